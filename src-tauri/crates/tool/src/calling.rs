@@ -1,16 +1,13 @@
 //! The one way to act: validate, plan, decide, record, run, record.
 
-use std::{collections::HashMap, time::Instant};
+use std::time::Instant;
 
 use deskhand_protocol::{Event, Live, Outcome, Status};
-use futures::future::join_all;
-use serde_json::json;
 
 use crate::{
-    Call, Effect, ErrorKind, Item, LedgerError, Nested, Pattern, Registry, RunCx, Session,
-    ToolError, Undoable,
+    Call, Effect, LedgerError, Nested, Pattern, Registry, RunCx, Session, ToolError, Undoable,
     full_disk::Pause,
-    gate::{self, Admitted, Answered, Gate, Refused},
+    gate::{Admitted, Answered, Gate, Refused},
     limits,
     output::strike_from_json,
     rules_for, shortened,
@@ -22,82 +19,7 @@ impl Registry {
         self.call_answered(session, call, None).await
     }
 
-    /// The calls of one step: one dialog for all, read-only neighbours in parallel, the rest in order.
-    pub async fn call_all(
-        &self,
-        session: &Session,
-        calls: &[Call],
-    ) -> Result<Vec<Outcome>, LedgerError> {
-        self.call_all_after(session, calls, false).await
-    }
-
-    /// `declined` says that the user has refused an earlier part of the same job.
-    pub(crate) async fn call_all_after(
-        &self,
-        session: &Session,
-        calls: &[Call],
-        declined: bool,
-    ) -> Result<Vec<Outcome>, LedgerError> {
-        let mut answers = match declined {
-            true => HashMap::new(),
-            false => self.ask_together(session, calls).await,
-        };
-        let mut outcomes: Vec<Outcome> = Vec::with_capacity(calls.len());
-        for neighbours in calls.chunk_by(|a, b| self.run_together(a, b)) {
-            let declined = declined || outcomes.iter().any(was_declined);
-            let running = neighbours.iter().map(|call| {
-                // A delete must not follow a backup that the user refused.
-                let dropped =
-                    (declined && !self.is_read_only(call)).then(|| Answered::dropped(&call.tool));
-                let answered = answers
-                    .remove(&call.id)
-                    .filter(|answered| !declined || answered.answer.is_err());
-                self.call_answered(session, call, answered.or(dropped))
-            });
-            for outcome in join_all(running).await {
-                outcomes.push(outcome?);
-            }
-        }
-        Ok(outcomes)
-    }
-
-    async fn ask_together(&self, session: &Session, calls: &[Call]) -> HashMap<String, Answered> {
-        let (mut gates, mut asking) = (Vec::new(), Vec::new());
-        if calls.len() > 1 && !session.auto {
-            for gate in calls
-                .iter()
-                .filter_map(|call| self.gate(session, call).ok())
-            {
-                match gate.foresee().await {
-                    // The rules that it asks for may make the other questions needless.
-                    Some(item) if item.is_grant() => return HashMap::new(),
-                    Some(item) => {
-                        asking.push((gate.call.to_owned(), item));
-                        gates.push(gate);
-                    }
-                    None => {}
-                }
-            }
-        }
-        let mut answers = HashMap::new();
-        if asking.len() > 1 {
-            let answer = gate::ask(session, asking.clone()).await;
-            for (gate, (call, Item { description, .. })) in gates.into_iter().zip(asking) {
-                let held = answer.is_ok() && gate.still_is(&description).await;
-                answers.insert(
-                    call,
-                    Answered {
-                        description,
-                        answer: answer.clone(),
-                        held,
-                    },
-                );
-            }
-        }
-        answers
-    }
-
-    async fn call_answered(
+    pub(crate) async fn call_answered(
         &self,
         session: &Session,
         call: &Call,
@@ -225,7 +147,11 @@ impl Registry {
         outcome
     }
 
-    fn gate<'a>(&self, session: &'a Session, call: &'a Call) -> Result<Gate<'a>, ToolError> {
+    pub(crate) fn gate<'a>(
+        &self,
+        session: &'a Session,
+        call: &'a Call,
+    ) -> Result<Gate<'a>, ToolError> {
         let arguments = call.arguments.as_ref().map_err(Clone::clone)?;
         let tool = self
             .find(&call.tool)
@@ -238,17 +164,8 @@ impl Registry {
         })
     }
 
-    fn is_read_only(&self, call: &Call) -> bool {
-        self.is_read_only_tool(&call.tool)
-    }
-
     pub fn is_read_only_tool(&self, name: &str) -> bool {
         self.find(name).is_some_and(|tool| tool.info().read_only)
-    }
-
-    fn run_together(&self, a: &Call, b: &Call) -> bool {
-        let parallel = || self.find(&a.tool).is_some_and(|tool| tool.0.parallel());
-        (self.is_read_only(a) && self.is_read_only(b)) || (a.tool == b.tool && parallel())
     }
 }
 
@@ -267,8 +184,4 @@ fn intent(call: &Call, admitted: &Admitted, summary: &str, session: &Session) ->
 fn refusal(Refused { summary, error }: Refused, call: &Call, session: &Session) -> Outcome {
     let summary = summary.unwrap_or_else(|| shortened(&call.tool, 64));
     error.into_outcome(summary, session)
-}
-
-pub(crate) fn was_declined(outcome: &Outcome) -> bool {
-    outcome.data["error"] == json!(ErrorKind::Declined)
 }

@@ -10,7 +10,7 @@ use crate::{
     erased::{AnyPlan, AnyTool},
     limits,
     policy::judge_plan,
-    schema,
+    schema, shortened,
 };
 
 /// A plan that the gate let through. It cannot be made elsewhere, changed, or cloned to run twice.
@@ -112,13 +112,11 @@ pub(crate) struct Answered {
 }
 
 impl Answered {
-    /// For a call whose step the user has refused an earlier part of.
-    pub fn dropped(tool: &str) -> Self {
-        let error =
-            ToolError::denied("Not run, because the user denied an earlier call of this step.");
+    /// For a call that is not made, because of what came before it.
+    pub fn dropped(tool: &str, why: ToolError) -> Self {
         Self {
-            description: Description::new(tool),
-            answer: Err(error),
+            description: Description::new(format!("Did not run {}", shortened(tool, 64))),
+            answer: Err(why),
             held: false,
         }
     }
@@ -209,12 +207,12 @@ impl Gate<'_> {
     }
 
     /// What this call would ask if it were made now, so that its step can ask once for all.
-    pub async fn foresee(&self) -> Option<Item> {
-        let plan = self.plan().await.ok()?;
-        match self.decide(plan.description()) {
-            Ok(Verdict::Ask(item)) => Some(*item),
-            _ => None,
-        }
+    pub async fn foresee(&self) -> Result<Option<Item>, ToolError> {
+        let plan = self.plan().await?;
+        Ok(match self.decide(plan.description())? {
+            Verdict::Ask(item) => Some(*item),
+            Verdict::Allow(_) => None,
+        })
     }
 
     pub async fn still_is(&self, description: &Description) -> bool {

@@ -32,6 +32,7 @@ mod schema;
 mod session;
 mod sieve;
 mod spelling;
+mod step;
 mod threads;
 mod tool;
 mod words;

@@ -3,9 +3,9 @@
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use deskhand_protocol::Outcome;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::{Call, Registry, Session, ToolError, calling::was_declined, limits};
+use crate::{Call, ErrorKind, Registry, Session, ToolError, limits};
 
 /// The caller's own tools, rules and gate, so nothing inside can do more than it could.
 pub struct Nested {
@@ -50,12 +50,14 @@ impl Nested {
             .collect();
         let mut session = self.session.clone();
         session.result_bytes = limits::VIEW_BYTES;
-        let calling = self
-            .registry
-            .call_all_after(&session, &calls, self.was_declined());
+        let no_actions = self.was_declined().then(|| {
+            ToolError::denied("Not run, because the user denied an earlier call of this script.")
+        });
+        let calling = (self.registry).call_all_after(&session, &calls, no_actions, |_| Ok(()));
         let outcomes = calling
             .await
             .map_err(|error| ToolError::failed(error.to_string()))?;
+        let was_declined = |it: &Outcome| it.data["error"] == json!(ErrorKind::Declined);
         if outcomes.iter().any(was_declined) {
             self.declined.store(true, Ordering::Relaxed);
         }

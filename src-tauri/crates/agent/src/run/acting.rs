@@ -1,6 +1,6 @@
 //! What follows from a reply: its calls, or the checks of a final answer.
 
-use deskhand_protocol::{AgentStyle, Ending, Event, Reply, Status, ToolCall};
+use deskhand_protocol::{AgentStyle, Ending, Event, Outcome, Reply, Status, ToolCall};
 use deskhand_tool::{Call, ToolError, limits};
 use serde_json::{Map, Value, json};
 
@@ -13,32 +13,41 @@ use crate::{
 const BAD_USE: &str = r#"Send one JSON object, as in {"name": "TOOL", "arguments": {…}}."#;
 const ONLY_SCRIPTS: &str =
     "You act only through run_script. Call this tool inside a script, as `await tools.NAME({…})`.";
+const REPEATING: &str = "Not run, because the calls before it kept repeating. The turn has paused.";
 
 impl Run {
     pub(super) async fn act(&mut self, reply: &Reply) -> Result<(), End> {
         let overtaken = self.hold().await?;
         let meant: Vec<ToolCall> = reply.calls.iter().map(unwrapped).collect();
-        let calls = meant.iter().map(
-            |ToolCall {
-                 id,
-                 tool,
-                 arguments,
-             }| {
-                if overtaken {
-                    Call::refused(id, tool, ToolError::denied(OVERTAKEN))
-                } else if self.agent.profile.style == AgentStyle::Code && tool != RUN_SCRIPT {
-                    Call::refused(id, tool, ToolError::invalid(ONLY_SCRIPTS))
-                } else if tool == USE_TOOL {
-                    Call::refused(id, tool, ToolError::invalid(BAD_USE))
-                } else {
-                    Call::from_text(id, tool, arguments)
-                }
-            },
-        );
+        let room = self.repeats.room_for(&meant);
+        let calls = meant.iter().enumerate().map(|(at, call)| {
+            let (id, tool) = (&call.id, &call.tool);
+            if overtaken {
+                Call::refused(id, tool, ToolError::denied(OVERTAKEN))
+            } else if at >= room {
+                Call::refused(id, tool, ToolError::over_limit(REPEATING))
+            } else if self.agent.profile.style == AgentStyle::Code && tool != RUN_SCRIPT {
+                Call::refused(id, tool, ToolError::invalid(ONLY_SCRIPTS))
+            } else if tool == USE_TOOL {
+                Call::refused(id, tool, ToolError::invalid(BAD_USE))
+            } else {
+                Call::from_text(id, tool, &call.arguments)
+            }
+        });
         let calls: Vec<Call> = calls.collect();
-        let outcomes = self.registry.call_all(&self.session, &calls).await?;
+        let (mut made, mut looping) = (meant.iter(), None);
+        let go_on = |outcome: &Outcome| {
+            if let (Some(call), None) = (made.next(), &looping) {
+                self.repeats.note(call, outcome);
+                looping = self.repeats.looping();
+            }
+            match looping {
+                Some(_) => Err(ToolError::over_limit(REPEATING)),
+                None => Ok(()),
+            }
+        };
+        let outcomes = (self.registry.call_all_while(&self.session, &calls, go_on)).await?;
         for (call, outcome) in meant.iter().zip(&outcomes) {
-            self.repeats.note(call, outcome);
             self.tell(|observer| observer.call(call, outcome));
             if outcome.status == Status::Failed {
                 self.tell(|observer| observer.error(&outcome.text));
@@ -46,7 +55,7 @@ impl Run {
         }
         self.catch_up()?;
         self.unless_stopped()?;
-        match self.repeats.looping() {
+        match looping {
             Some(tool) => Err(End(Ending::Repeating { tool })),
             None => Ok(()),
         }

@@ -75,11 +75,11 @@ fn mistakes_and_denials_go_back_to_the_model() {
         ("file_write", json!({ "path": "a" })),
         ("file_write", writing("a", "x")),
     ];
-    let Step::Reply { text, mut calls } = calls(attempts) else {
-        unreachable!()
-    };
-    calls[1].1 = "{\"path\": \"a".into();
-    let model = ScriptedModel::start([Step::Reply { text, calls }, say("I could not.")]);
+    let mut steps = attempts.map(|attempt| calls([attempt]));
+    if let Step::Reply { calls, .. } = &mut steps[1] {
+        calls[0].1 = "{\"path\": \"a".into();
+    }
+    let model = ScriptedModel::start(steps.into_iter().chain([say("I could not.")]));
     home.deskhand_run(&model, &["Go"]).exits(0);
 
     let told = [

@@ -168,3 +168,48 @@ async fn a_yes_that_comes_together_with_stop_starts_nothing() {
     assert_eq!(step(&rig, &[append("a", "1")]).await, [Status::Stopped]);
     assert!(!rig.workspace().join("a").exists());
 }
+
+#[tokio::test]
+async fn after_an_action_fails_or_is_refused_the_rest_of_the_step_only_reads() {
+    let rig = rig();
+    rig.allow("write(.)");
+    rig.deny("write(closed)");
+    for (first, status) in [
+        (append("missing/backup", "1"), Status::Failed),
+        (("append", json!({ "path": 7 })), Status::Failed),
+        (("append", json!("no object")), Status::Failed),
+        (("apend", json!({ "path": "backup" })), Status::Failed),
+        (append("closed", "1"), Status::Denied),
+    ] {
+        let calls = [first, ("echo", json!({ "text": "hi" })), append("a", "2")];
+        assert_eq!(step(&rig, &calls).await, [status, Status::Ok, status]);
+        assert!(!rig.workspace().join("a").exists());
+    }
+}
+
+#[tokio::test]
+async fn a_read_that_fails_holds_nothing_up() {
+    let rig = rig();
+    rig.allow("write(.)");
+    let calls = [("echo", json!({ "text": 7 })), append("a", "2")];
+    assert_eq!(step(&rig, &calls).await, [Status::Failed, Status::Ok]);
+}
+
+#[tokio::test]
+async fn a_shared_yes_does_not_outlast_a_failure() {
+    let rig = rig();
+    rig.approve_all();
+    let calls = [append("missing/backup", "1"), append("a", "2")];
+    assert_eq!(step(&rig, &calls).await, [Status::Failed; 2]);
+    assert_eq!(rig.questions()[0].items.len(), 2);
+    assert!(!rig.workspace().join("a").exists());
+}
+
+#[tokio::test]
+async fn nobody_is_asked_about_actions_that_cannot_follow() {
+    let rig = rig();
+    rig.approve_all();
+    let calls = [append("", "1"), append("a", "2"), append("b", "3")];
+    assert_eq!(step(&rig, &calls).await, [Status::Failed; 3]);
+    assert!(rig.questions().is_empty());
+}

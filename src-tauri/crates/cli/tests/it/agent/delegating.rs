@@ -183,24 +183,20 @@ fn a_sub_agent_has_no_more_tools_rights_or_steps_than_its_parent() {
         "greedy",
         "tools = ['shell', 'files', 'browser']\nmax_steps = 99",
     );
+    let url = format!("http://127.0.0.1:{}/", deskhand_kit::server::free_port());
     let model = ScriptedModel::start([
-        calls([delegate(
-            "greedy",
-            "The user says: visit http://127.0.0.1:9/",
-        )]),
-        calls([
-            ("exec", json!({ "command": "touch", "args": ["a"] })),
-            ("file_write", writing("b", "")),
-            ("browser_visit", json!({ "url": "http://127.0.0.1:9/" })),
-        ]),
+        calls([delegate("greedy", &format!("The user says: visit {url}"))]),
+        call("exec", json!({ "command": "touch", "args": ["a"] })),
+        call("file_write", writing("b", "")),
+        call("browser_visit", json!({ "url": url })),
         call("dir_list", json!({ "path": "." })),
     ]);
     home.deskhand_run(
         &model,
-        &["Go", "-t", "delegate,files,browser", "--max-steps", "3"],
+        &["Go", "-t", "delegate,files,browser", "--max-steps", "5"],
     )
     .exits(1)
-    .saying("step limit of 3");
+    .saying("step limit of 5");
     let results = model.last_request().results();
     for (result, told) in results.iter().zip([
         "no tool named `exec`",
@@ -211,7 +207,7 @@ fn a_sub_agent_has_no_more_tools_rights_or_steps_than_its_parent() {
     }
     assert_eq!(
         (model.requests().len(), read(&home, "a"), read(&home, "b")),
-        (3, None, None)
+        (5, None, None)
     );
     let text = of_type(&home, "call_finished").pop().unwrap()["outcome"]["text"].to_string();
     assert!(

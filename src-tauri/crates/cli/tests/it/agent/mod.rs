@@ -8,6 +8,7 @@ mod delegating;
 mod knowledge;
 mod records;
 mod scripts;
+mod steps;
 
 use deskhand_kit::{
     desktop::Desktop,

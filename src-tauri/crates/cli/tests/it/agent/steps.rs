@@ -1,0 +1,92 @@
+//! What one step's calls may still do after a failure or a repetition, by every route.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicUsize, Ordering},
+};
+
+use axum::Router;
+use deskhand_kit::{
+    model::{ScriptedModel, calls, say},
+    server::Server,
+};
+use serde_json::{Value, json};
+
+use super::{run_script, script};
+use crate::{home, put, read};
+
+const NOT_RUN: &str = "Not run, because an earlier call of this step, to file_copy, did not";
+
+/// A backup to `destination`, and then the deletion of the original.
+fn archiving(destination: &str) -> [(&'static str, Value); 2] {
+    let copying = json!({ "path": "only.txt", "destination": destination });
+    [
+        ("file_copy", copying),
+        ("file_delete", json!({ "path": "only.txt" })),
+    ]
+}
+
+#[test]
+fn the_original_outlives_a_backup_that_failed() {
+    let home = home();
+    put(&home, "Deskhand/only.txt", "mine");
+    put(&home, "Deskhand/taken.txt", "another");
+    let together = archiving("taken.txt").map(|(tool, given)| format!("tools.{tool}({given})"));
+    let together = format!(
+        "(await Promise.allSettled([{}]))[1].reason.text",
+        together.join(",")
+    );
+    let task = json!({ "agent": "tool_calling", "task": "Archive it" });
+    let model = ScriptedModel::start([
+        calls(archiving("taken.txt")),
+        script(&together),
+        calls([("delegate", task)]),
+        calls(archiving("taken.txt")),
+        say("It failed."),
+        say("Done."),
+    ]);
+    home.deskhand_run(&model, &["Archive", "--auto"]).exits(0);
+    for request in [1, 2, 4] {
+        let result = model.requests()[request].last_result();
+        assert!(result.contains(NOT_RUN), "{request}: {result}");
+    }
+    run_script(&home, &together, &["--auto"]).saying(NOT_RUN);
+    assert_eq!(read(&home, "only.txt").unwrap(), "mine");
+
+    let model = ScriptedModel::start([calls(archiving("copy.txt")), say("Done.")]);
+    home.deskhand_run(&model, &["Archive", "--auto"]).exits(0);
+    assert_eq!(read(&home, "only.txt"), None);
+    assert_eq!(read(&home, "copy.txt").unwrap(), "mine");
+}
+
+#[test]
+fn the_brake_on_repeats_holds_within_a_step() {
+    let home = home();
+    // The method, how many different addresses take turns, and how many requests get through.
+    for (method, round, sent) in [
+        ("POST", 1, 5),
+        ("POST", 2, 10),
+        ("POST", 60, 60),
+        ("", 1, 5),
+    ] {
+        let arrived = Arc::new(AtomicUsize::new(0));
+        let counter = arrived.clone();
+        let server = Server::start(Router::new().fallback(async move || {
+            counter.fetch_add(1, Ordering::Relaxed);
+            // The same answer in every second.
+            [("date", "Thu, 01 Jan 2026 00:00:00 GMT")]
+        }));
+        let request = |number: usize| {
+            let url = server.url(&format!("/order/{}", number % round));
+            match method {
+                "" => ("web_fetch", json!({ "url": url })),
+                _ => ("http_request", json!({ "method": method, "url": url })),
+            }
+        };
+        let model = ScriptedModel::start([calls((0..60).map(request)), say("Done.")]);
+        let rule = format!("host(127.0.0.1:{})", server.port);
+        home.deskhand_run(&model, &["Order", "--allow", &rule])
+            .exits(i32::from(sent < 60));
+        assert_eq!(arrived.load(Ordering::Relaxed), sent, "{method} {round}");
+    }
+}
