@@ -72,7 +72,7 @@ pub enum CommandLine {
     Script(String),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Rights {
     Sandboxed,
     /// Full rights, because this machine has no sandbox.

@@ -6,7 +6,7 @@ use deskhand_protocol::{AskedCall, Authority, Lasting, Live};
 use serde_json::Value;
 
 use crate::{
-    Answer, Decision, Description, Item, PlanCx, Question, Session, ToolError,
+    Answer, Decision, Description, Effect, Item, PlanCx, Question, Session, ToolError,
     erased::{AnyPlan, AnyTool},
     limits,
     policy::judge_plan,
@@ -229,10 +229,15 @@ impl Gate<'_> {
     }
 
     fn decide(&self, description: &Description) -> Result<Verdict, ToolError> {
-        let restrictions = &self.session.places.restrictions;
-        (description.effects.iter()).try_for_each(|effect| restrictions.check(effect))?;
+        let places = &self.session.places;
+        for effect in &description.effects {
+            places.restrictions.check(effect)?;
+            if let Effect::Write(path) = effect.on_database_file().as_ref().unwrap_or(effect) {
+                places.require_workspace(path)?;
+            }
+        }
         let standing = PlanCx::new(self.session).permissions().standing()?;
-        match judge_plan(description, &standing, &self.session.places) {
+        match judge_plan(description, &standing, places) {
             Decision::Allow(by) => Ok(Verdict::Allow(by)),
             Decision::Deny(why) => Err(ToolError::denied(format!("Denied. {why}"))),
             Decision::Ask(asking) if self.session.auto && asking.needs_person => {

@@ -28,6 +28,7 @@ mod registry;
 mod restrictions;
 mod rule;
 mod rule_match;
+mod rule_names;
 mod schema;
 mod session;
 mod sieve;
@@ -36,6 +37,7 @@ mod step;
 mod threads;
 mod tool;
 mod words;
+mod workspace;
 
 pub use call::Call;
 pub use context::{Origin, Permissions, PlanCx, RunCx};

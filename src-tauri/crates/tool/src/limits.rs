@@ -157,6 +157,10 @@ pub const HTML_NESTING: usize = 128;
 pub const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 pub const REMOTE_MODEL_SILENCE: Duration = Duration::from_secs(120);
 pub const LOCAL_MODEL_SILENCE: Duration = Duration::from_secs(300);
+/// How long a stream may bring keep-alives and nothing of the answer.
+pub const MODEL_STALL: Duration = Duration::from_secs(600);
+/// Its text, its reasoning and its calls.
+pub const MODEL_ANSWER_BYTES: usize = 16 * MIB;
 pub const MODEL_RETRIES: u32 = 4;
 /// In tokens, unless the model holds less or a setting says otherwise.
 pub const OLLAMA_CONTEXT: usize = 32_768;

@@ -1,6 +1,6 @@
 //! Policy: a pure function of a plan's effects and the rules. The strictest verdict wins.
 
-use std::path::Path;
+use std::{collections::HashSet, hash::Hash, path::Path};
 
 use deskhand_protocol::{Authority, Preset};
 
@@ -64,19 +64,18 @@ impl Asking {
     }
 
     fn merge(&mut self, other: Self) {
-        extend_unique(&mut self.offers, other.offers);
-        extend_unique(&mut self.warnings, other.warnings);
+        self.offers.extend(other.offers);
+        self.warnings.extend(other.warnings);
         self.beyond_rules |= other.beyond_rules;
         self.needs_person |= other.needs_person;
     }
 }
 
-pub(crate) fn extend_unique<T: PartialEq>(list: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
-    for item in more {
-        if !list.contains(&item) {
-            list.push(item);
-        }
-    }
+/// The first of each, in order. One call may name thousands of folders.
+pub(crate) fn unique<T: Clone + Eq + Hash>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut seen = HashSet::new();
+    let is_new = |item: &T| seen.insert(item.clone());
+    items.into_iter().filter(is_new).collect()
 }
 
 pub fn judge(effects: &[Effect], undoable: bool, standing: &Standing, places: &Places) -> Decision {
@@ -89,7 +88,10 @@ pub fn judge(effects: &[Effect], undoable: bool, standing: &Standing, places: &P
     let mut asking: Option<Asking> = None;
     for effect in effects {
         match judge.effect(effect) {
-            Decision::Allow(by) => extend_unique(&mut authorities, by),
+            Decision::Allow(mut by) => {
+                by.retain(|it| !authorities.contains(it));
+                authorities.extend(by);
+            }
             Decision::Ask(more) => asking.get_or_insert_default().merge(more),
             denial @ Decision::Deny(_) => return denial,
         }
@@ -97,7 +99,13 @@ pub fn judge(effects: &[Effect], undoable: bool, standing: &Standing, places: &P
     if authorities.is_empty() {
         authorities.push(Authority::Default);
     }
-    asking.map_or(Decision::Allow(authorities), Decision::Ask)
+    asking.map_or(Decision::Allow(authorities), |asking| {
+        Decision::Ask(Asking {
+            offers: unique(asking.offers),
+            warnings: unique(asking.warnings),
+            ..asking
+        })
+    })
 }
 
 /// The rules under which these effects would pass unasked in any chat, as far as rules reach.
@@ -122,10 +130,10 @@ pub fn rules_for(effects: &[Effect], places: &Places) -> Vec<Pattern> {
             places,
         };
         if let Decision::Ask(asking) = judge.effect(effect) {
-            extend_unique(&mut rules, asking.offers);
+            rules.extend(asking.offers);
         }
     }
-    rules
+    unique(rules)
 }
 
 /// As [`judge`], except that what undo cannot cover asks even under a folder rule or `sandboxed`:

@@ -6,8 +6,7 @@ use deskhand_protocol::Lasting;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Asking, Description, Effect, Pattern, Preview, Rights, Rule, Undoable, policy::extend_unique,
-    visible,
+    Asking, Description, Effect, Pattern, Preview, Rights, Rule, Undoable, policy::unique, visible,
 };
 
 #[async_trait]
@@ -96,14 +95,7 @@ impl Question {
 
     /// The rules that a lasting yes adds.
     pub fn offers(&self) -> Vec<Pattern> {
-        let mut offers = Vec::new();
-        extend_unique(
-            &mut offers,
-            self.items
-                .iter()
-                .flat_map(|item| item.asking.offers.clone()),
-        );
-        offers
+        unique(self.items.iter().flat_map(|it| it.asking.offers.clone()))
     }
 
     /// Each offered rule in plain words, then in the rule syntax.

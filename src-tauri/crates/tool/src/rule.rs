@@ -4,7 +4,7 @@ use std::{fmt, path::PathBuf, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Host, Places, Rights};
+use crate::{Host, Places, Rights, rule_names};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Rule {
@@ -12,7 +12,7 @@ pub struct Rule {
     pub pattern: Pattern,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Pattern {
     Read(PathBuf),
     Write(PathBuf),
@@ -52,28 +52,24 @@ impl Pattern {
             rule: text.to_owned(),
             problem,
         };
-        let resolve = |path: &str| places.resolve(path).map_err(|error| mistake(error.message));
+        let resolve = |path: &str| rule_names::path(path, places).map_err(mistake);
         let mut pattern = text.parse()?;
         match &mut pattern {
-            Self::Read(path) | Self::Write(path) => {
-                let written = path.to_string_lossy().into_owned();
-                *path = resolve(&written)?;
-                // Taken literally, a quoted path or a wildcard would name a file that never exists.
-                if !path.exists() {
-                    if written.contains(['*', '?']) {
-                        return Err(mistake("paths take no wildcards. Name the folder, which covers what is inside.".into()));
-                    }
-                    *path = resolve(written.trim().trim_matches(['"', '\'']))?;
-                }
-            }
+            Self::Read(path) | Self::Write(path) => *path = resolve(&path.to_string_lossy())?,
             // A connection's name holds none of these.
-            Self::Sql(file) if file.contains(['.', '/', '\\']) => {
+            Self::Sql(file) | Self::SqlRead(file) if file.contains(['.', '/', '\\']) => {
                 *file = resolve(file)?.to_string_lossy().into_owned();
             }
             Self::Run { program, .. } if program.contains(std::path::is_separator) => {
                 *program = resolve(program)?.to_string_lossy().into_owned();
             }
-            _ => {}
+            Self::Run { program: name, .. }
+            | Self::Host(Host { name, .. })
+            | Self::App(name)
+            | Self::Sql(name)
+            | Self::SqlRead(name)
+            | Self::Mcp(name) => rule_names::check_name(name).map_err(mistake)?,
+            Self::Sandboxed | Self::Screen | Self::Clipboard => {}
         }
         Ok(pattern)
     }

@@ -1,3 +1,6 @@
+use std::fs;
+
+use deskhand_kit::rig::Rig;
 use deskhand_tool::{Host, Pattern, Rights, Rule, hosts_in};
 use proptest::prelude::*;
 
@@ -62,6 +65,57 @@ fn a_mistake_is_named() {
 }
 
 #[test]
+fn the_home_is_expanded_however_it_is_spelled() {
+    let rig = Rig::default();
+    // As a model that took it for a path would have left it.
+    fs::create_dir_all(rig.workspace().join("$HOME/t")).unwrap();
+    let read = |text: &str| Pattern::parse_in(text, &rig.session.places).unwrap();
+    for home in ["~", "$HOME", "${HOME}", "%USERPROFILE%", "$env:USERPROFILE"] {
+        for path in ["HOME/t", "\"HOME/t\"", " 'HOME/t/' "] {
+            let rule = format!("read({})", path.replace("HOME", home));
+            assert_eq!(read(&rule), Pattern::Read(rig.home().join("t")), "{rule}");
+        }
+    }
+    for rule in ["write(~)", "sql(~/a.db)", "sql(~/a.db) +read", "run(~/a *)"] {
+        let expanded = read(&rule.replace('~', "$HOME"));
+        assert_eq!(expanded, read(rule));
+        assert!(!expanded.to_string().contains('~'), "{expanded}");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn what_a_shell_would_expand_is_refused_unless_a_file_has_that_name() {
+    let rig = Rig::default();
+    let read = |text: &str| Pattern::parse_in(text, &rig.session.places);
+    let paths = r#"$DOCS/t ${DOCS}/t a/$USER $HOMES/t a/$HOME $X/../t $(pwd)/t `pwd`/t %APPDATA%/t
+        "$HOME"/t ~ada/t ~+/t *.pem a/**/b t? 202[45] {a,b}/t {1..3} {{x}} ~/"a" ~/'a' a\b file:///t"#;
+    for path in paths.split_whitespace() {
+        for kind in ["read", "write"] {
+            assert!(read(&format!("{kind}({path})")).is_err(), "{path}");
+        }
+    }
+    let names = "run($EDITOR) run(rm*) run(~ada/x) sql($DB) sql(*.db) app(*) mcp(a/*) host($SITE)";
+    for rule in names.split(' ') {
+        assert!(read(rule).is_err(), "{rule}");
+    }
+    for rule in [
+        "host([::1]:80)",
+        "run([ *)",
+        "run(echo $HOME *)",
+        "app(C++)",
+    ] {
+        assert!(read(rule).is_ok(), "{rule}");
+    }
+    for name in ["$RECYCLE.BIN", "[2024] Photos", "~$a.docx", "what?"] {
+        fs::create_dir(rig.workspace().join(name)).unwrap();
+        let new = rig.workspace().join(name).join("Ada's $5, 10% or 20% off");
+        let rule = format!("read({name}/Ada's $5, 10% or 20% off)");
+        assert_eq!(read(&rule), Ok(Pattern::Read(new)));
+    }
+}
+
+#[test]
 fn a_host_has_one_spelling() {
     for (text, host) in [
         ("Example.COM.", "example.com"),
@@ -91,6 +145,13 @@ proptest! {
     ) {
         let pattern = Pattern::Run { program, args, more, rights };
         prop_assert_eq!(pattern.to_string().parse::<Pattern>(), Ok(pattern));
+    }
+
+    #[test]
+    fn no_rule_keeps_a_variable_or_a_wildcard(path in "(~|\\$HOME|\\$A|[a/.*?{}'\" ]){1,6}") {
+        if let Ok(rule) = Pattern::parse_in(&format!("read({path})"), &Rig::default().session.places) {
+            prop_assert!(!rule.to_string().contains(['$', '*', '?']), "{}", rule);
+        }
     }
 
     #[test]
