@@ -47,6 +47,38 @@ pub fn a_connection_is_given_up_at_10_s() {
         .saying("no connection within the limit of 10 s");
 }
 
+#[test]
+fn an_answer_may_have_16_mib() {
+    let piece = json!({ "choices": [{ "delta": { "content": "so, ".repeat(MIB / 64) } }] });
+    let (piece, done) = (format!("data: {piece}\n\n"), "data: [DONE]\n\n".to_owned());
+    let answering = |chunks| {
+        let model = ScriptedModel::start([Step::Drip(chunks, Duration::ZERO)]);
+        Trial::within(400 * MIB).talk(&model, &["Hi"])
+    };
+    let whole = answering([vec![piece.clone(); 16 * 16], vec![done]].concat()).exits(0);
+    assert!(whole.stdout.len() >= 16 * MIB - 1);
+    answering(vec![piece])
+        .exits(1)
+        .saying("larger than 16 MiB, which is the limit");
+}
+
+#[test]
+#[ignore = "waits for 10 minutes"]
+fn keep_alives_may_go_on_for_600_s() {
+    fn waiting(seconds: usize, status: i32, words: &str) {
+        let answer = r#"data: {"choices":[{"delta":{"content":"At last."}}]}"#;
+        let mut chunks = vec![": waiting\n\n".to_owned(); seconds / 10 - 1];
+        chunks.push(format!("{answer}\n\ndata: [DONE]\n\n"));
+        let model = ScriptedModel::start([Step::Drip(chunks, Duration::from_secs(10))]);
+        let trial = Trial::within(64 * MIB).taking(seconds as u64);
+        trial.talk(&model, &["Hi"]).exits(status).saying(words);
+    }
+    side_by_side(&[
+        || waiting(590, 0, "At last."),
+        || waiting(610, 1, "keep-alives for 600 s"),
+    ]);
+}
+
 enum Where {
     Local,
     Remote,

@@ -40,6 +40,8 @@ pub enum Step {
     Stall(String),
     /// Streams this text, and ends the answer only after this long.
     Hesitate(String, Duration),
+    /// Sends each of these chunks after this pause, and then the last one for ever.
+    Drip(Vec<String>, Duration),
     /// Exactly this response, a chunk at a time.
     Raw {
         status: u16,
@@ -281,6 +283,12 @@ fn answer(script: &Script, seen: Seen) -> Response {
                 let end = stream::once(tokio::time::sleep(silence).map(|()| last));
                 let chunks = stream::iter(events).chain(end).map(Ok::<_, Infallible>);
                 return Response::new(Body::from_stream(chunks));
+            }
+            Step::Drip(chunks, pause) => {
+                let last = stream::repeat(chunks.last().unwrap().clone());
+                let chunks = stream::iter(chunks).chain(last);
+                let slowly = move |it| tokio::time::sleep(pause).map(|()| Ok::<_, Infallible>(it));
+                return Response::new(Body::from_stream(chunks.then(slowly)));
             }
             Step::Raw {
                 status,

@@ -4,6 +4,8 @@ use std::cell::RefCell;
 
 use deskhand_agent::{Answer, PlainRequest, Request, TextReader};
 use deskhand_protocol::Live;
+use deskhand_tool::limits;
+use tokio::time::{Instant, timeout};
 
 use crate::{
     events::Events,
@@ -80,12 +82,22 @@ impl Attempt<'_> {
         let bytes = self.http.stream(url, header, &body).await?;
         let mut events = Events::new(bytes, self.http.silence, wire.streams_lines());
         let mut decoder = wire.decoder();
+        let (stall, mut grew_at) = (self.http.stall, Instant::now());
         let mut answer = loop {
-            let Some(data) = events.next().await? else {
+            let patience = stall.checked_sub(grew_at.elapsed());
+            let patience = patience.ok_or_else(|| Failure::stalled(stall))?;
+            let next = timeout(patience, events.next()).await;
+            let Some(data) = next.map_err(|_| Failure::stalled(stall))?? else {
                 break decoder.end().ok_or_else(Failure::broken_off)?;
             };
+            let before = decoder.bytes();
             if let Some(answer) = feed(decoder.as_mut(), &data, reader.as_mut(), show)? {
                 break answer;
+            }
+            match decoder.bytes() {
+                bytes if bytes > limits::MODEL_ANSWER_BYTES => return Err(Failure::too_large()),
+                bytes if bytes > before => grew_at = Instant::now(),
+                _ => {}
             }
         };
         if wire.streams_lines() {

@@ -68,6 +68,12 @@ impl Client {
         self
     }
 
+    /// How long the server may keep a stream open without adding to the answer.
+    pub fn with_stall_limit(mut self, stall: Duration) -> Self {
+        self.http.stall = stall;
+        self
+    }
+
     pub async fn list_models(&self) -> Result<Vec<String>, ModelError> {
         let endpoint = &self.http.endpoint;
         let listing = endpoint.provider.wire.models(&self.http).await;

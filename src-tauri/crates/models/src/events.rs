@@ -5,14 +5,12 @@
 
 use std::time::Duration;
 
-use deskhand_agent::ModelErrorKind;
+use deskhand_tool::limits::MODEL_ANSWER_BYTES;
 use futures::StreamExt;
 use tokio::io::AsyncRead;
-use tokio_util::codec::{FramedRead, LinesCodec};
+use tokio_util::codec::{FramedRead, LinesCodec, LinesCodecError};
 
 use crate::failure::Failure;
-
-const EVENT_BYTES: usize = 16 << 20;
 
 pub(crate) struct Events<R> {
     lines: FramedRead<R, LinesCodec>,
@@ -23,7 +21,7 @@ pub(crate) struct Events<R> {
 impl<R: AsyncRead + Unpin> Events<R> {
     pub fn new(bytes: R, silence: Duration, bare: bool) -> Self {
         Self {
-            lines: FramedRead::new(bytes, LinesCodec::new_with_max_length(EVENT_BYTES)),
+            lines: FramedRead::new(bytes, LinesCodec::new_with_max_length(MODEL_ANSWER_BYTES)),
             silence,
             bare,
         }
@@ -36,18 +34,19 @@ impl<R: AsyncRead + Unpin> Events<R> {
             let line = tokio::time::timeout(self.silence, self.lines.next())
                 .await
                 .map_err(|_| Failure::silent(self.silence))?;
-            let Some(line) = line.transpose().map_err(|_| Failure::broken_off())? else {
+            let line = line.transpose().map_err(|error| match error {
+                LinesCodecError::MaxLineLengthExceeded => Failure::too_large(),
+                LinesCodecError::Io(_) => Failure::broken_off(),
+            });
+            let Some(line) = line? else {
                 return Ok(Some(data).filter(|data| !data.is_empty()));
             };
             if self.bare && !line.trim().is_empty() {
                 return Ok(Some(line));
             }
             match line.trim_start_matches('\u{FEFF}').split_once(':') {
-                Some(("data", value)) if data.len() + value.len() > EVENT_BYTES => {
-                    return Err(Failure::new(
-                        ModelErrorKind::BadStream,
-                        "An event of the answer was larger than 16 MiB.",
-                    ));
+                Some(("data", value)) if data.len() + value.len() > MODEL_ANSWER_BYTES => {
+                    return Err(Failure::too_large());
                 }
                 Some(("data", value)) => {
                     data += if data.is_empty() { "" } else { "\n" };

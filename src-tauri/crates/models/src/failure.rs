@@ -51,16 +51,24 @@ impl Failure {
     }
 
     pub fn silent(limit: Duration) -> Self {
-        let failure = Self::new(
-            Kind::BadStream,
-            format!(
-                "It was silent for {} s, which is the limit.",
-                limit.as_secs()
-            ),
-        );
+        Self::at_limit(format!("It was silent for {} s", limit.as_secs()))
+    }
+
+    pub fn stalled(limit: Duration) -> Self {
+        let seconds = limit.as_secs();
+        Self::at_limit(format!("It sent nothing but keep-alives for {seconds} s"))
+    }
+
+    pub fn too_large() -> Self {
+        let most = deskhand_tool::size(limits::MODEL_ANSWER_BYTES as u64);
+        Self::at_limit(format!("Its answer grew larger than {most}"))
+    }
+
+    /// Another try would take as long, and cost as much.
+    fn at_limit(what: String) -> Self {
         Self {
             retry: false,
-            ..failure
+            ..Self::new(Kind::BadStream, what + ", which is the limit.")
         }
     }
 

@@ -18,6 +18,7 @@ const BODY_BYTES: u64 = 32 << 20;
 pub(crate) struct Http {
     pub endpoint: Endpoint,
     pub silence: Duration,
+    pub stall: Duration,
     client: reqwest::Client,
 }
 
@@ -38,6 +39,7 @@ impl Http {
                 true => limits::LOCAL_MODEL_SILENCE,
                 false => limits::REMOTE_MODEL_SILENCE,
             },
+            stall: limits::MODEL_STALL,
             client,
         })
     }

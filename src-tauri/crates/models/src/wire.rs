@@ -46,6 +46,9 @@ pub(crate) trait Decoder: Send {
     /// Takes one event's data. Gives the answer once the stream's end marker has come.
     fn feed(&mut self, data: &str, show: &dyn Fn(Live)) -> Result<Option<Answer>, Failure>;
 
+    /// About how much of the answer has come, without what the format wraps it in.
+    fn bytes(&self) -> usize;
+
     /// For a format in which more may follow the end marker.
     fn end(&mut self) -> Option<Answer> {
         None

@@ -15,6 +15,7 @@ pub(super) struct Stream {
     /// Counts are cumulative, so a later one replaces an earlier.
     usage: BTreeMap<String, u64>,
     stop_reason: String,
+    bytes: usize,
 }
 
 #[derive(Default)]
@@ -24,12 +25,20 @@ struct Block {
 }
 
 impl Decoder for Stream {
+    fn bytes(&self) -> usize {
+        self.bytes
+    }
+
     fn feed(&mut self, data: &str, show: &dyn Fn(Live)) -> Result<Option<Answer>, Failure> {
         let event = event(data)?;
         let index = event["index"].as_u64().unwrap_or_default();
+        for field in ["text", "thinking", "signature", "partial_json"] {
+            self.bytes += text(&event["delta"][field]).len();
+        }
         match text(&event["type"]) {
             "message_start" => self.count(&event["message"]["usage"]),
             "content_block_start" => {
+                self.bytes += data.len();
                 let fields = event["content_block"]
                     .as_object()
                     .cloned()

@@ -20,11 +20,16 @@ pub(super) struct Stream {
     details: Vec<Value>,
     /// Gemini's signatures, by the position of their call.
     extras: Map<String, Value>,
+    other_bytes: usize,
     finished: bool,
     cut_short: Option<&'static str>,
 }
 
 impl Decoder for Stream {
+    fn bytes(&self) -> usize {
+        self.reply.text.len() + self.reply.reasoning.len() + self.other_bytes
+    }
+
     fn feed(&mut self, data: &str, show: &dyn Fn(Live)) -> Result<Option<Answer>, Failure> {
         if data.trim() == "[DONE]" {
             // Without a reason for the end, a call's arguments may simply not have come yet.
@@ -61,6 +66,7 @@ impl Stream {
             wants_reasoning_back: false,
             details: Vec::new(),
             extras: Map::new(),
+            other_bytes: 0,
             finished: false,
             cut_short: None,
         }
@@ -100,9 +106,11 @@ impl Stream {
             add_text(&mut self.reply, piece, show);
         }
         for piece in items(&delta["reasoning_details"]) {
+            self.other_bytes += piece.to_string().len();
             self.detail_piece(piece);
         }
         for piece in items(&delta["tool_calls"]) {
+            self.other_bytes += piece.to_string().len();
             self.call_piece(piece);
         }
     }

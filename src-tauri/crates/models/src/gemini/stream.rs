@@ -16,10 +16,15 @@ use crate::{
 pub(super) struct Stream {
     reply: Reply,
     parts: Vec<Value>,
+    bytes: usize,
     finish_reason: Option<String>,
 }
 
 impl Decoder for Stream {
+    fn bytes(&self) -> usize {
+        self.bytes
+    }
+
     fn feed(&mut self, data: &str, show: &dyn Fn(Live)) -> Result<Option<Answer>, Failure> {
         let chunk = event(data)?;
         let (candidate, usage) = (&chunk["candidates"][0], &chunk["usageMetadata"]);
@@ -33,6 +38,7 @@ impl Decoder for Stream {
             };
         }
         for part in items(&candidate["content"]["parts"]) {
+            self.bytes += (part["text"].as_str()).map_or_else(|| part.to_string().len(), str::len);
             self.part(part, show);
         }
         let blocked = chunk["promptFeedback"]["blockReason"].as_str();

@@ -11,9 +11,14 @@ use crate::{
 #[derive(Default)]
 pub(super) struct Stream {
     reply: Reply,
+    call_bytes: usize,
 }
 
 impl Decoder for Stream {
+    fn bytes(&self) -> usize {
+        self.reply.text.len() + self.reply.reasoning.len() + self.call_bytes
+    }
+
     fn feed(&mut self, data: &str, show: &dyn Fn(Live)) -> Result<Option<Answer>, Failure> {
         let chunk = event(data)?;
         let message = &chunk["message"];
@@ -27,7 +32,10 @@ impl Decoder for Stream {
                 arguments => arguments.to_string(),
             },
         });
-        self.reply.calls.extend(calls);
+        for call in calls {
+            self.call_bytes += call.tool.len() + call.arguments.len();
+            self.reply.calls.push(call);
+        }
         if chunk["done"] != true {
             return Ok(None);
         }

@@ -14,12 +14,20 @@ pub(super) struct Stream {
     reply: Reply,
     /// Only finished items: the copy that announces one may be incomplete.
     output: Vec<Value>,
+    piece_bytes: usize,
+    item_bytes: usize,
 }
 
 impl Decoder for Stream {
+    fn bytes(&self) -> usize {
+        // A finished item repeats its pieces.
+        self.piece_bytes.max(self.item_bytes)
+    }
+
     fn feed(&mut self, data: &str, show: &dyn Fn(Live)) -> Result<Option<Answer>, Failure> {
         let mut event = event(data)?;
         let (piece, response) = (text(&event["delta"]), &event["response"]);
+        self.piece_bytes += piece.len();
         match text(&event["type"]).trim_start_matches("response.") {
             "output_text.delta" | "refusal.delta" => add_text(&mut self.reply, piece, show),
             "reasoning_summary_text.delta" | "reasoning_text.delta" => {
@@ -33,7 +41,10 @@ impl Decoder for Stream {
             {
                 add_text(&mut self.reply, "\n\n", show)
             }
-            "output_item.done" => self.output.push(event["item"].take()),
+            "output_item.done" => {
+                self.item_bytes += data.len();
+                self.output.push(event["item"].take());
+            }
             "completed" => return Ok(Some(self.answer(response, None))),
             "incomplete" => {
                 let why = match text(&response["incomplete_details"]["reason"]) {

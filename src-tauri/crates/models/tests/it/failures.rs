@@ -11,7 +11,7 @@ use serde_json::json;
 
 use crate::{KEY, ask, ask_with, client, first_answer_or_wait};
 
-fn hello() -> [Message; 1] {
+pub fn hello() -> [Message; 1] {
     [Message::User("Hi".into())]
 }
 

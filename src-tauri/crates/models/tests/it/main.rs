@@ -6,6 +6,7 @@ mod captions;
 mod chat_completions;
 #[cfg(target_os = "linux")]
 mod embedding;
+mod endless;
 mod failures;
 mod formats;
 mod gemini;
