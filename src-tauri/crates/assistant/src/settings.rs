@@ -9,7 +9,7 @@ use std::{
 };
 
 use deskhand_config::write_text;
-use deskhand_models::ModelSettings;
+use deskhand_models::{ModelSettings, Provider};
 use deskhand_tool::{Restrictions, shortened};
 use deskhand_tools_browser::BrowserSettings;
 use deskhand_tools_dev::DevSettings;
@@ -18,7 +18,10 @@ use serde::Deserialize;
 use toml_edit::{Document, DocumentMut, Item, Table, Value};
 
 use crate::{
-    AppSettings, Error, databases::DatabaseSettings, folders::unusable, local_model::LocalSettings,
+    AppSettings, Error,
+    databases::DatabaseSettings,
+    folders::unusable,
+    local_model::{LOCAL, LocalSettings},
 };
 
 const VERSION: i64 = 1;
@@ -63,8 +66,16 @@ pub(crate) struct ProviderSettings {
 impl Settings {
     pub fn load(file: &Path) -> Result<Self, Error> {
         let text = SettingsText::read(file)?.0;
-        toml::from_str(text.raw())
-            .map_err(|error| mistaken_at(file, text.raw(), error.span(), error.message()))
+        let settings: Self = toml::from_str(text.raw())
+            .map_err(|error| mistaken_at(file, text.raw(), error.span(), error.message()))?;
+        for name in settings.providers.keys().filter(|name| *name != LOCAL) {
+            Provider::named(name).map_err(|why| {
+                let table = text.get("providers").and_then(Item::as_table_like);
+                let place = table.and_then(|table| table.key(name)?.span());
+                mistaken_at(file, text.raw(), place, &why)
+            })?;
+        }
+        Ok(settings)
     }
 
     pub fn has_saved_key(&self, provider: &str) -> bool {

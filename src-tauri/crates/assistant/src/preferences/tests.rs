@@ -100,3 +100,25 @@ fn a_value_that_cannot_work_is_named_with_its_line() {
         );
     }
 }
+
+#[test]
+fn a_misspelt_provider_is_named_with_its_line() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("settings.toml");
+    for text in [
+        "\n[providers.antropic]\nkeychain = true",
+        "\n[providers.antropic.models.a]",
+        "[providers]\nantropic = {}",
+    ] {
+        fs::write(&file, text).unwrap();
+        let error = Settings::load(&file).unwrap_err().to_string();
+        assert!(
+            error.contains("line 2") && error.contains("anthropic"),
+            "{error}"
+        );
+        for name in ["anthropic", "local"] {
+            fs::write(&file, text.replace("antropic", name)).unwrap();
+            Settings::load(&file).unwrap();
+        }
+    }
+}
