@@ -6,6 +6,7 @@
 
 pub mod child;
 mod format;
+mod not_text;
 mod package;
 mod pages;
 mod pdf;
@@ -16,6 +17,7 @@ pub mod write;
 use child::Failure;
 use deskhand_tool::{ToolError, limits, size, size_past};
 pub use format::{Format, is_document, is_pdf};
+pub use not_text::require_text_file;
 pub use pages::Pages;
 pub use pdf::{Page, Pdf};
 use serde::{Deserialize, Serialize};

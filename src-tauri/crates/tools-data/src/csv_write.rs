@@ -86,6 +86,7 @@ impl Tool for CsvWrite {
 }
 
 fn plan(args: Args, destination: Destination, old: Option<Vec<u8>>) -> Result<Plan<Writing>> {
+    deskhand_documents::require_text_file(&destination.file.path, old.as_deref())?;
     let Entries { headers, rows } = Entries::new(args.headers, args.rows)?;
     if rows
         .iter()

@@ -100,6 +100,7 @@ impl Destination {
     /// `extent` is what the file holds: "3 pages".
     pub async fn save(&self, bytes: Vec<u8>, extent: &str, cx: &RunCx) -> Result<Output> {
         self.within_limit(bytes.len())?;
+        cx.places().require_workspace(&self.file.path)?;
         let (this, origin, stop, length) =
             (self.clone(), cx.origin(), cx.cancel().clone(), bytes.len());
         blocking(move || {

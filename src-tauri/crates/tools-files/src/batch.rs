@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use deskhand_documents::require_text_file;
 use deskhand_protocol::View;
 use deskhand_tool::{Description, Effect, Output, ToolError, counted, limits, size};
 use deskhand_undo::{Coverage, TextDiff, disk::Slot};
@@ -10,7 +11,7 @@ use serde_json::{Value, json};
 use crate::{
     format::{Format, LineEnd},
     rewrite::{Original, last_seen, swap, within_limit},
-    work::{Planning, Running},
+    work::{Planning, Running, require_writable},
 };
 
 pub(crate) struct Change {
@@ -51,10 +52,13 @@ impl Batch {
         if mode.is_none() && bytes.as_ref() == old.as_ref().map(|old| &old.bytes) {
             return Ok(());
         }
+        if bytes.is_some() {
+            require_text_file(&path, old.as_ref().map(|old| old.bytes.as_slice()))?;
+        }
         let length = bytes.as_ref().map_or(0, Vec::len) as u64;
         within_limit(length, &path)?;
         cx.places.restrictions.writing(&path, length)?;
-        (old.iter()).try_for_each(|old| old.require_writable(&path))?;
+        (old.iter()).try_for_each(|old| require_writable(old.mode, &path))?;
         self.bytes += length.max(old.as_ref().map_or(0, |old| old.bytes.len() as u64));
         if self.changes.len() == limits::FILES_CHANGED_AT_ONCE
             || self.bytes > limits::BYTES_CHANGED_AT_ONCE

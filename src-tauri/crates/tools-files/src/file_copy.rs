@@ -46,6 +46,9 @@ impl Tool for FileCopy {
 fn copy(transfer: &Transfer, cx: &Running) -> Result<(), ToolError> {
     let Transfer { from, to, .. } = transfer;
     let source = Slot::open(from).map_err(failure("read", from))?;
+    if transfer.replaces.is_some() {
+        transfer.require_same_target()?;
+    }
     let copied = Slot::create(to).and_then(|target| {
         if transfer.replaces.is_some() {
             let mut staged = target.stage(None)?;

@@ -46,6 +46,7 @@ fn move_one(transfer: &Transfer, promised: &Undoable, cx: &Running) -> Result<()
     if transfer.replaces.is_some() {
         // Nothing is given up for a file that is no longer there to take its place.
         source.file().map_err(&unmovable)?;
+        transfer.require_same_target()?;
         prepare(to, promised, cx, || Slot::open(to)?.remove())?;
     } else if let Some(folder) = to.parent().filter(|folder| !folder.exists()) {
         prepare(folder, promised, cx, || Folder::create(folder).map(drop))?;
@@ -58,7 +59,9 @@ fn move_one(transfer: &Transfer, promised: &Undoable, cx: &Running) -> Result<()
         Err(error) => return Err(error.into()),
     };
     moved.map_err(&unmovable)?;
-    confirm(source.metadata().map(|left| left.is_none()), from)?;
+    if !transfer.respells {
+        confirm(source.metadata().map(|left| left.is_none()), from)?;
+    }
     confirm(disk::metadata(to).map(|arrived| arrived.is_some()), to)
 }
 

@@ -28,6 +28,7 @@ mod patch;
 mod replace;
 mod replace_in_files;
 mod rewrite;
+mod stored_names;
 mod survey;
 mod template;
 mod transfer;

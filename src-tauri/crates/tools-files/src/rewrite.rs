@@ -5,6 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use deskhand_documents::require_text_file;
 use deskhand_protocol::View;
 use deskhand_tool::{Description, Effect, Output, ToolError, limits, size, size_past};
 use deskhand_undo::{
@@ -15,7 +16,7 @@ use serde_json::json;
 
 use crate::{
     format::{Format, LineEnd},
-    work::{Plan, Planning, Running, confirm, failure, require_file},
+    work::{Plan, Planning, Running, confirm, failure, require_file, require_writable},
 };
 
 /// A file as it was when the plan was made.
@@ -56,19 +57,9 @@ impl Original {
         cx: &Planning,
     ) -> Result<Option<Self>, ToolError> {
         let original = Self::look_at(path, named, Effect::Write, cx)?;
-        (original.iter()).try_for_each(|original| original.require_writable(path))?;
+        require_text_file(path, original.as_ref().map(|it| it.bytes.as_slice()))?;
+        (original.iter()).try_for_each(|original| require_writable(original.mode, path))?;
         Ok(original)
-    }
-
-    /// Replacing it by a rename would work, but its owner has said that it is not to change.
-    pub fn require_writable(&self, path: &Path) -> Result<(), ToolError> {
-        match self.mode & 0o222 {
-            0 => Err(ToolError::failed(format!(
-                "{} is read-only. Use another path, or ask the user to make it writable.",
-                path.display()
-            ))),
-            _ => Ok(()),
-        }
     }
 
     pub fn look_at(

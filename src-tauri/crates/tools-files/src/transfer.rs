@@ -1,6 +1,10 @@
 //! From here to there: the planning and reporting that `file_move` and `file_copy` share.
 
-use std::path::{Path, PathBuf, is_separator};
+use std::{
+    collections::{BTreeSet, HashMap},
+    ops::Bound,
+    path::{Path, PathBuf, is_separator},
+};
 
 use deskhand_protocol::View;
 use deskhand_tool::{Description, Effect, Output, ToolError, Undoable, counted, visible};
@@ -10,8 +14,9 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::{
+    stored_names::StoredNames,
     survey::{Survey, require_removable},
-    work::{Plan, Planning, Running},
+    work::{Plan, Planning, Running, failure, require_writable},
 };
 
 #[derive(Deserialize, JsonSchema)]
@@ -45,6 +50,34 @@ pub(crate) struct Transfer {
     pub survey: Survey,
     /// The state of the file that is replaced, if one is.
     pub replaces: Option<String>,
+    /// The disk takes both names as one, so only the spelling changes.
+    pub respells: bool,
+}
+
+/// What the earlier entries of a list do, kept so that checking the next one takes no walk of them.
+#[derive(Default)]
+struct Earlier {
+    filled: Paths,
+    emptied: Paths,
+    /// By their folded paths.
+    replaced: HashMap<PathBuf, PathBuf>,
+    names: StoredNames,
+}
+
+#[derive(Default)]
+struct Paths(BTreeSet<PathBuf>);
+
+impl Paths {
+    /// Whether one of them is `folder`, or inside it. Those sort right after it.
+    fn any_within(&self, folder: &Path) -> bool {
+        let from_there = (Bound::Included(folder), Bound::Unbounded);
+        let next = self.0.range::<Path, _>(from_there).next();
+        next.is_some_and(|next| next.starts_with(folder))
+    }
+
+    fn overlaps(&self, path: &Path) -> bool {
+        self.any_within(path) || path.ancestors().any(|above| self.0.contains(above))
+    }
 }
 
 pub(crate) struct Transfers {
@@ -52,6 +85,20 @@ pub(crate) struct Transfers {
     list: Vec<Transfer>,
     /// Of the destinations.
     pub coverage: Coverage,
+}
+
+impl Transfer {
+    /// The file that was shown as replaced must still be the one that is there.
+    pub fn require_same_target(&self) -> Result<(), ToolError> {
+        let found = disk::metadata(&self.to).map_err(failure("reach", &self.to))?;
+        match found.as_ref().map(disk::witness) == self.replaces {
+            true => Ok(()),
+            false => Err(ToolError::retryable(format!(
+                "{} changed just now, so it was not replaced. Look at it again first.",
+                self.to.display()
+            ))),
+        }
+    }
 }
 
 impl Kind {
@@ -76,9 +123,17 @@ impl Request {
                 ));
             }
         };
-        let mut list = Vec::new();
+        let (mut list, mut earlier) = (Vec::new(), Earlier::default());
         for pair in &pairs {
-            list.push(pair.plan(kind, self.overwrite, &list, cx)?);
+            if cx.cancel.is_cancelled() {
+                return Err(ToolError::stopped());
+            }
+            let transfer = pair.plan(kind, self.overwrite, &mut earlier, cx)?;
+            earlier.filled.0.insert(transfer.to.clone());
+            if kind == Kind::Move && !transfer.respells {
+                earlier.emptied.0.insert(transfer.from.clone());
+            }
+            list.push(transfer);
         }
         // What a move takes away needs no saving, even from a place that a later one fills.
         let changed = list
@@ -101,11 +156,11 @@ impl Pair {
         &self,
         kind: Kind,
         overwrite: bool,
-        earlier: &[Transfer],
+        earlier: &mut Earlier,
         cx: &Planning,
     ) -> Result<Transfer, ToolError> {
         let named = cx.places.resolve_entry(&self.path)?;
-        let (from, effect): (_, fn(PathBuf) -> Effect) = match kind {
+        let (mut from, effect): (_, fn(PathBuf) -> Effect) = match kind {
             Kind::Move => (named.clone(), Effect::Write),
             Kind::Copy => (cx.places.resolve(&self.path)?, Effect::ReadTree),
         };
@@ -113,15 +168,30 @@ impl Pair {
         if kind == Kind::Move {
             require_removable(&from, &cx.places)?;
         }
-        let moved_away =
-            |path: &Path| kind == Kind::Move && earlier.iter().any(|it| it.from == path);
+        let moved_away = |path: &Path| earlier.emptied.0.contains(path);
         let folder = cx.places.resolve(&self.destination)?;
-        let is_into =
-            self.destination.ends_with(is_separator) || (folder.is_dir() && !moved_away(&folder));
-        let to = match named.file_name() {
+        let entry = cx.places.resolve_entry(&self.destination)?;
+        let mut stored = |path: &Path| earlier.names.of(path);
+        let is_itself =
+            disk::folded(&entry) == disk::folded(&from) && stored(&entry) == stored(&from);
+        let is_into = self.destination.ends_with(is_separator)
+            || (folder.is_dir() && !moved_away(&folder) && !is_itself);
+        let mut to = match named.file_name() {
             Some(name) if is_into => folder.join(name),
-            _ => cx.places.resolve_entry(&self.destination)?,
+            _ => entry,
         };
+        let mut respells = false;
+        if disk::folded(&to).starts_with(disk::folded(&from)) {
+            let (stored_from, stored_to) = (stored(&from), stored(&to));
+            if stored_to.starts_with(&stored_from) {
+                respells = kind == Kind::Move && is_itself && !is_into;
+                to = match to.file_name() {
+                    Some(name) if respells => stored_to.with_file_name(name),
+                    _ => stored_to,
+                };
+                from = stored_from;
+            }
+        }
         let refuse = |why: &str| {
             let (from, to) = (from.display(), to.display());
             Err(ToolError::invalid(format!(
@@ -131,19 +201,17 @@ impl Pair {
         if to.starts_with(&from) {
             return refuse("That is itself, or inside it. Name another destination.");
         }
-        if earlier.iter().any(|other| other.to.starts_with(&to)) {
+        if earlier.filled.any_within(&to) {
             return refuse(
                 "Something else in this call goes there. To mean a folder, end it with /.",
             );
         }
-        let overlaps = |path: &Path| path.starts_with(&from) || from.starts_with(path);
-        if earlier
-            .iter()
-            .any(|it| overlaps(&it.to) || (kind == Kind::Move && overlaps(&it.from)))
-        {
+        if earlier.filled.overlaps(&from) || earlier.emptied.overlaps(&from) {
             return refuse("An earlier entry of this call changes it. Make two calls.");
         }
-        let in_the_way = cx.look(&to, Effect::Write)?.filter(|_| !moved_away(&to));
+        let in_the_way = cx
+            .look(&to, Effect::Write)?
+            .filter(|_| !moved_away(&to) && !respells);
         match &in_the_way {
             Some(old) if !old.is_file() || !source.is_file() => {
                 return refuse(
@@ -153,7 +221,22 @@ impl Pair {
             Some(_) if !overwrite => {
                 return refuse("That already exists. Use another name, or set `overwrite`.");
             }
-            _ => {}
+            // As through a second mount of its folder. To replace it would be to remove the source.
+            Some(old)
+                if !disk::has_other_names(old)
+                    && same_file::is_same_file(&from, &to).unwrap_or(false) =>
+            {
+                return refuse("That is the same file by another name.");
+            }
+            Some(old) => {
+                require_writable(disk::mode(old), &to)?;
+                if let Some(other) = earlier.replaced.insert(disk::folded(&to), to.clone())
+                    && stored(&other) == stored(&to)
+                {
+                    return refuse("Something else in this call goes there, by another spelling.");
+                }
+            }
+            None => {}
         }
         let survey = Survey::of(&from, &source)?;
         if let Some(special) = survey.special.as_ref().filter(|_| kind == Kind::Copy) {
@@ -169,6 +252,7 @@ impl Pair {
             to,
             survey,
             replaces,
+            respells,
         })
     }
 }
@@ -191,6 +275,7 @@ impl Transfers {
             to,
             survey,
             replaces,
+            ..
         } in &self.list
         {
             let at_source = match self.kind {

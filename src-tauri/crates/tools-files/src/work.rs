@@ -179,3 +179,14 @@ pub(crate) fn require_file(metadata: &Metadata, path: &Path) -> Result<(), ToolE
     };
     Err(ToolError::invalid(format!("{} is {what}.", path.display())))
 }
+
+/// Replacing it by a rename would work, but its owner has said that it is not to change.
+pub(crate) fn require_writable(mode: u32, path: &Path) -> Result<(), ToolError> {
+    match mode & 0o222 {
+        0 => Err(ToolError::failed(format!(
+            "{} is read-only. Use another path, or ask the user to make it writable.",
+            path.display()
+        ))),
+        _ => Ok(()),
+    }
+}

@@ -217,6 +217,8 @@ impl Target {
         cancel: &CancellationToken,
     ) -> Result<String, ToolError> {
         let unwritable = |error| ToolError::io("write", &self.path, &error);
+        // The server may have taken a while to answer.
+        self.places.require_workspace(&self.path)?;
         let slot = Slot::create(&self.path).map_err(unwritable)?;
         let mut staged = slot.stage(None).map_err(unwritable)?;
         if slot

@@ -48,14 +48,19 @@ pub(crate) fn make(db: &Db, change: &Change) -> Result<(), Refusal> {
             let Some(source) = disk::metadata(from)?.filter(|it| it.is_dir() == *is_folder) else {
                 return refuse("It has been moved or deleted since.");
             };
-            if disk::metadata(to)?.is_some() {
-                return refuse(format!("Something else is now at {}.", spelled(to)));
+            let taken = || Refusal(format!("Something else is now at {}.", spelled(to)));
+            // Where case is ignored, what is there may be the entry itself. The move finds out.
+            if disk::metadata(to)?.is_some() && disk::folded(from) != disk::folded(to) {
+                return Err(taken());
             }
             let _folders = [from, to].map(|path| path.parent().and_then(Writable::make));
             // Moving a folder rewrites its own entry for its parent.
             let own_mode = source.is_dir().then(|| Writable::make(from)).flatten();
             let target = Slot::create(to)?;
-            Slot::open(from)?.move_to(&target, &|| false)?;
+            match Slot::open(from)?.move_to(&target, &|| false) {
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => return Err(taken()),
+                moved => moved?,
+            }
             Ok(own_mode.map_or(Ok(()), |old| target.set_mode(old.mode))?)
         }
     }

@@ -63,6 +63,7 @@ pub async fn save(
     undo: Option<Undo>,
     cx: &RunCx,
 ) -> Result<(), ToolError> {
+    cx.places().require_workspace(path)?;
     let (from, to) = (fetched.file.clone(), path.to_owned());
     let copy = move || -> io::Result<()> {
         let folder = to.parent().unwrap_or(&to);

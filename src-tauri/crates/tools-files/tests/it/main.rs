@@ -11,4 +11,5 @@ mod reading;
 mod replacing;
 mod restrictions;
 mod searching;
+mod spellings;
 mod writing;

@@ -248,3 +248,36 @@ async fn with_a_damaged_history_the_tools_say_so_and_still_work() {
         "1\ta"
     );
 }
+
+#[tokio::test]
+async fn a_file_that_is_read_only_or_was_just_saved_is_not_replaced() {
+    for tool in ["file_move", "file_copy"] {
+        let mut desk = Desk::approving();
+        let [_, old] = ["new", "old"].map(|name| desk.put(name, name));
+        let replacing = json!({ "path": "new", "destination": "old", "overwrite": true });
+        set_mode(&old, 0o444);
+        desk.fails(tool, replacing.clone(), "read-only").await;
+        set_mode(&old, 0o644);
+        desk.just_before_the_run(move || fs::write(old, "users").unwrap());
+        assert_eq!(desk.call(tool, replacing).await.status, Status::Failed);
+        assert_eq!(desk.text("old"), "users");
+    }
+}
+
+#[tokio::test]
+async fn entries_of_a_list_that_depend_on_each_other_are_refused() {
+    let desk = Desk::approving();
+    for name in ["d/a", "d.txt", "d-2", "e"] {
+        desk.put(name, name);
+    }
+    for (first, second, words) in [
+        (pair("d/a", "x"), pair("d", "y"), "earlier entry"),
+        (pair("d", "x"), pair("d/a", "y"), "earlier entry"),
+        (pair("e", "d/"), pair("d", "y"), "earlier entry"),
+        (pair("e", "x/y"), pair("d", "x"), "Something else"),
+    ] {
+        let moves = [pair("d.txt", "x.txt"), first, pair("d-2", "x-2"), second];
+        desk.fails("file_move", json!({ "moves": moves }), words)
+            .await;
+    }
+}

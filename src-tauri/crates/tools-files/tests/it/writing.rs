@@ -264,3 +264,46 @@ async fn an_edit_that_does_not_match_once_writes_nothing_and_says_where_to_look(
         .await;
     assert_eq!(desk.questions(), []);
 }
+
+#[tokio::test]
+async fn text_makes_no_document_and_ruins_none() {
+    let desk = Desk::approving();
+    let writing = |path: &str, mode: &str| json!({ "path": path, "content": "a", "mode": mode, "encoding": "latin1" });
+    desk.put("notes.txt", "a\n");
+    for (path, tool) in [
+        ("a.docx", "doc_write"),
+        ("a.PDF", "doc_write"),
+        ("a.xlsx", "sheet_write"),
+        ("a.xls", "sheet_write"),
+        ("a.sqlite", "sql"),
+    ] {
+        for mode in ["overwrite", "append", "create"] {
+            desk.fails("file_write", writing(path, mode), tool).await;
+        }
+        let new = format!("--- /dev/null\n+++ b/{path}\n@@ -0,0 +1 @@\n+a\n");
+        let renamed =
+            format!("diff --git a/notes.txt b/{path}\nrename from notes.txt\nrename to {path}\n");
+        for patch in [new, renamed] {
+            desk.fails("apply_patch", json!({ "patch": patch }), tool)
+                .await;
+        }
+    }
+    for (path, content) in [
+        ("scan", &b"%PDF-1.4\nold\n"[..]),
+        ("book.txt", b"PK\x03\x04\0\0\0\0old"),
+        ("old.xls", b"\xD0\xCF\x11\xE0\0\0\0\0old"),
+    ] {
+        desk.put(path, content);
+        for mode in ["overwrite", "append"] {
+            desk.fails("file_write", writing(path, mode), "_write")
+                .await;
+        }
+        let edits = json!([{ "old_string": "old", "new_string": "new" }]);
+        let editing = json!({ "path": path, "edits": edits, "encoding": "latin1" });
+        desk.fails("file_edit", editing, "_write").await;
+    }
+    desk.put("bank.xls", "<table>");
+    for path in ["bank.xls", "graph.dot", "a.pdf.txt", "pdf"] {
+        desk.ok("file_write", writing(path, "append")).await;
+    }
+}

@@ -22,6 +22,7 @@ use cap_std::{
 pub(crate) use platform::stamp;
 pub use platform::{has_other_names, mode};
 pub use staged::Staged;
+use unicode_normalization::UnicodeNormalization;
 
 /// Bounds a walk's recursion, and the folders that it has open at once.
 pub(crate) const DEEPEST: usize = 128;
@@ -153,6 +154,16 @@ pub fn witness(metadata: &Metadata) -> String {
     format!("{:?}", stamp(metadata))
 }
 
+/// Equal for paths that a disk may take as one, since it ignores case or how accents are composed.
+pub fn folded(path: &Path) -> PathBuf {
+    let capitals: String = path
+        .to_string_lossy()
+        .nfd()
+        .flat_map(char::to_uppercase)
+        .collect();
+    capitals.to_lowercase().into()
+}
+
 fn absent_as_none<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
@@ -261,8 +272,29 @@ impl Slot {
                 let _ = aside.as_ref().unwrap_or(to).discard();
                 aside.map(drop)
             }
+            Err(error)
+                if error.kind() == io::ErrorKind::AlreadyExists
+                    && folded(self.name.as_ref()) == folded(to.name.as_ref()) =>
+            {
+                self.respell(to)
+            }
             renamed => renamed,
         }
+    }
+
+    /// What is in the way may be this very entry. If so, it is free once this has stepped aside.
+    fn respell(&self, to: &Self) -> io::Result<()> {
+        // No draft's name: after a crash this is the only copy, which must be seen and kept.
+        let mut name = OsString::from(format!("{:04x}-", fastrand::u16(..)));
+        name.push(&self.name);
+        let aside = self.folder.slot(name)?;
+        self.rename_to(&aside)?;
+        aside.rename_to(to).or_else(|error| {
+            aside.rename_to(self).map_err(|_| {
+                io::Error::other(format!("it is now named {}", aside.name.display()))
+            })?;
+            Err(error)
+        })
     }
 
     fn rename_to(&self, to: &Self) -> io::Result<()> {

@@ -7,7 +7,7 @@ use std::sync::{
 
 use axum::Router;
 use deskhand_kit::{
-    model::{ScriptedModel, calls, say},
+    model::{ScriptedModel, calls, decide, say},
     server::Server,
 };
 use serde_json::{Value, json};
@@ -89,4 +89,36 @@ fn the_brake_on_repeats_holds_within_a_step() {
             .exits(i32::from(sent < 60));
         assert_eq!(arrived.load(Ordering::Relaxed), sent, "{method} {round}");
     }
+}
+
+#[test]
+fn a_workspace_that_is_renamed_during_a_turn_is_not_made_again() {
+    let home = home();
+    put(&home, "outside.txt", "text");
+    let (workspace, renamed) = (home.workspace(), home.home().join("Renamed"));
+    let rows = |path: &str| json!({ "path": path, "rows": [[1]] });
+    let from_outside = json!({ "path": "~/outside.txt", "destination": "d/" });
+    let table =
+        json!({ "database": "a.db", "statements": ["create table a(b)"], "read_only": false });
+    let making = [
+        ("file_write", crate::writing("d/a.txt", "text")),
+        ("dir_create", json!({ "path": "." })),
+        ("file_copy", from_outside.clone()),
+        ("file_move", from_outside),
+        ("csv_write", rows("a.csv")),
+        ("sheet_write", rows("a.xlsx")),
+        ("sql", table),
+    ];
+    let count = making.len();
+    let model = ScriptedModel::start([decide(move |_| {
+        std::fs::rename(workspace, renamed).unwrap();
+        calls([("calculator", json!({ "expression": "1" }))])
+    })]);
+    model.then(making.map(|call| calls([call])));
+    model.then([say("Done.")]);
+    home.deskhand_run(&model, &["Write", "--auto"]).exits(0);
+    let results = model.last_request().results();
+    let refused = results.iter().filter(|it| it.contains("has been moved"));
+    assert_eq!(refused.count(), count, "{results:?}");
+    assert!(!home.home().join("Deskhand").exists());
 }
