@@ -14,6 +14,7 @@ mod mend;
 mod pager;
 mod params;
 mod pattern;
+mod positions;
 mod reading;
 mod record;
 mod replay;

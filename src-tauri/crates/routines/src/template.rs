@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 
 use crate::{
     format::ROW,
+    positions,
     reading::row_value,
     tables::{self, Grid},
 };
@@ -43,6 +44,7 @@ static LANGUAGE: LazyLock<Environment<'static>> = LazyLock::new(|| {
     for (name, escape) in ESCAPES {
         language.add_filter(*name, move |value: Serde<Value>| escape(&words(&value)));
     }
+    language.set_unknown_method_callback(|_, list, method, _| positions::only_item(list, method));
     tables::add_filters(&mut language);
     language
 });
@@ -137,8 +139,9 @@ pub fn words(value: &Value) -> String {
 
 pub fn evaluate(expression: &str, values: &Values) -> Result<Value, String> {
     let failed = |why: &dyn std::fmt::Display| format!("`{expression}` has no value: {why}.");
+    let guarded = positions::guarded(expression);
     let compiled = LANGUAGE
-        .compile_expression(expression)
+        .compile_expression(&guarded)
         .map_err(|error| failed(&why(&error)))?;
     // Only these, as the others may be whole tables.
     let used = compiled.undeclared_variables(false);
@@ -236,7 +239,7 @@ fn spread(item: &Value) -> Option<&str> {
     }
 }
 
-/// The names that the expressions anywhere in `template` use.
+/// The names that the expressions anywhere in `template` use, or the mistake in one of them.
 pub fn names(template: &Value) -> Result<Vec<String>, String> {
     let all = |items: &mut dyn Iterator<Item = &Value>| {
         items
@@ -257,6 +260,11 @@ pub fn names(template: &Value) -> Result<Vec<String>, String> {
                 let Piece::Expression(inside) = piece else {
                     continue;
                 };
+                if positions::picks_by_position(inside) {
+                    return Err(format!(
+                        "`{inside}` picks from a listing by position, and next time something else may be there. Name the one that is meant or make it a parameter, go over them all with `for_each_of`, or `sort` them first."
+                    ));
+                }
                 let compiled = LANGUAGE.compile_expression(inside.trim_start_matches(SPREAD));
                 let compiled = compiled
                     .map_err(|error| format!("`{inside}` cannot be read: {}.", why(&error)))?;

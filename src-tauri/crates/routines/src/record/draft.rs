@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Source, calls::Call, steps, texts};
+use super::{Source, calls::Call, picks::Pick, steps, texts};
 use crate::{
     Locator, Step,
     format::{Read, each_step},
@@ -17,6 +17,7 @@ pub struct Draft<'a> {
     pub lines: Vec<Line>,
     /// Values that another run may have others for.
     pub varying: Vec<String>,
+    pub picks: Vec<Pick>,
     names: Vec<String>,
 }
 
@@ -66,6 +67,7 @@ impl<'a> Draft<'a> {
             said,
             lines: Vec::new(),
             varying: source.params.values().cloned().collect(),
+            picks: Vec::new(),
             names: source.params.keys().chain(&source.taken).cloned().collect(),
         };
         steps::add_all(&mut draft);

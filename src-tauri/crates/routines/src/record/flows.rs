@@ -11,13 +11,14 @@ use serde_json::{Value, json};
 use super::{
     calls::Call,
     draft::{Draft, Origin},
-    tabular, targets,
+    picks, tabular, targets,
     texts::{self, Context, Needle, has},
 };
 use crate::{
     Step,
     format::Read,
     pattern::exactly,
+    positions,
     reading::labelled,
     tables::fixed,
     template::{expression, quoted, words},
@@ -71,6 +72,8 @@ pub struct Lead {
     pub needle: Needle,
     /// It is too common to count unless it is all of an argument.
     pub whole_only: bool,
+    /// It is one of a listing, and nothing tells why that one was taken.
+    pub is_pick: bool,
 }
 
 pub fn trace(draft: &mut Draft) {
@@ -81,9 +84,12 @@ pub fn trace(draft: &mut Draft) {
             let mut step = draft.lines[at].step.clone();
             whole_results(draft, call, &mut step);
             tabular::trace(draft, &mut tables, &mut step);
-            let mut leads = leads(draft, call, &given_text(&step));
+            let (picks, mut leads): (Vec<_>, Vec<_>) = leads(draft, call, &given_text(&step))
+                .into_iter()
+                .partition(|lead| lead.is_pick);
             leads.extend(tabular::totals(&tables));
             follow(draft, leads, &mut step);
+            picks::note(draft, call, picks, &step);
             if let Some(line) = draft.lines.iter_mut().find(|line| is_its(line)) {
                 line.step = step;
             }
@@ -92,7 +98,7 @@ pub fn trace(draft: &mut Draft) {
     }
 }
 
-fn given_text(step: &Step) -> String {
+pub fn given_text(step: &Step) -> String {
     let mut text = String::new();
     texts::each_value(&mut step.clone(), |value, context, _| {
         if !matches!(context, Context::Pattern | Context::Setting) {
@@ -120,6 +126,7 @@ fn follow(draft: &mut Draft, mut leads: Vec<Lead>, step: &mut Step) {
         origin,
         needle,
         whole_only,
+        ..
     } in leads.into_iter().filter(may_be_there)
     {
         if draft.is_given(&needle.text) {
@@ -217,7 +224,8 @@ fn leads(draft: &Draft, call: usize, given: &str) -> Vec<Lead> {
             .iter()
             .any(|line| line.call == at && line.step.tool.is_some())
         {
-            leads.extend(from_result(draft, at, earlier));
+            let is_found = |lead: &Lead| !lead.is_pick || !has(&passed_on, &lead.needle.text);
+            leads.extend(from_result(draft, at, earlier).into_iter().filter(is_found));
         }
         if let Some(outline) = &earlier.after {
             let shown = from_page(draft, at, outline, given).into_iter();
@@ -234,16 +242,21 @@ fn from_result(draft: &Draft, at: usize, call: &Call) -> Vec<Lead> {
     );
     let (computes, mut leads) = (COMPUTING.contains(&call.tool.as_str()), Vec::new());
     let has_many_rows = result["rows"].get(1).is_some();
+    let mut listing: Option<String> = None;
     for (path, value) in parts(&result, ITS_NAME.into(), DEEPEST) {
         let key = path.trim_start_matches(ITS_NAME);
         // The nth of many rows is no value to come back to. If the chat used each, that is a loop.
-        let is_listed = has_many_rows && key.starts_with(".rows")
-            || ["paths", "files"]
-                .iter()
-                .any(|list| key.starts_with(&format!(".{list}")));
+        let is_listed = has_many_rows && key.starts_with(".rows");
         let is_page = call.tool.starts_with("browser_") && key == ".url";
         if is_listed || is_page || key == ".text" && !call.outcome.data.is_null() {
             continue;
+        }
+        let is_pick = listing.as_ref().is_some_and(|list| path.starts_with(list));
+        if let Some(items) = value.as_array()
+            && !is_pick
+            && positions::is_a_pick(&path.replace(ITS_NAME, "step"), items.len())
+        {
+            listing = Some(format!("{path}["));
         }
         let needles = match value {
             Value::Number(number) => spellings(number.as_f64().unwrap_or_default(), &path, None),
@@ -275,6 +288,7 @@ fn from_result(draft: &Draft, at: usize, call: &Call) -> Vec<Lead> {
                     origin: Origin::new(at, None),
                     needle,
                     whole_only,
+                    is_pick,
                 });
             }
         }
@@ -374,6 +388,7 @@ fn from_page(draft: &Draft, at: usize, outline: &Outline, given: &str) -> Vec<Le
     let lead = |(read, value): (Read, String)| Lead {
         origin: Origin::new(at, Some(read)),
         whole_only: !has_digit(&value),
+        is_pick: false,
         needle: Needle::new(&value, ITS_NAME),
     };
     reads.iter().filter(is_sure).cloned().map(lead).collect()

@@ -13,6 +13,7 @@ mod loops;
 mod merging;
 mod notes;
 mod parameters;
+mod picks;
 mod rights;
 mod secrets;
 mod short_numbers;
@@ -78,6 +79,7 @@ pub fn record(source: &Source) -> Result<Recording, String> {
     if draft.lines.is_empty() {
         return Err("Nothing was done in this chat that a routine could repeat. Do the job in a chat first.".into());
     }
+    picks::refuse(&draft)?;
     let unused = parameters::put_in(&mut draft, &mut routine.params)?;
     notes::add(&mut draft);
     routine.rights = rights::needed(&draft);

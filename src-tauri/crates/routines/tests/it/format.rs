@@ -145,6 +145,14 @@ proptest! {
     }
 
     #[test]
+    fn an_index_is_a_pick_only_outside_quotes(key in "[a-c]{1,3}", at in 1..500, text in "[a-c\\[\\]|. 01]{0,8}") {
+        let with = |inside: String| parse(&format!("params.a = {{}}\n[[steps]]\ntool = 'x'\nwith.y = '{{{{ {inside} }}}}'"));
+        let (quoted, picking) = (format!("\"{text}a[{at}]\" ~ 1.{at}"), format!("\"{text}\" ~ a.{key}[{at}]"));
+        prop_assert!(with(quoted).is_ok());
+        prop_assert!(with(picking).unwrap_err().contains("by position"));
+    }
+
+    #[test]
     fn no_expression_panics(inside in "[a-c.|()\\[\\]'\"{}*1 ]{0,16}") {
         let _ = parse(&format!("params.a = {{}}\n[[steps]]\ntool = 'x'\nwith.y = '''{{{{ {inside} }}}} '''"));
     }

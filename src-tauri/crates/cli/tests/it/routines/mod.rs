@@ -6,6 +6,7 @@ mod changed_windows;
 mod files;
 mod invoices;
 mod mending;
+mod picks;
 mod reports;
 mod secrets;
 mod silent_errors;
