@@ -19,12 +19,14 @@
   const diff = new Remote(() =>
     dispatch('ReadChange', { chat: conversation.id, turn, path: file.path }),
   );
-  const KINDS = {
+  // These are only ever written whole.
+  const WHOLE = /\.(xlsx|docx|pdf|png)$/i;
+  const KINDS = $derived({
     created: 'Created',
-    modified: 'Edited',
+    modified: WHOLE.test(file.path) ? 'Replaced' : 'Edited',
     deleted: 'Deleted',
     mode_changed: 'Permissions changed',
-  };
+  });
   const kind = $derived(
     file.change.kind === 'moved'
       ? `Moved from ${short(file.change.from)}`

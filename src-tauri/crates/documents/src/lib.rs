@@ -6,10 +6,12 @@
 
 pub mod child;
 mod format;
+mod holdings;
 mod not_text;
 mod package;
 mod pages;
 mod pdf;
+mod seal;
 mod sheets;
 mod word;
 pub mod write;
@@ -17,9 +19,11 @@ pub mod write;
 use child::Failure;
 use deskhand_tool::{ToolError, limits, size, size_past};
 pub use format::{Format, is_document, is_pdf};
+pub use holdings::{Holdings, holdings};
 pub use not_text::require_text_file;
 pub use pages::Pages;
 pub use pdf::{Page, Pdf};
+pub use seal::{is_sealed, sealed};
 use serde::{Deserialize, Serialize};
 pub use sheets::{Address, Cell, Sheet, Value};
 
@@ -42,6 +46,7 @@ pub enum Content {
 /// Every program that reads documents calls this first. Tests call [`child::use_program`] instead.
 pub fn intercept() {
     child::serve(JOB, parse);
+    child::serve(holdings::JOB, holdings::survey);
 }
 
 /// `name` is what messages call the file. `pages` matters only to a PDF.

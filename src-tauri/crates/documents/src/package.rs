@@ -49,6 +49,16 @@ impl<'a> Package<'a> {
         Ok(Some(text))
     }
 
+    /// Without the entries for folders.
+    pub fn parts(&self) -> Vec<String> {
+        let names = self
+            .0
+            .file_names()
+            .flatten()
+            .filter(|name| !name.ends_with('/'));
+        names.map(String::from).collect()
+    }
+
     /// Empty if the archive names none.
     pub fn main_part(&mut self) -> Result<String, Failure> {
         let mut relations = self.relations("")?.into_iter();

@@ -1,4 +1,7 @@
-use deskhand_documents::write::{self, Draft, Figure};
+use deskhand_documents::{
+    sealed,
+    write::{self, Draft, Figure},
+};
 use deskhand_tool::{
     Approved, Effect, Group, Output, PlanCx, RunCx, Tool, ToolError, blocking, counted, limits,
     size,
@@ -22,6 +25,9 @@ pub(crate) struct Args {
     markdown: String,
     /// Default: a4.
     paper: Option<Paper>,
+    /// Replace a file even if that drops its formatting, pictures or comments.
+    #[serde(default)]
+    overwrite: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -47,6 +53,8 @@ impl Tool for DocWrite {
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan> {
         let destination = Destination::plan(&args.path, &["docx", "pdf"], &self.0, cx).await?;
+        let held = destination.holdings().await;
+        let destination = destination.dropping(held, args.overwrite, cx)?;
         destination.within_limit(args.markdown.len())?;
         let draft = Draft::parse(&args.markdown)?;
         let pictures = draft
@@ -111,7 +119,7 @@ impl Tool for DocWrite {
             )),
         });
         let (bytes, extent) = cx.unless_stopped(making).await??;
-        destination.save(bytes, &extent, cx).await
+        destination.save(sealed(bytes), &extent, cx).await
     }
 }
 

@@ -2,9 +2,10 @@
 
 use std::io::Write;
 
+use deskhand_documents::{Holdings, holdings};
 use deskhand_tool::{
-    Description, Effect, Output, PlanCx, Restrictions, RunCx, ToolError, blocking, limits, size,
-    size_past,
+    Decision, Description, Effect, Output, PlanCx, Restrictions, RunCx, ToolError, blocking,
+    limits, shortened, size, size_past,
 };
 use deskhand_undo::{
     Coverage, Undo,
@@ -22,6 +23,8 @@ pub(crate) struct Destination {
     pub file: UserFile,
     /// The size and the state of the file that is there now.
     replaces: Option<(u64, String)>,
+    /// What that file holds and the new one will not, in words, if the call said `overwrite`.
+    drops: Option<String>,
     coverage: Coverage,
     restrictions: Restrictions,
     undo: Undo,
@@ -57,6 +60,7 @@ impl Destination {
             Ok(Self {
                 file,
                 replaces,
+                drops: None,
                 coverage,
                 restrictions: places.restrictions,
                 undo,
@@ -69,8 +73,65 @@ impl Destination {
         self.replaces.is_some()
     }
 
+    /// What the file that is there holds. One that cannot be read may hold anything.
+    pub async fn holdings(&self) -> Holdings {
+        let (file, mut found) = (&self.file, Holdings::default());
+        if self.exists() {
+            let reading =
+                async { holdings(&file.name, &file.extension(), &file.bytes().await?).await };
+            match reading.await {
+                Ok(read) => found = read,
+                Err(_) => drop(found.extras.insert("content that cannot be read".into())),
+            }
+        }
+        found
+    }
+
+    /// Refuses to drop any of `lost`, unless told to.
+    pub fn dropping(mut self, lost: Holdings, overwrite: bool, cx: &PlanCx) -> Result<Self> {
+        const NAMED: usize = 10;
+        if lost.sheets.is_empty() && lost.extras.is_empty() {
+            return Ok(self);
+        }
+        // A refusal reaches the model unasked, so it quotes only a file that may be read so.
+        let reading = [Effect::Read(self.file.path.clone())];
+        let may_quote =
+            overwrite || matches!(cx.permissions().judge(&reading, true), Decision::Allow(_));
+        let named = lost.sheets.iter().take(if may_quote { NAMED } else { 0 });
+        let mut all: Vec<String> = named
+            .map(|it| format!("the sheet “{}”", shortened(it, 40)))
+            .collect();
+        if all.len() < lost.sheets.len() {
+            all.push("other sheets".into());
+        }
+        all.extend(lost.extras);
+        let all = all.join(", ");
+        if !overwrite {
+            return Err(ToolError::invalid(format!(
+                "Nothing was written, because replacing {} would drop: {all}. Write to another name, or set `overwrite` if the user wants that gone.",
+                self.file.name
+            )));
+        }
+        self.drops = Some(all);
+        Ok(self)
+    }
+
+    /// What the dialog and the card call it. Only a text has a diff that shows it as an edit.
+    fn verbs(&self) -> (&'static str, &'static str) {
+        match self.file.extension().as_str() {
+            _ if !self.exists() => ("Create", "Created"),
+            "csv" | "tsv" | "txt" => ("Overwrite", "Wrote"),
+            _ => ("Replace", "Replaced"),
+        }
+    }
+
+    fn loss(&self) -> String {
+        let words = |all| format!(" That drops: {all}.");
+        self.drops.as_ref().map(words).unwrap_or_default()
+    }
+
     pub fn description(&self) -> Description {
-        let verb = if self.exists() { "Overwrite" } else { "Create" };
+        let verb = self.verbs().0;
         let description = Description::new(format!("{verb} {}", self.file.name))
             .effect(Effect::Write(self.file.path.clone()))
             .fact("File", self.file.path.display())
@@ -78,8 +139,9 @@ impl Destination {
         match &self.replaces {
             None => description,
             Some((bytes, state)) => description.witness(state).warning(format!(
-                "It replaces all of the file that is there ({}).",
-                size(*bytes)
+                "It replaces all of the file that is there ({}).{}",
+                size(*bytes),
+                self.loss()
             )),
         }
     }
@@ -112,14 +174,12 @@ impl Destination {
             Ok(())
         })
         .await?;
-        let (done, path) = (
-            if self.exists() { "Wrote" } else { "Created" },
-            &self.file.path,
-        );
+        let (done, path) = (self.verbs().1, &self.file.path);
         let text = format!(
-            "{done} {}: {extent}, {}.",
+            "{done} {}: {extent}, {}.{}",
             path.display(),
-            size(length as u64)
+            size(length as u64),
+            self.loss()
         );
         let data: Value =
             json!({ "path": path.to_string_lossy(), "bytes": length, "created": !self.exists() });

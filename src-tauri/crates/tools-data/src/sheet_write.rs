@@ -1,4 +1,9 @@
-use deskhand_documents::write::{self, Entry, NewSheet};
+use std::mem::take;
+
+use deskhand_documents::{
+    sealed,
+    write::{self, Entry, NewSheet},
+};
 use deskhand_table::Moment;
 use deskhand_tool::{Approved, Group, Output, PlanCx, RunCx, Tool, ToolError, blocking, counted};
 use deskhand_undo::Undo;
@@ -26,6 +31,9 @@ pub(crate) struct Args {
     rows: Vec<Value>,
     #[serde(default)]
     sheets: Vec<SheetArgs>,
+    /// Replace a file even if that drops its other sheets, charts or formats.
+    #[serde(default)]
+    overwrite: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -66,9 +74,18 @@ impl Tool for SheetWrite {
     type Args = Args;
     type Plan = Plan<Writing>;
 
-    async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan> {
+    async fn plan(&self, mut args: Args, cx: &PlanCx) -> Result<Self::Plan> {
         let destination = Destination::plan(&args.path, &["xlsx"], &self.0, cx).await?;
-        blocking(move || plan(args, destination)).await
+        let mut held = destination.holdings().await;
+        let sheets = args.named_sheets(&held.sheets)?;
+        let is_written = |old: &String| {
+            sheets
+                .iter()
+                .any(|(new, _)| new.to_lowercase() == old.to_lowercase())
+        };
+        held.sheets.retain(|old| !is_written(old));
+        let destination = destination.dropping(held, args.overwrite, cx)?;
+        blocking(move || plan(sheets, destination)).await
     }
 
     async fn run(&self, plan: Approved<Self::Plan>, cx: &RunCx) -> Result<Output> {
@@ -93,40 +110,48 @@ impl Tool for SheetWrite {
     }
 }
 
-fn plan(
-    Args {
-        headers,
-        rows,
-        mut sheets,
-        ..
-    }: Args,
-    destination: Destination,
-) -> Result<Plan<Writing>> {
-    if sheets.is_empty() {
-        sheets.push(SheetArgs {
-            name: None,
-            headers,
-            rows,
-        });
-    } else if !(headers.is_empty() && rows.is_empty()) {
-        return Err(ToolError::invalid(
-            "Give either `headers` and `rows`, or `sheets`.",
-        ));
+impl Args {
+    /// `old` are the sheets of the file that is there. Its only one lends its name to the only new one.
+    fn named_sheets(&mut self, old: &[String]) -> Result<Vec<(String, SheetArgs)>> {
+        let (headers, rows) = (take(&mut self.headers), take(&mut self.rows));
+        if self.sheets.is_empty() {
+            let name = None;
+            self.sheets.push(SheetArgs {
+                name,
+                headers,
+                rows,
+            });
+        } else if !(headers.is_empty() && rows.is_empty()) {
+            return Err(ToolError::invalid(
+                "Give either `headers` and `rows`, or `sheets`.",
+            ));
+        }
+        if let ([new], [old], false) = (self.sheets.as_mut_slice(), old, self.overwrite) {
+            new.name.get_or_insert_with(|| old.clone());
+        }
+        let named = |(number, mut sheet): (usize, SheetArgs)| {
+            let name = sheet.name.take();
+            (name.unwrap_or_else(|| format!("Sheet{number}")), sheet)
+        };
+        Ok((1..).zip(take(&mut self.sheets)).map(named).collect())
     }
-    let sheet = |(number, args): (usize, SheetArgs)| {
+}
+
+fn plan(sheets: Vec<(String, SheetArgs)>, destination: Destination) -> Result<Plan<Writing>> {
+    let sheet = |(name, args): (String, SheetArgs)| {
         let Entries { headers, rows } = Entries::new(args.headers, args.rows)?;
         let rows = rows
             .into_iter()
             .map(|row| row.into_iter().map(cell).collect())
             .collect::<Result<_>>()?;
         Ok(NewSheet {
-            name: args.name.unwrap_or_else(|| format!("Sheet{number}")),
+            name,
             headers,
             rows,
         })
     };
-    let sheets: Vec<NewSheet> = (1..).zip(sheets).map(sheet).collect::<Result<_>>()?;
-    let bytes = write::xlsx(&sheets)?;
+    let sheets: Vec<NewSheet> = sheets.into_iter().map(sheet).collect::<Result<_>>()?;
+    let bytes = sealed(write::xlsx(&sheets)?);
     destination.within_limit(bytes.len())?;
     let (mut description, mut grids) = (destination.description(), Vec::new());
     for sheet in &sheets {

@@ -44,6 +44,9 @@ pub(crate) struct Args {
     title: Option<String>,
     /// Also save it: .png or .svg.
     path: Option<String>,
+    /// Replace another picture there.
+    #[serde(default)]
+    overwrite: bool,
     options: Option<Options>,
 }
 
@@ -83,8 +86,9 @@ impl Tool for Chart {
         let mut description = input.description("Chart");
         let mut destination = None;
         if let Some(path) = args.path.as_deref().filter(|path| !path.is_empty()) {
-            let saving =
-                destination.insert(Destination::plan(path, &["png", "svg"], &self.0, cx).await?);
+            let file = Destination::plan(path, &["png", "svg"], &self.0, cx).await?;
+            let held = file.holdings().await;
+            let saving = destination.insert(file.dropping(held, args.overwrite, cx)?);
             let reading = std::mem::replace(
                 &mut description,
                 saving.description().fact("Content", args.words()),
@@ -140,6 +144,7 @@ impl Tool for Chart {
             } else {
                 png
             };
+            let bytes = deskhand_documents::sealed(bytes);
             let saved = destination.save(bytes, &plot.words(), cx).await?;
             (output.summary, data["path"]) = (saved.summary, saved.data["path"].clone());
             output.text = format!("{}\n{}", saved.text, plot.figures());

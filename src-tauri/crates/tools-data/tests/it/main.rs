@@ -7,6 +7,7 @@ mod desk;
 mod documents;
 mod office;
 mod querying;
+mod replacing;
 mod samples;
 mod servers;
 mod sqlite;
