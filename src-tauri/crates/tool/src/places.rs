@@ -7,7 +7,7 @@ use std::{
 
 use crate::{
     Protection, Restrictions, ToolError,
-    protection::{in_home, is_process_state, protection_by_name},
+    protection::{in_home, is_process_state, protection_by_name, protection_in_home},
     resolve_links,
     spelling::{DATA_VOLUME, HERE},
 };
@@ -36,10 +36,10 @@ impl Places {
             restrictions: Restrictions::default(),
             linked: Vec::new(),
         };
-        places.linked = in_home(&places.home)
-            .filter_map(|(path, protection)| {
-                let target = resolve_links(&path).ok().filter(|target| *target != path)?;
-                Some((target, protection))
+        places.linked = in_home()
+            .filter(|(place, _)| leads_through_a_link(&places.home, place))
+            .filter_map(|(place, protection)| {
+                Some((resolve_links(&places.home.join(place)).ok()?, protection))
             })
             .collect();
         Ok(places)
@@ -115,9 +115,10 @@ impl Places {
         if self.own.iter().any(|own| within(path, own)) || is_process_state(path) {
             return Some(Protection::Own);
         }
-        self.protected()
-            .find(|(protected, _)| within(path, protected))
-            .map(|(_, protection)| protection)
+        let linked = || self.linked.iter().find(|(place, _)| within(path, place));
+        below(path, &self.home)
+            .and_then(protection_in_home)
+            .or_else(|| linked().map(|(_, protection)| *protection))
             .or_else(|| protection_by_name(path))
     }
 
@@ -130,15 +131,29 @@ impl Places {
         let is_git = folder
             .file_name()
             .is_some_and(|name| name.eq_ignore_ascii_case(".git"));
+        // A start-up place that is not there yet still counts among the settings, where to make it
+        // is to plant it. Among the user's documents it would cast doubt on every ordinary write.
+        let is_among_settings = |place: &Path| {
+            let first = below(place, &self.home).and_then(|it| it.iter().next());
+            !first.is_some_and(|it| it == "Documents" || it == "OneDrive")
+        };
+        let counts = |place: &Path, protection| {
+            protection == Protection::StartUp && is_among_settings(place)
+                || !place
+                    .symlink_metadata()
+                    .is_err_and(|it| it.kind() == io::ErrorKind::NotFound)
+                || !folder.is_dir()
+        };
         self.protected()
-            .find(|(protected, _)| within(protected, folder))
+            .find(|(place, protection)| within(place, folder) && counts(place, *protection))
             .map(|(_, protection)| protection)
             .or(is_git.then_some(Protection::StartUp))
     }
 
     /// The credentials and start-up files at fixed places, whether or not they exist.
     pub fn protected(&self) -> impl Iterator<Item = (PathBuf, Protection)> {
-        in_home(&self.home).chain(self.linked.iter().cloned())
+        let in_home = in_home().map(|(place, protection)| (self.home.join(place), protection));
+        in_home.chain(self.linked.iter().cloned())
     }
 }
 
@@ -152,12 +167,28 @@ fn share_of(path: &Path) -> Option<&Path> {
     }
 }
 
+/// Most places do not exist, and are ruled out at their first part.
+fn leads_through_a_link(home: &Path, place: &Path) -> bool {
+    let mut path = home.to_owned();
+    let mut on_the_way = place.iter().map_while(|part| {
+        path.push(part);
+        path.symlink_metadata().ok()
+    });
+    on_the_way.any(|it| it.is_symlink())
+}
+
 /// Ignores case, as the usual file systems of macOS and Windows do. Only for refusing.
 pub(crate) fn within(path: &Path, folder: &Path) -> bool {
+    below(path, folder).is_some()
+}
+
+/// The rest of a path that is [`within`] the folder.
+fn below<'a>(path: &'a Path, folder: &Path) -> Option<&'a Path> {
     let mut parts = path.iter();
-    folder.iter().all(|part| {
+    let is_next = |part| {
         parts
             .next()
             .is_some_and(|other| HERE.may_be_same(other, part))
-    })
+    };
+    folder.iter().all(is_next).then(|| parts.as_path())
 }

@@ -86,3 +86,66 @@ fn a_rule_names_the_path_that_was_meant() {
         Ok(Pattern::Read(rig.workspace().join("why?")))
     );
 }
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn browser_profiles_and_histories_are_out_of_reach_of_a_rule_for_the_home() {
+    let rig = rig();
+    rig.allow("write(~)");
+    for (file, expected) in [
+        (
+            "snap/firefox/common/.mozilla/firefox/a.default/logins.json",
+            Status::Denied,
+        ),
+        (
+            "snap/chromium/common/chromium/Default/Cookies",
+            Status::Denied,
+        ),
+        (
+            ".var/app/com.brave.Browser/config/Login Data",
+            Status::Denied,
+        ),
+        (
+            ".var/app/org.keepassxc.KeePassXC/config/a.ini",
+            Status::Denied,
+        ),
+        (".config/mozilla/firefox/a.default/key4.db", Status::Denied),
+        (".local/share/fish/fish_history", Status::Denied),
+        (".bash_history", Status::Denied),
+        ("project/.duckdb_history", Status::Denied),
+        ("snap/libreoffice/common/letter.odt", Status::Ok),
+        ("project/order_history", Status::Ok),
+    ] {
+        let file = rig.home().join(file);
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        let outcome = rig.call("append", json!({ "path": file })).await;
+        assert_eq!(
+            (outcome.status, file.exists()),
+            (expected, expected == Status::Ok),
+            "{file:?}"
+        );
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_folder_is_protected_only_for_what_applies_inside_it() {
+    let rig = rig();
+    let (places, at) = (&rig.session.places, |path| rig.home().join(path));
+    for folder in ["Documents/PowerShell", "Library", "snap/gimp", ".config"] {
+        fs::create_dir_all(at(folder)).unwrap();
+    }
+    for folder in ["Documents", "Library", "snap"] {
+        assert_eq!(places.protection_inside(&at(folder)), None, "{folder}");
+    }
+    assert_eq!(places.protection(&at("Documents/PowerShell/a.ps1")), None);
+    assert_eq!(
+        places.protection_inside(&at(".config")),
+        Some(Protection::StartUp)
+    );
+    fs::create_dir(at("snap/firefox")).unwrap();
+    assert_eq!(
+        places.protection_inside(&at("snap")),
+        Some(Protection::Credentials)
+    );
+}
