@@ -14,6 +14,7 @@ export type Direction = 'Undo' | 'Redo';
 
 /** How many turns are kept at the end, and how many before those, however long the chat is. */
 const LATEST = 16;
+const HIDDEN = '[hidden secret ';
 const PAST = 40;
 
 /** Turns before the latest, which the user has scrolled or jumped to. */
@@ -87,6 +88,9 @@ export class Conversation {
     if (!before.length) this.#hasPast = earlier;
     this.#counted = seq;
     this.spent = since.map(({ event }) => spendingIn(event)).reduce(added, spent);
+    // A stored entry changes only when a password is taken out of it.
+    const redacted = entries.filter(({ event }) => JSON.stringify(event).includes(HIDDEN));
+    this.turns = this.turns.filter(({ number }) => redacted.every(({ turn }) => turn !== number));
     this.#keep([...before, ...entries, ...since]);
   }
 

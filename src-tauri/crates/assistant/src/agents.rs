@@ -40,9 +40,7 @@ impl Team for Crew {
             .ok_or_else(ToolError::stopped)?;
         let making = async {
             let (mut agent, key) = assistant.agent(profile).await?;
-            key.iter()
-                .filter(|key| key.len() >= 12)
-                .for_each(|key| session.hide(key));
+            key.iter().for_each(|key| session.keys.add_setting(key));
             agent.briefing = assistant.briefing(session, &agent.profile, None)?;
             Ok(agent)
         };

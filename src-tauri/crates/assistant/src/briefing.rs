@@ -49,7 +49,7 @@ impl Assistant {
         });
         if let Some(file) = guide {
             let mut text = read_text(&file).unwrap_or_else(|why| format!("[{why}]"));
-            session.strike_secrets(&mut text);
+            session.redact_keys(&mut text);
             add(
                 "The workspace's AGENTS.md says how to work here:",
                 text.trim().into(),

@@ -10,7 +10,7 @@ use deskhand_tool::{
     Call, CancellationToken, Ledger, LedgerError, Pattern, Session, Standing, shortened,
 };
 
-use crate::{Assistant, Error, ledger::ChatLedger};
+use crate::{Assistant, Error, keys::KEYS, ledger::ChatLedger};
 
 /// Its calls are journalled as a chat that only the activity view lists.
 pub struct Caller {
@@ -32,7 +32,7 @@ impl Assistant {
         let chat = self
             .store
             .create_chat(ChatKind::Calls(name), &self.default_workspace()?)?;
-        let (mut session, ledger) = self.session(&chat.id, None)?;
+        let (mut session, ledger) = self.session(&chat.id)?;
         session.title = chat.title;
         Ok(Caller {
             assistant: self.clone(),
@@ -90,6 +90,8 @@ impl Caller {
         let stop = CancellationToken::new();
         session.cancel = stop.clone();
         let mut running = std::pin::pin!(async {
+            self.assistant.learn_saved_keys().await;
+            session.keys.add_all(&KEYS);
             let begin = || Ok(self.assistant.store.append(self.chat(), Event::Resumed)?);
             session.turn = session.patiently(begin).await?.turn;
             let call = Call::from_text(format!("call_{}", session.turn), tool, arguments);

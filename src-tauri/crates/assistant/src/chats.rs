@@ -90,8 +90,10 @@ impl Assistant {
 
     pub async fn delete_chat(&self, chat: &str) -> Result<(), Error> {
         let _lease = self.lease(chat)?;
+        let secrets = self.store.secrets_of(chat).unwrap_or_default();
         // First, or a chat that cannot be deleted would find itself back on the user's desktop.
         self.store.delete_chat(chat)?;
+        self.chat_secrets.forget(chat, secrets).await;
         self.tools.end_chat(chat).await;
         let chat = chat.to_owned();
         self.history(move |undo| undo.forget(&chat)).await

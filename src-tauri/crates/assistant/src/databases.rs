@@ -16,7 +16,7 @@ pub(crate) struct DatabaseSettings {
     url: String,
     /// Its password is in the system keychain.
     #[serde(default)]
-    keychain: bool,
+    pub keychain: bool,
 }
 
 /// The connections in this settings file.
@@ -80,11 +80,11 @@ fn server(name: &str, url: &str) -> Result<Server, String> {
     }
 }
 
-fn entry(name: &str) -> String {
+pub(crate) fn entry(name: &str) -> String {
     format!("database:{name}")
 }
 
-fn variable(name: &str) -> String {
+pub(crate) fn variable(name: &str) -> String {
     format!(
         "DESKHAND_DB_PASSWORD_{}",
         name.to_uppercase().replace('-', "_")

@@ -183,7 +183,10 @@ impl Assistant {
             Command::SaveFact { id, text } => reply(self.save_fact(id, &text)),
             Command::ForgetFact { id } => reply(self.forget_fact(id)),
 
-            Command::ListServers {} => reply(Ok(servers.list())),
+            Command::ListServers {} => {
+                crate::move_server_keys(&self.folders).await;
+                reply(Ok(servers.list()))
+            }
             Command::AddServers { json } => done(servers.add_pasted(&json).await),
             Command::AddPreset { id, key } => done(servers.add_preset(&id, key).await),
             Command::ImportServers { id } => done(servers.import(&id).await),

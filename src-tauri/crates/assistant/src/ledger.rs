@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use deskhand_agent::Journal;
 use deskhand_protocol::{ChatInfo, ChatState, Entry, Event, Lasting, Live, Update};
+use deskhand_redact::{MARK_START, Redactor};
 use deskhand_store::{Lease, Store};
 use deskhand_tool::{Ledger, LedgerError, Pattern, Rule, Standing, lock};
 
@@ -18,6 +19,15 @@ pub(crate) struct ChatLedger {
     run_rules: Vec<Rule>,
     lease: Mutex<Option<Lease>>,
     progress: Mutex<Progress>,
+    /// They are stored and shown as marks, and the model reads them as they were written.
+    secrets: Redactor,
+    redacted: Mutex<Redacted>,
+}
+
+/// How far what was stored earlier has been cleared of the secrets.
+struct Redacted {
+    secrets: usize,
+    has_old_pages: bool,
 }
 
 #[derive(Default)]
@@ -51,6 +61,7 @@ impl ChatLedger {
         store: Arc<Store>,
         front: Arc<dyn FrontEnd>,
         run_rules: Vec<Rule>,
+        secrets: Redactor,
     ) -> Self {
         let is_shown = !front.shows_browser() || store.is_conversation(chat).unwrap_or(true);
         Self {
@@ -60,6 +71,11 @@ impl ChatLedger {
             run_rules,
             lease: Mutex::new(Some(lease)),
             progress: Mutex::default(),
+            redacted: Mutex::new(Redacted {
+                secrets: secrets.len(),
+                has_old_pages: false,
+            }),
+            secrets,
         }
     }
 
@@ -75,7 +91,32 @@ impl ChatLedger {
 
     /// Starts a version of the chat in which this event's turn comes after the turn `follows`.
     pub fn branch(&self, follows: u32, event: Event) -> Result<(), LedgerError> {
+        let event = self.redacted(event)?;
         self.tell(self.store.branch(&self.chat, follows, event)?);
+        Ok(())
+    }
+
+    fn redacted(&self, mut event: Event) -> Result<Event, LedgerError> {
+        self.secrets.learn_from(&event);
+        self.redact_the_past(matches!(event, Event::TurnEnded { .. }))?;
+        self.secrets.redact_event(&mut event);
+        Ok(event)
+    }
+
+    /// A password is known for one only when it is about to be typed, long after its message.
+    fn redact_the_past(&self, is_last_chance: bool) -> Result<(), LedgerError> {
+        let (mut redacted, known) = (lock(&self.redacted), self.secrets.len());
+        let mut changed = false;
+        if redacted.secrets < known {
+            changed = self.store.redact_chat(&self.chat, &self.secrets)?;
+            redacted.secrets = known;
+        }
+        if changed || is_last_chance && redacted.has_old_pages {
+            redacted.has_old_pages = !self.store.drop_old_pages().unwrap_or(false);
+        }
+        if changed {
+            self.update(Update::Elsewhere);
+        }
         Ok(())
     }
 
@@ -126,13 +167,19 @@ impl ChatLedger {
 
 impl Ledger for ChatLedger {
     fn record(&self, parent: Option<&str>, event: Event) -> Result<(), LedgerError> {
+        let event = self.redacted(event)?;
         self.tell(self.store.append_inside(&self.chat, parent, event)?);
         Ok(())
     }
 
-    fn show(&self, live: Live) {
+    fn show(&self, mut live: Live) {
+        self.secrets.redact_live(&mut live);
         match live {
-            Live::Asking { .. } => self.advance(|progress| progress.questions += 1),
+            Live::Asking { .. } => {
+                // The dialog may stay open for long. A failure shows with the call's own record.
+                let _ = self.redact_the_past(false);
+                self.advance(|progress| progress.questions += 1)
+            }
             Live::Answered { .. } => {
                 self.advance(|progress| progress.questions = progress.questions.saturating_sub(1))
             }
@@ -173,7 +220,17 @@ pub(crate) fn remember(
 
 impl Journal for ChatLedger {
     fn entries_after(&self, seq: u32) -> Result<Vec<Entry>, LedgerError> {
-        Ok(self.store.entries(&self.chat, seq)?)
+        let mut entries = self.store.entries(&self.chat, seq)?;
+        for Entry { event, .. } in &mut entries {
+            self.secrets.restore_event(event);
+            // A provider refuses signed reasoning in which the mark of a lost secret stands.
+            if let Event::AssistantMessage(reply) = event {
+                reply
+                    .raw
+                    .take_if(|raw| raw.json.to_string().contains(MARK_START));
+            }
+        }
+        Ok(entries)
     }
 
     fn set_aside(&self) -> Result<Vec<Entry>, LedgerError> {

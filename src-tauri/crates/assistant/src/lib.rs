@@ -12,6 +12,7 @@ mod briefing;
 mod browser;
 mod caller;
 mod changes;
+mod chat_secrets;
 mod chats;
 mod databases;
 mod desk;
@@ -21,6 +22,7 @@ mod elsewhere;
 mod error;
 mod export;
 mod folders;
+mod keys;
 mod ledger;
 mod local_model;
 mod logging;
@@ -77,6 +79,7 @@ pub use preferences::open_settings_file;
 pub use relay::{ask_the_window, socket_address};
 pub use routines::{Again, Started};
 pub use secrets::{forget_secret, save_secret};
+pub use servers::move_server_keys;
 pub use signals::{Signal, asked_to_end};
 pub use tools::intercept;
 
@@ -118,6 +121,7 @@ pub struct Assistant {
     overrides: Mutex<providers::Overrides>,
     models: Arc<deskhand_models::Memory>,
     store: Arc<Store>,
+    chat_secrets: chat_secrets::ChatSecrets,
     tools: tools::Toolbox,
     profiles: profiles::ProfileFiles,
     crew: Arc<agents::Crew>,
@@ -183,6 +187,7 @@ impl Assistant {
             workspace: Mutex::new(options.workspace.clone()),
             overrides: Mutex::new(providers::Overrides::new(&options, &settings)?),
             models: Arc::default(),
+            chat_secrets: chat_secrets::ChatSecrets::new(store.clone()),
             store,
             profiles,
             crew,
@@ -219,6 +224,7 @@ impl Assistant {
         tokio::spawn(self.clone().keep_schedules());
         let this = self.clone();
         tokio::spawn(async move {
+            move_server_keys(&this.folders).await;
             let relaying = relay::listen(this.folders.data.clone(), this.approver.clone());
             if let (_, Err(error)) = tokio::join!(this.servers().start_given(), relaying) {
                 tracing::warn!(%error, "MCP clients cannot ask in this window");

@@ -25,7 +25,7 @@ impl Assistant {
             chat: chat.to_owned(),
             rules,
         });
-        Ok(self.session_on(chat, places, ledger, None))
+        Ok(self.session_on(chat, places, ledger))
     }
 }
 

@@ -1,25 +1,27 @@
 //! A chat's background processes, for the side panel.
 
 use deskhand_protocol::ProcessInfo;
+use deskhand_redact::Context;
 
-use crate::{Assistant, Error};
+use crate::{Assistant, Error, keys::KEYS};
 
 const OUTPUT_BYTES: usize = 8 * 1024;
 
 impl Assistant {
     pub(crate) fn processes(&self, chat: &str) -> Result<Vec<ProcessInfo>, Error> {
-        let keys = self.onlooker(chat, None)?;
+        self.store.chat(chat)?;
+        let secrets = self.chat_secrets.of(chat).fork();
+        secrets.add_all(&KEYS);
         let all = self.tools.commands.background(chat)?.into_iter();
         let infos = all.map(|process| {
-            let mut output = process.latest_output(OUTPUT_BYTES);
-            keys.strike_secrets(&mut output);
+            let output = process.latest_output(OUTPUT_BYTES);
             ProcessInfo {
                 id: process.id.clone(),
                 name: process.name.clone(),
-                command: process.command().to_owned(),
+                command: secrets.redacted(process.command(), Context::Anywhere),
                 running: process.is_running(),
                 status: process.status(),
-                output,
+                output: secrets.redacted(&output, Context::Anywhere),
             }
         });
         Ok(infos.collect())

@@ -1,19 +1,20 @@
 //! Providers' keys and the user's other secrets: in the system keychain, else in the environment, and nowhere else.
 
-use std::{env, ffi::OsStr, time::Duration};
+use std::{env, time::Duration};
 
 use async_trait::async_trait;
-use deskhand_models::{PROVIDERS, Provider};
+use deskhand_models::Provider;
 use deskhand_protocol::KeySource;
 use deskhand_tool::ToolError;
 use deskhand_tools_agent::Secrets;
 use keyring::Entry;
 use tokio::sync::oneshot;
 
-use crate::Error;
+use crate::{Error, keys::KEYS};
 
 /// Long enough to type the password of a locked keychain.
 const KEYCHAIN_TIMEOUT: Duration = Duration::from_secs(60);
+const BRIEFLY: Duration = Duration::from_secs(5);
 const REMEDY: &str = match cfg!(target_os = "linux") {
     true => "Unlock or install one, such as GNOME Keyring",
     false => "Unlock it and let Deskhand use it",
@@ -50,17 +51,6 @@ pub(crate) fn source(provider: &Provider, saved: bool) -> KeySource {
     }
 }
 
-pub(crate) fn keys_in_environment() -> Vec<String> {
-    let is_named = |name: &OsStr| name.to_string_lossy().starts_with(&variable_of(""));
-    let named = env::vars_os().filter(|(name, _)| is_named(name));
-    let named = named.filter_map(|(_, secret)| secret.into_string().ok());
-    PROVIDERS
-        .iter()
-        .filter_map(from_environment)
-        .chain(named)
-        .collect()
-}
-
 pub(crate) async fn save_key(provider: &'static Provider, key: &str) -> Result<(), Error> {
     let key = key.trim().to_owned();
     if !key.chars().all(|character| character.is_ascii_graphic()) {
@@ -68,6 +58,7 @@ pub(crate) async fn save_key(provider: &'static Provider, key: &str) -> Result<(
             "The key holds a space or an unusual character. Copy it again.".into(),
         ));
     }
+    KEYS.add_setting(&key);
     keychain(provider.id, move |entry| entry.set_password(&key)).await.map_err(|why| {
         Error::failed(format!(
             "The key was not saved, because the system keychain is missing or locked ({why}). {REMEDY}, or set {} before you start Deskhand.",
@@ -89,14 +80,14 @@ pub(crate) async fn forget_key(provider: &'static Provider) -> Result<(), Error>
 }
 
 /// The environment variable that stands in for the secret of this name.
-fn variable_of(name: &str) -> String {
+pub(crate) fn variable_of(name: &str) -> String {
     format!(
         "DESKHAND_SECRET_{}",
         name.to_ascii_uppercase().replace(['-', '.'], "_")
     )
 }
 
-fn entry_of(name: &str) -> Result<String, Error> {
+pub(crate) fn entry_of(name: &str) -> Result<String, Error> {
     let is_plain = |one: char| one.is_ascii_alphanumeric() || "_-.".contains(one);
     match !name.is_empty() && name.chars().all(is_plain) {
         true => Ok(format!("secret:{name}")),
@@ -169,6 +160,15 @@ pub(crate) async fn try_keychain() -> Result<String, String> {
 fn from_environment(provider: &Provider) -> Option<String> {
     let key = env::var(provider.key_variable).ok()?;
     Some(key.trim().to_owned()).filter(|key| !key.is_empty())
+}
+
+/// For work that nobody asked for, and that a silent keychain must not hold up.
+pub(crate) async fn keychain_briefly<T: Send + 'static>(
+    name: String,
+    work: impl FnOnce(Entry) -> keyring::Result<T> + Send + 'static,
+) -> Result<T, String> {
+    let answer = tokio::time::timeout(BRIEFLY, keychain(name, work)).await;
+    answer.unwrap_or_else(|_| Err("it did not answer".into()))
 }
 
 /// On a thread of its own: the call blocks on the desktop bus, and must not hold up quitting.

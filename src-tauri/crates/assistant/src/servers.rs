@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use deskhand_mcp::{Host, Servers};
+use deskhand_mcp::{Host, Servers, WrittenKeys};
 use deskhand_protocol::{ToolInfo, Update};
 use deskhand_tool::{Answer, Approver, Description, Question, Source};
 
-use crate::{Assistant, Error, FrontEnd, approver::OneAtATime, dispatch::open_link, secrets};
+use crate::{
+    Assistant, Error, Folders, FrontEnd, approver::OneAtATime, dispatch::open_link, secrets,
+};
 
 pub(crate) struct ServerHost {
     pub front: Arc<dyn FrontEnd>,
@@ -48,6 +50,24 @@ impl Host for ServerHost {
 
     fn changed(&self) {
         self.front.update(Update::Servers);
+    }
+}
+
+/// Moves the keys that are written out in `mcp.json` to the keychain. Without one they stay, as the
+/// servers would not run otherwise.
+pub async fn move_server_keys(folders: &Folders) {
+    let moving = async {
+        for written in WrittenKeys::in_folder(&folders.config) {
+            for (name, key) in written.keys.clone() {
+                let entry = secrets::entry_of(&name).map_err(|error| error.to_string())?;
+                secrets::keychain_briefly(entry, move |it| it.set_password(&key)).await?;
+            }
+            written.remove(&folders.config, &folders.data)?;
+        }
+        Ok::<_, String>(())
+    };
+    if let Err(why) = moving.await {
+        tracing::warn!(why, "mcp.json keeps its keys");
     }
 }
 

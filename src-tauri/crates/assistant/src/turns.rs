@@ -12,7 +12,7 @@ use deskhand_store::Lease;
 use deskhand_tool::{CancellationToken, Ledger, Places, Session, limits, lock};
 use tokio::{sync::RwLock, task::JoinHandle};
 
-use crate::{Assistant, Error, ledger::ChatLedger, secrets};
+use crate::{Assistant, Error, keys::KEYS, ledger::ChatLedger};
 
 /// The turns that this process is running.
 #[derive(Default)]
@@ -102,9 +102,12 @@ impl Assistant {
         }
         let (mut agent, key) = self.agent(self.profile_of(chat)?).await?;
         self.recover()?;
-        let (mut session, ledger) = self.session(chat, key)?;
+        self.learn_saved_keys().await;
+        self.chat_secrets.recall(chat).await?;
+        KEYS.add_setting(&key.unwrap_or_default());
+        let (mut session, ledger) = self.session(chat)?;
         let message = message.map(|mut text| {
-            session.strike_secrets(&mut text);
+            session.redact_keys(&mut text);
             text
         });
         let busy = self.running.busy.clone().read_owned().await;
@@ -127,7 +130,7 @@ impl Assistant {
         }
         if !attachments.is_empty() {
             for attachment in &mut attachments {
-                session.strike_secrets(&mut attachment.text);
+                session.redact_keys(&mut attachment.text);
             }
             session.record(Event::Attached { attachments })?;
         }
@@ -154,6 +157,7 @@ impl Assistant {
             let ending = run.finish().await;
             assistant.tools.end_turn(&chat);
             assistant.end_turn_in_history(&chat).await;
+            assistant.chat_secrets.keep(&chat).await;
             if let (Ok(Ending::Done), Some(model)) = (&ending, titler) {
                 tokio::spawn(assistant.clone().give_title(chat, model));
             }
@@ -237,22 +241,21 @@ impl Assistant {
         })
     }
 
-    pub(crate) fn session(
-        &self,
-        chat: &str,
-        key: Option<String>,
-    ) -> Result<(Session, Arc<ChatLedger>), Error> {
+    pub(crate) fn session(&self, chat: &str) -> Result<(Session, Arc<ChatLedger>), Error> {
         let lease = self.lease(chat)?;
         self.tools.follow(&self.settings()?);
-        let places = self.places_of(chat)?;
+        let (places, secrets) = (self.places_of(chat)?, self.chat_secrets.of(chat));
         let ledger = Arc::new(ChatLedger::new(
             chat,
             lease,
             self.store.clone(),
             self.front.clone(),
             self.run.rules(&places)?,
+            secrets.clone(),
         ));
-        Ok((self.session_on(chat, places, ledger.clone(), key), ledger))
+        let mut session = self.session_on(chat, places, ledger.clone());
+        session.secrets = secrets;
+        Ok((session, ledger))
     }
 
     pub(crate) fn places_of(&self, chat: &str) -> Result<Places, Error> {
@@ -269,7 +272,6 @@ impl Assistant {
         chat: &str,
         places: Places,
         ledger: Arc<dyn Ledger>,
-        key: Option<String>,
     ) -> Session {
         let blobs = Arc::new(self.store.blobs(chat));
         let mut session = Session::new(
@@ -282,11 +284,7 @@ impl Assistant {
         session.disk = Some(self.store.clone());
         session.auto = self.run.auto;
         session.result_bytes = limits::result_bytes(self.run.context_window);
-        session.secrets = secrets::keys_in_environment()
-            .into_iter()
-            .chain(key)
-            .chain(crate::web::keys_in_environment())
-            .collect();
+        session.keys = KEYS.fork();
         session
     }
 
@@ -312,6 +310,7 @@ impl Assistant {
             self.store.clone(),
             self.front.clone(),
             Vec::new(),
+            self.chat_secrets.of(chat),
         );
         // One damaged chat must not keep the others from opening. It reports itself when read.
         let closed = end_turn(&ledger, Ending::Interrupted);

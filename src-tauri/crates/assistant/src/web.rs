@@ -9,7 +9,7 @@ use async_trait::async_trait;
 use deskhand_agent::{Message, Request};
 use deskhand_net::Http;
 use deskhand_tool::{Registry, RunCx, ToolError, lock};
-use deskhand_tools_web::{Extractor, KEYED_SERVICES, KeyedService, Keys, Web, WebSettings};
+use deskhand_tools_web::{Extractor, KeyedService, Keys, Web, WebSettings};
 use deskhand_undo::Undo;
 
 use crate::{Assistant, secrets};
@@ -52,10 +52,6 @@ impl WebLink {
     pub fn attach(&self, assistant: &Arc<Assistant>) {
         let _ = self.assistant.set(Arc::downgrade(assistant));
     }
-}
-
-pub(crate) fn keys_in_environment() -> impl Iterator<Item = String> {
-    KEYED_SERVICES.into_iter().filter_map(from_environment)
 }
 
 fn from_environment(service: KeyedService) -> Option<String> {

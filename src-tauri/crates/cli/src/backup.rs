@@ -7,14 +7,16 @@ use deskhand_tool::counted;
 
 use crate::{Exit, output};
 
-pub fn back_up(file: &Path) -> Result<Exit, Error> {
+pub async fn back_up(file: &Path) -> Result<Exit, Error> {
     if file.exists() {
         return Err(Error::Usage(format!(
             "{} is there already. Choose another name, or delete it first.",
             file.display()
         )));
     }
-    let files = deskhand_assistant::back_up(&Folders::find()?, file)?;
+    let folders = Folders::find()?;
+    deskhand_assistant::move_server_keys(&folders).await;
+    let files = deskhand_assistant::back_up(&folders, file)?;
     output::note(&format!(
         "Saved {} in {}.",
         counted(files, "file"),

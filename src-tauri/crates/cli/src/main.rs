@@ -64,7 +64,7 @@ fn main() -> ExitCode {
 
 async fn perform(args: Args) -> Result<Exit, Error> {
     match &args.command {
-        Command::Backup { file } => return backup::back_up(file),
+        Command::Backup { file } => return backup::back_up(file).await,
         Command::Restore { file } => return backup::restore(file),
         Command::Completions { shell } => return manual::print_completions(*shell),
         Command::Manual { folder } => return manual::write(folder),
@@ -74,6 +74,7 @@ async fn perform(args: Args) -> Result<Exit, Error> {
     let (run_options, mut options) = (args.run_options(), args.options);
     let given_workspace = options.workspace.clone();
     let here = options.workspace.get_or_insert_with(|| ".".into()).clone();
+    deskhand_assistant::move_server_keys(&deskhand_assistant::Folders::find()?).await;
     let assistant = Assistant::open(options, run_options, terminal.clone())?;
     let uses_tools = matches!(
         args.command,

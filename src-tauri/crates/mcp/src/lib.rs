@@ -7,5 +7,6 @@ mod client;
 mod config;
 mod serve;
 
-pub use client::{Host, Servers};
+pub use client::{Host, Servers, WrittenKeys};
+pub use config::keys::without_keys;
 pub use serve::{Progress, Served, serve_stdio};

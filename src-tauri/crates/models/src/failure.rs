@@ -3,6 +3,7 @@
 use std::{error::Error, time::Duration};
 
 use deskhand_agent::{ModelError, ModelErrorKind as Kind};
+use deskhand_redact::{Context, Redactor};
 use deskhand_tool::{limits, no_connection_within, shortened};
 use jiff::{Timestamp, fmt::rfc2822::DateTimeParser};
 use reqwest::header::HeaderMap;
@@ -249,10 +250,9 @@ impl Failure {
             Kind::Rejected => "Check the model's name and the address.",
         };
         // Some servers repeat the key that they refuse.
-        let detail = match &endpoint.key {
-            Some(key) if key.len() >= 8 => self.detail.replace(key, "[key hidden]"),
-            _ => self.detail.clone(),
-        };
+        let keys = Redactor::default();
+        keys.add_setting(endpoint.key.as_deref().unwrap_or_default());
+        let detail = keys.redacted(&self.detail, Context::Anywhere);
         let message = format!(
             "{} {} ({})",
             self.cause(endpoint),

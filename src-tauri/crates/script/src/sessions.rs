@@ -56,7 +56,7 @@ impl Scripts {
         let mut worker = match waiting.and_then(|mut worker| worker.is_alive().then_some(worker)) {
             Some(worker) => worker,
             None => {
-                job.variables = saved;
+                job.variables = saved.map(|json| cx.secrets().restored_document(&json));
                 Worker::start().await?
             }
         };
@@ -64,7 +64,7 @@ impl Scripts {
             Ok(variables) => {
                 if let Some(Err(error)) = file
                     .zip(variables)
-                    .map(|(file, json)| write_text(&file, &json))
+                    .map(|(file, json)| write_text(&file, &cx.secrets().redacted_document(&json)))
                 {
                     ran.log += &format!("[The variables will not outlast a restart: {error}]\n");
                 }

@@ -11,6 +11,7 @@ use tempfile::NamedTempFile;
 
 use crate::Store;
 
+pub(crate) const FOLDER: &str = "blobs";
 const HASH_CHARACTERS: usize = 16;
 
 pub struct ChatBlobs {
@@ -32,7 +33,7 @@ impl Store {
 
     /// Holds a folder for each chat, which is deleted with it.
     pub fn blob_folder(&self) -> PathBuf {
-        self.folder.join("blobs")
+        self.folder.join(FOLDER)
     }
 }
 

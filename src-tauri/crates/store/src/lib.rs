@@ -12,7 +12,9 @@ mod excerpt;
 mod facts;
 mod journal;
 mod lease;
+mod old_passwords;
 mod pages;
+mod redacting;
 mod rules;
 mod search;
 mod snapshot;
@@ -40,12 +42,16 @@ pub use lease::Lease;
 pub use snapshot::copy_database;
 
 /// The store's version is the number of these that it has been through. Only ever append.
-fn migrations() -> Vec<M<'static>> {
+fn migrations(folder: &Path) -> Vec<M<'static>> {
+    let blobs = folder.join(blobs::FOLDER);
     vec![
         M::up(include_str!("migrations/1.sql")),
         M::up(include_str!("migrations/2.sql")),
         M::up_with_hook(include_str!("migrations/3.sql"), |db| {
             journal::derive_from_all(db).map_err(|fault| HookError::Hook(fault.to_string()))
+        }),
+        M::up_with_hook("", move |db| {
+            old_passwords::take_out(db, &blobs).map_err(|fault| HookError::Hook(fault.to_string()))
         }),
     ]
 }
@@ -103,7 +109,7 @@ fn connect(folder: &Path) -> Result<(Connection, File), Fault> {
     let in_use = snapshot::use_lock(folder)?;
     in_use.lock_shared()?;
     let connection = deskhand_sqlite::open(&folder.join(FILE), PATIENCE, |db, version| {
-        let migrations = migrations();
+        let migrations = migrations(folder);
         if version as usize > migrations.len() {
             return Err(Fault::Newer(version));
         }
@@ -111,7 +117,12 @@ fn connect(folder: &Path) -> Result<(Connection, File), Fault> {
         db.execute_batch(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;",
         )?;
-        Ok(Migrations::new(migrations).to_latest(db)?)
+        let is_older = (1..migrations.len()).contains(&(version as usize));
+        Migrations::new(migrations).to_latest(db)?;
+        if is_older {
+            redacting::drop_old_pages(db)?;
+        }
+        Ok(())
     })?;
     Ok((connection, in_use))
 }

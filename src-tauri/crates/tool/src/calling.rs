@@ -3,14 +3,13 @@
 use std::time::Instant;
 
 use deskhand_protocol::{Event, Live, Outcome, Status};
+use deskhand_redact::Context;
 
 use crate::{
     Call, Effect, LedgerError, Nested, Pattern, Registry, RunCx, Session, ToolError, Undoable,
     full_disk::Pause,
-    gate::{Admitted, Answered, Gate, Refused},
-    limits,
-    output::strike_from_json,
-    rules_for, shortened,
+    gate::{self, Admitted, Answered, Gate, Refused},
+    limits, rules_for, shortened,
 };
 
 impl Registry {
@@ -79,7 +78,7 @@ impl Registry {
                 Err(refused) => return Ok(refusal(refused, call, session)),
             };
             let mut summary = admitted.plan.description().summary.clone();
-            session.strike_secrets(&mut summary);
+            session.redact_keys(&mut summary);
             if session.cancel.is_cancelled() {
                 return Ok(ToolError::stopped().into_outcome(summary, session));
             }
@@ -138,7 +137,7 @@ impl Registry {
             Err(error) => error.into_outcome(summary, session),
         };
         outcome.rights = rights.iter().map(Pattern::to_string).collect();
-        (outcome.rights.iter_mut()).for_each(|rule| session.strike_secrets(rule));
+        (outcome.rights.iter_mut()).for_each(|rule| session.redact_keys(rule));
         outcome.private |= reveals;
         outcome.outside |= outside;
         if outcome.status == Status::Failed && session.cancel.is_cancelled() {
@@ -153,6 +152,7 @@ impl Registry {
         call: &'a Call,
     ) -> Result<Gate<'a>, ToolError> {
         let arguments = call.arguments.as_ref().map_err(Clone::clone)?;
+        gate::screen(arguments, session)?;
         let tool = self
             .find(&call.tool)
             .ok_or_else(|| self.unknown(&call.tool))?;
@@ -171,7 +171,7 @@ impl Registry {
 
 fn intent(call: &Call, admitted: &Admitted, summary: &str, session: &Session) -> Event {
     let mut arguments = call.arguments.clone().unwrap_or_default();
-    strike_from_json(&mut arguments, session);
+    session.keys.redact_json(&mut arguments, Context::Anywhere);
     Event::CallStarted {
         call: call.id.clone(),
         tool: call.tool.clone(),

@@ -3,6 +3,7 @@
 use std::{fs::File, io, ops::Deref, path::PathBuf, sync::Arc};
 
 use deskhand_protocol::{AskedCall, Event, Live, Reply};
+use deskhand_redact::{Context, Redactor};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
@@ -50,6 +51,23 @@ impl PlanCx {
 
     pub fn permissions(&self) -> Permissions {
         self.session.permissions()
+    }
+
+    /// The chat's passwords and tokens. Add a password as soon as a plan knows it for one: it then
+    /// leaves the journal, also if the call is refused.
+    pub fn secrets(&self) -> &Redactor {
+        &self.session.secrets
+    }
+
+    /// For a file that a tool would write for Deskhand to run, where a mark would do no good.
+    pub fn refuse_secrets(&self, text: &str, advice: &str) -> Result<(), ToolError> {
+        let Session { keys, secrets, .. } = &self.session;
+        match keys.is_in(text, Context::Anywhere) || secrets.is_in(text, Context::Result) {
+            true => Err(ToolError::invalid(format!(
+                "It holds a password or a token, which Deskhand keeps in no file. {advice}"
+            ))),
+            false => Ok(()),
+        }
     }
 }
 
@@ -147,14 +165,20 @@ impl RunCx {
         }
     }
 
-    /// Strikes this secret from every result of the turn from now on.
-    pub fn hide(&self, secret: &str) {
-        self.session.hide(secret);
+    /// Redacts this key from every result of the turn from now on.
+    pub fn hide(&self, key: &str) {
+        self.session.keys.add_key(key);
     }
 
     /// For text that a tool keeps by itself. The registry sees to results.
-    pub fn strike_secrets(&self, text: &mut String) {
-        self.session.strike_secrets(text);
+    pub fn redact(&self, text: &mut String) {
+        self.session.redact_keys(text);
+        self.session.secrets.redact(text, Context::Message);
+    }
+
+    pub fn redact_json(&self, json: &mut serde_json::Value) {
+        self.session.keys.redact_json(json, Context::Anywhere);
+        self.session.secrets.redact_json(json, Context::Arguments);
     }
 
     /// Marks the chat as waiting for the user, for as long as `answer` takes.
@@ -210,21 +234,22 @@ impl RunCx {
 
     /// Streams a command's output to its card.
     pub fn terminal(&self, mut chunk: String) {
-        self.session.strike_secrets(&mut chunk);
+        self.session.redact_keys(&mut chunk);
         let call = self.call.clone();
         self.session.ledger.show(Live::Terminal { call, chunk });
     }
 
     /// Keeps a long text for `read_output`.
     pub fn store(&self, content: &mut dyn io::Read) -> io::Result<String> {
-        if !self.session.has_secrets() {
+        if self.session.keys.is_empty() && self.session.secrets.is_empty() {
             return self.session.blobs.put(content);
         }
         let mut bytes = Vec::new();
         content.read_to_end(&mut bytes)?;
         let mut text = String::from_utf8(bytes)
             .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
-        self.session.strike_secrets(&mut text);
+        self.session.redact_keys(&mut text);
+        self.session.secrets.redact(&mut text, Context::Result);
         self.session.blobs.put(&mut text.as_bytes())
     }
 

@@ -3,6 +3,7 @@
 use std::{ops::Deref, sync::Arc};
 
 use deskhand_protocol::{AskedCall, Authority, Lasting, Live};
+use deskhand_redact::{Context, ids_in};
 use serde_json::Value;
 
 use crate::{
@@ -147,6 +148,10 @@ impl Gate<'_> {
                     answer: Err(error),
                     ..
                 }) => {
+                    // A dropped call was never planned, and only a plan can tell a password.
+                    if description.effects.is_empty() {
+                        let _ = self.plan().await;
+                    }
                     return Err(Refused {
                         summary: Some(description.summary),
                         error,
@@ -256,7 +261,11 @@ impl Gate<'_> {
         }
     }
 
-    fn item(&self, description: &Description, asking: crate::Asking) -> Item {
+    fn item(&self, description: &Description, mut asking: crate::Asking) -> Item {
+        // A rule is stored as it is written.
+        let (secrets, offered) = (&self.session.secrets, asking.offers.len());
+        (asking.offers).retain(|rule| !secrets.is_in(&rule.to_string(), Context::Result));
+        asking.beyond_rules |= asking.offers.len() < offered;
         let reason = self.arguments[schema::REASON].as_str().map(str::trim);
         Item {
             description: description.clone(),
@@ -265,6 +274,17 @@ impl Gate<'_> {
                 .map(str::to_owned),
             asking,
         }
+    }
+}
+
+/// Learns the secrets in a call's arguments, and refuses one that has a mark in a secret's place.
+pub(crate) fn screen(arguments: &Value, session: &Session) -> Result<(), ToolError> {
+    session.secrets.learn(arguments);
+    match ids_in(&arguments.to_string()).next() {
+        Some(_) => Err(ToolError::invalid(
+            "Not run: “[hidden secret …]” only marks where a password or a token was taken out. Use the secret itself, or ask the user for it again.",
+        )),
+        None => Ok(()),
     }
 }
 
@@ -282,7 +302,7 @@ pub(crate) async fn ask(
     });
     let (calls, items) = calls.into_iter().unzip();
     let question = Question {
-        chat: Some(session.title.clone()),
+        chat: Some(session.secrets.redacted(&session.title, Context::Message)),
         items,
     };
     let answer = session

@@ -3,6 +3,7 @@
 use std::io;
 
 use deskhand_protocol::{ImageRef, Outcome, Source, Status, View};
+use deskhand_redact::Context;
 use serde_json::{Value, json};
 
 use crate::{ErrorKind, Picture, Session, ToolError, limits, size};
@@ -57,7 +58,6 @@ impl Output {
     }
 
     pub(crate) fn into_outcome(mut self, session: &Session) -> Outcome {
-        self.strike_secrets(session);
         let mut images = self.images;
         for picture in self.pictures {
             match session.blobs.put(&mut picture.bytes.as_slice()) {
@@ -70,7 +70,7 @@ impl Output {
                 Err(error) => self.text += &format!("\n[A picture could not be stored: {error}]"),
             }
         }
-        Outcome {
+        let mut outcome = Outcome {
             status: if self.failed {
                 Status::Failed
             } else {
@@ -78,38 +78,22 @@ impl Output {
             },
             outside: false,
             summary: self.summary,
-            text: capped(self.text, self.whole, session),
+            text: self.text,
             images,
             data: self.data,
-            view: self.view.map(capped_view),
+            view: self.view,
             private: self.private,
             sources: self.sources,
             rights: Vec::new(),
             trace: self.trace,
-        }
-    }
-
-    fn strike_secrets(&mut self, session: &Session) {
-        let in_view: Vec<&mut String> = match &mut self.view {
-            Some(View::Text { text } | View::Diff { diff: text }) => vec![text],
-            Some(View::Terminal {
-                command, output, ..
-            }) => vec![command, output],
-            Some(View::Table { headers, rows }) => {
-                rows.iter_mut().flatten().chain(headers).collect()
-            }
-            None => Vec::new(),
         };
-        let in_sources = (self.sources.iter_mut()).flat_map(|it| [&mut it.title, &mut it.url]);
-        for text in in_view
-            .into_iter()
-            .chain(in_sources)
-            .chain([&mut self.summary, &mut self.text])
-        {
-            session.strike_secrets(text);
+        // First, or a cut could leave half of a key.
+        session.keys.redact_outcome(&mut outcome);
+        Outcome {
+            text: capped(outcome.text, self.whole, session),
+            view: outcome.view.map(capped_view),
+            ..outcome
         }
-        strike_from_json(&mut self.data, session);
-        strike_from_json(&mut self.trace, session);
     }
 }
 
@@ -128,19 +112,6 @@ impl ToolError {
     }
 }
 
-pub(crate) fn strike_from_json(value: &mut Value, session: &Session) {
-    match value {
-        Value::String(text) => session.strike_secrets(text),
-        Value::Array(items) => items
-            .iter_mut()
-            .for_each(|item| strike_from_json(item, session)),
-        Value::Object(map) => map
-            .values_mut()
-            .for_each(|item| strike_from_json(item, session)),
-        _ => {}
-    }
-}
-
 /// Room for the note that says how to read on.
 pub(crate) const NOTE_BYTES: usize = 300;
 
@@ -151,9 +122,10 @@ fn capped(text: String, whole: Option<String>, session: &Session) -> String {
         return text;
     }
     let (head, tail) = ends(&text, room);
-    let offset = if whole.is_some() { 0 } else { head.len() };
+    let as_stored = |text| session.secrets.redacted(text, Context::Result);
+    let offset = whole.as_ref().map_or_else(|| as_stored(head).len(), |_| 0);
     let stored: io::Result<String> =
-        whole.map_or_else(|| session.blobs.put(&mut text.as_bytes()), Ok);
+        whole.map_or_else(|| session.blobs.put(&mut as_stored(&text).as_bytes()), Ok);
     let note = match stored {
         Ok(id) => format!(
             "Part of this result is left out. Call read_output with id \"{id}\" and offset {offset} to read on, or with `search` to find lines."

@@ -1,13 +1,10 @@
 //! On whose behalf calls are made. Tools never see this, only the narrow contexts cut from it.
 
-use std::{
-    fs::File,
-    io,
-    sync::{Arc, Mutex, MutexGuard},
-};
+use std::{fs::File, io, sync::Arc};
 
 use async_trait::async_trait;
 use deskhand_protocol::{Event, Lasting, Live};
+use deskhand_redact::{Context, Redactor};
 use tokio::sync::RwLock;
 use tokio_util::sync::CancellationToken;
 
@@ -60,10 +57,10 @@ pub struct Session {
     /// Answers yes to every question that does not need a person.
     pub auto: bool,
     pub result_bytes: usize,
-    /// Keys, which are struck from every result.
-    pub secrets: Arc<[String]>,
-    /// Secrets that a tool or a sub-agent came to use on the way.
-    hidden: Arc<Mutex<Vec<String>>>,
+    /// Deskhand's own, which the model never sees: they are redacted from every result.
+    pub keys: Redactor,
+    /// What the user or the model wrote. The ledger keeps these out of what it stores and shows.
+    pub secrets: Redactor,
     pub(crate) parent: Option<String>,
     /// How many calls enclose this session's.
     pub(crate) depth: usize,
@@ -92,8 +89,8 @@ impl Session {
             disk: None,
             auto: false,
             result_bytes: limits::RESULT_BYTES,
-            secrets: Arc::new([]),
-            hidden: Arc::default(),
+            keys: Redactor::default(),
+            secrets: Redactor::default(),
             parent: None,
             depth: 0,
             floor: Arc::default(),
@@ -109,42 +106,8 @@ impl Session {
         self.parent.as_deref()
     }
 
-    /// Also as a server would repeat it from an address, or in JSON.
-    pub fn hide(&self, secret: &str) {
-        let in_query: String = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
-        let json = serde_json::json!(secret).to_string();
-        let json = &json[1..json.len() - 1];
-        let spellings = [
-            secret.to_owned(),
-            in_query.replace('+', "%20"),
-            in_query,
-            json.replace('/', "\\/"),
-            json.to_owned(),
-        ];
-        let mut hidden = self.hidden();
-        for spelling in spellings {
-            if !spelling.is_empty() && !hidden.contains(&spelling) {
-                hidden.push(spelling);
-            }
-        }
-    }
-
-    fn hidden(&self) -> MutexGuard<'_, Vec<String>> {
-        crate::lock(&self.hidden)
-    }
-
-    pub(crate) fn has_secrets(&self) -> bool {
-        !self.secrets.is_empty() || !self.hidden().is_empty()
-    }
-
-    pub fn strike_secrets(&self, text: &mut String) {
-        // A placeholder key such as "none" or "lm-studio" is an ordinary word.
-        let keys = self.secrets.iter().filter(|secret| secret.len() >= 12);
-        for secret in keys.chain(self.hidden().iter()) {
-            if text.contains(secret.as_str()) {
-                *text = text.replace(secret.as_str(), "[key hidden]");
-            }
-        }
+    pub fn redact_keys(&self, text: &mut String) {
+        self.keys.redact(text, Context::Anywhere);
     }
 
     /// Runs `work` unless the user stops the turn first.

@@ -124,7 +124,7 @@ impl Tool for Memory {
                 mut text,
                 replacing,
             } => {
-                cx.strike_secrets(&mut text);
+                cx.redact(&mut text);
                 let id = self.0.save(replacing.map(|fact| fact.id), &text)?;
                 let output = Output::new(
                     format!("Remembered: {text}"),

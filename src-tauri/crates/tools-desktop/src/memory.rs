@@ -74,6 +74,13 @@ impl Memory {
         })
     }
 
+    /// Each as it was when it was last seen.
+    pub fn controls_in(&self, window: u64) -> impl Iterator<Item = &Known> + Clone {
+        self.known
+            .values()
+            .filter(move |known| known.window == window)
+    }
+
     /// On another desk, where no old ref may come to mean something else.
     pub fn forget_all(&mut self) {
         *self = Self {

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use deskhand_redact::Redactor;
 use deskhand_tool::{Access, Decision, Effect, Permissions, Places, ToolError, lock, shortened};
 
 use crate::{
@@ -22,6 +23,7 @@ pub struct Stage {
     pub memory: Arc<Mutex<Memory>>,
     pub chat: String,
     pub permissions: Permissions,
+    pub secrets: Redactor,
     /// How many bytes a result may have.
     pub room: usize,
     pub places: Places,

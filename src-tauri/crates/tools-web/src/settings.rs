@@ -63,6 +63,19 @@ pub(crate) const OPENWEATHERMAP: KeyedService = KeyedService {
 };
 pub const KEYED_SERVICES: [KeyedService; 3] = [BRAVE, TAVILY, OPENWEATHERMAP];
 
+impl WebSettings {
+    /// The chosen services that need a key.
+    pub fn keyed_services(&self) -> impl Iterator<Item = KeyedService> + use<> {
+        let search = match self.search {
+            Some(SearchProvider::Brave) => Some(BRAVE),
+            Some(SearchProvider::Tavily) => Some(TAVILY),
+            _ => None,
+        };
+        let weather = self.weather == Some(WeatherProvider::OpenWeatherMap);
+        search.into_iter().chain(weather.then_some(OPENWEATHERMAP))
+    }
+}
+
 impl Default for WebSettings {
     fn default() -> Self {
         Self {

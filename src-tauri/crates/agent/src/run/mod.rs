@@ -228,7 +228,7 @@ impl Run {
         if self.is_own_turn() && self.agent.control.has_messages() {
             self.repeats = Repeats::default();
             for mut text in self.agent.control.take_messages() {
-                self.session.strike_secrets(&mut text);
+                self.session.redact_keys(&mut text);
                 self.session
                     .record_patiently(Event::Steered { text })
                     .await?;

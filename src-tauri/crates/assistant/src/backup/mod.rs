@@ -22,14 +22,10 @@ const SETTINGS: &str = "settings";
 const DATA: &str = "data";
 const HOME: &str = "home";
 
-/// Neither saved nor replaced: they can be fetched again, or mean something only while they run.
-const LEFT_ALONE: &[&str] = &["app.lock", "locks", "models", "packages"];
-const NOT_SAVED: &[&str] = &[
-    "browser/drivers",
-    "browser/running",
-    "window/CacheStorage",
-    "window/WebKitCache",
-];
+/// Neither saved nor replaced: they can be fetched again, mean something only while they run or,
+/// as the browser's profiles do, hold logins.
+const LEFT_ALONE: &[&str] = &["app.lock", "browser", "locks", "models", "packages"];
+const NOT_SAVED: &[&str] = &["window/CacheStorage", "window/WebKitCache"];
 /// These begin the names of what a restore works in, and of what it replaced.
 const UNPACKED: &str = ".restoring-";
 const REPLACED: &str = "before-restore-";
@@ -62,6 +58,7 @@ impl Assistant {
         else {
             return Ok(None);
         };
+        crate::move_server_keys(&self.folders).await;
         let folders = self.folders.clone();
         let writing = move || back_up(&folders, &file).map(|_| Some(file));
         tokio::task::spawn_blocking(writing)

@@ -1,11 +1,11 @@
 use std::{
     fs::{self, File},
-    io::{self, Write},
+    io::{self, Read, Write},
     path::{Path, PathBuf},
 };
 
 use deskhand_store::copy_database;
-use deskhand_tool::resolve_links;
+use deskhand_tool::{Places, Protection, resolve_links};
 use tempfile::NamedTempFile;
 use zip::{ZipWriter, write::SimpleFileOptions};
 
@@ -34,6 +34,7 @@ pub fn back_up(folders: &Folders, file: &Path) -> Result<usize, Error> {
     let mut packer = Packer {
         zip: ZipWriter::new(archive.as_file().try_clone().map_err(failed)?),
         scratch: scratch.path(),
+        places: Places::new(&folders.home, &folders.home, &[]).map_err(failed)?,
         above: Vec::new(),
         files: 0,
     };
@@ -65,6 +66,7 @@ pub fn back_up(folders: &Folders, file: &Path) -> Result<usize, Error> {
 struct Packer<'a> {
     zip: ZipWriter<File>,
     scratch: &'a Path,
+    places: Places,
     /// The folders being packed, as a link may lead back to one.
     above: Vec<PathBuf>,
     files: usize,
@@ -89,7 +91,7 @@ impl Packer<'_> {
             let (inside, path) = (inside.join(&name), folder.join(&name));
             let is_skipped =
                 is_left_alone(&inside) || NOT_SAVED.iter().any(|it| inside == Path::new(it));
-            if is_skipped || within_copies.contains(&name) {
+            if is_skipped || within_copies.contains(&name) || self.is_credential(&inside, &path) {
                 continue;
             }
             if path.is_dir() {
@@ -109,6 +111,12 @@ impl Packer<'_> {
         Ok(())
     }
 
+    /// As a skill's `.env` is, or a link to a key.
+    fn is_credential(&self, inside: &Path, path: &Path) -> bool {
+        let is_one = |path: &Path| self.places.protection(path) == Some(Protection::Credentials);
+        is_one(inside) || path.is_symlink() && resolve_links(path).is_ok_and(|it| is_one(&it))
+    }
+
     /// Says whether it was saved as a database, with all that its companions hold.
     fn file(&mut self, name: &Path, path: &Path) -> io::Result<bool> {
         let metadata = path.metadata()?;
@@ -119,7 +127,14 @@ impl Packer<'_> {
         #[cfg(unix)]
         let options = options.unix_permissions(std::os::unix::fs::MetadataExt::mode(&metadata));
         self.zip.start_file_from_path(name, options)?;
-        io::copy(&mut source, &mut self.zip)?;
+        if name.file_name().is_some_and(|it| it == "mcp.json") {
+            let mut bytes = Vec::new();
+            source.read_to_end(&mut bytes)?;
+            let text = deskhand_mcp::without_keys(&encoding_rs::UTF_8.decode(&bytes).0);
+            self.zip.write_all(text.as_bytes())?;
+        } else {
+            io::copy(&mut source, &mut self.zip)?;
+        }
         self.files += 1;
         Ok(is_copied)
     }

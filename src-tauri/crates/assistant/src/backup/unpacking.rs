@@ -13,15 +13,7 @@ use crate::{Error, Folders, folders::unusable};
 
 /// For sorting a `DESKHAND_HOME` into two folders. What is in neither list goes into both.
 const OF_SETTINGS: &[&str] = &["settings.toml", "agents", "mcp.json", "skills", "tools"];
-const OF_DATA: &[&str] = &[
-    "journal.db",
-    "blobs",
-    "browser",
-    "desks",
-    "mcp",
-    "undo",
-    "window",
-];
+const OF_DATA: &[&str] = &["journal.db", "blobs", "desks", "mcp", "undo", "window"];
 
 /// Nothing is touched until all of the backup has been unpacked and its store has opened. What it
 /// replaces is kept, in the folders that this gives.

@@ -91,12 +91,14 @@ impl Assistant {
             )?
             .id;
         let asking = self.ask_for_a_run(&chat, job.schedule.is_some());
-        let (mut session, ledger) = self.session(&chat, None)?;
+        let (mut session, ledger) = self.session(&chat)?;
         session.title = title;
         self.lend_grants(&job.name, &mut session);
         let enlisted = self.enlist(&session, ledger.clone()).await;
         let this = self.clone();
         let runs = tokio::spawn(async move {
+            this.learn_saved_keys().await;
+            session.keys.add_all(&crate::keys::KEYS);
             let runs = this.take_rounds(&job, &mut session).await;
             let chat = &session.chat;
             this.tools.end_turn(chat);

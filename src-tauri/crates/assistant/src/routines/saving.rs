@@ -6,7 +6,7 @@ use deskhand_protocol::{Entry, Event, Params, RoutineDraft, SavedRoutine};
 use deskhand_routines::{Recording, Secret, Source, Step, record};
 
 use super::rights::secret_rule;
-use crate::{Assistant, Error, save_secret};
+use crate::{Assistant, Error, save_secret, secrets::variable_of};
 
 impl Assistant {
     pub(crate) async fn draft_routine(
@@ -79,6 +79,13 @@ impl Assistant {
                 .map(|place| secret_rule(&entry, place))
                 .collect();
             self.change_book(|book| book.grant(name, &rules))?;
+            let Some(value) = value else {
+                notes.push(format!(
+                    "The password is not in the file, and the chat no longer has it. Give it with `deskhand secrets set {entry}`, or in {}.",
+                    variable_of(&entry)
+                ));
+                continue;
+            };
             notes.push(match save_secret(&entry, value).await {
                 Ok(()) => format!(
                     "The password is in the system keychain, as {entry}, and not in the file."
@@ -105,6 +112,7 @@ impl Assistant {
                     .into(),
             ));
         }
+        self.chat_secrets.recall(chat).await?;
         // What the user undid was a dead end.
         let mut undone = self.changes(chat.to_owned()).await?;
         undone.retain(|turn| !turn.files.is_empty() && turn.files.iter().all(|file| file.undone));
@@ -159,9 +167,16 @@ impl Assistant {
             .into_iter()
             .filter(|name| tools.is_read_only_tool(name))
             .collect();
+        let secrets = self.chat_secrets.of(chat);
+        let secrets = secrets.with_stand_ins(&self.store.secrets_of(chat)?);
+        let mut entries = entries.to_vec();
+        entries
+            .iter_mut()
+            .for_each(|it| secrets.restore_event(&mut it.event));
         work(Source {
             name,
-            entries,
+            entries: &entries,
+            secrets,
             params,
             taken: Vec::new(),
             places: &places,

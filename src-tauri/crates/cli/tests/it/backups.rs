@@ -170,3 +170,30 @@ with zipfile.ZipFile(sys.argv[1], 'w') as z:
     }
     assert_eq!(titles(&home), ["New", "Old"]);
 }
+
+#[test]
+fn logins_are_in_no_backup_and_a_restore_leaves_the_browsers_alone() {
+    let home = home();
+    let cookies = format!("{DATA}/browser/profiles/chromium/Default/Cookies");
+    put(&home, &cookies, "a-login");
+    put(&home, &format!("{SETTINGS}/skills/shop/.env"), "a-login");
+    put(
+        &home,
+        &format!("{SETTINGS}/skills/shop/SKILL.md"),
+        "a-skill",
+    );
+    put(&home, ".aws/credentials", "a-login");
+    symlink(
+        home.home().join(".aws"),
+        home.home().join(SETTINGS).join("cloud"),
+    )
+    .unwrap();
+    let in_backup = |text| {
+        crate::files_with(&home, text)
+            .iter()
+            .any(|it| it.starts_with("backup:"))
+    };
+    assert!(in_backup("a-skill") && !in_backup("a-login"));
+    home.deskhand(&["restore", "searched.zip"]).exits(0);
+    assert_eq!(text(home.home().join(cookies)), "a-login");
+}

@@ -1,6 +1,9 @@
 use std::fs;
 
-use deskhand_kit::model::{ScriptedModel, calls, say};
+use deskhand_kit::{
+    mcp_client::McpClient,
+    model::{ScriptedModel, calls, say},
+};
 use serde_json::json;
 
 use crate::home;
@@ -96,4 +99,25 @@ fn a_keychain_that_cannot_be_read_matters_only_if_it_holds_the_key() {
     home.deskhand_run(&model, &["Hi"])
         .exits(1)
         .saying("Unlock it and try again, or set DESKHAND_API_KEY");
+}
+
+#[test]
+fn a_key_in_the_keychain_is_redacted_from_calls_that_need_no_model() {
+    let home = crate::with_keychain();
+    let store =
+        format!("printf {KEY} | secret-tool store --label=key service deskhand username anthropic");
+    home.run("sh", &["-c", &store]);
+    crate::put(
+        &home,
+        ".config/deskhand/settings.toml",
+        "[providers.anthropic]\nkeychain = true\n",
+    );
+    crate::put(&home, "Deskhand/notes", format!("my key: {KEY}"));
+    let reading = json!({ "path": "notes" });
+    home.deskhand(&["call", "file_read", &reading.to_string()])
+        .saying("my key: [key hidden]");
+    let served = McpClient::start(&home, &[])
+        .call("file_read", reading)
+        .to_string();
+    assert!(served.contains("my key: [key hidden]") && !served.contains(KEY));
 }

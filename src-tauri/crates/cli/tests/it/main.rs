@@ -19,6 +19,7 @@ mod keys;
 mod manual;
 mod mcp;
 mod models;
+mod passwords;
 mod providers;
 mod routines;
 mod rules;
@@ -28,7 +29,7 @@ mod system;
 mod terminal;
 mod web;
 
-use deskhand_kit::desktop::Desktop;
+use deskhand_kit::desktop::{Desktop, Options};
 use serde_json::{Value, json};
 
 fn home() -> Desktop {
@@ -63,4 +64,32 @@ fn events(home: &Desktop) -> Vec<Value> {
         .iter()
         .map(|entry| entry["event"].clone())
         .collect()
+}
+
+fn with_keychain() -> Desktop {
+    Desktop::with(Options {
+        keyring: true,
+        ..Options::default()
+    })
+}
+
+/// The files of a new backup, and those in Deskhand's folders, whose bytes hold the text in any case.
+fn files_with(home: &Desktop, text: &str) -> Vec<String> {
+    let backup = home.workspace().join("searched.zip");
+    let _ = std::fs::remove_file(&backup);
+    home.deskhand(&["backup", "searched.zip"]).exits(0);
+    let search = "import pathlib, sys, zipfile
+backup, text = zipfile.ZipFile(sys.argv[1]), sys.argv[2].lower().encode()
+for name in backup.namelist():
+    if text in backup.read(name).lower(): print('backup:' + name)
+for folder in '.config/deskhand', '.local/share/deskhand':
+    for file in pathlib.Path(folder).rglob('*'):
+        if 'browser' not in file.parts and file.is_file() and text in file.read_bytes().lower(): print(file)";
+    let found = home.run("python3", &["-c", search, backup.to_str().unwrap(), text]);
+    found.lines().map(String::from).collect()
+}
+
+#[track_caller]
+fn assert_nowhere(home: &Desktop, secret: &str) {
+    assert_eq!(files_with(home, secret), [""; 0], "{secret}");
 }

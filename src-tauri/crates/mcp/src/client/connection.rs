@@ -127,7 +127,7 @@ impl Opener<'_> {
         else {
             return Err(Fault::Final("It has no pipes.".into()));
         };
-        self.log.begin(self.log.secrets());
+        self.log.clear();
         let log = self.log.clone();
         let logging = tokio::spawn(async move { log.follow(stderr).await });
         let transport = AsyncRwTransport::new_client(stdout, stdin)

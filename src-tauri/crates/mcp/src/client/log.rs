@@ -2,8 +2,8 @@
 
 use std::sync::Mutex;
 
+use deskhand_redact::{Context, Redactor};
 use deskhand_tool::lock;
-use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncReadExt};
 
 const BYTES: usize = 32 * 1024;
@@ -11,17 +11,13 @@ const BYTES: usize = 32 * 1024;
 #[derive(Default)]
 pub struct Log {
     bytes: Mutex<Vec<u8>>,
-    secrets: Mutex<Vec<String>>,
+    /// Those that the server was given.
+    pub keys: Redactor,
 }
 
 impl Log {
-    pub fn begin(&self, secrets: Vec<String>) {
+    pub fn clear(&self) {
         lock(&self.bytes).clear();
-        *lock(&self.secrets) = secrets;
-    }
-
-    pub fn secrets(&self) -> Vec<String> {
-        lock(&self.secrets).clone()
     }
 
     pub async fn follow(&self, mut stderr: impl AsyncRead + Unpin) {
@@ -34,24 +30,10 @@ impl Log {
         }
     }
 
-    pub fn struck(&self, text: &str) -> String {
-        self.secrets().iter().fold(text.to_owned(), |text, secret| {
-            text.replace(secret, "[key hidden]")
-        })
-    }
-
-    pub fn strike_within(&self, value: &mut Value) {
-        match value {
-            Value::String(text) => *text = self.struck(text),
-            Value::Array(all) => all.iter_mut().for_each(|one| self.strike_within(one)),
-            Value::Object(all) => all.values_mut().for_each(|one| self.strike_within(one)),
-            _ => {}
-        }
-    }
-
     pub fn text(&self) -> String {
-        let text = String::from_utf8_lossy(&lock(&self.bytes)).into_owned();
-        self.struck(&text)
+        let bytes = lock(&self.bytes);
+        self.keys
+            .redacted(&String::from_utf8_lossy(&bytes), Context::Anywhere)
     }
 
     /// Its last words, for an error.

@@ -10,6 +10,7 @@ use super::{Servers, record::Records, sign_in::secret_of};
 use crate::config::{
     Config, Named,
     import::{APPS, App, pasted},
+    keys,
     presets::{PRESETS, Preset},
 };
 
@@ -140,7 +141,9 @@ impl Servers {
                     "It replaces your server {name}, and takes over its rules."
                 ));
             }
-            secrets.extend(config.launch.take_secrets(name));
+            let mut entry = json!(config);
+            secrets.extend(keys::take_out(name, &mut entry));
+            *config = serde_json::from_value(entry).map_err(|error| error.to_string())?;
             description = config.launch.describe(name, description);
         }
         for problem in left_out {

@@ -11,6 +11,7 @@ mod handler;
 mod listing;
 mod log;
 mod managing;
+mod moving_keys;
 mod record;
 mod request;
 mod server;
@@ -26,10 +27,14 @@ use async_trait::async_trait;
 use deskhand_tool::{
     Boxed, Description, GroupInfo, Permissions, SERVER_MARK, Source, ToolError, lock, shortened,
 };
+pub use moving_keys::WrittenKeys;
 use record::Records;
 use server::Server;
 
 use crate::config::{Config, ServerFile};
+
+/// The folder for what is remembered of each server.
+const RECORDS: &str = "mcp";
 
 /// What the servers need of Deskhand.
 #[async_trait]
@@ -64,8 +69,8 @@ impl Servers {
         host: Arc<dyn Host>,
     ) -> Result<Self, String> {
         let servers = Self {
-            file: ServerFile(config.join("mcp.json")),
-            records: data.join("mcp"),
+            file: ServerFile::in_folder(config),
+            records: data.join(RECORDS),
             host,
             taken,
             known: Mutex::default(),

@@ -6,6 +6,7 @@ use std::{
 };
 
 use deskhand_protocol::{ServerInfo, ServerState, ServerTool};
+use deskhand_redact::Context;
 use deskhand_tool::{
     Boxed, CancellationToken, Description, SERVER_MARK, ToolError, limits, lock, shortened,
 };
@@ -178,7 +179,7 @@ impl Server {
         };
         ServerInfo {
             name: self.name.clone(),
-            launch: config.launch.line(),
+            launch: config.launch.redacted_line(),
             problem: match now {
                 State::Failed { why, .. } if state == ServerState::Failed => Some(why),
                 _ => None,
@@ -288,8 +289,12 @@ impl Server {
 
     fn keep(self: &Arc<Self>, mut listing: Listing) {
         for tool in &mut listing.tools {
-            tool.description = self.log.struck(&tool.description);
-            self.log.strike_within(&mut tool.schema);
+            self.log
+                .keys
+                .redact(&mut tool.description, Context::Anywhere);
+            self.log
+                .keys
+                .redact_json(&mut tool.schema, Context::Anywhere);
         }
         if self.with_offer(|known, _| *known == listing) && self.records.get().tools.is_some() {
             return;
@@ -321,7 +326,10 @@ impl Server {
         {
             Ok(opened) => opened,
             Err(why) => {
-                let (why, cooling) = (self.log.struck(&why), Some(Instant::now()));
+                let (why, cooling) = (
+                    self.log.keys.redacted(&why, Context::Anywhere),
+                    Some(Instant::now()),
+                );
                 return Some(State::Failed { why, cooling });
             }
         };
@@ -378,8 +386,8 @@ impl Server {
             self.records
                 .update(|record| record.approved = written.digest())?;
         }
-        let (launch, secrets) = written.resolved(self.host.as_ref()).await?;
-        self.log.begin(secrets);
+        let launch = written.resolved(self.host.as_ref(), &self.log.keys).await?;
+        self.log.clear();
         for _ in 0..=SIGN_INS {
             if let Some(challenge) = challenge.take() {
                 self.set(State::SigningIn);

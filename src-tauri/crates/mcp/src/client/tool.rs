@@ -61,7 +61,7 @@ impl Describe for Plan {
             server.name
         ))
         .effect(effect(server, &tool.name, self.changed))
-        .fact("MCP server", server.config().launch.line())
+        .fact("MCP server", server.config().launch.redacted_line())
         .text("Arguments", format!("{:#}", json!(self.arguments)))
         .text(
             "The server's own description, not checked",
@@ -136,11 +136,7 @@ impl Tool for McpTool {
         let form = Form::new(&server.name, cx);
         for attempt in 0..=SIGN_INS {
             let connection = cx.unless_stopped(server.ready()).await??;
-            server
-                .log
-                .secrets()
-                .iter()
-                .for_each(|secret| cx.hide(secret));
+            server.log.keys.values().iter().for_each(|key| cx.hide(key));
             if server.offered(&offered.name).as_ref() != Some(offered) {
                 return Err(ToolError::retryable(
                     "The tool has changed in this very moment, so it was not called. Call it again.",

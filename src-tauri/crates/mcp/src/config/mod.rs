@@ -2,6 +2,7 @@
 
 mod file;
 pub mod import;
+pub mod keys;
 pub mod presets;
 pub mod values;
 

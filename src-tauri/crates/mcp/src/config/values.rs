@@ -2,72 +2,15 @@
 
 use std::env;
 
-use super::Launch;
+use deskhand_redact::{Redactor, find, is_secret_name};
+
+use super::{Launch, keys};
 use crate::Host;
 
-/// A shorter secret could be an ordinary word, which must not be struck from results.
-const SECRET_CHARACTERS: usize = 8;
-
-fn is_credential(name: &str) -> bool {
-    const WORDS: &str = "KEY APIKEY ACCESSKEY SECRETKEY TOKEN SECRET PASSWORD PASSWD PASS PAT AUTH AUTHORIZATION COOKIE";
-    let name = name.to_ascii_uppercase();
-    let last = name.rsplit(['_', '-']).next().unwrap_or_default();
-    // A short word may end another, as in COMPAT.
-    let ends_it = |word: &str| word == last || (word.len() > 4 && last.ends_with(word));
-    WORDS.split(' ').any(ends_it)
-}
-
-/// As in postgres://me:password@host.
-fn password_in(value: &str) -> Option<String> {
-    Some(url::Url::parse(value).ok()?.password()?.to_owned())
-}
-
 impl Launch {
-    /// Replaces each key that is written out by a secret's name, and gives those with their values.
-    pub fn take_secrets(&mut self, server: &str) -> Vec<(String, String)> {
-        let oauth = self
-            .oauth
-            .iter_mut()
-            .filter_map(|oauth| oauth.client_secret.as_mut());
-        let named = self.env.iter_mut().chain(&mut self.headers);
-        let named = named.map(|(name, value)| (name.as_str(), value));
-        let mut secrets = Vec::new();
-        for (name, value) in named.chain(oauth.map(|value| ("CLIENT_SECRET", value))) {
-            let is_written_out =
-                !value.is_empty() && !value.contains("${") && !value.contains("{secret:");
-            if is_written_out && (is_credential(name) || password_in(value).is_some()) {
-                let plain =
-                    name.replace(|one: char| !one.is_ascii_alphanumeric() && one != '_', "-");
-                let secret = format!("mcp.{server}.{plain}");
-                let scheme = if value.starts_with("Bearer ") {
-                    "Bearer "
-                } else {
-                    ""
-                };
-                let written = std::mem::replace(value, format!("{scheme}{{secret:{secret}}}"));
-                secrets.push((secret, written[scheme.len()..].to_owned()));
-            }
-        }
-        secrets
-    }
-
-    /// The secrets that [`Self::take_secrets`] made for this server.
-    pub fn own_secrets(&self, server: &str) -> Vec<String> {
-        let oauth = self
-            .oauth
-            .iter()
-            .filter_map(|oauth| oauth.client_secret.as_ref());
-        let values = self.env.values().chain(self.headers.values()).chain(oauth);
-        let named = values.filter_map(|value| value.split_once("{secret:")?.1.strip_suffix('}'));
-        named
-            .filter(|name| name.starts_with(&format!("mcp.{server}.")))
-            .map(String::from)
-            .collect()
-    }
-
-    /// With every name replaced by its value. Also gives the values that must not be shown.
-    pub async fn resolved(&self, host: &dyn Host) -> Result<(Self, Vec<String>), String> {
-        let (mut launch, mut secrets) = (self.clone(), Vec::new());
+    /// With every name replaced by its value. The values that must not be shown are added to `keys`.
+    pub async fn resolved(&self, host: &dyn Host, keys: &Redactor) -> Result<Self, String> {
+        let mut launch = self.clone();
         let Self {
             command,
             args,
@@ -82,44 +25,23 @@ impl Launch {
                 *path = format!("${{userHome}}/{rest}");
             }
         }
-        let mut values: Vec<(bool, &mut String)> = Vec::new();
-        values.extend(
-            [command, cwd, url]
-                .into_iter()
-                .chain(args)
-                .map(|value| (false, value)),
-        );
-        values.extend(
-            env.iter_mut()
-                .chain(headers)
-                .map(|(name, value)| (is_credential(name), value)),
-        );
-        values.extend(
-            oauth
-                .iter_mut()
-                .filter_map(|oauth| Some((true, oauth.client_secret.as_mut()?))),
-        );
-        for (is_secret, value) in values {
-            *value = filled(value, host, &mut secrets).await?;
-            secrets.extend(password_in(value));
-            secrets.extend(
-                value
-                    .split_whitespace()
-                    .last()
-                    .filter(|_| is_secret)
-                    .map(String::from),
-            );
+        let values = [command, cwd, url].into_iter().chain(args);
+        let values = values.chain(env.values_mut()).chain(headers.values_mut());
+        let client_secret = oauth.as_mut().and_then(|it| it.client_secret.as_mut());
+        for value in values.chain(client_secret).collect::<Vec<_>>() {
+            *value = filled(value, host, keys).await?;
+            find(value)
+                .iter()
+                .for_each(|it| keys.add_setting(&it.value));
         }
-        secrets.retain(|secret| secret.len() >= SECRET_CHARACTERS);
-        Ok((launch, secrets))
+        for (_, key) in keys::take_out("", &mut serde_json::json!(launch)) {
+            keys.add_setting(key.split_whitespace().last().unwrap_or_default());
+        }
+        Ok(launch)
     }
 }
 
-async fn filled(
-    mut rest: &str,
-    host: &dyn Host,
-    secrets: &mut Vec<String>,
-) -> Result<String, String> {
+async fn filled(mut rest: &str, host: &dyn Host, keys: &Redactor) -> Result<String, String> {
     let mut text = String::new();
     loop {
         let start = ["${", "{secret:"]
@@ -138,9 +60,9 @@ async fn filled(
             Some(secret) => host
                 .secret(secret)
                 .await
-                .inspect(|value| secrets.push(value.clone()))?,
-            None => variable(name)
-                .inspect(|value| secrets.extend(is_credential(name).then(|| value.clone())))?,
+                .inspect(|it| keys.add_setting(it))?,
+            None if is_secret_name(name) => variable(name).inspect(|it| keys.add_setting(it))?,
+            None => variable(name)?,
         };
         text += &rest[..start];
         text += &value;

@@ -233,7 +233,7 @@ impl Planned {
                     error.message =
                         format!("{} redirects to {}. {error}", self.site(), request.url);
                 }
-                self.request.strike_secrets(&mut error.message);
+                self.request.redact_keys(&mut error.message);
                 error
             })?;
             is_private |= private;

@@ -51,7 +51,7 @@ impl Reply {
     pub fn headers(&self) -> impl Iterator<Item = (&str, String)> {
         self.response.headers().iter().map(|(name, value)| {
             let mut value = String::from_utf8_lossy(value.as_bytes()).into_owned();
-            self.request.strike_secrets(&mut value);
+            self.request.redact_keys(&mut value);
             (name.as_str(), value)
         })
     }
@@ -98,7 +98,7 @@ impl Reply {
             .flatten()
             .filter(|_| self.media_type() != "text/html");
         let mut said = String::from_utf8_lossy(&start.unwrap_or_default()).into_owned();
-        self.request.strike_secrets(&mut said);
+        self.request.redact_keys(&mut said);
         let said = match shortened(&said, 300) {
             said if said.is_empty() => said,
             said => format!(" ({said})"),
@@ -178,7 +178,7 @@ impl Reply {
             .decode(&bytes)
             .0
             .into_owned();
-        self.request.strike_secrets(&mut text);
+        self.request.redact_keys(&mut text);
         Ok(text)
     }
 

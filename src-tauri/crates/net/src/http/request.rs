@@ -1,3 +1,4 @@
+use deskhand_redact::{Context, KEY_MARK, Redactor};
 use deskhand_tool::{Access, Description, ToolError};
 use reqwest::{
     Method, StatusCode,
@@ -18,7 +19,6 @@ const RESERVED: [&str; 6] = [
 ];
 /// All that follows a redirect to another origin. Any other header may be a credential.
 const HARMLESS: [&str; 4] = ["accept", "accept-language", "content-type", "user-agent"];
-const HIDDEN: &str = "[key hidden]";
 
 #[derive(Clone)]
 pub struct Request {
@@ -26,7 +26,7 @@ pub struct Request {
     pub(super) url: Url,
     headers: HeaderMap,
     secret_query: Vec<(String, String)>,
-    secrets: Vec<String>,
+    keys: Redactor,
     body: Option<Vec<u8>>,
     only_looks: bool,
     pub(super) is_service: bool,
@@ -49,7 +49,7 @@ impl Request {
             url,
             headers: HeaderMap::new(),
             secret_query: Vec::new(),
-            secrets: Vec::new(),
+            keys: Redactor::default(),
             body: None,
             only_looks: false,
             is_service: false,
@@ -84,7 +84,7 @@ impl Request {
     /// It is shown in no dialog, error or reply, and follows no redirect.
     pub fn secret_query(mut self, name: &str, key: &str) -> Self {
         self.secret_query.push((name.into(), key.into()));
-        self.secrets.push(key.into());
+        self.keys.add_key(key);
         self
     }
 
@@ -93,10 +93,10 @@ impl Request {
     }
 
     /// It is shown in no dialog, error or reply.
-    pub fn secret_header(mut self, name: &str, value: &str) -> Result<Self, ToolError> {
+    pub fn secret_header(self, name: &str, value: &str) -> Result<Self, ToolError> {
         // A reply would quote the key without its "Bearer".
-        self.secrets
-            .extend(value.split_whitespace().last().map(String::from));
+        self.keys
+            .add_key(value.split_whitespace().last().unwrap_or_default());
         self.with_header(name, value, true)
     }
 
@@ -173,7 +173,7 @@ impl Request {
 
     pub(super) fn has_credentials(&self) -> bool {
         let is_harmless = |name: &HeaderName| HARMLESS.contains(&name.as_str());
-        !self.secrets.is_empty() || !self.headers.keys().all(is_harmless)
+        !self.keys.is_empty() || !self.headers.keys().all(is_harmless)
     }
 
     pub(super) fn describe(&self, mut description: Description) -> Description {
@@ -184,12 +184,12 @@ impl Request {
         let in_query = self
             .secret_query
             .iter()
-            .map(|(name, _)| format!("{name}={HIDDEN}"));
+            .map(|(name, _)| format!("{name}={KEY_MARK}"));
         let headers = self
             .headers
             .iter()
             .map(|(name, value)| match value.is_sensitive() {
-                true => format!("{name}: {HIDDEN}"),
+                true => format!("{name}: {KEY_MARK}"),
                 false => format!("{name}: {}", String::from_utf8_lossy(value.as_bytes())),
             });
         let more: Vec<String> = headers.chain(in_query).collect();
@@ -202,11 +202,8 @@ impl Request {
         }
     }
 
-    pub(super) fn strike_secrets(&self, text: &mut String) {
-        // A shorter one could be an ordinary word.
-        for secret in self.secrets.iter().filter(|secret| secret.len() >= 8) {
-            *text = text.replace(secret, HIDDEN);
-        }
+    pub(super) fn redact_keys(&self, text: &mut String) {
+        self.keys.redact(text, Context::Anywhere);
     }
 
     pub(super) fn on(&self, client: &reqwest::Client) -> reqwest::RequestBuilder {

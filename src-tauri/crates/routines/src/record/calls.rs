@@ -115,7 +115,7 @@ fn add<'a>(
     {
         let mut inner = Vec::new();
         add(Some(id), inside, &mut inner);
-        // Another routine's calls have no trace, and its secrets are struck from them.
+        // Another routine's calls have no trace, and its secrets are redacted from them.
         inner.retain(|_| tool != "routine");
         let Some(outcome) = outcome.filter(|outcome| outcome.is_ok()) else {
             // What a script did before it failed is done, and the chat went on from there.

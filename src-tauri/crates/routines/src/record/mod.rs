@@ -24,6 +24,7 @@ mod targets;
 mod texts;
 
 use deskhand_protocol::{Entry, Event, Params};
+use deskhand_redact::Redactor;
 use deskhand_tool::{Places, shortened};
 
 pub(crate) use merging::put_row_in;
@@ -44,6 +45,8 @@ pub struct Source<'a> {
     pub places: &'a Places,
     /// The tools that change nothing.
     pub read_only: &'a [String],
+    /// What the chat knew for a secret. The entries hold each as it was written.
+    pub secrets: Redactor,
 }
 
 #[derive(Debug)]
@@ -69,10 +72,12 @@ pub fn record(source: &Source) -> Result<Recording, String> {
         .collect();
     let mut draft = Draft::new(source, &calls, said.join("\n"));
     let mut routine = Routine::default();
-    let secrets = secrets::take_out(&mut draft, &mut routine.params);
+    let mut secrets = secrets::Secrets::of(&draft);
+    secrets.take_out_given(&mut draft, &mut routine.params);
     dead_ends::drop_overwritten(&mut draft);
     flows::trace(&mut draft);
     dead_ends::drop_unused(&mut draft);
+    secrets.take_out_the_rest(&mut draft, &mut routine.params);
     loops::fold(&mut draft);
     dead_ends::drop_detours(&mut draft);
     signing_in::mark(&mut draft);
@@ -83,14 +88,12 @@ pub fn record(source: &Source) -> Result<Recording, String> {
     let unused = parameters::put_in(&mut draft, &mut routine.params)?;
     notes::add(&mut draft);
     routine.rights = rights::needed(&draft);
-    routine
-        .rights
-        .retain(|rule| !secrets.iter().any(|secret| secret.shows_in(rule)));
-    let about = secrets::strike(said.first().copied().unwrap_or_default(), &secrets);
+    let about = secrets.redacted(said.first().copied().unwrap_or_default());
     routine.about = shortened(&about, 200);
     let suggested = parameters::suggested(&draft);
     let left_out = made.saturating_sub(draft.kept_calls().len());
     routine.steps = draft.into_steps();
+    let secrets = secrets.finish(&mut routine)?;
     Ok(Recording {
         routine,
         secrets,

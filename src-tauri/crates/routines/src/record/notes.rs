@@ -58,8 +58,11 @@ pub fn add(draft: &mut Draft) {
                 || unsaid
                     .iter()
                     .any(|word| word.contains(|it: char| it.is_ascii_digit()));
-            let note = if json!(step.with).to_string().contains("[key hidden]") {
-                "A key was struck from it. Add a secret parameter, and use that here."
+            let note = if json!(step.with)
+                .to_string()
+                .contains(deskhand_redact::KEY_MARK)
+            {
+                "A key was removed from it. Add a secret parameter, and use that here."
             } else if step.with.contains_key("selector") && !step.is("browser_wait") {
                 "It finds its target by a selector, so it may stop when the page's markup changes."
             } else if (has_read && is_composed || is_copied)

@@ -1,232 +1,233 @@
 //! Passwords and tokens, which never go into the file.
 
-use std::{collections::BTreeMap, sync::LazyLock};
+use std::collections::BTreeMap;
 
-use percent_encoding::percent_decode_str;
-use regex::Regex;
+use deskhand_redact::{Context, Redactor, is_distinctive, is_secret_name, is_stand_in};
 use serde_json::Value;
 
 use super::{
+    calls::Call,
     draft::Draft,
     texts::{self, Needle},
 };
 use crate::{
-    Param, Step,
+    Param, Routine, Step,
+    format::each_step,
     replay::site_of,
-    template::{self, expression},
+    template::{self, expression, in_an_address},
 };
 
-/// A shorter one may be an ordinary word or number elsewhere.
-const DISTINCTIVE: usize = 6;
-const SECRET_HEADERS: &[&str] = &["authorization", "cookie", "key", "token", "secret"];
-
-const SENDING: &[&str] = &[
-    "http_request",
-    "web_fetch",
-    "browser_visit",
-    "shell",
-    "exec",
-];
-
-static LABELLED: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    let label =
-        r#"(?:api[_-]?key|access[_-]?key|token|secret|passw(?:or)?d)\\?["']?\s*[=:]\s*\\?["']?"#;
-    Regex::new(&format!(
-        r#"(?i)(?:{label}|\bBearer )([^\s"'`&\\,;(){{}}$]{{{DISTINCTIVE},}})"#
-    ))
-    .ok()
-});
+type Params = BTreeMap<String, Param>;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Secret {
     /// Its name in the keychain.
     pub entry: String,
-    pub value: String,
+    /// Absent if the chat no longer knows it.
+    pub value: Option<String>,
     /// The sites and apps that the chat gave it to.
     pub places: Vec<String>,
 }
 
-impl Secret {
-    pub(super) fn shows_in(&self, text: &str) -> bool {
-        self.value.len() >= DISTINCTIVE && text.contains(&self.value)
-    }
+pub struct Secrets {
+    /// Every secret of the chat, whether or not a step has it.
+    all: Redactor,
+    /// What was typed into password fields.
+    passwords: Vec<String>,
+    /// Those that became parameters: each one's value as the steps had it, and its name.
+    taken: Vec<(String, String, Secret)>,
 }
 
-pub fn take_out(draft: &mut Draft, params: &mut BTreeMap<String, Param>) -> Vec<Secret> {
-    let mut found: Vec<(String, Secret)> = Vec::new();
-    for at in 0..draft.lines.len() {
-        let (mut step, call) = (
-            draft.lines[at].step.clone(),
-            &draft.calls[draft.lines[at].call],
-        );
-        let site = call
-            .arguments
-            .get("url")
-            .and_then(Value::as_str)
-            .unwrap_or(&call.page);
-        let site = Some(site_of(site)).filter(|site| !site.is_empty());
-        let place = call
-            .app()
-            .map(str::to_owned)
-            .or(site)
-            .unwrap_or(call.tool.clone());
-        let stem = if step.locators().next().is_some() {
-            "password"
-        } else {
-            "token"
-        };
-        let labelled = labelled(draft, draft.lines[at].call);
-        let mut name_of = |value: String| {
-            let known = found
-                .iter()
-                .position(|(_, secret)| secret.value == value)
-                .unwrap_or_else(|| {
-                    let asked_for = draft
-                        .source
-                        .params
-                        .iter()
-                        .find(|(_, given)| **given == value);
-                    let name = asked_for
-                        .map(|(name, _)| name.clone())
-                        .unwrap_or_else(|| draft.new_name(stem));
-                    let entry = format!("{}.{name}", draft.source.name);
-                    params.insert(
-                        name.clone(),
-                        Param {
-                            secret: Some(entry.clone()),
-                            ..Param::default()
-                        },
-                    );
-                    found.push((
-                        name,
-                        Secret {
-                            entry,
-                            value,
-                            places: Vec::new(),
-                        },
-                    ));
-                    found.len() - 1
-                });
-            let (name, secret) = &mut found[known];
-            secret
-                .places
-                .extend((!secret.places.contains(&place)).then(|| place.clone()));
-            name.clone()
-        };
-        for given in secret_values(&mut step) {
-            let value = template::fill(given, &Default::default()).map(|it| template::words(&it));
-            if let Some(value) = value.ok().filter(|it| !it.is_empty()) {
-                *given = expression(&name_of(value)).into();
-            }
+impl Secrets {
+    pub fn of(draft: &Draft) -> Self {
+        let typed = draft.lines.iter().flat_map(|line| passwords_in(&line.step));
+        let passwords: Vec<String> = typed.collect();
+        // A chat from before they were taken out of the journal knows none.
+        let known = draft.source.secrets.fork();
+        passwords.iter().for_each(|it| known.add_secret(it));
+        for call in draft.calls {
+            known.learn(&call.arguments.clone().into());
         }
-        let left = Value::from(step.with.clone()).to_string();
-        for (_, value) in labelled
-            .into_iter()
-            .filter(|(written, _)| left.contains(written))
-        {
-            name_of(value);
+        let all = Redactor::default();
+        known.values().iter().for_each(|it| all.add_key(it));
+        Self {
+            all,
+            passwords,
+            taken: Vec::new(),
         }
-        draft.lines[at].step = step;
     }
-    for (name, secret) in found
-        .iter()
-        .filter(|(_, secret)| secret.value.len() >= DISTINCTIVE)
-    {
-        let needle = Needle::new(&secret.value, name);
-        draft.varying.push(secret.value.clone());
-        draft.each_step(|step| {
-            let holds_it = |text: &mut String| text.contains(&secret.value);
-            step.expect.shows.take_if(holds_it);
-            for locator in step
-                .on
-                .iter_mut()
-                .chain(step.fields.iter_mut().map(|field| &mut field.on))
-            {
-                locator.beside.take_if(holds_it);
-            }
-            texts::each_value(step, |value, context, _| {
-                _ = needle.put_into(value, context)
-            });
+
+    /// Leaves the tokens that an earlier call gave, for a run to fetch afresh.
+    pub fn take_out_given(&mut self, draft: &mut Draft, params: &mut Params) {
+        let (calls, passwords) = (draft.calls, self.passwords.clone());
+        self.take_out(draft, params, |value, at| {
+            let gave_it = |call: &Call| {
+                let arguments = Value::from(call.arguments.clone()).to_string();
+                call.outcome.text.contains(value) && !arguments.contains(value)
+            };
+            passwords.iter().any(|it| it == value) || !calls[..at].iter().any(gave_it)
         });
     }
-    found.into_iter().map(|(_, secret)| secret).collect()
-}
 
-/// What a request or a command itself calls a secret: as it is written there, and its value.
-fn labelled(draft: &Draft, at: usize) -> Vec<(String, String)> {
-    let call = &draft.calls[at];
-    let Some(pattern) = LABELLED
-        .as_ref()
-        .filter(|_| SENDING.contains(&call.tool.as_str()))
-    else {
-        return Vec::new();
-    };
-    let mut found = Vec::new();
-    for (key, value) in &call.arguments {
-        for written in pattern
-            .captures_iter(&template::words(value))
-            .filter_map(|it| it.get(1))
-        {
-            let written = written.as_str();
-            let value = if key == "url" {
-                percent_decode_str(written).decode_utf8_lossy()
-            } else {
-                written.into()
-            };
-            // One that an earlier call gave is fetched afresh.
-            let is_fetched = draft.calls[..at].iter().any(|earlier| {
-                earlier.outcome.text.contains(written)
-                    && !Value::from(earlier.arguments.clone())
-                        .to_string()
-                        .contains(written)
+    /// For the tokens that could not be traced to their call after all.
+    pub fn take_out_the_rest(&mut self, draft: &mut Draft, params: &mut Params) {
+        self.take_out(draft, params, |_, _| true);
+    }
+
+    /// `is_due` gets a secret, and the call of a step that has it.
+    fn take_out(
+        &mut self,
+        draft: &mut Draft,
+        params: &mut Params,
+        is_due: impl Fn(&str, usize) -> bool,
+    ) {
+        let mut values = self.all.values();
+        // One may hold another.
+        values.sort_by_key(|value| std::cmp::Reverse(value.len()));
+        let alone: Vec<Redactor> = values.iter().map(|value| only(value)).collect();
+        for at in 0..draft.lines.len() {
+            let call = draft.lines[at].call;
+            let has_one = |text: &str| self.all.is_in(text, Context::Arguments);
+            let (mut step, mut is_affected) = (draft.lines[at].step.clone(), false);
+            each_argument(&mut step, |argument, _| {
+                is_affected |= has_one(&as_written(argument))
             });
-            found.extend((!is_fetched).then(|| (written.to_owned(), value.into_owned())));
+            for (value, alone) in values.iter().zip(&alone).filter(|_| is_affected) {
+                each_argument(&mut step, |argument, context| {
+                    if alone.is_in(&as_written(argument), Context::Arguments) && is_due(value, call)
+                    {
+                        let name = self.name_of(value, call, draft, params);
+                        put_in(value, &name, argument, context);
+                    }
+                });
+            }
+            draft.lines[at].step = step;
         }
     }
-    found
+
+    fn name_of(
+        &mut self,
+        value: &str,
+        call: usize,
+        draft: &mut Draft,
+        params: &mut Params,
+    ) -> String {
+        let call = &draft.calls[call];
+        let known = self.taken.iter().position(|(known, ..)| known == value);
+        let at = known.unwrap_or_else(|| {
+            let is_lost = is_stand_in(value);
+            let mut given = draft.source.params.iter();
+            let asked_for = given.find(|(name, given)| {
+                *given == value || is_lost && is_secret_name(name) && !params.contains_key(*name)
+            });
+            let is_password = self.passwords.iter().any(|it| it == value) || call.app().is_some();
+            let name = asked_for.map(|(name, _)| name.clone());
+            let name = name
+                .unwrap_or_else(|| draft.new_name(if is_password { "password" } else { "token" }));
+            let secret = Secret {
+                entry: format!("{}.{name}", draft.source.name),
+                value: (!is_lost).then(|| value.into()),
+                places: Vec::new(),
+            };
+            let param = Param {
+                secret: Some(secret.entry.clone()),
+                ..Param::default()
+            };
+            params.insert(name.clone(), param);
+            draft.varying.push(value.into());
+            self.taken.push((value.into(), name, secret));
+            self.taken.len() - 1
+        });
+        let ((_, name, secret), place) = (&mut self.taken[at], place_of(call));
+        if !secret.places.contains(&place) {
+            secret.places.push(place);
+        }
+        name.clone()
+    }
+
+    pub fn redacted(&self, message: &str) -> String {
+        self.all.redacted(message, Context::Message)
+    }
+
+    /// Clears what a routine can do without, and refuses one that still holds a secret.
+    pub fn finish(self, routine: &mut Routine) -> Result<Vec<Secret>, String> {
+        let holds_one = |text: &str| self.all.is_in(text, Context::Result);
+        routine.rights.retain(|rule| !holds_one(rule));
+        each_step(&mut routine.steps, &mut |step| {
+            step.expect
+                .shows
+                .take_if(|text| holds_one(&text.replace('\\', "")));
+            let fields = step.fields.iter_mut().map(|field| &mut field.on);
+            for locator in step.on.iter_mut().chain(fields) {
+                locator
+                    .beside
+                    .take_if(|text| holds_one(&text.replace('\\', "")));
+            }
+            if let Some(task) = &mut step.model {
+                self.all.redact(task, Context::Arguments);
+            }
+        });
+        let (text, values) = (routine.text(), self.all.values());
+        let mut distinctive = values.iter().filter(|value| is_distinctive(value));
+        if distinctive.any(|value| only(value).is_in(&text, Context::Result)) {
+            return Err("A password or a token of this chat stands where a routine cannot take it from the keychain, so nothing was saved. Do the job again with the secret as a plain value, in a field, a header or a variable.".into());
+        }
+        Ok(self.taken.into_iter().map(|(.., secret)| secret).collect())
+    }
 }
 
-fn secret_values(step: &mut Step) -> Vec<&mut Value> {
+fn only(secret: &str) -> Redactor {
+    let only = Redactor::default();
+    only.add_key(secret);
+    only
+}
+
+fn passwords_in(step: &Step) -> impl Iterator<Item = String> {
     let is_password = step.on.as_ref().is_some_and(|on| on.password);
-    let is_request = step.is("http_request");
-    let fields = step.fields.iter_mut().filter(|field| field.on.password);
-    let mut values: Vec<&mut Value> = fields.map(|field| &mut field.value).collect();
-    for (key, value) in &mut step.with {
-        match (key.as_str(), value) {
-            ("text", text) if is_password => values.push(text),
-            ("headers", Value::Object(headers)) if is_request => {
-                let is_secret = |name: &str| {
-                    SECRET_HEADERS
-                        .iter()
-                        .any(|word| name.to_lowercase().contains(word))
-                };
-                values.extend(
-                    headers
-                        .iter_mut()
-                        .filter(|(name, _)| is_secret(name))
-                        .map(|(_, value)| value),
-                );
-            }
-            _ => {}
-        }
-    }
-    values
+    let fields = step.fields.iter().filter(|field| field.on.password);
+    let typed = step.with.get("text").filter(|_| is_password);
+    let given = fields.map(|field| &field.value).chain(typed);
+    given.map(as_written).filter(|it| !it.is_empty())
 }
 
-pub fn strike(text: &str, secrets: &[Secret]) -> String {
-    // A token's own part too, without its "Bearer".
-    let values = secrets.iter().flat_map(|secret| {
-        [
-            secret.value.as_str(),
-            secret.value.rsplit(' ').next().unwrap_or_default(),
-        ]
+/// Without the expressions that a step has been given since.
+fn as_written(argument: &Value) -> String {
+    texts::plain_text(&template::words(argument).replace(&template::literal("{{"), "\0"))
+        .replace('\0', "{{")
+}
+
+fn each_argument(step: &mut Step, mut visit: impl FnMut(&mut Value, texts::Context)) {
+    texts::each_value(step, |value, context, path| {
+        if path[0] == "with" || path[0] == "fields" && path[1] == "value" {
+            visit(value, context);
+        }
     });
-    values
-        .filter(|value| !value.is_empty())
-        .fold(text.to_owned(), |text, value| {
-            match value.len() >= DISTINCTIVE {
-                true => text.replace(value, "•••"),
-                false => texts::replaced(&text, value, |_| Some("•••".into())),
-            }
-        })
+}
+
+fn put_in(secret: &str, name: &str, argument: &mut Value, context: texts::Context) {
+    if *argument == template::literal(secret) {
+        *argument = expression(name).into();
+        return;
+    }
+    Needle::new(secret, name).put_into(argument, context);
+    // Where no escaping fits, the same secret at least gives the same text again.
+    if let Value::String(text) = argument
+        && is_distinctive(secret)
+    {
+        let in_a_query = in_an_address(secret);
+        for (spelling, inside) in [
+            (secret, name.to_owned()),
+            (&in_a_query, format!("{name} | url")),
+        ] {
+            *text = texts::with_text(text, |text, _| text.replace(spelling, &expression(&inside)));
+        }
+    }
+}
+
+/// As a run names it.
+fn place_of(call: &Call) -> String {
+    let address = call.arguments.get("url").and_then(Value::as_str);
+    let site = Some(site_of(address.unwrap_or(&call.page))).filter(|site| !site.is_empty());
+    let app = call.app().map(str::to_owned);
+    app.or(site).unwrap_or(call.tool.clone())
 }

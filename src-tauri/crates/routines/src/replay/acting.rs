@@ -201,7 +201,11 @@ impl<'a> Replay<'a> {
                     let place = match (sight, step.with.get("url")) {
                         (Some(sight), _) => sight.place(),
                         (None, Some(url)) => site_of(&words(&fill(url, &self.without_secrets())?)),
-                        (None, None) => step.tool.clone().unwrap_or_default(),
+                        (None, None) => String::new(),
+                    };
+                    let place = match (sight, place.is_empty()) {
+                        (None, true) => step.tool.clone().unwrap_or_default(),
+                        _ => place,
                     };
                     self.watcher
                         .secret(entry, &place)

@@ -2,24 +2,20 @@
 
 use std::{
     sync::{
-        Arc, Mutex,
+        Arc,
         atomic::{AtomicBool, Ordering},
     },
     time::Duration,
 };
 
 use deskhand_protocol::{Event, Lasting, Live, Outcome};
+use deskhand_redact::Context;
 use deskhand_tool::{
-    Call, Ledger, LedgerError, Pattern, Registry, Rule, Session, Standing, limits, lock,
+    Call, Ledger, LedgerError, Pattern, Registry, Rule, Session, Standing, limits,
 };
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{Stop, Went};
-use crate::template::in_an_address;
-
-/// A shorter secret is struck only where it is a whole value, or it would be struck from every word.
-const DISTINCTIVE: usize = 6;
-const HIDDEN: &str = "[key hidden]";
 
 pub struct Caller<'a> {
     registry: &'a Registry,
@@ -29,11 +25,8 @@ pub struct Caller<'a> {
     made: usize,
 }
 
-/// Strikes secrets on their way to the journal only. The registry's own striking would also alter
-/// the outlines that targets are looked for in.
 struct RunLedger {
     inner: Arc<dyn Ledger>,
-    secrets: Mutex<Vec<String>>,
     /// The next step says where a download goes, so the browser must not save it by itself.
     holds_downloads: AtomicBool,
     downloads: Rule,
@@ -44,7 +37,6 @@ impl<'a> Caller<'a> {
         let folder = session.places.resolve("Downloads").unwrap_or_default();
         let ledger = Arc::new(RunLedger {
             inner: session.ledger.clone(),
-            secrets: Mutex::default(),
             holds_downloads: AtomicBool::new(false),
             downloads: Rule {
                 allow: false,
@@ -93,14 +85,20 @@ impl<'a> Caller<'a> {
         self.ledger.holds_downloads.store(holds, Ordering::Relaxed);
     }
 
+    /// On the way to the journal only. Redacting it from results would also alter the outlines
+    /// that targets are looked for in.
     pub fn hide(&self, secret: &str) {
-        lock(&self.ledger.secrets).extend([secret.to_owned(), in_an_address(secret)]);
+        self.session.secrets.add_key(secret);
     }
 
-    pub fn struck(&self, text: &str) -> String {
-        let mut text = Value::from(text);
-        self.ledger.strike(&mut text);
-        text.as_str().unwrap_or_default().to_owned()
+    pub fn redacted(&self, text: &str) -> String {
+        self.session.secrets.redacted(text, Context::Anywhere)
+    }
+
+    /// Only of the routine's own secrets: a token that a step fetched is needed to go on.
+    pub fn redact_json(&self, json: &mut Value) {
+        self.session.secrets.redact_json(json, Context::Result);
+        self.session.secrets.restore_json(json);
     }
 
     pub fn is_stopped(&self) -> bool {
@@ -115,57 +113,11 @@ impl<'a> Caller<'a> {
     }
 }
 
-impl RunLedger {
-    fn strike(&self, value: &mut Value) {
-        match value {
-            Value::Array(items) => items.iter_mut().for_each(|item| self.strike(item)),
-            Value::Object(map) => map.values_mut().for_each(|item| self.strike(item)),
-            Value::String(text) => {
-                for secret in lock(&self.secrets).iter() {
-                    if !secret.is_empty() && (text == secret || secret.len() >= DISTINCTIVE) {
-                        *text = text.replace(secret.as_str(), HIDDEN);
-                    }
-                }
-            }
-            _ => {}
-        }
-    }
-}
-
 impl Ledger for RunLedger {
     fn record(&self, parent: Option<&str>, mut event: Event) -> Result<(), LedgerError> {
-        match &mut event {
-            Event::CallStarted {
-                arguments, summary, ..
-            } => {
-                let mut both = json!([arguments, summary]);
-                self.strike(&mut both);
-                (*arguments, *summary) = serde_json::from_value(both)
-                    .map_err(|error| LedgerError::Failed(error.to_string()))?;
-            }
-            Event::CallFinished { outcome, .. } => {
-                // Nobody makes a routine of a routine, and a run looks very often.
-                outcome.trace = Value::Null;
-                let mut parts = json!([
-                    outcome.summary,
-                    outcome.text,
-                    outcome.data,
-                    outcome.view,
-                    outcome.sources,
-                    outcome.rights
-                ]);
-                self.strike(&mut parts);
-                (
-                    outcome.summary,
-                    outcome.text,
-                    outcome.data,
-                    outcome.view,
-                    outcome.sources,
-                    outcome.rights,
-                ) = serde_json::from_value(parts)
-                    .map_err(|error| LedgerError::Failed(error.to_string()))?;
-            }
-            _ => {}
+        if let Event::CallFinished { outcome, .. } = &mut event {
+            // Nobody makes a routine of a routine, and a run looks very often.
+            outcome.trace = Value::Null;
         }
         self.inner.record(parent, event)
     }

@@ -165,17 +165,18 @@ impl<'a> Replay<'a> {
                 .for_each(|at| *at += usize::from(self.progress.was_made));
         }
         let Err(Stop(status, reason)) = self.steps(&self.routine.steps, &start).await else {
-            return Ok(self.caller.struck(&self.said));
+            return Ok(self.caller.redacted(&self.said));
         };
         let picture = match (status, self.step) {
             (RunStatus::Halted, Some(step)) => self.picture(step).await,
             _ => None,
         };
+        (self.progress.values.values_mut()).for_each(|value| self.caller.redact_json(value));
         Err(Box::new(Halt {
             status,
             step: number(&self.progress.path),
             words: self.step.map(Step::words).unwrap_or_default(),
-            reason: self.caller.struck(&reason),
+            reason: self.caller.redacted(&reason),
             picture,
             progress: self.progress,
         }))

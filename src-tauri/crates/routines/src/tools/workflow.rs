@@ -67,11 +67,9 @@ impl Tool for Workflow {
         let Args {
             action,
             workflow_id,
-            step_data,
+            step_data: mut data,
         } = plan.into_plan();
-        let mut kept = step_data.to_string();
-        cx.strike_secrets(&mut kept);
-        let data = serde_json::from_str(&kept).unwrap_or(kept.into());
+        cx.redact_json(&mut data);
         let (book, mut id) = (&self.0, workflow_id.clone().unwrap_or_default());
         let (did, is_open) = match action {
             Action::List => return list(book).map_err(ToolError::failed),

@@ -42,6 +42,7 @@ fn recorded(calls: &[(&str, Value, Value)], params: &Params) -> Result<Routine, 
         taken: Vec::new(),
         places: &places,
         read_only: &["glob".into()],
+        secrets: Default::default(),
     };
     record(&source).map(|recording| recording.routine)
 }

@@ -1,5 +1,6 @@
 #![cfg(test)]
 
+mod redacting;
 mod search;
 mod versions;
 

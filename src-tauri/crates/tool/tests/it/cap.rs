@@ -59,9 +59,9 @@ async fn a_long_result_can_be_searched() {
 }
 
 #[tokio::test]
-async fn keys_are_struck_from_every_face_of_a_result() {
-    let mut rig = rig();
-    rig.session.secrets = ["sk-a-long-secret-key".to_owned()].into();
+async fn keys_are_redacted_from_every_face_of_a_result() {
+    let rig = rig();
+    rig.session.keys.add_key("sk-a-long-secret-key");
     let outcome = rig
         .ok("echo", json!({ "text": "KEY=sk-a-long-secret-key" }))
         .await;

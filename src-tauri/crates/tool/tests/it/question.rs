@@ -98,3 +98,17 @@ fn a_summary_is_one_short_line() {
     assert_eq!(shortened(" a\n b ", 3), "a b");
     assert_eq!(shortened("漢字漢字", 3), "漢字…");
 }
+
+#[tokio::test]
+async fn no_rule_is_offered_that_would_store_a_secret() {
+    let rig = crate::probe::rig();
+    for path in ["~/plain/a", "~/token=wombat77/a"] {
+        rig.call(
+            "append",
+            serde_json::json!({ "path": path, "text": "token=wombat77" }),
+        )
+        .await;
+    }
+    let offers = Vec::from_iter(rig.questions().iter().map(|it| it.offers().len()));
+    assert_eq!(offers, [1, 0]);
+}

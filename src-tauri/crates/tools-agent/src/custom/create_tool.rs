@@ -72,7 +72,7 @@ impl Tool for CreateTool {
     type Args = Args;
     type Plan = Plan;
 
-    async fn plan(&self, mut args: Args, _: &PlanCx) -> Result<Plan, ToolError> {
+    async fn plan(&self, mut args: Args, cx: &PlanCx) -> Result<Plan, ToolError> {
         let face = Face::new(&args.name, &args.description, args.input_schema)
             .map_err(ToolError::invalid)?;
         (args.input_schema, args.code) = (face.schema().clone(), unfenced(&args.code).to_owned());
@@ -93,6 +93,7 @@ impl Tool for CreateTool {
         document["input_schema"] = value(format!("{:#}\n", args.input_schema));
         document["script"] = value(format!("{}\n", args.code.trim_end()));
         let text = document.to_string();
+        cx.refuse_secrets(&text, "Make it one of the tool's parameters.")?;
         if text.len() as u64 > limits::INSTRUCTION_FILE_BYTES {
             let most = size(limits::INSTRUCTION_FILE_BYTES);
             return Err(ToolError::over_limit(format!(
@@ -116,14 +117,13 @@ impl Tool for CreateTool {
         })
     }
 
-    async fn run(&self, plan: Approved<Plan>, cx: &RunCx) -> Result<Output, ToolError> {
+    async fn run(&self, plan: Approved<Plan>, _: &RunCx) -> Result<Output, ToolError> {
         let Plan {
             args: Args { name, .. },
             file,
-            mut text,
+            text,
             ..
         } = plan.into_plan();
-        cx.strike_secrets(&mut text);
         write_text(&file, &text).map_err(|error| ToolError::io("write", &file, &error))?;
         let told = format!("Saved. {name} can be called from now on; it is in the group `custom`.");
         Ok(Output::new(format!("Saved the tool {name}"), told).data(json!({ "tools": [name] })))

@@ -51,6 +51,10 @@ impl Aim {
         Ok(self)
     }
 
+    pub fn selector(&self) -> Option<&str> {
+        self.selector.as_deref()
+    }
+
     pub fn given(self) -> Option<Self> {
         (self.reference.is_some() || self.selector.is_some() || self.point.is_some())
             .then_some(self)

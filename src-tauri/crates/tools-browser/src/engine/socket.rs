@@ -100,7 +100,8 @@ impl Socket {
             return;
         };
         let Some(id) = message["id"].as_u64() else {
-            tracing::trace!(%message, "browser event");
+            // The rest can hold what was typed into a form, and cookies.
+            tracing::trace!(method = message["method"].as_str(), "browser event");
             return on_event(self, &message);
         };
         let reply = match &message["error"] {

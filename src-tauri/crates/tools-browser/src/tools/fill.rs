@@ -37,13 +37,18 @@ impl Tool for Fill {
     type Plan = Plan<Vec<(Target, Vec<String>)>>;
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {
-        let mut fields = Vec::new();
-        for field in args.fields {
-            let target = self.0.locate(cx, &field.aim()?.required()?).await?;
-            let values = texts(field.value);
+        let locate = async |field: Field| {
+            let (aim, values) = (field.aim()?.required()?, texts(field.value));
             check_length(&values.concat())?;
-            fields.push((target, values));
+            let target = self.0.locate_field(cx, &aim, &values.concat()).await?;
+            Ok((target, values))
+        };
+        // All of them, since a password may come after a field that is not there.
+        let mut fields: Vec<Result<_, ToolError>> = Vec::new();
+        for field in args.fields {
+            fields.push(locate(field).await);
         }
+        let fields = fields.into_iter().collect::<Result<Vec<_>, _>>()?;
         let Some((first, _)) = fields.first() else {
             return Err(ToolError::invalid(
                 "`fields` is empty. Give each a ref and a value.",

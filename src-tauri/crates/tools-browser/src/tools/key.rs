@@ -32,6 +32,9 @@ impl Tool for Press {
         check_length(&args.keys)?;
         let (inputs, aim) = (Key::presses(&args.keys)?, args.aim()?);
         let target = self.0.locate(cx, &aim).await?;
+        if target.password {
+            cx.secrets().add_keystrokes(&args.keys);
+        }
         let keys = shortened(&args.keys, 40);
         let mut description = target
             .acting(&format!("Press {keys} in {}", target.label))

@@ -56,6 +56,7 @@ mod upload;
 mod visit;
 mod wait;
 
+use deskhand_redact::names_a_password;
 use deskhand_tool::{Decision, Describe, Description, PlanCx, Registry, RunCx, ToolError};
 
 use crate::{
@@ -118,6 +119,19 @@ impl<Job> Describe for Plan<Job> {
 impl Browsers {
     async fn locate(&self, cx: &PlanCx, aim: &Aim) -> Step<Target> {
         self.look(cx).await?.locate(aim).await
+    }
+
+    /// Locates a field, and has the chat hide what is to be typed there if that is a password.
+    async fn locate_field(&self, cx: &PlanCx, aim: &Aim, text: &str) -> Step<Target> {
+        let target = self.locate(cx, aim).await;
+        let is_password = match &target {
+            Ok(target) => target.password,
+            Err(_) => aim.selector().is_some_and(names_a_password),
+        };
+        if is_password {
+            cx.secrets().add_secret(text);
+        }
+        target
     }
 
     /// For tools without effects.

@@ -31,7 +31,8 @@ impl Tool for Type {
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {
         check_length(&args.text)?;
-        let target = self.0.locate(cx, &args.aim()?.required()?).await?;
+        let aim = args.aim()?.required()?;
+        let target = self.0.locate_field(cx, &aim, &args.text).await?;
         let then = if args.submit { " and press Enter" } else { "" };
         let description = target.acting(&format!("Type into {}{then}", target.label));
         Plan::new(description.text("Text", &args.text), (target, args))

@@ -115,6 +115,7 @@ impl Broker {
             .clone();
         let memory = self.memory(cx.chat(), &seat);
         let (chat, permissions, room) = (cx.chat().to_owned(), cx.permissions(), cx.result_bytes());
+        let secrets = cx.secrets().clone();
         let (places, order) = (
             cx.places().clone(),
             self.0.calls.fetch_add(1, Ordering::Relaxed),
@@ -128,6 +129,7 @@ impl Broker {
                 memory,
                 chat,
                 permissions,
+                secrets,
                 places,
                 room,
                 order,

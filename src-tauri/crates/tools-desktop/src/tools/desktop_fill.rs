@@ -47,6 +47,13 @@ impl Step for DesktopFill {
     type Args = Args;
 
     fn plan(args: Args, stage: &Stage) -> Result<(Description, Self)> {
+        // Before anything can fail, since the arguments are stored all the same.
+        for Field { r#ref, value } in &args.fields {
+            let known = stage.memory().recall(r#ref);
+            if known.is_ok_and(|known| known.control.has("password")) {
+                stage.secrets.add_secret(value);
+            }
+        }
         let first = args.fields.first().ok_or_else(|| {
             ToolError::invalid(
                 "Give at least one field, as {\"ref\": \"e3\", \"value\": \"text\"}.",

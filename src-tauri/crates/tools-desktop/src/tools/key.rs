@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Step, Text, seconds};
-use crate::{Result, action::Action, backend::Window, keys::Chord, stage::Stage};
+use crate::{Result, action::Action, backend::Window, keys::Chord, memory::Known, stage::Stage};
 
 /// Presses keys in the focused window. Gives what changed.
 #[derive(Deserialize, JsonSchema)]
@@ -41,6 +41,12 @@ impl PressKeys {
             .collect::<Vec<_>>()
             .join(" ");
         let window = stage.keyboard_window()?;
+        let is_password =
+            |known: &Known| known.control.has("password") && known.control.has("focused");
+        if stage.memory().controls_in(window.id).any(is_password) {
+            stage.secrets.add_keystrokes(keys);
+            stage.secrets.add_keystrokes(&written);
+        }
         let long = if duration.is_zero() {
             String::new()
         } else {

@@ -10,6 +10,7 @@ use crate::{
     action::{Action, out_of_view},
     backend::Window,
     keys::typable,
+    memory::Known,
     reading::Reading,
     stage::Stage,
     target::{Aim, Spot},
@@ -49,6 +50,12 @@ impl Step for Type {
         let window = spot
             .as_ref()
             .map_or_else(|| stage.keyboard_window(), |spot| Ok(spot.window.clone()))?;
+        hide_passwords(
+            &text,
+            spot.as_ref(),
+            stage.memory().controls_in(window.id),
+            stage,
+        );
         let into = spot.as_ref().map_or(window.app.name.clone(), Spot::label);
         let what = format!("{} into {into}", counted(text.chars().count(), "character"));
         let mut description = stage
@@ -85,6 +92,9 @@ impl Step for Type {
             let now = action.control(planned)?.ok_or_else(|| out_of_view(spot))?;
             action.focus_on(spot, &now)?;
         }
+        // The focus may have moved since the look that the plan went by.
+        let controls = action.reading().map_or(&[][..], |it| &it.controls);
+        hide_passwords(&self.text, self.spot.as_ref(), controls.iter(), stage);
         // A calculator's keys press its buttons, which ignore a second press while they are down.
         let field = action.reading().and_then(Reading::focused_field);
         let to_buttons = self.spot.is_none()
@@ -107,6 +117,25 @@ impl Step for Type {
             };
         }
         Ok(output)
+    }
+}
+
+/// Nothing tells where a Tab or Return leads, so in a window that has a password field, whatever
+/// follows one is hidden too.
+fn hide_passwords<'a>(
+    text: &str,
+    spot: Option<&Spot>,
+    controls: impl Iterator<Item = &'a Known> + Clone,
+    stage: &Stage,
+) {
+    let mut passwords = controls.filter(|known| known.control.has("password"));
+    let starts_in_one = match spot.map(|spot| &spot.aim) {
+        Some(Aim::Control(known)) => known.control.has("password"),
+        _ => passwords.clone().any(|known| known.control.has("focused")),
+    };
+    if starts_in_one || passwords.next().is_some() {
+        let parts = text.split(['\t', '\n']).skip(usize::from(!starts_in_one));
+        parts.for_each(|part| stage.secrets.add_secret(part));
     }
 }
 

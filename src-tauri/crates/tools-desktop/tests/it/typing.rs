@@ -145,3 +145,33 @@ async fn no_key_follows_one_that_switches_windows() {
         )
         .await;
 }
+
+#[tokio::test]
+async fn what_goes_into_a_password_field_becomes_one_of_the_chats_secrets() {
+    let bench = Bench::start();
+    bench.probe("form", "probe");
+    let seen = bench.snapshot().await;
+    let field = |name| ref_of(&seen, "textbox", name);
+    let fields = json!([{ "ref": field("Guest"), "value": "Ada" }, { "ref": field("Secret"), "value": "filled" }]);
+    bench.ok("desktop_fill", json!({ "fields": fields })).await;
+    bench.write("focused").await;
+    bench.keys("a b Home").await;
+    bench
+        .ok(
+            "type",
+            json!({ "ref": field("Code"), "text": "12\ttabbed" }),
+        )
+        .await;
+    bench
+        .ok("type", json!({ "ref": field("Guest"), "text": "Eve" }))
+        .await;
+    bench
+        .rig
+        .answer_with(|_| deskhand_tool::Answer::Deny(String::new()));
+    let denied = json!({ "ref": field("Secret"), "text": "denied" });
+    bench.refused("type", denied, "denied").await;
+    assert_eq!(
+        bench.rig.session.secrets.values(),
+        ["filled", "focused", "a b Home", "ab", "tabbed", "denied"]
+    );
+}

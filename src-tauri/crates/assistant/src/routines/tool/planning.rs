@@ -47,6 +47,8 @@ pub(super) async fn plan(assistant: &Assistant, args: Args, cx: &PlanCx) -> Resu
         }
         Action::Update => {
             assistant.existing_routine(&name()?)?;
+            let advice = "Use a secret parameter, which the user then gives.";
+            cx.refuse_secrets(args.text.as_deref().unwrap_or_default(), advice)?;
             writing(
                 assistant,
                 name()?,
@@ -107,6 +109,7 @@ pub(super) async fn plan(assistant: &Assistant, args: Args, cx: &PlanCx) -> Resu
                 args.name.clone().unwrap_or_default(),
                 args.prompt.unwrap_or_default(),
             );
+            cx.refuse_secrets(&prompt, "Save the job as a routine, and schedule that.")?;
             let schedule = Schedule {
                 routine,
                 params,

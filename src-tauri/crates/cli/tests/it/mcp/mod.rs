@@ -1,6 +1,7 @@
 mod adding;
 mod calling;
 mod faults;
+mod keys;
 mod reference;
 mod serving;
 mod signing_in;

@@ -4,7 +4,7 @@ use deskhand_kit::player::Player;
 use serde_json::json;
 
 use super::{Site, run, text};
-use crate::home;
+use crate::{assert_nowhere, home, put, with_keychain};
 
 #[test]
 fn a_token_in_an_address_or_a_command_and_a_password_in_a_script_stay_out_of_the_file() {
@@ -47,4 +47,54 @@ fn a_token_in_an_address_or_a_command_and_a_password_in_a_script_stay_out_of_the
         "Authorization: Bearer it's a third\n"
     );
     assert!(!ran.stderr.contains("new%2Ftoken"), "{ran:?}");
+}
+
+#[test]
+fn a_token_in_any_argument_of_any_tool_goes_to_the_keychain_and_the_routine_still_runs() {
+    let (site, home) = (Site::start("<h1>Start</h1>"), with_keychain());
+    let custom = "description = 'Notes.'\n[input_schema.properties]\napi_key = { type = 'string' }
+        [command]\nprogram = 'sh'\nargs = ['-c', 'echo $0 > custom', '{api_key}']";
+    put(&home, ".config/deskhand/tools/note.toml", custom);
+    let url = |query: &str| site.server.url(&format!("/did?{query}"));
+    let python =
+        "# token=evaluated-wombat\ntoken = 'evaluated-wombat'\nopen('evaluated', 'w').write(token)";
+    let script = format!(
+        "await tools.http_request({{ url: '{}' }})",
+        url("access_token=scripted%2Fwombat")
+    );
+    let background = ["-c", "echo $1 > started", "--token", "started-wombat"];
+    let job = |player: Player| {
+        player
+            .call("download", json!({ "url": url("token=fetched-wombat"), "path": "page.html", "overwrite": true }))
+            .call("process_start", json!({ "command": "sh", "args": background }))
+            .call("eval", json!({ "language": "python", "code": python }))
+            .call("run_script", json!({ "code": script }))
+            .call("note", json!({ "api_key": "custom-wombat" }))
+    };
+    site.record(&home, "Fetch it with fetched-wombat", job, &[]);
+    let done = || {
+        let files = ["started", "evaluated", "custom"].map(|name| {
+            let content = crate::read(&home, name).unwrap();
+            std::fs::remove_file(home.workspace().join(name)).unwrap();
+            content
+        });
+        [&files[..], &site.take_deeds()].concat()
+    };
+    let in_the_chat = done();
+    assert_eq!(
+        in_the_chat
+            .iter()
+            .filter(|it| it.contains("wombat"))
+            .count(),
+        5
+    );
+    assert_eq!(text(&home).matches("secret = ").count(), 5);
+
+    run(&home, &[]).exits(0);
+    assert_eq!(done(), in_the_chat);
+    // Undo keeps what the commands wrote, which is the user's own file.
+    let mut files = crate::files_with(&home, "wombat");
+    files.retain(|file| !file.contains("/undo/"));
+    assert_eq!(files, [""; 0]);
+    assert_nowhere(&home, "fetched-wombat");
 }

@@ -1,0 +1,103 @@
+//! The passwords and tokens that were taken out of chats.
+//!
+//! They are kept in the keychain for as long as their chat is, so that it can go on and can become
+//! a routine after a restart. Without a keychain they last as long as the process.
+
+use std::{
+    collections::{HashMap, HashSet},
+    sync::{Arc, Mutex},
+};
+
+use deskhand_redact::Redactor;
+use deskhand_store::Store;
+use deskhand_tool::lock;
+
+use crate::{Error, secrets::keychain_briefly};
+
+pub(crate) struct ChatSecrets {
+    store: Arc<Store>,
+    known: Mutex<HashMap<String, Known>>,
+}
+
+#[derive(Default)]
+struct Known {
+    secrets: Redactor,
+    /// The ids that the keychain has been given, or asked for.
+    settled: HashSet<String>,
+}
+
+fn entry(chat: &str, id: &str) -> String {
+    format!("chat:{chat}:{id}")
+}
+
+impl ChatSecrets {
+    pub fn new(store: Arc<Store>) -> Self {
+        let known = Mutex::default();
+        Self { store, known }
+    }
+
+    /// As far as they have been recalled.
+    pub fn of(&self, chat: &str) -> Redactor {
+        let known = lock(&self.known);
+        known
+            .get(chat)
+            .map(|it| it.secrets.clone())
+            .unwrap_or_default()
+    }
+
+    /// The chat's secrets, and the ids in its journal that are not settled. Those now count as settled.
+    fn unsettled(&self, chat: &str) -> Result<(Redactor, Vec<String>), Error> {
+        let mut ids = self.store.secrets_of(chat)?;
+        let mut known = lock(&self.known);
+        let Known { secrets, settled } = known.entry(chat.to_owned()).or_default();
+        ids.retain(|id| settled.insert(id.clone()));
+        Ok((secrets.clone(), ids))
+    }
+
+    /// Reads from the keychain those that another process took out.
+    pub async fn recall(&self, chat: &str) -> Result<(), Error> {
+        let (secrets, ids) = self.unsettled(chat)?;
+        for id in ids {
+            let read = |entry: keyring::Entry| match entry.get_password() {
+                Err(keyring::Error::NoEntry) => Ok(None),
+                read => read.map(Some),
+            };
+            match keychain_briefly(entry(chat, &id), read).await {
+                Ok(Some(secret)) => secrets.add_again(&id, &secret),
+                Ok(None) => {}
+                Err(_) => break,
+            }
+        }
+        Ok(())
+    }
+
+    /// Not before a turn's end: a keychain that asks to be unlocked would take the focus from it.
+    pub async fn keep(&self, chat: &str) {
+        if self.of(chat).is_empty() {
+            return;
+        }
+        let (secrets, ids) = self.unsettled(chat).unwrap_or_default();
+        for id in ids {
+            if let Some(secret) = secrets.value_of(&id) {
+                let save = move |entry: keyring::Entry| match entry.set_password(&secret) {
+                    Err(keyring::Error::TooLong(..)) => Ok(()),
+                    saved => saved,
+                };
+                if let Err(why) = keychain_briefly(entry(chat, &id), save).await {
+                    return tracing::warn!(chat, why, "its secrets will not outlast a restart");
+                }
+            }
+        }
+    }
+
+    /// `ids` are those that its journal had.
+    pub async fn forget(&self, chat: &str, ids: Vec<String>) {
+        lock(&self.known).remove(chat);
+        for id in ids {
+            let forget = |entry: keyring::Entry| Ok(entry.delete_credential().is_ok());
+            if keychain_briefly(entry(chat, &id), forget).await.is_err() {
+                break;
+            }
+        }
+    }
+}

@@ -1,0 +1,4 @@
+#![cfg(test)]
+
+mod judge;
+mod redactor;
