@@ -172,10 +172,10 @@ impl Db<'_> {
         Ok(self.last_insert_rowid())
     }
 
-    /// In the order in which they were made.
+    /// In the order in which they were made. Without the `+`, SQLite reads every row to save the sort.
     pub fn changes_where(&self, condition: &str, values: impl Params) -> Result<Vec<Recorded>> {
         let mut query = self.prepare_cached(&format!(
-            "SELECT id, change, state = 'undone', at, doubtful FROM changes WHERE {condition} ORDER BY id"
+            "SELECT id, change, state = 'undone', at, doubtful FROM changes WHERE {condition} ORDER BY +id"
         ))?;
         let changes = query.query_and_then(values, |row| {
             Ok(Recorded {
