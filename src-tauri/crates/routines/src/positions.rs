@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use minijinja::{Error, ErrorKind, Value};
 use regex::{Captures, Regex};
 
-/// A position in these is a column or a day, which is the same in every run.
-const ORDERED: &[&str] = &["row", "cells", "headers", "columns", "forecast"];
+/// A position in these is a column, a day or a time, which is the same in every run.
+const ORDERED: &[&str] = &["row", "cells", "headers", "columns", "forecast", "times"];
 /// Even the only one of these is no more than what happens to be in a folder.
 const LISTINGS: &[&str] = &["entries", "paths", "files", "matches"];
 /// The method that stands in for `[0]`.
@@ -43,8 +43,11 @@ fn rewritten(expression: &str, mut visit: impl FnMut(Pick, &Captures) -> String)
             .unwrap_or_default()
             .trim_matches(['[', ']', '"', '\'', ' ']);
         let index = part("index").map(|it| it.trim_matches(['[', ']', '.', ' ']));
+        // One for each statement that the step itself gave.
+        let is_statement =
+            list == "results" && expression[found.get_match().end()..].starts_with(".rows");
         let pick = match index {
-            _ if has_own_order || ORDERED.contains(&list) => Pick::Harmless,
+            _ if has_own_order || is_statement || ORDERED.contains(&list) => Pick::Harmless,
             _ if LISTINGS.contains(&list) || part("end").is_some() => Pick::ByPosition,
             Some("0") => Pick::Only,
             Some(_) => Pick::ByPosition,
@@ -64,10 +67,14 @@ pub fn picks_by_position(expression: &str) -> bool {
     picks
 }
 
-/// Whether `[at]` after `list`, which has `length` items, is a pick among them.
-pub fn is_a_pick(list: &str, length: usize) -> bool {
-    // The second item of a list that has an order is harmless, and so is the first of one that has no other.
-    picks_by_position(&format!("{list}[{}]", usize::from(length > 1)))
+/// Whether to take one of these `items`, which the expression `list` gives, is a pick among them.
+pub fn is_a_pick(list: &str, items: &[serde_json::Value]) -> bool {
+    let is_table = items.first().is_some_and(|it| it["rows"].is_array());
+    let (at, part) = (
+        usize::from(items.len() > 1),
+        if is_table { ".rows" } else { "" },
+    );
+    picks_by_position(&format!("{list}[{at}]{part}"))
 }
 
 /// The expression with each `[0]` made to fail on a list that has grown.

@@ -184,6 +184,14 @@ fn whole_results(draft: &mut Draft, call: usize, step: &mut Step) {
 pub fn parts(value: &Value, path: String, depth: usize) -> Vec<(String, &Value)> {
     let inner: Vec<(String, &Value)> = match value {
         _ if depth == 0 => Vec::new(),
+        // A sheet goes by its name, as another may come before it.
+        Value::Array(sheets) if sheets.len() > 1 && path == member(ITS_NAME, "sheets") => {
+            let named = |sheet: &Value| {
+                let name = quoted(&words(&sheet["name"]));
+                format!(r#"({path} | selectattr("name", "eq", {name}) | list)[0]"#)
+            };
+            sheets.iter().map(|sheet| (named(sheet), sheet)).collect()
+        }
         Value::Array(items) => (0..)
             .zip(items)
             .map(|(at, item)| (format!("{path}[{at}]"), item))
@@ -254,7 +262,7 @@ fn from_result(draft: &Draft, at: usize, call: &Call) -> Vec<Lead> {
         let is_pick = listing.as_ref().is_some_and(|list| path.starts_with(list));
         if let Some(items) = value.as_array()
             && !is_pick
-            && positions::is_a_pick(&path.replace(ITS_NAME, "step"), items.len())
+            && positions::is_a_pick(&path.replace(ITS_NAME, "step"), items)
         {
             listing = Some(format!("{path}["));
         }

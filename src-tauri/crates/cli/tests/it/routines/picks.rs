@@ -3,8 +3,8 @@
 use deskhand_kit::{desktop::Desktop, player::Player, programs::Ran};
 use serde_json::json;
 
-use super::{grant, run, with_params, write};
-use crate::{home, put, read};
+use super::{grant, record, run, with_params, write};
+use crate::{home, put, read, writing};
 
 fn furnished() -> Desktop {
     let home = home();
@@ -109,4 +109,30 @@ fn the_only_row_is_taken_for_as_long_as_it_is_the_only_one() {
     put(&home, "Deskhand/a.csv", "id,name\n2,old.txt\n");
     deleting(&home, reading, "list.rows[0][1]").exits(0);
     assert!(read(&home, "in/keep.txt").is_some() && read(&home, "in/old.txt").is_none());
+}
+
+#[test]
+fn a_sheet_goes_by_its_name_and_a_statement_by_its_place() {
+    let home = home();
+    let workbook = |sheets: &[(&str, u32)]| {
+        let sheet = |(name, amount): &(&str, u32)| json!({ "name": name, "headers": ["n"], "rows": [[amount]] });
+        let sheets: Vec<_> = sheets.iter().map(sheet).collect();
+        let writing = json!({ "path": "a.xlsx", "sheets": sheets }).to_string();
+        home.deskhand(&["call", "sheet_write", &writing, "--auto"])
+            .exits(0);
+    };
+    workbook(&[("Sales", 111), ("Costs", 222)]);
+    let statements = ["select n * 3 from Sales", "select 1"];
+    let player = Player::default()
+        .call("doc_read", json!({ "path": "a.xlsx" }))
+        .call(
+            "sql",
+            json!({ "database": "a.xlsx", "statements": statements }),
+        )
+        .call("file_write", writing("note", "222 and 333"));
+    record(&home, "Note the figures", player, &[]);
+    grant(&home);
+    workbook(&[("Costs", 444), ("New", 555), ("Sales", 200)]);
+    run(&home, &[]).exits(0);
+    assert_eq!(read(&home, "note").unwrap(), "444 and 600");
 }
