@@ -1,5 +1,5 @@
 use deskhand_protocol::ImageRef;
-use deskhand_tool::{Output, ToolError, counted};
+use deskhand_tool::{ErrorKind, Output, ToolError, counted};
 use serde_json::{Value, json};
 
 /// What came of a script.
@@ -40,6 +40,8 @@ impl Ran {
         let mut data = json!({ "log": self.log, "value": self.value });
         if let Some(error) = &self.error {
             data["error"] = json!(error.kind);
+        } else if self.denied > 0 {
+            data["error"] = json!(ErrorKind::Denied);
         }
         Output {
             failed: self.error.is_some(),

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 
 use deskhand_protocol::{Outcome, Status};
 use futures::future::join_all;
+use serde_json::json;
 
 use crate::{
     Call, ErrorKind, Item, LedgerError, Registry, Session, ToolError,
@@ -63,7 +64,7 @@ impl Registry {
             let finished = join_all(running).await;
             for (call, outcome) in neighbours.iter().zip(finished) {
                 let outcome = outcome?;
-                no_actions = no_actions.or_else(|| self.after(call, outcome.status));
+                no_actions = no_actions.or_else(|| self.after(call, &outcome));
                 no_calls = no_calls.or(go_on(&outcome).err());
                 outcomes.push(outcome);
             }
@@ -72,13 +73,15 @@ impl Registry {
     }
 
     /// Why no action may follow this call. A read that fails leaves everything as it was.
-    fn after(&self, call: &Call, status: Status) -> Option<ToolError> {
+    fn after(&self, call: &Call, outcome: &Outcome) -> Option<ToolError> {
         let why = |fate| {
             let tool = crate::shortened(&call.tool, 64);
             format!("Not run, because an earlier call of this step, to {tool}, {fate}.")
         };
-        match status {
-            Status::Ok => None,
+        // It can answer and still fall short, as a request does that the server turns down.
+        let reports = |kind: ErrorKind| outcome.data["error"] == json!(kind);
+        match outcome.status {
+            Status::Ok if !reports(ErrorKind::Failed) && !reports(ErrorKind::Denied) => None,
             Status::Denied => Some(ToolError::denied(why("was denied"))),
             _ => self.acts(call).then(|| {
                 ToolError::failed(why("did not succeed") + " Make it again if it still applies.")

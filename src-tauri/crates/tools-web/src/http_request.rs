@@ -117,7 +117,10 @@ impl Tool for HttpRequest {
         let parsed = body
             .as_deref()
             .and_then(|body| serde_json::from_str::<Value>(body).ok());
-        let data = json!({ "status": reply.status.as_u16(), "url": reply.url.as_str(), "headers": headers, "body": body, "json": parsed });
+        let mut data = json!({ "status": reply.status.as_u16(), "url": reply.url.as_str(), "headers": headers, "body": body, "json": parsed });
+        if !method.is_safe() && reply.status.as_u16() >= 400 {
+            data["error"] = json!(deskhand_tool::ErrorKind::Failed);
+        }
         Ok(Output {
             private: reply.is_personal,
             ..Output::new(

@@ -5,7 +5,7 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering},
 };
 
-use axum::Router;
+use axum::{Router, http::StatusCode};
 use deskhand_kit::{
     model::{ScriptedModel, calls, decide, say},
     server::Server,
@@ -57,6 +57,35 @@ fn the_original_outlives_a_backup_that_failed() {
     home.deskhand_run(&model, &["Archive", "--auto"]).exits(0);
     assert_eq!(read(&home, "only.txt"), None);
     assert_eq!(read(&home, "copy.txt").unwrap(), "mine");
+}
+
+#[test]
+fn an_upload_that_is_turned_down_or_a_denial_that_is_caught_ends_the_step_too() {
+    let home = home();
+    let server = Server::start(Router::new().fallback(async || StatusCode::INSUFFICIENT_STORAGE));
+    let request = |method| {
+        (
+            "http_request",
+            json!({ "method": method, "url": server.url("/") }),
+        )
+    };
+    let code = "await tools.dir_create({ path: 'closed' }).catch(() => 0)";
+    let rule = format!("host(127.0.0.1:{})", server.port);
+    for (first, is_kept) in [
+        (request("PUT"), true),
+        (("run_script", json!({ "code": code })), true),
+        (request("GET"), false),
+    ] {
+        put(&home, "Deskhand/only.txt", "mine");
+        let deleting = ("file_delete", json!({ "path": "only.txt" }));
+        let model = ScriptedModel::start([calls([first, deleting]), say("Done.")]);
+        home.deskhand_run(
+            &model,
+            &["Go", "--auto", "--allow", &rule, "--deny", "write(closed)"],
+        )
+        .exits(0);
+        assert_eq!(read(&home, "only.txt").is_some(), is_kept);
+    }
 }
 
 #[test]
