@@ -85,10 +85,13 @@ fn in_events(db: &Connection, chat: &str, secrets: &Redactor) -> Result<bool, Fa
 fn in_title(db: &Connection, chat: &str, secrets: &Redactor) -> Result<bool, Fault> {
     let sql = "SELECT title FROM chats WHERE id = ? AND is_conversation";
     let title: Option<String> = rows(db, sql, [chat], |row| Ok(row.get(0)?))?.pop();
-    let Some(title) = title.filter(|it| secrets.is_in(it, Context::Message)) else {
+    let before = title.unwrap_or_default();
+    let mut title = before.clone();
+    secrets.restore(&mut title);
+    secrets.redact(&mut title, Context::Message);
+    if title == before {
         return Ok(false);
-    };
-    let title = secrets.redacted(&title, Context::Message);
+    }
     db.execute("UPDATE chats SET title = ? WHERE id = ?", [&title, chat])?;
     search::set_title(db, chat, &title)?;
     Ok(true)

@@ -32,6 +32,11 @@ fn a_secret_leaves_every_version_and_the_index_and_the_rest_is_still_found() {
     assert_eq!(store.search("rome").unwrap().len(), 1);
     assert_eq!(store.all_entries(&chat).unwrap().len(), 2);
     assert_eq!(store.secrets_of(&chat).unwrap().len(), 1);
+
+    // What was first taken for the secret may turn out to be a part of it.
+    secrets.add_secret("with wombat77");
+    store.redact_chat(&chat, &secrets).unwrap();
+    assert!(store.search("with").unwrap().is_empty());
 }
 
 #[test]

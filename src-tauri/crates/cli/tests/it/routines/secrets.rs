@@ -98,3 +98,24 @@ fn a_token_in_any_argument_of_any_tool_goes_to_the_keychain_and_the_routine_stil
     assert_eq!(files, [""; 0]);
     assert_nowhere(&home, "fetched-wombat");
 }
+
+#[test]
+fn a_password_that_is_an_ordinary_word_becomes_a_secret_only_where_it_was_typed() {
+    let site = Site::start(
+        "<h1>The admin area</h1><form action=/did><label>Password <input type=password name=p></label><button>Enter admin</button></form>",
+    );
+    for home in [with_keychain(), home()] {
+        let job = |player: Player| {
+            let player = player.visit(&site.server.url("/admin/"));
+            player
+                .write("textbox \"Password\"", "admin")
+                .click("button \"Enter admin\"")
+        };
+        site.record(&home, "Sign in with admin", job, &[]);
+        assert!(text(&home).contains("/admin/") && text(&home).contains("Enter admin"));
+        assert!(!text(&home).contains("with admin") && !text(&home).contains("\"admin\""));
+        site.take_deeds();
+        run(&home, &["password=other"]).exits(0);
+        assert_eq!(site.take_deeds(), ["?p=other"]);
+    }
+}
