@@ -137,3 +137,28 @@ fn a_browser_with_its_own_window_is_watched_and_the_user_answers_its_dialog() {
     app.wait_for_text("I have looked.");
     assert!(format!("{:?}", model.last_request()).contains("Kept"));
 }
+
+#[test]
+fn a_password_leaves_the_page_once_the_model_aims_it_at_a_field_even_if_that_is_denied() {
+    let site = Server::start(Router::new().route("/", get(Html(SIGN_IN))));
+    let typing = json!({ "selector": "input", "text": "Zq7-wombat" });
+    let model = ScriptedModel::start([
+        say("Noted."),
+        call("browser_visit", json!({ "url": site.url("/") })),
+        call("browser_type", typing),
+        say("I did not sign in."),
+    ]);
+    let desktop = Desktop::start();
+    let app = App::open(&desktop, &model.options());
+    app.send("Use Zq7-wombat");
+    app.wait_for_text("Noted.");
+    assert!(app.text().contains("wombat"));
+    app.send(&format!("Sign in at {}", site.url("/")));
+    app.answer("127.0.0.1", "Allow once");
+    app.answer("Zq7-wombat", "Deny");
+    app.wait_for_text("I did not sign in.");
+    app.wait_for_text("Use [hidden secret ");
+    eventually("a page without it", || {
+        (!app.text().contains("wombat")).then_some(())
+    });
+}
