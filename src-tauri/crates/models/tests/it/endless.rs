@@ -70,7 +70,7 @@ async fn an_answer_is_cut_off_at_16_mib_wherever_it_grows() {
     let input = json!({ "type": "content_block_delta", "delta": input });
     let item = json!({ "type": "response.output_item.done", "item": { "arguments": much } });
     let part = json!({ "candidates": [{ "content": { "parts": [{ "text": much }] } }] });
-    for (provider, chunks) in [
+    for (provider, mut chunks) in [
         ("compatible", vec![delta(json!({ "reasoning": much }))]),
         ("compatible", vec![delta(json!({ "tool_calls": call }))]),
         ("compatible", vec!["data: ".into(), much.clone()]),
@@ -78,7 +78,10 @@ async fn an_answer_is_cut_off_at_16_mib_wherever_it_grows() {
         ("openai", vec![event(item)]),
         ("gemini", vec![event(part)]),
     ] {
-        let message = failure(provider, chunks, Duration::from_secs(60)).await;
+        // 20 MB, and then no more.
+        chunks.extend(vec![chunks.last().unwrap().clone(); 19]);
+        chunks.push("\n".into());
+        let message = failure(provider, chunks, Duration::from_secs(20)).await;
         assert!(message.contains("larger than 16 MiB"), "{message}");
     }
 }
