@@ -41,7 +41,7 @@ fn the_question_says_beforehand_that_more_than_2_gib_will_not_fit() {
         make(&trial, "large", bytes);
         let calls = [
             ("file_delete", r#"{"path": "large"}"#),
-            ("shell", r#"{"command": "rm large"}"#),
+            ("shell", r#"{"command": "rm large", "full_rights": true}"#),
         ];
         calls.map(|(tool, arguments)| trial.run(&["call", tool, arguments]).exits(3))
     };
@@ -53,6 +53,10 @@ fn the_question_says_beforehand_that_more_than_2_gib_will_not_fit() {
     for ran in asked(2 * GIB + 1) {
         ran.saying(WARNING);
     }
+    let sandboxed = trial.call("shell", json!({ "command": "rm large" }));
+    sandboxed
+        .exits(1)
+        .saying("past the 2 GiB that undo can keep");
     assert_eq!(trial.names(), ["large"]);
 }
 

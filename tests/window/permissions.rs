@@ -57,7 +57,7 @@ fn in_a_trusted_workspace_commands_stream_unasked_and_every_scope_can_be_undone(
     let workspace = desktop.workspace();
     fs::write(workspace.join("notes.md"), "one\ntwo\n").unwrap();
     fs::write(workspace.join("old.log"), "old\n").unwrap();
-    let tidy = "rm old.log; echo three >> notes.md; echo tidied $((1 + 1)); until [ -e go ]; do sleep 0.1; done; rm go";
+    let tidy = "rm old.log; echo three >> notes.md; echo tidied $((1 + 1)); until [ -e go ]; do sleep 0.1; done";
     let model = ScriptedModel::start([
         call("shell", json!({ "command": tidy })),
         say("Tidied."),
@@ -106,4 +106,41 @@ fn in_a_trusted_workspace_commands_stream_unasked_and_every_scope_can_be_undone(
     });
     app.wait_for_text("You undid the changes to notes.md");
     show(&desktop, "undone");
+}
+
+#[test]
+fn undo_lets_the_user_keep_what_may_be_their_own() {
+    let desktop = Desktop::start();
+    let workspace = desktop.workspace();
+    fs::write(workspace.join("Essay.md"), "draft\n").unwrap();
+    let command =
+        "echo 1 > Report.csv; touch ready; until [ -e Essay.done ]; do sleep 0.1; done; rm ready";
+    let arguments = json!({ "command": command, "full_rights": true });
+    let model = ScriptedModel::start([call("shell", arguments), say("Made.")]);
+    let app = App::open(&desktop, &model.options());
+    app.send("Make the report");
+    app.answer("full rights", "Allow once");
+    eventually("the command", || read(&desktop, "ready"));
+    fs::write(workspace.join("Essay.md"), "mine\n").unwrap();
+    fs::write(workspace.join("Essay.done"), "").unwrap();
+    app.wait_for_text("3 files changed");
+    app.wait_for("[data-state=idle]");
+
+    app.click("Undo this turn");
+    app.wait_for_text("Did you change any of these yourself?");
+    app.click("Cancel");
+    assert!(read(&desktop, "Report.csv").is_some());
+    app.click("Undo this turn");
+    app.wait_for("dialog input");
+    app.script(
+        "document.querySelector('dialog [title$=\"Essay.md\"]').click()",
+        &[],
+    );
+    app.wait_for_text("Keep 1 file, undo the rest");
+    show(&desktop, "keep-files");
+    app.audit("keep-files");
+    app.click("Keep 1 file, undo the rest");
+    app.wait_for_text("Restored 2 files.");
+    assert_eq!(read(&desktop, "Report.csv"), None);
+    assert_eq!(read(&desktop, "Essay.md").unwrap(), "mine\n");
 }

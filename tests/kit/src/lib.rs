@@ -14,6 +14,7 @@ pub mod hub;
 #[cfg(target_os = "linux")]
 pub mod mcp_client;
 pub mod model;
+pub mod mount;
 pub mod player;
 pub mod portal;
 #[cfg(target_os = "linux")]

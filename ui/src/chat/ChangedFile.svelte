@@ -1,7 +1,7 @@
 <script lang="ts">
   import { dispatch } from '../lib/bridge';
   import type { FileChange } from '../lib/protocol';
-  import { shortPath } from '../lib/words';
+  import { changeInWords, shortPath } from '../lib/words';
   import Chevron from '../parts/Chevron.svelte';
   import Loaded from '../parts/Loaded.svelte';
   import { useApp } from '../state/app.svelte';
@@ -19,19 +19,7 @@
   const diff = new Remote(() =>
     dispatch('ReadChange', { chat: conversation.id, turn, path: file.path }),
   );
-  // These are only ever written whole.
-  const WHOLE = /\.(xlsx|docx|pdf|png)$/i;
-  const KINDS = $derived({
-    created: 'Created',
-    modified: WHOLE.test(file.path) ? 'Replaced' : 'Edited',
-    deleted: 'Deleted',
-    mode_changed: 'Permissions changed',
-  });
-  const kind = $derived(
-    file.change.kind === 'moved'
-      ? `Moved from ${short(file.change.from)}`
-      : KINDS[file.change.kind],
-  );
+  const kind = $derived(changeInWords(file, short));
   let open = $state(false);
 
   function toggle() {

@@ -5,6 +5,7 @@
   import Icon from '../parts/Icon.svelte';
   import { useApp } from '../state/app.svelte';
   import type { Conversation, Direction } from '../state/conversation.svelte';
+  import KeepFiles from './KeepFiles.svelte';
 
   interface Props {
     conversation: Conversation;
@@ -25,6 +26,17 @@
       files.some((file) => file.undone === (direction === 'Redo')),
     ),
   );
+  const unsure = $derived([
+    ...new Map(
+      files.filter((file) => file.may_be_yours && !file.undone).map((file) => [file.path, file]),
+    ).values(),
+  ]);
+  let asking = $state(false);
+
+  function revert(direction: Direction) {
+    asking = direction === 'Undo' && scope.scope !== 'file' && unsure.length > 0;
+    if (!asking) void conversation.revert(direction, scope);
+  }
 </script>
 
 <!-- Keyed by position, so that the button keeps the focus when Undo becomes Redo. -->
@@ -35,10 +47,17 @@
     aria-disabled={conversation.reverting}
     title={busy ? 'Wait for Deskhand to finish, or stop it' : undefined}
     disabled={busy}
-    onclick={() => conversation.revert(direction, scope)}
+    onclick={() => revert(direction)}
   >
     <Icon of={direction === 'Undo' ? Undo2 : Redo2} size={13} />{brief
       ? direction
       : `${direction} ${what}`}
   </button>
 {/each}
+{#if asking}
+  <KeepFiles
+    files={unsure}
+    onundo={(keep) => conversation.revert('Undo', scope, keep)}
+    onclose={() => (asking = false)}
+  />
+{/if}

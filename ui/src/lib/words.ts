@@ -1,6 +1,6 @@
 // How the protocol's values read on the screen.
 
-import type { Authority, ChatState, Lasting } from './protocol';
+import type { Authority, ChatState, FileChange, Lasting } from './protocol';
 
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
@@ -85,4 +85,19 @@ export function shortcut(key: string): string {
 export function size(bytes: number): string {
   const mebibytes = bytes / 2 ** 20;
   return mebibytes < 1000 ? `${Math.ceil(mebibytes)} MiB` : `${(mebibytes / 1024).toFixed(1)} GiB`;
+}
+
+const CHANGES = {
+  created: 'Created',
+  modified: 'Edited',
+  deleted: 'Deleted',
+  mode_changed: 'Permissions changed',
+};
+
+// These are only ever written whole.
+const WHOLE = /\.(xlsx|docx|pdf|png)$/i;
+
+export function changeInWords({ change, path }: FileChange, short: (path: string) => string) {
+  if (change.kind === 'moved') return `Moved from ${short(change.from)}`;
+  return change.kind === 'modified' && WHOLE.test(path) ? 'Replaced' : CHANGES[change.kind];
 }

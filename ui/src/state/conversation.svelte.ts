@@ -190,10 +190,13 @@ export class Conversation {
     await attempt(dispatch('Proceed', { chat: this.id, one_step: oneStep }));
   }
 
-  async revert(direction: Direction, scope: UndoScope): Promise<void> {
+  async revert(direction: Direction, scope: UndoScope, keep: string[] = []): Promise<void> {
     if (this.reverting) return;
     this.reverting = true;
-    const report = await attempt(dispatch(direction, { chat: this.id, scope }));
+    const chosen = { chat: this.id, scope };
+    const report = await attempt(
+      direction === 'Undo' ? dispatch('Undo', { ...chosen, keep }) : dispatch('Redo', chosen),
+    );
     await this.changes.load();
     this.reverted = report && { direction, scope, report };
     this.reverting = false;

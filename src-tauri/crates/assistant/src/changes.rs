@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use deskhand_protocol::{Event, TurnChanges, UndoReport, UndoScope, Update};
+use deskhand_protocol::{Event, FileChange, TurnChanges, UndoReport, UndoScope, Update};
 use deskhand_tool::{counted, limits, resolve_links, size};
 use deskhand_undo::{Undo, UndoError};
 
@@ -35,6 +35,7 @@ impl Assistant {
         direction: Direction,
         chat: String,
         scope: UndoScope,
+        keep: Vec<String>,
     ) -> Result<UndoReport, Error> {
         let conversation = self
             .store
@@ -44,7 +45,7 @@ impl Assistant {
         let id = chat.clone();
         let report = self
             .history(move |undo| match direction {
-                Direction::Undo => undo.undo(&id, &scope),
+                Direction::Undo => undo.undo_but(&id, &scope, &keep),
                 Direction::Redo => undo.redo(&id, &scope),
             })
             .await?;
@@ -73,15 +74,20 @@ impl Assistant {
 
     /// The latest turn or call made from this workspace, or only its latest change to `file`.
     ///
-    /// Also gives what undo does not cover in that turn.
+    /// `keep` names what is to stay as it is. If it is empty, `choose` is shown the files that may be
+    /// the user's own, and names some of those. Also gives what undo does not cover in that turn.
     pub async fn revert_latest(
         &self,
         direction: Direction,
         workspace: &Path,
         file: Option<&Path>,
+        keep: &[PathBuf],
+        choose: impl AsyncFnOnce(&[FileChange]) -> Result<Vec<String>, Error>,
     ) -> Result<(UndoReport, Vec<String>), Error> {
         let workspace = self.folders.workspace(workspace)?;
         let file = file.map(|file| named(&workspace, file)).transpose()?;
+        let keep = keep.iter().map(|kept| named(&workspace, kept));
+        let keep = keep.collect::<Result<Vec<_>, _>>()?;
         let place = file.as_ref().unwrap_or(&workspace).display();
         let nothing = Error::failed(match direction {
             Direction::Undo => format!(
@@ -99,18 +105,38 @@ impl Assistant {
             (Direction::Redo, Some(file)) => undo.latest_undone_of(&workspace, &file),
         });
         let (chat, turn) = latest.await?.ok_or(nothing)?;
-        let Some(path) = path else {
+        let (mut files, mut left_out) = (Vec::new(), Vec::new());
+        if path.is_none() {
             let mut turns = self.changes(chat.clone()).await?.into_iter();
-            let changes = turns.find(|changes| changes.turn == turn);
-            let report = self
-                .revert(direction, chat, UndoScope::Turn { turn })
-                .await?;
-            return Ok((report, changes.map(|it| it.left_out).unwrap_or_default()));
+            if let Some(changes) = turns.find(|changes| changes.turn == turn) {
+                (files, left_out) = (changes.files, changes.left_out);
+            }
+        }
+        let is_listed =
+            |kept: &&PathBuf| files.iter().any(|it| Path::new(&it.path).starts_with(kept));
+        if let Some(kept) = keep.iter().find(|kept| !is_listed(kept)) {
+            return Err(Error::Usage(format!(
+                "Nothing was undone, because {} is not among the changes of the latest turn.",
+                kept.display()
+            )));
+        }
+        files.retain(|file| file.may_be_yours && !file.undone);
+        let keep = match keep.is_empty() && !files.is_empty() && direction == Direction::Undo {
+            true => choose(&files).await?,
+            false => keep.iter().map(|kept| kept.display().to_string()).collect(),
         };
-        let report = self
-            .revert(direction, chat, UndoScope::File { turn, path })
-            .await?;
-        Ok((report, Vec::new()))
+        let scope = path.map_or(UndoScope::Turn { turn }, |path| UndoScope::File {
+            turn,
+            path,
+        });
+        let keeps_nothing = keep.is_empty();
+        let report = self.revert(direction, chat, scope, keep).await?;
+        if report == UndoReport::default() && keeps_nothing {
+            return Err(Error::failed(
+                "This changed nothing, because another window or command line has just done the same.",
+            ));
+        }
+        Ok((report, left_out))
     }
 
     /// From here on the user may be working beside whatever the chat left running.

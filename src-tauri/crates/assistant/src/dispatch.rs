@@ -239,8 +239,12 @@ impl Assistant {
 
             Command::ListChanges { chat } => reply(self.changes(chat).await),
             Command::ReadChange { chat, turn, path } => reply(self.diff(chat, turn, path).await),
-            Command::Undo { chat, scope } => reply(self.revert(Direction::Undo, chat, scope).await),
-            Command::Redo { chat, scope } => reply(self.revert(Direction::Redo, chat, scope).await),
+            Command::Undo { chat, scope, keep } => {
+                reply(self.revert(Direction::Undo, chat, scope, keep).await)
+            }
+            Command::Redo { chat, scope } => {
+                reply(self.revert(Direction::Redo, chat, scope, Vec::new()).await)
+            }
         }
     }
 }

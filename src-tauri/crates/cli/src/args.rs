@@ -161,6 +161,9 @@ pub enum Command {
     Undo {
         /// Only the latest change to this file or folder, even one that an earlier undo kept
         path: Option<PathBuf>,
+        /// Leave this file or folder as it is, such as one that you saved while a command ran
+        #[arg(long, value_name = "FILE", conflicts_with_all = ["path", "redo"])]
+        keep: Vec<PathBuf>,
         /// Bring back what the latest undo reverted
         #[arg(long)]
         redo: bool,

@@ -116,9 +116,12 @@ async fn perform(args: Args) -> Result<Exit, Error> {
         Command::Models { command, json } => models::perform(&assistant, command, json).await,
         Command::Doctor { json } => doctor::doctor(&assistant, json).await,
         Command::Activity { limit, json } => permissions::activity(&assistant, limit, json),
-        Command::Undo { path, redo, json } => {
-            undo::undo(&assistant, &here, path.as_deref(), redo, json).await
-        }
+        Command::Undo {
+            path,
+            keep,
+            redo,
+            json,
+        } => undo::undo(&assistant, &here, path.as_deref(), &keep, redo, json).await,
     };
     assistant.shut_down().await;
     output::all_written().and(result)

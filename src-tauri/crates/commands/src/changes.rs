@@ -1,20 +1,35 @@
 //! A command's place in the undo history.
 
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
 use deskhand_protocol::{ChangeKind, FileChange};
 use deskhand_tool::{Description, Places, Rights, RunCx, ToolError, Undoable, blocking};
-use deskhand_undo::{Checkpoint, Coverage};
+use deskhand_undo::{Checkpoint, Coverage, Undo};
 
-use crate::{guard::Guard, plan::Plan};
+use crate::{guard::Guard, plan::Plan, witness::Witness};
 
 const LEFT_OUT_NAMED: usize = 5;
 
+/// `None` for a command that can change nothing.
+pub(crate) fn coverage(undo: &Undo, guard: &Guard, is_irreversible: bool) -> Option<Coverage> {
+    let Guard {
+        writable, places, ..
+    } = guard;
+    let has_no_top = writable.iter().any(|folder| folder.parent().is_none());
+    (!guard.is_read_only).then(|| match guard.sees_writes() && !has_no_top {
+        true => undo.coverage_when_watched(writable, places, guard.generated(), is_irreversible),
+        false => undo.coverage(writable, places, &guard.unreadable()),
+    })
+}
+
 pub(crate) fn describe(
-    coverage: &Coverage,
+    coverage: Option<&Coverage>,
     guard: &Guard,
     description: Description,
 ) -> Description {
+    let Some(coverage) = coverage else {
+        return description.undo(Undoable::Yes);
+    };
     let undoable = match (&coverage.undoable, guard.rights) {
         (Undoable::Yes, Rights::Full | Rights::NoSandbox) => {
             let covered: Vec<_> = guard
@@ -42,23 +57,45 @@ pub(crate) fn describe(
 }
 
 pub(crate) struct Changes {
-    checkpoint: Checkpoint,
+    checkpoint: Option<Checkpoint>,
+    pub witness: Option<Arc<Witness>>,
     places: Places,
+}
+
+#[derive(Default)]
+pub(crate) struct Recorded {
+    /// Each change in a few words.
+    pub changed: Vec<String>,
+    /// A sentence on each loss that undo cannot make good.
+    pub lost: Vec<String>,
+    /// And on each write that was not let through.
+    pub refused: Vec<String>,
 }
 
 impl Changes {
     pub async fn begin(plan: &Plan, cx: &RunCx) -> Result<Self, ToolError> {
         let (undo, coverage) = (plan.undo.clone(), plan.coverage.clone());
         let (origin, cancel, places) = (cx.origin(), cx.cancel().clone(), cx.places().clone());
-        let checkpoint =
-            blocking(move || Ok(undo.checkpoint(&origin, &coverage, &cancel)?)).await?;
-        Ok(Self { checkpoint, places })
+        let begin = move || {
+            coverage
+                .map(|it| undo.checkpoint(&origin, &it, &cancel))
+                .transpose()
+        };
+        let checkpoint = blocking(move || Ok(begin()?)).await?;
+        let watch = checkpoint.as_ref().and_then(Checkpoint::watch);
+        Ok(Self {
+            witness: watch.map(|watch| Arc::new(Witness::new(watch))),
+            checkpoint,
+            places,
+        })
     }
 
-    /// Each change in a few words, and a sentence on each loss that undo cannot make good.
-    pub async fn finish(self) -> Result<(Vec<String>, Vec<String>), ToolError> {
+    pub async fn finish(self) -> Result<Recorded, ToolError> {
+        let Some(checkpoint) = self.checkpoint else {
+            return Ok(Recorded::default());
+        };
         blocking(move || {
-            let changed = self.checkpoint.finish().map_err(|error| {
+            let changed = checkpoint.finish().map_err(|error| {
                 ToolError::failed(format!(
                     "Its changes are not recorded for undo yet. {error}"
                 ))
@@ -68,8 +105,19 @@ impl Changes {
                 .iter()
                 .map(|file| in_words(file, &self.places));
             let lost = changed.lost.iter().take(LEFT_OUT_NAMED);
-            let lost = lost.map(|words| format!("Not covered by undo: {words}"));
-            Ok((files.collect(), lost.collect()))
+            let mut refused = changed.refused;
+            if let Some(last) = refused.last_mut() {
+                last.push_str(
+                    " If it must be, call again with irreversible: true, which asks the user.",
+                );
+            }
+            Ok(Recorded {
+                changed: files.collect(),
+                lost: lost
+                    .map(|words| format!("Not covered by undo: {words}"))
+                    .collect(),
+                refused,
+            })
         })
         .await
     }

@@ -38,7 +38,7 @@ pub(crate) struct Ending {
     pub changed: Vec<String>,
     /// What else the model must know, a sentence each.
     pub notes: Vec<String>,
-    /// The sandbox took back something that the command did.
+    /// The sandbox took back or refused something that the command did.
     pub overruled: bool,
 }
 
@@ -55,7 +55,7 @@ impl Job {
         let busy = plan.chat.busy.clone().read_owned().await;
         let plan = Arc::new(plan);
         let planned = plan.clone();
-        let (command, input, sentry) = blocking(move || planned.prepare()).await?;
+        let (mut command, input, mut sentry) = blocking(move || planned.prepare()).await?;
         let (pipe, stdout) = io::pipe().map_err(cannot_start)?;
         let stderr = stdout.try_clone().map_err(cannot_start)?;
         let transcript = Arc::<Transcript>::default();
@@ -67,6 +67,10 @@ impl Job {
         thread::Builder::new().spawn(record).map_err(cannot_start)?;
 
         let changes = Changes::begin(&plan, cx).await?;
+        if let Some((witness, sentry)) = changes.witness.as_ref().zip(sentry.as_mut()) {
+            command = command.watched(witness.clone());
+            sentry.witness = Some(witness.clone());
+        }
         let spawned = match cx.cancel().is_cancelled() {
             true => Err(ToolError::stopped()),
             false => (command.stdout(stdout).stderr(stderr).spawn().await)
@@ -103,9 +107,12 @@ impl Job {
                 ending.notes.extend(saved.ok().flatten());
             }
             match changes.finish().await {
-                Ok((changed, lost)) => {
-                    ending.changed = changed;
-                    ending.notes.extend(lost);
+                Ok(recorded) => {
+                    ending.changed = recorded.changed;
+                    ending.overruled |= !recorded.refused.is_empty();
+                    ending
+                        .notes
+                        .extend(recorded.refused.into_iter().chain(recorded.lost));
                 }
                 Err(error) => ending.notes.push(error.message),
             }

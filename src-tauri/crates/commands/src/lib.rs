@@ -18,6 +18,7 @@ mod request;
 mod shell_state;
 mod text;
 mod transcript;
+mod witness;
 
 pub use background::{Chosen, Id, Process};
 pub use commands::Commands;

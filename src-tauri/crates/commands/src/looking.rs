@@ -1,15 +1,16 @@
 //! A program of the user's own that a tool runs only to read something, and so without a question.
 
 use std::{
+    env,
     ffi::{OsStr, OsString},
     path::{Path, PathBuf},
 };
 
-use deskhand_process::{Command, Confinement, Reach, Sandbox, Stdio, find_program};
+use deskhand_process::{Command, Confinement, Reach, Sandbox, Stdio, find_program, search_path};
 use deskhand_tool::{PlanCx, ToolError, blocking, limits, resolve_links};
 use tokio::io::{AsyncRead, AsyncReadExt};
 
-use crate::{Commands, guard::open_surroundings, plan::UNATTENDED};
+use crate::{Commands, plan::UNATTENDED};
 
 /// Where there is a sandbox, the program writes only its scratch folder and has no network. That is
 /// a second line: the tool must choose arguments with which it runs nothing else.
@@ -51,7 +52,20 @@ impl Commands {
                 )));
             }
             let mut confinement = Confinement::new(chat.scratch.path());
-            open_surroundings(&mut confinement, &places, Some(&folder));
+            // Each of these can lie in `/tmp` or `/run`, which are hidden.
+            let near = [&places.home, &places.workspace, &folder].map(PathBuf::from);
+            for path in env::split_paths(search_path()).chain(near) {
+                let is_in_shared = |above: &&Path| {
+                    above
+                        .parent()
+                        .is_some_and(|it| it == "/tmp" || it == "/run/media")
+                };
+                let real = resolve_links(&path).unwrap_or(path);
+                confinement.grant(
+                    real.ancestors().find(is_in_shared).unwrap_or(&real),
+                    Reach::Read,
+                );
+            }
             (places.own.iter()).for_each(|own| confinement.limit(own, Reach::Hidden));
             let home = cfg!(unix).then(|| ("HOME".into(), places.home.into()));
             Ok(Looker {

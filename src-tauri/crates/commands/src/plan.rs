@@ -8,7 +8,8 @@ use std::{
 
 use deskhand_process::Command;
 use deskhand_tool::{
-    Describe, Description, Effect, PlanCx, Rights, ToolError, blocking, lock, shortened,
+    Describe, Description, Effect, PlanCx, Rights, ToolError, blocking, lock, resolve_links,
+    shortened,
 };
 use deskhand_undo::{Coverage, Undo};
 
@@ -17,7 +18,7 @@ use crate::{
     commands::Chat,
     guard::{Blocked, Guard, Sentry},
     program::Invocation,
-    request::{Language, Mode, Request, What},
+    request::{Language, Mode, Needs, Request, What},
 };
 
 /// Nobody can answer a prompt or page through output.
@@ -42,7 +43,7 @@ pub struct Plan {
     pub(crate) guard: Arc<Guard>,
     invocation: Invocation,
     unshown: Vec<(String, String)>,
-    pub(crate) coverage: Coverage,
+    pub(crate) coverage: Option<Coverage>,
 }
 
 impl Plan {
@@ -51,7 +52,11 @@ impl Plan {
         request: Request,
         cx: &PlanCx,
     ) -> Result<Self, ToolError> {
-        let Request { what, mode, needs } = request;
+        let Request {
+            what,
+            mode,
+            mut needs,
+        } = request;
         let (chat, undo) = (commands.chat(cx.chat())?, commands.undo().clone());
         if let Mode::Background { .. } = mode {
             chat.background.check_room()?;
@@ -62,7 +67,18 @@ impl Plan {
             commands.layers(&places.workspace),
         );
         blocking(move || {
-            let guard = Guard::new(places, &needs, &rules, sandbox, chat.scratch.path(), layers)?;
+            let new_guard = |needs: &Needs| {
+                let (places, scratch) = (places.clone(), chat.scratch.path());
+                Guard::new(
+                    places,
+                    needs,
+                    &rules,
+                    sandbox.clone(),
+                    scratch,
+                    layers.clone(),
+                )
+            };
+            let mut guard = new_guard(&needs)?;
             let language = match what {
                 What::Code {
                     language: Language::Python,
@@ -76,6 +92,18 @@ impl Plan {
             };
             let shell = lock(&chat.shell).clone();
             let invocation = Invocation::new(what, &shell, &guard)?;
+            // It could not even start without these, so they go into the same question.
+            let hidden = [&invocation.program, &invocation.folder].map(|it| resolve_links(it).ok());
+            let hidden = hidden.into_iter().flatten().filter(|path| {
+                guard.hides(path)
+                    && !places.workspace.starts_with(path)
+                    && !places.home.starts_with(path)
+            });
+            let hidden: Vec<String> = hidden.map(|path| path.to_string_lossy().into()).collect();
+            if !hidden.is_empty() {
+                needs.read.extend(hidden);
+                guard = new_guard(&needs)?;
+            }
             let shown = invocation
                 .texts
                 .last()
@@ -83,7 +111,7 @@ impl Plan {
                 .unwrap_or_default();
             Ok(Self {
                 title: language.map_or_else(|| shortened(&shown, 80), String::from),
-                coverage: undo.coverage(&guard.writable, &guard.places),
+                coverage: changes::coverage(&undo, &guard, needs.irreversible),
                 guard: Arc::new(guard),
                 shown,
                 mode,
@@ -194,7 +222,7 @@ impl Describe for Plan {
             description = description.text(*label, text);
         }
         changes::describe(
-            &self.coverage,
+            self.coverage.as_ref(),
             &self.guard,
             self.guard.describe(description),
         )

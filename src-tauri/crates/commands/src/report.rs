@@ -129,7 +129,7 @@ impl Live {
 
 /// The job's status, with what it printed after `from`, which moves on.
 pub(crate) async fn output(job: &Job, from: &mut u64, cx: &RunCx) -> Result<Output, ToolError> {
-    let ending = job.ending();
+    let (ending, is_first) = (job.ending(), *from == 0);
     let (at, mut bytes) = job.transcript.latest(*from, END);
     let (printed, spool, gap) = if at == *from {
         if ending.is_none() {
@@ -150,8 +150,11 @@ pub(crate) async fn output(job: &Job, from: &mut u64, cx: &RunCx) -> Result<Outp
     };
     let lacked = match job.blocked.clone() {
         Some(blocked) => {
-            let printed = printed.clone();
-            blocking(move || Ok(blocked.explain(&printed))).await?
+            let (printed, mut command) = (printed.clone(), String::new());
+            if is_first {
+                command.clone_from(&job.shown);
+            }
+            blocking(move || Ok(blocked.explain(&command, &printed))).await?
         }
         None => Vec::new(),
     };

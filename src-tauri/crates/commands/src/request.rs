@@ -78,6 +78,21 @@ pub struct Needs {
     pub read: Vec<String>,
     pub write: Vec<String>,
     pub full_rights: bool,
+    /// It may change what undo has no room for.
+    pub irreversible: bool,
+    /// Less than the closed sandbox: it may write only its scratch folder.
+    pub read_only: bool,
+}
+
+impl Needs {
+    pub fn read_only(self, read_only: bool) -> Result<Self, ToolError> {
+        if read_only && (self.full_rights || !self.write.is_empty()) {
+            return Err(ToolError::invalid(
+                "`read_only` goes with neither `write` nor `full_rights`. Leave one out.",
+            ));
+        }
+        Ok(Self { read_only, ..self })
+    }
 }
 
 /// Declares a tool's arguments with those of [`Needs`] added. `#[serde(flatten)]` would keep a
@@ -92,7 +107,7 @@ macro_rules! command_args {
             /// Allow the network.
             #[serde(default)]
             network: bool,
-            /// Hidden paths to read.
+            /// More folders to read.
             #[serde(default)]
             read: Vec<String>,
             /// More folders to write.
@@ -101,6 +116,9 @@ macro_rules! command_args {
             /// No sandbox. A last resort.
             #[serde(default)]
             full_rights: bool,
+            /// Only when a result asks for it.
+            #[serde(default)]
+            irreversible: bool,
         }
 
         impl Args {
@@ -110,6 +128,8 @@ macro_rules! command_args {
                     read: self.read.clone(),
                     write: self.write.clone(),
                     full_rights: self.full_rights,
+                    irreversible: self.irreversible,
+                    read_only: false,
                 }
             }
         }

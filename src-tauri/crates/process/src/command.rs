@@ -7,6 +7,7 @@ use std::{
     io,
     path::{Path, PathBuf},
     process::{ExitStatus, Output, Stdio},
+    sync::Arc,
 };
 
 use tokio::{
@@ -15,7 +16,7 @@ use tokio::{
 };
 
 use crate::{
-    Confinement, Detached, Error, Sandbox,
+    Confinement, Detached, Error, Sandbox, Watcher,
     environment::{self, Inherits},
     find_in,
     sandbox::{Enclosed, Launch, WorkFolder},
@@ -97,6 +98,14 @@ impl Command {
     /// Runs it inside the sandbox, which needs supervision: such a command cannot be detached.
     pub fn confined(mut self, sandbox: &Sandbox, confinement: Confinement) -> Self {
         self.sandbox = Some((sandbox.clone(), confinement));
+        self
+    }
+
+    /// Has a sandbox that sees writes tell `watcher` of each.
+    pub fn watched(mut self, watcher: Arc<dyn Watcher>) -> Self {
+        if let Some((_, confinement)) = &mut self.sandbox {
+            confinement.watcher = Some(watcher);
+        }
         self
     }
 

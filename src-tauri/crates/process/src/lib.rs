@@ -16,6 +16,7 @@ mod memory;
 mod sandbox;
 mod search_path;
 mod tree;
+mod watch;
 
 pub use command::{Child, Command};
 pub use detached::Detached;
@@ -27,3 +28,4 @@ pub use memory::limit_own_memory;
 pub use sandbox::{Confinement, Reach, Sandbox};
 pub use search_path::{find_in, find_program, own_program, search_path, warm_up};
 pub use std::process::{ExitStatus, Output, Stdio};
+pub use watch::{Watcher, Write, has_a_writer};

@@ -21,6 +21,8 @@ pub struct FileChange {
     /// Absent for folders and for binary or very large files.
     pub lines: Option<LineCounts>,
     pub undone: bool,
+    /// It changed during a command whose writes could not be seen, so the user may have done it.
+    pub may_be_yours: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]

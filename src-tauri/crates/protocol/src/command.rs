@@ -226,7 +226,8 @@ commands! {
     ListChanges { chat: String } -> Vec<TurnChanges>;
     /// Answers with a unified diff, or with a sentence where there can be none.
     ReadChange { chat: String, turn: u32, path: String } -> String;
-    Undo { chat: String, scope: UndoScope } -> UndoReport;
+    /// `keep` names files that may be the user's own, which then stay as they are.
+    Undo { chat: String, scope: UndoScope, keep: Vec<String> } -> UndoReport;
     /// Undoes an undo.
     Redo { chat: String, scope: UndoScope } -> UndoReport;
 }

@@ -71,7 +71,7 @@ pub const COMMAND_OUTPUT_IN_MEMORY: usize = MIB;
 pub const COMMAND_OUTPUT_ON_DISK: u64 = 64 * MIB as u64;
 pub const BACKGROUND_PROCESSES: usize = 8;
 /// How many folders are searched for git hooks and credentials before a sandboxed command.
-pub const GUARDED_FOLDERS: usize = 20_000;
+pub const GUARDED_FOLDERS: usize = 100_000;
 /// How long a workspace keeps its downloaded packages after its last command.
 pub const PACKAGE_LAYER_AGE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 

@@ -11,12 +11,18 @@ command_args! {
         code: String,
         /// Seconds; 120 by default.
         timeout: Option<f64>,
+        /// Write nothing but $TMPDIR.
+        #[serde(default)]
+        read_only: bool,
     }
 }
 
 impl Args {
     fn into_request(self) -> Result<Request, ToolError> {
-        let (needs, mode) = (self.needs(), Mode::waiting(self.timeout)?);
+        let (needs, mode) = (
+            self.needs().read_only(self.read_only)?,
+            Mode::waiting(self.timeout)?,
+        );
         let Self { language, code, .. } = self;
         let what = What::Code { language, code };
         Ok(Request { what, mode, needs })

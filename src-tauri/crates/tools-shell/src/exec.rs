@@ -12,13 +12,16 @@ command_args! {
         args: Vec<String>,
         /// Seconds; 120 by default.
         timeout: Option<f64>,
+        /// Write nothing but $TMPDIR.
+        #[serde(default)]
+        read_only: bool,
     }
 }
 
 impl Args {
     fn into_request(self) -> Result<Request, ToolError> {
         Ok(Request {
-            needs: self.needs(),
+            needs: self.needs().read_only(self.read_only)?,
             mode: Mode::waiting(self.timeout)?,
             what: What::program(self.command, self.args),
         })

@@ -4,12 +4,15 @@ use deskhand_tool::ToolError;
 crate::command_tool!(Shell, "shell", unavailable: deskhand_commands::why_no_bash());
 
 command_args! {
-    /// Run bash text. Folder and variables persist. No input. Sandboxed: no network, and writes
-    /// only in the workspace and $TMPDIR, unless you ask for more.
+    /// Run bash text. Folder and variables persist. No input. Sandboxed: no network, and reads
+    /// and writes only in the workspace and $TMPDIR, unless you ask for more.
     struct Args {
         command: String,
         /// Seconds; 120 by default.
         timeout: Option<f64>,
+        /// Write nothing but $TMPDIR.
+        #[serde(default)]
+        read_only: bool,
         /// For servers; `&` does not outlast the call.
         #[serde(default)]
         run_in_background: bool,
@@ -19,7 +22,7 @@ command_args! {
 impl Args {
     fn into_request(self) -> Result<Request, ToolError> {
         Ok(Request {
-            needs: self.needs(),
+            needs: self.needs().read_only(self.read_only)?,
             mode: match self.run_in_background {
                 true => Mode::Background { name: None },
                 false => Mode::waiting(self.timeout)?,

@@ -1,4 +1,4 @@
-//! A checkpoint around a command beside `git status`, and its memory against the size of a file.
+//! The snapshots around a command beside `git status`, and its memory against the size of a file.
 //!
 //! `cargo bench -p deskhand-undo` fails if either misses its goal.
 
@@ -44,9 +44,9 @@ fn main() -> Result<()> {
 fn around(undo: &Undo, home: &Path, command: impl FnOnce() -> Result<()>) -> Result<Changed> {
     let workspace = home.join("work");
     let (places, folders) = (Places::new(&workspace, home, &[])?, [workspace.clone()]);
-    let mut coverage = undo.coverage(&folders, &places);
+    let mut coverage = undo.coverage(&folders, &places, &[]);
     for _ in 1..PLANS {
-        coverage = undo.coverage(&folders, &places);
+        coverage = undo.coverage(&folders, &places, &[]);
     }
     let origin = Origin {
         chat: "chat".into(),

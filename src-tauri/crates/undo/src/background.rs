@@ -13,8 +13,9 @@ use crate::{
     tree::now,
 };
 
-pub(crate) const NOTE: &str = "Changes made while a background process ran on after this turn may be your own, so each is undone only by itself.";
-pub(crate) const REASON: &str = "It changed while a background process ran, so the change may be your own. If not, undo this file by itself.";
+pub(crate) const NOTE: &str = "You may have changed some of these files yourself while a command ran, so each of those is undone only by itself.";
+pub(crate) const REASON: &str =
+    "You may have changed it yourself while a command ran. If not, undo this file by itself.";
 
 impl Undo {
     /// Call it when the chat's turn has ended.

@@ -58,6 +58,8 @@ pub(crate) struct Recorded {
     pub undone: bool,
     /// The user may have made it.
     pub doubtful: bool,
+    /// Nothing tells whether the command made it, or the user beside the command.
+    pub unwatched: bool,
     pub at: i64,
 }
 
@@ -175,7 +177,7 @@ impl Db<'_> {
     /// In the order in which they were made. Without the `+`, SQLite reads every row to save the sort.
     pub fn changes_where(&self, condition: &str, values: impl Params) -> Result<Vec<Recorded>> {
         let mut query = self.prepare_cached(&format!(
-            "SELECT id, change, state = 'undone', at, doubtful FROM changes WHERE {condition} ORDER BY +id"
+            "SELECT id, change, state = 'undone', at, doubtful, unwatched FROM changes WHERE {condition} ORDER BY +id"
         ))?;
         let changes = query.query_and_then(values, |row| {
             Ok(Recorded {
@@ -184,6 +186,7 @@ impl Db<'_> {
                 undone: row.get(2)?,
                 at: row.get(3)?,
                 doubtful: row.get(4)?,
+                unwatched: row.get(5)?,
             })
         })?;
         changes.collect()

@@ -32,6 +32,7 @@ pub(crate) enum Gap {
     Special,
     GitHistory,
     AfterCrash,
+    Private,
 }
 
 impl Gap {
@@ -44,6 +45,9 @@ impl Gap {
             Self::GitHistory => {
                 "new commits and moved branches stay as they are; use git to change them"
             }
+            Self::Private => {
+                "it holds passwords or keys, or a rule denies reading it, so no copy is made"
+            }
             Self::AfterCrash => "it changed after Deskhand had ended, so it counts as your change",
         }
     }
@@ -54,6 +58,7 @@ impl From<Closed> for Gap {
         match closed {
             Closed::Regenerable => Self::Regenerable,
             Closed::Unreadable => Self::Unreadable,
+            Closed::Private => Self::Private,
         }
     }
 }

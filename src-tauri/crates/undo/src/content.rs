@@ -1,6 +1,7 @@
 //! Content, stored once under its hash: small pieces in the database, large ones as files.
 
 use std::{
+    collections::HashSet,
     fs::{self, File},
     io::{self, Read, Seek, Write},
     path::PathBuf,
@@ -8,12 +9,17 @@ use std::{
 
 use rusqlite::{OptionalExtension, params};
 
-use crate::{UndoError, disk::Stop, error::Result, store::Db};
+use crate::{
+    UndoError,
+    disk::{self, Stop},
+    error::Result,
+    store::{CONTENT, Db},
+};
 
 pub(crate) type Hash = [u8; 32];
 
 /// A file each would make the first snapshot of many small files wait for the disk each time.
-const LARGEST_IN_DATABASE: u64 = 256 << 10;
+pub(crate) const LARGEST_IN_DATABASE: u64 = 256 << 10;
 
 impl Db<'_> {
     pub fn put(&self, bytes: &[u8]) -> Result<Hash> {
@@ -22,8 +28,8 @@ impl Db<'_> {
         Ok(hash)
     }
 
-    /// `None` if the file cannot be read.
-    pub fn put_file(&self, mut file: &File, stop: Stop) -> Result<Option<Hash>> {
+    /// `None` if the file cannot be read, or is large and can be neither cloned nor copied.
+    pub fn put_file(&self, mut file: &File, may_copy: bool, stop: Stop) -> Result<Option<Hash>> {
         // A file that is still growing must not keep us reading.
         let size = file.metadata()?.len();
         if size <= LARGEST_IN_DATABASE {
@@ -31,14 +37,24 @@ impl Db<'_> {
             let read = file.take(size).read_to_end(&mut bytes);
             return read.ok().map(|_| self.put(&bytes)).transpose();
         }
-        match pour(file.take(size), &mut io::sink(), stop) {
-            Ok(hash) if self.size_of(&hash)?.is_some() => return Ok(Some(hash)),
-            Ok(_) => file.rewind()?,
-            Err(UndoError::Stopped) => return Err(UndoError::Stopped),
-            Err(_) => return Ok(None),
-        }
-        let mut copy = tempfile::NamedTempFile::new_in(self.content_folder())?;
-        let hash = pour(file.take(size), &mut copy, stop)?;
+        let (copy, hash) = match disk::clone_into(file, &self.content_folder()) {
+            Ok(clone) => {
+                let hash = pour(clone.as_file(), &mut io::sink(), stop)?;
+                (clone, hash)
+            }
+            Err(_) if !may_copy => return Ok(None),
+            Err(_) => {
+                match pour(file.take(size), &mut io::sink(), stop) {
+                    Ok(hash) if self.size_of(&hash)?.is_some() => return Ok(Some(hash)),
+                    Ok(_) => file.rewind()?,
+                    Err(UndoError::Stopped) => return Err(UndoError::Stopped),
+                    Err(_) => return Ok(None),
+                }
+                let mut copy = tempfile::NamedTempFile::new_in(self.content_folder())?;
+                let hash = pour(file.take(size), &mut copy, stop)?;
+                (copy, hash)
+            }
+        };
         copy.as_file().sync_all()?;
         let copy = copy.persist(self.path_of(&hash)).map_err(io::Error::from)?;
         // Makes the new name durable, where the system can.
@@ -82,8 +98,30 @@ impl Db<'_> {
             .ok_or_else(|| damaged("has been altered"))
     }
 
-    /// Removes the files that no row names, those of an interrupted copy included.
-    pub fn remove_stray_files(&self) -> Result<()> {
+    pub fn keep_only(&self, needed: &HashSet<Hash>) -> Result<()> {
+        let mut query = self.prepare("SELECT hash FROM content")?;
+        let all = query.query_map([], |row| row.get::<_, Hash>(0))?;
+        for hash in all.collect::<Result<Vec<_>, _>>()? {
+            if !needed.contains(&hash) {
+                (self.prepare_cached("DELETE FROM content WHERE hash = ?")?).execute([hash])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The content that is kept in files, by its path in the history's folder.
+    pub fn content_files(&self) -> Result<Vec<PathBuf>> {
+        let mut query = self.prepare("SELECT hash FROM content WHERE bytes IS NULL")?;
+        let names = query.query_map([], |row| Ok(name_of(&row.get(0)?)))?;
+        Ok(names.collect::<Result<_, _>>()?)
+    }
+
+    /// Takes deleted content off the disk, and that of an interrupted copy.
+    pub fn erase_deleted(&self) -> Result<()> {
+        let mut vacuum = self.prepare("PRAGMA incremental_vacuum")?;
+        (vacuum.query_map([], |_| Ok(()))?).try_for_each(|page| page)?;
+        // Until then, the log still holds what was deleted.
+        self.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))?;
         for file in fs::read_dir(self.content_folder())? {
             let file = file?;
             let hash = blake3::Hash::from_hex(file.file_name().as_encoded_bytes());
@@ -96,8 +134,18 @@ impl Db<'_> {
     }
 
     fn path_of(&self, hash: &Hash) -> PathBuf {
-        (self.content_folder()).join(blake3::Hash::from(*hash).to_hex().as_str())
+        self.folder().join(name_of(hash))
     }
+}
+
+fn name_of(hash: &Hash) -> PathBuf {
+    PathBuf::from(CONTENT).join(blake3::Hash::from(*hash).to_hex().as_str())
+}
+
+/// `None` if it cannot be read.
+pub(crate) fn hash_of(file: &File) -> Option<Hash> {
+    let size = file.metadata().ok()?.len();
+    pour(file.take(size), &mut io::sink(), &|| false).ok()
 }
 
 /// Copies in constant memory, and returns the hash of what passed.

@@ -1,6 +1,9 @@
 //! Saying beforehand how much of an action undo would cover.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use deskhand_tool::{Places, Undoable, resolve_links, size};
 use serde::{Deserialize, Serialize};
@@ -8,8 +11,11 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Undo,
     change::{any_path, spelled},
-    disk::Slot,
+    content::LARGEST_IN_DATABASE,
+    disk::{Folder, Slot},
     error::Result,
+    private::Private,
+    regenerable::is_regenerable,
     scan::{Pass, Scan, TooMany},
     tree::{Closed, Entry, Kind},
 };
@@ -21,15 +27,22 @@ pub struct Coverage {
     /// The regenerable folders that are not covered, for the dialog to name. Sorted.
     pub left_out: Vec<PathBuf>,
     pub(crate) scope: Scope,
+    /// A watched command may change what cannot be saved.
+    pub(crate) is_irreversible: bool,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Scope {
     pub roots: Vec<Root>,
     /// Deskhand's own folders, which change all the time and must never be rolled back.
     pub hidden: Vec<Root>,
     /// A file tool names exactly what it changes, so for one nothing is passed over.
     pub is_command: bool,
+    /// This and the next are stored apart, as the checkpoint's manner.
+    #[serde(skip)]
+    pub is_watched: bool,
+    #[serde(skip)]
+    pub private: Private,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -39,11 +52,52 @@ pub(crate) struct Root(#[serde(with = "any_path")] pub PathBuf);
 pub(crate) type Trees = Vec<Option<Entry>>;
 
 impl Undo {
-    /// For a command that can write in `folders`, which are absolute and have no links in them.
+    /// For a command whose writes are seen by the checkpoint's [`crate::Watch`]. It looks at no file.
+    ///
+    /// `suspects` are folders that may be regenerable. `is_irreversible` lets through the writes
+    /// that cannot be saved, which are otherwise refused.
+    pub fn coverage_when_watched(
+        &self,
+        folders: &[PathBuf],
+        places: &Places,
+        suspects: &[PathBuf],
+        is_irreversible: bool,
+    ) -> Coverage {
+        let scope = Scope {
+            is_watched: true,
+            ..self.scope(folders, places, true)
+        };
+        let undoable = match self.store.read(|_| Ok(())) {
+            Err(error) => Undoable::Incomplete(error.to_string()),
+            Ok(()) if is_irreversible => Undoable::Incomplete(format!(
+                "It may change or delete more than undo has room for, which is {} at most.",
+                size(self.limits.bytes)
+            )),
+            Ok(()) => Undoable::Yes,
+        };
+        let is_left_out = |path: &&PathBuf| {
+            let name = path.file_name().filter(|_| !folders.contains(path));
+            name.zip(Folder::open(path).ok())
+                .is_some_and(|(name, it)| is_regenerable(&it, name))
+        };
+        let mut left_out: Vec<PathBuf> = suspects.iter().filter(is_left_out).cloned().collect();
+        left_out.sort();
+        left_out.dedup_by(|inner, outer| inner.starts_with(outer));
+        Coverage {
+            undoable,
+            left_out,
+            scope,
+            is_irreversible,
+        }
+    }
+
+    /// For a command that can write unseen in `folders`, which are absolute and have no links in
+    /// them. Nothing is copied from the `denied` paths.
     ///
     /// Once the folders have had a checkpoint, this looks only at folders, not at files.
-    pub fn coverage(&self, folders: &[PathBuf], places: &Places) -> Coverage {
-        let scope = self.scope(folders, places, true);
+    pub fn coverage(&self, folders: &[PathBuf], places: &Places, denied: &[PathBuf]) -> Coverage {
+        let mut scope = self.scope(folders, places, true);
+        scope.private.denied = denied.into();
         let baselines = self.store.read(|db| {
             let roots = scope.roots.iter();
             roots.map(|root| db.baseline(&root.0)).collect()
@@ -85,6 +139,11 @@ impl Undo {
             roots: roots.into_iter().map(Root).collect(),
             hidden: places.own.iter().cloned().chain(store).map(Root).collect(),
             is_command,
+            is_watched: false,
+            private: Private {
+                places: Some(Arc::new(places.clone())),
+                denied: Vec::new(),
+            },
         }
     }
 
@@ -112,14 +171,14 @@ impl Undo {
             undoable,
             left_out: scope.regenerable(&trees),
             scope,
+            is_irreversible: false,
         }
     }
 
     pub(crate) fn scan(&self, scope: &Scope, pass: Pass, old: &Trees) -> Result<Trees, TooMany> {
-        let hidden: Vec<PathBuf> = scope.hidden.iter().map(|root| root.0.clone()).collect();
         // What was covered must stay so, even if the command then adds a great deal.
         let most = self.limits.entries * if pass == Pass::After { 4 } else { 1 };
-        let scan = Scan::new(pass, scope.is_command, &hidden, most);
+        let scan = Scan::new(pass, scope, most);
         let roots = scope.roots.iter().zip(old);
         roots
             .map(|(root, old)| scan.root(&root.0, old.as_ref()))
@@ -130,42 +189,82 @@ impl Undo {
     pub(crate) fn verdict(&self, scope: &Scope, trees: Option<&Trees>) -> Undoable {
         let names: Vec<String> = scope.roots.iter().map(|root| spelled(&root.0)).collect();
         let (names, entries) = (names.join(", "), self.limits.entries);
-        Undoable::Incomplete(match trees.map(|trees| self.largest_kept(trees)) {
-            Some(u64::MAX) => return Undoable::Yes,
-            Some(largest) => format!(
-                "There is more in {names} than the {} that undo can keep, so files larger than {} cannot be brought back.",
-                size(self.limits.bytes),
-                size(largest)
-            ),
-            None => format!(
+        let Some(trees) = trees else {
+            return Undoable::Incomplete(format!(
                 "There are more than {entries} files in {names}, too many for undo to cover."
+            ));
+        };
+        let (largest, room) = match self.sizes_that_fit(scope, trees) {
+            [u64::MAX, u64::MAX] => return Undoable::Yes,
+            [limit, disk] if limit <= disk => (
+                limit,
+                format!("the {} that undo can keep", size(self.limits.bytes)),
             ),
-        })
+            [_, disk] => (disk, "the disk has room to copy".into()),
+        };
+        Undoable::Incomplete(format!(
+            "There is more in {names} than {room}, so files larger than {} cannot be brought back.",
+            size(largest)
+        ))
     }
 
-    /// The size above which files must be left out for the rest to fit: a power of two, or none.
-    pub(crate) fn largest_kept(&self, trees: &Trees) -> u64 {
-        let mut bytes_by_power = [0u64; 65];
-        for tree in trees.iter().flatten() {
-            tree.walk(Path::new(""), &mut |_, entry| {
-                if let (Kind::File(_), size @ 1..) = (&entry.kind, entry.stamp.size) {
-                    let bytes = &mut bytes_by_power[(64 - (size - 1).leading_zeros()) as usize];
-                    *bytes = bytes.saturating_add(size);
+    /// The sizes above which files must be left out for the rest to fit in the history, and on its
+    /// disk. Each is a power of two, or none.
+    pub(crate) fn sizes_that_fit(&self, scope: &Scope, trees: &Trees) -> [u64; 2] {
+        let (mut all, mut unstored) = ([0u64; 65], [0u64; 65]);
+        for (root, tree) in scope.roots.iter().zip(trees) {
+            // A clone takes no space for as long as its file stays as it is.
+            let can_clone = std::cell::LazyCell::new(|| self.store.can_clone_from(&root.0));
+            let mut count = |_: &Path, entry: &Entry| {
+                let (Kind::File(content), size @ 1..) = (&entry.kind, entry.stamp.size) else {
+                    return;
+                };
+                let is_cloned = size > LARGEST_IN_DATABASE && *can_clone;
+                let power = (64 - (size - 1).leading_zeros()) as usize;
+                if !is_cloned || !scope.is_command {
+                    all[power] = all[power].saturating_add(size);
                 }
-            });
+                if !is_cloned && content.is_none() {
+                    unstored[power] = unstored[power].saturating_add(size);
+                }
+            };
+            (tree.iter()).for_each(|tree| tree.walk(Path::new(""), &mut count));
         }
-        let mut total = 0u64;
-        let first_too_large = bytes_by_power.iter().position(|bytes| {
-            total = total.saturating_add(*bytes);
-            total > self.limits.bytes
-        });
-        first_too_large.map_or(u64::MAX, |power| {
-            power.checked_sub(1).map_or(0, |less| 1 << less)
+        [(all, self.limits.bytes), (unstored, self.store.free_room())].map(|(by_power, room)| {
+            let mut total = 0u64;
+            let first_too_large = by_power.iter().position(|bytes| {
+                total = total.saturating_add(*bytes);
+                total > room
+            });
+            first_too_large.map_or(u64::MAX, |power| {
+                power.checked_sub(1).map_or(0, |less| 1 << less)
+            })
         })
     }
 }
 
 impl Scope {
+    /// Whether `path` is in a root, and not among Deskhand's own files.
+    pub fn holds(&self, path: &Path) -> bool {
+        let is_in = |roots: &[Root]| roots.iter().any(|root| path.starts_with(&root.0));
+        is_in(&self.roots) && !is_in(&self.hidden)
+    }
+
+    pub fn manner(&self) -> Result<Vec<u8>> {
+        let home = self.private.places.as_ref().map(|it| Root(it.home.clone()));
+        let denied: Vec<Root> = self.private.denied.iter().cloned().map(Root).collect();
+        Ok(postcard::to_allocvec(&(self.is_watched, home, denied))?)
+    }
+
+    pub fn set_manner(&mut self, record: &[u8]) -> Result<()> {
+        let (is_watched, home, denied): (_, Option<Root>, Vec<Root>) =
+            postcard::from_bytes(record)?;
+        self.is_watched = is_watched;
+        self.private = home.map_or_else(Private::default, |home| Private::in_home(&home.0));
+        self.private.denied = denied.into_iter().map(|path| path.0).collect();
+        Ok(())
+    }
+
     fn walk(&self, trees: &Trees, mut visit: impl FnMut(&Path, &Entry)) {
         for (Root(root), tree) in self.roots.iter().zip(trees) {
             if let Some((parent, tree)) = root.parent().zip(tree.as_ref()) {

@@ -24,6 +24,8 @@ pub enum UndoError {
         "Nothing was done, because undo no longer covers all that it did when this was allowed: {0} Make the same call again to be asked."
     )]
     Outgrown(String),
+    #[error("{0}")]
+    NoRoom(String),
     #[error("Turn {turn} has no recorded change to {path}.")]
     NoSuchChange { turn: u32, path: String },
     #[error(

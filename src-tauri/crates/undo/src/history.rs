@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, path::Path, sync::Mutex};
 
-use deskhand_protocol::{LineCounts, TurnChanges};
+use deskhand_protocol::{FileChange, LineCounts, TurnChanges};
 use deskhand_tool::{lock, size};
 use rusqlite::params;
 
@@ -15,7 +15,7 @@ use crate::{
     store::{Db, key},
 };
 
-const LARGEST_DIFFED: u64 = 2 << 20;
+pub(crate) const LARGEST_DIFFED: u64 = 2 << 20;
 /// In a turn that unpacks an archive, nobody reads the line counts of the rest.
 const FILES_COUNTED: usize = 1000;
 
@@ -36,7 +36,11 @@ impl Undo {
                 for (item, file) in files.iter_mut().take(FILES_COUNTED) {
                     file.lines = self.line_counts(db, item);
                 }
-                let files: Vec<_> = files.into_iter().map(|(_, file)| file).collect();
+                let files = files.into_iter().map(|(item, file)| FileChange {
+                    may_be_yours: item.changes.iter().any(|at| changes[*at].unwatched),
+                    ..file
+                });
+                let files: Vec<_> = files.collect();
                 let mut query =
                     db.prepare_cached("SELECT words FROM left_out WHERE turn = ? ORDER BY rowid")?;
                 let left_out = query.query_map([id], |row| row.get(0))?;
@@ -211,7 +215,7 @@ fn text_diff(db: &Db, item: &Item) -> Result<Option<TextDiff>> {
                 size: ..=LARGEST_DIFFED,
                 content: Some(hash),
                 ..
-            }) => crate::text::decoded(&db.read(hash)?),
+            }) if db.size_of(hash)?.is_some() => crate::text::decoded(&db.read(hash)?),
             Some(_) => None,
         };
         if text.is_none() {

@@ -1,24 +1,28 @@
 //! Recording file changes, and reverting them.
 //!
-//! A change is found by comparing snapshots taken before and after it, in a store of our own. A
-//! shadow git repository would be less code, but it misses ignored files, empty folders, modes and
-//! nested repositories; a file watcher learns of a deletion only when the content is gone.
+//! What is about to change is saved first, in a store of our own. A file tool names it. Of a command
+//! it is learnt call by call where the sandbox can hold its writes, and elsewhere by comparing
+//! snapshots. A shadow git repository would be less code, but it misses ignored files, empty folders,
+//! modes and nested repositories; a file watcher learns of a deletion only when the content is gone.
 //!
 //! Every function here blocks. `docs/undo.md` says what is promised.
 
 mod background;
 mod change;
 mod checkpoint;
+mod close;
 mod compare;
 mod content;
 mod coverage;
 mod diff;
 pub mod disk;
 mod error;
+mod export;
 mod git;
 mod history;
 mod keep;
 mod net;
+mod private;
 mod prune;
 mod recover;
 mod regenerable;
@@ -29,14 +33,17 @@ mod seen;
 mod store;
 pub mod text;
 mod tree;
+mod watch;
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
-pub use checkpoint::{Changed, Checkpoint};
+pub use checkpoint::Checkpoint;
+pub use close::Changed;
 pub use coverage::Coverage;
 use deskhand_tool::limits;
 pub use diff::TextDiff;
 pub use error::UndoError;
+pub use watch::Watch;
 
 /// The history in one folder. Any number of threads and processes may share that folder.
 #[derive(Clone)]

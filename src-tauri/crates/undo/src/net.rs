@@ -121,6 +121,7 @@ pub(crate) fn listed(items: impl Iterator<Item = (Item, bool)>) -> Vec<(Item, Fi
                     is_folder: true,
                     lines: None,
                     undone,
+                    may_be_yours: false,
                 };
                 shown.push((
                     Item {
@@ -138,6 +139,7 @@ pub(crate) fn listed(items: impl Iterator<Item = (Item, bool)>) -> Vec<(Item, Fi
             is_folder: item.is_folder,
             lines: None,
             undone,
+            may_be_yours: false,
         };
         shown.push((item, file));
     }

@@ -33,16 +33,20 @@ const IN_A_VIRTUAL_ENVIRONMENT: &[&str] = &[
 /// How a `CACHEDIR.TAG` starts. Cargo, pytest, mypy, ruff and uv write one.
 const CACHE_SIGNATURE: &[u8; 43] = b"Signature: 8a477f597d28d172789f06886806bc55";
 
-/// `names` is the folder's content, sorted.
-pub(crate) fn is_regenerable(folder: &Folder, name: &OsStr, names: &[OsString]) -> bool {
+pub(crate) fn is_regenerable(folder: &Folder, name: &OsStr) -> bool {
     let holds = |wanted: &str| {
-        (names.binary_search_by(|name| name.as_os_str().cmp(wanted.as_ref()))).is_ok()
+        folder
+            .metadata(wanted.as_ref())
+            .is_ok_and(|it| it.is_some())
+    };
+    let holds_only = |is_usual: fn(&OsString) -> bool| {
+        (folder.names()).is_ok_and(|names| !names.is_empty() && names.iter().all(is_usual))
     };
     let compiled = |name: &OsString| name.as_encoded_bytes().ends_with(b".pyc");
     let expected = |name: &OsString| IN_A_VIRTUAL_ENVIRONMENT.iter().any(|known| name == known);
     (name == "node_modules" && NODE_MARKERS.iter().copied().any(holds))
-        || (name == "__pycache__" && !names.is_empty() && names.iter().all(compiled))
-        || (holds("pyvenv.cfg") && names.iter().all(expected))
+        || (name == "__pycache__" && holds_only(compiled))
+        || (holds("pyvenv.cfg") && holds_only(expected))
         || (holds("CACHEDIR.TAG") && is_tagged(folder))
 }
 

@@ -113,6 +113,18 @@ fn set(
     if found.is_none() && wanted.is_none() {
         return Ok(());
     }
+    if let Some(content) = wanted.and_then(Node::content)
+        && db.size_of(&content)?.is_none()
+    {
+        return refuse("There is no copy of it. A backup holds none of passwords and keys.");
+    }
+    // Until now the file itself was the only copy that was needed.
+    if let Some(content) = found.and_then(Node::content)
+        && db.size_of(&content)?.is_none()
+        && db.put_file(&Slot::open(path)?.file()?, true, &|| false)? != Some(content)
+    {
+        return refuse("It has been changed since.");
+    }
 
     let _folder = path.parent().and_then(Writable::make);
     let slot = Slot::create(path)?;

@@ -1,7 +1,7 @@
 //! Undo and redo: choosing the changes, and going through them.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
     path::{Path, PathBuf},
 };
 
@@ -16,6 +16,7 @@ use crate::{
     error::Result,
     history::items_of,
     net::{self, Item},
+    recover::Drafts,
     replay::{self, Refusal},
     store::Db,
     tree::now,
@@ -23,11 +24,16 @@ use crate::{
 
 impl Undo {
     pub fn undo(&self, chat: &str, scope: &UndoScope) -> Result<UndoReport> {
-        self.revert(chat, scope, true)
+        self.undo_but(chat, scope, &[])
+    }
+
+    /// Leaves the files and folders in `keep` as they are.
+    pub fn undo_but(&self, chat: &str, scope: &UndoScope, keep: &[String]) -> Result<UndoReport> {
+        self.revert(chat, scope, true, keep)
     }
 
     pub fn redo(&self, chat: &str, scope: &UndoScope) -> Result<UndoReport> {
-        self.revert(chat, scope, false)
+        self.revert(chat, scope, false, &[])
     }
 
     /// Reverts and forgets what a call did before it failed. What is at the `spared` paths is not its
@@ -53,11 +59,21 @@ impl Undo {
         })
     }
 
-    fn revert(&self, chat: &str, scope: &UndoScope, undoing: bool) -> Result<UndoReport> {
+    fn revert(
+        &self,
+        chat: &str,
+        scope: &UndoScope,
+        undoing: bool,
+        keep: &[String],
+    ) -> Result<UndoReport> {
         self.store.write(|db| {
             self.recover(db)?;
             let mut steps = chosen(db, chat, scope, undoing)?;
             steps.retain(|step| step.undone != undoing);
+            let run = Run {
+                spared: spared(&steps, keep),
+                ..Run::new(db, undoing)
+            };
             if undoing {
                 steps.reverse();
                 for step in &mut steps {
@@ -67,12 +83,29 @@ impl Undo {
             }
             // Each step is marked as it is made, so that a crash can be picked up from. A mark that
             // a power cut loses does no harm: the file is then found to be as it should.
-            db.execute_batch("PRAGMA synchronous = NORMAL")?;
-            let report = Run::new(db, undoing).through(&steps);
-            db.execute_batch("PRAGMA synchronous = FULL")?;
-            report
+            db.hastily(|| run.through(&steps))
         })
     }
+}
+
+/// The ids of the changes to these paths, or to what is inside them.
+fn spared(steps: &[Recorded], keep: &[String]) -> HashSet<i64> {
+    let keep: HashSet<&str> = keep.iter().map(String::as_str).collect();
+    let is_kept = |path: &Path| {
+        path.ancestors()
+            .any(|above| keep.contains(spelled(above).as_str()))
+    };
+    let mut spared = HashSet::new();
+    for item in if keep.is_empty() {
+        Vec::new()
+    } else {
+        items_of(steps)
+    } {
+        let own = item.changes.iter().map(|at| &steps[*at]);
+        let own = own.filter(|step| is_kept(&item.path) || is_kept(step.change.path()));
+        spared.extend(own.map(|step| step.id));
+    }
+    spared
 }
 
 fn chosen(db: &Db, chat: &str, scope: &UndoScope, undoing: bool) -> Result<Vec<Recorded>> {
@@ -145,6 +178,8 @@ struct Held<'a> {
 struct Run<'a> {
     db: &'a Db<'a>,
     undoing: bool,
+    /// The steps that the user chose to leave.
+    spared: HashSet<i64>,
     made: Vec<&'a Change>,
     held: BTreeMap<PathBuf, Held<'a>>,
 }
@@ -154,6 +189,7 @@ impl<'a> Run<'a> {
         Self {
             db,
             undoing,
+            spared: HashSet::new(),
             made: Vec::new(),
             held: BTreeMap::new(),
         }
@@ -161,12 +197,18 @@ impl<'a> Run<'a> {
 
     fn through(mut self, steps: &'a [Recorded]) -> Result<UndoReport> {
         self.hold_repositories_in_use(steps);
+        let paths = steps.iter().flat_map(|step| match &step.change {
+            Change::Set { path, .. } => [path.as_path(); 2],
+            Change::Move { from, to, .. } => [from.as_path(), to],
+        });
+        let _drafts = Drafts::beside(self.db.folder(), paths);
         for step in steps {
             if let Some(path) = self.holder(&step.change) {
                 self.hold(&path, step, "");
                 continue;
             }
             let made = match step.doubtful && self.undoing {
+                _ if self.spared.contains(&step.id) => Err(Refusal(String::new())),
                 true => Err(Refusal(background::REASON.into())),
                 false => replay::make(self.db, &step.change),
             };
@@ -271,6 +313,13 @@ impl<'a> Run<'a> {
             }
             for step in held.steps.iter().filter(|_| self.undoing) {
                 (self.db).execute("UPDATE changes SET state = 'kept' WHERE id = ?", [step.id])?;
+            }
+            if held
+                .steps
+                .first()
+                .is_some_and(|step| self.spared.contains(&step.id))
+            {
+                continue;
             }
             let reason = Some(held.reason.as_str()).filter(|reason| !reason.is_empty());
             kept.push(KeptFile {

@@ -3,7 +3,7 @@
 use std::{
     ffi::OsStr,
     io,
-    path::{Path, PathBuf},
+    path::Path,
     sync::{
         Arc, LazyLock,
         atomic::{AtomicUsize, Ordering},
@@ -13,6 +13,7 @@ use std::{
 use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 
 use crate::{
+    coverage::Scope,
     disk::{self, DEEPEST, Folder, Metadata, Slot},
     regenerable::is_regenerable,
     tree::{Closed, Entry, Kind, Stamp, now},
@@ -38,9 +39,7 @@ pub(crate) enum Pass {
 
 pub(crate) struct Scan<'a> {
     pass: Pass,
-    skip_regenerable: bool,
-    /// Treated as if they did not exist.
-    hidden: &'a [PathBuf],
+    scope: &'a Scope,
     started: i64,
     seen: AtomicUsize,
     most: usize,
@@ -59,11 +58,10 @@ struct Place<'a> {
 }
 
 impl<'a> Scan<'a> {
-    pub fn new(pass: Pass, skip_regenerable: bool, hidden: &'a [PathBuf], most: usize) -> Self {
+    pub fn new(pass: Pass, scope: &'a Scope, most: usize) -> Self {
         Self {
             pass,
-            skip_regenerable,
-            hidden,
+            scope,
             started: now(),
             seen: AtomicUsize::new(0),
             most,
@@ -107,10 +105,13 @@ impl<'a> Scan<'a> {
         let unchanged = old.filter(|old| old.settled && old.stamp == stamp);
         let kind = if metadata.is_dir() {
             let path = place.path.join(name);
-            if self.hidden.contains(&path) {
+            if self.scope.hidden.iter().any(|own| own.0 == path) {
                 return Ok(None);
             }
-            self.folder(place, &path, old, unchanged.is_some())?
+            match self.scope.is_command && place.depth > 0 && self.scope.private.holds(&path) {
+                true => Kind::Closed(Closed::Private),
+                false => self.folder(place, &path, old, unchanged.is_some())?,
+            }
         } else {
             leaf(place.folder, name, &metadata, unchanged)
         };
@@ -173,7 +174,7 @@ impl<'a> Scan<'a> {
                 return Ok(Kind::Closed(Closed::Unreadable));
             };
             let may_close = parent.depth > 0 && !(was_open && self.pass == Pass::After);
-            if self.skip_regenerable && may_close && is_regenerable(&folder, name, &names) {
+            if self.scope.is_command && may_close && is_regenerable(&folder, name) {
                 return Ok(Kind::Closed(Closed::Regenerable));
             }
             self.count(names.len())?;
@@ -208,7 +209,12 @@ fn searchable_names(folder: &Folder) -> io::Result<Vec<std::ffi::OsString>> {
     Ok(names)
 }
 
-fn leaf(folder: &Folder, name: &OsStr, metadata: &Metadata, unchanged: Option<&Entry>) -> Kind {
+pub(crate) fn leaf(
+    folder: &Folder,
+    name: &OsStr,
+    metadata: &Metadata,
+    unchanged: Option<&Entry>,
+) -> Kind {
     match unchanged {
         Some(old) => old.kind.clone(),
         None if metadata.is_file() => Kind::File(None),
@@ -242,10 +248,11 @@ mod tests {
         let path = folder.path().canonicalize().unwrap().join("file");
         fs::write(&path, "content").unwrap();
         let written = disk::stamp(&disk::metadata(&path).unwrap().unwrap()).changed;
+        let scope = Scope::default();
         let scan = |started, old| {
             let scan = Scan {
                 started,
-                ..Scan::new(Pass::Before, true, &[], 10)
+                ..Scan::new(Pass::Before, &scope, 10)
             };
             scan.root(&path, old).ok().flatten().unwrap()
         };

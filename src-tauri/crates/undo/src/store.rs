@@ -5,7 +5,7 @@ use std::{
     io,
     ops::Deref,
     path::{Path, PathBuf},
-    sync::Mutex,
+    sync::{Mutex, OnceLock},
     time::Duration,
 };
 
@@ -13,14 +13,16 @@ use deskhand_tool::{Origin, lock};
 use rusqlite::{Connection, OptionalExtension, params};
 
 use crate::{
-    UndoError,
+    UndoError, disk,
     error::Result,
     tree::{Entry, now},
 };
 
-const VERSION: u32 = 1;
+/// Each leads from the version that is its position to the next.
+const MIGRATIONS: [&str; 2] = [include_str!("schema-1.sql"), include_str!("schema-2.sql")];
 const PATIENCE: Duration = Duration::from_secs(60);
-const DATABASE: &str = "undo.sqlite";
+pub(crate) const DATABASE: &str = "undo.sqlite";
+pub(crate) const CONTENT: &str = "content";
 const BASELINES_IN_MEMORY: usize = 4;
 
 pub(crate) struct Store {
@@ -28,6 +30,7 @@ pub(crate) struct Store {
     idle: Mutex<Vec<Connection>>,
     /// Each with its record, which tells whether another process has replaced it since.
     baselines: Mutex<Vec<(Vec<u8>, Entry)>>,
+    has_clones: OnceLock<bool>,
 }
 
 /// A connection, lent for one read or write.
@@ -42,11 +45,30 @@ impl Store {
             folder,
             idle: Mutex::default(),
             baselines: Mutex::default(),
+            has_clones: OnceLock::new(),
         }
     }
 
     pub fn exists(&self) -> bool {
         self.folder.join(DATABASE).exists()
+    }
+
+    /// How much may be copied now. The other half is for the user's own work, and for the chat.
+    pub fn free_room(&self) -> u64 {
+        fs4::available_space(&self.folder).map_or(u64::MAX, |free| free / 2)
+    }
+
+    /// Whether files at `path` can be kept without copying them.
+    pub fn can_clone_from(&self, path: &Path) -> bool {
+        let disk_of = |path: &Path| Some(disk::device(&disk::metadata(path).ok()??));
+        let trial = || {
+            let folder = self.folder.join(CONTENT);
+            let mut file = tempfile::tempfile_in(&folder)?;
+            io::Write::write_all(&mut file, &[0; 4096])?;
+            disk::clone_into(&file, &folder)
+        };
+        let own = self.folder.canonicalize().ok().and_then(|it| disk_of(&it));
+        own.is_some() && own == disk_of(path) && *self.has_clones.get_or_init(|| trial().is_ok())
     }
 
     /// Sees one state of the store, and never waits for a writer.
@@ -95,18 +117,22 @@ impl Store {
         // It holds copies of files that only their owner may read.
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut private, 0o700);
-        for part in ["content", "running"] {
+        for part in [CONTENT, "running"] {
             private.recursive(true).create(self.folder.join(part))?;
         }
         let file = self.folder.join(DATABASE);
-        let connection = deskhand_sqlite::open(&file, PATIENCE, |db, version| match version {
-            0 => Ok(db.execute_batch(&format!(
-                "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;
-                 BEGIN; {} PRAGMA user_version = {VERSION}; COMMIT;",
-                include_str!("schema.sql")
-            ))?),
-            VERSION => Ok(()),
-            _ => Err(UndoError::Newer(self.folder.clone())),
+        let connection = deskhand_sqlite::open(&file, PATIENCE, |db, version| {
+            let newer = || UndoError::Newer(self.folder.clone());
+            let steps = MIGRATIONS.get(version as usize..).ok_or_else(newer)?;
+            if !steps.is_empty() {
+                db.execute_batch(&format!(
+                    "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;
+                     PRAGMA secure_delete = ON; BEGIN; {} PRAGMA user_version = {}; COMMIT;",
+                    steps.concat(),
+                    MIGRATIONS.len()
+                ))?;
+            }
+            Ok::<_, UndoError>(())
         })?;
         connection.execute_batch(
             "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;
@@ -137,8 +163,25 @@ impl Db<'_> {
         Ok(result)
     }
 
+    /// What it commits survives a crash of Deskhand, but a power cut only after the next commit
+    /// that is not hasty, or after [`Self::flush`].
+    pub fn hastily<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.execute_batch("PRAGMA synchronous = NORMAL")?;
+        let result = work();
+        self.execute_batch("PRAGMA synchronous = FULL")?;
+        result
+    }
+
+    pub fn flush(&self) -> Result<()> {
+        Ok(self.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(()))?)
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.store.folder
+    }
+
     pub fn content_folder(&self) -> PathBuf {
-        self.store.folder.join("content")
+        self.store.folder.join(CONTENT)
     }
 
     /// Locked by the process that has the checkpoint open.

@@ -53,6 +53,7 @@ pub(crate) enum Kind {
 pub(crate) enum Closed {
     Regenerable,
     Unreadable,
+    Private,
 }
 
 impl Entry {

@@ -52,7 +52,7 @@ fn a_commands_changes_are_undone_after_a_restart() {
         workspace: places.workspace.clone(),
     };
     let undo = Undo::open(&own);
-    let coverage = undo.coverage(std::slice::from_ref(&places.workspace), &places);
+    let coverage = undo.coverage(std::slice::from_ref(&places.workspace), &places, &[]);
     let checkpoint = undo
         .checkpoint(&origin, &coverage, &CancellationToken::new())
         .unwrap();

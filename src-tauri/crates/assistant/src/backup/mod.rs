@@ -26,6 +26,8 @@ const HOME: &str = "home";
 /// as the browser's profiles do, hold logins.
 const LEFT_ALONE: &[&str] = &["app.lock", "browser", "locks", "models", "packages"];
 const NOT_SAVED: &[&str] = &["window/CacheStorage", "window/WebKitCache"];
+/// Undo says itself what a backup may hold of its history.
+const HISTORY: &str = "undo";
 /// These begin the names of what a restore works in, and of what it replaced.
 const UNPACKED: &str = ".restoring-";
 const REPLACED: &str = "before-restore-";

@@ -6,6 +6,7 @@ use std::{
 
 use deskhand_store::copy_database;
 use deskhand_tool::{Places, Protection, resolve_links};
+use deskhand_undo::{Undo, UndoError};
 use tempfile::NamedTempFile;
 use zip::{ZipWriter, write::SimpleFileOptions};
 
@@ -54,6 +55,7 @@ pub fn back_up(folders: &Folders, file: &Path) -> Result<usize, Error> {
     for (part, root) in parts {
         packer.folder(part, root, Path::new(""))?;
     }
+    packer.history(parts[parts.len() - 1].0, folders)?;
     let files = packer.files;
     let written = packer.zip.finish().map_err(io::Error::from);
     written.and_then(|file| file.sync_all()).map_err(failed)?;
@@ -89,8 +91,11 @@ impl Packer<'_> {
         let mut within_copies = Vec::new();
         for name in names {
             let (inside, path) = (inside.join(&name), folder.join(&name));
-            let is_skipped =
-                is_left_alone(&inside) || NOT_SAVED.iter().any(|it| inside == Path::new(it));
+            let is_skipped = is_left_alone(&inside)
+                || NOT_SAVED
+                    .iter()
+                    .chain(&[HISTORY])
+                    .any(|it| inside == Path::new(it));
             if is_skipped || within_copies.contains(&name) || self.is_credential(&inside, &path) {
                 continue;
             }
@@ -108,6 +113,22 @@ impl Packer<'_> {
             }
         }
         self.above.pop();
+        Ok(())
+    }
+
+    fn history(&mut self, part: &str, folders: &Folders) -> Result<(), Error> {
+        let history = Undo::open(folders.data.join(HISTORY));
+        let scratch = self.scratch.join(HISTORY);
+        let exported = fs::create_dir(&scratch).map_err(UndoError::from);
+        let exported = exported.and_then(|()| history.export(&scratch, &folders.home));
+        for (name, path) in
+            exported.map_err(|error| Error::failed(format!("No backup was made. {error}")))?
+        {
+            unless_gone(
+                self.file(&Path::new(part).join(HISTORY).join(name), &path),
+                &path,
+            )?;
+        }
         Ok(())
     }
 

@@ -27,6 +27,7 @@ mod runs;
 mod settings;
 mod system;
 mod terminal;
+mod undo;
 mod web;
 
 use deskhand_kit::desktop::{Desktop, Options};

@@ -1,7 +1,9 @@
 //! Naming what a command lacked. The system tells only the command, so this reads its complaints,
-//! and checks each path in them against the confinement.
+//! and checks each path in them against the confinement. A hidden folder may seem empty without any
+//! complaint, so the paths in the command itself are checked too.
 
 use std::{
+    ffi::OsStr,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -10,10 +12,12 @@ use deskhand_process::{Confinement, Reach, Sandbox};
 use deskhand_tool::{Protection, resolve_links};
 
 use super::Guard;
+use crate::text::commands_in;
 
 const REFUSED: &str = "read-only file system|permission denied|operation not permitted|\
     resource busy|erofs|eacces|eperm|ebusy|can only add regular files";
 const MISSING: &str = "no such file|enoent|directory nonexistent";
+const NO_PROJECT: &str = "not a git repository|failed to find a workspace root";
 const NO_NETWORK: &str = "network is unreachable|could not resolve|couldn't resolve|\
     name resolution|name or service not known|nodename nor servname|eai_again|enotfound|\
     enetunreach|failed to lookup address|temporary failure resolving|no such host";
@@ -34,9 +38,17 @@ impl Blocked {
     }
 
     /// A sentence for each thing lacked, with the parameter that asks for it alone.
-    pub fn explain(&self, printed: &str) -> Vec<String> {
+    pub fn explain(&self, command: &str, printed: &str) -> Vec<String> {
         let lines: Vec<&str> = printed.lines().collect();
         let mut lacked = Vec::new();
+        let mut add = |lack: Option<String>| {
+            let lack = lack.map(|lack| format!("Sandbox: {lack}."));
+            let remedy = |lack: &String| lack.rsplit(". ").next().map(String::from);
+            let is_new = |lack: &String| !lacked.iter().any(|known| remedy(known) == remedy(lack));
+            if lacked.len() < 3 && lack.as_ref().is_some_and(is_new) {
+                lacked.extend(lack);
+            }
+        };
         for at in (0..lines.len()).rev().take(2000) {
             let line = lines[at].to_lowercase();
             let says = |any: &str| any.split('|').any(|words| line.contains(words));
@@ -52,6 +64,8 @@ impl Blocked {
                 Some("there is no network. If it is needed, call again with network: true".into())
             } else if offline && own_loopback && says(NO_LISTENER) {
                 Some("each command has a localhost of its own. To reach another's server, both need network: true".into())
+            } else if says(NO_PROJECT) {
+                self.hidden_repository().map(|top| self.about_hidden(&top))
             } else if says(REFUSED) || says(MISSING) {
                 // Cargo names the path a few lines before the cause.
                 let from = if line.contains("(os error") {
@@ -63,21 +77,62 @@ impl Blocked {
                     .iter()
                     .rev()
                     .flat_map(|line| paths_in(line));
-                paths.find_map(|path| self.about(path, says(REFUSED)))
+                paths.find_map(|path| self.about(path.as_ref(), says(REFUSED)))
             } else {
                 None
             };
-            let lack = lack.map(|lack| format!("Sandbox: {lack}."));
-            let remedy = |lack: &String| lack.rsplit(". ").next().map(String::from);
-            let is_new = |lack: &String| !lacked.iter().any(|known| remedy(known) == remedy(lack));
-            if lacked.len() < 3 && lack.as_ref().is_some_and(is_new) {
-                lacked.extend(lack);
-            }
+            add(lack);
+        }
+        let words = commands_in(command).concat();
+        let quoted = command.split(['\'', '"']);
+        for word in words.iter().map(String::as_str).chain(quoted).take(2000) {
+            add(self
+                .hidden_in(word)
+                .and_then(|path| self.about(&path, false)));
         }
         lacked
     }
 
-    fn about(&self, path: &str, refused: bool) -> Option<String> {
+    /// The hidden folder or file that a word of the command names, or starts a pattern in.
+    fn hidden_in(&self, word: &str) -> Option<PathBuf> {
+        let home = &self.guard.places.home;
+        let in_home = ["~/", "$HOME/", "${HOME}/"]
+            .iter()
+            .find_map(|it| word.strip_prefix(it));
+        let path = in_home.map_or_else(|| self.folder.join(word), |rest| home.join(rest));
+        let is_plain = |part: &&OsStr| !part.to_string_lossy().contains(['*', '?', '[', '{', '$']);
+        let start: PathBuf = path.iter().take_while(is_plain).collect();
+        let is_a_pattern = start != path;
+        let start = resolve_links(&start).ok()?;
+        // Such a folder can be entered on the way to the workspace, and refuses to be listed.
+        let is_passed = self.guard.places.workspace.starts_with(&start) || home.starts_with(&start);
+        (self.guard.hides(&start) && (is_a_pattern || !is_passed)).then_some(start)
+    }
+
+    fn hidden_repository(&self) -> Option<PathBuf> {
+        let dot_git = self
+            .folder
+            .ancestors()
+            .map(|it| it.join(".git"))
+            .find(|it| it.exists())?;
+        let folder = super::git_folder(&dot_git)?;
+        let top = folder.ancestors().find(|above| above.ends_with(".git"));
+        let top = top.and_then(Path::parent).unwrap_or(&folder);
+        self.guard.hides(top).then(|| top.into())
+    }
+
+    fn about_hidden(&self, path: &Path) -> String {
+        let (shown, asking) = (path.display(), serde_json::json!([path.to_string_lossy()]));
+        // The home holds Deskhand's data, so it can never be asked for as a whole.
+        match self.guard.places.home.starts_with(path) {
+            true => format!("{shown} is hidden. Name the folder in it that is needed in read"),
+            false => format!(
+                "{shown} is hidden, so the command saw nothing of it. If it is needed, call again with read: {asking}, or to change it with write: {asking}"
+            ),
+        }
+    }
+
+    fn about(&self, path: &Path, refused: bool) -> Option<String> {
         let Guard {
             places,
             confinement,
@@ -87,10 +142,13 @@ impl Blocked {
         let path = resolve_links(&self.folder.join(path)).ok()?;
         let (shown, reach) = (path.display(), confinement.reach(&path));
         let in_scratch = self.guard.outside(&path) != path;
+        // What is missing in a hidden folder could not have been made there either.
+        let hidden_folder = (path.ancestors().find(|above| above.exists()))
+            .filter(|above| self.guard.hides(above) && !places.home.starts_with(above));
         let relevant = match reach {
             Reach::Write => false,
             Reach::Read => refused,
-            Reach::Hidden => path.exists() || (refused && !in_scratch),
+            Reach::Hidden => path.exists() || hidden_folder.is_some() || (refused && !in_scratch),
         };
         if !relevant
             || Confinement::is_shared(&path)
@@ -107,13 +165,14 @@ impl Blocked {
         let asking = |path: &Path| serde_json::json!([path.to_string_lossy()]);
         Some(match (places.protection(&path), reach) {
             (Some(Protection::Own), _) => format!("{shown} is Deskhand's own, and out of reach"),
-            (_, Reach::Hidden) if path.exists() => {
-                format!(
-                    "{shown} is hidden. If it is needed, call again with read: {}",
-                    asking(&path)
-                )
+            (_, Reach::Hidden) if path.exists() => self.about_hidden(&path),
+            (None, Reach::Hidden) if hidden_folder.is_some() => self.about_hidden(hidden_folder?),
+            (None, Reach::Hidden) if !confinement.is_veiled(&path) => {
+                format!("{shown} is not writable. Use $TMPDIR")
             }
-            (None, Reach::Hidden) => format!("{shown} is not writable. Use $TMPDIR"),
+            _ if self.guard.is_read_only => {
+                format!("{shown} is not writable. If it must be, call again without read_only")
+            }
             (protection, _) => {
                 let existing = path.ancestors().find(|above| above.is_dir())?;
                 let repository = path.ancestors().find(|above| above.ends_with(".git"));
@@ -166,5 +225,11 @@ fn paths_in(line: &str) -> Vec<&str> {
         );
     }
     paths.retain(|path| path.contains(['/', '.']));
+    // As in "bash: line 1: Makefile: Read-only file system".
+    paths.extend(
+        line.rsplit(": ")
+            .nth(1)
+            .filter(|part| !part.contains(' ') && line.split(": ").count() > 2),
+    );
     paths
 }

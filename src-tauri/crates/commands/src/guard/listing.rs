@@ -1,12 +1,12 @@
 //! The entries of a folder that the search cares about. They are remembered while the folder is
-//! unchanged, since the search runs before and after every command.
+//! unchanged, since the search runs before every command.
 
 use std::{
-    collections::BTreeMap,
+    collections::HashMap,
     ffi::{OsStr, OsString},
     fs,
-    path::{Path, PathBuf},
-    sync::{Arc, Mutex},
+    path::Path,
+    sync::{Arc, LazyLock, Mutex},
     time::{Duration, SystemTime},
 };
 
@@ -20,12 +20,13 @@ type Stamp = (u64, SystemTime);
 /// Longer than a tick of any file system's clock, so that the next change gives another stamp.
 const SETTLED: Duration = Duration::from_millis(2500);
 
-static REMEMBERED: Mutex<BTreeMap<PathBuf, (Stamp, Listing)>> = Mutex::new(BTreeMap::new());
+static REMEMBERED: LazyLock<Mutex<HashMap<OsString, (Stamp, Listing)>>> =
+    LazyLock::new(Mutex::default);
 
 pub(super) fn notable_entries(folder: &Path) -> Listing {
     let stamp =
         stamp(folder).filter(|(_, changed)| changed.elapsed().is_ok_and(|age| age > SETTLED));
-    if let Some((known, listing)) = lock(&REMEMBERED).get(folder)
+    if let Some((known, listing)) = lock(&REMEMBERED).get(folder.as_os_str())
         && stamp == Some(*known)
     {
         return listing.clone();
@@ -55,7 +56,7 @@ pub(super) fn notable_entries(folder: &Path) -> Listing {
 pub(super) fn is_notable(name: &OsStr) -> bool {
     matches!(
         name.as_encoded_bytes(),
-        [b'.', ..] | [b'i' | b'I', _, b'_', ..] | b"HEAD" | b"CACHEDIR.TAG"
+        [b'.', ..] | [b'i' | b'I', _, b'_', ..] | b"HEAD" | b"CACHEDIR.TAG" | b"pyvenv.cfg"
     )
 }
 

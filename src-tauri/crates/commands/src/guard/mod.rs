@@ -27,7 +27,12 @@ pub(crate) struct Guard {
     pub rights: Rights,
     /// The workspace, then the paths that the call asked to write.
     pub writable: Vec<PathBuf>,
+    /// What the call asked to read.
     readable: Vec<PathBuf>,
+    /// What the user's rules let the file tools read.
+    granted: Vec<PathBuf>,
+    /// The sandbox keeps it from writing in the workspace.
+    pub is_read_only: bool,
     /// Also set where it cannot hold all that "sandboxed" promises, and `rights` says so.
     sandbox: Option<Sandbox>,
     why_not_sandboxed: Option<String>,
@@ -60,6 +65,8 @@ impl Guard {
             rights: Rights::Full,
             writable: [vec![places.workspace.clone()], resolved(&needs.write)?].concat(),
             readable: resolved(&needs.read)?,
+            granted: Vec::new(),
+            is_read_only: needs.read_only && sandbox.is_ok(),
             sandbox: sandbox.clone().ok().filter(|_| !needs.full_rights),
             why_not_sandboxed: None,
             confinement: Confinement::new(scratch),
@@ -70,8 +77,9 @@ impl Guard {
         };
         guard.confinement.network = needs.network;
         guard.confinement.caches = Some((guard.places.home.clone(), layers));
-        guard.grant();
+        guard.grant(rules);
         guard.limit();
+        guard.keep_links(needs);
         guard.check()?;
         if !needs.full_rights {
             guard.why_not_sandboxed = sandbox.err().or_else(|| guard.unenforceable());
@@ -85,13 +93,33 @@ impl Guard {
         Ok(guard)
     }
 
-    fn grant(&mut self) {
-        open_surroundings(&mut self.confinement, &self.places, None);
-        for path in &self.readable {
+    fn grant(&mut self, rules: &[Rule]) {
+        let Places {
+            home, workspace, ..
+        } = &self.places;
+        self.confinement.hide_own_files(home, workspace);
+        for rule in rules.iter().filter(|rule| rule.allow) {
+            let path = match &rule.pattern {
+                Pattern::Read(path) | Pattern::Write(path) => path.as_path(),
+                Pattern::Run { program, .. } => Path::new(program),
+                _ => continue,
+            };
+            // A rule covers neither the far end of a link, nor what is asked about every time.
+            let is_plain = path.is_absolute() && resolve_links(path).is_ok_and(|real| real == path);
+            if is_plain && self.places.protection(path).is_none() {
+                self.granted.push(path.into());
+            }
+        }
+        for path in self.granted.iter().chain(&self.readable) {
             self.confinement.grant(path, Reach::Read);
         }
+        let most = if self.is_read_only {
+            Reach::Read
+        } else {
+            Reach::Write
+        };
         for path in &self.writable {
-            self.confinement.grant(path, Reach::Write);
+            self.confinement.grant(path, most);
         }
         // The gate asks a person about each of these, every time.
         let reading = self.readable.iter().map(|path| (path, Reach::Read));
@@ -116,13 +144,17 @@ impl Guard {
             .own
             .iter()
             .map(|path| (path.clone(), Reach::Hidden));
-        let protected = self
-            .places
-            .protected()
-            .map(|(path, protection)| match protection {
-                Protection::StartUp => (path, Reach::Read),
-                Protection::Own | Protection::Credentials => (path, Reach::Hidden),
-            });
+        let gits = [".gitconfig", ".config/git"].map(|name| self.places.home.join(name));
+        let real = gits.iter().filter_map(|path| resolve_links(path).ok());
+        let gits: Vec<PathBuf> = real.chain(gits.clone()).collect();
+        let protected = self.places.protected().map(|(path, protection)| {
+            // Start-up files often set keys. Git does not work without its own.
+            let is_gits = || gits.iter().any(|own| path.starts_with(own));
+            let is_committed = || resolve_links(&path).is_ok_and(|real| self.is_committed(&real));
+            let is_open = protection == Protection::StartUp
+                && (is_gits() || !path.exists() || is_committed());
+            (path, if is_open { Reach::Read } else { Reach::Hidden })
+        });
         let fixed: Vec<_> = own.chain(protected).chain(self.denied.clone()).collect();
         for (path, at_most) in &fixed {
             self.limit_one(path, *at_most, Path::new("/"));
@@ -133,15 +165,66 @@ impl Guard {
         if self.sandbox.is_none() {
             return;
         }
-        self.found = Found::search(&self.writable, &self.places, &self.confinement);
+        let roots = [&self.writable[..], &self.readable, &self.granted].concat();
+        self.found = Found::search(&roots, &self.places, &self.confinement);
         for path in self.found.credentials.clone() {
-            if !(path.starts_with(&self.places.workspace) && git::holds_the_content_of(&path)) {
+            if !self.is_committed(&path) {
                 self.limit_one(&path, Reach::Hidden, &path);
             }
         }
         for (path, repository) in self.found.git_controls.clone() {
             self.limit_one(&path, Reach::Read, &repository);
         }
+    }
+
+    fn is_committed(&self, file: &Path) -> bool {
+        file.starts_with(&self.places.workspace) && git::holds_the_content_of(file)
+    }
+
+    /// What can be read stays so under the names that the user has for it, such as a `~/Documents`
+    /// that leads to another disk.
+    fn keep_links(&mut self, needs: &Needs) {
+        let in_home = fs::read_dir(&self.places.home)
+            .into_iter()
+            .flatten()
+            .flatten();
+        let links = in_home.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
+        let asked = needs.read.iter().chain(&needs.write);
+        let asked = asked.filter_map(|path| self.places.resolve_entry(path).ok());
+        for link in links.map(|entry| entry.path()).chain(asked) {
+            let leads_to = |real: PathBuf| {
+                self.confinement.reach(&real) != Reach::Hidden
+                    || self.places.workspace.starts_with(real)
+            };
+            if link.canonicalize().is_ok_and(leads_to) {
+                self.confinement.keep_links(&link);
+            }
+        }
+    }
+
+    /// Whether `path` exists, and is out of the command's sight only because nobody granted it.
+    pub fn hides(&self, path: &Path) -> bool {
+        self.sandbox.is_some()
+            && self.confinement.is_veiled(path)
+            && self.confinement.reach(path) == Reach::Hidden
+            && path.exists()
+    }
+
+    pub fn sees_writes(&self) -> bool {
+        self.sandbox.as_ref().is_some_and(Sandbox::sees_writes)
+    }
+
+    /// What a rule keeps Deskhand from reading.
+    pub fn unreadable(&self) -> Vec<PathBuf> {
+        let hidden = self
+            .denied
+            .iter()
+            .filter(|(_, most)| *most == Reach::Hidden);
+        hidden.map(|(path, _)| path.clone()).collect()
+    }
+
+    pub fn generated(&self) -> &[PathBuf] {
+        &self.found.generated
     }
 
     /// Nearly every hidden file in the home configures some program, and no list has them all.
@@ -168,7 +251,8 @@ impl Guard {
         let mut asked_for = self.writable.iter().skip(1);
         let approved =
             |asked: &PathBuf| path.starts_with(asked) && self.places.protection(asked).is_some();
-        if at_most == Reach::Read && asked_for.any(approved) {
+        let starts_up = || self.places.protection(path) == Some(Protection::StartUp);
+        if asked_for.any(approved) && (at_most == Reach::Read || starts_up()) {
             return;
         }
         for path in [Ok(path.to_owned()), resolve_links(path)]
@@ -233,7 +317,11 @@ impl Guard {
     pub fn outside(&self, path: &Path) -> PathBuf {
         let own_tmp = self.sandbox.as_ref().is_some_and(Sandbox::has_namespaces);
         match path.strip_prefix("/tmp") {
-            Ok(rest) if own_tmp && self.confinement.reach(path) == Reach::Hidden => {
+            Ok(rest)
+                if own_tmp
+                    && self.confinement.reach(path) == Reach::Hidden
+                    && !self.confinement.is_veiled(path) =>
+            {
                 self.scratch.join(rest)
             }
             _ => path.into(),
@@ -272,6 +360,9 @@ impl Guard {
         {
             description = description.fact("May write", self.places.workspace.display());
         }
+        if self.is_read_only {
+            description = description.fact("May write", "only its own temporary files");
+        }
         for path in self.writable.iter().skip(1) {
             description = description
                 .effect(Effect::Write(path.clone()))
@@ -286,23 +377,5 @@ impl Guard {
             Some(why) => description.fact("Why there is no sandbox", why),
             None => description,
         }
-    }
-}
-
-/// Lets the user's programs, the home, the workspace and `more` be read. Each can lie in `/tmp` or
-/// `/run`, which are hidden.
-pub(crate) fn open_surroundings(
-    confinement: &mut Confinement,
-    places: &Places,
-    more: Option<&Path>,
-) {
-    let near = [Some(places.home.as_path()), Some(&places.workspace), more];
-    let near = near.into_iter().flatten().map(PathBuf::from);
-    let paths = env::split_paths(search_path()).chain(near);
-    for path in paths.filter_map(|path| resolve_links(&path).ok()) {
-        let in_tmp = path
-            .ancestors()
-            .find(|above| above.parent() == Some(Path::new("/tmp")));
-        confinement.grant(in_tmp.unwrap_or(&path), Reach::Read);
     }
 }

@@ -1,13 +1,13 @@
 //! Finding what is protected by its name: credentials such as `.env`, and git's controls.
 
 use std::{
-    collections::VecDeque,
     ffi::OsStr,
     path::{Path, PathBuf},
 };
 
 use deskhand_process::{Confinement, Reach};
 use deskhand_tool::{Places, Protection, limits};
+use rayon::prelude::*;
 
 use super::{
     git,
@@ -17,39 +17,69 @@ use super::{
 /// Installed or generated, and huge.
 const SKIPPED: [&str; 3] = ["node_modules", "site-packages", "__pycache__"];
 
+const FOLDERS_AT_A_TIME: usize = 64;
+
 #[derive(Default)]
 pub(super) struct Found {
     pub credentials: Vec<PathBuf>,
     pub git_folders: Vec<PathBuf>,
     /// What makes git run something, present or not, each with the `.git` that it belongs to.
     pub git_controls: Vec<(PathBuf, PathBuf)>,
+    /// Folders that a build or an install may have made.
+    pub generated: Vec<PathBuf>,
     pub cut_short: bool,
 }
 
 impl Found {
-    /// Searches the writable folders, the upper levels first, and the top of the home.
-    pub fn search(writable: &[PathBuf], places: &Places, confinement: &Confinement) -> Self {
-        let mut found = Self::default();
-        found.list(&places.home, places);
-        let mut queue = VecDeque::from(writable.to_vec());
-        for _ in 0..limits::GUARDED_FOLDERS {
-            let Some(folder) = queue.pop_front() else {
-                break;
+    /// Searches what can be read of these folders, the upper levels first.
+    pub fn search(roots: &[PathBuf], places: &Places, confinement: &Confinement) -> Self {
+        let mut level = roots.to_vec();
+        level.sort();
+        level.dedup_by(|inner, outer| inner.starts_with(outer));
+        let (mut all, mut room) = (Self::default(), limits::GUARDED_FOLDERS);
+        while !level.is_empty() {
+            all.cut_short |= level.len() > room;
+            level.truncate(room);
+            room -= level.len();
+            let list = |folders: &[PathBuf]| {
+                let mut found = Self::default();
+                let inside = folders
+                    .iter()
+                    .flat_map(|it| found.list(it, places, confinement));
+                (inside.collect::<Vec<_>>(), found)
             };
-            if confinement.reach(&folder) == Reach::Write || writable.contains(&folder) {
-                queue.extend(found.list(&folder, places));
+            // A small workspace is not worth waking the threads for.
+            let parts = match level.len() > FOLDERS_AT_A_TIME {
+                true => level.par_chunks(FOLDERS_AT_A_TIME).map(list).collect(),
+                false => vec![list(&level)],
+            };
+            level.clear();
+            for (inside, found) in parts {
+                level.extend(inside);
+                all.credentials.extend(found.credentials);
+                all.git_folders.extend(found.git_folders);
+                all.git_controls.extend(found.git_controls);
+                all.generated.extend(found.generated);
             }
         }
-        found.cut_short = !queue.is_empty();
-        found
+        all
     }
 
     /// Returns the folders to go on with.
-    fn list(&mut self, folder: &Path, places: &Places) -> Vec<PathBuf> {
-        let (mut folders, mut generated) = (Vec::new(), false);
+    fn list(&mut self, folder: &Path, places: &Places, confinement: &Confinement) -> Vec<PathBuf> {
+        let (mut folders, mut is_tagged) = (Vec::new(), false);
+        let reach = confinement.reach(folder);
+        if reach == Reach::Hidden {
+            return folders;
+        }
         for (name, is_folder) in notable_entries(folder).iter() {
             let (path, is_folder) = (folder.join(name), *is_folder);
-            generated |= name == "CACHEDIR.TAG";
+            is_tagged |= name == "CACHEDIR.TAG";
+            if reach == Reach::Write && name == "node_modules" {
+                self.generated.push(path.clone());
+            } else if reach == Reach::Write && (name == "CACHEDIR.TAG" || name == "pyvenv.cfg") {
+                self.generated.push(folder.into());
+            }
             if name.eq_ignore_ascii_case(".git") {
                 self.repository(&path);
             } else if name == "HEAD"
@@ -66,11 +96,8 @@ impl Found {
             }
         }
         // By name as well, or a command could plant the tag to hide a folder from this search.
-        if generated
-            && folder
-                .file_name()
-                .is_some_and(|name| name == "target" || name.as_encoded_bytes().starts_with(b"."))
-        {
+        let is_usual = |name: &OsStr| name == "target" || name.as_encoded_bytes().starts_with(b".");
+        if is_tagged && folder.file_name().is_some_and(is_usual) {
             folders.clear();
         }
         folders

@@ -1,18 +1,21 @@
 //! A mount can protect only what exists. Whatever a command makes where a start-up file would be,
 //! and whatever it plants in a new repository, is renamed so that nothing runs it. A mount also
 //! falls off when its file is replaced from outside, as editors save, and the command then ends.
+//!
+//! Where the command's writes are seen, what the user makes meanwhile is left alone.
 
 use std::{
     fs, io,
     path::{Path, PathBuf},
     sync::{Arc, Mutex},
-    time::SystemTime,
+    time::{Instant, SystemTime},
 };
 
-use deskhand_process::{Reach, Sandbox};
+use deskhand_process::{Reach, Sandbox, Watcher, Write};
 use deskhand_tool::{Protection, lock};
 
 use super::{Guard, git, search::Found};
+use crate::witness::{PARTS_OF_A_REPOSITORY, Witness};
 
 pub(crate) struct Sentry {
     guard: Arc<Guard>,
@@ -23,6 +26,11 @@ pub(crate) struct Sentry {
     known_repositories: Vec<Identity>,
     since: SystemTime,
     notes: Mutex<Vec<String>>,
+    pub witness: Option<Arc<Witness>>,
+    /// What the witness said before the latest round.
+    idle_since: Mutex<Option<Instant>>,
+    /// The posts at which another program has put something.
+    lost_posts: Mutex<Vec<PathBuf>>,
 }
 
 impl Sentry {
@@ -55,6 +63,9 @@ impl Sentry {
                 .collect(),
             since: SystemTime::now(),
             notes: Mutex::default(),
+            witness: None,
+            idle_since: Mutex::default(),
+            lost_posts: Mutex::default(),
             guard: guard.clone(),
         })
     }
@@ -65,27 +76,42 @@ impl Sentry {
 
     pub fn finds_a_breach(&self) -> bool {
         let mut mounted = self.mounted.iter();
-        let Some((path, _)) =
-            mounted.find(|(path, was)| identity(path).is_some_and(|now| now != *was))
-        else {
+        let replaced = mounted.find(|(path, was)| identity(path).is_some_and(|now| now != *was));
+        let replaced = replaced.map(|(path, _)| ("replaced", path.clone()));
+        let made = || Some(("made", lock(&self.lost_posts).first()?.clone()));
+        let Some((did, path)) = replaced.or_else(made) else {
             return false;
         };
         lock(&self.notes).push(format!(
-            "Sandbox: another program replaced {}, which could then no longer be protected, so the command was ended. Start it again.",
-            self.guard.places.short(path)
+            "Sandbox: another program {did} {}, which could then no longer be protected, so the command was ended. Start it again.",
+            self.guard.places.short(&path)
         ));
         true
     }
 
     pub fn round(&self) {
-        let mut notes = lock(&self.notes);
+        let idle_since = || {
+            self.witness
+                .as_ref()
+                .and_then(|witness| witness.idle_since())
+        };
+        let earlier = std::mem::replace(&mut *lock(&self.idle_since), idle_since());
+        let (mut notes, mut lost_posts) = (lock(&self.notes), lock(&self.lost_posts));
         for (path, link) in &self.posts {
             let present = path.symlink_metadata().is_ok();
             if present && (link.is_none() || fs::read_link(path).ok() != *link) {
+                // Nothing less than proof will do for a file that runs outside the sandbox.
+                if lost_posts.contains(path) || (earlier.is_some() && earlier == idle_since()) {
+                    lost_posts.push(path.clone());
+                    continue;
+                }
                 self.set_aside(path, &mut notes);
             }
             #[cfg(unix)]
             if let Some(target) = link.as_ref().filter(|_| self.is_within_reach(path)) {
+                if path.symlink_metadata().is_err() {
+                    self.announce(Write::Create(path.clone()));
+                }
                 let _ = std::os::unix::fs::symlink(target, path);
             }
         }
@@ -93,6 +119,9 @@ impl Sentry {
 
     /// Once the command is gone. Returns a sentence for each thing that was taken back.
     pub fn last_round(&self) -> Vec<String> {
+        if let Some(witness) = &self.witness {
+            witness.watch.break_off();
+        }
         self.round();
         let Guard {
             writable,
@@ -102,6 +131,13 @@ impl Sentry {
             ..
         } = &*self.guard;
         let mut notes = lock(&self.notes);
+        let is_clear = self
+            .witness
+            .as_ref()
+            .is_some_and(|it| !it.may_have_made_a_repository());
+        if is_clear || self.guard.is_read_only {
+            return notes.clone();
+        }
         for folder in Found::search(writable, places, confinement).git_folders {
             let known = identity(&folder).is_some_and(|it| self.known_repositories.contains(&it));
             // The first search may not have come this far.
@@ -111,11 +147,39 @@ impl Sentry {
                 .iter()
                 .skip(1)
                 .any(|asked| asked.starts_with(&folder));
-            if !known && !older && !approved && confinement.reach(&folder) == Reach::Write {
+            if !known
+                && !older
+                && !approved
+                && confinement.reach(&folder) == Reach::Write
+                && self.had_a_hand_in(&folder)
+            {
                 self.disarm(&folder, &mut notes);
             }
         }
         notes.clone()
+    }
+
+    fn had_a_hand_in(&self, repository: &Path) -> bool {
+        let Some(witness) = &self.witness else {
+            return true;
+        };
+        let hooks = fs::read_dir(repository.join("hooks"))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let parts = PARTS_OF_A_REPOSITORY.map(|part| repository.join(part));
+        let mut paths = hooks
+            .map(|hook| hook.path())
+            .chain(parts)
+            .chain([repository.into()]);
+        paths.any(|path| witness.watch.has_touched(&path))
+    }
+
+    /// So that undo takes it for a part of the command.
+    fn announce(&self, write: Write) {
+        if let Some(witness) = &self.witness {
+            let _ = witness.watch.before(Some(&write));
+        }
     }
 
     fn disarm(&self, repository: &Path, notes: &mut Vec<String>) {
@@ -133,6 +197,7 @@ impl Sentry {
             let text = git::small_file(&config).unwrap_or_default();
             let harmless = git::harmless_part(&text);
             if harmless != text && self.set_aside(&config, notes) {
+                self.announce(Write::Create(config.clone()));
                 let new = fs::File::create_new(&config);
                 let _ =
                     new.and_then(|mut file| io::Write::write_all(&mut file, harmless.as_bytes()));
@@ -155,7 +220,12 @@ impl Sentry {
         let moved = (names
             .into_iter()
             .find(|name| name.symlink_metadata().is_err()))
-        .filter(|aside| self.is_within_reach(path) && fs::rename(path, aside).is_ok());
+        .filter(|_| self.is_within_reach(path))
+        .filter(|aside| {
+            let (from, to) = (path.into(), aside.clone());
+            self.announce(Write::Rename { from, to });
+            fs::rename(path, aside).is_ok()
+        });
         let shown = places.short(path);
         let note = match &moved {
             Some(aside) => format!(

@@ -16,6 +16,7 @@ use rustix::fs::{
 use super::{
     Confinement, Enclosed, Launch, Reach,
     caches::{self, Cache},
+    held::Supervisor,
     landlock,
     seccomp::{self, Filter},
 };
@@ -33,6 +34,9 @@ enum Mount {
     HideFolder,
     HideFile,
     Layer(Cache),
+    Link(PathBuf),
+    /// A folder in a hidden one, on the way to something that is granted.
+    Passage,
 }
 
 impl Bubblewrap {
@@ -57,12 +61,9 @@ impl Bubblewrap {
             }
         }
 
+        add_passages(confinement, &mut mounts);
         for (path, mount) in &mounts {
-            let parent = path
-                .ancestors()
-                .skip(1)
-                .find(|above| mounts.contains_key(*above));
-            if let Some(Mount::Bind(source, _)) = parent.and_then(|parent| mounts.get(parent))
+            if let Some((_, Mount::Bind(source, _))) = mount_around(path, &mounts)
                 && *source == confinement.scratch
             {
                 let is_folder = match mount {
@@ -103,11 +104,15 @@ impl Bubblewrap {
             .network
             .then(landlock::own_sockets_only)
             .flatten();
-        let filter = Filter::new(seccomp::Allowed {
+        let allowed = seccomp::Allowed {
             internet: true,
             unix_sockets: !confinement.network || scope.is_some(),
             metadata: true,
-        });
+            unseen_writes: confinement.watcher.is_none(),
+        };
+        let supervisor = (confinement.watcher.clone())
+            .map(|watcher| Supervisor::start(Some(watcher), confinement.writable(), false));
+        let filter = Filter::new(allowed, supervisor.transpose()?);
         let restrict = move || {
             filter.apply()?;
             scope.as_ref().map_or(Ok(()), landlock::enter)
@@ -138,7 +143,7 @@ impl Bubblewrap {
         let mount_table = fs::read_to_string("/proc/self/mountinfo")?;
         let layered = caches::all(home, &layers.join("layers"), launch);
         let elsewhere = caches::all(home, &redirected, launch);
-        for (cache, fallback) in layered.into_iter().zip(elsewhere) {
+        for (mut cache, fallback) in layered.into_iter().zip(elsewhere) {
             if confinement.reach(&cache.real) == Reach::Write {
                 continue;
             }
@@ -148,12 +153,17 @@ impl Bubblewrap {
             let holds_a_mount = mount_table.contains(&format!(" {}/", cache.real.display()));
             let can_layer = self.overlays
                 && cache.real.is_dir()
-                && confinement.reach(&cache.real) == Reach::Read
                 && !layers.starts_with(&cache.real)
                 && !holds_a_mount;
             if can_layer {
                 fs::create_dir_all(&cache.private)?;
-                mounts.insert(cache.real.clone(), Mount::Layer(cache));
+                let place = cache.real.clone();
+                // Beside packages, `~/.cache` holds thumbnails, mail and visited pages.
+                if confinement.reach(&place) == Reach::Hidden {
+                    cache.real = layers.join("empty");
+                    fs::create_dir_all(&cache.real)?;
+                }
+                mounts.insert(place, Mount::Layer(cache));
             } else {
                 fallback.redirect(confinement.network, launch);
             }
@@ -180,7 +190,8 @@ fn unreadable_file(confinement: &Confinement) -> Option<PathBuf> {
 fn mounts(confinement: &Confinement) -> BTreeMap<PathBuf, Mount> {
     let mut mounts = BTreeMap::new();
     let pins = confinement.pins().map(|path| (path, Reach::Write));
-    for (path, reach) in pins.chain(confinement.borders()) {
+    let veils = (confinement.veils.iter()).map(|path| (path.as_path(), confinement.reach(path)));
+    for (path, reach) in pins.chain(veils).chain(confinement.borders()) {
         // Nothing can be mounted on a link. What it leads to has a border of its own.
         let in_run = reach == Reach::Read && path.parent() == Some(Path::new("/run"));
         let Ok(found) = fs::symlink_metadata(path) else {
@@ -205,6 +216,32 @@ fn mounts(confinement: &Confinement) -> BTreeMap<PathBuf, Mount> {
         }
     }
     mounts
+}
+
+fn mount_around<'a>(
+    path: &Path,
+    mounts: &'a BTreeMap<PathBuf, Mount>,
+) -> Option<(&'a PathBuf, &'a Mount)> {
+    (path.ancestors().skip(1)).find_map(|above| mounts.get_key_value(above))
+}
+
+/// Left to bubblewrap these folders could be listed, and would seem to hold nothing else.
+fn add_passages(confinement: &Confinement, mounts: &mut BTreeMap<PathBuf, Mount>) {
+    for (link, text) in &confinement.links {
+        if let Some((_, Mount::HideFolder)) = mount_around(link, mounts) {
+            mounts
+                .entry(link.clone())
+                .or_insert(Mount::Link(text.clone()));
+        }
+    }
+    let mut passages = Vec::new();
+    for path in mounts.keys() {
+        if let Some((hidden, Mount::HideFolder)) = mount_around(path, mounts) {
+            let between = path.ancestors().skip(1).take_while(|above| above != hidden);
+            passages.extend(between.map(|folder| (folder.into(), Mount::Passage)));
+        }
+    }
+    mounts.extend(passages);
 }
 
 /// A mount in `/tmp` needs a place in the scratch folder, which stays there. Left to bubblewrap it
@@ -266,6 +303,8 @@ impl Mount {
             (Self::Bind(source, Reach::Write), _) => command.arg("--bind").arg(source),
             (Self::Bind(source, _), _) => command.arg("--ro-bind").arg(source),
             (Self::HideFolder, _) => command.args(["--perms", "0111", "--tmpfs"]),
+            (Self::Passage, _) => command.args(["--perms", "0111", "--dir"]),
+            (Self::Link(text), _) => command.arg("--symlink").arg(text),
             // Devices are off on this mount, so opening it is refused rather than giving nothing.
             (Self::HideFile, _) => command.args(["--ro-bind", "/dev/null"]),
             (Self::Layer(cache), Some(work)) => {

@@ -6,24 +6,26 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::Launch;
+use super::{Launch, toolchains::IN_CACHE};
 
 pub(super) struct Cache {
     pub real: PathBuf,
     /// Holds what was written instead.
     pub private: PathBuf,
-    /// Points its tool at another folder.
+    /// Points its tool at another folder. Empty where that of the folder around it does.
     variable: &'static str,
 }
 
 /// Apart from the layers, which a program must reach only through their mounts.
 pub(super) const REDIRECTED: &str = "redirected";
 
-const IN_HOME: [(&str, &str); 6] = [
+const IN_HOME: [(&str, &str); 8] = [
     (".cache", "XDG_CACHE_HOME"),
     (".npm", "npm_config_cache"),
     (".bun/install/cache", "BUN_INSTALL_CACHE_DIR"),
     (".gradle", "GRADLE_USER_HOME"),
+    (".gradle/caches", ""),
+    (".gradle/wrapper", ""),
     (".nuget/packages", "NUGET_PACKAGES"),
     ("go/pkg/mod", "GOMODCACHE"),
 ];
@@ -37,8 +39,13 @@ pub(super) fn all(home: &Path, layers: &Path, launch: &Launch) -> Vec<Cache> {
     };
     let mut caches = Vec::from(IN_HOME.map(|(path, variable)| {
         let real = set(variable).map_or_else(|| home.join(path), PathBuf::from);
-        cache(real, variable, variable)
+        let name = if variable.is_empty() { path } else { variable };
+        cache(real, name, variable)
     }));
+    let shared = caches[0].real.clone();
+    for name in IN_CACHE.split_whitespace() {
+        caches.push(cache(shared.join(name), &format!("cache/{name}"), ""));
+    }
     // Not all of Cargo's home, or a command could replace `cargo` for the next one.
     let cargo = set("CARGO_HOME").map_or_else(|| home.join(".cargo"), PathBuf::from);
     for part in ["registry", "git"] {
@@ -68,6 +75,7 @@ impl Cache {
                 let _ = std::os::unix::fs::symlink(real.join(config), private.join(config));
                 private.into()
             }
+            ("", ..) => return,
             ("MAVEN_OPTS", ..) => format!("-Dmaven.repo.local={}", self.private.display()).into(),
             _ => self.private.clone().into(),
         };

@@ -1,10 +1,13 @@
 //! What a sandboxed program may reach.
 
 use std::{
-    collections::BTreeMap,
-    env,
+    collections::{BTreeMap, BTreeSet},
+    env, fs,
     path::{Path, PathBuf},
+    sync::Arc,
 };
+
+use crate::Watcher;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reach {
@@ -19,6 +22,12 @@ const SHARED_FOLDERS: [&str; 3] = match cfg!(target_os = "macos") {
     false => ["/run", "/tmp", "/var/tmp"],
 };
 
+/// The folders at the top that are the system's. Any other may hold people's files.
+const SYSTEM: &str = "bin boot dev etc gnu lib lib32 lib64 libx32 nix opt proc run sbin snap sys \
+    tmp usr var Applications Library System private";
+/// Likewise in `/var`, which also holds mail, logs, sites and, on some systems, the homes.
+const SYSTEM_IN_VAR: &str = "cache db empty folders lib opt run select snap tmp usrlocal";
+
 /// Everything is readable and only the scratch folder writable, until said otherwise. Paths are
 /// absolute, with links resolved. A limit beats a grant, however deep the grant lies.
 #[derive(Debug, Clone)]
@@ -26,12 +35,18 @@ pub struct Confinement {
     pub network: bool,
     /// The home, whose package caches get a private writable layer, and the folder to keep it in.
     pub caches: Option<(PathBuf, PathBuf)>,
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+    pub(crate) watcher: Option<Arc<dyn Watcher>>,
     #[cfg_attr(windows, allow(dead_code))]
     pub(super) scratch: PathBuf,
     grants: BTreeMap<PathBuf, Reach>,
     limits: BTreeMap<PathBuf, Reach>,
     exemptions: BTreeMap<PathBuf, Reach>,
     pinned: Vec<PathBuf>,
+    /// Folders that are hidden unless they, or one above them, are granted.
+    pub(super) veils: BTreeSet<PathBuf>,
+    /// Links that lead to something granted, each with its text.
+    pub(super) links: BTreeMap<PathBuf, PathBuf>,
 }
 
 impl Confinement {
@@ -40,11 +55,14 @@ impl Confinement {
         let mut confinement = Self {
             network: false,
             caches: None,
+            watcher: None,
             grants: BTreeMap::from([("/".into(), Reach::Read), (scratch.clone(), Reach::Write)]),
             scratch,
             limits: BTreeMap::new(),
             exemptions: BTreeMap::new(),
             pinned: Vec::new(),
+            veils: BTreeSet::new(),
+            links: BTreeMap::new(),
         };
         let desktop = ["XDG_RUNTIME_DIR", "XAUTHORITY", "SSH_AUTH_SOCK"].map(env::var_os);
         let private = (SHARED_FOLDERS.iter().map(PathBuf::from))
@@ -54,7 +72,7 @@ impl Confinement {
         let hidden = private.map(|path| (path, Reach::Hidden));
         confinement.grants.extend(hidden);
         // Parts of the system that some distributions keep in `/run`.
-        let system = "/etc/resolv.conf /run/current-system /run/opengl-driver /run/media";
+        let system = "/etc/resolv.conf /run/current-system /run/opengl-driver";
         for path in system.split(' ').map(Path::new) {
             if let Ok(real) = path.canonicalize() {
                 let link_in_run = path.starts_with("/run");
@@ -71,10 +89,80 @@ impl Confinement {
             .any(|shared| folder == Path::new(shared))
     }
 
+    /// Hides all but the system and the toolchains in `home` and on the `PATH`. Call it before any
+    /// grant. `writable` is where a command could have planted a program.
+    pub fn hide_own_files(&mut self, home: &Path, writable: &Path) {
+        for (folder, system) in [("/", SYSTEM), ("/var", SYSTEM_IN_VAR)] {
+            let folder = Path::new(folder).canonicalize();
+            let entries = folder.and_then(fs::read_dir).into_iter().flatten();
+            for entry in entries.flatten() {
+                let is_system = system
+                    .split_whitespace()
+                    .any(|name| entry.file_name() == name);
+                if !is_system && entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                    self.veil(&entry.path());
+                }
+            }
+        }
+        self.veil(home);
+        // Or what is written beside the workspace would vanish in the program's own `/tmp`.
+        let is_in_shared = |above: &&Path| above.parent().is_some_and(Self::is_shared);
+        for folder in [home, writable] {
+            if let Some(top) = folder.ancestors().find(is_in_shared) {
+                self.veil(top);
+            }
+        }
+        super::toolchains::open(self, home, writable);
+    }
+
+    fn veil(&mut self, folder: &Path) {
+        if folder.parent().is_some() && !Self::is_shared(folder) {
+            self.grants.entry(folder.into()).or_insert(Reach::Hidden);
+            self.veils.insert(folder.into());
+        }
+    }
+
+    /// Whether it lies in a folder that [`Self::hide_own_files`] hid.
+    pub fn is_veiled(&self, path: &Path) -> bool {
+        path.ancestors().any(|above| self.veils.contains(above))
+    }
+
     pub fn grant(&mut self, path: &Path, reach: Reach) {
-        if nearest(&self.grants, path) < reach && (reach == Reach::Write || !Self::is_shared(path))
-        {
+        if reach < Reach::Write && Self::is_shared(path) {
+            return;
+        }
+        for veil in self.veils.extract_if(.., |veil| veil.starts_with(path)) {
+            if self.grants.get(&veil) == Some(&Reach::Hidden) {
+                self.grants.remove(&veil);
+            }
+        }
+        if nearest(&self.grants, path) < reach {
             self.grants.insert(path.into(), reach);
+        }
+        if reach == Reach::Write {
+            let is_inside = |inner: &Path| inner.starts_with(path);
+            (self.grants).retain(|inner, was| *was != Reach::Read || !is_inside(inner));
+        }
+    }
+
+    /// Lets a path be read under this spelling, which may go through links.
+    pub fn open(&mut self, path: &Path) {
+        if let Ok(real) = path.canonicalize() {
+            self.keep_links(path);
+            self.grant(&real, Reach::Read);
+        }
+    }
+
+    /// Keeps the links on the way to `path`, which exists, even where their folder is hidden.
+    pub fn keep_links(&mut self, path: &Path) {
+        for part in path.ancestors() {
+            let folder = part.parent().and_then(|folder| folder.canonicalize().ok());
+            if let (Some(folder), Some(name), Ok(text)) =
+                (folder, part.file_name(), part.read_link())
+                && self.links.insert(folder.join(name), text.clone()).is_none()
+            {
+                self.keep_links(&folder.join(text));
+            }
         }
     }
 
@@ -138,6 +226,14 @@ impl Confinement {
             .map(|path| (path.as_path(), self.reach(path)))
             .filter(|(path, reach)| path.parent().is_none_or(|up| self.reach(up) != *reach))
             .collect()
+    }
+
+    /// The folders and files in which it may write.
+    #[cfg(target_os = "linux")]
+    pub(super) fn writable(&self) -> Vec<PathBuf> {
+        let borders = self.borders().into_iter();
+        let writable = borders.filter(|(_, reach)| *reach == Reach::Write);
+        writable.map(|(path, _)| path.into()).collect()
     }
 
     /// The pinned folders that could otherwise be renamed.

@@ -14,7 +14,8 @@ use landlock::{
 };
 
 use super::{
-    Confinement, Enclosed, Launch, Reach, caches, metadata,
+    Confinement, Enclosed, Launch, Reach, caches,
+    held::Supervisor,
     seccomp::{Allowed, Filter},
 };
 
@@ -30,18 +31,22 @@ pub(super) fn enclose(confinement: &Confinement, mut launch: Launch) -> io::Resu
     let ruleset = (ruleset(&borders).ok().flatten())
         .ok_or_else(|| io::Error::other("it needs Linux 6.2 or later, with Landlock on"))?;
 
-    let writable = borders.iter().filter(|(_, reach)| **reach == Reach::Write);
-    let clerk = metadata::start_clerk(writable.map(|(path, _)| path.to_path_buf()).collect())?;
-    let filter = Filter::new(Allowed {
+    let writable = confinement
+        .writable()
+        .into_iter()
+        .chain(layers.clone())
+        .collect();
+    let supervisor = Supervisor::start(confinement.watcher.clone(), writable, true)?;
+    let allowed = Allowed {
         internet: confinement.network,
         unix_sockets: false,
         metadata: false,
-    });
+        unseen_writes: confinement.watcher.is_none(),
+    };
+    let filter = Filter::new(allowed, Some(supervisor));
     let restrict = move || {
         drop_capabilities()?;
-        if let Some(requests) = filter.apply()? {
-            metadata::hand_over(&clerk, &requests)?;
-        }
+        filter.apply()?;
         enter(&ruleset)
     };
     Ok(Enclosed {
@@ -77,10 +82,15 @@ fn grant_reading(
     path: &Path,
     borders: &BTreeMap<&Path, Reach>,
 ) -> Result<(), RulesetError> {
-    let holds_hidden =
-        (borders.iter()).any(|(border, reach)| *reach == Reach::Hidden && border.starts_with(path));
-    if !holds_hidden {
+    let hidden = (borders.iter())
+        .filter(|(border, reach)| **reach == Reach::Hidden && border.starts_with(path));
+    let hidden: Vec<&Path> = hidden.map(|(border, _)| *border).collect();
+    if hidden.is_empty() {
         return grant(ruleset, path, AccessFs::from_read(LEAST));
+    }
+    // The right to list would reach into a hidden folder, but gives nothing of a hidden file away.
+    if !hidden.iter().any(|hidden| hidden.is_dir()) {
+        grant(ruleset, path, AccessFs::ReadDir.into())?;
     }
     for entry in fs::read_dir(path).into_iter().flatten().flatten() {
         if !borders.contains_key(entry.path().as_path()) {

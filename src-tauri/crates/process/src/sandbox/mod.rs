@@ -6,13 +6,14 @@ mod bubblewrap;
 mod caches;
 mod confinement;
 #[cfg(target_os = "linux")]
-mod landlock;
+mod held;
 #[cfg(target_os = "linux")]
-mod metadata;
+mod landlock;
 #[cfg(any(target_os = "macos", all(test, unix)))]
 mod seatbelt;
 #[cfg(target_os = "linux")]
 mod seccomp;
+mod toolchains;
 #[cfg(any(target_os = "macos", all(test, unix)))]
 mod trial;
 
@@ -26,7 +27,10 @@ pub use confinement::{Confinement, Reach};
 
 /// A sandbox that was seen to work on this machine.
 #[derive(Debug, Clone)]
-pub struct Sandbox(Kind);
+pub struct Sandbox {
+    kind: Kind,
+    sees_writes: bool,
+}
 
 #[derive(Debug, Clone)]
 enum Kind {
@@ -53,7 +57,7 @@ impl Sandbox {
 
     #[cfg(target_os = "macos")]
     pub async fn detect(_layers: &Path) -> Result<Self, String> {
-        let sandbox = Self(Kind::Seatbelt).tried().await?;
+        let sandbox = Self::tried(Kind::Seatbelt).await?;
         // Apple documents none of the profile's language, and may change it with any update.
         match trial::breaches(&sandbox).await {
             Ok(breaches) if breaches.is_empty() => Ok(sandbox),
@@ -73,40 +77,81 @@ impl Sandbox {
     #[cfg(target_os = "linux")]
     pub async fn bubblewrap(layers: &Path) -> Result<Self, String> {
         let found = bubblewrap::Bubblewrap::find(layers).await?;
-        Self(Kind::Bubblewrap(found)).tried().await
+        Self::tried(Kind::Bubblewrap(found)).await
     }
 
     #[cfg(target_os = "linux")]
     pub async fn landlock() -> Result<Self, String> {
-        Self(Kind::Landlock).tried().await
+        Self::tried(Kind::Landlock).await
     }
 
     #[cfg(unix)]
-    async fn tried(self) -> Result<Self, String> {
+    async fn tried(kind: Kind) -> Result<Self, String> {
+        let sees_writes = cfg!(target_os = "linux");
+        let sandbox = Self { kind, sees_writes };
+        match sandbox.trial().await {
+            // The system may forbid looking into a child, or be holding its calls already.
+            Err(_) if sees_writes => {
+                let blind = sandbox.blind();
+                blind.trial().await.map(|()| blind)
+            }
+            tried => tried.map(|()| sandbox),
+        }
+    }
+
+    #[cfg(unix)]
+    async fn trial(&self) -> Result<(), String> {
+        struct Heedless;
+        impl crate::Watcher for Heedless {
+            fn before(&self, _: Option<&crate::Write>) -> io::Result<()> {
+                Ok(())
+            }
+
+            fn returned(&self, _: std::time::Instant) -> bool {
+                false
+            }
+        }
         let failed = |why: &dyn std::fmt::Display| {
             let why = why.to_string();
             let why = why.trim().trim_end_matches('.');
             format!("{} cannot start here: {why}.", self.name())
         };
         let scratch = tempfile::tempdir().map_err(|error| failed(&error))?;
-        let confinement = Confinement::new(scratch.path());
-        let trial = crate::Command::new("/bin/sh").args(["-c", ":"]);
-        let trial = trial.current_dir("/").confined(&self, confinement);
+        let mut confinement = Confinement::new(scratch.path());
+        if self.sees_writes {
+            // A call that cannot be looked into fails, and the trial with it.
+            confinement.watcher = Some(std::sync::Arc::new(Heedless));
+        }
+        let trial = crate::Command::new("/bin/sh").args(["-c", r#": > "$TMPDIR/trial""#]);
+        let trial = trial.current_dir("/").confined(self, confinement);
         match trial.output().await {
-            Ok(output) if output.status.success() => Ok(self),
+            Ok(output) if output.status.success() => Ok(()),
             Ok(output) => Err(failed(&String::from_utf8_lossy(&output.stderr))),
             Err(error) => Err(failed(&error)),
         }
     }
 
     pub fn name(&self) -> &'static str {
-        match self.0 {
+        match self.kind {
             #[cfg(target_os = "linux")]
             Kind::Bubblewrap(_) => "bubblewrap",
             #[cfg(target_os = "linux")]
             Kind::Landlock => "Landlock",
             #[cfg(target_os = "macos")]
             Kind::Seatbelt => "Seatbelt",
+        }
+    }
+
+    /// It can tell a confinement's watcher of each write.
+    pub fn sees_writes(&self) -> bool {
+        self.sees_writes
+    }
+
+    /// The same sandbox, as it is on a system where writes cannot be seen.
+    pub fn blind(self) -> Self {
+        Self {
+            sees_writes: false,
+            ..self
         }
     }
 
@@ -127,7 +172,7 @@ impl Sandbox {
         confinement: &Confinement,
         launch: Launch,
     ) -> io::Result<Enclosed> {
-        match self.0 {
+        match self.kind {
             #[cfg(target_os = "linux")]
             Kind::Bubblewrap(ref bubblewrap) => bubblewrap.enclose(confinement, launch),
             #[cfg(target_os = "linux")]

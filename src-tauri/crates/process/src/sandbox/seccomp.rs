@@ -3,15 +3,18 @@
 
 use std::{
     io,
-    os::fd::{FromRawFd, OwnedFd},
+    os::{
+        fd::{FromRawFd, OwnedFd},
+        unix::net::UnixStream,
+    },
 };
 
 use libc::{
-    BPF_ABS, BPF_ALU, BPF_AND, BPF_JEQ, BPF_JGE, BPF_JMP, BPF_LD, BPF_RET, BPF_W,
+    BPF_ABS, BPF_ALU, BPF_AND, BPF_JEQ, BPF_JGE, BPF_JMP, BPF_JSET, BPF_LD, BPF_RET, BPF_W,
     SECCOMP_RET_ALLOW, SECCOMP_RET_ERRNO, SECCOMP_RET_USER_NOTIF, c_int, c_long, sock_filter,
 };
 
-use super::metadata;
+use super::held::{self, calls};
 
 #[cfg(target_arch = "x86_64")]
 const ARCHITECTURE: u32 = 0xC000_003E;
@@ -31,17 +34,20 @@ const X32: u32 = 0x4000_0000;
 pub(super) struct Allowed {
     pub internet: bool,
     pub unix_sockets: bool,
-    /// Changing modes, owners and times. If not, such calls go to the clerk in `metadata`.
+    /// Changing modes, owners and times. If not, such calls are held for the clerk.
     pub metadata: bool,
+    /// If not, every call that can change a file is held for a watcher.
+    pub unseen_writes: bool,
 }
 
 pub(super) struct Filter {
     program: Vec<sock_filter>,
-    notifies: bool,
+    /// Who hears of the calls that are held.
+    supervisor: Option<UnixStream>,
 }
 
 impl Filter {
-    pub fn new(allowed: Allowed) -> Self {
+    pub fn new(allowed: Allowed, supervisor: Option<UnixStream>) -> Self {
         let unknown = refuse(libc::ENOSYS);
         let mut program = vec![
             load(CALLER_ARCHITECTURE),
@@ -70,41 +76,50 @@ impl Filter {
             let connected = [libc::SOCK_STREAM, libc::SOCK_SEQPACKET];
             on(libc::SYS_socketpair, &only(kind, connected));
         }
-        if !allowed.metadata {
-            for call in metadata::JUDGED {
-                on(*call, &[statement(BPF_RET, SECCOMP_RET_USER_NOTIF)]);
-            }
-            for call in metadata::UNSUPPORTED {
-                on(*call, &[refuse(libc::EOPNOTSUPP)]);
+        let allow = statement(BPF_RET, SECCOMP_RET_ALLOW);
+        let hold = statement(BPF_RET, SECCOMP_RET_USER_NOTIF);
+        for (call, is_metadata) in calls::all() {
+            let flags = calls::OPENING.iter().find(|(opening, _)| *opening == call);
+            match flags.map(|(_, argument)| load(FIRST_ARGUMENT + 8 * argument)) {
+                _ if allowed.unseen_writes && (allowed.metadata || !is_metadata) => {}
+                Some(flags) => {
+                    let writes = jump(BPF_JSET, calls::WRITING as u32, 0, 1);
+                    on(call, &[flags, writes, hold, allow]);
+                }
+                None => on(call, &[hold]),
             }
         }
-        program.push(statement(BPF_RET, SECCOMP_RET_ALLOW));
+        program.push(allow);
         Self {
             program,
-            notifies: !allowed.metadata,
+            supervisor,
         }
     }
 
-    /// Returns the descriptor on which the calls for the clerk arrive.
     #[allow(unsafe_code)] // It exists only as a system call.
-    pub fn apply(&self) -> io::Result<Option<OwnedFd>> {
+    pub fn apply(&self) -> io::Result<()> {
         let program = libc::sock_fprog {
             len: self.program.len() as u16,
             filter: self.program.as_ptr().cast_mut(),
         };
-        let flags = match self.notifies {
-            true => libc::SECCOMP_FILTER_FLAG_NEW_LISTENER,
-            false => 0,
-        };
-        // SAFETY: the program outlives the call, and a returned descriptor is new.
-        unsafe {
+        // SAFETY: the program outlives the call.
+        let install = |flags: libc::c_ulong| unsafe {
             libc::prctl(libc::PR_SET_NO_NEW_PRIVS, 1_u64, 0_u64, 0_u64, 0_u64);
             let mode = libc::SECCOMP_SET_MODE_FILTER;
             match libc::syscall(libc::SYS_seccomp, mode, flags, &raw const program) {
                 -1 => Err(io::Error::last_os_error()),
-                new => Ok(self.notifies.then(|| OwnedFd::from_raw_fd(new as c_int))),
+                new => Ok(new as c_int),
             }
-        }
+        };
+        let Some(supervisor) = &self.supervisor else {
+            return install(0).map(drop);
+        };
+        // Since Linux 5.19 a signal need not interrupt a call that Deskhand is looking at.
+        let listening = libc::SECCOMP_FILTER_FLAG_NEW_LISTENER;
+        let listener = install(listening | libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV)
+            .or_else(|_| install(listening))?;
+        // SAFETY: the descriptor is new.
+        held::hand_over(supervisor, &unsafe { OwnedFd::from_raw_fd(listener) })
     }
 }
 

@@ -124,6 +124,7 @@ impl Tool for CommandTool {
                 read: own.read.clone(),
                 write: own.write.clone(),
                 full_rights: own.full_rights,
+                ..Needs::default()
             },
         };
         let shown = |(name, text): (&String, &String)| {

@@ -99,9 +99,9 @@ async fn act(desk: &Desk, action: &Action) {
                 call: "command".into(),
                 workspace: desk.workspace().into(),
             };
-            let coverage = desk
-                .undo
-                .coverage(&[desk.workspace().into()], &desk.session.places);
+            let coverage =
+                desk.undo
+                    .coverage(&[desk.workspace().into()], &desk.session.places, &[]);
             let checkpoint = desk
                 .undo
                 .checkpoint(&origin, &coverage, &Default::default());

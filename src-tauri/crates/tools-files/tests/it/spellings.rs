@@ -1,49 +1,18 @@
 //! Two names for one file, on disks that ignore case and on those that do not.
 
-use std::{
-    fs,
-    io::{self, Write},
-    path::{Path, PathBuf},
-    process::Command,
-};
+use std::{fs, path::Path};
 
-use deskhand_kit::tree;
+use deskhand_kit::{mount::Mount, tree};
 use deskhand_protocol::UndoScope;
 use deskhand_undo::disk::folded;
 use serde_json::{Value, json};
 
 use crate::desk::Desk;
 
-/// Unmounted when it is dropped.
-struct Mount(PathBuf);
-
-impl Mount {
-    /// `script` mounts something at `$1`, and may use the file `$2`.
-    fn by(script: &str, desk: &Desk) -> Option<Self> {
-        let (folder, image) = (desk.path("card"), desk.root.join("image"));
-        fs::create_dir(&folder).unwrap();
-        let mut command = Command::new("sh");
-        command.args(["-ec", script, "sh"]).args([&folder, &image]);
-        if command.output().unwrap().status.success() {
-            return Some(Self(folder));
-        }
-        // Past the test harness, which shows nothing of a test that passes.
-        let _ = writeln!(io::stderr(), "NOT RUN: this test needs root, for: {script}");
-        None
-    }
-
-    /// The file system of memory cards, which ignores case.
-    fn exfat(desk: &Desk) -> Option<Self> {
-        let script =
-            r#"truncate -s 8M "$2"; mkfs.exfat "$2"; mount -t exfat-fuse -o loop "$2" "$1""#;
-        Self::by(script, desk)
-    }
-}
-
-impl Drop for Mount {
-    fn drop(&mut self) {
-        let _ = Command::new("umount").arg("-l").arg(&self.0).status();
-    }
+/// The file system of memory cards, which ignores case.
+fn exfat(desk: &Desk) -> Option<Mount> {
+    let script = r#"truncate -s 8M "$2"; mkfs.exfat "$2"; mount -t exfat-fuse -o loop "$2" "$1""#;
+    Mount::by(script, &desk.path("card"))
 }
 
 fn pair(from: &str, to: &str, overwrite: bool) -> Value {
@@ -59,7 +28,7 @@ fn names(folder: &Path) -> Vec<String> {
 #[tokio::test]
 async fn where_case_is_ignored_a_change_of_case_renames_and_is_undone() {
     let desk = Desk::approving();
-    let Some(card) = Mount::exfat(&desk) else {
+    let Some(card) = exfat(&desk) else {
         return;
     };
     desk.put("card/DCIM/IMG.JPG", "photo");
@@ -86,7 +55,7 @@ async fn where_case_is_ignored_a_change_of_case_renames_and_is_undone() {
 #[tokio::test]
 async fn where_case_is_ignored_nothing_goes_onto_or_into_itself() {
     let desk = Desk::approving();
-    let Some(_card) = Mount::exfat(&desk) else {
+    let Some(_card) = exfat(&desk) else {
         return;
     };
     for name in ["DCIM/É.JPG", "a", "b"] {
@@ -117,7 +86,7 @@ async fn where_case_is_ignored_nothing_goes_onto_or_into_itself() {
 async fn a_file_does_not_replace_itself_through_a_second_mount() {
     let desk = Desk::approving();
     desk.put("real/only", "mine");
-    let Some(_card) = Mount::by(r#"mount --bind "$1/../real" "$1""#, &desk) else {
+    let Some(_card) = Mount::by(r#"mount --bind "$1/../real" "$1""#, &desk.path("card")) else {
         return;
     };
     for tool in ["file_copy", "file_move"] {

@@ -11,6 +11,7 @@ use deskhand_commands::Commands;
 use deskhand_kit::rig::Rig;
 use deskhand_process::Sandbox;
 use deskhand_protocol::Outcome;
+use deskhand_tool::Places;
 use deskhand_undo::{Limits, Undo};
 use serde_json::{Value, json};
 
@@ -31,7 +32,18 @@ impl Deref for Desk {
 impl Desk {
     /// Its user approves everything, and its sandbox is still to be chosen.
     pub fn with_limits(limits: Limits) -> Self {
+        Self::of(Rig::default(), limits)
+    }
+
+    /// In a home that is there already, with a folder `work`.
+    pub fn in_home(home: &Path) -> Self {
         let mut rig = Rig::default();
+        let places = Places::new(&home.join("work"), home, &[home.join(".deskhand")]);
+        rig.session.places = places.unwrap().into();
+        Self::of(rig, Limits::default())
+    }
+
+    fn of(mut rig: Rig, limits: Limits) -> Self {
         rig.approve_all();
         let undo = Undo::open(rig.own().join("undo")).with_limits(limits);
         let layers = rig.own().join("packages");
@@ -60,6 +72,14 @@ impl Desk {
         let desk = Self::with_limits(Limits::default());
         desk.commands
             .use_sandbox(Ok(Sandbox::landlock().await.unwrap()));
+        desk
+    }
+
+    /// With a sandbox that cannot see writes.
+    pub async fn blind() -> Self {
+        let desk = Self::with_limits(Limits::default());
+        let sandbox = Sandbox::bubblewrap(&desk.own().join("packages")).await;
+        desk.commands.use_sandbox(Ok(sandbox.unwrap().blind()));
         desk
     }
 
@@ -120,10 +140,23 @@ impl Desk {
     pub fn make_repository(&self) {
         self.write("../.gitconfig", "[user]\nname = A\nemail = a@example.com\n");
         self.write("tracked", "one\n");
-        let mut git = std::process::Command::new("sh");
-        git.args(["-c", "git init -qb main && git add . && git commit -qm one"]);
-        git.current_dir(self.workspace()).env("HOME", self.home());
-        assert!(git.status().unwrap().success(), "install git");
+        self.as_user("git init -qb main && git add . && git commit -qm one");
+    }
+
+    /// What a script printed that the user ran in the workspace.
+    pub fn as_user(&self, script: &str) -> String {
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-ec", script]).current_dir(self.workspace());
+        let output = shell.env("HOME", self.home()).output().unwrap();
+        assert!(output.status.success(), "{script}: {output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// How many large files the undo history holds.
+    pub fn stored_files(&self) -> usize {
+        fs::read_dir(self.own().join("undo/content"))
+            .unwrap()
+            .count()
     }
 }
 

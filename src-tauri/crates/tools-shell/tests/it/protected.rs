@@ -28,14 +28,18 @@ async fn own_data_and_credentials_cannot_be_read() {
         ] {
             desk.write(format!("../{path}"), SECRET);
         }
-        desk.write("../.config/plain", "plain");
+        desk.write("../.config/plain", "readable");
+        desk.allow("read(~)");
         symlink("vault/aws", desk.home().join(".aws")).unwrap();
         symlink("../.ssh/key", desk.workspace().join("link")).unwrap();
         let workspace = desk.workspace().to_owned();
         find_places_again(&mut desk, &workspace);
         let all = "cat link ~/.{deskhand/settings,ssh/key,netrc,env,config/gh/hosts,aws/key,config/plain} ~/vault/aws/key";
         let text = desk.refused(all).await;
-        assert!(text.contains("plain") && !text.contains(SECRET), "{text}");
+        assert!(
+            text.contains("readable") && !text.contains(SECRET),
+            "{text}"
+        );
         assert_says(
             &desk.refused("cat ~/.deskhand/settings").await,
             "Deskhand's own",
@@ -224,6 +228,7 @@ async fn with_the_home_as_workspace_start_up_files_stay_as_they_are() {
 async fn the_users_denying_rules_hold_inside() {
     for desk in Desk::in_each_sandbox().await {
         desk.write("../private/file", SECRET);
+        desk.allow("read(~/private)");
         desk.printed("cat ../private/file").await;
         desk.deny("read(~/private)");
         let text = desk.refused("cat ../private/file").await;

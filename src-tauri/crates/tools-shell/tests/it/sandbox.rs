@@ -25,6 +25,7 @@ async fn it_writes_only_in_the_workspace_and_the_scratch_folder() {
     for desk in Desk::in_each_sandbox().await {
         let outside = desk.write("../work-2/file", "mine");
         symlink(&outside, desk.workspace().join("link")).unwrap();
+        desk.allow("read(~/work-2)");
         let before = fs::metadata(&outside).unwrap();
         let inside = "echo a > a; chmod 755 a; touch -d 2001-01-01 a; cp -p a $TMPDIR/b";
         desk.printed(&format!("set -e; {inside}")).await;

@@ -3,6 +3,9 @@ use std::{
     fs,
     os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
+    sync::atomic::{AtomicBool, Ordering},
+    thread,
+    time::Duration,
 };
 
 use deskhand_protocol::{Preset, UndoScope};
@@ -11,10 +14,16 @@ use serde_json::{Value, json};
 
 use crate::desk::{Desk, assert_says, eventually};
 
+/// Starts the names of what another writer works on.
+const THEIRS: &str = "theirs";
+
 /// Every entry's mode, which includes its kind, and its content's hash or its link's target.
 fn tree(folder: &Path) -> BTreeMap<PathBuf, (u32, String)> {
     let mut entries = BTreeMap::new();
     for entry in fs::read_dir(folder).unwrap().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(THEIRS) {
+            continue;
+        }
         let (path, found) = (entry.path(), entry.metadata().unwrap());
         let content = match fs::read_link(&path) {
             Ok(target) => target.display().to_string(),
@@ -89,11 +98,13 @@ async fn a_command_that_is_killed_times_out_or_is_stopped_is_undone_too() {
 }
 
 #[tokio::test]
-async fn a_workspace_too_large_is_reported_first_even_when_trusted() {
+async fn a_workspace_too_large_for_a_snapshot_is_reported_first_even_when_trusted() {
     let desk = Desk::with_limits(Limits {
         entries: 5,
         ..Limits::default()
     });
+    let sandbox = deskhand_process::Sandbox::landlock().await.unwrap();
+    desk.commands.use_sandbox(Ok(sandbox.blind()));
     desk.standing().preset = Preset::TrustWorkspace;
     desk.printed("touch {1..9}").await;
     assert!(desk.questions().is_empty());
@@ -137,8 +148,24 @@ fn random_call(random: &mut fastrand::Rng) -> (&'static str, Value) {
 
 const NAMES: [&str; 4] = ["a", "b c", ".d", "é"];
 
+/// Saves, replaces, moves and deletes files of its own until it is told to stop.
+fn write_beside(workspace: &Path, seed: u64, stop: &AtomicBool) {
+    let mut random = fastrand::Rng::with_seed(seed);
+    while !stop.load(Ordering::Relaxed) {
+        let [a, b] = [(); 2].map(|()| workspace.join(format!("{THEIRS} {}", random.u8(..6))));
+        let _ = match random.u8(..6) {
+            0 | 1 => fs::write(a, random.u64(..).to_string()),
+            2 => fs::rename(a, b),
+            3 => fs::create_dir(&a).and_then(|()| fs::write(a.join("file"), "theirs")),
+            4 => fs::remove_file(a),
+            _ => fs::remove_dir_all(a),
+        };
+        thread::sleep(Duration::from_millis(1));
+    }
+}
+
 #[tokio::test]
-async fn random_changes_by_tool_and_by_shell_are_undone_exactly() {
+async fn random_changes_by_tool_and_by_shell_are_undone_exactly_beside_another_writer() {
     let seeds = std::env::var("DESKHAND_TEST_SEEDS").map_or(8, |seeds| seeds.parse().unwrap());
     let (mut turns, mut changing) = (0, 0);
     for seed in 0..seeds {
@@ -149,6 +176,12 @@ async fn random_changes_by_tool_and_by_shell_are_undone_exactly() {
             desk.write(path, path);
         }
         let (mut states, mut calls) = (vec![tree(desk.workspace())], Vec::new());
+        let (stop, workspace) = (
+            std::sync::Arc::new(AtomicBool::new(false)),
+            desk.workspace().to_owned(),
+        );
+        let stopped = stop.clone();
+        let writer = thread::spawn(move || write_beside(&workspace, seed, &stopped));
         for turn in 1..=5 {
             desk.rig.session.turn = turn;
             for _ in 0..random.usize(1..=5) {
@@ -158,9 +191,18 @@ async fn random_changes_by_tool_and_by_shell_are_undone_exactly() {
             }
             states.push(tree(desk.workspace()));
         }
+        stop.store(true, Ordering::Relaxed);
+        writer.join().unwrap();
+        let theirs = || {
+            let mut all = deskhand_kit::tree::state(desk.workspace());
+            all.retain(|path, _| path.to_string_lossy().starts_with(THEIRS));
+            all
+        };
+        let left_by_them = theirs();
         turns += 5;
         changing += states.windows(2).filter(|pair| pair[0] != pair[1]).count();
         let is_as_after = |turn: u32| {
+            assert_eq!(theirs(), left_by_them, "seed {seed}: {calls:#?}");
             assert_eq!(
                 tree(desk.workspace()),
                 states[turn as usize],

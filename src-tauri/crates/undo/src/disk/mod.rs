@@ -19,7 +19,7 @@ use cap_std::{
     ambient_authority,
     fs::{Dir, OpenOptions},
 };
-pub(crate) use platform::stamp;
+pub(crate) use platform::{clone_into, device, stamp};
 pub use platform::{has_other_names, mode};
 pub use staged::Staged;
 use unicode_normalization::UnicodeNormalization;
@@ -28,6 +28,8 @@ use unicode_normalization::UnicodeNormalization;
 pub(crate) const DEEPEST: usize = 128;
 
 const DRAFT: &str = ".deskhand-";
+/// Ends the name of a draft that is a copy.
+const COPY: &str = ".tmp";
 
 /// An open folder.
 pub struct Folder(Dir);
@@ -135,9 +137,13 @@ impl Folder {
         Ok(())
     }
 
-    fn slot(&self, name: impl Into<OsString>) -> io::Result<Slot> {
-        let (folder, name) = (Self(self.0.try_clone()?), name.into());
-        Ok(Slot { folder, name })
+    pub(crate) fn slot(&self, name: impl Into<OsString>) -> io::Result<Slot> {
+        Ok(Self(self.0.try_clone()?).into_slot(name))
+    }
+
+    pub(crate) fn into_slot(self, name: impl Into<OsString>) -> Slot {
+        let (folder, name) = (self, name.into());
+        Slot { folder, name }
     }
 }
 
@@ -267,7 +273,7 @@ impl Slot {
                 self.copy_to(to, stop)?;
                 // Set aside in one step, so that a failure leaves it whole in exactly one place.
                 let aside = self
-                    .draft(".tmp")
+                    .draft(COPY)
                     .and_then(|aside| self.rename_to(&aside).map(|()| aside));
                 let _ = aside.as_ref().unwrap_or(to).discard();
                 aside.map(drop)
@@ -308,7 +314,8 @@ impl Slot {
 
     /// Never replaces anything, and the copy appears whole or not at all. Links stay links.
     pub fn copy_to(&self, to: &Self, stop: Stop) -> io::Result<()> {
-        let draft = to.draft(".tmp")?;
+        let _held = to.folder.hold_for_a_copy();
+        let draft = to.draft(COPY)?;
         let copied = self.copy_into(&draft, stop);
         let placed = copied.and_then(|()| draft.rename_to(to));
         if placed.is_err() {

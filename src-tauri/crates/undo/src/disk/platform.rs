@@ -11,11 +11,33 @@ mod system {
         Dir, Metadata, MetadataExt, OpenOptions, OpenOptionsExt, Permissions, PermissionsExt,
     };
 
+    use tempfile::NamedTempFile;
+
     use crate::tree::Stamp;
 
     /// Whether it has hard links.
     pub fn has_other_names(metadata: &Metadata) -> bool {
         metadata.nlink() > 1
+    }
+
+    pub(crate) fn device(metadata: &Metadata) -> u64 {
+        metadata.dev()
+    }
+
+    /// A new file in `folder` that shares the blocks of `file`, where the file system can do that.
+    pub(crate) fn clone_into(file: &File, folder: &Path) -> io::Result<NamedTempFile> {
+        #[cfg(target_os = "macos")]
+        return tempfile::Builder::new().make_in(folder, |path| {
+            use rustix::fs::{CWD, CloneFlags, fclonefileat};
+            fclonefileat(file, CWD, path, CloneFlags::NOOWNERCOPY)?;
+            File::open(path)
+        });
+        #[cfg(not(target_os = "macos"))]
+        {
+            let clone = NamedTempFile::new_in(folder)?;
+            rustix::fs::ioctl_ficlone(&clone, file)?;
+            Ok(clone)
+        }
     }
 
     /// The permission bits.
@@ -94,6 +116,15 @@ mod system {
     /// Whether it has hard links. Windows tells that only of a file that is open.
     pub fn has_other_names(_: &Metadata) -> bool {
         false
+    }
+
+    pub(crate) fn device(_: &Metadata) -> u64 {
+        0
+    }
+
+    /// NTFS has no clones.
+    pub(crate) fn clone_into(_: &File, _: &Path) -> io::Result<tempfile::NamedTempFile> {
+        Err(io::ErrorKind::Unsupported.into())
     }
 
     /// The read-only flag, as permission bits.

@@ -1,8 +1,12 @@
-use std::{fs::File, io};
+use std::{
+    ffi::OsStr,
+    fs::{File, TryLockError},
+    io,
+};
 
 use cap_std::fs::Metadata;
 
-use super::{DRAFT, Folder, Slot, mode, platform};
+use super::{COPY, DRAFT, Folder, Slot, mode, platform};
 
 const ENDING: &str = ".new";
 
@@ -36,22 +40,31 @@ impl Slot {
 }
 
 impl Folder {
-    /// Removes what a Deskhand that was killed had staged here.
+    /// Held while a copy here is under way. It may be a folder, which has no lock of its own.
+    pub(super) fn hold_for_a_copy(&self) -> Option<File> {
+        let folder = self.0.open(".").ok()?.into_std();
+        folder.lock_shared().ok().map(|()| folder)
+    }
+
+    /// Removes what a Deskhand that was killed had staged or half copied here.
     pub(crate) fn remove_abandoned_drafts(&self) -> io::Result<()> {
-        let is_staged = |name: &str| {
+        let is_draft = |name: &OsStr, ending: &str| {
             let number = name
-                .strip_prefix(DRAFT)
-                .and_then(|rest| rest.strip_suffix(ENDING));
+                .to_str()
+                .and_then(|name| name.strip_prefix(DRAFT)?.strip_suffix(ending));
             number
                 .is_some_and(|number| number.len() == 16 && u64::from_str_radix(number, 16).is_ok())
         };
+        let folder = self.0.open(".").map(cap_std::fs::File::into_std);
+        let is_copying = (folder.as_ref())
+            .is_ok_and(|it| matches!(it.try_lock(), Err(TryLockError::WouldBlock)));
         for name in self.names()? {
-            if name.to_str().is_some_and(is_staged)
-                && self
-                    .file(&name)
+            let is_free = || {
+                self.file(&name)
                     .is_ok_and(|file| file.try_lock_shared().is_ok())
-            {
-                self.slot(name)?.remove()?;
+            };
+            if (is_draft(&name, ENDING) && is_free()) || (is_draft(&name, COPY) && !is_copying) {
+                self.slot(name)?.discard()?;
             }
         }
         Ok(())

@@ -88,7 +88,7 @@ impl Desk {
     }
 
     pub fn coverage(&self) -> Coverage {
-        self.undo.coverage(&[self.root().into()], &self.places)
+        self.undo.coverage(&[self.root().into()], &self.places, &[])
     }
 
     pub fn begin(&self, turn: u32) -> Checkpoint {

@@ -231,7 +231,7 @@ fn deskhands_own_folder_is_never_rolled_back() {
     let desk = Desk::new();
     let coverage = desk
         .undo
-        .coverage(std::slice::from_ref(&desk.places.home), &desk.places);
+        .coverage(std::slice::from_ref(&desk.places.home), &desk.places, &[]);
     let checkpoint = desk
         .undo
         .checkpoint(&desk.origin(1), &coverage, &Default::default());

@@ -29,7 +29,7 @@ fn begin_apart(store: &Path, workspace: &Path, chat: &str, turn: u32) -> Checkpo
         call: "call".into(),
         workspace: workspace.into(),
     };
-    let coverage = undo.coverage(&[workspace.into()], &places);
+    let coverage = undo.coverage(&[workspace.into()], &places, &[]);
     undo.checkpoint(&origin, &coverage, &CancellationToken::new())
         .unwrap()
 }
@@ -160,7 +160,9 @@ fn a_newer_or_damaged_history_is_reported_beforehand_and_kept() {
         let database = desk.store.join("undo.sqlite");
         if newer {
             let connection = rusqlite::Connection::open(&database).unwrap();
-            connection.execute_batch("PRAGMA user_version = 2").unwrap();
+            connection
+                .execute_batch("PRAGMA user_version = 99")
+                .unwrap();
         } else {
             fs::write(
                 &database,
@@ -275,15 +277,16 @@ fn the_oldest_turns_make_way_visibly() {
     let desk = with_room_for(2 * MIB);
     for turn in 1..=6 {
         desk.command(turn, "head -c 600000 /dev/urandom > a");
-        assert!(desk.large_content() <= 2 * MIB);
+        // Beside the limit there is the copy of the folder as it is.
+        assert!(desk.large_content() <= 2 * MIB + 600_000);
     }
     let turns = desk.undo.changes("chat").unwrap();
     let undoable: Vec<usize> = turns.iter().map(|turn| turn.files.len()).collect();
-    assert_eq!(undoable, [0, 0, 0, 0, 1, 1]);
-    assert!(turns[0].left_out[0].contains("made way"));
+    assert_eq!(undoable, [1, 0, 0, 1, 1, 1]);
+    assert!(turns[1].left_out[0].contains("made way"));
     let report = desk
         .undo
-        .undo("chat", &UndoScope::Since { turn: 1 })
+        .undo("chat", &UndoScope::Since { turn: 2 })
         .unwrap();
     assert_eq!((report.restored.len(), report.kept.len()), (1, 0));
 }

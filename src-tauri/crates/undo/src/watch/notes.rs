@@ -1,0 +1,429 @@
+//! Turning a write that is about to happen into records, and a list of the files to save first.
+
+use std::{
+    collections::HashMap,
+    ffi::OsStr,
+    io,
+    path::{Path, PathBuf},
+    time::Instant,
+};
+
+use deskhand_process::{Write, has_a_writer};
+
+use super::log::{Id, Key, Log, Look, Record, Sight};
+use crate::{
+    change::git_folder,
+    coverage::Scope,
+    disk::{self, DEEPEST, Folder, Metadata, Slot},
+    regenerable::is_regenerable,
+    scan::leaf,
+    tree::{Closed, Entry, Kind, now},
+};
+
+pub(crate) struct Notes {
+    pub scope: Scope,
+    started: i64,
+    pub log: Log,
+    pub unwritten: Vec<Record>,
+    pub unsaved: Vec<(Id, PathBuf)>,
+    /// The names that the command may not be done with, and when it last touched each.
+    fresh: HashMap<Key, (PathBuf, Instant)>,
+}
+
+/// A name that undo covers, with what is there now.
+struct Spot<'a> {
+    key: Key,
+    path: &'a Path,
+    now: Option<Metadata>,
+}
+
+impl Spot<'_> {
+    fn id(&self) -> Option<Id> {
+        self.now.as_ref().map(Id::of)
+    }
+}
+
+impl Notes {
+    pub fn new(scope: Scope, log: Log) -> Self {
+        Self {
+            scope,
+            started: now(),
+            log,
+            unwritten: Vec::new(),
+            unsaved: Vec::new(),
+            fresh: HashMap::new(),
+        }
+    }
+
+    fn add(&mut self, record: Record) {
+        self.log.apply(&record);
+        self.unwritten.push(record);
+    }
+
+    pub fn take(&mut self, write: &Write) -> io::Result<()> {
+        match write {
+            Write::Create(path) => self.locate(path)?.iter().for_each(|spot| self.fill(spot)),
+            Write::Remove(path) => self.locate(path)?.iter().for_each(|spot| self.remove(spot)),
+            Write::Content(path) | Write::Mode(path) => self.change_in_place(write, path)?,
+            Write::Times(path) => {
+                if let Some(key) = self.key_of(path).filter(|key| self.is_filled(key)) {
+                    let now = disk::metadata(path)?;
+                    self.stir(&Spot { key, path, now });
+                }
+            }
+            Write::Link { from, to } => match (self.locate(from)?, self.locate(to)?) {
+                (Some(from), Some(to)) => {
+                    from.id()
+                        .into_iter()
+                        .for_each(|id| self.add(Record::GainedName(id)));
+                    self.fill(&to);
+                }
+                // Writes under its new name will not be seen.
+                (Some(_), None) => self.take(&Write::Content(from.clone()))?,
+                (None, to) => to.iter().for_each(|to| self.fill(to)),
+            },
+            Write::Rename { from, to } => {
+                let (source, target) = (self.locate(from)?, self.locate(to)?);
+                // Between two names of one file a rename does nothing.
+                let ids = [&source, &target].map(|spot| spot.as_ref().and_then(Spot::id));
+                if ids[0].is_none() || ids[0] != ids[1] {
+                    target.iter().for_each(|replaced| self.remove(replaced));
+                }
+                self.carry(from, source.as_ref(), target.as_ref())?;
+            }
+            Write::Swap(a, b) => {
+                let (first, second) = (self.locate(a)?, self.locate(b)?);
+                self.carry(a, first.as_ref(), second.as_ref())?;
+                self.carry(b, second.as_ref(), first.as_ref())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn change_in_place(&mut self, write: &Write, path: &Path) -> io::Result<()> {
+        let spot = self.locate(path)?;
+        let now = match &spot {
+            Some(spot) => spot.now.clone(),
+            None if self.scope.holds(path) => self.note_other_name(path)?,
+            None => None,
+        };
+        let known = now
+            .as_ref()
+            .and_then(|now| self.log.known.get(&Id::of(now)));
+        if let (Some(now), Some(known)) = (&now, known) {
+            let (id, has_mode_saved) = (Id::of(now), known.has_mode_saved);
+            if known.has_other_names && !known.changed_with_others {
+                self.add(Record::ChangedWithOthers(id));
+            }
+            if matches!(write, Write::Content(_)) {
+                self.save(now, path);
+            }
+            // A write clears the set-user bit.
+            if !has_mode_saved && (matches!(write, Write::Mode(_)) || disk::mode(now) > 0o777) {
+                self.add(Record::Mode(id, disk::mode(now)));
+            }
+        }
+        match (spot, write) {
+            (Some(spot), Write::Content(_)) => self.fill(&spot),
+            (Some(spot), _) if self.is_filled(&spot.key) => self.stir(&spot),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// For a file in a folder that is left out: it may have another name in one that is not.
+    fn note_other_name(&mut self, path: &Path) -> io::Result<Option<Metadata>> {
+        let slot = Slot::open(path)?;
+        let now = slot
+            .metadata()?
+            .filter(|it| it.is_file() && disk::has_other_names(it));
+        let is_old = |it: &Metadata| Id::of(it).is_older_than(self.started);
+        if let Some(now) = now.as_ref().filter(|it| is_old(it)) {
+            let (id, (folder, name)) = (Id::of(now), slot.parts());
+            if !self.log.known.contains_key(&id) {
+                self.add(Record::Found(
+                    (id, name.into()),
+                    Some(sight(folder, name, now)),
+                ));
+            }
+        }
+        Ok(now)
+    }
+
+    fn remove(&mut self, spot: &Spot) {
+        if let Some(now) = &spot.now {
+            self.save(now, spot.path);
+            self.empty(spot);
+        }
+    }
+
+    /// An end without a spot is in a folder that is left out.
+    fn carry(
+        &mut self,
+        from: &Path,
+        source: Option<&Spot>,
+        target: Option<&Spot>,
+    ) -> io::Result<()> {
+        let is_folder = || disk::metadata(from).is_ok_and(|it| it.is_some_and(|it| it.is_dir()));
+        match (source, target) {
+            (Some(source), Some(target)) => {
+                // What git moves about is not moved back, so it needs its content.
+                match git_folder(from).is_some() {
+                    true => self.remove(source),
+                    false => self.empty(source),
+                }
+                if self
+                    .log
+                    .name(&source.key)
+                    .is_some_and(|name| name.is_shared)
+                {
+                    self.add(Record::Shared(target.key.clone()));
+                }
+            }
+            (Some(source), None) => {
+                self.remove(source);
+                if is_folder() {
+                    self.remove_inside(from)?;
+                }
+            }
+            (None, Some(_)) if is_folder() => {
+                self.fill_inside(&Slot::open(from)?, 0)?;
+            }
+            (None, _) => {}
+        }
+        target.into_iter().for_each(|target| self.fill(target));
+        Ok(())
+    }
+
+    fn remove_inside(&mut self, folder: &Path) -> io::Result<()> {
+        for name in Folder::open(folder)?.names()? {
+            let path = folder.join(name);
+            let Some(spot) = self.locate(&path)? else {
+                return Ok(());
+            };
+            if self.scope.private.holds(&path) {
+                return Err(io::ErrorKind::PermissionDenied.into());
+            }
+            self.remove(&spot);
+            if spot.now.is_some_and(|now| now.is_dir()) {
+                self.remove_inside(&path)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn fill_inside(&mut self, slot: &Slot, depth: usize) -> io::Result<()> {
+        let (Ok(folder), Some(about), true) = (slot.folder(), slot.metadata()?, depth < DEEPEST)
+        else {
+            return Ok(());
+        };
+        for name in folder.names()? {
+            self.add(Record::Filled((Id::of(&about), name.clone())));
+            self.fill_inside(&folder.slot(name)?, depth + 1)?;
+        }
+        Ok(())
+    }
+
+    fn save(&mut self, now: &Metadata, path: &Path) {
+        let known = self.log.known.get(&Id::of(now));
+        if now.is_file() && known.is_some_and(|known| !known.is_saved) {
+            self.unsaved.push((Id::of(now), path.into()));
+        }
+    }
+
+    fn is_filled(&self, key: &Key) -> bool {
+        self.log.name(key).is_some_and(|name| name.is_filled)
+    }
+
+    fn fill(&mut self, spot: &Spot) {
+        if !self.is_filled(&spot.key) {
+            self.add(Record::Filled(spot.key.clone()));
+        }
+        self.stir(spot);
+    }
+
+    fn empty(&mut self, spot: &Spot) {
+        if !self.log.name_mut(&spot.key).is_emptied {
+            self.add(Record::Emptied(spot.key.clone()));
+        }
+        self.stir(spot);
+    }
+
+    /// The command is at this name again.
+    fn stir(&mut self, spot: &Spot) {
+        let name = self.log.name_mut(&spot.key);
+        let is_newly_shared = !name.is_shared && name.was_changed_by_another(spot.now.as_ref());
+        name.left = None;
+        if is_newly_shared {
+            self.add(Record::Shared(spot.key.clone()));
+        }
+        (self.fresh).insert(spot.key.clone(), (spot.path.into(), Instant::now()));
+    }
+
+    /// Notes how the command left each name that it is done with, so that what changes there later is
+    /// known to be another program's. Says whether any is still in use.
+    pub fn settle(&mut self, returned: Instant) -> bool {
+        self.fresh.retain(|key, (path, touched)| {
+            if *touched >= returned {
+                return true;
+            }
+            let folder = path
+                .parent()
+                .and_then(|folder| disk::metadata(folder).ok()?);
+            let is_there = folder.is_some_and(|it| Id::of(&it) == key.0 || key.0.is_above_a_root());
+            let Some(slot) = Slot::open(path).ok().filter(|_| is_there) else {
+                return false;
+            };
+            let has_a_writer = slot.file().map_or(Some(false), |file| has_a_writer(&file));
+            if let (Some(false), Ok(now)) = (has_a_writer, slot.metadata()) {
+                self.log.name_mut(key).left = Some(now.as_ref().map(Look::of));
+            }
+            has_a_writer == Some(true)
+        });
+        !self.fresh.is_empty()
+    }
+
+    /// Whether the command may have made, changed or moved what is at `path`. Where undo does not
+    /// look, it may have.
+    pub fn has_touched(&self, path: &Path) -> bool {
+        let is_left_out = |folder: &Path| {
+            let known = (disk::metadata(folder).ok().flatten()).map(|it| Id::of(&it));
+            known.is_some_and(|id| self.is_closed(id))
+        };
+        let known = disk::metadata(path).ok().flatten();
+        let known = known.and_then(|now| self.log.known.get(&Id::of(&now)));
+        known.is_some_and(|known| known.is_saved || known.has_mode_saved)
+            || self.key_of(path).is_some_and(|key| self.is_filled(&key))
+            || path.ancestors().any(is_left_out)
+    }
+
+    fn key_of(&self, path: &Path) -> Option<Key> {
+        let folder = match self.scope.roots.iter().position(|root| root.0 == path) {
+            Some(number) => Id::above_root(number),
+            None => Id::of(&disk::metadata(path.parent()?).ok()??),
+        };
+        Some((folder, path.file_name()?.into()))
+    }
+
+    fn is_closed(&self, id: Id) -> bool {
+        (self.log.known.get(&id)).is_some_and(|known| matches!(known.entry.kind, Kind::Closed(_)))
+    }
+
+    /// Notes the entry and each folder on the way to it. `None` if undo does not cover it.
+    fn locate<'a>(&mut self, path: &'a Path) -> io::Result<Option<Spot<'a>>> {
+        let mut roots = self.scope.roots.iter().enumerate();
+        let found = roots.find_map(|(at, root)| Some((at, root, path.strip_prefix(&root.0).ok()?)));
+        let Some((number, root, inside)) = found.filter(|_| self.scope.holds(path)) else {
+            return Ok(None);
+        };
+        if inside.iter().count() >= DEEPEST {
+            return Err(io::Error::other("its folders are nested too deeply"));
+        }
+        let moved = || io::Error::other("the folder that it is in has been moved or replaced");
+        let mut slot = Slot::open(&root.0).map_err(|_| moved())?;
+        let mut key = (Id::above_root(number), slot.parts().1.to_owned());
+        let mut now = slot.metadata()?;
+        match (now.as_ref().map(Id::of), self.log.name(&key)) {
+            (Some(_), None) => self.see(&key, slot.parts().0, now.as_ref(), true),
+            (Some(id), Some(name)) if name.found == Some(id) => {}
+            _ => return Err(moved()),
+        }
+        for name in inside {
+            let id = Id::of(&now.ok_or(io::ErrorKind::NotFound)?);
+            if self.is_closed(id) {
+                return Ok(None);
+            }
+            (slot, key) = (slot.folder()?.into_slot(name), (id, name.into()));
+            now = slot.metadata()?;
+            self.see(&key, slot.parts().0, now.as_ref(), false);
+        }
+        Ok(Some(Spot { key, path, now }))
+    }
+
+    fn see(&mut self, key: &Key, folder: &Folder, now: Option<&Metadata>, is_root: bool) {
+        let is_news = self.log.name(key).is_none_or(|name| {
+            !name.is_filled && !name.is_emptied && name.found != now.map(Id::of)
+        });
+        if !is_news {
+            return;
+        }
+        // Binding a socket makes a file too, and is not held.
+        let is_own = |it: &Sight| {
+            matches!(it.entry.kind, Kind::Special) && !it.id.is_older_than(self.started)
+        };
+        let mut sight = now
+            .map(|now| sight(folder, &key.1, now))
+            .filter(|it| !is_own(it));
+        let inside = sight
+            .as_ref()
+            .map(|it| it.id)
+            .zip(folder.folder(&key.1).ok());
+        if let (Some(sight), Some((_, inside))) = (&mut sight, &inside)
+            && !is_root
+            && is_regenerable(inside, &key.1)
+        {
+            sight.entry.kind = Kind::Closed(Closed::Regenerable);
+        }
+        self.add(Record::Found(key.clone(), sight));
+        // By these a repository is known, whose history is left to git.
+        if let Some((id, git)) = inside.filter(|_| key.1 == ".git") {
+            for part in ["HEAD", "objects", "refs"].map(OsStr::new) {
+                let now = git.metadata(part).ok().flatten();
+                self.see(&(id, part.into()), &git, now.as_ref(), false);
+            }
+        }
+    }
+
+    /// Notes the other names of the files that were changed in place. Only this looks at every file.
+    pub fn find_other_names(&mut self) {
+        if !self
+            .log
+            .known
+            .values()
+            .any(|known| known.changed_with_others)
+        {
+            return;
+        }
+        let mut ahead: Vec<PathBuf> = self.scope.roots.iter().map(|root| root.0.clone()).collect();
+        while let Some(path) = ahead.pop() {
+            let Ok(folder) = Folder::open(&path) else {
+                continue;
+            };
+            for name in folder.names().unwrap_or_default() {
+                let (Ok(Some(now)), path) = (folder.metadata(&name), path.join(&name)) else {
+                    continue;
+                };
+                let known = self.log.known.get(&Id::of(&now));
+                if now.is_dir() {
+                    let is_covered = folder
+                        .folder(&name)
+                        .is_ok_and(|it| !is_regenerable(&it, &name));
+                    ahead.extend((is_covered && self.scope.holds(&path)).then_some(path));
+                } else if known.is_some_and(|known| known.changed_with_others) {
+                    let _ = self.locate(&path);
+                }
+            }
+        }
+    }
+}
+
+pub(super) fn sight(folder: &Folder, name: &OsStr, metadata: &Metadata) -> Sight {
+    let kind = match metadata.is_dir() {
+        true => Kind::Folder {
+            listing: None,
+            entries: Default::default(),
+        },
+        false => leaf(folder, name, metadata, None),
+    };
+    Sight {
+        id: Id::of(metadata),
+        has_other_names: metadata.is_file() && disk::has_other_names(metadata),
+        entry: Entry {
+            name: name.into(),
+            mode: disk::mode(metadata),
+            stamp: disk::stamp(metadata),
+            settled: false,
+            kind,
+        },
+    }
+}
