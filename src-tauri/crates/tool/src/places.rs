@@ -190,5 +190,5 @@ fn below<'a>(path: &'a Path, folder: &Path) -> Option<&'a Path> {
             .next()
             .is_some_and(|other| HERE.may_be_same(other, part))
     };
-    folder.iter().all(is_next).then(|| parts.as_path())
+    folder.iter().all(is_next).then_some(parts.as_path())
 }

@@ -196,7 +196,8 @@ impl Undo {
         };
         let id = self.store.write(|db| {
             self.recover(db)?;
-            db.atomically(|| db.record(db.turn_of(origin)?, &origin.call, &change))
+            // A move destroys nothing, so it need not wait for the disk.
+            db.hastily(|| db.atomically(|| db.record(db.turn_of(origin)?, &origin.call, &change)))
         })?;
         let _drafts = Drafts::beside(&self.store.folder, [from, to]);
         let moved = source.move_to(&target, &|| cancel.is_cancelled());

@@ -18,7 +18,7 @@ use crate::{
     net::{self, Item},
     recover::Drafts,
     replay::{self, Refusal},
-    store::Db,
+    store::{Db, key},
     tree::now,
 };
 
@@ -70,10 +70,11 @@ impl Undo {
             self.recover(db)?;
             let mut steps = chosen(db, chat, scope, undoing)?;
             steps.retain(|step| step.undone != undoing);
-            let run = Run {
+            let mut run = Run {
                 spared: spared(&steps, keep),
                 ..Run::new(db, undoing)
             };
+            run.hold_workspaces_that_are_gone(chat, &steps)?;
             if undoing {
                 steps.reverse();
                 for step in &mut steps {
@@ -221,6 +222,30 @@ impl<'a> Run<'a> {
             }
         }
         self.report()
+    }
+
+    /// Made again, it would hold a few files and stand in the way of the real one.
+    fn hold_workspaces_that_are_gone(&mut self, chat: &str, steps: &[Recorded]) -> Result<()> {
+        let mut query = self
+            .db
+            .prepare("SELECT DISTINCT workspace FROM turns WHERE chat = ?")?;
+        for workspace in query.query_map([chat], |row| row.get::<_, Vec<u8>>(0))? {
+            let workspace = workspace?;
+            let mut above = steps.iter().flat_map(|step| step.change.path().ancestors());
+            if let Some(gone) = above
+                .find(|it| key(it) == workspace)
+                .filter(|it| !it.exists())
+                && !steps.iter().any(|step| step.change.path() == gone)
+            {
+                let held = Held {
+                    reason: "The folder has been moved or deleted since. Put it back first.".into(),
+                    with_inside: true,
+                    steps: Vec::new(),
+                };
+                self.held.insert(gone.into(), held);
+            }
+        }
+        Ok(())
     }
 
     /// Half a repository is a corrupt one, so one that was used since is left whole.

@@ -79,7 +79,7 @@ impl Taking<'_> {
         let places = match is_secret_name(name) && !is_harmless {
             true => {
                 let key = text.strip_prefix("Bearer ").unwrap_or(text);
-                Vec::from([text.len() - key.len()..text.len()])
+                Vec::from_iter(Some(text.len() - key.len()..text.len()))
             }
             false => find(text).into_iter().map(|it| it.range).collect(),
         };

@@ -1,6 +1,6 @@
 //! Two names for one file, on disks that ignore case and on those that do not.
 
-use std::{fs, path::Path};
+use std::path::Path;
 
 use deskhand_kit::{mount::Mount, tree};
 use deskhand_protocol::UndoScope;

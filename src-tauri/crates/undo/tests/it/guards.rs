@@ -337,3 +337,15 @@ fn undo_does_not_write_through_a_link_to_the_folder_beside_it() {
     assert_eq!(desk.undo_turn(1).kept.len(), 1);
     assert_eq!(desk.sh("ls beside"), "");
 }
+
+#[test]
+fn undo_does_not_make_a_renamed_workspace_again() {
+    let desk = Desk::new();
+    desk.sh("echo a > a");
+    desk.command(1, "rm a");
+    desk.sh("mv ../work ../renamed");
+    assert!(desk.undo_turn(1).kept[0].reason.contains("Put it back"));
+    fs::rename(desk.places.home.join("renamed"), desk.root()).unwrap();
+    assert_eq!(desk.undo_turn(1).kept, []);
+    assert_eq!(desk.read("a"), "a\n");
+}
