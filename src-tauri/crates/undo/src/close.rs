@@ -55,8 +55,8 @@ impl Changed {
 #[derive(Default)]
 pub(crate) struct Difference {
     pub changes: Vec<Change>,
-    /// Where the user may have been at work too.
-    pub doubtful: HashSet<PathBuf>,
+    /// The positions of the changes that may be the user's.
+    pub doubtful: HashSet<usize>,
     pub gaps: BTreeSet<(PathBuf, Gap)>,
     pub regenerable: Vec<PathBuf>,
 }
@@ -103,11 +103,9 @@ impl Undo {
             return Ok(Changed::unrecorded(words.into()));
         };
 
-        for change in &changes {
+        for (position, change) in changes.iter().enumerate() {
             let id = db.record(pending.turn, &pending.call, change)?;
-            // A file that is moved back takes the user's edits along.
-            let is_set = matches!(change, Change::Set { .. });
-            if doubtful.contains(change.path()) && (is_set || !scope.is_watched) {
+            if doubtful.contains(&position) {
                 db.execute("UPDATE changes SET doubtful = TRUE WHERE id = ?", [id])?;
                 db.leave_out(pending.turn, background::NOTE)?;
             } else if scope.is_command && !scope.is_watched {
@@ -171,13 +169,13 @@ impl Undo {
             Change::Move { .. } => true,
         });
 
-        let is_late = |path: &&std::path::Path| {
+        let is_late = |position: &usize| {
+            let path = changes[*position].path();
             let changed_at = || scope.changed_at(&after, path).unwrap_or(i64::MAX);
             outlasted_at.is_some_and(|turn_ended| changed_at() > turn_ended)
         };
-        let doubtful = changes.iter().map(Change::path).filter(is_late);
         Ok(Some(Difference {
-            doubtful: doubtful.map(Into::into).collect(),
+            doubtful: (0..changes.len()).filter(is_late).collect(),
             changes,
             gaps,
             regenerable: scope.regenerable(trees),
@@ -260,7 +258,7 @@ fn in_words(
     let in_words = |(path, gap): &(PathBuf, Gap)| format!("{}: {}.", spelled(path), gap.words());
     let is_lost = |(path, gap): &&(PathBuf, Gap)| match gap {
         Gap::Regenerable | Gap::Private => !path.exists(),
-        Gap::NotKept | Gap::Unreadable => true,
+        Gap::NotKept | Gap::Unreadable | Gap::Unrecorded => true,
         Gap::Special | Gap::GitHistory | Gap::AfterCrash => false,
     };
     let lost = gaps.iter().filter(is_lost).take(GAPS_NAMED);

@@ -33,6 +33,7 @@ pub(crate) enum Gap {
     GitHistory,
     AfterCrash,
     Private,
+    Unrecorded,
 }
 
 impl Gap {
@@ -48,6 +49,7 @@ impl Gap {
             Self::Private => {
                 "it holds passwords or keys, or a rule denies reading it, so no copy is made"
             }
+            Self::Unrecorded => "its change could not be recorded",
             Self::AfterCrash => "it changed after Deskhand had ended, so it counts as your change",
         }
     }

@@ -4,10 +4,12 @@ use std::{
     collections::HashSet,
     fs::{self, File},
     io::{self, Read, Seek, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
+use deskhand_process::has_a_writer;
 use rusqlite::{OptionalExtension, params};
+use tempfile::NamedTempFile;
 
 use crate::{
     UndoError,
@@ -50,17 +52,33 @@ impl Db<'_> {
                     Err(UndoError::Stopped) => return Err(UndoError::Stopped),
                     Err(_) => return Ok(None),
                 }
-                let mut copy = tempfile::NamedTempFile::new_in(self.content_folder())?;
+                let mut copy = NamedTempFile::new_in(self.content_folder())?;
                 let hash = pour(file.take(size), &mut copy, stop)?;
                 (copy, hash)
             }
         };
+        self.adopt(copy, &hash)?;
+        Ok(Some(hash))
+    }
+
+    /// A second name for a large file that is about to lose its only one, which takes no space.
+    pub fn link_to(&self, path: &Path, file: &File) -> Option<NamedTempFile> {
+        let about = disk::metadata(path).ok()??;
+        let is_alone = !disk::has_other_names(&about) && has_a_writer(file) == Some(false);
+        let link = |name: &Path| fs::hard_link(path, name).and_then(|()| file.try_clone());
+        (about.len() > LARGEST_IN_DATABASE && is_alone).then(|| {
+            tempfile::Builder::new()
+                .make_in(self.content_folder(), link)
+                .ok()
+        })?
+    }
+
+    pub fn adopt(&self, copy: NamedTempFile, hash: &Hash) -> Result<()> {
         copy.as_file().sync_all()?;
-        let copy = copy.persist(self.path_of(&hash)).map_err(io::Error::from)?;
+        let copy = copy.persist(self.path_of(hash)).map_err(io::Error::from)?;
         // Makes the new name durable, where the system can.
         let _ = File::open(self.content_folder()).and_then(|folder| folder.sync_all());
-        self.insert(&hash, copy.metadata()?.len(), None)?;
-        Ok(Some(hash))
+        self.insert(hash, copy.metadata()?.len(), None)
     }
 
     fn insert(&self, hash: &Hash, size: u64, bytes: Option<&[u8]>) -> Result<()> {

@@ -25,7 +25,9 @@ pub enum UndoError {
     )]
     Outgrown(String),
     #[error("{0}")]
-    NoRoom(String),
+    Unsaved(String),
+    #[error("It is no longer there.")]
+    Gone,
     #[error("Turn {turn} has no recorded change to {path}.")]
     NoSuchChange { turn: u32, path: String },
     #[error(

@@ -2,6 +2,7 @@
 
 use std::{
     collections::HashSet,
+    io::{self, Write},
     path::{Path, PathBuf},
 };
 
@@ -9,18 +10,19 @@ use crate::{
     Undo,
     content::Hash,
     error::Result,
-    history::{LARGEST_DIFFED, items_of},
+    history::items_of,
     private::Private,
     store::{DATABASE, Db, Store},
-    text::decoded,
+    text::encoding_of,
 };
 
 impl Undo {
-    /// Each file's name in the history's folder, with where to read it. `scratch` is an empty folder.
+    /// Each file's name in the history's folder, with where to read it. `scratch` is a folder to make.
     pub fn export(&self, scratch: &Path, home: &Path) -> Result<Vec<(PathBuf, PathBuf)>> {
         if !self.store.exists() {
             return Ok(Vec::new());
         }
+        std::fs::create_dir(scratch)?;
         let (private, database) = (Private::in_home(home), scratch.join(DATABASE));
         self.store.write(|db| {
             self.recover(db)?;
@@ -65,11 +67,41 @@ impl Undo {
 }
 
 fn is_free_of_keys(db: &Db, content: &Hash) -> Result<bool> {
-    if db
-        .size_of(content)?
-        .is_none_or(|size| size > LARGEST_DIFFED)
-    {
-        return Ok(true);
+    let mut search = KeySearch::default();
+    match (db.copy(content, &mut search), search.verdict) {
+        (_, Some(is_free)) => Ok(is_free),
+        (read, None) => read.map(|()| true),
     }
-    Ok(decoded(&db.read(content)?).is_none_or(|text| deskhand_redact::find(&text).is_empty()))
+}
+
+/// Fails as soon as it knows.
+#[derive(Default)]
+struct KeySearch {
+    decoder: Option<encoding_rs::Decoder>,
+    /// The latest piece, after the end of the one before it.
+    text: String,
+    verdict: Option<bool>,
+}
+
+impl Write for KeySearch {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        const LONGEST_KEY: usize = 16 << 10;
+        if self.decoder.is_none() {
+            self.decoder = encoding_of(bytes, false).map(|encoding| encoding.new_decoder());
+        }
+        let kept = self.text.len().saturating_sub(LONGEST_KEY);
+        self.text.drain(..self.text.floor_char_boundary(kept));
+        self.verdict = self.decoder.as_mut().map_or(Some(true), |decoder| {
+            self.text
+                .reserve(decoder.max_utf8_buffer_length(bytes.len())?);
+            let _ = decoder.decode_to_string(bytes, &mut self.text, false);
+            (!deskhand_redact::find(&self.text).is_empty()).then_some(false)
+        });
+        self.verdict
+            .map_or(Ok(bytes.len()), |_| Err(io::ErrorKind::InvalidData.into()))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }

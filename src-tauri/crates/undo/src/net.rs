@@ -30,7 +30,11 @@ pub(crate) fn items<'a>(changes: impl Iterator<Item = &'a Change>) -> Vec<Item> 
     let mut items = Vec::new();
     let mut by_path: BTreeMap<PathBuf, Item> = BTreeMap::new();
     for (position, change) in changes.enumerate() {
+        let mut source = None;
         if let Change::Move { from, to, .. } = change {
+            // Where it was before any folder above it moved.
+            let earlier = |above: &Path| carried(from, above, by_path.get(above)?.from.as_ref()?);
+            source = from.ancestors().skip(1).find_map(earlier);
             for (path, mut item) in take_under(&mut by_path, from) {
                 item.path = carried(&path, from, to).unwrap_or(path);
                 items.extend(by_path.insert(item.path.clone(), item));
@@ -58,7 +62,8 @@ pub(crate) fn items<'a>(changes: impl Iterator<Item = &'a Change>) -> Vec<Item> 
             Change::Move {
                 from, is_folder, ..
             } => {
-                item.from.get_or_insert_with(|| from.clone());
+                item.from
+                    .get_or_insert(source.unwrap_or_else(|| from.clone()));
                 item.is_folder = *is_folder;
             }
         }

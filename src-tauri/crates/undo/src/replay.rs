@@ -53,9 +53,9 @@ pub(crate) fn make(db: &Db, change: &Change) -> Result<(), Refusal> {
             if disk::metadata(to)?.is_some() && disk::folded(from) != disk::folded(to) {
                 return Err(taken());
             }
-            let _folders = [from, to].map(|path| path.parent().and_then(Writable::make));
+            let _folders = [from, to].map(|path| path.parent().and_then(Opened::to_write));
             // Moving a folder rewrites its own entry for its parent.
-            let own_mode = source.is_dir().then(|| Writable::make(from)).flatten();
+            let own_mode = source.is_dir().then(|| Opened::to_write(from)).flatten();
             let target = Slot::create(to)?;
             match Slot::open(from)?.move_to(&target, &|| false) {
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => return Err(taken()),
@@ -119,14 +119,18 @@ fn set(
         return refuse("There is no copy of it. A backup holds none of passwords and keys.");
     }
     // Until now the file itself was the only copy that was needed.
+    let mut taken_over = None;
     if let Some(content) = found.and_then(Node::content)
         && db.size_of(&content)?.is_none()
-        && db.put_file(&Slot::open(path)?.file()?, true, &|| false)? != Some(content)
     {
-        return refuse("It has been changed since.");
+        let file = Slot::open(path)?.file()?;
+        taken_over = db.link_to(path, &file).map(|link| (link, content));
+        if taken_over.is_none() && db.put_file(&file, true, &|| false)? != Some(content) {
+            return refuse("It has been changed since.");
+        }
     }
 
-    let _folder = path.parent().and_then(Writable::make);
+    let _folder = path.parent().and_then(Opened::to_write);
     let slot = Slot::create(path)?;
     let replaces_in_one_step =
         matches!(wanted, Some(Node::File { .. })) && !found.is_some_and(Node::is_folder);
@@ -155,6 +159,8 @@ fn set(
             staged.commit()?;
         }
     }
+    // Without it only the redo is lost, and the change is made.
+    let _ = taken_over.map(|(link, content)| db.adopt(link, &content));
     Ok(())
 }
 
@@ -215,23 +221,27 @@ pub(crate) fn written_since(folder: &Path, time: i64) -> bool {
     written || walked.is_err_and(|error| error.kind() != io::ErrorKind::NotFound)
 }
 
-/// Lets the owner write in a read-only folder for as long as it lives.
-struct Writable {
+/// Gives the owner of a folder more rights for as long as it lives.
+pub(crate) struct Opened {
     slot: Slot,
     mode: u32,
 }
 
-impl Writable {
-    fn make(folder: &Path) -> Option<Self> {
+impl Opened {
+    fn to_write(folder: &Path) -> Option<Self> {
+        Self::with(folder, 0o300)
+    }
+
+    pub fn with(folder: &Path, rights: u32) -> Option<Self> {
         let slot = Slot::open(folder).ok()?;
         let metadata = slot.metadata().ok()?.filter(|it| it.is_dir())?;
-        let mode = Some(disk::mode(&metadata)).filter(|mode| mode & 0o300 != 0o300)?;
-        slot.set_mode(mode | 0o300).ok()?;
+        let mode = Some(disk::mode(&metadata)).filter(|mode| mode & rights != rights)?;
+        slot.set_mode(mode | rights).ok()?;
         Some(Self { slot, mode })
     }
 }
 
-impl Drop for Writable {
+impl Drop for Opened {
     fn drop(&mut self) {
         let _ = self.slot.set_mode(self.mode);
     }

@@ -6,7 +6,7 @@ use std::{
 
 use deskhand_store::copy_database;
 use deskhand_tool::{Places, Protection, resolve_links};
-use deskhand_undo::{Undo, UndoError};
+use deskhand_undo::Undo;
 use tempfile::NamedTempFile;
 use zip::{ZipWriter, write::SimpleFileOptions};
 
@@ -55,14 +55,24 @@ pub fn back_up(folders: &Folders, file: &Path) -> Result<usize, Error> {
     for (part, root) in parts {
         packer.folder(part, root, Path::new(""))?;
     }
-    packer.history(parts[parts.len() - 1].0, folders)?;
+    let history = Undo::open(folders.data.join(HISTORY));
+    let exported = history.export(&scratch.path().join(HISTORY), &folders.home);
+    let inside = Path::new(parts[parts.len() - 1].0).join(HISTORY);
+    for (name, path) in exported.iter().flatten() {
+        unless_gone(packer.file(&inside.join(name), path), path)?;
+    }
     let files = packer.files;
     let written = packer.zip.finish().map_err(io::Error::from);
     written.and_then(|file| file.sync_all()).map_err(failed)?;
     archive
         .persist(&target)
         .map_err(|error| failed(error.error))?;
-    Ok(files)
+    exported.map(|_| files).map_err(|error| {
+        Error::failed(format!(
+            "{} was made, with everything but the undo history. {error}",
+            file.display()
+        ))
+    })
 }
 
 struct Packer<'a> {
@@ -113,22 +123,6 @@ impl Packer<'_> {
             }
         }
         self.above.pop();
-        Ok(())
-    }
-
-    fn history(&mut self, part: &str, folders: &Folders) -> Result<(), Error> {
-        let history = Undo::open(folders.data.join(HISTORY));
-        let scratch = self.scratch.join(HISTORY);
-        let exported = fs::create_dir(&scratch).map_err(UndoError::from);
-        let exported = exported.and_then(|()| history.export(&scratch, &folders.home));
-        for (name, path) in
-            exported.map_err(|error| Error::failed(format!("No backup was made. {error}")))?
-        {
-            unless_gone(
-                self.file(&Path::new(part).join(HISTORY).join(name), &path),
-                &path,
-            )?;
-        }
         Ok(())
     }
 

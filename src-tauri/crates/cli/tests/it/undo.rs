@@ -144,6 +144,12 @@ fn no_backup_holds_a_credential_that_undo_keeps() {
         "file_write",
         json!({ "path": "run.sh", "content": settings }),
     );
+    put(
+        &home,
+        "Deskhand/log",
+        "a line\n".repeat(400_000) + &settings,
+    );
+    call(&home, "file_delete", json!({ "path": "log" }));
     call(&home, "file_delete", json!({ "path": "notes" }));
     with_full_rights(&home, "rm .env");
     let all = backed_up(&home);
@@ -196,4 +202,14 @@ fn the_first_format_loses_its_copies_of_credentials_that_still_exist() {
         (read(&home, ".env").unwrap(), read(&home, "id_rsa")),
         ("the deleted key".into(), None)
     );
+}
+
+#[test]
+fn a_damaged_history_does_not_keep_the_rest_from_being_backed_up() {
+    let home = home();
+    with_full_rights(&home, "touch a");
+    put(&home, &format!("{HISTORY}/undo.sqlite"), SECRET.repeat(100));
+    let made = home.deskhand(&["backup", "all.zip"]);
+    made.exits(1).saying("everything but the undo history");
+    home.deskhand(&["restore", "all.zip"]).exits(0);
 }

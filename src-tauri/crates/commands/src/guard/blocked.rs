@@ -64,6 +64,8 @@ impl Blocked {
                 Some("there is no network. If it is needed, call again with network: true".into())
             } else if offline && own_loopback && says(NO_LISTENER) {
                 Some("each command has a localhost of its own. To reach another's server, both need network: true".into())
+            } else if self.guard.sees_writes() && says("interrupted system call|eintr") {
+                Some("a signal broke off a call while undo looked at it. Check what was done, and run the rest again".into())
             } else if says(NO_PROJECT) {
                 self.hidden_repository().map(|top| self.about_hidden(&top))
             } else if says(REFUSED) || says(MISSING) {

@@ -95,18 +95,59 @@ pub(super) fn controls(dot_git: &Path, folders: &[PathBuf]) -> Vec<PathBuf> {
     for folder in folders {
         let names = ["hooks", "config", "config.worktree", "commondir"];
         controls.extend(names.map(|name| folder.join(name)));
-        let config = small_file(&folder.join("config")).unwrap_or_default();
-        let settings = config.lines().filter_map(|line| line.split_once('='));
-        for (key, value) in settings {
-            let from = match key.trim().to_lowercase().as_str() {
+        for (key, value) in settings(&folder.join("config")) {
+            let from = match key.as_str() {
                 "hookspath" => dot_git.to_owned(),
                 "path" => folder.join("config"),
                 _ => continue,
             };
-            controls.extend(pointed_at(&from, value.trim().trim_matches('"')));
+            controls.extend(pointed_at(&from, &value));
         }
     }
     controls
+}
+
+/// Each key, without its section, and its value.
+fn settings(config: &Path) -> Vec<(String, String)> {
+    let text = small_file(config).unwrap_or_default();
+    let lines = text.lines().filter_map(|line| line.split_once('='));
+    let each = lines.map(|(key, value)| {
+        (
+            key.trim().to_lowercase(),
+            value.trim().trim_matches('"').into(),
+        )
+    });
+    each.collect()
+}
+
+/// Git passes over each of these without a word if it cannot see it, and would commit under another
+/// name, or add what the user ignores.
+pub(super) fn named_in_global_config(home: &Path) -> Vec<PathBuf> {
+    const NAMING: [&str; 6] = [
+        "path",
+        "excludesfile",
+        "attributesfile",
+        "hookspath",
+        "template",
+        "templatedir",
+    ];
+    let mut configs = Vec::from([".gitconfig", ".config/git/config"].map(|name| home.join(name)));
+    let mut named = Vec::new();
+    while let Some(config) = configs.pop() {
+        for (key, value) in settings(&config) {
+            let path = match value.strip_prefix("~/") {
+                Some(rest) => home.join(rest),
+                None => config.with_file_name(value),
+            };
+            let is_new =
+                !named.contains(&path) && path.canonicalize().is_ok_and(|it| !home.starts_with(it));
+            if NAMING.contains(&key.as_str()) && is_new && named.len() < 100 {
+                configs.extend((key == "path").then(|| path.clone()));
+                named.push(path);
+            }
+        }
+    }
+    named
 }
 
 /// `config` without the lines that are not known to be harmless.

@@ -29,7 +29,7 @@ pub(crate) struct Guard {
     pub writable: Vec<PathBuf>,
     /// What the call asked to read.
     readable: Vec<PathBuf>,
-    /// What the user's rules let the file tools read.
+    /// What the user's rules let the file tools read, and the folders of their own programs.
     granted: Vec<PathBuf>,
     /// The sandbox keeps it from writing in the workspace.
     pub is_read_only: bool,
@@ -97,7 +97,12 @@ impl Guard {
         let Places {
             home, workspace, ..
         } = &self.places;
-        self.confinement.hide_own_files(home, workspace);
+        self.granted = self.confinement.hide_own_files(home, workspace);
+        for file in git::named_in_global_config(home) {
+            if self.places.protection(&file) != Some(Protection::Credentials) {
+                self.confinement.open(&file);
+            }
+        }
         for rule in rules.iter().filter(|rule| rule.allow) {
             let path = match &rule.pattern {
                 Pattern::Read(path) | Pattern::Write(path) => path.as_path(),

@@ -1,6 +1,7 @@
 //! Finding what is protected by its name: credentials such as `.env`, and git's controls.
 
 use std::{
+    collections::HashSet,
     ffi::OsStr,
     path::{Path, PathBuf},
 };
@@ -31,14 +32,27 @@ pub(super) struct Found {
 }
 
 impl Found {
-    /// Searches what can be read of these folders, the upper levels first.
+    /// Searches what can be read of these folders, the upper levels of each first.
     pub fn search(roots: &[PathBuf], places: &Places, confinement: &Confinement) -> Self {
-        let mut level = roots.to_vec();
-        level.sort();
-        level.dedup_by(|inner, outer| inner.starts_with(outer));
-        let (mut all, mut room) = (Self::default(), limits::GUARDED_FOLDERS);
+        let roots: HashSet<&PathBuf> = roots.iter().collect();
+        let mut all = Self::default();
+        for root in &roots {
+            all.descend(root, &roots, places, confinement);
+        }
+        all
+    }
+
+    /// Each root is searched by itself, as the search of an outer one may never get to it.
+    fn descend(
+        &mut self,
+        root: &Path,
+        roots: &HashSet<&PathBuf>,
+        places: &Places,
+        confinement: &Confinement,
+    ) {
+        let (mut level, mut room) = (vec![root.to_owned()], limits::GUARDED_FOLDERS);
         while !level.is_empty() {
-            all.cut_short |= level.len() > room;
+            self.cut_short |= level.len() > room;
             level.truncate(room);
             room -= level.len();
             let list = |folders: &[PathBuf]| {
@@ -55,14 +69,13 @@ impl Found {
             };
             level.clear();
             for (inside, found) in parts {
-                level.extend(inside);
-                all.credentials.extend(found.credentials);
-                all.git_folders.extend(found.git_folders);
-                all.git_controls.extend(found.git_controls);
-                all.generated.extend(found.generated);
+                level.extend(inside.into_iter().filter(|it| !roots.contains(it)));
+                self.credentials.extend(found.credentials);
+                self.git_folders.extend(found.git_folders);
+                self.git_controls.extend(found.git_controls);
+                self.generated.extend(found.generated);
             }
         }
-        all
     }
 
     /// Returns the folders to go on with.

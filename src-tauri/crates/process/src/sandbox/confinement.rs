@@ -91,7 +91,9 @@ impl Confinement {
 
     /// Hides all but the system and the toolchains in `home` and on the `PATH`. Call it before any
     /// grant. `writable` is where a command could have planted a program.
-    pub fn hide_own_files(&mut self, home: &Path, writable: &Path) {
+    ///
+    /// Gives the folders that were opened only for being on the `PATH` or beside it.
+    pub fn hide_own_files(&mut self, home: &Path, writable: &Path) -> Vec<PathBuf> {
         for (folder, system) in [("/", SYSTEM), ("/var", SYSTEM_IN_VAR)] {
             let folder = Path::new(folder).canonicalize();
             let entries = folder.and_then(fs::read_dir).into_iter().flatten();
@@ -112,7 +114,7 @@ impl Confinement {
                 self.veil(top);
             }
         }
-        super::toolchains::open(self, home, writable);
+        super::toolchains::open(self, home, writable)
     }
 
     fn veil(&mut self, folder: &Path) {
@@ -153,17 +155,9 @@ impl Confinement {
         }
     }
 
-    /// Keeps the links on the way to `path`, which exists, even where their folder is hidden.
+    /// Keeps the links on the way to `path`, even where their folder is hidden.
     pub fn keep_links(&mut self, path: &Path) {
-        for part in path.ancestors() {
-            let folder = part.parent().and_then(|folder| folder.canonicalize().ok());
-            if let (Some(folder), Some(name), Ok(text)) =
-                (folder, part.file_name(), part.read_link())
-                && self.links.insert(folder.join(name), text.clone()).is_none()
-            {
-                self.keep_links(&folder.join(text));
-            }
-        }
+        self.links.extend(links_on_the_way(path));
     }
 
     /// `path` need not exist, but then only Seatbelt keeps it from being made.
@@ -242,6 +236,23 @@ impl Confinement {
         let all = self.pinned.iter().map(PathBuf::as_path);
         all.filter(|path| self.reach(path) == Reach::Write)
     }
+}
+
+/// Each by its real place, with its text.
+pub(super) fn links_on_the_way(path: &Path) -> BTreeMap<PathBuf, PathBuf> {
+    let (mut links, mut ahead) = (BTreeMap::new(), vec![path.to_owned()]);
+    while let Some(path) = ahead.pop() {
+        for part in path.ancestors() {
+            if let (Ok(text), Some(folder), Some(name)) =
+                (part.read_link(), part.parent(), part.file_name())
+                && let Ok(folder) = folder.canonicalize()
+                && links.insert(folder.join(name), text.clone()).is_none()
+            {
+                ahead.push(folder.join(text));
+            }
+        }
+    }
+    links
 }
 
 fn nearest(grants: &BTreeMap<PathBuf, Reach>, path: &Path) -> Reach {

@@ -8,7 +8,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Confinement, Reach};
+use super::{Confinement, Reach, confinement::links_on_the_way};
 use crate::search_path;
 
 const IN_HOME: &str = ".cargo .rustup \
@@ -37,40 +37,60 @@ const VARIABLES: &str = "CARGO_HOME RUSTUP_HOME GOROOT JAVA_HOME PYENV_ROOT VIRT
     SSL_CERT_FILE SSL_CERT_DIR CURL_CA_BUNDLE REQUESTS_CA_BUNDLE NODE_EXTRA_CA_CERTS";
 
 /// What a program finds beside its `bin`.
-const BESIDE_BIN: &str = "lib lib64 libexec include share conf pkg src pyvenv.cfg";
+const BESIDE_BIN: &str = "lib lib64 libexec include share pyvenv.cfg";
+/// And what Go, Java and Maven need, each with the entry by which its folder is known.
+const BESIDE_SOME: [(&str, &str); 3] = [
+    ("pkg/tool", "src pkg go.env VERSION"),
+    ("lib/modules", "conf"),
+    ("bin/mvn", "boot conf"),
+];
 
-pub(super) fn open(confinement: &mut Confinement, home: &Path, writable: &Path) {
+/// Gives the folders that are opened only for being on the `PATH` or beside it.
+pub(super) fn open(confinement: &mut Confinement, home: &Path, writable: &Path) -> Vec<PathBuf> {
     let named =
         |variable: &str| Vec::from_iter(env::var_os(variable).iter().flat_map(env::split_paths));
     let cache = named("XDG_CACHE_HOME").pop().unwrap_or(home.join(".cache"));
-    let mut found: Vec<PathBuf> = (IN_HOME.split_whitespace().map(|name| home.join(name)))
+    let known = (IN_HOME.split_whitespace().map(|name| home.join(name)))
         .chain(IN_CACHE.split_whitespace().map(|name| cache.join(name)))
         .chain(VARIABLES.split_whitespace().flat_map(named))
-        .chain(named("GOPATH").iter().map(|go| go.join("pkg")))
-        .collect();
+        .chain(named("GOPATH").into_iter().map(|go| go.join("pkg")));
+    // A variable may name the home itself, and a command could point a link at any file.
+    let real = |path: &Path| {
+        let real = path
+            .canonicalize()
+            .ok()
+            .filter(|real| !home.starts_with(real))?;
+        let is_planted = |link: &PathBuf| writable != home && link.starts_with(writable);
+        (!links_on_the_way(path).keys().any(is_planted)).then_some(real)
+    };
+
+    let mut on_the_path = Vec::new();
     for folder in env::split_paths(search_path()) {
-        let Ok(real) = folder.canonicalize() else {
-            continue;
-        };
-        if confinement.reach(&real) == Reach::Hidden {
-            found.extend(installation(&real, home));
-            if !real.starts_with(writable) {
-                found.extend(linked_programs(&real, home));
+        if let Some(programs) = real(&folder).filter(|it| confinement.reach(it) == Reach::Hidden) {
+            on_the_path.extend(installation(&programs, home));
+            for link in links_in(&programs) {
+                let Some(program) = real(&link).filter(|it| crate::find_program(it).is_ok()) else {
+                    continue;
+                };
+                let programs = program.parent().unwrap_or(&program);
+                let beside = installation(programs, home);
+                on_the_path.extend((!beside.is_empty()).then(|| programs.into()));
+                on_the_path.extend(beside.into_iter().chain([link]));
             }
         }
-        found.push(folder);
+        on_the_path.push(folder);
     }
-    for path in found {
-        // A variable may name the home itself, and a command could turn a folder into a link.
-        let is_planted = writable != home && path.starts_with(writable);
-        if !is_planted
-            && path
-                .canonicalize()
-                .is_ok_and(|real| !home.starts_with(real))
-        {
-            confinement.open(&path);
-        }
-    }
+    on_the_path.sort();
+    on_the_path.dedup();
+
+    let mut open = |path: PathBuf| {
+        let real = real(&path)?;
+        let is_new = confinement.reach(&real) == Reach::Hidden && real.is_dir();
+        confinement.open(&path);
+        is_new.then_some(real)
+    };
+    known.for_each(|path| drop(open(path)));
+    let unknown = on_the_path.into_iter().filter_map(open).collect();
     for cargo in named("CARGO_HOME") {
         for name in ["credentials", "credentials.toml"] {
             if let Ok(token) = cargo.join(name).canonicalize() {
@@ -78,6 +98,7 @@ pub(super) fn open(confinement: &mut Confinement, home: &Path, writable: &Path) 
             }
         }
     }
+    unknown
 }
 
 /// What the programs in this folder need besides themselves.
@@ -92,26 +113,22 @@ fn installation(programs: &Path, home: &Path) -> Vec<PathBuf> {
             vec![top.join("lib")]
         }
         (Some(top), Some("bin" | "sbin")) => {
-            BESIDE_BIN.split(' ').map(|name| top.join(name)).collect()
+            let more = BESIDE_SOME
+                .iter()
+                .filter(|(mark, _)| top.join(mark).exists());
+            let names = more.map(|(_, names)| *names).chain([BESIDE_BIN]);
+            names
+                .flat_map(|names| names.split(' '))
+                .map(|name| top.join(name))
+                .collect()
         }
         _ => Vec::new(),
     }
 }
 
 /// Installers unpack a program somewhere, and put a link to it on the `PATH`.
-fn linked_programs(folder: &Path, home: &Path) -> Vec<PathBuf> {
-    let mut found = Vec::new();
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        if entry.file_type().is_ok_and(|kind| kind.is_symlink())
-            && let Ok(program) = entry.path().canonicalize()
-            && let Some(programs) = program.parent().filter(|_| program.is_file())
-        {
-            let beside = installation(programs, home);
-            found.extend((!beside.is_empty()).then(|| programs.into()));
-            found.extend(beside.into_iter().chain([entry.path()]));
-        }
-    }
-    found.sort();
-    found.dedup();
-    found
+fn links_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let links = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
+    links.map(|entry| entry.path())
 }

@@ -131,11 +131,15 @@ const TOOLCHAINS: &str = r#"
     ln -s tool-2 apps/tool; ln -s ../../apps/tool/bin/tool .local/bin/tool
     script .cloud/bin/cloud 'echo beside; cat $HOME/.cloud/config.yml'
     echo the-secret > .cloud/config.yml
-    printf '[user]\nname = Dotted\n' > dotfiles/git; ln -s dotfiles/git .gitconfig
+    printf '[user]\nname = Dotted\n' > dotfiles/more
+    printf '[include]\npath = ~/dotfiles/more\n' > dotfiles/git; ln -s dotfiles/git .gitconfig
     site=$(python3 -m site --user-site); mkdir -p $site; echo 'print("pip")' > $site/mine.py
     gem=$(ruby -e 'print Gem.user_dir'); mkdir -p $gem/specifications $gem/gems/mine-1/lib
     echo 'puts "gem"' > $gem/gems/mine-1/lib/mine.rb
     echo 'Gem::Specification.new { |s| s.name = "mine"; s.version = "1" }' > $gem/specifications/mine-1.gemspec
+    mkdir -p apps/tool-2/src .rye; echo the-secret | tee apps/tool-2/src/a apps/tool-2/lib/.env .rye/credentials
+    script Documents/private '# the-secret'; mkdir work/bin; ln -s ../../Documents/private work/bin/own
+    ln -s ../../work/bin/own .local/bin/own
     mkdir -p .cache/pip .cache/thumbnails; echo cached > .cache/pip/wheel
     echo the-secret > .cache/thumbnails/photo
 "#;
@@ -145,8 +149,10 @@ async fn toolchains_in_the_home_work_and_show_nothing_beside_them() {
     const HOME: &str = "DESKHAND_TEST_TOOLCHAINS_IN";
     if let Some(home) = env::var_os(HOME) {
         let desk = Desk::in_home(home.as_ref());
-        let script = "lang; tool; cloud 2>&-; git config user.name; python3 -m mine; ruby -rmine -e ''
-            cat ~/.cache/pip/wheel ~/.cache/thumbnails/photo 2>&-; touch ~/.cache/pip/new ~/.cache/new";
+        let script =
+            "lang; tool; cloud 2>&-; git config user.name; python3 -m mine; ruby -rmine -e ''
+            cat ~/.cache/pip/wheel ~/.cache/thumbnails/photo ~/apps/tool-2/{src/a,lib/.env} \
+                ~/.rye/credentials ~/Documents/private 2>&-; touch ~/.cache/pip/new ~/.cache/new";
         let expected = "managed\nlinked\nbeside\nDotted\npip\ngem\ncached";
         return assert_eq!(desk.printed(script).await, expected);
     }
@@ -169,4 +175,17 @@ async fn toolchains_in_the_home_work_and_show_nothing_beside_them() {
         .output()
         .unwrap();
     assert_says(&String::from_utf8_lossy(&output.stdout), "1 passed");
+}
+
+#[tokio::test]
+async fn a_rule_for_a_folder_around_the_workspace_does_not_end_its_protection() {
+    let desk = Desk::new().await;
+    desk.make_repository();
+    desk.write(".env", SECRET);
+    desk.allow("read(/tmp)");
+    let text = desk.refused("cat .env; echo x > .git/hooks/pre-push").await;
+    assert!(
+        !text.contains(SECRET) && !desk.has(".git/hooks/pre-push"),
+        "{text}"
+    );
 }

@@ -95,6 +95,8 @@ async fn a_command_that_changes_too_many_files_is_held_back() {
     assert_says(&desk.refused("rm *").await, "at most 5 files");
     undo_all(&desk);
     assert_eq!(state(desk.workspace()), before);
+    let outcome = desk.sh_with("rm *", json!({ "irreversible": true })).await;
+    assert_says(&outcome.text, "work/9: its change could not be recorded");
 }
 
 #[tokio::test]
@@ -113,6 +115,24 @@ async fn commands_run_with_less_free_disk_than_the_workspace_takes() {
     assert_says(&desk.last_dialog(), "than the disk has room to copy");
     undo_all(&desk);
     assert_eq!(state(desk.workspace()), before);
+}
+
+#[tokio::test]
+async fn a_new_file_that_filled_the_disk_can_be_undone() {
+    let outer = tempfile::tempdir().unwrap();
+    let small = r#"mount -t tmpfs -o size=20M none "$1"; mkdir "$1/work""#;
+    let Some(disk) = Mount::by(small, &outer.path().join("home")) else {
+        return;
+    };
+    let desk = Desk::in_home(&disk.0);
+    desk.printed("head -c 14000000 /dev/urandom > film").await;
+    let made = desk.as_user("cksum < film");
+    undo_all(&desk);
+    assert!(!desk.has("film"));
+    assert_eq!(
+        desk.as_user("cat ../.deskhand/undo/content/* | cksum"),
+        made
+    );
 }
 
 #[tokio::test]

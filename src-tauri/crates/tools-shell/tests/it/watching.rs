@@ -71,6 +71,7 @@ async fn every_way_to_change_a_file_is_undone() {
         "tar cf $TMPDIR/t a d l; rm -r a d l; mkdir x; tar xpf $TMPDIR/t -C x",
         "mv d $TMPDIR/moved$RANDOM",
         "mv a b",
+        "mkfifo p; (echo x > p) & sleep 0.5; timeout 20 cat p && rm a; rm p",
         "mv a t; mv b a; mv t b",
         "mv c e; mv b c; mv a b; echo new > a",
         "mv d old; mkdir d; echo x > d/x; echo x >> old/e/f",
@@ -239,6 +240,8 @@ async fn a_file_that_both_changed_is_undone_only_by_name() {
         desk.as_user("grep -c mine a b c new; cat d"),
         "a:1\nb:1\nc:1\nnew:1\nold\n"
     );
+    // What the command added after the user's save is gone.
+    assert_eq!(desk.read("c"), "old\nours\nmine\n");
     let path = names[0].clone();
     desk.undo
         .undo("chat", &UndoScope::File { turn: 1, path })
@@ -340,4 +343,35 @@ async fn a_background_process_is_charged_with_its_own_changes_only() {
     desk.ok("process_kill", json!({ "id": "p1" })).await;
     assert_eq!(undo(&desk).kept, []);
     assert_eq!(desk.as_user("ls"), "go\n");
+}
+
+#[tokio::test]
+async fn a_save_of_the_users_that_the_command_overwrites_comes_back() {
+    let desk = Desk::new().await;
+    desk.write("notes", "old\n");
+    let first = "echo first | tee notes draft";
+    beside(
+        &desk,
+        first,
+        "echo mine | tee notes draft",
+        "echo second > notes; rm draft",
+    )
+    .await;
+    undo(&desk);
+    assert_eq!(desk.as_user("cat notes draft"), "mine\nmine\n");
+    let path = desk.workspace().join("notes").display().to_string();
+    desk.undo
+        .undo("chat", &UndoScope::File { turn: 1, path })
+        .unwrap();
+    assert_eq!(desk.read("notes"), "old\n");
+}
+
+#[tokio::test]
+async fn a_folder_that_the_command_closes_is_opened_before_the_rest_is_undone() {
+    let desk = Desk::new().await;
+    desk.as_user(FILES);
+    let before = state(desk.workspace());
+    desk.printed("rm d/e/f; chmod 644 d/e d").await;
+    assert_eq!(undo(&desk).kept, []);
+    assert_eq!(state(desk.workspace()), before);
 }

@@ -15,12 +15,14 @@ use super::{
     notes::sight,
 };
 use crate::{
+    change::{Change, Node, same},
     close::Difference,
-    compare::Comparison,
+    compare::{Comparison, Gap},
     content::hash_of,
     coverage::Scope,
     disk::{DEEPEST, Folder, Slot},
     regenerable::is_regenerable,
+    replay::Opened,
     tree::{Closed, Entry, Kind},
 };
 
@@ -86,6 +88,7 @@ pub(crate) fn difference(
         after: Side::default(),
         unread: Vec::new(),
         doubtful: HashSet::new(),
+        opened: Vec::new(),
     };
     let tops = scope.roots.iter().enumerate();
     let tops = tops.filter_map(|(at, root)| Some((Id::above_root(at), root.0.parent()?)));
@@ -95,6 +98,8 @@ pub(crate) fn difference(
         let _ = look.folder(*id, Folder::open(path).ok().as_ref(), path, 0);
     }
     look.read_contents(largest);
+    // The innermost first, while the way to it is still open.
+    while look.opened.pop().is_some() {}
 
     let Look {
         mut before,
@@ -127,11 +132,81 @@ pub(crate) fn difference(
     }
     difference.changes.extend(comparison.changes(&[]));
     difference.gaps.extend(comparison.gaps);
+    let unrecorded = notes
+        .unrecorded
+        .iter()
+        .map(|path| (path.clone(), Gap::Unrecorded));
+    difference.gaps.extend(unrecorded);
+    let changes = close_folders_last(difference.changes);
+    let (changes, doubtful) = with_interims(changes, &doubtful, &notes.log.interims);
     Difference {
+        changes,
         doubtful,
+        gaps: difference.gaps,
         regenerable: scope.regenerable(&before),
-        ..difference
     }
+}
+
+const SEARCHABLE: u32 = 0o500;
+
+fn is_closed(mode: u32) -> bool {
+    mode & SEARCHABLE != SEARCHABLE
+}
+
+/// So that undo opens them first, the outermost before the others.
+fn close_folders_last(changes: Vec<Change>) -> Vec<Change> {
+    let closes = |change: &Change| matches!(change, Change::Set { before: Some(Node::Folder { .. }), after: Some(Node::Folder { mode }), .. } if is_closed(*mode));
+    let (closing, rest): (Vec<_>, Vec<_>) = changes.into_iter().partition(closes);
+    rest.into_iter().chain(closing.into_iter().rev()).collect()
+}
+
+/// Makes each version that another program saved meanwhile a step of its own, at which undo stops.
+/// Also gives the positions of the changes that are, or may be, that program's.
+fn with_interims(
+    changes: Vec<Change>,
+    shared: &HashSet<PathBuf>,
+    interims: &BTreeMap<PathBuf, Vec<Node>>,
+) -> (Vec<Change>, HashSet<usize>) {
+    let (mut all, mut doubtful, mut interims) = (Vec::new(), HashSet::new(), interims.clone());
+    let listed: HashSet<&Path> = changes.iter().map(Change::path).collect();
+    let unlisted = interims
+        .keys()
+        .filter(|path| !listed.contains(path.as_path()));
+    let unlisted = unlisted.map(|path| Change::Set {
+        path: path.clone(),
+        before: None,
+        after: None,
+    });
+    let unlisted: Vec<Change> = unlisted.collect();
+    for change in changes.into_iter().chain(unlisted) {
+        // A file that is moved back takes the user's edits along.
+        let Change::Set {
+            path,
+            mut before,
+            after,
+        } = change
+        else {
+            all.push(change);
+            continue;
+        };
+        let theirs = interims
+            .remove(&path)
+            .into_iter()
+            .flatten()
+            .map(|node| (Some(node), true));
+        for (after, is_doubtful) in theirs.chain([(after, shared.contains(&path))]) {
+            if !same(before.as_ref(), after.as_ref()) {
+                doubtful.extend(is_doubtful.then_some(all.len()));
+                let (path, before) = (path.clone(), std::mem::replace(&mut before, after.clone()));
+                all.push(Change::Set {
+                    path,
+                    before,
+                    after,
+                });
+            }
+        }
+    }
+    (all, doubtful)
 }
 
 struct Look<'a> {
@@ -141,6 +216,8 @@ struct Look<'a> {
     /// The files whose content may be new.
     unread: Vec<(Id, PathBuf)>,
     doubtful: HashSet<PathBuf>,
+    /// The folders that the command closed to their owner.
+    opened: Vec<Opened>,
 }
 
 impl Look<'_> {
@@ -174,6 +251,12 @@ impl Look<'_> {
             }
             let (child, inside) = match seen {
                 Some(seen) if touched.is_filled || found == seen_id => {
+                    if seen.entry.is_folder()
+                        && is_closed(seen.entry.mode)
+                        && log.names.contains_key(&seen.id)
+                    {
+                        self.opened.extend(Opened::with(&path, SEARCHABLE));
+                    }
                     self.enter(seen.id, seen.entry, &path);
                     (seen.id, folder.map(|folder| folder.folder(name)))
                 }

@@ -6,13 +6,16 @@
 use std::{
     collections::{BTreeMap, HashMap},
     ffi::OsString,
+    path::PathBuf,
 };
 
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    change::Node,
     content::Hash,
+    coverage::Root,
     disk::{self, Metadata},
     error::Result,
     store::Db,
@@ -67,6 +70,8 @@ pub(crate) enum Record {
     Saved(Id, Stamp, Option<Hash>),
     /// The mode, before the command could first change it.
     Mode(Id, u32),
+    /// Another program's version of a file, which the command was about to change again.
+    Interim(Key, Root, Node),
     GainedName(Id),
     /// It was changed in place, and so under its other names too.
     ChangedWithOthers(Id),
@@ -132,6 +137,7 @@ pub(crate) struct Known {
 pub(crate) struct Log {
     pub names: HashMap<Id, BTreeMap<OsString, Name>>,
     pub known: HashMap<Id, Known>,
+    pub interims: BTreeMap<PathBuf, Vec<Node>>,
     pub count: usize,
 }
 
@@ -160,6 +166,13 @@ impl Log {
             })),
             Record::GainedName(id) => drop(with(id, &|known| known.gained_name = true)),
             Record::ChangedWithOthers(id) => drop(with(id, &|it| it.changed_with_others = true)),
+            Record::Interim(key, Root(path), node) => {
+                self.name_mut(key).is_shared = false;
+                self.interims
+                    .entry(path.clone())
+                    .or_default()
+                    .push(node.clone());
+            }
             Record::Found(key, None) => self.name_mut(key).found = None,
             Record::Found(key, Some(sight)) => self.find(key, sight),
             Record::Filled(key) => self.name_mut(key).is_filled = true,
@@ -191,12 +204,11 @@ impl Log {
     }
 
     pub fn contents(&self) -> impl Iterator<Item = Hash> {
-        self.known
+        let originals = self
+            .known
             .values()
-            .filter_map(|known| match known.entry.kind {
-                Kind::File(content) => content,
-                _ => None,
-            })
+            .filter_map(|known| Node::of(&known.entry)?.content());
+        originals.chain(self.interims.values().flatten().filter_map(Node::content))
     }
 }
 

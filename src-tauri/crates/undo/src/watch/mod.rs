@@ -10,7 +10,7 @@ mod notes;
 
 use std::{
     io,
-    path::Path,
+    path::{Path, PathBuf},
     sync::{
         Mutex,
         atomic::{AtomicBool, Ordering},
@@ -23,11 +23,13 @@ use deskhand_tool::{lock, size};
 pub(crate) use ending::difference;
 use log::{Log, Record};
 pub(crate) use notes::Notes;
+use notes::Version;
 
 use crate::{
     Undo, UndoError,
-    change::spelled,
-    coverage::Scope,
+    change::{Node, spelled},
+    content::Hash,
+    coverage::{Root, Scope},
     disk::{self, Slot},
     error::Result,
     store::Db,
@@ -36,6 +38,7 @@ use crate::{
 /// Waiting for the disk before each of 10,000 deletions would take a minute.
 const FLUSH_EVERY: Duration = Duration::from_millis(100);
 const REFUSALS_NAMED: usize = 3;
+const UNRECORDED_NAMED: usize = 20;
 
 pub struct Watch {
     undo: Undo,
@@ -92,47 +95,38 @@ impl Watch {
         work(&mut state.notes, std::mem::take(&mut state.refusals))
     }
 
-    fn prepare(&self, state: &mut State, write: &Write) -> Result<(), Refusal> {
-        let most = self.undo.limits.entries;
-        if state.notes.log.count >= most && write.paths().any(|path| state.notes.scope.holds(path))
-        {
-            return Err(Refusal::Limit(format!(
-                "undo records at most {most} files for one command"
-            )));
+    /// `at` is set to the path that an error is about.
+    fn prepare(&self, state: &mut State, write: &Write, at: &mut PathBuf) -> Result<()> {
+        let (most, notes) = (self.undo.limits.entries, &mut state.notes);
+        if notes.log.count >= most && write.paths().any(|path| notes.scope.holds(path)) {
+            let why = format!("undo records at most {most} files for one command");
+            return Err(UndoError::Unsaved(why));
         }
-        let noted = state.notes.take(write);
-        let unsaved = std::mem::take(&mut state.notes.unsaved);
-        noted.map_err(Refusal::Lost)?;
-        if unsaved.is_empty() && state.notes.unwritten.is_empty() {
+        let noted = notes.take(write);
+        let unsaved = std::mem::take(&mut notes.unsaved);
+        noted.map_err(unreachable)?;
+        if unsaved.is_empty() && notes.unwritten.is_empty() {
             return Ok(());
         }
-        let (mut room, mut saved) = (state.room, Vec::new());
+        let mut room = state.room;
+        let mut work = |db: &Db| {
+            let mut saved = Vec::new();
+            for (version, path) in &unsaved {
+                at.clone_from(path);
+                saved.push(self.save(db, version, path, write, &mut room)?);
+            }
+            let mut records = notes.unwritten.iter().chain(&saved);
+            records.try_for_each(|record| db.add_to_log(self.pending, record))?;
+            Ok(saved)
+        };
         let flushes =
             !unsaved.is_empty() && state.flushed.is_none_or(|at| at.elapsed() > FLUSH_EVERY);
-        let written = self.undo.store.write(|db| {
-            let mut write = || {
-                db.atomically(|| {
-                    for (id, path) in &unsaved {
-                        saved.push(self.save(db, *id, path, &mut room)?);
-                    }
-                    let mut records = state.notes.unwritten.iter().chain(&saved);
-                    records.try_for_each(|record| db.add_to_log(self.pending, record))
-                })
-            };
-            if flushes { write() } else { db.hastily(write) }
-        });
-        if let Err(error) = written {
-            for (id, path) in unsaved.iter().filter(|_| self.is_irreversible) {
-                let about = disk::metadata(path).ok().flatten();
-                let lost = about.map(|about| Record::Saved(*id, disk::stamp(&about), None));
-                lost.iter().for_each(|record| state.notes.log.apply(record));
-            }
-            return Err(error.into());
-        }
-        saved
-            .iter()
-            .for_each(|record| state.notes.log.apply(record));
-        state.notes.unwritten.clear();
+        let saved = self.undo.store.write(|db| match flushes {
+            true => db.atomically(|| work(db)),
+            false => db.hastily(|| db.atomically(|| work(db))),
+        })?;
+        saved.iter().for_each(|record| notes.log.apply(record));
+        notes.unwritten.clear();
         (state.room, state.is_flushed) = (room, flushes);
         if flushes {
             state.flushed = Some(Instant::now());
@@ -140,49 +134,70 @@ impl Watch {
         Ok(())
     }
 
-    fn save(&self, db: &Db, id: log::Id, path: &Path, room: &mut u64) -> Result<Record> {
-        let slot = Slot::open(path)?;
-        let stamp = disk::stamp(
-            &slot
-                .metadata()?
-                .ok_or(io::Error::from(io::ErrorKind::NotFound))?,
-        );
-        // What its owner may not read can still be deleted, and the turn will say so.
-        let Ok(file) = slot.file() else {
-            return Ok(Record::Saved(id, stamp, None));
+    fn save(
+        &self,
+        db: &Db,
+        version: &Version,
+        path: &Path,
+        write: &Write,
+        room: &mut u64,
+    ) -> Result<Record> {
+        let slot = Slot::open(path).map_err(unreachable)?;
+        let about = slot
+            .metadata()
+            .map_err(unreachable)?
+            .ok_or(UndoError::Gone)?;
+        let stamp = disk::stamp(&about);
+        let content = match slot.file() {
+            Ok(file) => self.store(db, &file, stamp.size, room).map(Some),
+            Err(error) if matches!(write, Write::Content(_)) => Err(unreachable(error)),
+            // What its owner may not read can still be deleted, and the turn will say so.
+            Err(_) => Ok(None),
         };
-        let Some(left) = room.checked_sub(stamp.size) else {
-            return Err(UndoError::NoRoom(format!(
+        let content = match content {
+            Err(UndoError::Unsaved(_)) if self.is_irreversible => None,
+            other => other?,
+        };
+        Ok(match version {
+            Version::Original(id) => Record::Saved(*id, stamp, content),
+            Version::Interim(key) => {
+                let (mode, size, modified) = (disk::mode(&about), stamp.size, stamp.modified);
+                let node = Node::File {
+                    mode,
+                    size,
+                    modified,
+                    content,
+                };
+                Record::Interim(key.clone(), Root(path.into()), node)
+            }
+        })
+    }
+
+    fn store(&self, db: &Db, file: &std::fs::File, bytes: u64, room: &mut u64) -> Result<Hash> {
+        let Some(left) = room.checked_sub(bytes) else {
+            return Err(UndoError::Unsaved(format!(
                 "its {} would take this command past the {} that undo can keep",
-                size(stamp.size),
+                size(bytes),
                 size(self.undo.limits.bytes)
             )));
         };
         let stop = || self.has_ended.load(Ordering::Relaxed);
-        let fits = stamp.size <= self.undo.store.free_room();
-        let Some(content) = db.put_file(&file, fits, &stop)? else {
-            return Err(UndoError::NoRoom(match fits {
+        let fits = bytes <= self.undo.store.free_room();
+        let content = db.put_file(file, fits, &stop)?.ok_or_else(|| {
+            UndoError::Unsaved(match fits {
                 true => "it could not be read".into(),
-                false => format!(
-                    "the disk has no room for a copy of its {}",
-                    size(stamp.size)
-                ),
-            }));
-        };
+                false => format!("the disk has no room for a copy of its {}", size(bytes)),
+            })
+        })?;
         *room = left;
-        Ok(Record::Saved(id, stamp, Some(content)))
+        Ok(content)
     }
 }
 
-enum Refusal {
-    /// It could not be told what is there.
-    Lost(io::Error),
-    Limit(String),
-}
-
-impl From<UndoError> for Refusal {
-    fn from(error: UndoError) -> Self {
-        Self::Limit(error.to_string().trim_end_matches('.').into())
+fn unreachable(error: io::Error) -> UndoError {
+    match error.kind() {
+        io::ErrorKind::NotFound => UndoError::Gone,
+        _ => UndoError::Unsaved(error.to_string()),
     }
 }
 
@@ -191,28 +206,34 @@ impl Watcher for Watch {
         let (Some(write), state) = (write, &mut *lock(&self.state)) else {
             return Ok(());
         };
-        if self.has_ended.load(Ordering::Relaxed) {
-            return Err(io::ErrorKind::Interrupted.into());
-        }
-        let (why, error) = match self.prepare(state, write) {
-            Ok(()) => return Ok(()),
-            Err(_) if self.has_ended.load(Ordering::Relaxed) => {
-                return Err(io::ErrorKind::Interrupted.into());
-            }
-            Err(_) if self.is_irreversible => return Ok(()),
-            // The call would have met the same.
-            Err(Refusal::Lost(error)) if error.kind() == io::ErrorKind::NotFound => {
-                return Err(error);
-            }
-            Err(Refusal::Lost(error)) => (error.to_string(), error),
-            Err(Refusal::Limit(why)) => (why, io::ErrorKind::PermissionDenied.into()),
+        let has_ended = || self.has_ended.load(Ordering::Relaxed);
+        let mut at = write.paths().next().map(PathBuf::from).unwrap_or_default();
+        let prepared = match has_ended() {
+            true => Err(UndoError::Stopped),
+            false => self.prepare(state, write, &mut at),
         };
-        let path = write.paths().last().map(spelled).unwrap_or_default();
-        let words = format!("{path} could not be saved for undo, so it was not changed: {why}.");
-        if state.refusals.len() < REFUSALS_NAMED && !state.refusals.contains(&words) {
-            state.refusals.push(words);
+        match prepared {
+            Ok(()) => return Ok(()),
+            Err(_) if has_ended() => {}
+            // The call would have met the same.
+            Err(UndoError::Gone) => return Err(io::ErrorKind::NotFound.into()),
+            Err(_) if self.is_irreversible => {
+                if state.notes.unrecorded.len() < UNRECORDED_NAMED {
+                    state.notes.unrecorded.push(at);
+                }
+                return Ok(());
+            }
+            Err(error) => {
+                let (path, why) = (spelled(&at), error.to_string());
+                let why = why.trim_end_matches('.');
+                let words =
+                    format!("{path} could not be saved for undo, so it was not changed: {why}.");
+                if state.refusals.len() < REFUSALS_NAMED && !state.refusals.contains(&words) {
+                    state.refusals.push(words);
+                }
+            }
         }
-        Err(error)
+        Err(io::ErrorKind::PermissionDenied.into())
     }
 
     fn returned(&self, time: Instant) -> bool {

@@ -25,9 +25,19 @@ pub(crate) struct Notes {
     started: i64,
     pub log: Log,
     pub unwritten: Vec<Record>,
-    pub unsaved: Vec<(Id, PathBuf)>,
+    pub unsaved: Vec<(Version, PathBuf)>,
+    /// What an irreversible command changed without a record.
+    pub unrecorded: Vec<PathBuf>,
     /// The names that the command may not be done with, and when it last touched each.
     fresh: HashMap<Key, (PathBuf, Instant)>,
+}
+
+/// Why a file is to be saved.
+pub(crate) enum Version {
+    /// It was there before the command.
+    Original(Id),
+    /// Another program has saved it since the command last did.
+    Interim(Key),
 }
 
 /// A name that undo covers, with what is there now.
@@ -51,6 +61,7 @@ impl Notes {
             log,
             unwritten: Vec::new(),
             unsaved: Vec::new(),
+            unrecorded: Vec::new(),
             fresh: HashMap::new(),
         }
     }
@@ -124,7 +135,10 @@ impl Notes {
             }
         }
         match (spot, write) {
-            (Some(spot), Write::Content(_)) => self.fill(&spot),
+            (Some(spot), Write::Content(_)) => {
+                self.fill(&spot);
+                self.save_interim(&spot);
+            }
             (Some(spot), _) if self.is_filled(&spot.key) => self.stir(&spot),
             _ => {}
         }
@@ -154,6 +168,7 @@ impl Notes {
         if let Some(now) = &spot.now {
             self.save(now, spot.path);
             self.empty(spot);
+            self.save_interim(spot);
         }
     }
 
@@ -201,9 +216,6 @@ impl Notes {
             let Some(spot) = self.locate(&path)? else {
                 return Ok(());
             };
-            if self.scope.private.holds(&path) {
-                return Err(io::ErrorKind::PermissionDenied.into());
-            }
             self.remove(&spot);
             if spot.now.is_some_and(|now| now.is_dir()) {
                 self.remove_inside(&path)?;
@@ -227,7 +239,15 @@ impl Notes {
     fn save(&mut self, now: &Metadata, path: &Path) {
         let known = self.log.known.get(&Id::of(now));
         if now.is_file() && known.is_some_and(|known| !known.is_saved) {
-            self.unsaved.push((Id::of(now), path.into()));
+            self.unsaved
+                .push((Version::Original(Id::of(now)), path.into()));
+        }
+    }
+
+    fn save_interim(&mut self, spot: &Spot) {
+        let is_a_file = spot.now.as_ref().is_some_and(Metadata::is_file);
+        if is_a_file && self.log.name_mut(&spot.key).is_shared {
+            (self.unsaved).push((Version::Interim(spot.key.clone()), spot.path.into()));
         }
     }
 
@@ -274,7 +294,12 @@ impl Notes {
             let Some(slot) = Slot::open(path).ok().filter(|_| is_there) else {
                 return false;
             };
-            let has_a_writer = slot.file().map_or(Some(false), |file| has_a_writer(&file));
+            // To open a named pipe would wake its writer.
+            let is_a_file = slot
+                .metadata()
+                .is_ok_and(|it| it.is_some_and(|it| it.is_file()));
+            let file = is_a_file.then(|| slot.file().ok()).flatten();
+            let has_a_writer = file.map_or(Some(false), |file| has_a_writer(&file));
             if let (Some(false), Ok(now)) = (has_a_writer, slot.metadata()) {
                 self.log.name_mut(key).left = Some(now.as_ref().map(Look::of));
             }

@@ -16,6 +16,7 @@ use rustix::{
         StatxFlags, fstatfs, fstatvfs, openat, readlinkat, statx,
     },
     io::Errno,
+    process::{Pid, PidfdFlags, PidfdGetfdFlags, pidfd_getfd, pidfd_open},
 };
 
 const HANDLE: OFlags = OFlags::PATH.union(OFlags::CLOEXEC);
@@ -49,6 +50,21 @@ impl Caller {
     fn open(self, part: &str) -> io::Result<OwnedFd> {
         let path = format!("/proc/{}/{part}", self.0);
         Ok(openat(CWD, path, HANDLE, Mode::empty())?)
+    }
+
+    fn descriptor(self, number: i32) -> io::Result<OwnedFd> {
+        match self.open(&format!("fd/{number}")) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Err(Errno::BADF.into()),
+            // A program that guards its memory, as those with keys do, also closes that folder.
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+                let id = Pid::from_raw(self.0 as i32).ok_or(error)?;
+                let of_a_thread = PidfdFlags::from_bits_retain(libc::O_EXCL as u32);
+                let process =
+                    pidfd_open(id, of_a_thread).or_else(|_| pidfd_open(id, PidfdFlags::empty()))?;
+                Ok(pidfd_getfd(process, number, PidfdGetfdFlags::empty())?)
+            }
+            opened => opened,
+        }
     }
 
     pub fn mounts(self) -> io::Result<PathBuf> {
@@ -87,9 +103,7 @@ impl Caller {
         let has = |flag: i32| name.flags as i32 & flag != 0;
         let start = || match name.folder as i32 {
             libc::AT_FDCWD => self.open("cwd"),
-            open => self
-                .open(&format!("fd/{open}"))
-                .map_err(|_| Errno::BADF.into()),
+            open => self.descriptor(open),
         };
         if name.address == 0 {
             return Place::new(start()?, None);

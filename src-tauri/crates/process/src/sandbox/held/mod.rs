@@ -157,6 +157,16 @@ impl Supervisor {
 }
 
 fn take(listener: &OwnedFd, queue: mpsc::Sender<seccomp_notif>) {
+    // Since Linux 6.6 this thread can run at once, on the processor that the caller gives up.
+    const WAKE_IN_TURN: libc::c_ulong = 1;
+    // SAFETY: takes no pointer.
+    unsafe {
+        libc::ioctl(
+            listener.as_raw_fd(),
+            libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS,
+            WAKE_IN_TURN,
+        )
+    };
     loop {
         let mut waiting = [PollFd::new(listener, PollFlags::IN)];
         let polled = rustix::io::retry_on_intr(|| poll(&mut waiting, None));
