@@ -108,7 +108,7 @@ impl Changes {
             let mut refused = changed.refused;
             if let Some(last) = refused.last_mut() {
                 last.push_str(
-                    " If it must be, call again with irreversible: true, which asks the user.",
+                    " If it was only to be read, call again with read_only: true. If it must change, use irreversible: true, which asks the user.",
                 );
             }
             Ok(Recorded {

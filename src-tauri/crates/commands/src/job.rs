@@ -28,6 +28,8 @@ pub(crate) struct Job {
     pub sandboxed: bool,
     pub blocked: Option<Blocked>,
     pub transcript: Arc<Transcript>,
+    /// What it can read, and the model must not.
+    pub keys: Vec<String>,
     kill: CancellationToken,
     ending: watch::Receiver<Option<Arc<Ending>>>,
 }
@@ -55,7 +57,9 @@ impl Job {
         let busy = plan.chat.busy.clone().read_owned().await;
         let plan = Arc::new(plan);
         let planned = plan.clone();
-        let (mut command, input, mut sentry) = blocking(move || planned.prepare()).await?;
+        let prepare = move || Ok((planned.prepare()?, planned.guard.keys_in_settings()));
+        let ((mut command, input, mut sentry), keys) = blocking(prepare).await?;
+        keys.iter().for_each(|key| cx.hide(key));
         let (pipe, stdout) = io::pipe().map_err(cannot_start)?;
         let stderr = stdout.try_clone().map_err(cannot_start)?;
         let transcript = Arc::<Transcript>::default();
@@ -89,6 +93,7 @@ impl Job {
             sandboxed: plan.is_sandboxed(),
             blocked: plan.blocked(),
             transcript,
+            keys,
             kill: plan.chat.ended.child_token(),
             ending,
         };

@@ -129,6 +129,8 @@ impl Live {
 
 /// The job's status, with what it printed after `from`, which moves on.
 pub(crate) async fn output(job: &Job, from: &mut u64, cx: &RunCx) -> Result<Output, ToolError> {
+    // A background process may be read in a later turn.
+    job.keys.iter().for_each(|key| cx.hide(key));
     let (ending, is_first) = (job.ending(), *from == 0);
     let (at, mut bytes) = job.transcript.latest(*from, END);
     let (printed, spool, gap) = if at == *from {

@@ -15,7 +15,7 @@ use crate::{
     compare::{Comparison, Gap},
     content::hash_of,
     coverage::Scope,
-    disk::Slot,
+    disk::{self, Slot},
     error::Result,
     history::LARGEST_DIFFED,
     keep::InMemory,
@@ -85,7 +85,25 @@ impl Undo {
         let scope = &pending.snapshot.scope;
         let difference = match earlier {
             Earlier::Watched(notes) => {
-                Some(watch::difference(scope, notes, self.limits.bytes, ended))
+                let mut found = watch::difference(scope, notes, self.limits.bytes, ended);
+                // A server keeps its files open for hours, and nothing tells who writes to them.
+                let is_late = |position: &usize| {
+                    let Change::Set {
+                        path,
+                        after: Some(Node::File { .. }),
+                        ..
+                    } = &found.changes[*position]
+                    else {
+                        return false;
+                    };
+                    let now = || disk::metadata(path).ok().flatten();
+                    outlasted_at
+                        .is_some_and(|at| now().is_some_and(|it| disk::stamp(&it).changed > at))
+                };
+                found
+                    .doubtful
+                    .extend((0..found.changes.len()).filter(is_late));
+                Some(found)
             }
             Earlier::Snapshot(in_memory) => {
                 self.compare_snapshots(db, pending, in_memory, ended, outlasted_at)?
@@ -258,7 +276,7 @@ fn in_words(
     let in_words = |(path, gap): &(PathBuf, Gap)| format!("{}: {}.", spelled(path), gap.words());
     let is_lost = |(path, gap): &&(PathBuf, Gap)| match gap {
         Gap::Regenerable | Gap::Private => !path.exists(),
-        Gap::NotKept | Gap::Unreadable | Gap::Unrecorded => true,
+        Gap::NotKept | Gap::Unreadable | Gap::Unrecorded | Gap::OtherNames => true,
         Gap::Special | Gap::GitHistory | Gap::AfterCrash => false,
     };
     let lost = gaps.iter().filter(is_lost).take(GAPS_NAMED);

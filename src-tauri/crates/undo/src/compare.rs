@@ -34,6 +34,7 @@ pub(crate) enum Gap {
     AfterCrash,
     Private,
     Unrecorded,
+    OtherNames,
 }
 
 impl Gap {
@@ -50,6 +51,7 @@ impl Gap {
                 "it holds passwords or keys, or a rule denies reading it, so no copy is made"
             }
             Self::Unrecorded => "its change could not be recorded",
+            Self::OtherNames => "it has hard links elsewhere, which will keep the change",
             Self::AfterCrash => "it changed after Deskhand had ended, so it counts as your change",
         }
     }

@@ -82,38 +82,65 @@ impl Undo {
         db.erase_deleted()
     }
 
-    /// The latest turn always stays: it was promised. Gives the content that only shows a diff.
+    /// Gives the content that is worth less: that for a redo, and then that which only shows a diff.
     fn keep_newest_turns(&self, db: &Db, needed: &mut Needed) -> Result<Vec<Hash>> {
         let private =
             std::env::home_dir().map_or_else(Private::default, |it| Private::in_home(&it));
         let query = "SELECT id FROM turns WHERE id IN (SELECT turn FROM changes) ORDER BY at DESC";
-        let turns = db
-            .prepare(query)?
-            .query_map([], |row| row.get(0))?
-            .collect::<Result<Vec<i64>, _>>()?;
-        let (mut spare, mut most) = (Vec::new(), u64::MAX);
-        for turn in turns {
-            let changes = db.changes_where("turn = ?", [turn])?;
-            let mut only_copies = changes.iter().filter_map(Recorded::only_copy);
-            let add =
-                |needed: &mut Needed| only_copies.try_for_each(|it| needed.add(db, it).map(drop));
-            if needed.within(most, add)? {
-                let public = changes.iter().filter(|it| !private.holds(it.change.path()));
-                spare.extend(public.flat_map(|recorded| recorded.change.contents()));
-            } else {
-                db.execute("DELETE FROM changes WHERE turn = ?", [turn])?;
-                db.leave_out(
-                    turn,
-                    "These changes made way for newer ones in the undo history.",
-                )?;
-            }
-            // A turn that only made or moved files destroyed nothing, and is no reason to drop one
-            // that did.
-            if needed.bytes > 0 {
-                most = self.limits.bytes;
+        let mut turns = Vec::new();
+        for turn in db.prepare(query)?.query_map([], |row| row.get(0))? {
+            let turn: i64 = turn?;
+            turns.push((
+                turn,
+                Copies::of(&db.changes_where("turn = ?", [turn])?, &private),
+            ));
+        }
+        let add = |needed: &mut Needed, hashes: &[Hash], most: u64| {
+            needed.within(most, |needed| {
+                hashes
+                    .iter()
+                    .try_for_each(|it| needed.add(db, *it).map(drop))
+            })
+        };
+        // The latest turn that destroyed something always stays: it was promised.
+        let destroyed =
+            |copies: &Copies| !copies.deleted.is_empty() || !copies.overwritten.is_empty();
+        let latest = turns
+            .iter()
+            .find(|(_, copies)| destroyed(copies))
+            .map(|(turn, _)| *turn);
+        let room = |turn: i64, most: u64| if Some(turn) == latest { u64::MAX } else { most };
+        let mut dropped = HashSet::new();
+        for (turn, copies) in &turns {
+            if !add(needed, &copies.deleted, room(*turn, self.limits.bytes))? {
+                dropped.insert(*turn);
             }
         }
-        Ok(spare)
+        // However much was deleted, some room remains for ordinary edits.
+        let most = self.limits.bytes.max(needed.bytes + self.limits.bytes / 8);
+        for (turn, copies) in &turns {
+            let fits =
+                dropped.contains(turn) || add(needed, &copies.overwritten, room(*turn, most))?;
+            if !fits && copies.deleted.is_empty() {
+                dropped.insert(*turn);
+            }
+        }
+        for turn in &dropped {
+            db.execute("DELETE FROM changes WHERE turn = ?", [turn])?;
+            db.leave_out(
+                *turn,
+                "These changes made way for newer ones in the undo history.",
+            )?;
+        }
+        turns.retain(|(turn, _)| !dropped.contains(turn));
+        let mut for_redo = turns
+            .iter()
+            .map(|(_, it)| &it.for_redo)
+            .filter(|it| !it.is_empty());
+        // The latest undo can always be taken back.
+        add(needed, for_redo.next().map_or(&[], Vec::as_slice), u64::MAX)?;
+        let for_diffs = turns.iter().map(|(_, copies)| &copies.for_diffs);
+        Ok(for_redo.chain(for_diffs).flatten().copied().collect())
     }
 
     /// A baseline only saves time. `which` picks among them, the newest first.
@@ -133,14 +160,39 @@ impl Undo {
     }
 }
 
-impl Recorded {
-    /// The content that the change, or its undoing, took off the disk.
-    pub fn only_copy(&self) -> Option<Hash> {
-        let Change::Set { before, after, .. } = &self.change else {
-            return None;
-        };
-        let [before, after] = [before, after].map(|node| node.as_ref().and_then(Node::content));
-        if self.undone { after } else { before }.filter(|_| before != after)
+/// What one turn has in the store, in the order of worth.
+#[derive(Default)]
+struct Copies {
+    deleted: Vec<Hash>,
+    overwritten: Vec<Hash>,
+    for_redo: Vec<Hash>,
+    for_diffs: Vec<Hash>,
+}
+
+impl Copies {
+    fn of(changes: &[Recorded], private: &Private) -> Self {
+        let mut copies = Self::default();
+        for Recorded { change, undone, .. } in changes {
+            let Change::Set {
+                path,
+                before,
+                after,
+            } = change
+            else {
+                continue;
+            };
+            let [old, new] = [before, after].map(|node| node.as_ref().and_then(Node::content));
+            match (undone, after) {
+                _ if old == new => continue,
+                (true, _) => copies.for_redo.extend(new),
+                (false, Some(Node::File { .. })) => copies.overwritten.extend(old),
+                (false, _) => copies.deleted.extend(old),
+            }
+            if !private.holds(path) {
+                copies.for_diffs.extend(change.contents());
+            }
+        }
+        copies
     }
 }
 

@@ -6,6 +6,8 @@ use std::{
     time::{Duration, UNIX_EPOCH},
 };
 
+use deskhand_process::has_a_writer;
+
 use crate::{
     UndoError,
     change::{Change, Node, same, spelled},
@@ -116,7 +118,14 @@ fn set(
     if let Some(content) = wanted.and_then(Node::content)
         && db.size_of(&content)?.is_none()
     {
-        return refuse("There is no copy of it. A backup holds none of passwords and keys.");
+        return refuse(
+            "Its copy made way for others, or held a key and so was left out of a backup.",
+        );
+    }
+    if matches!(found, Some(Node::File { .. })) && is_in_use(path) {
+        return refuse(
+            "A program has it open, and would lose its work. Close that, and undo this file again.",
+        );
     }
     // Until now the file itself was the only copy that was needed.
     let mut taken_over = None;
@@ -162,6 +171,20 @@ fn set(
     // Without it only the redo is lost, and the change is made.
     let _ = taken_over.map(|(link, content)| db.adopt(link, &content));
     Ok(())
+}
+
+/// A database or a log would go on being written where nobody could find it.
+fn is_in_use(path: &Path) -> bool {
+    let file = Slot::open(path).and_then(|slot| slot.file());
+    let is_open = || {
+        file.as_ref()
+            .is_ok_and(|file| has_a_writer(file) == Some(true))
+    };
+    // A program that is just starting has its parent's files for a moment.
+    is_open() && {
+        std::thread::sleep(Duration::from_millis(100));
+        is_open()
+    }
 }
 
 fn still_holding(folder: &Path) -> Refusal {

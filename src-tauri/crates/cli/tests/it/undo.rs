@@ -161,7 +161,7 @@ fn no_backup_holds_a_credential_that_undo_keeps() {
     home.deskhand(&["restore", "all.zip"]).exits(0);
     home.deskhand(&["undo"])
         .exits(1)
-        .saying("A backup holds none of passwords and keys");
+        .saying("left out of a backup");
     home.deskhand(&["undo"]).exits(0);
     assert_eq!(read(&home, "notes").unwrap(), "an ordinary file");
 }

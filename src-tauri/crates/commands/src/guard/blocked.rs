@@ -51,7 +51,12 @@ impl Blocked {
         };
         for at in (0..lines.len()).rev().take(2000) {
             let line = lines[at].to_lowercase();
-            let says = |any: &str| any.split('|').any(|words| line.contains(words));
+            // At the start of a word, or "ModuleNotFoundError" would hold ENOTFOUND.
+            let starts_a_word = |(at, _)| !line[..at].ends_with(char::is_alphabetic);
+            let says = |any: &str| {
+                any.split('|')
+                    .any(|it| line.match_indices(it).any(starts_a_word))
+            };
             let offline = !self.guard.confinement.network;
             let own_loopback = self
                 .guard
@@ -85,23 +90,43 @@ impl Blocked {
             };
             add(lack);
         }
-        let words = commands_in(command).concat();
-        let quoted = command.split(['\'', '"']);
-        for word in words.iter().map(String::as_str).chain(quoted).take(2000) {
-            add(self
-                .hidden_in(word)
-                .and_then(|path| self.about(&path, false)));
+        let (home, mut folder) = (&self.guard.places.home, self.folder.clone());
+        let quoted = command.split(['\'', '"']).map(|text| vec![text.to_owned()]);
+        for words in commands_in(command).into_iter().chain(quoted).take(500) {
+            for word in words.iter().take(100) {
+                add(self
+                    .hidden_in(word, &folder)
+                    .and_then(|path| self.about(&path, false)));
+            }
+            match words.first().map(String::as_str) {
+                Some("cd") => {
+                    folder = words
+                        .get(1)
+                        .map_or(home.clone(), |to| self.expanded(to, &folder))
+                }
+                // It builds a member as if it stood alone.
+                Some("cargo") => {
+                    let mut above = folder.ancestors().skip(1);
+                    let top = above.find(|it| self.guard.hides(&it.join("Cargo.toml")));
+                    add(top.map(|top| self.about_hidden(top)));
+                }
+                _ => {}
+            }
         }
         lacked
     }
 
+    fn expanded(&self, word: &str, folder: &Path) -> PathBuf {
+        let mut homes = ["~", "$HOME", "${HOME}"].into_iter();
+        match homes.find_map(|home| Path::new(word).strip_prefix(home).ok()) {
+            Some(rest) => self.guard.places.home.join(rest),
+            None => folder.join(word),
+        }
+    }
+
     /// The hidden folder or file that a word of the command names, or starts a pattern in.
-    fn hidden_in(&self, word: &str) -> Option<PathBuf> {
-        let home = &self.guard.places.home;
-        let in_home = ["~/", "$HOME/", "${HOME}/"]
-            .iter()
-            .find_map(|it| word.strip_prefix(it));
-        let path = in_home.map_or_else(|| self.folder.join(word), |rest| home.join(rest));
+    fn hidden_in(&self, word: &str, folder: &Path) -> Option<PathBuf> {
+        let (home, path) = (&self.guard.places.home, self.expanded(word, folder));
         let is_plain = |part: &&OsStr| !part.to_string_lossy().contains(['*', '?', '[', '{', '$']);
         let start: PathBuf = path.iter().take_while(is_plain).collect();
         let is_a_pattern = start != path;

@@ -108,7 +108,7 @@ pub(super) fn controls(dot_git: &Path, folders: &[PathBuf]) -> Vec<PathBuf> {
 }
 
 /// Each key, without its section, and its value.
-fn settings(config: &Path) -> Vec<(String, String)> {
+pub(super) fn settings(config: &Path) -> Vec<(String, String)> {
     let text = small_file(config).unwrap_or_default();
     let lines = text.lines().filter_map(|line| line.split_once('='));
     let each = lines.map(|(key, value)| {

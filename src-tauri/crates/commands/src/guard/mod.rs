@@ -215,6 +215,37 @@ impl Guard {
             && path.exists()
     }
 
+    /// The logins in those settings of git and Cargo that no build can do without.
+    pub fn keys_in_settings(&self) -> Vec<String> {
+        let home = &self.places.home;
+        let usual = [
+            ".gitconfig",
+            ".config/git/config",
+            ".cargo/config.toml",
+            ".cargo/config",
+        ];
+        let of_repositories = self.found.git_folders.iter().map(|it| it.join("config"));
+        let files = usual
+            .iter()
+            .map(|name| home.join(name))
+            .chain(of_repositories);
+        let mut keys = Vec::new();
+        for file in files.chain(git::named_in_global_config(home)) {
+            let text = git::small_file(&file).unwrap_or_default();
+            keys.extend(
+                deskhand_redact::find(&text)
+                    .into_iter()
+                    .map(|it| text[it.range].to_owned()),
+            );
+            let passwords = git::settings(&file)
+                .into_iter()
+                .filter(|(key, _)| key.ends_with("pass") && key != "askpass");
+            keys.extend(passwords.map(|(_, value)| value));
+        }
+        keys.retain(|key| deskhand_redact::is_distinctive(key));
+        keys
+    }
+
     pub fn sees_writes(&self) -> bool {
         self.sandbox.as_ref().is_some_and(Sandbox::sees_writes)
     }

@@ -109,9 +109,7 @@ fn installation(programs: &Path, home: &Path) -> Vec<PathBuf> {
     ) {
         // A version manager's folder, such as pyenv's.
         (Some(top), Some("shims")) => vec![top.into()],
-        (Some(top), Some("bin" | "sbin")) if top == home || top == home.join(".local") => {
-            vec![top.join("lib")]
-        }
+        (Some(top), _) if top == home || top == home.join(".local") => Vec::new(),
         (Some(top), Some("bin" | "sbin")) => {
             let more = BESIDE_SOME
                 .iter()

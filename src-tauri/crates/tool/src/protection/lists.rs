@@ -22,6 +22,7 @@ pub(super) const CREDENTIAL_NAMES: &[&str] = &[
     ".gnupg",
     ".netrc",
     ".git-credentials",
+    ".pgpass",
     "id_rsa",
     "id_dsa",
     "id_ecdsa",

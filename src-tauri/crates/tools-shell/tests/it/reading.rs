@@ -55,12 +55,19 @@ async fn a_hidden_folder_never_passes_for_an_empty_one() {
         for command in [
             "ls ~/Downloads",
             "ls link/",
+            "(cd; ls Downloads)",
             "for f in \"$HOME\"/Downloads/*.pdf; do [ -e $f ] && echo $f; done; true",
             "test -d ../Downloads || echo none",
             "python3 -c \"import glob, os; print(glob.glob(os.path.expanduser('~/Downloads/*')))\"",
         ] {
             assert_says(&desk.sh(command).await.text, &asking);
         }
+        assert!(
+            !desk
+                .refused("python3 -c 'import absent'")
+                .await
+                .contains("Sandbox")
+        );
         assert_says(&desk.refused("ls ~").await, "Name the folder in it");
         assert!(
             !desk
@@ -188,4 +195,25 @@ async fn a_rule_for_a_folder_around_the_workspace_does_not_end_its_protection() 
         !text.contains(SECRET) && !desk.has(".git/hooks/pre-push"),
         "{text}"
     );
+}
+
+#[tokio::test]
+async fn logins_in_the_settings_of_git_and_cargo_do_not_reach_the_model() {
+    let desk = Desk::new().await;
+    desk.make_repository();
+    let keys = ["Zq7tulip4Mx9w", "Hh5spread42xKp", "cio4Tr0ub4dor3xyz"];
+    let [remote, mail, registry] = keys;
+    desk.as_user(&format!(
+        "git remote add origin https://me:{remote}@example.com/a; git config --global sendemail.smtppass {mail}"
+    ));
+    desk.write(
+        "../.cargo/config.toml",
+        format!("[registry]\ntoken = \"{registry}\"\n"),
+    );
+    let text = desk
+        .sh("git config -l; cat ~/.cargo/config.toml")
+        .await
+        .text;
+    assert_eq!(text.matches("[key hidden]").count(), 3, "{text}");
+    assert!(!keys.iter().any(|key| text.contains(key)));
 }

@@ -58,6 +58,34 @@ async fn a_harmless_command_beside_a_film_erases_no_history() {
 }
 
 #[tokio::test]
+async fn no_copy_of_a_file_that_still_exists_pushes_out_a_deleted_one() {
+    for commands in [
+        ["cp 1 3; cp 2 4", "undo", "ls > list"],
+        ["echo >> 1", "echo >> 2", "ls > list"],
+    ] {
+        let mut desk = with_room_for(2_000_000);
+        desk.as_user("for f in 1 2; do head -c 800000 /dev/urandom > $f; done; head -c 500000 /dev/urandom > clip");
+        let clip = desk.as_user("cksum clip");
+        desk.printed("rm clip").await;
+        for (command, turn) in commands.into_iter().zip(2..) {
+            desk.rig.session.turn = turn;
+            match command {
+                "undo" => drop(
+                    desk.undo
+                        .undo("chat", &UndoScope::Turn { turn: 2 })
+                        .unwrap(),
+                ),
+                _ => drop(desk.printed(command).await),
+            }
+        }
+        desk.undo
+            .undo("chat", &UndoScope::Turn { turn: 1 })
+            .unwrap();
+        assert_eq!(desk.as_user("cksum clip"), clip);
+    }
+}
+
+#[tokio::test]
 async fn a_film_past_the_limit_asks_nothing_until_a_command_would_destroy_it() {
     let desk = with_room_for(1 << 20);
     desk.as_user("truncate -s 3M film; echo a > a");

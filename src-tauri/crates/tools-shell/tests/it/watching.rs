@@ -308,7 +308,7 @@ async fn a_command_is_undone_after_deskhand_is_killed_in_the_middle_of_it() {
     const HOME: &str = "DESKHAND_TEST_KILLED_IN";
     if let Some(home) = std::env::var_os(HOME) {
         let desk = Desk::in_home(home.as_ref());
-        desk.sh("rm a; echo half > b; mv d e; mkdir ready; sleep 200")
+        desk.sh("rm a; echo half > b; echo ours > c; mv d e; mkdir ready; sleep 200")
             .await;
         return;
     }
@@ -323,26 +323,32 @@ async fn a_command_is_undone_after_deskhand_is_killed_in_the_middle_of_it() {
         .spawn()
         .unwrap();
     eventually("it is halfway", || desk.has("ready")).await;
+    tokio::time::sleep(Duration::from_secs(3)).await;
+    desk.as_user("echo mine >> c");
     child.kill().unwrap();
     child.wait().unwrap();
-    fs::write(desk.workspace().join("mine"), "").unwrap();
-    assert_eq!(undo(&desk).kept, []);
-    fs::remove_file(desk.workspace().join("mine")).unwrap();
+    desk.write("mine", "");
+    assert_eq!(undo(&desk).kept.len(), 1);
+    assert_eq!(desk.as_user("cat c; echo 3 > c; rm mine"), "ours\nmine\n");
     assert_eq!(state(desk.workspace()), before);
 }
 
 #[tokio::test]
 async fn a_background_process_is_charged_with_its_own_changes_only() {
     let desk = Desk::new().await;
-    let server = "until [ -e go ]; do sleep 0.05; done; echo line > log; sleep 200";
+    let server =
+        "touch pid; until [ -e go ]; do sleep 0.05; done; sleep 0.1; echo line > log; sleep 200";
     desk.sh_with(server, json!({ "run_in_background": true }))
         .await;
+    eventually("it has started", || desk.has("pid")).await;
     desk.undo.end_turn("chat").unwrap();
     desk.write("go", "");
     eventually("it has written", || desk.has("log")).await;
     desk.ok("process_kill", json!({ "id": "p1" })).await;
-    assert_eq!(undo(&desk).kept, []);
-    assert_eq!(desk.as_user("ls"), "go\n");
+    // By now it cannot be told who has written to the process's own file.
+    let kept = undo(&desk).kept;
+    assert!(kept.len() == 1 && kept[0].path.ends_with("log"), "{kept:?}");
+    assert_eq!(desk.as_user("ls"), "go\nlog\n");
 }
 
 #[tokio::test]
@@ -374,4 +380,25 @@ async fn a_folder_that_the_command_closes_is_opened_before_the_rest_is_undone() 
     desk.printed("rm d/e/f; chmod 644 d/e d").await;
     assert_eq!(undo(&desk).kept, []);
     assert_eq!(state(desk.workspace()), before);
+}
+
+#[tokio::test]
+async fn a_file_that_a_program_has_open_is_not_replaced_under_it() {
+    let desk = Desk::new().await;
+    let log = fs::File::options()
+        .append(true)
+        .open(desk.write("log", "old"))
+        .unwrap();
+    desk.printed(": > log").await;
+    assert_says(&undo(&desk).kept[0].reason, "has it open");
+    drop(log);
+    assert_eq!(undo(&desk).kept, []);
+    assert_eq!(desk.read("log"), "old");
+}
+
+#[tokio::test]
+async fn a_hard_link_out_of_undos_reach_is_named() {
+    let desk = Desk::new().await;
+    desk.as_user("echo old > a; ln a ../elsewhere");
+    assert_says(&desk.sh("echo new >> a").await.text, "hard links elsewhere");
 }

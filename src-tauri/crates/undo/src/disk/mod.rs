@@ -19,7 +19,7 @@ use cap_std::{
     ambient_authority,
     fs::{Dir, OpenOptions},
 };
-pub(crate) use platform::{clone_into, device, stamp};
+pub(crate) use platform::{clone_into, device, names, stamp};
 pub use platform::{has_other_names, mode};
 pub use staged::Staged;
 use unicode_normalization::UnicodeNormalization;

@@ -20,6 +20,10 @@ mod system {
         metadata.nlink() > 1
     }
 
+    pub(crate) fn names(metadata: &Metadata) -> u64 {
+        metadata.nlink()
+    }
+
     pub(crate) fn device(metadata: &Metadata) -> u64 {
         metadata.dev()
     }
@@ -116,6 +120,10 @@ mod system {
     /// Whether it has hard links. Windows tells that only of a file that is open.
     pub fn has_other_names(_: &Metadata) -> bool {
         false
+    }
+
+    pub(crate) fn names(_: &Metadata) -> u64 {
+        1
     }
 
     pub(crate) fn device(_: &Metadata) -> u64 {

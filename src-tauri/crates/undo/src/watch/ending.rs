@@ -132,11 +132,12 @@ pub(crate) fn difference(
     }
     difference.changes.extend(comparison.changes(&[]));
     difference.gaps.extend(comparison.gaps);
-    let unrecorded = notes
-        .unrecorded
-        .iter()
-        .map(|path| (path.clone(), Gap::Unrecorded));
-    difference.gaps.extend(unrecorded);
+    let changed: HashSet<&Path> = difference.changes.iter().map(Change::path).collect();
+    let matters =
+        |(path, gap): &&(PathBuf, Gap)| *gap != Gap::OtherNames || changed.contains(path.as_path());
+    difference
+        .gaps
+        .extend(notes.gaps.iter().filter(matters).cloned());
     let changes = close_folders_last(difference.changes);
     let (changes, doubtful) = with_interims(changes, &doubtful, &notes.log.interims);
     Difference {

@@ -72,6 +72,10 @@ pub(crate) enum Record {
     Mode(Id, u32),
     /// Another program's version of a file, which the command was about to change again.
     Interim(Key, Root, Node),
+    /// How the command left a name that it was done with.
+    Left(Key, Option<Look>),
+    /// It is at that name again.
+    Resumed(Key),
     GainedName(Id),
     /// It was changed in place, and so under its other names too.
     ChangedWithOthers(Id),
@@ -90,12 +94,12 @@ pub(crate) struct Name {
     pub is_filled: bool,
     pub is_emptied: bool,
     pub is_shared: bool,
-    /// How the command left it, once it was done with it. Lost in a crash.
+    /// How the command left it, once it was done with it.
     pub left: Option<Option<Look>>,
 }
 
 /// Enough to tell that another program has been at an entry.
-#[derive(PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Look(Id, Option<(u64, i64, u32)>);
 
 impl Look {
@@ -173,6 +177,8 @@ impl Log {
                     .or_default()
                     .push(node.clone());
             }
+            Record::Left(key, look) => self.name_mut(key).left = Some(*look),
+            Record::Resumed(key) => self.name_mut(key).left = None,
             Record::Found(key, None) => self.name_mut(key).found = None,
             Record::Found(key, Some(sight)) => self.find(key, sight),
             Record::Filled(key) => self.name_mut(key).is_filled = true,

@@ -28,6 +28,7 @@ use notes::Version;
 use crate::{
     Undo, UndoError,
     change::{Node, spelled},
+    compare::Gap,
     content::Hash,
     coverage::{Root, Scope},
     disk::{self, Slot},
@@ -218,8 +219,8 @@ impl Watcher for Watch {
             // The call would have met the same.
             Err(UndoError::Gone) => return Err(io::ErrorKind::NotFound.into()),
             Err(_) if self.is_irreversible => {
-                if state.notes.unrecorded.len() < UNRECORDED_NAMED {
-                    state.notes.unrecorded.push(at);
+                if state.notes.gaps.len() < UNRECORDED_NAMED {
+                    state.notes.gaps.push((at, Gap::Unrecorded));
                 }
                 return Ok(());
             }
@@ -242,6 +243,20 @@ impl Watcher for Watch {
             let _ = self.undo.store.write(|db| db.flush());
             (state.flushed, state.is_flushed) = (Some(Instant::now()), true);
         }
-        state.notes.settle(time) || (!state.is_flushed && state.flushed.is_some())
+        let is_in_use = state.notes.settle(time);
+        if !state.notes.unwritten.is_empty() && !self.has_ended.load(Ordering::Relaxed) {
+            let add = |db: &Db| {
+                (state.notes.unwritten.iter()).try_for_each(|it| db.add_to_log(self.pending, it))
+            };
+            if self
+                .undo
+                .store
+                .write(|db| db.hastily(|| db.atomically(|| add(db))))
+                .is_ok()
+            {
+                state.notes.unwritten.clear();
+            }
+        }
+        is_in_use || (!state.is_flushed && state.flushed.is_some())
     }
 }

@@ -13,6 +13,7 @@ use deskhand_process::{Write, has_a_writer};
 use super::log::{Id, Key, Log, Look, Record, Sight};
 use crate::{
     change::git_folder,
+    compare::Gap,
     coverage::Scope,
     disk::{self, DEEPEST, Folder, Metadata, Slot},
     regenerable::is_regenerable,
@@ -26,8 +27,7 @@ pub(crate) struct Notes {
     pub log: Log,
     pub unwritten: Vec<Record>,
     pub unsaved: Vec<(Version, PathBuf)>,
-    /// What an irreversible command changed without a record.
-    pub unrecorded: Vec<PathBuf>,
+    pub gaps: Vec<(PathBuf, Gap)>,
     /// The names that the command may not be done with, and when it last touched each.
     fresh: HashMap<Key, (PathBuf, Instant)>,
 }
@@ -61,7 +61,7 @@ impl Notes {
             log,
             unwritten: Vec::new(),
             unsaved: Vec::new(),
-            unrecorded: Vec::new(),
+            gaps: Vec::new(),
             fresh: HashMap::new(),
         }
     }
@@ -273,7 +273,9 @@ impl Notes {
     fn stir(&mut self, spot: &Spot) {
         let name = self.log.name_mut(&spot.key);
         let is_newly_shared = !name.is_shared && name.was_changed_by_another(spot.now.as_ref());
-        name.left = None;
+        if name.left.is_some() {
+            self.add(Record::Resumed(spot.key.clone()));
+        }
         if is_newly_shared {
             self.add(Record::Shared(spot.key.clone()));
         }
@@ -283,6 +285,7 @@ impl Notes {
     /// Notes how the command left each name that it is done with, so that what changes there later is
     /// known to be another program's. Says whether any is still in use.
     pub fn settle(&mut self, returned: Instant) -> bool {
+        let mut settled = Vec::new();
         self.fresh.retain(|key, (path, touched)| {
             if *touched >= returned {
                 return true;
@@ -301,10 +304,11 @@ impl Notes {
             let file = is_a_file.then(|| slot.file().ok()).flatten();
             let has_a_writer = file.map_or(Some(false), |file| has_a_writer(&file));
             if let (Some(false), Ok(now)) = (has_a_writer, slot.metadata()) {
-                self.log.name_mut(key).left = Some(now.as_ref().map(Look::of));
+                settled.push(Record::Left(key.clone(), now.as_ref().map(Look::of)));
             }
             has_a_writer == Some(true)
         });
+        settled.into_iter().for_each(|record| self.add(record));
         !self.fresh.is_empty()
     }
 
@@ -410,6 +414,7 @@ impl Notes {
             return;
         }
         let mut ahead: Vec<PathBuf> = self.scope.roots.iter().map(|root| root.0.clone()).collect();
+        let mut unseen: HashMap<Id, (PathBuf, u64)> = HashMap::new();
         while let Some(path) = ahead.pop() {
             let Ok(folder) = Folder::open(&path) else {
                 continue;
@@ -426,9 +431,16 @@ impl Notes {
                     ahead.extend((is_covered && self.scope.holds(&path)).then_some(path));
                 } else if known.is_some_and(|known| known.changed_with_others) {
                     let _ = self.locate(&path);
+                    let (_, names) = unseen
+                        .entry(Id::of(&now))
+                        .or_insert((path, disk::names(&now)));
+                    *names = names.saturating_sub(1);
                 }
             }
         }
+        let linked = unseen.into_values().filter(|(_, names)| *names > 0);
+        self.gaps
+            .extend(linked.map(|(path, _)| (path, Gap::OtherNames)));
     }
 }
 

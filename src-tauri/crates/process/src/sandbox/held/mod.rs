@@ -47,8 +47,9 @@ pub(super) struct Supervisor {
     has_clerk: bool,
     /// The sandbox's mounts, by their name and by the first process that was seen in them.
     mounts: Option<(PathBuf, Caller)>,
-    /// Each thread's latest call, until it is known to have returned.
-    under_way: HashMap<u32, (i32, Instant)>,
+    /// Each thread's latest call, with when it was heard and answered, until it is known to have
+    /// returned.
+    under_way: HashMap<u32, (i32, Instant, Instant)>,
 }
 
 impl Supervisor {
@@ -89,7 +90,8 @@ impl Supervisor {
                 Ok(call) => {
                     let heard = Instant::now();
                     answer(listener, &call, self.judge(&call));
-                    self.under_way.insert(call.pid, (call.data.nr, heard));
+                    self.under_way
+                        .insert(call.pid, (call.data.nr, heard, Instant::now()));
                     next_tick.get_or_insert(heard + TICK);
                 }
                 Err(mpsc::RecvTimeoutError::Timeout) => {}
@@ -101,14 +103,14 @@ impl Supervisor {
     /// Says whether another is needed.
     fn tick(&mut self) -> bool {
         let now = Instant::now();
-        self.under_way.retain(|thread, (call, since)| {
+        self.under_way.retain(|thread, (call, _, answered)| {
             let doing = fs::read_to_string(format!("/proc/{thread}/syscall")).unwrap_or_default();
             match doing.split_whitespace().next() {
-                Some("running") => since.elapsed() < LONGEST_CALL,
+                Some("running") => answered.elapsed() < LONGEST_CALL,
                 number => number.and_then(|number| number.parse().ok()) == Some(*call),
             }
         });
-        let earliest = self.under_way.values().map(|(_, since)| *since).min();
+        let earliest = self.under_way.values().map(|(_, heard, _)| *heard).min();
         let watcher = self.watcher.as_ref();
         watcher.is_some_and(|it| it.returned(earliest.unwrap_or(now)) || earliest.is_some())
     }
