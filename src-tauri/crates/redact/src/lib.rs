@@ -13,7 +13,7 @@ mod names;
 mod redactor;
 mod secret;
 
-pub use judge::{Found, find, find_in_json, find_in_list, looks_random};
+pub use judge::{Found, find, find_in_json, find_in_list, is_secret_setting, looks_random};
 pub use mark::{KEY_MARK, MARK_START, ids_in, is_stand_in};
 pub use names::{is_secret_name, names_a_password};
 pub use redactor::Redactor;

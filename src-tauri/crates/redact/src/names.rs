@@ -5,11 +5,20 @@ pub(crate) enum Label {
     /// Its value may be any word.
     Password,
     Token,
-    /// It has harmless meanings too, as in `sort_key`, so the value must decide.
+    /// It has harmless meanings too, as `key` and `pass` do, so the value must decide.
     Doubtful,
+    /// Some other kind of key, as in `group_key` or `STRIPE_KEY`. Only a random value is a secret.
+    Unlikely,
 }
 
-const PASSWORDS: [&str; 3] = ["password", "passwd", "passphrase"];
+const PASSWORDS: [&str; 6] = [
+    "password",
+    "passwd",
+    "passphrase",
+    "passwort",
+    "kennwort",
+    "wachtwoord",
+];
 const TOKENS: [&str; 6] = [
     "token",
     "secret",
@@ -23,10 +32,17 @@ const DOUBTFUL: &str = "key pass pwd pw pat auth cookie credential credentials s
 const KINDS_OF_KEY: &str = "api access secret private auth license subscription app admin master";
 /// What makes a `token` a place in a list, or something else that opens nothing.
 const HARMLESS_TOKENS: &str = "page next continuation pagination sync cancellation pad eos bos";
+/// What makes a `key` an id, however random it is.
+const HARMLESS_KEYS: &str = "sort primary foreign partition cache idempotency project public";
+/// What makes a `password` a caption or a switch.
+const HARMLESS_PASSWORDS: &str = "forgot show hide change has";
+
+pub(crate) fn is_among(word: &str, list: &str) -> bool {
+    list.split(' ').any(|it| it.eq_ignore_ascii_case(word))
+}
 
 pub(crate) fn label(name: &str) -> Option<Label> {
     let (rest, last) = last_word(name);
-    let is = |word: &str, list: &str| list.split(' ').any(|it| it.eq_ignore_ascii_case(word));
     // These are long enough to end another word, as in PGPASSWORD.
     let ends_with = |word: &&str| {
         let end = last.get(last.len().saturating_sub(word.len())..);
@@ -34,18 +50,20 @@ pub(crate) fn label(name: &str) -> Option<Label> {
     };
     let before = || last_word(rest).1;
     if PASSWORDS.iter().any(ends_with) {
-        Some(Label::Password)
+        (!is_among(before(), HARMLESS_PASSWORDS)).then_some(Label::Password)
     } else if TOKENS.iter().any(ends_with) {
-        (!is(before(), HARMLESS_TOKENS)).then_some(Label::Token)
-    } else if is(last, "key") && is(before(), KINDS_OF_KEY) {
+        (!is_among(before(), HARMLESS_TOKENS)).then_some(Label::Token)
+    } else if is_among(last, "key") && is_among(before(), KINDS_OF_KEY) {
         Some(Label::Token)
+    } else if is_among(last, "key") && !before().is_empty() {
+        (!is_among(before(), HARMLESS_KEYS)).then_some(Label::Unlikely)
     } else {
-        is(last, DOUBTFUL).then_some(Label::Doubtful)
+        is_among(last, DOUBTFUL).then_some(Label::Doubtful)
     }
 }
 
 /// Splits `X-Api-Key`, `API_KEY` and `apiKey` alike.
-fn last_word(name: &str) -> (&str, &str) {
+pub(crate) fn last_word(name: &str) -> (&str, &str) {
     let name = name.trim_end_matches(|it: char| !it.is_ascii_alphabetic());
     let bytes = name.as_bytes();
     let starts_a_word = |at: &usize| {

@@ -1,10 +1,10 @@
 //! One secret, and where it stands in a text.
 
-use std::ops::Range;
+use std::{cell::LazyCell, ops::Range};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use crate::is_secret_name;
+use crate::{find, is_secret_name};
 
 /// What a text is. That decides where a secret that is also an ordinary word or number is taken
 /// for the secret. Any other is replaced wherever it stands.
@@ -72,6 +72,10 @@ fn in_json(text: &str) -> String {
     quoted[1..quoted.len() - 1].to_owned()
 }
 
+pub(crate) fn is_spelling_of(written: &str, value: &str) -> bool {
+    SPELLINGS.iter().any(|spell| spell(value) == written)
+}
+
 /// Whether a value is unlikely to stand in a text by chance.
 pub fn is_distinctive(value: &str) -> bool {
     let shortest = if value.chars().all(char::is_alphabetic) {
@@ -119,14 +123,20 @@ impl Secret {
     pub fn places(&self, text: &str, context: Context) -> Vec<(Range<usize>, usize)> {
         let is_distinctive = is_distinctive(&self.value);
         let always = is_distinctive || context == Context::Anywhere && self.value.len() >= 8;
+        let found = LazyCell::new(|| find(text));
+        let is_found = |range: &Range<usize>| {
+            (found.binary_search_by_key(&range.start, |it| it.range.start))
+                .is_ok_and(|at| found[at].range == *range)
+        };
         let mut places = Vec::new();
         for (index, spelling) in &self.spellings {
             let all = text.match_indices(spelling.as_str());
             let all = all.map(|(start, _)| start..start + spelling.len());
-            let meant = all.filter(|range| always || is_meant(text, range, context));
+            let meant =
+                all.filter(|range| always || is_meant(text, range, context) || is_found(range));
             places.extend(meant.map(|range| (range, *index)));
         }
-        if is_distinctive {
+        if is_distinctive || context == Context::Message {
             places.extend(self.cut_short(text).map(|range| (range, 0)));
         }
         places

@@ -71,6 +71,96 @@ fn code_prose_and_references_hold_none() {
 }
 
 #[test]
+fn names_paths_placeholders_and_captions_are_no_secrets() {
+    for text in [
+        "https://a.example/l?sort_key=created_at&group_key=customer&key=created_at",
+        "API_KEY=your-api-key-here",
+        "API_KEY = 'YOUR_API_KEY' and Bearer xxxxxxxxxxxxxxxxxxxx",
+        "rsync -u host:/srv/data . && rsync -u host:backups .",
+        "Authorization: PO-2026-0042",
+        "password=args.password",
+        "password=form.data",
+        "password=new_password",
+        "csrf_token=csrf_token",
+        "tool --project-key MARKETING",
+        r#"{"password": "Passwort", "forgot_password": "Oublié ?"}"#,
+        r#"{"password": "Mot de passe", "new_password": "Must have 8 letters"}"#,
+        r#"print("password: " + typed + " was wrong")"#,
+        r#"fields("password", "username", "address1")"#,
+        "Each user is identified by 'username'.",
+        "docker run --name mysql -p3306:3306 mysql; mysql -p shop_2026",
+        "docker login; mkdir -p build2026; sshpass -e scp -p notes2.txt h:",
+        "curl -b cookies.txt http://a.example:8080?to=ada@b.example",
+        "Usage: login <password> <file>",
+    ] {
+        assert_eq!(values(text), [""; 0], "{text}");
+    }
+}
+
+#[test]
+fn a_password_after_a_label_is_taken_whole() {
+    for password in [
+        "correct horse battery staple",
+        "$ummer2026x",
+        "Sunflower",
+        "Ab\"cdef02gh7",
+        "Ab1\\cdef08\\",
+    ] {
+        let body = json!({ "password": password, "user": "ada" }).to_string();
+        assert_eq!(values(&body), [password]);
+        assert_eq!(values(&format!("curl -d {}", json!(body))), [password]);
+    }
+    for (text, password) in [
+        ("password: #", "Ab1&cdef08gh"),
+        ("(password: #), then", "Ab1,cdef09gh"),
+        ("postgres://me:#@h/db", "Ab1#cdef04gh"),
+        ("curl -u 'me:#' x", "Ab1 cdef05"),
+        ("The password is #.", "Tr0ub4dor&3xyz"),
+        ("password=#&user=ada", "Ab1cdef"),
+        ("PGPASSWORD=#;psql", "Ab1cdef"),
+    ] {
+        assert_eq!(values(&text.replace('#', password)), [password], "{text}");
+    }
+    let request = json!({ "body": r#"{"password": "My dog is old"}"# });
+    assert_eq!(find_in_json(&request), ["My dog is old"]);
+}
+
+#[test]
+fn the_common_ways_to_pass_a_secret_are_known() {
+    let secret = "Qz01vK8mWp3Lx9Tb4R";
+    for text in [
+        "**Password:** #",
+        "**Password**: #",
+        "<password>#</password>",
+        "api_key: str = \"#\"",
+        "define('DB_PASSWORD', '#');",
+        "xhr.setRequestHeader(\"X-Api-Key\", \"#\")",
+        "aws configure set aws_secret_access_key #",
+        "Passwort: #",
+        "mysql -u root -p#",
+        "sshpass -p # ssh x",
+        "docker login -u me \\\n  -p #",
+        "curl -ume:# x",
+        "redis-cli -a #",
+        "/usr/bin/zip -P '#' a.zip",
+        "get(u, auth=(\"me\",\"#\"))",
+        "s.login(\"me@a.example\", \"#\")",
+        "CREATE USER a IDENTIFIED BY '#'",
+    ] {
+        assert_eq!(values(&text.replace('#', secret)), [secret], "{text}");
+    }
+    let cookie = format!("sessionid={secret}");
+    assert_eq!(values(&format!("curl -b \"{cookie}\"")), [cookie]);
+    for arguments in [
+        json!({ "command": "docker", "args": ["login", "-u", "me", "-p", secret] }),
+        json!({ "headers": ["site", "password"], "rows": [["shop2026", secret], ["b", ""]] }),
+        json!({ "sheets": [{ "rows": [["token", "Password"], ["Ethereum", secret]] }] }),
+    ] {
+        assert_eq!(find_in_json(&arguments), [secret], "{arguments}");
+    }
+}
+
+#[test]
 fn every_argument_is_searched_under_its_name() {
     let arguments = json!({
         "key": "Enter",
@@ -95,7 +185,7 @@ fn every_argument_is_searched_under_its_name() {
 
 #[test]
 fn whatever_the_text_the_places_are_whole_and_in_order() {
-    let pieces = "token|password|--key|-u|Bearer|=|:| |is |'|\"|\\|?|&|://|@|é|…|abc123def|%C3|{|(|,|\n|-----BEGIN|PRIVATE KEY-----|-----END";
+    let pieces = "token|password|<|>|</|\\\"|login|curl |mysql |-p|by|**|--key|-u|Bearer|=|:| |is |'|\"|\\|?|&|://|@|é|…|abc123def|%C3|{|(|,|\n|-----BEGIN|PRIVATE KEY-----|-----END";
     let pieces: Vec<&str> = pieces.split('|').collect();
     let mut random = fastrand::Rng::with_seed(15);
     let mut text = || -> String {

@@ -29,6 +29,7 @@ fn an_ordinary_word_is_hidden_only_where_it_may_be_the_secret() {
             "Log in as ada with #",
         ),
         (Arguments, "Ask the admin", ""),
+        (Message, "Sign in with adm…", "Sign in with #…"),
         (Result, "heading \"Django admin\"", ""),
         (Result, "/did?p=admin&x=1", "/did?p=#&x=1"),
         (Result, "Password: admin", "Password: #"),
@@ -38,6 +39,17 @@ fn an_ordinary_word_is_hidden_only_where_it_may_be_the_secret() {
             knowing("admin").redacted(text, context),
             expected.replace('#', MARK)
         );
+    }
+}
+
+#[test]
+fn an_ordinary_word_is_hidden_wherever_the_judge_finds_it() {
+    for text in ["mysql -p# shop", "curl -u me:# x", "<password>#</password>"] {
+        let (secrets, text) = (Redactor::default(), text.replace('#', "Sunflower"));
+        secrets.learn(&json!(text));
+        for context in [Context::Arguments, Context::Result] {
+            assert!(!secrets.redacted(&text, context).contains("Sun"), "{text}");
+        }
     }
 }
 
