@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::{
     Answer, Decision, Description, Effect, Item, PlanCx, Question, Session, ToolError,
     erased::{AnyPlan, AnyTool},
-    limits,
+    key_mark, limits,
     policy::judge_plan,
     schema, shortened,
 };
@@ -240,6 +240,9 @@ impl Gate<'_> {
             if let Effect::Write(path) = effect.on_database_file().as_ref().unwrap_or(effect) {
                 places.require_workspace(path)?;
             }
+        }
+        if !self.tool.info().read_only {
+            key_mark::refuse(self.arguments, &description.effects, &self.session.keys)?;
         }
         let standing = PlanCx::new(self.session).permissions().standing()?;
         match judge_plan(description, &standing, places) {

@@ -15,6 +15,7 @@ mod error;
 mod full_disk;
 mod gate;
 mod hosts;
+mod key_mark;
 pub mod limits;
 mod links;
 mod nested;

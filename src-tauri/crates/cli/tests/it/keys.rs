@@ -121,3 +121,36 @@ fn a_key_in_the_keychain_is_redacted_from_calls_that_need_no_model() {
         .to_string();
     assert!(served.contains("my key: [key hidden]") && !served.contains(KEY));
 }
+
+#[test]
+fn the_mark_of_a_hidden_key_is_never_written_in_the_keys_place() {
+    let mut home = home();
+    home.set_env("OPENAI_API_KEY", KEY);
+    let call = |tool, arguments: serde_json::Value| {
+        home.deskhand(&["call", tool, &arguments.to_string(), "--auto"])
+    };
+    let text = format!("key: {KEY}\nport: 1\n");
+    let copying = "const { content } = await tools.file_read({ path: 'a.yml' });
+        await tools.file_write({ path: 'a.yml', content: content.replace('port: 1', 'port: 2') })";
+    for text in [format!("# [key hidden]\n{text}"), text] {
+        crate::put(&home, "Deskhand/a.yml", &text);
+        call("run_script", json!({ "code": copying }))
+            .exits(1)
+            .saying("the key itself would be lost");
+        assert_eq!(crate::read(&home, "a.yml").unwrap(), text);
+    }
+    call("shell", json!({ "command": "echo '[key hidden]' > a.yml" })).saying("Not run");
+    let edits = json!([{ "old_string": "port: 1", "new_string": "port: 2" }]);
+    call("file_edit", json!({ "path": "a.yml", "edits": edits })).exits(0);
+    assert_eq!(
+        crate::read(&home, "a.yml").unwrap(),
+        format!("key: {KEY}\nport: 2\n")
+    );
+
+    crate::put(&home, "Deskhand/a.yml", "# [key hidden]\nport: 1\n");
+    call("run_script", json!({ "code": copying })).exits(0);
+    assert_eq!(
+        crate::read(&home, "a.yml").unwrap(),
+        "# [key hidden]\nport: 2\n"
+    );
+}
