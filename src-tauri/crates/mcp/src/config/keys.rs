@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use deskhand_redact::{Context, Redactor, find, find_in_list, is_secret_name, looks_random};
+use deskhand_redact::{Context, Redactor, find, find_in_list, is_secret_setting, looks_random};
 use serde_json::{Value, json};
 
 use super::{Launch, file::edited, import::parse, server_name};
@@ -57,11 +57,17 @@ impl Taking<'_> {
             .map(|it| it.as_str().unwrap_or_default())
             .collect();
         let found = find_in_list(&texts);
+        // `--project ID` says what its value is, however random that looks.
+        let is_label = |it: &&str| it.len() > 2 && it.starts_with("--") && !it.contains('=');
+        let is_labelled: Vec<bool> = [false]
+            .into_iter()
+            .chain(texts.iter().map(is_label))
+            .collect();
         for (at, argument) in arguments.iter_mut().enumerate() {
             if let Value::String(text) = argument {
                 let its = found.iter().filter(|(its, _)| *its == at);
                 let mut places: Vec<_> = its.map(|(_, it)| it.range.clone()).collect();
-                if places.is_empty() {
+                if places.is_empty() && (!is_labelled[at] || text.starts_with("http")) {
                     places = places_in(text);
                 }
                 self.replace("arg", text, places);
@@ -73,10 +79,8 @@ impl Taking<'_> {
         let Value::String(text) = value else {
             return;
         };
-        let is_harmless = ["${", MARK].iter().any(|it| text.contains(it))
-            || ["", "true", "false", "none", "0", "1"].contains(&text.to_lowercase().as_str())
-            || ["/", "~/", "./"].iter().any(|it| text.starts_with(it)) && text.contains('.');
-        let places = match is_secret_name(name) && !is_harmless {
+        let is_a_name = ["${", MARK].iter().any(|it| text.contains(it));
+        let places = match is_secret_setting(name, text) && !is_a_name {
             true => {
                 let key = text.strip_prefix("Bearer ").unwrap_or(text);
                 Vec::from_iter(Some(text.len() - key.len()..text.len()))

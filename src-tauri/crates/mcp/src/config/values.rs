@@ -2,7 +2,7 @@
 
 use std::env;
 
-use deskhand_redact::{Redactor, find, is_secret_name};
+use deskhand_redact::{Redactor, find, is_secret_setting};
 
 use super::{Launch, keys};
 use crate::Host;
@@ -61,8 +61,11 @@ async fn filled(mut rest: &str, host: &dyn Host, keys: &Redactor) -> Result<Stri
                 .secret(secret)
                 .await
                 .inspect(|it| keys.add_setting(it))?,
-            None if is_secret_name(name) => variable(name).inspect(|it| keys.add_setting(it))?,
-            None => variable(name)?,
+            None => variable(name).inspect(|value| {
+                if is_secret_setting(name, value) {
+                    keys.add_setting(value);
+                }
+            })?,
         };
         text += &rest[..start];
         text += &value;

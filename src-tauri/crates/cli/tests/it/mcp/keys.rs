@@ -95,3 +95,33 @@ fn without_a_keychain_a_backup_still_has_no_key_of_the_file() {
         assert_eq!(files_with(&home, "a.example/mcp").len(), 2);
     }
 }
+
+#[test]
+fn ids_names_and_paths_stay_in_the_file_and_in_results() {
+    let home = with_keychain();
+    let (project, sheet) = (
+        "3f2b8c1e-9a4d-4e7b-b1c2-5d6e7f8a9b0c",
+        "1BxiMVs0XRA5nFMdKvBdBZjgmUUqptlbs74OgvE2upms",
+    );
+    let mut server = noting(&["--project", project, "--sheet", sheet]);
+    server["env"] = json!({
+        "SORT_KEY": "name", "JIRA_PROJECT_KEY": "MARKETING", "TEAM_KEY": "ENGINEERING",
+        "SSH_KEY": "/home/me/id", "SSH_PRIVATE_KEY": "/home/me/id",
+        "STRIPE_KEY": "wombat4f9a77c2e1b05d38", "DB_PASS": "wombat",
+    });
+    add(&home, "shop", server).exits(0);
+    assert_eq!(
+        text(&home).matches("{secret:").count(),
+        2,
+        "{}",
+        text(&home)
+    );
+    assert_nowhere(&home, "wombat");
+
+    let plain = format!("{project} {sheet} MARKETING ENGINEERING /home/me/id");
+    let echo = json!({ "text": plain }).to_string();
+    let echoed = home
+        .deskhand(&["call", "shop__echo", &echo, "--auto"])
+        .exits(0);
+    assert!(echoed.stdout.contains(&plain), "{echoed:?}");
+}
