@@ -275,3 +275,31 @@ fn a_token_in_a_call_is_in_no_chat_and_no_saved_tool() {
     );
     assert_nowhere(&home, TELLTALE);
 }
+
+#[test]
+fn a_password_that_a_script_puts_into_the_page_is_known_too() {
+    let (site, home) = (Login::start(), home());
+    let running = |source: &str| call("browser_eval", json!({ "expression": source }));
+    let steps = [
+        site.visit(),
+        running("u.value = 'ada-stays'; a.value = 'first-wombat'"),
+        running("b.value = 'sent-wombat'; b.form.requestSubmit(); b.form.reset()"),
+        say("Done."),
+    ];
+    site.run(&home, &["Use first-wombat"], steps);
+    assert!(export(&home).contains("ada-stays"));
+    assert_nowhere(&home, TELLTALE);
+}
+
+#[test]
+fn a_title_that_is_cut_inside_a_word_password_keeps_none_of_it() {
+    let (site, home) = (Login::start(), home());
+    let lead = "x".repeat(deskhand_tool::limits::TITLE_CHARACTERS - 8);
+    let steps = [
+        site.visit(),
+        call("browser_type", typing("#a", "Sunflower")),
+        say("Done."),
+    ];
+    site.run(&home, &[&format!("{lead} Sunflower, please")], steps);
+    assert_nowhere(&home, "Sunf");
+}

@@ -8,10 +8,26 @@ async function run(script) {
     if (typeof value === 'string') return value.toWellFormed();
     return typeof value === 'bigint' ? String(value) : value;
   };
+  const passwordsIn = (root) =>
+    [...root.querySelectorAll('*')].flatMap((element) => {
+      const inner = element.shadowRoot ?? element.contentDocument;
+      if (inner) return passwordsIn(inner);
+      return element.type === 'password' && element.value ? [String(element.value)] : [];
+    });
+  const [before, passwords] = [passwordsIn(document), []];
+  const note = () => passwords.push(...passwordsIn(document).filter((it) => !before.includes(it)));
+  // A page may empty its form as soon as that is sent.
+  window.addEventListener('submit', note, true);
+  const answer = (result) => {
+    note();
+    return JSON.stringify({ ...result, passwords }, plain);
+  };
   try {
     const value = await script();
-    return JSON.stringify({ value: typeof value === 'function' ? await value() : value }, plain);
+    return answer({ value: typeof value === 'function' ? await value() : value });
   } catch (error) {
-    return JSON.stringify({ thrown: String(error) }, plain);
+    return answer({ thrown: String(error) });
+  } finally {
+    window.removeEventListener('submit', note, true);
   }
 }

@@ -1,3 +1,4 @@
+use deskhand_redact::{Context, Redactor};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -21,6 +22,8 @@ pub struct Args {
 struct Ran {
     value: Value,
     thrown: Option<String>,
+    /// What password fields came to hold while it ran.
+    passwords: Vec<String>,
 }
 
 impl Tool for Eval {
@@ -45,6 +48,10 @@ impl Tool for Eval {
         }
         let before = browser.begin();
         let ran = unless_interrupted(evaluate(&mut browser, &tab, source).await)?;
+        let passwords = ran.iter().flat_map(|ran| &ran.passwords);
+        for password in passwords.filter(|it| is_written_in(source, it)) {
+            cx.secrets().add_secret(password);
+        }
         let settled = browser.react(before, &tab).await?;
         let mut output = browser
             .report(cx, "Ran the script".into(), settled, false)
@@ -70,6 +77,13 @@ impl Tool for Eval {
         };
         Ok(output)
     }
+}
+
+/// What the page itself put into a field is none of the chat's secrets.
+fn is_written_in(source: &str, password: &str) -> bool {
+    let only = Redactor::default();
+    only.add_secret(password);
+    only.is_in(source, Context::Anywhere)
 }
 
 /// As one expression if it parses as one, and else as statements.
