@@ -44,7 +44,7 @@ static LANGUAGE: LazyLock<Environment<'static>> = LazyLock::new(|| {
     for (name, escape) in ESCAPES {
         language.add_filter(*name, move |value: Serde<Value>| escape(&words(&value)));
     }
-    language.set_unknown_method_callback(|_, list, method, _| positions::only_item(list, method));
+    language.set_unknown_method_callback(|_, list, method, _| positions::guard(list, method));
     tables::add_filters(&mut language);
     language
 });
@@ -261,9 +261,7 @@ pub fn names(template: &Value) -> Result<Vec<String>, String> {
                     continue;
                 };
                 if positions::picks_by_position(inside) {
-                    return Err(format!(
-                        "`{inside}` picks from a listing by position, and next time something else may be there. Name the one that is meant or make it a parameter, go over them all with `for_each_of`, or `sort` them first."
-                    ));
+                    return Err(format!("`{inside}` {}", positions::ADVICE));
                 }
                 let compiled = LANGUAGE.compile_expression(inside.trim_start_matches(SPREAD));
                 let compiled = compiled

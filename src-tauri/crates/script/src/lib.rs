@@ -3,6 +3,7 @@
 //! Scripts run in QuickJS, in a process of their own. A thread would start sooner, but the engine
 //! cannot be interrupted inside every built-in function, and a fault in it would end Deskhand.
 
+mod positions;
 mod ran;
 mod rewrite;
 mod running;
@@ -10,6 +11,7 @@ mod sessions;
 mod wire;
 mod worker;
 
+pub use positions::Positions;
 pub use ran::Ran;
 pub use rewrite::syntax_fault;
 pub use running::run_once;

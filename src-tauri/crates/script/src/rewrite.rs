@@ -7,7 +7,7 @@ use tree_sitter::{Node, Parser, Tree};
 
 type Edit = (Range<usize>, String);
 
-fn parse(code: &str) -> Option<Tree> {
+pub(crate) fn parse(code: &str) -> Option<Tree> {
     let mut parser = Parser::new();
     parser
         .set_language(&tree_sitter_javascript::LANGUAGE.into())

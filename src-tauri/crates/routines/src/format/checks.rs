@@ -4,7 +4,7 @@ use deskhand_tool::{Pattern, limits};
 use serde_json::{Value, json};
 
 use super::{Routine, Step, number};
-use crate::{dates, template};
+use crate::{dates, positions, template};
 
 /// What a loop's steps call the row that they are at.
 pub const ROW: &str = "row";
@@ -28,6 +28,7 @@ impl Routine {
                 dates::check_form(form).map_err(|why| format!("`{name}`: {why}"))?;
             }
         }
+        positions::check_scripts(&self.steps)?;
         let mut known = self.params.keys().cloned().collect();
         self.check_steps(&self.steps, &mut Vec::new(), &mut known)
     }

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use super::{
     calls::Call,
     draft::{Draft, Origin},
+    listed::Source,
     picks, tabular, targets,
     texts::{self, Context, Needle, has},
 };
@@ -72,8 +73,7 @@ pub struct Lead {
     pub needle: Needle,
     /// It is too common to count unless it is all of an argument.
     pub whole_only: bool,
-    /// It is one of a listing, and nothing tells why that one was taken.
-    pub is_pick: bool,
+    pub source: Source,
 }
 
 pub fn trace(draft: &mut Draft) {
@@ -84,9 +84,14 @@ pub fn trace(draft: &mut Draft) {
             let mut step = draft.lines[at].step.clone();
             whole_results(draft, call, &mut step);
             tabular::trace(draft, &mut tables, &mut step);
-            let (picks, mut leads): (Vec<_>, Vec<_>) = leads(draft, call, &given_text(&step))
-                .into_iter()
-                .partition(|lead| lead.is_pick);
+            let given = given_text(&step);
+            let is_pick = |lead: &Lead| {
+                let (source, text) = (lead.source, &lead.needle.text);
+                (!source.is_printed() || given.contains(text)) && source.is_a_pick(&step, text)
+            };
+            let (picks, mut leads): (Vec<_>, Vec<_>) =
+                leads(draft, call, &given).into_iter().partition(is_pick);
+            leads.retain(|lead| !lead.needle.expression.is_empty());
             leads.extend(tabular::totals(&tables));
             follow(draft, leads, &mut step);
             picks::note(draft, call, picks, &step);
@@ -232,7 +237,10 @@ fn leads(draft: &Draft, call: usize, given: &str) -> Vec<Lead> {
             .iter()
             .any(|line| line.call == at && line.step.tool.is_some())
         {
-            let is_found = |lead: &Lead| !lead.is_pick || !has(&passed_on, &lead.needle.text);
+            let is_found = |lead: &Lead| {
+                !matches!(lead.source, Source::Item | Source::Entry)
+                    || !has(&passed_on, &lead.needle.text)
+            };
             leads.extend(from_result(draft, at, earlier).into_iter().filter(is_found));
         }
         if let Some(outline) = &earlier.after {
@@ -266,6 +274,7 @@ fn from_result(draft: &Draft, at: usize, call: &Call) -> Vec<Lead> {
         {
             listing = Some(format!("{path}["));
         }
+        let source = Source::of(call, &own, key, is_pick);
         let needles = match value {
             Value::Number(number) => spellings(number.as_f64().unwrap_or_default(), &path, None),
             Value::String(_) if key == ".result" && result["value"].is_number() => Vec::new(),
@@ -277,9 +286,13 @@ fn from_result(draft: &Draft, at: usize, call: &Call) -> Vec<Lead> {
                 let trimmed = (text.trim() != text)
                     .then(|| Needle::new(text.trim(), &format!("{path} | trim")));
                 let texts = [text].into_iter().chain(&short).filter(|_| !is_echo);
+                // No expression gives one of several lines, but it may have been picked.
+                let has_lines = source.is_printed() && text.trim().contains('\n');
+                let lines = text.lines().filter(|_| has_lines);
                 texts
                     .map(|text| Needle::new(text, &path))
                     .chain(trimmed)
+                    .chain(lines.map(|line| Needle::new(line.trim(), "")))
                     .collect()
             }
             _ => Vec::new(),
@@ -296,7 +309,7 @@ fn from_result(draft: &Draft, at: usize, call: &Call) -> Vec<Lead> {
                     origin: Origin::new(at, None),
                     needle,
                     whole_only,
-                    is_pick,
+                    source,
                 });
             }
         }
@@ -396,7 +409,7 @@ fn from_page(draft: &Draft, at: usize, outline: &Outline, given: &str) -> Vec<Le
     let lead = |(read, value): (Read, String)| Lead {
         origin: Origin::new(at, Some(read)),
         whole_only: !has_digit(&value),
-        is_pick: false,
+        source: Source::Alone,
         needle: Needle::new(&value, ITS_NAME),
     };
     reads.iter().filter(is_sure).cloned().map(lead).collect()

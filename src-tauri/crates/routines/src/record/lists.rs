@@ -1,6 +1,6 @@
 //! Steps, or the items of one argument, that the chat had for every row of a table or a list.
 
-use std::path::Path;
+use std::{collections::BTreeMap, path::Path};
 
 use serde_json::{Value, json};
 
@@ -144,6 +144,7 @@ fn lists_before(draft: &Draft, call: usize, earlier_loops: &[List]) -> Vec<List>
             });
         }
     }
+    lists.extend((0..call).flat_map(|at| kinds_of_files(draft, at)));
     lists.extend(tables.into_iter().map(|table| {
         List {
             rows: table
@@ -160,6 +161,45 @@ fn lists_before(draft: &Draft, call: usize, earlier_loops: &[List]) -> Vec<List>
     lists.retain(|list| list.rows.len() > 1);
     lists.reverse();
     lists
+}
+
+/// The files of a folder that have one extension, if the user asked for all of that kind. That the
+/// chat took every entry does not show that it would take whatever else comes to lie there.
+fn kinds_of_files(draft: &Draft, call: usize) -> Vec<List> {
+    let entries = draft.calls[call].outcome.data["entries"].as_array();
+    let files = entries
+        .into_iter()
+        .flatten()
+        .filter(|it| it["kind"] == "file");
+    let mut kinds: BTreeMap<&str, Vec<Vec<Needle>>> = BTreeMap::new();
+    for name in files.filter_map(|it| it["name"].as_str()) {
+        if let Some((_, extension)) = name.rsplit_once('.') {
+            let row = vec![Needle::new(name, &member(ROW, "name"))];
+            kinds.entry(extension).or_default().push(row);
+        }
+    }
+    let said = draft.said.to_lowercase();
+    let words = said.split(|it: char| !it.is_alphanumeric());
+    let words: Vec<&str> = words
+        .filter(|it| !["", "of", "the", "my"].contains(it))
+        .collect();
+    let is_asked_for = |extension: &str| {
+        let extension = extension.to_lowercase();
+        words.windows(2).any(|pair| {
+            ["all", "every", "each"].contains(&pair[0])
+                && matches!(pair[1].strip_prefix(&extension), Some("" | "s"))
+        })
+    };
+    let list = |(extension, rows)| List {
+        origin: Some(Origin::new(call, None)),
+        expression: format!(
+            r#"{ITS_NAME}.entries | selectattr("kind", "eq", "file") | selectattr("name", "endingwith", {}) | list"#,
+            quoted(&format!(".{extension}"))
+        ),
+        rows,
+    };
+    let wanted = kinds.into_iter().filter(|(it, _)| is_asked_for(it));
+    wanted.map(list).collect()
 }
 
 pub fn over_a_list(draft: &mut Draft, at: usize, earlier_loops: &[List]) {

@@ -8,6 +8,7 @@ mod calls;
 mod dead_ends;
 mod draft;
 mod flows;
+mod listed;
 mod lists;
 mod loops;
 mod merging;
@@ -32,7 +33,7 @@ pub use secrets::Secret;
 pub(crate) use texts::has;
 
 use self::draft::Draft;
-use crate::Routine;
+use crate::{Routine, positions};
 
 pub struct Source<'a> {
     /// The routine's, for its keychain entries.
@@ -87,12 +88,15 @@ pub fn record(source: &Source) -> Result<Recording, String> {
     picks::refuse(&draft)?;
     let unused = parameters::put_in(&mut draft, &mut routine.params)?;
     notes::add(&mut draft);
+    picks::annotate(&mut draft);
     routine.rights = rights::needed(&draft);
     let about = secrets.redacted(said.first().copied().unwrap_or_default());
     routine.about = shortened(&about, 200);
     let suggested = parameters::suggested(&draft);
     let left_out = made.saturating_sub(draft.kept_calls().len());
     routine.steps = draft.into_steps();
+    positions::check_scripts(&routine.steps)
+        .map_err(|why| format!("The routine was not saved. {why}"))?;
     let secrets = secrets.finish(&mut routine)?;
     Ok(Recording {
         routine,

@@ -12,7 +12,7 @@ use super::{
 use crate::{format::each_step, template::words};
 
 /// What a step puts into the world.
-const CONTENT: &[&str] = &[
+pub const CONTENT: &[&str] = &[
     "text",
     "content",
     "markdown",

@@ -144,7 +144,7 @@ pub fn totals(tables: &[Table]) -> Vec<Lead> {
                 leads.push(Lead {
                     origin: table.origin.clone(),
                     whole_only: needle.text.len() == 1,
-                    is_pick: false,
+                    source: super::listed::Source::Alone,
                     needle,
                 });
             }

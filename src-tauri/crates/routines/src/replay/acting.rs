@@ -87,7 +87,10 @@ impl<'a> Replay<'a> {
         {
             return Ok(None);
         }
-        let arguments = self.arguments(step, sight.as_ref(), &targets).await?;
+        let mut arguments = self.arguments(step, sight.as_ref(), &targets).await?;
+        if let ("run_script", Some(Value::String(code))) = (tool, arguments.get_mut("code")) {
+            *code = crate::positions::guarded_script(code);
+        }
         if let Some(sight) = sight
             .as_ref()
             .filter(|sight| targets.is_empty() && sight.data["focused"] == false)
