@@ -6,8 +6,15 @@ use std::{
 };
 
 use deskhand_protocol::{Outcome, ToolCall};
-use deskhand_tool::limits::{CALLS_IN_A_ROUND, IDENTICAL_CALLS_IN_A_ROW};
+use deskhand_tool::{
+    Registry,
+    limits::{CALLS_IN_A_ROUND, IDENTICAL_CALLS_IN_A_ROW},
+};
 use serde_json::Value;
+
+/// Keys that only move the focus or the view.
+const MOVING_KEYS: &str =
+    "tab up down left right arrowup arrowdown arrowleft arrowright pageup pagedown";
 
 /// The latest calls, newest first.
 #[derive(Default)]
@@ -15,12 +22,40 @@ pub(crate) struct Repeats(VecDeque<Made>);
 
 #[derive(PartialEq)]
 struct Made {
-    call: (String, Value),
+    call: Identity,
     result: u64,
 }
 
+/// A call, however its arguments are spaced and whatever reason it gives.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Identity {
+    tool: String,
+    arguments: Value,
+}
+
+impl Identity {
+    pub fn of(call: &ToolCall, registry: &Registry) -> Self {
+        let arguments = serde_json::from_str(&call.arguments);
+        let arguments = arguments.unwrap_or_else(|_| call.arguments.as_str().into());
+        Self {
+            tool: call.tool.clone(),
+            arguments: registry.without_reason(&call.tool, arguments),
+        }
+    }
+
+    /// Such a call is repeated to get somewhere. Any other may order or send again each time, so a
+    /// new result is no excuse for it.
+    fn only_moves(&self) -> bool {
+        let keys = self.arguments["keys"].as_str().unwrap_or_default();
+        let keys = keys.to_lowercase().replace('_', "");
+        let key = keys.trim_start_matches("shift+");
+        let is_own = !self.tool.contains(deskhand_tool::SERVER_MARK);
+        is_own && (self.tool.ends_with("scroll") || MOVING_KEYS.split(' ').any(|it| it == key))
+    }
+}
+
 impl Repeats {
-    pub fn note(&mut self, call: &ToolCall, outcome: &Outcome) {
+    pub fn note(&mut self, call: &Identity, outcome: &Outcome) {
         let mut result = DefaultHasher::new();
         outcome.text.hash(&mut result);
         outcome
@@ -28,7 +63,7 @@ impl Repeats {
             .iter()
             .for_each(|image| image.blob.hash(&mut result));
         self.0.push_front(Made {
-            call: identity(call),
+            call: call.clone(),
             result: result.finish(),
         });
         self.0.truncate(CALLS_IN_A_ROUND * IDENTICAL_CALLS_IN_A_ROW);
@@ -36,14 +71,14 @@ impl Repeats {
 
     /// How many of these calls may be made before the same one has come too often in a row. That
     /// takes no result to tell, so it holds for calls that would start together too.
-    pub fn room_for(&self, calls: &[ToolCall]) -> usize {
+    pub fn room_for(&self, calls: &[Identity]) -> usize {
         let mut last = self.0.front().map(|made| made.call.clone());
         let is_last = |made: &&Made| Some(&made.call) == last.as_ref();
         let mut in_a_row = self.0.iter().take_while(is_last).count();
         let too_often = calls.iter().position(|call| {
-            let before = last.replace(identity(call));
+            let before = last.replace(call.clone());
             in_a_row = if before == last { in_a_row + 1 } else { 1 };
-            in_a_row >= IDENTICAL_CALLS_IN_A_ROW
+            in_a_row >= IDENTICAL_CALLS_IN_A_ROW && !call.only_moves()
         });
         too_often.map_or(calls.len(), |at| at + 1)
     }
@@ -51,22 +86,16 @@ impl Repeats {
     /// The tool last called, if it ends a loop. A round of several calls is one only if the results
     /// repeat too: clicking "Next" and reading the page is how a long list is read.
     pub fn looping(&self) -> Option<String> {
+        let latest = self.0.front()?;
         let repeats = |round: usize| {
+            let any_result = round == 1 && !latest.call.only_moves();
             let length = round * IDENTICAL_CALLS_IN_A_ROW;
             let mut pairs = self.0.iter().take(length).skip(round).zip(&self.0);
             self.0.len() >= length
-                && pairs.all(|(a, b)| a.call == b.call && (round == 1 || a.result == b.result))
+                && pairs.all(|(a, b)| a.call == b.call && (any_result || a.result == b.result))
         };
-        let latest = self.0.front()?;
         (1..=CALLS_IN_A_ROUND)
             .any(repeats)
-            .then(|| latest.call.0.clone())
+            .then(|| latest.call.tool.clone())
     }
-}
-
-/// However its arguments are spaced.
-fn identity(call: &ToolCall) -> (String, Value) {
-    let arguments = serde_json::from_str(&call.arguments);
-    let arguments = arguments.unwrap_or_else(|_| call.arguments.as_str().into());
-    (call.tool.clone(), arguments)
 }

@@ -12,6 +12,8 @@ pub struct Ran {
     pub error: Option<ToolError>,
     pub calls: usize,
     pub denied: usize,
+    /// One of its actions failed, though it may have caught that.
+    pub fell_short: bool,
     /// The latest pictures that its calls took.
     pub images: Vec<ImageRef>,
 }
@@ -42,6 +44,9 @@ impl Ran {
             data["error"] = json!(error.kind);
         } else if self.denied > 0 {
             data["error"] = json!(ErrorKind::Denied);
+        } else if self.fell_short {
+            data["error"] = json!(ErrorKind::Failed);
+            text += "\n[Not all of its actions succeeded.]";
         }
         Output {
             failed: self.error.is_some(),

@@ -110,6 +110,7 @@ impl Worker {
                 Report::Calls(calls) => {
                     let outcomes = nested.call_all(calls).await?;
                     ran.calls += outcomes.len();
+                    ran.fell_short = nested.fell_short();
                     let results: Vec<Value> =
                         outcomes.into_iter().map(|it| result(it, ran)).collect();
                     cx.unless_stopped(self.send(&results)).await??;

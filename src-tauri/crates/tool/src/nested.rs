@@ -14,6 +14,7 @@ pub struct Nested {
     pub session: Session,
     made: AtomicUsize,
     declined: AtomicBool,
+    fell_short: AtomicBool,
 }
 
 impl Nested {
@@ -26,6 +27,7 @@ impl Nested {
             session,
             made: AtomicUsize::new(0),
             declined: AtomicBool::new(false),
+            fell_short: AtomicBool::new(false),
         }
     }
 
@@ -61,7 +63,16 @@ impl Nested {
         if outcomes.iter().any(was_declined) {
             self.declined.store(true, Ordering::Relaxed);
         }
+        let mut made = calls.iter().zip(&outcomes);
+        if made.any(|(call, outcome)| self.registry.after(call, outcome).is_some()) {
+            self.fell_short.store(true, Ordering::Relaxed);
+        }
         Ok(outcomes)
+    }
+
+    /// Whether an action has failed, or any call was denied.
+    pub fn fell_short(&self) -> bool {
+        self.fell_short.load(Ordering::Relaxed)
     }
 
     pub fn was_declined(&self) -> bool {

@@ -155,6 +155,16 @@ impl Registry {
         self
     }
 
+    /// What a call of `tool` does depends on these alone.
+    pub fn without_reason(&self, tool: &str, arguments: serde_json::Value) -> serde_json::Value {
+        match (self.find(tool), arguments) {
+            (Some(tool), serde_json::Value::Object(given)) => {
+                crate::without_reason(given, &tool.info().input_schema).into()
+            }
+            (_, arguments) => arguments,
+        }
+    }
+
     pub(crate) fn find(&self, name: &str) -> Option<Boxed> {
         let named = |tool: &Boxed| tool.info().name == name;
         let registered = self.tools.iter().find(|tool| named(tool)).cloned();

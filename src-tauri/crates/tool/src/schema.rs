@@ -8,6 +8,7 @@ use crate::ToolError;
 
 /// The parameter in which the model gives its reason.
 pub(crate) const REASON: &str = "description";
+const ABOUT_THE_REASON: &str = "Why, in a few words. Shown to the user.";
 
 /// The tool's description and its input schema.
 pub(crate) fn describe<Args: JsonSchema>() -> (String, Value) {
@@ -38,14 +39,14 @@ pub(crate) fn complete(schema: &mut Value, asks: bool) {
         schema["properties"] = json!({});
     }
     if asks && schema["properties"].get(REASON).is_none() {
-        schema["properties"][REASON] =
-            json!({ "type": "string", "description": "Why, in a few words. Shown to the user." });
+        schema["properties"][REASON] = json!({ "type": "string", "description": ABOUT_THE_REASON });
     }
 }
 
 /// The arguments without the reason, unless `own`, the tool's own schema, has such a parameter.
 pub fn without_reason(mut arguments: Map<String, Value>, own: &Value) -> Map<String, Value> {
-    if own["properties"].get(REASON).is_none() {
+    let parameter = own["properties"].get(REASON);
+    if parameter.is_none_or(|it| it["description"] == ABOUT_THE_REASON) {
         arguments.shift_remove(REASON);
     }
     arguments

@@ -73,7 +73,7 @@ impl Registry {
     }
 
     /// Why no action may follow this call. A read that fails leaves everything as it was.
-    fn after(&self, call: &Call, outcome: &Outcome) -> Option<ToolError> {
+    pub(crate) fn after(&self, call: &Call, outcome: &Outcome) -> Option<ToolError> {
         let why = |fate| {
             let tool = crate::shortened(&call.tool, 64);
             format!("Not run, because an earlier call of this step, to {tool}, {fate}.")

@@ -8,6 +8,7 @@ use super::{End, Run, holding::OVERTAKEN};
 use crate::{
     answer,
     context::{RUN_SCRIPT, USE_TOOL},
+    repeats::Identity,
 };
 
 const BAD_USE: &str = r#"Send one JSON object, as in {"name": "TOOL", "arguments": {…}}."#;
@@ -19,7 +20,9 @@ impl Run {
     pub(super) async fn act(&mut self, reply: &Reply) -> Result<(), End> {
         let overtaken = self.hold().await?;
         let meant: Vec<ToolCall> = reply.calls.iter().map(unwrapped).collect();
-        let room = self.repeats.room_for(&meant);
+        let identity = |call| Identity::of(call, &self.registry);
+        let identities: Vec<Identity> = meant.iter().map(identity).collect();
+        let room = self.repeats.room_for(&identities);
         let calls = meant.iter().enumerate().map(|(at, call)| {
             let (id, tool) = (&call.id, &call.tool);
             if overtaken {
@@ -35,7 +38,7 @@ impl Run {
             }
         });
         let calls: Vec<Call> = calls.collect();
-        let (mut made, mut looping) = (meant.iter(), None);
+        let (mut made, mut looping) = (identities.iter(), None);
         let go_on = |outcome: &Outcome| {
             if let (Some(call), None) = (made.next(), &looping) {
                 self.repeats.note(call, outcome);

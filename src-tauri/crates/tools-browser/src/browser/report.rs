@@ -208,6 +208,10 @@ impl Browser {
         output.data["unsaved"] = self.fetched.len().into();
         if is_new {
             output.data["status"] = about.status.into();
+            if about.status >= 400 {
+                // The page can be read, but it is not the one that the step's later actions expect.
+                output.data["error"] = json!(deskhand_tool::ErrorKind::Failed);
+            }
         }
         output.trace = json!(trace);
         Ok(output)

@@ -5,7 +5,7 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering},
 };
 
-use axum::{Router, http::StatusCode};
+use axum::{Router, http::StatusCode, response::Html};
 use deskhand_kit::{
     model::{ScriptedModel, calls, decide, say},
     server::Server,
@@ -60,21 +60,31 @@ fn the_original_outlives_a_backup_that_failed() {
 }
 
 #[test]
-fn an_upload_that_is_turned_down_or_a_denial_that_is_caught_ends_the_step_too() {
+fn an_error_status_or_a_failure_that_is_caught_ends_the_step_too() {
     let home = home();
-    let server = Server::start(Router::new().fallback(async || StatusCode::INSUFFICIENT_STORAGE));
+    let server =
+        Server::start(Router::new().fallback(async || (StatusCode::INSUFFICIENT_STORAGE, "Full")));
     let request = |method| {
         (
             "http_request",
             json!({ "method": method, "url": server.url("/") }),
         )
     };
-    let code = "await tools.dir_create({ path: 'closed' }).catch(() => 0)";
+    let catching = |call: &str| {
+        let code = format!("await tools.{call}.catch(() => 0)");
+        ("run_script", json!({ "code": code }))
+    };
     let rule = format!("host(127.0.0.1:{})", server.port);
     for (first, is_kept) in [
         (request("PUT"), true),
-        (("run_script", json!({ "code": code })), true),
+        (catching("dir_create({ path: 'closed' })"), true),
         (request("GET"), false),
+        (("browser_visit", json!({ "url": server.url("/") })), true),
+        (
+            catching("file_copy({ path: 'absent', destination: 'b' })"),
+            true,
+        ),
+        (catching("file_read({ path: 'absent' })"), false),
     ] {
         put(&home, "Deskhand/only.txt", "mine");
         let deleting = ("file_delete", json!({ "path": "only.txt" }));
@@ -109,7 +119,10 @@ fn the_brake_on_repeats_holds_within_a_step() {
             let url = server.url(&format!("/order/{}", number % round));
             match method {
                 "" => ("web_fetch", json!({ "url": url })),
-                _ => ("http_request", json!({ "method": method, "url": url })),
+                _ => (
+                    "http_request",
+                    json!({ "method": method, "url": url, "description": format!("try {number}") }),
+                ),
             }
         };
         let model = ScriptedModel::start([calls((0..60).map(request)), say("Done.")]);
@@ -117,6 +130,23 @@ fn the_brake_on_repeats_holds_within_a_step() {
         home.deskhand_run(&model, &["Order", "--allow", &rule])
             .exits(i32::from(sent < 60));
         assert_eq!(arrived.load(Ordering::Relaxed), sent, "{method} {round}");
+    }
+}
+
+#[test]
+fn a_key_that_moves_the_focus_is_no_repeat_while_it_gets_somewhere() {
+    let home = home();
+    let page: String = (0..9).map(|it| format!("<button>B{it}</button>")).collect();
+    let server = Server::start(Router::new().fallback(async move || Html(page)));
+    let rule = format!("host(127.0.0.1:{})", server.port);
+    for (keys, status) in [("Tab", 0), ("ArrowLeft", 1)] {
+        let model = ScriptedModel::start([
+            calls([("browser_visit", json!({ "url": server.url("/") }))]),
+            calls((0..7).map(|_| ("browser_key", json!({ "keys": keys })))),
+            say("Done."),
+        ]);
+        home.deskhand_run(&model, &["Go", "--auto", "--allow", &rule])
+            .exits(status);
     }
 }
 
