@@ -23,6 +23,8 @@ use tokio::{runtime::Handle, sync::watch, task::spawn_blocking};
 use crate::{Plan, Web};
 
 const TICK: Duration = Duration::from_millis(200);
+/// The extensions of names under which a web page may be what was wanted.
+const OF_PAGES: &str = "html htm xhtml shtml xml svg txt php asp aspx jsp";
 
 pub(crate) struct Download(pub Arc<Web>);
 
@@ -210,6 +212,20 @@ impl Target {
         })
     }
 
+    /// Servers also call real files HTML, so how the content starts decides.
+    fn refuse_a_page(&self, start: &[u8], is_html: bool) -> Result<(), ToolError> {
+        let extension = self.path.extension().unwrap_or_default();
+        let is_one_of = |all: &str| all.split(' ').any(|it| extension.eq_ignore_ascii_case(it));
+        let is_page = start.starts_with(b"<") && (is_html || is_one_of("pdf"));
+        if !is_page || extension.is_empty() || is_one_of(OF_PAGES) {
+            return Ok(());
+        }
+        Err(ToolError::failed(format!(
+            "The server sent a web page instead of {}, perhaps to sign in or to report an error. Get the file through the browser, or end `path` in .html to keep the page.",
+            self.path.display()
+        )))
+    }
+
     fn write(
         &self,
         mut reply: Reply,
@@ -235,10 +251,16 @@ impl Target {
         }
         let (mut hash, mut bytes, announced) = (Sha256::new(), 0, reply.length().unwrap_or(0));
         let runtime = Handle::current();
+        let (is_html, mut has_begun) = (reply.media_type() == "text/html", false);
         while let Some(chunk) = runtime
             .block_on(cancel.run_until_cancelled(reply.chunk()))
             .ok_or_else(ToolError::stopped)??
         {
+            let start = chunk.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&chunk);
+            if !has_begun && !start.trim_ascii().is_empty() {
+                has_begun = true;
+                self.refuse_a_page(start.trim_ascii(), is_html)?;
+            }
             bytes += chunk.len() as u64;
             self.places
                 .restrictions

@@ -16,7 +16,9 @@ fn site(asked: &Asked) -> Response {
         "/large" => reply(200, &[], vec![7; 2000]),
         "/stalled" => reply(200, &[], stalling("start")),
         "/absent" => reply(404, &[], ""),
-        "/login" => html("Sign in"),
+        "/login" => html("\n<!doctype html><h1>Sign in</h1>"),
+        "/unlabelled" => reply(200, &[], "<html>Sign in"),
+        "/mislabelled" => html("%PDF-1.4"),
         "/a.gz" => reply(200, &[("content-encoding", "gzip")], gzipped("echo packed")),
         _ => reply(
             200,
@@ -63,10 +65,7 @@ async fn a_download_asks_is_exact_and_can_be_undone() {
         gzipped("echo packed")
     );
     assert_says(
-        &world
-            .ok("download", saving("login", "report.pdf"))
-            .await
-            .text,
+        &world.ok("download", saving("login", "report")).await.text,
         "sent a web page",
     );
 
@@ -163,4 +162,26 @@ async fn stop_ends_a_download_halfway() {
         stop
     );
     assert_eq!(tree::state(world.workspace()), tree::State::new());
+}
+
+#[tokio::test]
+async fn a_web_page_does_not_pass_for_the_file() {
+    let world = World::new(site);
+    world.approve_all();
+    fs::write(world.workspace().join("a.pdf"), "mine").unwrap();
+    let before = tree::state(world.workspace());
+    for (from, path) in [
+        ("login", "a.pdf"),
+        ("unlabelled", "a.pdf"),
+        ("login", "new/a.csv"),
+    ] {
+        let mut replacing = saving(from, path);
+        replacing["overwrite"] = true.into();
+        world
+            .fails("download", replacing, "a web page instead")
+            .await;
+    }
+    assert_eq!(tree::state(world.workspace()), before);
+    world.ok("download", saving("login", "a.HTML")).await;
+    world.ok("download", saving("mislabelled", "b.pdf")).await;
 }
