@@ -61,7 +61,7 @@ const IN_A_WORKBOOK: Words = &[
 ];
 const IN_A_WORD_FILE: Words = &[
     ("tbl", "tables"),
-    ("drawing pict object AlternateContent", "pictures or charts"),
+    ("drawing pict object AlternateContent", "drawings"),
     ("ins del moveFrom moveTo", "tracked changes"),
     (
         "commentReference commentRangeStart commentRangeEnd",

@@ -176,3 +176,18 @@ async fn a_sheet_of_our_own_is_not_dropped_either() {
     desk.fails("sheet_write", months(&["June"]), "“May”").await;
     desk.ok("sheet_write", months(&["may", "June"])).await;
 }
+
+#[tokio::test]
+async fn a_picture_in_a_document_is_named_once() {
+    let relations = r#"<Relationships><Relationship Id="a" Type="x/officeDocument" Target="word/document.xml"/></Relationships>"#;
+    let document = archive(&[
+        ("_rels/.rels", relations),
+        (
+            "word/document.xml",
+            "<document><body><drawing/><tbl/></body></document>",
+        ),
+        ("word/media/a.png", ""),
+    ]);
+    is_kept("a.docx", document, "pictures, tables").await;
+    is_kept("a.docx", word("<drawing/>", ""), "drawings").await;
+}
