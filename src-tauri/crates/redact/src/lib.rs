@@ -17,4 +17,4 @@ pub use judge::{Found, find, find_in_json, find_in_list, is_secret_setting, look
 pub use mark::{KEY_MARK, MARK_START, ids_in, is_stand_in};
 pub use names::{is_secret_name, names_a_password};
 pub use redactor::Redactor;
-pub use secret::{Context, is_distinctive};
+pub use secret::{Context, in_json, is_distinctive};

@@ -67,7 +67,8 @@ const SPELLINGS: [fn(&str) -> String; 11] = [
     },
 ];
 
-fn in_json(text: &str) -> String {
+/// As it stands between the quotes of a JSON string.
+pub fn in_json(text: &str) -> String {
     let quoted = serde_json::Value::from(text).to_string();
     quoted[1..quoted.len() - 1].to_owned()
 }

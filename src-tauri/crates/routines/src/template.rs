@@ -3,6 +3,7 @@
 
 use std::sync::LazyLock;
 
+use deskhand_redact::in_json;
 use minijinja::{Environment, UndefinedBehavior, value::Serde};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Map, Value};
@@ -57,6 +58,7 @@ const ESCAPES: &[(&str, Escape)] = &[
     ("url", in_an_address),
     ("shell", |text| format!("'{}'", text.replace('\'', r"'\''"))),
     ("sql", |text| text.replace('\'', "''")),
+    ("json", in_json),
     ("code", |text| {
         let escape = |letter: char| match letter {
             '\\' | '\'' | '"' | '`' | '$' | '{' | '}' | '\0'..' ' => {

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use deskhand_redact::{Context, Redactor, is_distinctive, is_secret_name, is_stand_in};
+use deskhand_redact::{
+    Context, MARK_START, Redactor, find_in_json, in_json, is_distinctive, is_secret_name,
+    is_stand_in,
+};
 use serde_json::Value;
 
 use super::{
@@ -34,14 +37,33 @@ pub struct Secrets {
     all: Redactor,
     /// What was typed into password fields.
     passwords: Vec<String>,
-    /// Those that became parameters: each one's value as the steps had it, and its name.
-    taken: Vec<(String, String, Secret)>,
+    taken: Vec<Taken>,
+}
+
+/// Why an argument has a secret's text.
+#[derive(Clone, Copy, PartialEq)]
+enum Use {
+    Typed,
+    Passed,
+    /// A user name or a cell is the same as the password, and must not change with it.
+    Chance,
+}
+
+/// A secret that became a parameter.
+struct Taken {
+    /// As the steps had it.
+    value: String,
+    by_chance: bool,
+    name: String,
+    secret: Secret,
 }
 
 impl Secrets {
     pub fn of(draft: &Draft) -> Self {
-        let typed = draft.lines.iter().flat_map(|line| passwords_in(&line.step));
-        let passwords: Vec<String> = typed.collect();
+        let mut passwords = Vec::new();
+        for line in &draft.lines {
+            passwords.extend(passwords_in(&mut line.step.clone()).map(|it| as_written(it)));
+        }
         // A chat from before they were taken out of the journal knows none.
         let known = draft.source.secrets.fork();
         passwords.iter().for_each(|it| known.add_secret(it));
@@ -57,47 +79,67 @@ impl Secrets {
         }
     }
 
-    /// Leaves the tokens that an earlier call gave, for a run to fetch afresh.
+    /// Leaves what an earlier call gave, for a run to fetch afresh.
     pub fn take_out_given(&mut self, draft: &mut Draft, params: &mut Params) {
-        let (calls, passwords) = (draft.calls, self.passwords.clone());
-        self.take_out(draft, params, |value, at| {
-            let gave_it = |call: &Call| {
-                let arguments = Value::from(call.arguments.clone()).to_string();
-                call.outcome.text.contains(value) && !arguments.contains(value)
-            };
-            passwords.iter().any(|it| it == value) || !calls[..at].iter().any(gave_it)
+        for at in 0..draft.lines.len() {
+            let (mut step, call) = (draft.lines[at].step.clone(), draft.lines[at].call);
+            for argument in passwords_in(&mut step) {
+                let value = as_written(argument);
+                let name = self.name_of(&value, Use::Typed, call, draft, params);
+                put_in(&value, &name, argument, texts::Context::Plain);
+            }
+            draft.lines[at].step = step;
+        }
+        let calls = draft.calls;
+        self.take_out(draft, params, |value, why, at| {
+            why == Use::Typed || why == Use::Passed && !was_given(value, &calls[..at])
         });
     }
 
-    /// For the tokens that could not be traced to their call after all.
+    /// For what could not be traced to its call after all. An ordinary word gives nothing away.
     pub fn take_out_the_rest(&mut self, draft: &mut Draft, params: &mut Params) {
-        self.take_out(draft, params, |_, _| true);
+        self.take_out(draft, params, |value, why, _| {
+            why != Use::Chance || is_distinctive(value)
+        });
     }
 
-    /// `is_due` gets a secret, and the call of a step that has it.
+    /// `is_due` gets a secret, its use, and the call of a step that has it.
     fn take_out(
         &mut self,
         draft: &mut Draft,
         params: &mut Params,
-        is_due: impl Fn(&str, usize) -> bool,
+        is_due: impl Fn(&str, Use, usize) -> bool,
     ) {
         let mut values = self.all.values();
         // One may hold another.
         values.sort_by_key(|value| std::cmp::Reverse(value.len()));
         let alone: Vec<Redactor> = values.iter().map(|value| only(value)).collect();
         for at in 0..draft.lines.len() {
-            let call = draft.lines[at].call;
+            let (calls, call) = (draft.calls, draft.lines[at].call);
             let has_one = |text: &str| self.all.is_in(text, Context::Arguments);
             let (mut step, mut is_affected) = (draft.lines[at].step.clone(), false);
-            each_argument(&mut step, |argument, _| {
+            each_argument(&mut step, |argument, _, _| {
                 is_affected |= has_one(&as_written(argument))
             });
+            // Keys that are pressed, or text for wherever the focus is.
+            let may_type_one = (step.is_in_browser() || calls[call].app().is_some())
+                && step.fields.is_empty()
+                && step.on.as_ref().is_none_or(|on| on.password);
             for (value, alone) in values.iter().zip(&alone).filter(|_| is_affected) {
-                each_argument(&mut step, |argument, context| {
-                    if alone.is_in(&as_written(argument), Context::Arguments) && is_due(value, call)
-                    {
-                        let name = self.name_of(value, call, draft, params);
-                        put_in(value, &name, argument, context);
+                each_argument(&mut step, |argument, context, key| {
+                    let (text, reading) = (as_written(argument), self.reading(value, context));
+                    if !alone.is_in(&text, reading) {
+                        return;
+                    }
+                    let why = match may_type_one && text == *value {
+                        true => Use::Typed,
+                        false => self.use_of(value, (key, &text), &calls[call], &calls[..call]),
+                    };
+                    if is_due(value, why, call) {
+                        let name = self.name_of(value, why, call, draft, params);
+                        if !put_in_a_word(value, &name, argument, context, reading) {
+                            put_in(value, &name, argument, context);
+                        }
                     }
                 });
             }
@@ -105,25 +147,60 @@ impl Secrets {
         }
     }
 
+    /// An ordinary word needs a label, unless code is all that can have typed it.
+    fn reading(&self, value: &str, context: texts::Context) -> Context {
+        let is_code = matches!(context, texts::Context::Code | texts::Context::Shell);
+        match is_code && !self.is_password(value) {
+            true => Context::Arguments,
+            false => Context::Result,
+        }
+    }
+
+    fn is_password(&self, value: &str) -> bool {
+        self.passwords.iter().any(|it| it == value)
+    }
+
+    /// For an argument, with its key, that goes into no password field.
+    fn use_of(&self, value: &str, (key, text): (&str, &str), call: &Call, earlier: &[Call]) -> Use {
+        let is_whole = text == value;
+        let is_named_otherwise = is_whole
+            && !is_secret_name(key)
+            && call.arguments.get(key).is_some_and(Value::is_string);
+        let labelled = find_in_json(&call.arguments.clone().into());
+        let is_labelled = !is_named_otherwise && labelled.iter().any(|it| it == value);
+        let may_be_chance = match is_distinctive(value) {
+            true => self.is_password(value) && (is_whole || was_given(value, earlier)),
+            false => is_whole,
+        };
+        match may_be_chance && !is_labelled {
+            true => Use::Chance,
+            false => Use::Passed,
+        }
+    }
+
     fn name_of(
         &mut self,
         value: &str,
+        why: Use,
         call: usize,
         draft: &mut Draft,
         params: &mut Params,
     ) -> String {
-        let call = &draft.calls[call];
-        let known = self.taken.iter().position(|(known, ..)| known == value);
-        let at = known.unwrap_or_else(|| {
+        let (call, by_chance) = (&draft.calls[call], why == Use::Chance);
+        let is_it = |it: &Taken| it.value == value && it.by_chance == by_chance;
+        let at = self.taken.iter().position(is_it).unwrap_or_else(|| {
             let is_lost = is_stand_in(value);
             let mut given = draft.source.params.iter();
             let asked_for = given.find(|(name, given)| {
-                *given == value || is_lost && is_secret_name(name) && !params.contains_key(*name)
+                !params.contains_key(*name)
+                    && (*given == value || is_lost && !by_chance && is_secret_name(name))
             });
-            let is_password = self.passwords.iter().any(|it| it == value) || call.app().is_some();
-            let name = asked_for.map(|(name, _)| name.clone());
-            let name = name
-                .unwrap_or_else(|| draft.new_name(if is_password { "password" } else { "token" }));
+            let usual = match self.is_password(value) || call.app().is_some() {
+                _ if by_chance => "value",
+                true => "password",
+                false => "token",
+            };
+            let name = asked_for.map_or_else(|| draft.new_name(usual), |(name, _)| name.clone());
             let secret = Secret {
                 entry: format!("{}.{name}", draft.source.name),
                 value: (!is_lost).then(|| value.into()),
@@ -135,10 +212,15 @@ impl Secrets {
             };
             params.insert(name.clone(), param);
             draft.varying.push(value.into());
-            self.taken.push((value.into(), name, secret));
+            self.taken.push(Taken {
+                value: value.into(),
+                by_chance,
+                name,
+                secret,
+            });
             self.taken.len() - 1
         });
-        let ((_, name, secret), place) = (&mut self.taken[at], place_of(call));
+        let (Taken { name, secret, .. }, place) = (&mut self.taken[at], place_of(call));
         if !secret.places.contains(&place) {
             secret.places.push(place);
         }
@@ -172,7 +254,7 @@ impl Secrets {
         if distinctive.any(|value| only(value).is_in(&text, Context::Result)) {
             return Err("A password or a token of this chat stands where a routine cannot take it from the keychain, so nothing was saved. Do the job again with the secret as a plain value, in a field, a header or a variable.".into());
         }
-        Ok(self.taken.into_iter().map(|(.., secret)| secret).collect())
+        Ok(self.taken.into_iter().map(|it| it.secret).collect())
     }
 }
 
@@ -182,12 +264,19 @@ fn only(secret: &str) -> Redactor {
     only
 }
 
-fn passwords_in(step: &Step) -> impl Iterator<Item = String> {
+fn was_given(value: &str, earlier: &[Call]) -> bool {
+    earlier.iter().any(|call| {
+        let arguments = || Value::from(call.arguments.clone()).to_string();
+        call.outcome.text.contains(value) && !arguments().contains(value)
+    })
+}
+
+fn passwords_in(step: &mut Step) -> impl Iterator<Item = &mut Value> {
     let is_password = step.on.as_ref().is_some_and(|on| on.password);
-    let fields = step.fields.iter().filter(|field| field.on.password);
-    let typed = step.with.get("text").filter(|_| is_password);
-    let given = fields.map(|field| &field.value).chain(typed);
-    given.map(as_written).filter(|it| !it.is_empty())
+    let fields = step.fields.iter_mut().filter(|field| field.on.password);
+    let typed = step.with.get_mut("text").filter(|_| is_password);
+    let given = fields.map(|field| &mut field.value).chain(typed);
+    given.filter(|it| !as_written(it).is_empty())
 }
 
 /// Without the expressions that a step has been given since.
@@ -196,12 +285,34 @@ fn as_written(argument: &Value) -> String {
         .replace('\0', "{{")
 }
 
-fn each_argument(step: &mut Step, mut visit: impl FnMut(&mut Value, texts::Context)) {
+fn each_argument(step: &mut Step, mut visit: impl FnMut(&mut Value, texts::Context, &str)) {
     texts::each_value(step, |value, context, path| {
         if path[0] == "with" || path[0] == "fields" && path[1] == "value" {
-            visit(value, context);
+            visit(value, context, &path[path.len() - 1]);
         }
     });
+}
+
+/// Only where an ordinary word is the secret, as a user name beside it may be the same word.
+fn put_in_a_word(
+    word: &str,
+    name: &str,
+    argument: &mut Value,
+    context: texts::Context,
+    reading: Context,
+) -> bool {
+    let Some(text) = argument.as_str().filter(|_| !is_distinctive(word)) else {
+        return false;
+    };
+    let marks = Redactor::default();
+    marks.add_secret(word);
+    let mut new = texts::with_text(text, |text, _| marks.redacted(text, reading)).into();
+    let is_there = Needle::new(&marks.redacted(word, reading), name).put_into(&mut new, context);
+    let is_done = is_there && !template::words(&new).contains(MARK_START);
+    if is_done {
+        *argument = new;
+    }
+    is_done
 }
 
 fn put_in(secret: &str, name: &str, argument: &mut Value, context: texts::Context) {
@@ -214,10 +325,11 @@ fn put_in(secret: &str, name: &str, argument: &mut Value, context: texts::Contex
     if let Value::String(text) = argument
         && is_distinctive(secret)
     {
-        let in_a_query = in_an_address(secret);
+        let (in_a_query, in_json) = (in_an_address(secret), in_json(secret));
         for (spelling, inside) in [
             (secret, name.to_owned()),
             (&in_a_query, format!("{name} | url")),
+            (&in_json, format!("{name} | json")),
         ] {
             *text = texts::with_text(text, |text, _| text.replace(spelling, &expression(&inside)));
         }

@@ -119,3 +119,74 @@ fn a_password_that_is_an_ordinary_word_becomes_a_secret_only_where_it_was_typed(
         assert_eq!(site.take_deeds(), ["?p=other"]);
     }
 }
+
+#[test]
+fn a_user_name_or_a_cell_that_equals_the_password_does_not_change_with_it() {
+    let site = Site::start(
+        "<h1>Router</h1><form action=/did><label>User <input name=u></label>
+        <label>Password <input type=password name=p></label><button>Go</button></form>",
+    );
+    for same in ["admin", "Acme2026"] {
+        let (home, table) = (
+            with_keychain(),
+            format!("user,role\nada,{same}\nbob,guest\n"),
+        );
+        put(&home, "Deskhand/s.csv", &table);
+        let rows = json!([["ada", same], ["bob", "guest"]]);
+        let job = |player: Player| {
+            player
+                .write("textbox \"User\"", same)
+                .write("textbox \"Password\"", same)
+                .click("button \"Go\"")
+                .call("csv_read", json!({ "path": "s.csv" }))
+                .call(
+                    "csv_write",
+                    json!({ "path": "o.csv", "headers": ["user", "role"], "rows": rows }),
+                )
+        };
+        site.record(
+            &home,
+            &format!("Sign in as {same} with {same}, then copy s.csv"),
+            job,
+            &[],
+        );
+        assert!(!text(&home).contains("Acme2026"));
+        site.take_deeds();
+        let table = format!("{table}cy,{same}\n");
+        put(&home, "Deskhand/s.csv", &table);
+        std::fs::remove_file(home.workspace().join("o.csv")).unwrap();
+
+        run(&home, &["password=N3w-secret"]).exits(0);
+        assert_eq!(site.take_deeds(), [format!("?u={same}&p=N3w-secret")]);
+        assert_eq!(
+            crate::read(&home, "o.csv").unwrap().replace('\r', ""),
+            table
+        );
+    }
+}
+
+#[test]
+fn a_password_in_json_is_a_parameter_whatever_it_is_made_of() {
+    let (site, home) = (Site::start("<h1>Start</h1>"), with_keychain());
+    let passwords = ["Sunflower", "correct wombat staple", "Ab\"wombat7"];
+    let body = |password| json!({ "user": "Sunflower", "password": password }).to_string();
+    let job = |player: Player| {
+        (0..).zip(passwords).fold(player, |player, (at, password)| {
+            player.call(
+                "file_write",
+                json!({ "path": format!("{at}.json"), "content": body(password) }),
+            )
+        })
+    };
+    site.record(&home, "Write them", job, &[]);
+    assert!(!text(&home).contains("wombat"));
+    assert_eq!(text(&home).matches("Sunflower").count(), 3);
+
+    run(&home, &["token=other"]).exits(0);
+    for (at, password) in (0..).zip(["other", passwords[1], passwords[2]]) {
+        assert_eq!(
+            crate::read(&home, &format!("{at}.json")).unwrap(),
+            body(password)
+        );
+    }
+}
