@@ -5,11 +5,12 @@
 
 use std::{
     collections::{HashMap, HashSet},
+    path::Path,
     sync::{Arc, Mutex},
 };
 
 use deskhand_redact::Redactor;
-use deskhand_store::Store;
+use deskhand_store::{Store, secrets_in};
 use deskhand_tool::lock;
 
 use crate::{Error, secrets::keychain_briefly};
@@ -28,6 +29,30 @@ struct Known {
 
 fn entry(chat: &str, id: &str) -> String {
     format!("chat:{chat}:{id}")
+}
+
+/// Adds the secret of each chat and id, until the keychain fails.
+async fn read_into(secrets: &Redactor, ids: impl IntoIterator<Item = (String, String)>) {
+    for (chat, id) in ids {
+        let read = |entry: keyring::Entry| match entry.get_password() {
+            Err(keyring::Error::NoEntry) => Ok(None),
+            read => read.map(Some),
+        };
+        match keychain_briefly(entry(&chat, &id), read).await {
+            Ok(Some(secret)) => secrets.add_again(&id, &secret),
+            Ok(None) => {}
+            Err(_) => break,
+        }
+    }
+}
+
+/// What the keychain has of all chats. A store that cannot be read has none: it can still be backed up.
+pub(crate) async fn of_all_chats(data: &Path) -> Redactor {
+    let (data, secrets) = (data.to_owned(), Redactor::default());
+    if let Ok(Ok(ids)) = tokio::task::spawn_blocking(move || secrets_in(&data)).await {
+        read_into(&secrets, ids).await;
+    }
+    secrets
 }
 
 impl ChatSecrets {
@@ -57,17 +82,7 @@ impl ChatSecrets {
     /// Reads from the keychain those that another process took out.
     pub async fn recall(&self, chat: &str) -> Result<(), Error> {
         let (secrets, ids) = self.unsettled(chat)?;
-        for id in ids {
-            let read = |entry: keyring::Entry| match entry.get_password() {
-                Err(keyring::Error::NoEntry) => Ok(None),
-                read => read.map(Some),
-            };
-            match keychain_briefly(entry(chat, &id), read).await {
-                Ok(Some(secret)) => secrets.add_again(&id, &secret),
-                Ok(None) => {}
-                Err(_) => break,
-            }
-        }
+        read_into(&secrets, ids.into_iter().map(|id| (chat.to_owned(), id))).await;
         Ok(())
     }
 

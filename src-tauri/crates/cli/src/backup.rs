@@ -14,9 +14,7 @@ pub async fn back_up(file: &Path) -> Result<Exit, Error> {
             file.display()
         )));
     }
-    let folders = Folders::find()?;
-    deskhand_assistant::move_server_keys(&folders).await;
-    let files = deskhand_assistant::back_up(&folders, file)?;
+    let files = deskhand_assistant::back_up(&Folders::find()?, file).await?;
     output::note(&format!(
         "Saved {} in {}.",
         counted(files, "file"),

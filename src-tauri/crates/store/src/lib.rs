@@ -39,6 +39,7 @@ pub use chats::ChatKind;
 use error::Fault;
 pub use error::StoreError;
 pub use lease::Lease;
+pub use redacting::secrets_in;
 pub use snapshot::copy_database;
 
 /// The store's version is the number of these that it has been through. Only ever append.

@@ -1,10 +1,10 @@
 //! Taking a secret out of what a chat has stored already: the one exception to "append only".
 
-use std::{collections::BTreeSet, fs, io::Write, path::Path};
+use std::{collections::BTreeSet, fs, io::Write, path::Path, time::Duration};
 
 use deskhand_protocol::Event;
 use deskhand_redact::{Context, MARK_START, Redactor, ids_in};
-use rusqlite::{Connection, TransactionBehavior, params};
+use rusqlite::{Connection, OpenFlags, TransactionBehavior, params};
 use tempfile::NamedTempFile;
 
 use crate::{Fault, Store, StoreError, rows, search, to_json};
@@ -35,6 +35,22 @@ impl Store {
         let ids: BTreeSet<&str> = marked.iter().flat_map(|event| ids_in(event)).collect();
         Ok(ids.into_iter().map(String::from).collect())
     }
+}
+
+/// Each chat with the id of each of its secrets. It only reads, so an older store is not migrated.
+pub fn secrets_in(folder: &Path) -> Result<BTreeSet<(String, String)>, StoreError> {
+    let read = || -> Result<Vec<(String, String)>, Fault> {
+        let file = folder.join(crate::FILE);
+        let db = Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+        db.busy_timeout(Duration::from_secs(1))?;
+        let sql = "SELECT chat, event FROM events WHERE instr(event, ?)";
+        rows(&db, sql, [MARK_START], |row| Ok(row.try_into()?))
+    };
+    let marked = read().map_err(|fault| fault.at(folder))?;
+    let ids = marked
+        .iter()
+        .flat_map(|(chat, event)| ids_in(event).map(|id| (chat.clone(), id.into())));
+    Ok(ids.collect())
 }
 
 pub(crate) fn redact(

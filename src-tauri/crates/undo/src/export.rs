@@ -6,6 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use deskhand_redact::{Context, Redactor, find};
+
 use crate::{
     Undo,
     content::Hash,
@@ -18,7 +20,13 @@ use crate::{
 
 impl Undo {
     /// Each file's name in the history's folder, with where to read it. `scratch` is a folder to make.
-    pub fn export(&self, scratch: &Path, home: &Path) -> Result<Vec<(PathBuf, PathBuf)>> {
+    /// What holds one of `secrets` is left out too.
+    pub fn export(
+        &self,
+        scratch: &Path,
+        home: &Path,
+        secrets: &Redactor,
+    ) -> Result<Vec<(PathBuf, PathBuf)>> {
         if !self.store.exists() {
             return Ok(Vec::new());
         }
@@ -49,7 +57,7 @@ impl Undo {
             // A key can be written into any file. One that is unreadable is of no use either.
             needed.retain(|hash| {
                 self.store
-                    .read(|own| is_free_of_keys(own, hash))
+                    .read(|own| is_free_of_keys(own, hash, secrets))
                     .unwrap_or(false)
             });
             db.keep_only(&needed)?;
@@ -66,8 +74,11 @@ impl Undo {
     }
 }
 
-fn is_free_of_keys(db: &Db, content: &Hash) -> Result<bool> {
-    let mut search = KeySearch::default();
+fn is_free_of_keys(db: &Db, content: &Hash, secrets: &Redactor) -> Result<bool> {
+    let mut search = KeySearch {
+        secrets: secrets.clone(),
+        ..KeySearch::default()
+    };
     match (db.copy(content, &mut search), search.verdict) {
         (_, Some(is_free)) => Ok(is_free),
         (read, None) => read.map(|()| true),
@@ -77,6 +88,7 @@ fn is_free_of_keys(db: &Db, content: &Hash) -> Result<bool> {
 /// Fails as soon as it knows.
 #[derive(Default)]
 struct KeySearch {
+    secrets: Redactor,
     decoder: Option<encoding_rs::Decoder>,
     /// The latest piece, after the end of the one before it.
     text: String,
@@ -95,7 +107,9 @@ impl Write for KeySearch {
             self.text
                 .reserve(decoder.max_utf8_buffer_length(bytes.len())?);
             let _ = decoder.decode_to_string(bytes, &mut self.text, false);
-            (!deskhand_redact::find(&self.text).is_empty()).then_some(false)
+            let has_one =
+                self.secrets.is_in(&self.text, Context::Result) || !find(&self.text).is_empty();
+            has_one.then_some(false)
         });
         self.verdict
             .map_or(Ok(bytes.len()), |_| Err(io::ErrorKind::InvalidData.into()))

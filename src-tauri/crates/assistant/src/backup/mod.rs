@@ -60,11 +60,6 @@ impl Assistant {
         else {
             return Ok(None);
         };
-        crate::move_server_keys(&self.folders).await;
-        let folders = self.folders.clone();
-        let writing = move || back_up(&folders, &file).map(|_| Some(file));
-        tokio::task::spawn_blocking(writing)
-            .await
-            .map_err(Error::failed)?
+        back_up(&self.folders, &file).await.map(|_| Some(file))
     }
 }

@@ -4,6 +4,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use deskhand_redact::Redactor;
 use deskhand_store::copy_database;
 use deskhand_tool::{Places, Protection, resolve_links};
 use deskhand_undo::Undo;
@@ -11,14 +12,23 @@ use tempfile::NamedTempFile;
 use zip::{ZipWriter, write::SimpleFileOptions};
 
 use super::*;
-use crate::{Error, Folders, folders::unusable};
+use crate::{Error, Folders, chat_secrets, folders::unusable};
 
 /// SQLite keeps the rest of a database in files with these endings.
 const COMPANIONS: [&str; 3] = ["-wal", "-shm", "-journal"];
 
 /// Safe while Deskhand runs. Gives the number of files. The archive appears whole or not at all,
 /// and only its owner can read it.
-pub fn back_up(folders: &Folders, file: &Path) -> Result<usize, Error> {
+pub async fn back_up(folders: &Folders, file: &Path) -> Result<usize, Error> {
+    crate::move_server_keys(folders).await;
+    let secrets = chat_secrets::of_all_chats(&folders.data).await;
+    let (folders, file) = (folders.clone(), file.to_owned());
+    tokio::task::spawn_blocking(move || pack(&folders, &file, &secrets))
+        .await
+        .map_err(Error::failed)?
+}
+
+fn pack(folders: &Folders, file: &Path, secrets: &Redactor) -> Result<usize, Error> {
     let failed = |error: io::Error| unusable(file, &error);
     let target = resolve_links(&std::path::absolute(file).map_err(failed)?).map_err(failed)?;
     if target.starts_with(&folders.config) || target.starts_with(&folders.data) {
@@ -56,7 +66,7 @@ pub fn back_up(folders: &Folders, file: &Path) -> Result<usize, Error> {
         packer.folder(part, root, Path::new(""))?;
     }
     let history = Undo::open(folders.data.join(HISTORY));
-    let exported = history.export(&scratch.path().join(HISTORY), &folders.home);
+    let exported = history.export(&scratch.path().join(HISTORY), &folders.home, secrets);
     let inside = Path::new(parts[parts.len() - 1].0).join(HISTORY);
     for (name, path) in exported.iter().flatten() {
         unless_gone(packer.file(&inside.join(name), path), path)?;

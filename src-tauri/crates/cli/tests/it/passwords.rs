@@ -303,3 +303,27 @@ fn a_title_that_is_cut_inside_a_word_password_keeps_none_of_it() {
     site.run(&home, &[&format!("{lead} Sunflower, please")], steps);
     assert_nowhere(&home, "Sunf");
 }
+
+#[test]
+fn a_backup_leaves_out_undos_copy_of_a_file_with_a_chats_password() {
+    let (site, home) = (Login::start(), with_keychain());
+    let steps = [
+        call(
+            "file_write",
+            json!({ "path": "login.txt", "content": format!("ada {PASSWORD}") }),
+        ),
+        site.visit(),
+        call("browser_type", typing("#a", PASSWORD)),
+        call("file_delete", json!({ "path": "login.txt" })),
+        call("file_delete", json!({ "path": "other.txt" })),
+        say("Done."),
+    ];
+    put(&home, "Deskhand/other.txt", "a-plain-note");
+    site.run(&home, &["Go"], steps);
+    let backed_up = |text| {
+        let files = crate::files_with(&home, text);
+        assert!(files.iter().any(|it| it.contains("/undo/")), "{text}");
+        files.iter().any(|it| it.starts_with("backup:data/undo"))
+    };
+    assert!(backed_up("a-plain-note") && !backed_up(TELLTALE));
+}
