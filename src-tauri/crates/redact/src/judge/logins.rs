@@ -5,7 +5,10 @@ use std::ops::Range;
 use super::{
     Found,
     spans::{as_written, in_an_address, in_quotes, opening, up_to},
-    values::{SHORTEST, has_mixed_run, is_quoted_password, is_reference, is_setting},
+    values::{
+        SHORTEST, has_digit, has_mixed_run, is_example, is_quoted_password, is_reference,
+        is_setting,
+    },
 };
 use crate::names::{Label, is_among, last_word};
 
@@ -31,7 +34,7 @@ pub fn in_a_login(text: &str, word: Range<usize>) -> Option<Found> {
     } else {
         None
     };
-    found.filter(|it| !is_reference(&it.value))
+    found.filter(|it| !is_reference(&it.value) && !is_example(&it.value))
 }
 
 /// `postgres://me:password@host`
@@ -127,5 +130,8 @@ fn in_a_call(text: &str, word: Range<usize>) -> Option<Found> {
         None => up_to(text, start, ",()").end,
     };
     let password = text[end..].strip_prefix(',')?.trim_start_matches(' ');
-    in_quotes(text, text.len() - password.len()).filter(|it| is_quoted_password(&it.value))
+    let found = in_quotes(text, text.len() - password.len())?;
+    // `auth(request, "digest")` has no user's name before it.
+    let is_likely = opening(user).is_some() || has_digit(&found.value);
+    (is_likely && is_quoted_password(&found.value)).then_some(found)
 }

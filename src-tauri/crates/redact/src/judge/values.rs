@@ -108,10 +108,17 @@ fn is_path(value: &str) -> bool {
         && (value.contains('.') || !has_mixed_run(value, 16))
 }
 
+/// As in `postgres://user:password@host` and `--token …`.
+pub fn is_example(value: &str) -> bool {
+    is_among(value, "password pass … ...")
+}
+
 fn is_placeholder(value: &str) -> bool {
     let mut words = value.split(|it: char| !it.is_alphabetic());
     !has_digit(value)
-        && (words.any(|word| is_among(word, PLACEHOLDERS)) || value.to_lowercase().contains("xxxx"))
+        && (is_example(value)
+            || words.any(|word| is_among(word, PLACEHOLDERS))
+            || value.to_lowercase().contains("xxxx"))
 }
 
 /// It says where the secret is, or was.

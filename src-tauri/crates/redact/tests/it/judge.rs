@@ -91,6 +91,8 @@ fn names_paths_placeholders_and_captions_are_no_secrets() {
         "docker run --name mysql -p3306:3306 mysql; mysql -p shop_2026",
         "docker login; mkdir -p build2026; sshpass -e scp -p notes2.txt h:",
         "curl -b cookies.txt http://a.example:8080?to=ada@b.example",
+        "redis://user:pass@host postgres://me:…@host MYSQL_ROOT_PASSWORD=password",
+        "parse_www_authenticate(response, 'www-authenticate')",
         "Usage: login <password> <file>",
     ] {
         assert_eq!(values(text), [""; 0], "{text}");
