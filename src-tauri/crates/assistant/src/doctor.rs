@@ -125,9 +125,13 @@ impl Assistant {
         let confined = trial.confined(&sandbox, confinement);
         confined.output().await.map_err(Error::failed)?;
         let name = sandbox.name();
+        let undo = match sandbox.sees_writes() {
+            true => "Undo sees each of its writes.",
+            false => "Its writes cannot be seen here, so undo compares snapshots.",
+        };
         match [allowed, forbidden].map(|file| fs::exists(file).unwrap_or(false)) {
             [true, false] => Ok(format!(
-                "{name} let a command write in its own folder, and not outside."
+                "{name} let a command write in its own folder, and not outside. {undo}"
             )),
             _ => Err(Error::failed(format!(
                 "{name} starts, but did not confine a command to its folder. Update it, and meanwhile treat every command as having your full rights."
