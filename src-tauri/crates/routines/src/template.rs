@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use deskhand_redact::in_json;
 use minijinja::{Environment, UndefinedBehavior, value::Serde};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use regex::Regex;
 use serde_json::{Map, Value};
 
 use crate::{
@@ -241,6 +242,19 @@ fn spread(item: &Value) -> Option<&str> {
     }
 }
 
+/// The language's own search for names misses what is sliced, but not what is indexed.
+fn with_slices_as_indexes(expression: &str) -> String {
+    static SLICE: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r#"\[([^\[\]{}'"]*:[^\[\]{}'"]*)\]"#).ok());
+    let index = |slice: &regex::Captures| {
+        let ends = slice[1].split(':').filter(|end| !end.trim().is_empty());
+        format!("[[{}]]", ends.collect::<Vec<_>>().join(","))
+    };
+    (SLICE.as_ref()).map_or(expression.into(), |it| {
+        it.replace_all(expression, index).into()
+    })
+}
+
 /// The names that the expressions anywhere in `template` use, or the mistake in one of them.
 pub fn names(template: &Value) -> Result<Vec<String>, String> {
     let all = |items: &mut dyn Iterator<Item = &Value>| {
@@ -265,7 +279,8 @@ pub fn names(template: &Value) -> Result<Vec<String>, String> {
                 if positions::picks_by_position(inside) {
                     return Err(format!("`{inside}` {}", positions::ADVICE));
                 }
-                let compiled = LANGUAGE.compile_expression(inside.trim_start_matches(SPREAD));
+                let indexed = with_slices_as_indexes(inside.trim_start_matches(SPREAD));
+                let compiled = LANGUAGE.compile_expression(&indexed);
                 let compiled = compiled
                     .map_err(|error| format!("`{inside}` cannot be read: {}.", why(&error)))?;
                 found.extend(
@@ -308,4 +323,15 @@ pub fn name_from(words: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let numbered = (2..).map(|number| format!("{name}{number}"));
     let mut choices = [name.clone()].into_iter().chain(numbered);
     choices.find(|name| !is_taken(name)).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_name_is_found_where_it_is_only_sliced() {
+        let template = "{{ (token | tojson)[1:-1] }} {{ x.path[:end] }}".into();
+        let mut names = super::names(&template).unwrap();
+        names.sort();
+        assert_eq!(names, ["end", "token", "x"]);
+    }
 }

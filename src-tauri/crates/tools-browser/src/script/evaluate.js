@@ -20,7 +20,8 @@ async function run(script) {
   window.addEventListener('submit', note, true);
   const answer = (result) => {
     note();
-    return JSON.stringify({ ...result, passwords }, plain);
+    // As lines, since some pages redefine how a list becomes JSON.
+    return JSON.stringify({ ...result, passwords: passwords.join('\n') }, plain);
   };
   try {
     const value = await script();

@@ -22,8 +22,8 @@ pub struct Args {
 struct Ran {
     value: Value,
     thrown: Option<String>,
-    /// What password fields came to hold while it ran.
-    passwords: Vec<String>,
+    /// What password fields came to hold while it ran, a line each.
+    passwords: String,
 }
 
 impl Tool for Eval {
@@ -48,7 +48,7 @@ impl Tool for Eval {
         }
         let before = browser.begin();
         let ran = unless_interrupted(evaluate(&mut browser, &tab, source).await)?;
-        let passwords = ran.iter().flat_map(|ran| &ran.passwords);
+        let passwords = ran.iter().flat_map(|ran| ran.passwords.lines());
         for password in passwords.filter(|it| is_written_in(source, it)) {
             cx.secrets().add_secret(password);
         }
