@@ -64,7 +64,7 @@ pub fn quoted(text: &str, start: usize, opening: &str) -> Option<Found> {
     let depth = opening.len();
     let closes = |at: &usize| {
         let backslashes = at - line[..*at].trim_end_matches('\\').len();
-        backslashes % (2 * depth) == 0
+        backslashes.is_multiple_of(2 * depth)
     };
     let mut ends = line.match_indices(opening).map(|(at, _)| at);
     let written = &line[..ends.find(closes)?];
