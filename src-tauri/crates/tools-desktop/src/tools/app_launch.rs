@@ -141,6 +141,12 @@ impl Step for AppLaunch {
             return Ok(Output::new(format!("Started {app}; no window came"), text)
                 .data(json!({ "app": app, "window": null })));
         };
+        if !stage.screen().knows_places() {
+            // It is listed before it has the focus, and the switcher's keys could then land in it.
+            let has_focus = |now: &Window| now.focused && now.app.is_same(&window.app);
+            let look = || stage.screen().windows().ok()?.into_iter().find(has_focus);
+            crate::poll(Duration::from_secs(3), look);
+        }
         if let Ok(mut drive) = Drive::start(stage, stop) {
             let _ = drive.focus(&window);
             drive.catch_up();
