@@ -47,10 +47,10 @@ pub(crate) fn is_regenerable(folder: &Folder, name: &OsStr) -> bool {
     (name == "node_modules" && NODE_MARKERS.iter().copied().any(holds))
         || (name == "__pycache__" && holds_only(compiled))
         || (holds("pyvenv.cfg") && holds_only(expected))
-        || (holds("CACHEDIR.TAG") && is_tagged(folder))
+        || is_tagged(folder)
 }
 
-fn is_tagged(folder: &Folder) -> bool {
+pub(crate) fn is_tagged(folder: &Folder) -> bool {
     let mut start = [0; CACHE_SIGNATURE.len()];
     let tag = folder.file("CACHEDIR.TAG".as_ref());
     tag.and_then(|mut tag| tag.read_exact(&mut start)).is_ok() && start == *CACHE_SIGNATURE

@@ -108,7 +108,12 @@ impl<'a> Scan<'a> {
             if self.scope.hidden.iter().any(|own| own.0 == path) {
                 return Ok(None);
             }
-            match self.scope.is_command && place.depth > 0 && self.scope.private.holds(&path) {
+            // A rule may be new, but a folder does not turn into a credential.
+            let was_open = old.is_some_and(|old| matches!(old.kind, Kind::Folder { .. }));
+            let private = &self.scope.private;
+            let is_private =
+                || private.is_denied(&path) || (!was_open && private.is_credential(&path));
+            match self.scope.is_command && place.depth > 0 && is_private() {
                 true => Kind::Closed(Closed::Private),
                 false => self.folder(place, &path, old, unchanged.is_some())?,
             }

@@ -70,6 +70,7 @@ async fn every_way_to_change_a_file_is_undone() {
         "printf '%s\\n' a b c | xargs -P3 -n1 rm",
         "tar cf $TMPDIR/t a d l; rm -r a d l; mkdir x; tar xpf $TMPDIR/t -C x",
         "mv d $TMPDIR/moved$RANDOM",
+        "mkdir n; cp target/CACHEDIR.TAG n; echo x > n/x; mv a n/; rm n/CACHEDIR.TAG",
         "mv a b",
         "mkfifo p; (echo x > p) & sleep 0.5; timeout 20 cat p && rm a; rm p",
         "mv a t; mv b a; mv t b",
@@ -401,4 +402,14 @@ async fn a_hard_link_out_of_undos_reach_is_named() {
     let desk = Desk::new().await;
     desk.as_user("echo old > a; ln a ../elsewhere");
     assert_says(&desk.sh("echo new >> a").await.text, "hard links elsewhere");
+}
+
+#[tokio::test]
+async fn a_folder_that_takes_the_name_of_one_that_is_left_out_is_covered() {
+    let desk = Desk::new().await;
+    desk.as_user(FILES);
+    desk.printed("touch target/x; mv target old; mv d target; echo x > target/e/f")
+        .await;
+    assert_eq!(undo(&desk).kept, []);
+    assert_eq!(desk.read("d/e/f"), "4\n");
 }

@@ -10,9 +10,9 @@ use std::{
 
 use super::{
     Notes,
+    finding::sight,
     log::{Id, Log, Name},
     moves,
-    notes::sight,
 };
 use crate::{
     change::{Change, Node, same},
@@ -81,6 +81,7 @@ pub(crate) fn difference(
     largest: u64,
     ended: Option<i64>,
 ) -> Difference {
+    notes.take_in_untagged();
     notes.find_other_names();
     let mut look = Look {
         log: &notes.log,

@@ -4,6 +4,7 @@
 //! where to look. What changed is found at the end, by comparing those names as they were and are.
 
 mod ending;
+mod finding;
 mod log;
 mod moves;
 mod notes;

@@ -1,8 +1,7 @@
 //! Turning a write that is about to happen into records, and a list of the files to save first.
 
 use std::{
-    collections::HashMap,
-    ffi::OsStr,
+    collections::{HashMap, HashSet},
     io,
     path::{Path, PathBuf},
     time::Instant,
@@ -10,26 +9,33 @@ use std::{
 
 use deskhand_process::{Write, has_a_writer};
 
-use super::log::{Id, Key, Log, Look, Record, Sight};
+use super::{
+    finding::sight,
+    log::{Id, Key, Log, Look, Record},
+};
 use crate::{
     change::git_folder,
     compare::Gap,
     coverage::Scope,
     disk::{self, DEEPEST, Folder, Metadata, Slot},
-    regenerable::is_regenerable,
-    scan::leaf,
-    tree::{Closed, Entry, Kind, now},
+    tree::now,
 };
 
 pub(crate) struct Notes {
     pub scope: Scope,
-    started: i64,
+    pub(super) started: i64,
     pub log: Log,
     pub unwritten: Vec<Record>,
     pub unsaved: Vec<(Version, PathBuf)>,
     pub gaps: Vec<(PathBuf, Gap)>,
     /// The names that the command may not be done with, and when it last touched each.
     fresh: HashMap<Key, (PathBuf, Instant)>,
+    /// Regenerable folders, in which a build makes most of its calls.
+    pub(super) left_out: HashSet<PathBuf>,
+    /// Those that the command made itself, and that may turn out to be ordinary folders after all.
+    pub(super) new_and_left_out: HashSet<Id>,
+    /// An old entry may now be in a new folder, which must then not be left out.
+    pub(super) has_moved_old: bool,
 }
 
 /// Why a file is to be saved.
@@ -41,10 +47,10 @@ pub(crate) enum Version {
 }
 
 /// A name that undo covers, with what is there now.
-struct Spot<'a> {
-    key: Key,
-    path: &'a Path,
-    now: Option<Metadata>,
+pub(super) struct Spot<'a> {
+    pub(super) key: Key,
+    pub(super) path: &'a Path,
+    pub(super) now: Option<Metadata>,
 }
 
 impl Spot<'_> {
@@ -63,10 +69,13 @@ impl Notes {
             unsaved: Vec::new(),
             gaps: Vec::new(),
             fresh: HashMap::new(),
+            left_out: HashSet::new(),
+            new_and_left_out: HashSet::new(),
+            has_moved_old: false,
         }
     }
 
-    fn add(&mut self, record: Record) {
+    pub(super) fn add(&mut self, record: Record) {
         self.log.apply(&record);
         self.unwritten.push(record);
     }
@@ -182,6 +191,8 @@ impl Notes {
         let is_folder = || disk::metadata(from).is_ok_and(|it| it.is_some_and(|it| it.is_dir()));
         match (source, target) {
             (Some(source), Some(target)) => {
+                let is_old = |id: Id| self.log.known.contains_key(&id);
+                self.has_moved_old |= git_folder(from).is_none() && source.id().is_some_and(is_old);
                 // What git moves about is not moved back, so it needs its content.
                 match git_folder(from).is_some() {
                     true => self.remove(source),
@@ -224,7 +235,7 @@ impl Notes {
         Ok(())
     }
 
-    fn fill_inside(&mut self, slot: &Slot, depth: usize) -> io::Result<()> {
+    pub(super) fn fill_inside(&mut self, slot: &Slot, depth: usize) -> io::Result<()> {
         let (Ok(folder), Some(about), true) = (slot.folder(), slot.metadata()?, depth < DEEPEST)
         else {
             return Ok(());
@@ -251,7 +262,7 @@ impl Notes {
         }
     }
 
-    fn is_filled(&self, key: &Key) -> bool {
+    pub(super) fn is_filled(&self, key: &Key) -> bool {
         self.log.name(key).is_some_and(|name| name.is_filled)
     }
 
@@ -310,157 +321,5 @@ impl Notes {
         });
         settled.into_iter().for_each(|record| self.add(record));
         !self.fresh.is_empty()
-    }
-
-    /// Whether the command may have made, changed or moved what is at `path`. Where undo does not
-    /// look, it may have.
-    pub fn has_touched(&self, path: &Path) -> bool {
-        let is_left_out = |folder: &Path| {
-            let known = (disk::metadata(folder).ok().flatten()).map(|it| Id::of(&it));
-            known.is_some_and(|id| self.is_closed(id))
-        };
-        let known = disk::metadata(path).ok().flatten();
-        let known = known.and_then(|now| self.log.known.get(&Id::of(&now)));
-        known.is_some_and(|known| known.is_saved || known.has_mode_saved)
-            || self.key_of(path).is_some_and(|key| self.is_filled(&key))
-            || path.ancestors().any(is_left_out)
-    }
-
-    fn key_of(&self, path: &Path) -> Option<Key> {
-        let folder = match self.scope.roots.iter().position(|root| root.0 == path) {
-            Some(number) => Id::above_root(number),
-            None => Id::of(&disk::metadata(path.parent()?).ok()??),
-        };
-        Some((folder, path.file_name()?.into()))
-    }
-
-    fn is_closed(&self, id: Id) -> bool {
-        (self.log.known.get(&id)).is_some_and(|known| matches!(known.entry.kind, Kind::Closed(_)))
-    }
-
-    /// Notes the entry and each folder on the way to it. `None` if undo does not cover it.
-    fn locate<'a>(&mut self, path: &'a Path) -> io::Result<Option<Spot<'a>>> {
-        let mut roots = self.scope.roots.iter().enumerate();
-        let found = roots.find_map(|(at, root)| Some((at, root, path.strip_prefix(&root.0).ok()?)));
-        let Some((number, root, inside)) = found.filter(|_| self.scope.holds(path)) else {
-            return Ok(None);
-        };
-        if inside.iter().count() >= DEEPEST {
-            return Err(io::Error::other("its folders are nested too deeply"));
-        }
-        let moved = || io::Error::other("the folder that it is in has been moved or replaced");
-        let mut slot = Slot::open(&root.0).map_err(|_| moved())?;
-        let mut key = (Id::above_root(number), slot.parts().1.to_owned());
-        let mut now = slot.metadata()?;
-        match (now.as_ref().map(Id::of), self.log.name(&key)) {
-            (Some(_), None) => self.see(&key, slot.parts().0, now.as_ref(), true),
-            (Some(id), Some(name)) if name.found == Some(id) => {}
-            _ => return Err(moved()),
-        }
-        for name in inside {
-            let id = Id::of(&now.ok_or(io::ErrorKind::NotFound)?);
-            if self.is_closed(id) {
-                return Ok(None);
-            }
-            (slot, key) = (slot.folder()?.into_slot(name), (id, name.into()));
-            now = slot.metadata()?;
-            self.see(&key, slot.parts().0, now.as_ref(), false);
-        }
-        Ok(Some(Spot { key, path, now }))
-    }
-
-    fn see(&mut self, key: &Key, folder: &Folder, now: Option<&Metadata>, is_root: bool) {
-        let is_news = self.log.name(key).is_none_or(|name| {
-            !name.is_filled && !name.is_emptied && name.found != now.map(Id::of)
-        });
-        if !is_news {
-            return;
-        }
-        // Binding a socket makes a file too, and is not held.
-        let is_own = |it: &Sight| {
-            matches!(it.entry.kind, Kind::Special) && !it.id.is_older_than(self.started)
-        };
-        let mut sight = now
-            .map(|now| sight(folder, &key.1, now))
-            .filter(|it| !is_own(it));
-        let inside = sight
-            .as_ref()
-            .map(|it| it.id)
-            .zip(folder.folder(&key.1).ok());
-        if let (Some(sight), Some((_, inside))) = (&mut sight, &inside)
-            && !is_root
-            && is_regenerable(inside, &key.1)
-        {
-            sight.entry.kind = Kind::Closed(Closed::Regenerable);
-        }
-        self.add(Record::Found(key.clone(), sight));
-        // By these a repository is known, whose history is left to git.
-        if let Some((id, git)) = inside.filter(|_| key.1 == ".git") {
-            for part in ["HEAD", "objects", "refs"].map(OsStr::new) {
-                let now = git.metadata(part).ok().flatten();
-                self.see(&(id, part.into()), &git, now.as_ref(), false);
-            }
-        }
-    }
-
-    /// Notes the other names of the files that were changed in place. Only this looks at every file.
-    pub fn find_other_names(&mut self) {
-        if !self
-            .log
-            .known
-            .values()
-            .any(|known| known.changed_with_others)
-        {
-            return;
-        }
-        let mut ahead: Vec<PathBuf> = self.scope.roots.iter().map(|root| root.0.clone()).collect();
-        let mut unseen: HashMap<Id, (PathBuf, u64)> = HashMap::new();
-        while let Some(path) = ahead.pop() {
-            let Ok(folder) = Folder::open(&path) else {
-                continue;
-            };
-            for name in folder.names().unwrap_or_default() {
-                let (Ok(Some(now)), path) = (folder.metadata(&name), path.join(&name)) else {
-                    continue;
-                };
-                let known = self.log.known.get(&Id::of(&now));
-                if now.is_dir() {
-                    let is_covered = folder
-                        .folder(&name)
-                        .is_ok_and(|it| !is_regenerable(&it, &name));
-                    ahead.extend((is_covered && self.scope.holds(&path)).then_some(path));
-                } else if known.is_some_and(|known| known.changed_with_others) {
-                    let _ = self.locate(&path);
-                    let (_, names) = unseen
-                        .entry(Id::of(&now))
-                        .or_insert((path, disk::names(&now)));
-                    *names = names.saturating_sub(1);
-                }
-            }
-        }
-        let linked = unseen.into_values().filter(|(_, names)| *names > 0);
-        self.gaps
-            .extend(linked.map(|(path, _)| (path, Gap::OtherNames)));
-    }
-}
-
-pub(super) fn sight(folder: &Folder, name: &OsStr, metadata: &Metadata) -> Sight {
-    let kind = match metadata.is_dir() {
-        true => Kind::Folder {
-            listing: None,
-            entries: Default::default(),
-        },
-        false => leaf(folder, name, metadata, None),
-    };
-    Sight {
-        id: Id::of(metadata),
-        has_other_names: metadata.is_file() && disk::has_other_names(metadata),
-        entry: Entry {
-            name: name.into(),
-            mode: disk::mode(metadata),
-            stamp: disk::stamp(metadata),
-            settled: false,
-            kind,
-        },
     }
 }

@@ -12,8 +12,8 @@ use std::{
 
 use rustix::{
     fs::{
-        AtFlags, CWD, FileType, Mode, OFlags, PROC_SUPER_MAGIC, StatVfsMountFlags, Statx,
-        StatxFlags, fstatfs, fstatvfs, openat, readlinkat, statx,
+        AtFlags, CWD, FileType, Mode, OFlags, PROC_SUPER_MAGIC, ResolveFlags, StatVfsMountFlags,
+        Statx, StatxFlags, fstatfs, fstatvfs, openat, openat2, readlinkat, statx,
     },
     io::Errno,
     process::{Pid, PidfdFlags, PidfdGetfdFlags, pidfd_getfd, pidfd_open},
@@ -138,6 +138,17 @@ impl Caller {
         root: &dyn Fn() -> io::Result<OwnedFd>,
     ) -> io::Result<Place> {
         let (mut ahead, mut links) = (parts_from_the_end(path), 0);
+        // Most paths have no link on the way, and then one call gets to their folder.
+        if let [_, folders @ ..] = ahead.as_slice()
+            && !folders.is_empty()
+        {
+            let way: PathBuf = folders.iter().rev().collect();
+            let plainly = ResolveFlags::NO_SYMLINKS | ResolveFlags::BENEATH;
+            if let Ok(folder) = openat2(&here, way, HANDLE, Mode::empty(), plainly) {
+                here = folder;
+                ahead.truncate(1);
+            }
+        }
         while let Some(part) = ahead.pop() {
             if part == ".." && identity(&about(&here)?) == identity(&about(&root()?)?) {
                 continue;
