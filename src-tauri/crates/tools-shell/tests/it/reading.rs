@@ -1,6 +1,11 @@
 //! Of the user's own files, a sandboxed command reads what the file tools could read unasked.
 
-use std::{env, fs, os::unix::fs::symlink, process::Command};
+use std::{
+    env, fs,
+    io::{self, Write},
+    os::unix::fs::symlink,
+    process::Command,
+};
 
 use serde_json::json;
 
@@ -83,7 +88,8 @@ async fn a_hidden_folder_never_passes_for_an_empty_one() {
 async fn other_disks_are_hidden_too() {
     // Beside the system's folders, as `/mnt` and `/data` are.
     let Ok(disk) = tempfile::tempdir_in("/") else {
-        return println!("NOT RUN: this test needs root");
+        // Past the test harness, which shows nothing of a test that passes.
+        return writeln!(io::stderr(), "NOT RUN: this test needs root").unwrap();
     };
     fs::write(disk.path().join("letter"), SECRET).unwrap();
     for desk in Desk::in_each_sandbox().await {
