@@ -91,12 +91,14 @@ pub(super) fn open(confinement: &mut Confinement, home: &Path, writable: &Path) 
     };
     known.for_each(|path| drop(open(path)));
     let unknown = on_the_path.into_iter().filter_map(open).collect();
-    for cargo in named("CARGO_HOME") {
-        for name in ["credentials", "credentials.toml"] {
-            if let Ok(token) = cargo.join(name).canonicalize() {
-                confinement.limit(&token, Reach::Hidden);
-            }
-        }
+    let logins = (named("CARGO_HOME").into_iter())
+        .flat_map(|cargo| ["credentials", "credentials.toml"].map(|name| cargo.join(name)));
+    // npm logs each command line that it was given, tokens too.
+    let logs = (named("npm_config_cache").into_iter())
+        .chain([home.join(".npm")])
+        .map(|npm| npm.join("_logs"));
+    for secret in logins.chain(logs).flat_map(|path| path.canonicalize()) {
+        confinement.limit(&secret, Reach::Hidden);
     }
     unknown
 }

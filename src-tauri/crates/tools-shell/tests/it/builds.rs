@@ -26,6 +26,7 @@ async fn cargo_test_passes() {
 async fn npm_install_and_npm_test_pass() {
     for desk in Desk::in_each_sandbox().await {
         desk.write("../.npmrc", "//registry.example/:_authToken=secret");
+        desk.write("../.npm/_logs/debug-0.log", "hidden from the command");
         desk.write(
             "lib/package.json",
             r#"{ "name": "lib", "version": "1.0.0" }"#,

@@ -216,6 +216,16 @@ async fn it_has_no_capabilities_even_as_root() {
 }
 
 #[tokio::test]
+async fn the_logs_in_npms_cache_cannot_be_read() {
+    for desk in Desk::in_each_sandbox().await {
+        desk.write("../.npm/package", "real");
+        desk.write("../.npm/_logs/debug-0.log", "argv: npm login");
+        let read = "cat ~/.npm/package; cat ~/.npm/_logs/* 2>/dev/null; true";
+        assert_eq!(desk.printed(read).await, "real");
+    }
+}
+
+#[tokio::test]
 async fn package_caches_have_a_private_writable_layer() {
     for desk in Desk::in_each_sandbox().await {
         desk.write("../.npm/package", "real");
