@@ -136,10 +136,9 @@ impl<'a> App<'a> {
     }
 
     pub fn count(&self, css: &str) -> usize {
-        self.runtime
-            .block_on(self.client.find_all(Locator::Css(css)))
-            .unwrap()
-            .len()
+        // In one step: WebDriver's own search fails if a match leaves the page meanwhile.
+        let body = "return document.querySelectorAll(arguments[0]).length";
+        self.script(body, &[css.into()]).as_u64().unwrap() as usize
     }
 
     #[track_caller]
