@@ -96,8 +96,14 @@ impl Browser {
     }
 
     async fn move_into_frame(&mut self, target: &Target, point: Point) -> Step<()> {
-        for _ in 0..FRAMES_TO_CATCH_UP {
-            self.input(&[Input::Move(point)]).await?;
+        // Firefox sends no move to where the pointer is, so a second try steps aside first.
+        let aside = Point {
+            x: point.x + 1.0,
+            ..point
+        };
+        let moves = [Input::Move(aside), Input::Move(point)];
+        for attempt in 0..FRAMES_TO_CATCH_UP {
+            self.input(&moves[usize::from(attempt == 0)..]).await?;
             if self.call(&target.frame, "hovered", target.args()).await? {
                 return Ok(());
             }
