@@ -5,7 +5,7 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import { readdirSync, readFileSync } from 'node:fs';
 
-const IN_PAGE = 'src-tauri/crates/tools-browser/src/script';
+const IN_PAGE = 'src-tauri/crates/tools/browser/src/script';
 const ON_THEIR_OWN = ['hooks.js', 'evaluate.js'];
 
 /** The reader's files are joined into one function, so each sees what the others declare. */
@@ -35,7 +35,7 @@ export default defineConfig(
     languageOptions: { parserOptions: { ecmaFeatures: { globalReturn: true } } },
   },
   {
-    files: ['src-tauri/crates/script/src/prelude/*.js'],
+    files: ['src-tauri/crates/platform/script/src/prelude/*.js'],
     languageOptions: { sourceType: 'script' },
   },
   reader.map((file) => ({

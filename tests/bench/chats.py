@@ -24,7 +24,7 @@ from collections import defaultdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-MIGRATIONS = Path(__file__).resolve().parents[2] / "src-tauri/crates/store/src/migrations"
+MIGRATIONS = Path(__file__).resolve().parents[2] / "src-tauri/crates/core/store/src/migrations"
 # Chats, and messages in the longest. The small one still fills the list and the transcript.
 STORES = {"small": (50, 20), "large": (10_000, 10_000)}
 MESSAGES_IN_A_CHAT = 6

@@ -2,8 +2,8 @@
 
 use std::{cell::RefCell, io, sync::LazyLock};
 
-use deskhand_models::{Provider, fuzzing::decode};
 use deskhand_protocol::Live;
+use deskhand_providers::{Provider, fuzzing::decode};
 use tokio::runtime::{Builder, Runtime};
 use tokio_util::io::StreamReader;
 

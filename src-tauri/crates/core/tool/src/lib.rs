@@ -1,0 +1,75 @@
+//! The tool trait, the registry and the gate.
+//!
+//! A tool turns its arguments into a plan, and runs only an [`Approved`] plan, which only the gate
+//! can make. The alternative, each tool remembering to ask, fails open the first time one forgets;
+//! here leaving out the check does not compile.
+
+mod builtin;
+mod call;
+mod calling;
+mod context;
+mod description;
+mod effect;
+mod erased;
+mod error;
+mod full_disk;
+mod gate;
+mod hosts;
+mod key_mark;
+pub mod limits;
+mod links;
+mod nested;
+mod output;
+mod picture;
+mod places;
+mod policy;
+mod protection;
+mod question;
+mod registry;
+mod restrictions;
+mod rule;
+mod rule_match;
+mod rule_names;
+mod schema;
+mod session;
+mod sieve;
+mod spelling;
+mod step;
+mod threads;
+mod tool;
+mod words;
+mod workspace;
+
+pub use call::Call;
+pub use context::{Origin, Permissions, PlanCx, RunCx};
+pub use description::{Describe, Description, Illustration, Preview, Undoable};
+pub use effect::{Access, CommandLine, Effect, Rights};
+pub use erased::Boxed;
+pub use error::{ErrorKind, ToolError};
+pub use full_disk::Disk;
+pub use gate::Approved;
+pub use hosts::{Host, hosts_in};
+pub use links::resolve_links;
+pub use nested::Nested;
+pub use output::Output;
+pub use picture::Picture;
+pub use places::Places;
+pub use policy::{Asking, Decision, Standing, judge, rules_for};
+pub use protection::Protection;
+pub use question::{Answer, Approver, Item, Line, Question, Style};
+pub use registry::{GroupInfo, Registry, SERVER_MARK, Source};
+pub use restrictions::Restrictions;
+pub use rule::{Pattern, Rule, RuleError};
+pub use schema::without_reason;
+pub use session::{Blobs, Brake, Ledger, LedgerError, Session};
+pub use sieve::Sieve;
+pub use spelling::split_command;
+pub use threads::{blocking, lock};
+pub use tokio_util::sync::CancellationToken;
+pub use tool::{Group, Tool};
+pub use words::{counted, no_connection_within, shortened, size, size_past, unfenced, visible};
+
+/// Compiles the manual's example of a tool.
+#[cfg(doctest)]
+#[doc = include_str!("../../../../../docs/contributing.md")]
+struct Manual;

@@ -1,0 +1,121 @@
+//! One routine against an app that has changed since it was recorded.
+
+use std::{fs, process::Child};
+
+use deskhand_kit::{
+    desktop::{Desktop, eventually},
+    player::Player,
+};
+use serde_json::json;
+
+use super::{grant, impatient, record, run, text, write};
+
+/// Ends when it is dropped.
+struct Ledger<'a>(&'a Desktop, Child);
+
+impl<'a> Ledger<'a> {
+    fn open(desktop: &'a Desktop, change: &str) -> Self {
+        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/cli/routines/ledger.py");
+        fs::write(desktop.home().join("booked"), "").unwrap();
+        let mut command = desktop.command("/usr/bin/python3");
+        let ledger = Self(
+            desktop,
+            command
+                .arg(script)
+                .arg(desktop.home().join("booked"))
+                .arg(change)
+                .spawn()
+                .unwrap(),
+        );
+        desktop.wait_for_window(if change == "warning" {
+            "Confirm"
+        } else {
+            "accounts"
+        });
+        desktop.wait_for_widget("ledger", "check box", "Paid");
+        ledger
+    }
+
+    fn booked(&self) -> String {
+        fs::read_to_string(self.0.home().join("booked")).unwrap()
+    }
+}
+
+impl Drop for Ledger<'_> {
+    fn drop(&mut self) {
+        self.1.kill().unwrap();
+        self.1.wait().unwrap();
+        eventually("its windows to close", || {
+            self.0.find_window("accounts").is_none().then_some(())
+        });
+    }
+}
+
+fn recorded() -> Desktop {
+    let desktop = Desktop::start();
+    let ledger = Ledger::open(&desktop, "usual");
+    desktop.wait_for_active("accounts");
+    let player = Player::default()
+        .on("type", ("textbox \"Name\"", 0), json!({ "text": "Tea" }))
+        .on("type", ("textbox \"Amount\"", 0), json!({ "text": "12" }))
+        .on("mouse_click", ("\"Paid\"", 0), json!({}))
+        .on("mouse_click", ("button \"Book\"", 0), json!({}))
+        .call("wait", json!({ "text": "this entry" }))
+        .on("mouse_click", ("button \"Yes\"", 0), json!({}))
+        .call("wait", json!({ "text": "Booked" }));
+    record(
+        &desktop,
+        "Book 12 for Tea",
+        player,
+        &["name=Tea", "amount=12"],
+    );
+    assert_eq!(ledger.booked(), "Tea 12 True\n");
+    drop(ledger);
+    // The chat's waits would stand in for the checks that are tested here.
+    let file = text(&desktop);
+    let steps: Vec<&str> = file
+        .split("\n\n")
+        .filter(|part| !part.contains("tool = \"wait\""))
+        .collect();
+    write(&desktop, &steps.join("\n\n"));
+    grant(&desktop);
+    desktop
+}
+
+#[test]
+fn harmless_changes_all_replay() {
+    let desktop = recorded();
+    for change in [
+        "reversed", "sideways", "extra", "capitals", "ticked", "swapped",
+    ] {
+        let ledger = Ledger::open(&desktop, change);
+        run(&desktop, &["name=Rent", "amount=900"]).exits(0);
+        assert_eq!(
+            eventually("the entry", || Some(ledger.booked())
+                .filter(|it| !it.is_empty())),
+            "Rent 900 True\n",
+            "{change}"
+        );
+    }
+}
+
+#[test]
+fn changes_of_meaning_all_stop_before_the_wrong_action() {
+    let desktop = recorded();
+    impatient(&desktop);
+    for (change, reason) in [
+        ("document", "shows “Company accounts”"),
+        ("warning", "A dialog is in the way"),
+        ("relabelled", "There is no textbox “Amount”"),
+        ("renamed", "There is no button “Book”"),
+        ("twice", "not clear which"),
+        ("question", "beside “Book this entry?”"),
+    ] {
+        let ledger = Ledger::open(&desktop, change);
+        run(&desktop, &[])
+            .exits(1)
+            .saying(reason)
+            .saying("Screenshot: ");
+        assert_eq!(ledger.booked(), "", "{change}");
+    }
+}
