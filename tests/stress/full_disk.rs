@@ -163,6 +163,37 @@ fn a_run_pauses_and_goes_on_when_there_is_room() {
 }
 
 #[test]
+fn a_command_whose_write_was_refused_fails_whatever_its_exit_code() {
+    on_a_volume(
+        "a_command_whose_write_was_refused_fails_whatever_its_exit_code",
+        |volume| {
+            let home = volume.holding(Desktop::without_display());
+            let file = |name: &str| home.workspace().join(name);
+            fs::write(file("kept"), "old\n").unwrap();
+            let command =
+                "touch began; until [ -e full ]; do sleep 0.02; done; echo new > kept; true";
+            let shell = calls([("shell", json!({ "command": command }))]);
+            let model = ScriptedModel::start([shell, say("Done.")]);
+            let chat = new_chat(&home, &[]);
+            let mut run = Running::start(&home, &model.options(), &["--chat", &chat]);
+            eventually("the command", || file("began").exists().then_some(()));
+            volume.fill();
+            fs::write(file("full"), "").unwrap();
+            run.until("disk_full");
+            volume.free();
+            run.exits(0);
+
+            let events = audit::events(&home, &chat);
+            let result = audit::of_type(&events, "call_finished").last().unwrap();
+            assert_eq!(result["outcome"]["status"], "failed", "{result}");
+            let text = result["outcome"]["text"].as_str().unwrap();
+            assert!(text.contains("kept could not be saved for undo"), "{text}");
+            assert_eq!(fs::read_to_string(file("kept")).unwrap(), "old\n");
+        },
+    );
+}
+
+#[test]
 fn a_call_runs_just_above_4_mib_free_and_pauses_just_below() {
     on_a_volume(
         "a_call_runs_just_above_4_mib_free_and_pauses_just_below",

@@ -28,7 +28,7 @@ pub fn append(path: &str) -> Call {
 }
 
 pub fn echo(path: &str, then: &str) -> Call {
-    let command = format!("echo {} >> {path}; {then}", new_mark());
+    let command = format!("echo {} >> {path} || exit; {then}", new_mark());
     ("shell", json!({ "command": command }))
 }
 

@@ -68,8 +68,6 @@ pub(crate) struct Recorded {
     pub changed: Vec<String>,
     /// A sentence on each loss that undo cannot make good.
     pub lost: Vec<String>,
-    /// And on each write that was not let through.
-    pub refused: Vec<String>,
 }
 
 impl Changes {
@@ -90,6 +88,18 @@ impl Changes {
         })
     }
 
+    /// Apart from [`Self::finish`], which the full disk that refused a write makes fail too.
+    pub fn refusals(&self) -> Vec<String> {
+        let witness = self.witness.iter();
+        let mut refusals: Vec<String> = witness.flat_map(|it| it.watch.refusals()).collect();
+        if let Some(last) = refusals.last_mut() {
+            last.push_str(
+                " If it was only to be read, call again with read_only: true. If it must change, use irreversible: true, which asks the user.",
+            );
+        }
+        refusals
+    }
+
     pub async fn finish(self) -> Result<Recorded, ToolError> {
         let Some(checkpoint) = self.checkpoint else {
             return Ok(Recorded::default());
@@ -105,18 +115,11 @@ impl Changes {
                 .iter()
                 .map(|file| in_words(file, &self.places));
             let lost = changed.lost.iter().take(LEFT_OUT_NAMED);
-            let mut refused = changed.refused;
-            if let Some(last) = refused.last_mut() {
-                last.push_str(
-                    " If it was only to be read, call again with read_only: true. If it must change, use irreversible: true, which asks the user.",
-                );
-            }
             Ok(Recorded {
                 changed: files.collect(),
                 lost: lost
                     .map(|words| format!("Not covered by undo: {words}"))
                     .collect(),
-                refused,
             })
         })
         .await

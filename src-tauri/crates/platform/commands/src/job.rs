@@ -111,13 +111,13 @@ impl Job {
                 let saved = blocking(move || Ok(lock(&chat.shell).update(input))).await;
                 ending.notes.extend(saved.ok().flatten());
             }
+            let refusals = changes.refusals();
+            ending.overruled |= !refusals.is_empty();
+            ending.notes.extend(refusals);
             match changes.finish().await {
                 Ok(recorded) => {
                     ending.changed = recorded.changed;
-                    ending.overruled |= !recorded.refused.is_empty();
-                    ending
-                        .notes
-                        .extend(recorded.refused.into_iter().chain(recorded.lost));
+                    ending.notes.extend(recorded.lost);
                 }
                 Err(error) => ending.notes.push(error.message),
             }

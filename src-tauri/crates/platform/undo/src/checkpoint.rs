@@ -230,9 +230,7 @@ impl Checkpoint {
         };
         match &open.watch {
             None => close(Earlier::Snapshot(&open.in_memory)),
-            Some(watch) => watch.end(|notes, refused| {
-                close(Earlier::Watched(notes)).map(|changed| Changed { refused, ..changed })
-            }),
+            Some(watch) => watch.end(|notes| close(Earlier::Watched(notes))),
         }
     }
 }

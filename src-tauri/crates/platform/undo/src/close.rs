@@ -38,8 +38,6 @@ pub struct Changed {
     pub left_out: Vec<String>,
     /// The part of `left_out` that was destroyed or overwritten for good.
     pub lost: Vec<String>,
-    /// A sentence on each write that was not let through, because it could not have been undone.
-    pub refused: Vec<String>,
 }
 
 impl Changed {
@@ -144,7 +142,6 @@ impl Undo {
             files: files.into_iter().map(|(_, file)| file).collect(),
             left_out,
             lost,
-            refused: Vec::new(),
         })
     }
 

@@ -90,11 +90,15 @@ impl Watch {
         self.has_ended.store(false, Ordering::Relaxed);
     }
 
-    /// What was noted, and a sentence on each write that was refused. None is let through after it.
-    pub(crate) fn end<T>(&self, work: impl FnOnce(&mut Notes, Vec<String>) -> T) -> T {
+    /// A sentence on each write that was not let through, because it could not have been undone.
+    pub fn refusals(&self) -> Vec<String> {
+        lock(&self.state).refusals.clone()
+    }
+
+    /// What was noted. No write is let through after it.
+    pub(crate) fn end<T>(&self, work: impl FnOnce(&mut Notes) -> T) -> T {
         self.has_ended.store(true, Ordering::Relaxed);
-        let state = &mut *lock(&self.state);
-        work(&mut state.notes, std::mem::take(&mut state.refusals))
+        work(&mut lock(&self.state).notes)
     }
 
     /// `at` is set to the path that an error is about.
