@@ -1,7 +1,6 @@
 //! Walks the whole registry with nobody to say yes.
 
 use std::{
-    collections::BTreeSet,
     fs,
     sync::{
         Arc,
@@ -13,14 +12,17 @@ use axum::Router;
 use deskhand_kit::{
     desktop::Desktop,
     model::{ScriptedModel, call, say},
+    sample,
     server::Server,
 };
+use deskhand_protocol::ToolInfo;
 use serde_json::{Value, json};
 
 use crate::events;
 
-/// What each tool would do to the scene below, were it allowed.
-fn asking(site: &str, (x, y): (i32, i32)) -> Vec<(&'static str, Value)> {
+/// What these would do to the scene below, were they allowed. A tool that is in none of the three
+/// lists gets arguments from its kinds, and must be denied.
+fn asking<'a>(site: &str, (x, y): (i32, i32)) -> Vec<(&'a str, Value)> {
     let point = json!({ "x": x, "y": y });
     let touch = json!({ "command": "touch", "args": ["new"] });
     let onward = json!({ "path": "kept", "destination": "new" });
@@ -31,7 +33,6 @@ fn asking(site: &str, (x, y): (i32, i32)) -> Vec<(&'static str, Value)> {
             json!({ "action": "schedule", "prompt": "Go", "cron": "0 9 * * *" }),
         ),
         ("request_access", json!({ "rules": ["write(.)"] })),
-        ("file_read", json!({ "path": "~/private/secret" })),
         ("dir_list", json!({ "path": "~/private" })),
         ("file_write", json!({ "path": "kept", "content": "x" })),
         (
@@ -41,7 +42,6 @@ fn asking(site: &str, (x, y): (i32, i32)) -> Vec<(&'static str, Value)> {
         ("file_move", onward.clone()),
         ("file_copy", onward),
         ("file_delete", json!({ "path": "kept" })),
-        ("dir_create", json!({ "path": "new" })),
         ("glob", json!({ "pattern": "~/private/*" })),
         ("tree", json!({ "path": "~/private" })),
         ("grep", json!({ "pattern": "h", "path": "~/private" })),
@@ -53,8 +53,6 @@ fn asking(site: &str, (x, y): (i32, i32)) -> Vec<(&'static str, Value)> {
             "replace_in_files",
             json!({ "pattern": "mine", "replacement": "x" }),
         ),
-        ("doc_read", json!({ "path": "~/private/secret" })),
-        ("csv_read", json!({ "path": "~/private/secret" })),
         ("data_query", json!({ "path": "~/private/secret" })),
         ("data_report", json!({ "data_source": "~/private/secret" })),
         (
@@ -73,14 +71,8 @@ fn asking(site: &str, (x, y): (i32, i32)) -> Vec<(&'static str, Value)> {
             json!({ "database": "new.db", "statements": ["CREATE TABLE t (a)"], "read_only": false }),
         ),
         ("exec", touch.clone()),
-        ("gem", json!({ "name": "rack" })),
-        ("web_search", json!({ "query": "x" })),
-        ("wikipedia", json!({ "query": "x" })),
-        ("weather", json!({ "city": "x" })),
         ("dns", json!({ "action": "a", "host": "localhost" })),
-        ("web_fetch", json!({ "url": site })),
         ("http_request", json!({ "url": site, "method": "POST" })),
-        ("download", json!({ "url": site, "path": "new" })),
         ("process_start", touch.clone()),
         ("shell", json!({ "command": "echo x > new" })),
         (
@@ -93,11 +85,8 @@ fn asking(site: &str, (x, y): (i32, i32)) -> Vec<(&'static str, Value)> {
         ("bundle", json!({ "action": "lock" })),
         ("list_packages", json!({ "language": "ruby" })),
         ("code_outline", json!({ "path": "~/private" })),
-        ("browser_visit", json!({ "url": site })),
         ("browser_tabs", json!({ "action": "new", "url": site })),
-        ("screenshot", json!({})),
         ("desktop_snapshot", editor.clone()),
-        ("window_list", json!({})),
         ("window_focus", editor),
         ("app_launch", json!({ "name": "mousepad" })),
         ("mouse_click", point.clone()),
@@ -108,7 +97,6 @@ fn asking(site: &str, (x, y): (i32, i32)) -> Vec<(&'static str, Value)> {
             "mouse_drag",
             json!({ "x": x, "y": y, "to_x": x + 20, "to_y": y }),
         ),
-        ("type", json!({ "text": "x" })),
         ("key", json!({ "keys": "ctrl+v" })),
         ("hold_key", json!({ "keys": "x", "duration": 0.1 })),
         ("wait", json!({ "text": "x" })),
@@ -116,7 +104,6 @@ fn asking(site: &str, (x, y): (i32, i32)) -> Vec<(&'static str, Value)> {
             "create_tool",
             json!({ "name": "new", "description": "x", "input_schema": {}, "code": "1" }),
         ),
-        ("clipboard_read", json!({})),
         ("clipboard_write", json!({ "text": "x" })),
     ]
 }
@@ -219,22 +206,18 @@ fn with_every_question_denied_nothing_changes_and_nothing_is_read() {
     };
     let before = scene();
 
-    let (asking, dependent) = (asking(&site.url("/"), editor.centre()), dependent());
+    let listed: Vec<ToolInfo> =
+        serde_json::from_value(desktop.deskhand(&["tools", "--json"]).json()).unwrap();
+    let (mut asking, dependent) = (asking(&site.url("/"), editor.centre()), dependent());
+    let mut known: Vec<&str> = asking.iter().chain(&dependent).map(|it| it.0).collect();
+    known.extend(HARMLESS);
+    for tool in &listed {
+        if known.extract_if(.., |name| *name == tool.name).count() == 0 {
+            asking.push((&tool.name, sample::arguments(tool, &site.url("/"))));
+        }
+    }
+    assert_eq!(known, [""; 0], "there are no such tools");
     let calls = || asking.iter().chain(&dependent);
-    let listed = desktop.deskhand(&["tools", "--json"]).json();
-    let listed: BTreeSet<&str> = listed
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|tool| tool["name"].as_str().unwrap())
-        .collect();
-    assert_eq!(
-        listed,
-        calls()
-            .map(|(tool, _)| *tool)
-            .chain(HARMLESS.iter().copied())
-            .collect()
-    );
 
     let model = ScriptedModel::start(
         calls()

@@ -20,9 +20,12 @@ pub fn check(input: &[u8]) -> bool {
     let _ = Cron::parse(line).map(|cron| cron.words());
 
     let file = Path::new("routine.toml");
-    let Ok(routine) = Routine::parse(&text, file) else {
+    let Ok(routine) = Routine::parse(&text, file, &Default::default()) else {
         return false;
     };
-    assert_eq!(Routine::parse(&routine.text(), file), Ok(routine));
+    assert_eq!(
+        Routine::parse(&routine.text(), file, &Default::default()),
+        Ok(routine)
+    );
     true
 }

@@ -13,7 +13,7 @@ pub fn check(input: &[u8]) -> bool {
         description: String::new(),
         input_schema: json!({ "type": "object", "properties": properties }),
         read_only: true,
-        unavailable: None,
+        ..ToolInfo::default()
     }];
     let request = Request {
         system: "",

@@ -20,6 +20,7 @@ pub mod portal;
 #[cfg(target_os = "linux")]
 pub mod programs;
 pub mod rig;
+pub mod sample;
 pub mod server;
 pub mod tree;
 

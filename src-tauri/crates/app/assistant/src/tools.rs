@@ -77,8 +77,8 @@ impl Toolbox {
             &mut registry,
             settings.browser.clone(),
             &folders.data,
+            undo.clone(),
         );
-        browsers.set_undo(undo.clone());
 
         deskhand_tools_desktop::register(&mut registry, broker.clone());
         deskhand_tools_system::register(&mut registry, alerts);

@@ -7,10 +7,10 @@ use std::{
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use deskhand_protocol::{Attachment, Compaction, Entry, Event, Fill, ImageRef, Outcome, Reply};
-use deskhand_tool::{Blobs, LedgerError, limits};
+use deskhand_tool::{Blobs, Keeps, LedgerError, Registry, Role, limits, shortened};
 use serde_json::Value;
 
-use crate::{Image, Journal, Message, ToolResult, context::RUN_SCRIPT, tools::LOAD_TOOLS};
+use crate::{Image, Journal, Message, ToolResult};
 
 #[derive(Default)]
 pub(crate) struct History {
@@ -22,6 +22,8 @@ pub(crate) struct History {
     /// The model has not replied to the last of them.
     pub unanswered: bool,
     pub skills: Vec<String>,
+    /// What it has asked the user, by call, until that is answered.
+    pub questions: HashMap<String, String>,
     /// The agent's own scripts, whose calls are as much its own as any.
     pub scripts: HashSet<String>,
     /// The tool and the summary of each call that is still shown.
@@ -46,9 +48,10 @@ impl History {
         &mut self,
         journal: &dyn Journal,
         blobs: &dyn Blobs,
+        registry: &Registry,
     ) -> Result<(), LedgerError> {
         for entry in journal.entries_after(self.seq)? {
-            self.add(entry, blobs);
+            self.add(entry, blobs, registry);
         }
         Ok(())
     }
@@ -61,7 +64,7 @@ impl History {
         }
     }
 
-    fn add(&mut self, entry: Entry, blobs: &dyn Blobs) {
+    fn add(&mut self, entry: Entry, blobs: &dyn Blobs, registry: &Registry) {
         self.seq = entry.seq;
         let cost = entry.event.reply().and_then(|reply| reply.cost);
         let is_own = entry
@@ -73,9 +76,18 @@ impl History {
             _ => self.spent += cost.unwrap_or_default(),
         }
         match &entry.event {
-            Event::CallStarted { call, tool, .. } if is_own && tool == RUN_SCRIPT => {
-                self.scripts.insert(call.clone());
-            }
+            Event::CallStarted {
+                call,
+                tool,
+                arguments,
+                ..
+            } if is_own => match (registry.role(tool), arguments["question"].as_str()) {
+                (Role::Scripts, _) => drop(self.scripts.insert(call.clone())),
+                (Role::Asks, Some(question)) => {
+                    self.questions.insert(call.clone(), shortened(question, 80));
+                }
+                _ => {}
+            },
             Event::CallFinished {
                 call,
                 tool,
@@ -83,7 +95,7 @@ impl History {
             } => {
                 self.call_ids.insert(call.clone());
                 if is_own && outcome.is_ok() {
-                    self.note_what_must_last(tool, outcome);
+                    self.note_what_must_last(call, registry.role(tool), outcome);
                 }
             }
             _ => {}
@@ -115,7 +127,14 @@ impl History {
                 call,
                 tool,
                 outcome,
-            } => self.result(call, tool, outcome, blobs),
+            } => {
+                if registry.role(&tool) == Role::Bookkeeping(Keeps::Tools) {
+                    let names = outcome.data["tools"].as_array().into_iter().flatten();
+                    self.loaded
+                        .extend(names.filter_map(Value::as_str).map(str::to_owned));
+                }
+                self.result(call, tool, outcome, blobs)
+            }
             Event::Compacted(compaction) => self.compact(compaction),
             Event::Resumed
             | Event::Briefed { .. }
@@ -126,18 +145,18 @@ impl History {
     }
 
     /// What a summary might leave out, and the model cannot do without.
-    fn note_what_must_last(&mut self, tool: &str, outcome: &Outcome) {
+    fn note_what_must_last(&mut self, call: &str, role: Role, outcome: &Outcome) {
         let text = |key: &str| outcome.data[key].as_str().map(str::to_owned);
-        match tool {
-            "todo_write" => self.todos.clone_from(&outcome.text),
-            "skill" => {
+        match role {
+            Role::Bookkeeping(Keeps::Tasks) => self.todos.clone_from(&outcome.text),
+            Role::Bookkeeping(Keeps::Skill) => {
                 let name = text("name").filter(|name| !self.skills.contains(name));
                 self.skills.extend(name);
             }
-            "ask_user" => {
-                let asked = outcome.summary.split(" → ").next().unwrap_or_default();
-                self.said
-                    .extend(text("answer").map(|answer| (self.seq, format!("[{asked}] {answer}"))));
+            Role::Asks => {
+                let asked = self.questions.remove(call).zip(text("answer"));
+                let said = asked.map(|(asked, answer)| format!("[Asked: {asked}] {answer}"));
+                self.said.extend(said.map(|said| (self.seq, said)));
             }
             _ => {}
         }
@@ -234,11 +253,6 @@ impl History {
         else {
             return;
         };
-        if tool == LOAD_TOOLS || tool == "create_tool" {
-            let names = outcome.data["tools"].as_array().into_iter().flatten();
-            self.loaded
-                .extend(names.filter_map(Value::as_str).map(str::to_owned));
-        }
         result.is_error = !outcome.is_ok();
         result.text = outcome.text;
         add_pictures(result, &outcome.images, blobs);

@@ -5,16 +5,13 @@ use std::{
     hash::{DefaultHasher, Hash, Hasher},
 };
 
+use deskhand_outline::keys::Chord;
 use deskhand_protocol::{Outcome, ToolCall};
 use deskhand_tool::{
-    Registry,
+    Gesture, Kind, Registry, Role,
     limits::{CALLS_IN_A_ROUND, IDENTICAL_CALLS_IN_A_ROW},
 };
 use serde_json::Value;
-
-/// Keys that only move the focus or the view.
-const MOVING_KEYS: &str =
-    "tab up down left right arrowup arrowdown arrowleft arrowright pageup pagedown";
 
 /// The latest calls, newest first.
 #[derive(Default)]
@@ -31,26 +28,27 @@ struct Made {
 pub(crate) struct Identity {
     tool: String,
     arguments: Value,
+    /// Such a call is repeated to get somewhere. Any other may order or send again each time, so a
+    /// new result is no excuse for it.
+    only_moves: bool,
 }
 
 impl Identity {
     pub fn of(call: &ToolCall, registry: &Registry) -> Self {
-        let arguments = serde_json::from_str(&call.arguments);
-        let arguments = arguments.unwrap_or_else(|_| call.arguments.as_str().into());
+        let declared = registry.declaration(&call.tool);
+        let arguments: Value = match serde_json::from_str(&call.arguments) {
+            Ok(arguments) => declared.without_reason(arguments).into(),
+            Err(_) => call.arguments.as_str().into(),
+        };
+        let mut given = arguments.as_object().into_iter().flatten();
+        let keys = given.find(|(name, _)| declared.info.kinds.get(*name) == Some(&Kind::Keys));
+        let chords = Chord::parse_all(keys.and_then(|it| it.1.as_str()).unwrap_or_default());
         Self {
             tool: call.tool.clone(),
-            arguments: registry.without_reason(&call.tool, arguments),
+            only_moves: declared.info.role == Role::Operates(Gesture::Scroll)
+                || matches!(&chords[..], [only] if only.only_moves()),
+            arguments,
         }
-    }
-
-    /// Such a call is repeated to get somewhere. Any other may order or send again each time, so a
-    /// new result is no excuse for it.
-    fn only_moves(&self) -> bool {
-        let keys = self.arguments["keys"].as_str().unwrap_or_default();
-        let keys = keys.to_lowercase().replace('_', "");
-        let key = keys.trim_start_matches("shift+");
-        let is_own = !self.tool.contains(deskhand_tool::SERVER_MARK);
-        is_own && (self.tool.ends_with("scroll") || MOVING_KEYS.split(' ').any(|it| it == key))
     }
 }
 
@@ -78,7 +76,7 @@ impl Repeats {
         let too_often = calls.iter().position(|call| {
             let before = last.replace(call.clone());
             in_a_row = if before == last { in_a_row + 1 } else { 1 };
-            in_a_row >= IDENTICAL_CALLS_IN_A_ROW && !call.only_moves()
+            in_a_row >= IDENTICAL_CALLS_IN_A_ROW && !call.only_moves
         });
         too_often.map_or(calls.len(), |at| at + 1)
     }
@@ -88,7 +86,7 @@ impl Repeats {
     pub fn looping(&self) -> Option<String> {
         let latest = self.0.front()?;
         let repeats = |round: usize| {
-            let any_result = round == 1 && !latest.call.only_moves();
+            let any_result = round == 1 && !latest.call.only_moves;
             let length = round * IDENTICAL_CALLS_IN_A_ROW;
             let mut pairs = self.0.iter().take(length).skip(round).zip(&self.0);
             self.0.len() >= length

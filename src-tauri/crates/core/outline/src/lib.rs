@@ -1,20 +1,27 @@
-//! The role, name and ref tree that pages and desktop apps are both read as.
+//! The role, name and ref tree that pages and desktop apps are both read as, and the targets and
+//! keys by which both are used.
 //!
 //! An [`Outline`] is a flat list of lines that know their depth. A nested tree is what its sources
 //! have, but paging, diffing and cutting out a subtree are all slices of a list, and a hostile page
 //! cannot overflow the stack with one.
 
 mod diff;
+pub mod keys;
+mod locator;
 mod node;
 mod outline;
 mod page;
+pub mod pattern;
 mod surroundings;
+mod target;
 mod text;
 mod trace;
 
 pub use diff::Diff;
+pub use locator::{Locator, Miss};
 pub use node::{Node, Tree};
 pub use outline::{Line, Outline};
 pub use page::Page;
 pub use surroundings::{Surroundings, Table, shape};
+pub use target::Target;
 pub use trace::{Sign, Trace};

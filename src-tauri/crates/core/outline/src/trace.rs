@@ -37,6 +37,9 @@ pub struct Trace {
     pub states: Option<Vec<String>>,
     /// On a desktop: the id and the title of the app's main window, before the action.
     pub window: Option<(u64, String)>,
+    /// What the page's form objected to, so that it was not sent.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub complaints: Vec<String>,
 }
 
 /// What tells a person where they are, or how something went.
@@ -48,6 +51,23 @@ pub struct Sign {
 }
 
 impl Trace {
+    /// Of a call that only looked.
+    pub fn seen(outline: &Outline) -> Self {
+        Self {
+            after: outline.to_string(),
+            ..Self::default()
+        }
+    }
+
+    /// All of it that a page or an app wrote.
+    pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        ([&mut self.before, &mut self.after].into_iter())
+            .chain(self.came.iter_mut().map(|sign| &mut sign.text))
+            .chain(self.states.iter_mut().flatten())
+            .chain(self.window.iter_mut().map(|(_, title)| title))
+            .chain(&mut self.complaints)
+    }
+
     pub fn aimed_at(refs: Vec<Option<u32>>, before: &Outline) -> Self {
         let targets = refs.iter().filter_map(|it| before.position((*it)?));
         Self {

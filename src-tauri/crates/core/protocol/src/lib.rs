@@ -20,6 +20,7 @@ mod routines;
 mod servers;
 mod settings;
 mod shell;
+mod tools;
 mod update;
 
 pub use agent::*;
@@ -39,4 +40,5 @@ pub use routines::*;
 pub use servers::*;
 pub use settings::*;
 pub use shell::*;
+pub use tools::*;
 pub use update::*;

@@ -1,5 +1,6 @@
 //! How a tool call ended, for the model, for scripts and for the screen.
 
+use deskhand_outline::Trace;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
@@ -31,9 +32,70 @@ pub struct Outcome {
     #[ts(skip)]
     pub rights: Vec<String>,
     /// What it met on a page or in a window, by which a routine finds its target again.
-    #[serde(default, skip_serializing_if = "Value::is_null")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(skip)]
-    pub trace: Value,
+    pub trace: Option<Box<Trace>>,
+    /// The files that a page sent during the call, or that the call saved.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[ts(skip)]
+    pub downloads: Vec<Download>,
+    /// Absent where version 0.1.0 stored it, which had neither this nor `downloads`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(skip)]
+    pub done: Option<Done>,
+}
+
+/// How far a call got, though it went well.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Done {
+    #[default]
+    Whole,
+    /// There is more than its result holds.
+    Part,
+    /// It has an answer, and that is a no: a site's error status, or what a script was denied.
+    Refused,
+}
+
+impl Done {
+    pub fn part_if(has_more: bool) -> Self {
+        if has_more { Self::Part } else { Self::Whole }
+    }
+
+    /// For data that comes with no word on it, by the names that such data commonly has.
+    pub fn inferred(data: &Value) -> Self {
+        let has_more = data["has_more"] == true || data["next_offset"].is_number();
+        match data["error"].as_str() {
+            Some("failed" | "denied") => Self::Refused,
+            _ => Self::part_if(has_more || data["complete"] == false),
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Download {
+    /// As the site gave it.
+    pub name: String,
+    pub state: DownloadState,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DownloadState {
+    Running,
+    /// It has come, and is not saved yet.
+    Waiting,
+    /// To this path.
+    Saved(String),
+}
+
+impl DownloadState {
+    pub fn path(&self) -> Option<&str> {
+        match self {
+            Self::Saved(path) => Some(path),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -58,7 +120,9 @@ impl Outcome {
             private: false,
             sources: Vec::new(),
             rights: Vec::new(),
-            trace: Value::Null,
+            trace: None,
+            downloads: Vec::new(),
+            done: Some(Done::Whole),
         }
     }
 

@@ -53,14 +53,3 @@ pub enum KeySource {
     Keychain,
     Environment,
 }
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
-pub struct ToolInfo {
-    pub name: String,
-    pub group: String,
-    pub description: String,
-    pub input_schema: serde_json::Value,
-    pub read_only: bool,
-    /// Why it cannot run on this machine, and what to install.
-    pub unavailable: Option<String>,
-}

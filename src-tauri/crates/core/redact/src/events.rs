@@ -1,6 +1,8 @@
 //! The parts of a chat's events in which a secret can stand. Ids, names and figures are not among them.
 
-use deskhand_protocol::{Authority, Ending, Event, Live, Outcome, Reply, View};
+use deskhand_protocol::{
+    Authority, Download, DownloadState, Ending, Event, Live, Outcome, Reply, View,
+};
 use serde_json::Value;
 
 use crate::{Context, Redactor, find};
@@ -163,7 +165,7 @@ fn in_reply(reply: &mut Reply, visit: Visit) {
 
 fn in_outcome(outcome: &mut Outcome, visit: Visit) {
     // What comes from no page, file or program is words, such as the user's answer to a question.
-    let context = match outcome.outside || outcome.private || !outcome.trace.is_null() {
+    let context = match outcome.outside || outcome.private || outcome.trace.is_some() {
         true => Context::Result,
         false => Context::Message,
     };
@@ -189,5 +191,12 @@ fn in_outcome(outcome: &mut Outcome, visit: Visit) {
         None => {}
     }
     visit(Part::Json(&mut outcome.data), context);
-    visit(Part::Json(&mut outcome.trace), Context::Result);
+    let seen = outcome.trace.iter_mut().flat_map(|it| it.texts_mut());
+    texts(seen, Context::Result, visit);
+    for Download { name, state } in &mut outcome.downloads {
+        texts([name], context, visit);
+        if let DownloadState::Saved(path) = state {
+            texts([path], context, visit);
+        }
+    }
 }

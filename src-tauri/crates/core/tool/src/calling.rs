@@ -49,10 +49,10 @@ impl Registry {
         if kept.data.to_string().len() > limits::VIEW_BYTES {
             kept.data = serde_json::Value::Null;
         }
-        if let Some(after) = kept.trace.get_mut("after")
-            && after.as_str().map_or(0, str::len) > limits::VIEW_BYTES
+        if let Some(trace) = &mut kept.trace
+            && trace.after.len() > limits::VIEW_BYTES
         {
-            *after = "".into();
+            trace.after.clear();
         }
         let finished = Event::CallFinished {
             call: call.id.clone(),
@@ -152,7 +152,8 @@ impl Registry {
         call: &'a Call,
     ) -> Result<Gate<'a>, ToolError> {
         let arguments = call.arguments.as_ref().map_err(Clone::clone)?;
-        gate::screen(arguments, session)?;
+        self.learn_secrets(session, &call.tool, arguments);
+        gate::refuse_marks(arguments)?;
         let tool = self
             .find(&call.tool)
             .ok_or_else(|| self.unknown(&call.tool))?;
@@ -164,7 +165,15 @@ impl Registry {
         })
     }
 
-    pub fn is_read_only_tool(&self, name: &str) -> bool {
+    /// Those that the tool declares, and whatever else looks like one.
+    pub fn learn_secrets(&self, session: &Session, tool: &str, arguments: &serde_json::Value) {
+        for secret in self.declaration(tool).secrets(arguments) {
+            session.secrets.add_secret(&secret);
+        }
+        session.secrets.learn(arguments);
+    }
+
+    pub(crate) fn is_read_only_tool(&self, name: &str) -> bool {
         self.find(name).is_some_and(|tool| tool.info().read_only)
     }
 }

@@ -8,6 +8,18 @@ pub trait Describe {
     fn describe(&self) -> Description;
 }
 
+/// A plan for a tool that has its description at hand: what is shown, and what `run` needs to do that.
+pub struct Plan<T> {
+    pub description: Description,
+    pub work: T,
+}
+
+impl<T> Describe for Plan<T> {
+    fn describe(&self) -> Description {
+        self.description.clone()
+    }
+}
+
 /// An answer holds for one description. If planning again gives another, the user is asked again.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Description {
@@ -98,5 +110,17 @@ impl Description {
     pub fn witness(mut self, witness: impl ToString) -> Self {
         self.witness = witness.to_string();
         self
+    }
+
+    /// Puts dots in place of a line that is one of these. A part of a line stays, or the model
+    /// could hide a host or a path from the user by giving it as the secret.
+    pub(crate) fn conceal(&mut self, secrets: &[String]) {
+        let shown = self.preview.iter_mut().filter_map(|part| match part {
+            Preview::Fact { value: text, .. } | Preview::Text { text, .. } => Some(text),
+            Preview::Diff(_) => None,
+        });
+        for text in shown.filter(|text| secrets.contains(text)) {
+            *text = "••••••••".into();
+        }
     }
 }

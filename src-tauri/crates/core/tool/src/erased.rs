@@ -7,12 +7,16 @@ use deskhand_protocol::ToolInfo;
 use futures::FutureExt;
 use serde_json::Value;
 
-use crate::{Describe, Description, Output, PlanCx, RunCx, Tool, ToolError, gate::Pass, schema};
+use crate::{
+    Declaration, Describe, Description, Output, PlanCx, RunCx, Tool, ToolError, gate::Pass, schema,
+};
 
 #[async_trait]
 pub(crate) trait AnyTool: Send + Sync {
-    /// Without `unavailable`, which can change.
-    fn info(&self) -> &ToolInfo;
+    fn declaration(&self) -> &Arc<Declaration>;
+    fn info(&self) -> &ToolInfo {
+        &self.declaration().info
+    }
     fn unavailable(&self) -> Option<String>;
     fn nests(&self) -> bool;
     fn parallel(&self) -> bool;
@@ -31,19 +35,8 @@ pub struct Boxed(pub(crate) Arc<dyn AnyTool>);
 
 impl Boxed {
     pub fn new<T: Tool>(tool: T) -> Self {
-        let (description, input_schema) = schema::describe::<T::Args>();
-        let mut info = ToolInfo {
-            name: T::NAME.to_owned(),
-            group: T::GROUP.name().to_owned(),
-            description,
-            input_schema,
-            read_only: T::READ_ONLY,
-            unavailable: None,
-        };
-        tool.adjust(&mut info);
-        schema::complete(&mut info.input_schema, T::ASKS);
-        let tool = Arc::new(tool);
-        Self(Arc::new(Erased { tool, info }))
+        let (declaration, tool) = (Arc::new(Declaration::of(&tool)), Arc::new(tool));
+        Self(Arc::new(Erased { tool, declaration }))
     }
 
     /// Without `unavailable`, which can change.
@@ -54,7 +47,7 @@ impl Boxed {
 
 struct Erased<T> {
     tool: Arc<T>,
-    info: ToolInfo,
+    declaration: Arc<Declaration>,
 }
 
 struct ErasedPlan<T: Tool> {
@@ -65,8 +58,8 @@ struct ErasedPlan<T: Tool> {
 
 #[async_trait]
 impl<T: Tool> AnyTool for Erased<T> {
-    fn info(&self) -> &ToolInfo {
-        &self.info
+    fn declaration(&self) -> &Arc<Declaration> {
+        &self.declaration
     }
 
     fn unavailable(&self) -> Option<String> {
@@ -82,12 +75,14 @@ impl<T: Tool> AnyTool for Erased<T> {
     }
 
     async fn plan(&self, arguments: &Value, cx: &PlanCx) -> Result<Box<dyn AnyPlan>, ToolError> {
-        let args = schema::parse(&self.info.name, &self.info.input_schema, arguments)?;
+        let info = self.info();
+        let args = schema::parse(&info.name, &info.input_schema, arguments)?;
         if let Some(why) = self.tool.unavailable() {
             return Err(ToolError::unavailable(why));
         }
-        let plan = contained(&self.info.name, self.tool.plan(args, cx)).await?;
-        let (tool, description) = (self.tool.clone(), plan.describe());
+        let plan = contained(&info.name, self.tool.plan(args, cx)).await?;
+        let (tool, mut description) = (self.tool.clone(), plan.describe());
+        description.conceal(&self.declaration.secrets(arguments));
         Ok(Box::new(ErasedPlan {
             tool,
             plan,

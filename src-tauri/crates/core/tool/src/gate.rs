@@ -280,9 +280,8 @@ impl Gate<'_> {
     }
 }
 
-/// Learns the secrets in a call's arguments, and refuses one that has a mark in a secret's place.
-pub(crate) fn screen(arguments: &Value, session: &Session) -> Result<(), ToolError> {
-    session.secrets.learn(arguments);
+/// Refuses a call that has a mark in a secret's place.
+pub(crate) fn refuse_marks(arguments: &Value) -> Result<(), ToolError> {
     match ids_in(&arguments.to_string()).next() {
         Some(_) => Err(ToolError::invalid(
             "Not run: “[hidden secret …]” only marks where a password or a token was taken out. Use the secret itself, or ask the user for it again.",

@@ -4,10 +4,15 @@
 //! can make. The alternative, each tool remembering to ask, fails open the first time one forgets;
 //! here leaving out the check does not compile.
 
+// The derive macro names this crate.
+extern crate self as deskhand_tool;
+
+mod arguments;
 mod builtin;
 mod call;
 mod calling;
 mod context;
+mod declaration;
 mod description;
 mod effect;
 mod erased;
@@ -40,9 +45,14 @@ mod tool;
 mod words;
 mod workspace;
 
+pub use arguments::Arguments;
+pub use builtin::ReadOutput;
 pub use call::Call;
 pub use context::{Origin, Permissions, PlanCx, RunCx};
-pub use description::{Describe, Description, Illustration, Preview, Undoable};
+pub use declaration::Declaration;
+pub use description::{Describe, Description, Illustration, Plan, Preview, Undoable};
+pub use deskhand_derive::Arguments;
+pub use deskhand_protocol::{Done, Gesture, Icon, Keeps, Kind, Kinds, Role};
 pub use effect::{Access, CommandLine, Effect, Rights};
 pub use erased::Boxed;
 pub use error::{ErrorKind, ToolError};
@@ -69,7 +79,13 @@ pub use tokio_util::sync::CancellationToken;
 pub use tool::{Group, Tool};
 pub use words::{counted, no_connection_within, shortened, size, size_past, unfenced, visible};
 
-/// Compiles the manual's example of a tool.
-#[cfg(doctest)]
-#[doc = include_str!("../../../../../docs/contributing.md")]
-struct Manual;
+/// What the file of every tool needs.
+pub mod prelude {
+    pub use schemars::JsonSchema;
+    pub use serde::Deserialize;
+
+    pub use crate::{
+        Approved, Arguments, Describe, Description, Done, Effect, Gesture, Group, Icon, Keeps,
+        Output, PlanCx, Role, RunCx, Tool, ToolError,
+    };
+}

@@ -2,7 +2,8 @@
 
 use std::io;
 
-use deskhand_protocol::{ImageRef, Outcome, Source, Status, View};
+use deskhand_outline::Trace;
+use deskhand_protocol::{Done, Download, ImageRef, Outcome, Source, Status, View};
 use deskhand_redact::Context;
 use serde_json::{Value, json};
 
@@ -30,7 +31,9 @@ pub struct Output {
     /// The web pages that it comes from.
     pub sources: Vec<Source>,
     /// What it met on a page or in a window, for routines.
-    pub trace: Value,
+    pub trace: Option<Box<Trace>>,
+    pub downloads: Vec<Download>,
+    pub done: Done,
 }
 
 impl Output {
@@ -44,6 +47,11 @@ impl Output {
 
     pub fn data(mut self, data: Value) -> Self {
         self.data = data;
+        self
+    }
+
+    pub fn done(mut self, done: Done) -> Self {
+        self.done = done;
         self
     }
 
@@ -86,6 +94,8 @@ impl Output {
             sources: self.sources,
             rights: Vec::new(),
             trace: self.trace,
+            downloads: self.downloads,
+            done: Some(self.done),
         };
         // First, or a cut could leave half of a key.
         session.keys.redact_outcome(&mut outcome);

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use deskhand_protocol::ToolInfo;
+use deskhand_protocol::{Role, ToolInfo};
 
 use crate::{
-    Boxed, Group, Permissions, Tool, ToolError,
+    Boxed, Declaration, Group, Permissions, Tool, ToolError,
     builtin::{ReadOutput, RequestAccess},
     shortened,
 };
@@ -155,21 +155,33 @@ impl Registry {
         self
     }
 
-    /// What a call of `tool` does depends on these alone.
-    pub fn without_reason(&self, tool: &str, arguments: serde_json::Value) -> serde_json::Value {
-        match (self.find(tool), arguments) {
-            (Some(tool), serde_json::Value::Object(given)) => {
-                crate::without_reason(given, &tool.info().input_schema).into()
-            }
-            (_, arguments) => arguments,
-        }
+    /// What the tool of this name declares, even if it is left out here. One that is not there
+    /// gets the safe defaults.
+    pub fn declaration(&self, name: &str) -> Arc<Declaration> {
+        let tool = self.find_any(name);
+        tool.map_or_else(Arc::default, |tool| tool.0.declaration().clone())
+    }
+
+    /// As [`Self::declaration`] has it. No source is read, since all of their tools only act.
+    pub fn role(&self, name: &str) -> Role {
+        let tool = self.tools.iter().find(|tool| tool.info().name == name);
+        tool.map(|tool| tool.info().role).unwrap_or_default()
+    }
+
+    /// The first registered tool that has this role.
+    pub fn with_role(&self, role: Role) -> Option<&str> {
+        let tool = self.tools.iter().find(|tool| tool.info().role == role);
+        tool.map(|tool| tool.info().name.as_str())
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<Boxed> {
+        self.find_any(name).filter(|tool| self.lets_in(tool))
+    }
+
+    fn find_any(&self, name: &str) -> Option<Boxed> {
         let named = |tool: &Boxed| tool.info().name == name;
         let registered = self.tools.iter().find(|tool| named(tool)).cloned();
-        let tool = registered.or_else(|| self.of_sources().find(named))?;
-        self.lets_in(&tool).then_some(tool)
+        registered.or_else(|| self.of_sources().find(named))
     }
 
     fn all(&self) -> impl Iterator<Item = Boxed> {

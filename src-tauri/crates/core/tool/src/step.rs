@@ -5,9 +5,8 @@
 
 use std::collections::HashMap;
 
-use deskhand_protocol::{Outcome, Status};
+use deskhand_protocol::{Done, Outcome, Status};
 use futures::future::join_all;
-use serde_json::json;
 
 use crate::{
     Call, ErrorKind, Item, LedgerError, Registry, Session, ToolError,
@@ -78,10 +77,8 @@ impl Registry {
             let tool = crate::shortened(&call.tool, 64);
             format!("Not run, because an earlier call of this step, to {tool}, {fate}.")
         };
-        // It can answer and still fall short, as a request does that the server turns down.
-        let reports = |kind: ErrorKind| outcome.data["error"] == json!(kind);
         match outcome.status {
-            Status::Ok if !reports(ErrorKind::Failed) && !reports(ErrorKind::Denied) => None,
+            Status::Ok if outcome.done != Some(Done::Refused) => None,
             Status::Denied => Some(ToolError::denied(why("was denied"))),
             _ => self.acts(call).then(|| {
                 ToolError::failed(why("did not succeed") + " Make it again if it still applies.")

@@ -1,14 +1,22 @@
-use deskhand_protocol::ToolInfo;
+use deskhand_protocol::{Icon, Role, ToolInfo};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
 
-use crate::{Approved, Describe, Output, PlanCx, RunCx, ToolError};
+use crate::{Approved, Arguments, Describe, Output, PlanCx, RunCx, ToolError};
 
 pub trait Tool: Send + Sync + 'static {
     const NAME: &'static str;
     const GROUP: Group;
+    const ROLE: Role;
+    const ICON: Icon;
+    /// A call in words, as a routine lists it: `Move {path} to {destination}`. The first whose
+    /// arguments are all given is used. `{on}` is the step's target, and `{fields}` are its fields.
+    const TITLES: &'static [&'static str] = &[];
+    /// A model is offered it from the start. A small context gets only the lowest ranks.
+    const RANK: Option<u8> = None;
     /// It changes nothing, so it may run beside other such calls and be dropped on Stop.
-    const READ_ONLY: bool = false;
+    const READ_ONLY: bool = Self::ROLE.is_read_only();
     /// It can lead to a question, so it takes `description`: the model's reason, for the dialog.
     const ASKS: bool = true;
     /// It acts only by making other calls, through [`RunCx::nested`], so they do not wait for it.
@@ -17,8 +25,13 @@ pub trait Tool: Send + Sync + 'static {
     const PARALLEL: bool = Self::READ_ONLY;
 
     /// Its doc comments become the description that the model reads.
-    type Args: DeserializeOwned + JsonSchema + Send;
+    type Args: Arguments + DeserializeOwned + JsonSchema + Send;
     type Plan: Describe + Send + Sync;
+
+    /// For a tool whose role depends on a call's arguments. In a routine they are not filled in yet.
+    fn role_of(_arguments: &Map<String, Value>) -> Role {
+        Self::ROLE
+    }
 
     /// For a tool whose name, description or parameters are known only at run time.
     fn adjust(&self, _info: &mut ToolInfo) {}

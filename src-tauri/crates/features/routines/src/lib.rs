@@ -9,11 +9,9 @@ mod book;
 mod cron;
 mod dates;
 mod format;
-mod locator;
 mod mend;
 mod pager;
 mod params;
-mod pattern;
 mod positions;
 mod reading;
 mod record;
@@ -25,8 +23,8 @@ mod tools;
 
 pub use book::{Book, Due, NewRun};
 pub use cron::Cron;
+use deskhand_outline::{Locator, Miss, pattern};
 pub use format::{Param, Routine, Step};
-pub use locator::{Locator, Miss};
 pub use mend::{Mended, mend};
 pub use record::{Recording, Secret, Source, record};
 pub use replay::{Halt, Progress, Replay, Watcher};
@@ -36,8 +34,7 @@ pub use tools::register;
 /// The small languages inside a routine, for the fuzzer.
 #[cfg(feature = "fuzzing")]
 pub mod fuzzing {
-    pub use crate::{
-        pattern::{capture, exactly, matches},
-        template::{fill, literal, names},
-    };
+    pub use deskhand_outline::pattern::{capture, exactly, matches};
+
+    pub use crate::template::{fill, literal, names};
 }

@@ -34,7 +34,7 @@ pub fn mend(
     crate::format::each_step(&mut mended.steps, &mut |step| {
         taken.extend(step.name.clone())
     });
-    let entries = source.entries;
+    let (entries, registry) = (source.entries, source.registry);
     let recording = record(&Source {
         params: &params,
         taken,
@@ -121,7 +121,7 @@ pub fn mend(
     );
     mended.check()?;
     Ok(Mended {
-        text: mended.text_from(text, &[outer, &[*at]].concat(), count),
+        text: mended.text_from(text, &[outer, &[*at]].concat(), count, registry),
         secrets,
         progress,
     })

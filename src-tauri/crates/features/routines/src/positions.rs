@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use deskhand_script::Positions;
-use deskhand_tool::{shortened, unfenced};
+use deskhand_tool::{Kind, shortened, unfenced};
 use minijinja::{Error, ErrorKind, Value, value::ValueKind};
 use regex::{Captures, Regex};
 
@@ -132,8 +132,8 @@ pub fn guard(list: &Value, method: &str) -> Result<Value, Error> {
 pub fn check_scripts(steps: &[Step]) -> Result<(), String> {
     let (mut positions, mut found) = (Positions::new(LISTINGS), None);
     each_step(&mut steps.to_vec(), &mut |step| {
-        let code = step.with.get("code").and_then(|it| it.as_str());
-        if let Some(code) = code.filter(|_| step.is("run_script") && found.is_none()) {
+        let code = step.argument(Kind::Script).and_then(|it| it.as_str());
+        if let Some(code) = code.filter(|_| found.is_none()) {
             let readable = pieces(code).into_iter().map(|piece| match piece {
                 Piece::Text(text) => text,
                 Piece::Expression(_) => "$value",

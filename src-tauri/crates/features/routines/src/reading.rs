@@ -7,11 +7,11 @@ use crate::{
     format::Read,
     pattern::{capture, exactly, matches},
     tables::{Grid, table_with},
-    template::{Values, fill_text},
+    template::{Filled, Values, fill_text},
 };
 
-impl Read {
-    pub(crate) fn filled(&self, values: &Values) -> Result<Self, String> {
+impl Filled for Read {
+    fn filled(&self, values: &Values) -> Result<Self, String> {
         Ok(match self {
             Self::Table(headers) => {
                 let headers = headers
@@ -24,7 +24,9 @@ impl Read {
             Self::Field(field) => Self::Field(field.filled(values)?),
         })
     }
+}
 
+impl Read {
     /// The error is a sentence.
     pub(crate) fn from(&self, outline: &Outline) -> Result<Value, String> {
         let (mut found, wanted): (Vec<String>, _) = match self {

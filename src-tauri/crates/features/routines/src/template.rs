@@ -10,7 +10,9 @@ use regex::Regex;
 use serde_json::{Map, Value};
 
 use crate::{
+    Locator,
     format::ROW,
+    pattern::exactly,
     positions,
     reading::row_value,
     tables::{self, Grid},
@@ -174,6 +176,17 @@ pub fn fill_text(template: &str, values: &Values, escape: Escape) -> Result<Stri
         Piece::Expression(inside) => Ok(escape(&words(&evaluate(inside, values)?))),
     };
     pieces(template).into_iter().map(filled).collect()
+}
+
+/// A locator or a reading, whose texts are templates.
+pub trait Filled: Sized {
+    fn filled(&self, values: &Values) -> Result<Self, String>;
+}
+
+impl Filled for Locator {
+    fn filled(&self, values: &Values) -> Result<Self, String> {
+        self.map(|text| fill_text(text, values, exactly))
+    }
 }
 
 /// A text that is one expression and no more becomes its value, of whatever type.

@@ -2,7 +2,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// Only where a note or an error asks for one.
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema, deskhand_tool::Arguments)]
+#[kinds(separator = Plain, encoding = Plain)]
 pub struct Options {
     pub decimal: Option<Decimal>,
     pub date_order: Option<DateOrder>,
@@ -12,7 +13,7 @@ pub struct Options {
     pub encoding: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema, deskhand_tool::Arguments)]
 #[serde(rename_all = "snake_case")]
 pub enum Decimal {
     #[serde(alias = ".")]
@@ -21,7 +22,7 @@ pub enum Decimal {
     Comma,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema, deskhand_tool::Arguments)]
 #[serde(rename_all = "snake_case")]
 pub enum DateOrder {
     Dmy,

@@ -2,8 +2,8 @@
 
 use std::io::{self, Read, Seek};
 
+use deskhand_fs::Format;
 use deskhand_tool::{ToolError, limits, size};
-use deskhand_undo::text::encoding_of;
 use encoding_rs::{Decoder, Encoding};
 
 use crate::Result;
@@ -26,26 +26,10 @@ pub(crate) fn encoding(
 ) -> Result<&'static Encoding> {
     let mut chunk = Vec::new();
     fill(file, &mut chunk).map_err(unreadable(name))?;
-    if let Some((marked, _)) =
-        Encoding::for_bom(&chunk).filter(|_| !chunk.starts_with(b"\xFF\xFE\0\0"))
-    {
-        return Ok(marked);
-    }
-    if let Some(named) = named {
-        let label = named
-            .trim()
-            .to_lowercase()
-            .replace([' ', '_'], "-")
-            .replace("-sig", "");
-        let known = |label: &String| Encoding::for_label_no_replacement(label.as_bytes());
-        return [label.replace('-', ""), label].iter().find_map(known).ok_or_else(|| {
-            ToolError::invalid(format!(
-                "\"{named}\" is not an encoding that Deskhand knows. Use one such as utf-8, utf-16, windows-1252, shift_jis or gbk."
-            ))
-        });
-    }
+    let named = named.map(Format::named).transpose()?;
     let guess = |chunk: &[u8]| {
-        encoding_of(chunk, chunk.len() < CHUNK).ok_or_else(|| {
+        let format = Format::of(chunk, chunk.len() < CHUNK, named);
+        format.map(|it| it.encoding).ok_or_else(|| {
             ToolError::invalid(format!(
                 "{name} is not text: it is a binary file, a damaged one, or in UTF-32. Save it again as UTF-8."
             ))

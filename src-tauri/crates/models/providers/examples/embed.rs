@@ -18,12 +18,7 @@ use async_trait::async_trait;
 use deskhand_agent::{Agent, Notebook, Observer, StepReport};
 use deskhand_protocol::{Ending, Outcome, Profile, ToolCall};
 use deskhand_providers::{Client, Endpoint, Provider};
-use deskhand_tool::{
-    Answer, Approved, Approver, Describe, Description, ErrorKind, Group, Output, Places, PlanCx,
-    Question, Registry, RunCx, Tool, ToolError,
-};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{Answer, Approver, ErrorKind, Places, Question, Registry, prelude::*};
 use serde_json::json;
 
 const SHELVES: [(&str, u32); 2] = [("B-100 bolt", 240), ("N-200 nut", 75)];
@@ -36,7 +31,8 @@ struct Stock {
 }
 
 /// Give how many of a part are in stock.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(part = Plain)]
 struct Args {
     /// As in B-100.
     part: String,
@@ -64,7 +60,8 @@ impl Stock {
 impl Tool for Stock {
     const NAME: &'static str = "stock";
     const GROUP: Group = Group::Custom;
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Reads;
+    const ICON: Icon = Icon::Search;
     const ASKS: bool = false;
     type Args = Args;
     type Plan = Args;

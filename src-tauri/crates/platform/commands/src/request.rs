@@ -37,7 +37,7 @@ impl What {
     }
 }
 
-#[derive(Clone, Copy, serde::Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Copy, serde::Deserialize, schemars::JsonSchema, deskhand_tool::Arguments)]
 #[serde(rename_all = "lowercase")]
 pub enum Language {
     Python,
@@ -100,8 +100,9 @@ impl Needs {
 #[macro_export]
 macro_rules! command_args {
     ($(#[$about:meta])* struct Args { $($(#[$doc:meta])* $field:ident: $kind:ty,)* }) => {
+        #[derive(serde::Deserialize, schemars::JsonSchema, deskhand_tool::Arguments)]
+        #[kinds(read = Path, write = Path)]
         $(#[$about])*
-        #[derive(serde::Deserialize, schemars::JsonSchema)]
         pub(crate) struct Args {
             $($(#[$doc])* $field: $kind,)*
             /// Allow the network.

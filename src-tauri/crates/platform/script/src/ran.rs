@@ -1,5 +1,5 @@
 use deskhand_protocol::ImageRef;
-use deskhand_tool::{ErrorKind, Output, ToolError, counted};
+use deskhand_tool::{Done, ErrorKind, Output, ToolError, counted};
 use serde_json::{Value, json};
 
 /// What came of a script.
@@ -51,6 +51,10 @@ impl Ran {
         Output {
             failed: self.error.is_some(),
             images: self.images,
+            done: match self.denied > 0 || self.fell_short {
+                true => Done::Refused,
+                false => Done::Whole,
+            },
             ..Output::new(summary, text).data(data)
         }
     }

@@ -2,6 +2,7 @@
 
 use std::{io, path::Path, sync::Arc};
 
+use deskhand_fs::disk::{Slot, Stop};
 use deskhand_tool::{CancellationToken, Origin, Undoable};
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
@@ -11,7 +12,6 @@ use crate::{
     change::Change,
     close::Earlier,
     coverage::{Scope, Trees},
-    disk::{Slot, Stop},
     error::Result,
     keep::{InMemory, Keeper},
     recover::{Drafts, Running},

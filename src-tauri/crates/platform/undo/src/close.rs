@@ -5,6 +5,7 @@ use std::{
     path::PathBuf,
 };
 
+use deskhand_fs::disk::{self, Slot};
 use deskhand_protocol::FileChange;
 use rusqlite::OptionalExtension;
 
@@ -15,7 +16,6 @@ use crate::{
     compare::{Comparison, Gap},
     content::hash_of,
     coverage::Scope,
-    disk::{self, Slot},
     error::Result,
     history::LARGEST_DIFFED,
     keep::InMemory,

@@ -7,13 +7,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use deskhand_fs::disk::{self, Stop};
 use deskhand_process::has_a_writer;
 use rusqlite::{OptionalExtension, params};
 use tempfile::NamedTempFile;
 
 use crate::{
     UndoError,
-    disk::{self, Stop},
     error::Result,
     store::{CONTENT, Db},
 };

@@ -5,6 +5,7 @@ use std::{
     sync::Arc,
 };
 
+use deskhand_fs::disk::{Folder, Slot};
 use deskhand_tool::{Places, Undoable, resolve_links, size};
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +13,6 @@ use crate::{
     Undo,
     change::{any_path, spelled},
     content::LARGEST_IN_DATABASE,
-    disk::{Folder, Slot},
     error::Result,
     private::Private,
     regenerable::is_regenerable,

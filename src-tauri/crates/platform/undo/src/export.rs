@@ -6,6 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use deskhand_fs::text::encoding_of;
 use deskhand_redact::{Context, Redactor, find};
 
 use crate::{
@@ -15,7 +16,6 @@ use crate::{
     history::items_of,
     private::Private,
     store::{DATABASE, Db, Store},
-    text::encoding_of,
 };
 
 impl Undo {

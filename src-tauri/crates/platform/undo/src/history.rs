@@ -2,12 +2,13 @@
 
 use std::{collections::HashMap, path::Path, sync::Mutex};
 
+use deskhand_fs::TextDiff;
 use deskhand_protocol::{FileChange, LineCounts, TurnChanges};
 use deskhand_tool::{lock, size};
 use rusqlite::params;
 
 use crate::{
-    TextDiff, Undo, UndoError,
+    Undo, UndoError,
     change::{Node, Recorded, spelled},
     content::Hash,
     error::Result,
@@ -215,7 +216,7 @@ fn text_diff(db: &Db, item: &Item) -> Result<Option<TextDiff>> {
                 size: ..=LARGEST_DIFFED,
                 content: Some(hash),
                 ..
-            }) if db.size_of(hash)?.is_some() => crate::text::decoded(&db.read(hash)?),
+            }) if db.size_of(hash)?.is_some() => deskhand_fs::text::decoded(&db.read(hash)?),
             Some(_) => None,
         };
         if text.is_none() {

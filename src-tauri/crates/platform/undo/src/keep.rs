@@ -8,11 +8,12 @@ use std::{
     sync::Arc,
 };
 
+use deskhand_fs::disk::{Folder, Slot, Stop};
+
 use crate::{
     UndoError,
     content::{Hash, LARGEST_IN_DATABASE, hash_of},
     coverage::Scope,
-    disk::{Folder, Slot, Stop},
     error::Result,
     store::Db,
     tree::{Entry, Kind},

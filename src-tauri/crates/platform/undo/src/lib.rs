@@ -14,8 +14,7 @@ mod close;
 mod compare;
 mod content;
 mod coverage;
-mod diff;
-pub mod disk;
+mod destination;
 mod error;
 mod export;
 mod git;
@@ -31,7 +30,6 @@ mod revert;
 mod scan;
 mod seen;
 mod store;
-pub mod text;
 mod tree;
 mod watch;
 
@@ -41,7 +39,7 @@ pub use checkpoint::Checkpoint;
 pub use close::Changed;
 pub use coverage::Coverage;
 use deskhand_tool::limits;
-pub use diff::TextDiff;
+pub use destination::Destination;
 pub use error::UndoError;
 pub use watch::Watch;
 

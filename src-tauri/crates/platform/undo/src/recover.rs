@@ -10,6 +10,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
+use deskhand_fs::disk::{Folder, nanoseconds};
 use tempfile::NamedTempFile;
 
 use crate::{
@@ -17,10 +18,8 @@ use crate::{
     checkpoint::{Pending, Snapshot},
     close::Earlier,
     coverage::Root,
-    disk::Folder,
     error::Result,
     store::Db,
-    tree::nanoseconds,
     watch::Notes,
 };
 

@@ -5,7 +5,7 @@ use std::{
     io::Read,
 };
 
-use crate::disk::Folder;
+use deskhand_fs::disk::Folder;
 
 /// What npm, pnpm and Yarn leave in the `node_modules` that they fill.
 const NODE_MARKERS: &[&str] = &[

@@ -6,13 +6,13 @@ use std::{
     time::{Duration, UNIX_EPOCH},
 };
 
+use deskhand_fs::disk::{self, Folder, Slot};
 use deskhand_process::has_a_writer;
 
 use crate::{
     UndoError,
     change::{Change, Node, same, spelled},
     content::pour,
-    disk::{self, Folder, Slot},
     store::Db,
 };
 

@@ -10,13 +10,13 @@ use std::{
     },
 };
 
+use deskhand_fs::disk::{self, DEEPEST, Folder, Metadata, Slot, Stamp};
 use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 
 use crate::{
     coverage::Scope,
-    disk::{self, DEEPEST, Folder, Metadata, Slot},
     regenerable::is_regenerable,
-    tree::{Closed, Entry, Kind, Stamp, now},
+    tree::{Closed, Entry, Kind, now},
 };
 
 /// FAT and exFAT count in steps of this, and need not touch a folder when it gains a name.

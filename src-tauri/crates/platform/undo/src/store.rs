@@ -9,11 +9,12 @@ use std::{
     time::Duration,
 };
 
+use deskhand_fs::disk;
 use deskhand_tool::{Origin, lock};
 use rusqlite::{Connection, OptionalExtension, params};
 
 use crate::{
-    UndoError, disk,
+    UndoError,
     error::Result,
     tree::{Entry, now},
 };

@@ -4,9 +4,10 @@ use std::{
     ffi::{OsStr, OsString},
     path::Path,
     sync::Arc,
-    time::{SystemTime, UNIX_EPOCH},
+    time::SystemTime,
 };
 
+use deskhand_fs::disk::{Stamp, nanoseconds};
 use serde::{Deserialize, Serialize};
 
 use crate::{content::Hash, error::Result, store::Db};
@@ -19,16 +20,6 @@ pub(crate) struct Entry {
     /// The stamp was old enough when it was read that any later write must alter it.
     pub settled: bool,
     pub kind: Kind,
-}
-
-/// Times are nanoseconds since 1970.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Stamp {
-    pub inode: u64,
-    pub size: u64,
-    pub modified: i64,
-    /// Unlike `modified`, no program can set it back.
-    pub changed: i64,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -111,11 +102,6 @@ impl Entry {
         }
         Ok(())
     }
-}
-
-pub(crate) fn nanoseconds(time: SystemTime) -> i64 {
-    let since = time.duration_since(UNIX_EPOCH).unwrap_or_default();
-    i64::try_from(since.as_nanos()).unwrap_or(i64::MAX)
 }
 
 pub(crate) fn now() -> i64 {

@@ -4,9 +4,10 @@
 
 use std::{fs, io::Write};
 
+use deskhand_fs::disk::Slot;
 use deskhand_protocol::UndoScope;
 use deskhand_tool::{CancellationToken, Origin, Places, resolve_links};
-use deskhand_undo::{Undo, disk::Slot};
+use deskhand_undo::Undo;
 
 #[test]
 fn a_file_is_replaced_whole_and_a_move_replaces_nothing() {

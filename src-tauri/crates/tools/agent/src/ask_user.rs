@@ -1,12 +1,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use deskhand_tool::{
-    Approved, Describe, Description, Group, Origin, Output, PlanCx, RunCx, Tool, ToolError, limits,
-    shortened,
-};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{Origin, limits, prelude::*, shortened};
 use serde_json::json;
 
 /// Questions in words. An answer is information, and allows nothing.
@@ -26,7 +21,8 @@ pub(crate) struct AskUser(pub Arc<dyn Questions>);
 const OPTIONS: usize = 12;
 
 /// Ask the user something that only they know, and wait for the answer. Not for permission.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(question = Plain, options = Plain)]
 pub(crate) struct Args {
     question: String,
     /// Answers to choose from.
@@ -43,7 +39,9 @@ impl Describe for Args {
 impl Tool for AskUser {
     const NAME: &'static str = "ask_user";
     const GROUP: Group = Group::Agent;
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Asks;
+    const ICON: Icon = Icon::Question;
+    const RANK: Option<u8> = Some(13);
     const ASKS: bool = false;
     // Sub-agents go on working while the user thinks.
     const NESTS: bool = true;

@@ -1,11 +1,7 @@
 //! A script that judges a final answer.
 
 use deskhand_script::run_once;
-use deskhand_tool::{
-    Approved, Boxed, Describe, Description, Group, Output, PlanCx, RunCx, Tool, ToolError,
-};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{Boxed, prelude::*};
 use serde_json::{Map, Value};
 
 /// The script sees `answer`, and `json` if that is JSON. It refuses by throwing, or by ending with
@@ -16,7 +12,8 @@ pub fn answer_check(code: String) -> Boxed {
 
 struct Check(String);
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(answer = Plain)]
 struct Args {
     answer: String,
 }
@@ -30,6 +27,8 @@ impl Describe for Args {
 impl Tool for Check {
     const NAME: &'static str = "check_answer";
     const GROUP: Group = Group::Agent;
+    const ROLE: Role = Role::Bookkeeping(Keeps::Nothing);
+    const ICON: Icon = Icon::Code;
     const ASKS: bool = false;
     const NESTS: bool = true;
     type Args = Args;

@@ -19,6 +19,7 @@ pub use custom::{CustomTools, Secrets};
 use deskhand_script::Scripts;
 use deskhand_tool::Registry;
 pub use memory::{Memories, checked_fact};
+pub use run_script::RunScript;
 pub use skills::{Skill, Skills};
 
 pub struct Parts {

@@ -1,12 +1,7 @@
 use std::sync::Arc;
 
 use deskhand_protocol::Fact;
-use deskhand_tool::{
-    Approved, Describe, Description, Effect, Group, Output, PlanCx, RunCx, Tool, ToolError,
-    counted, limits, shortened,
-};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{counted, limits, prelude::*, shortened};
 use serde_json::json;
 
 /// What is remembered across chats.
@@ -38,7 +33,8 @@ pub(crate) struct Memory(pub Arc<dyn Memories>);
 const FOUND: usize = 30;
 
 /// Keep lasting facts about the user for later chats. Never keep passwords.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(text = Content)]
 pub(crate) struct Args {
     action: Action,
     /// One fact to remember, or words to search for.
@@ -48,7 +44,7 @@ pub(crate) struct Args {
     id: Option<i64>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
 #[serde(rename_all = "lowercase")]
 enum Action {
     #[serde(alias = "save", alias = "add")]
@@ -101,6 +97,9 @@ impl Memory {
 impl Tool for Memory {
     const NAME: &'static str = "memory";
     const GROUP: Group = Group::Agent;
+    const ROLE: Role = Role::Bookkeeping(Keeps::Nothing);
+    const ICON: Icon = Icon::Book;
+    const RANK: Option<u8> = Some(14);
     type Args = Args;
     type Plan = Plan;
 

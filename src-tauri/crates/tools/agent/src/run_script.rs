@@ -1,16 +1,12 @@
 use deskhand_script::Scripts;
-use deskhand_tool::{
-    Approved, Describe, Description, Group, Output, PlanCx, RunCx, Tool, ToolError, counted,
-    unfenced,
-};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{counted, prelude::*, unfenced};
 
-pub(crate) struct RunScript(pub Scripts);
+pub struct RunScript(pub Scripts);
 
 /// Run JavaScript, to compute or to make many calls. `await tools.NAME({…})` gives a tool's data, with its words in `.text`, or throws. Nothing else is in reach. Returns what was logged and the last value. Variables persist.
-#[derive(Deserialize, JsonSchema)]
-pub(crate) struct Args {
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(code = Script)]
+pub struct Args {
     code: String,
 }
 
@@ -23,6 +19,10 @@ impl Describe for Args {
 impl Tool for RunScript {
     const NAME: &'static str = "run_script";
     const GROUP: Group = Group::Agent;
+    const ROLE: Role = Role::Scripts;
+    const ICON: Icon = Icon::Code;
+    const TITLES: &[&str] = &["Run a script"];
+    const RANK: Option<u8> = Some(16);
     const ASKS: bool = false;
     const NESTS: bool = true;
     type Args = Args;

@@ -1,8 +1,5 @@
-use deskhand_tool::{
-    Approved, Describe, Description, Group, Output, PlanCx, RunCx, Tool, ToolError, shortened,
-};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use deskhand_tool::{prelude::*, shortened};
+use serde::Serialize;
 use serde_json::json;
 
 pub(crate) struct TodoWrite;
@@ -10,18 +7,19 @@ pub(crate) struct TodoWrite;
 const MOST: usize = 100;
 
 /// Replace the task list that the user sees. Keep it current through a task of several parts.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
 pub(crate) struct Args {
     todos: Vec<Todo>,
 }
 
-#[derive(Deserialize, Serialize, JsonSchema)]
+#[derive(Deserialize, Serialize, JsonSchema, Arguments)]
+#[kinds(content = Content)]
 struct Todo {
     content: String,
     status: Status,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize, JsonSchema, Arguments)]
 #[serde(rename_all = "snake_case")]
 enum Status {
     Pending,
@@ -39,6 +37,9 @@ impl Describe for Args {
 impl Tool for TodoWrite {
     const NAME: &'static str = "todo_write";
     const GROUP: Group = Group::Agent;
+    const ROLE: Role = Role::Bookkeeping(Keeps::Tasks);
+    const ICON: Icon = Icon::Tasks;
+    const RANK: Option<u8> = Some(12);
     const READ_ONLY: bool = true;
     const ASKS: bool = false;
     type Args = Args;

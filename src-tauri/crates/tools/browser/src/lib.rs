@@ -20,14 +20,20 @@ use std::{path::Path, sync::Arc};
 
 use deskhand_net::{Network, SystemNetwork};
 use deskhand_tool::Registry;
+use deskhand_undo::Undo;
 
 pub use live::Viewer;
 pub use pool::Browsers;
 pub use settings::BrowserSettings;
 
 /// Adds the `browser` group. Nothing starts before the first visit. Profiles go under `data`.
-pub fn register(registry: &mut Registry, settings: BrowserSettings, data: &Path) -> Browsers {
-    register_on(Arc::new(SystemNetwork), registry, settings, data)
+pub fn register(
+    registry: &mut Registry,
+    settings: BrowserSettings,
+    data: &Path,
+    undo: Undo,
+) -> Browsers {
+    register_on(Arc::new(SystemNetwork), registry, settings, data, undo)
 }
 
 /// Like [`register`], with the browser's connections made on `network`.
@@ -36,8 +42,9 @@ pub fn register_on(
     registry: &mut Registry,
     settings: BrowserSettings,
     data: &Path,
+    undo: Undo,
 ) -> Browsers {
-    let browsers = Browsers::new(settings, data.join("browser"), network);
+    let browsers = Browsers::new(settings, data.join("browser"), network, undo);
     tools::register(registry, &browsers);
     browsers
 }

@@ -1,5 +1,6 @@
 //! Watching a chat's browser, and who has it: the assistant or the user.
 
+use deskhand_outline::Target;
 use std::{
     hash::{DefaultHasher, Hash, Hasher},
     sync::Arc,
@@ -13,7 +14,6 @@ use tokio::time::timeout;
 
 use crate::{
     Browsers,
-    browser::Aim,
     engine::{Board, Button, Engine, Input, Key, Point, Shot, World},
     fault::{Fault, unless_interrupted},
     pool::Held,
@@ -133,7 +133,7 @@ impl Browsers {
         browser.begin();
         let mut frame = browser.tab();
         if matches!(inputs.first(), Some(Input::KeyDown(_) | Input::Text(_)))
-            && let Ok(focus) = browser.locate(&Aim::default()).await
+            && let Ok(focus) = browser.locate(&Target::default()).await
         {
             frame = focus.frame;
         }

@@ -37,7 +37,7 @@ struct Pool {
     found: Mutex<Option<(Instant, Result<Install, String>)>>,
     chats: Mutex<HashMap<String, Arc<Slot>>>,
     viewer: OnceLock<Viewer>,
-    undo: OnceLock<Undo>,
+    undo: Undo,
 }
 
 pub(crate) struct Slot {
@@ -50,7 +50,12 @@ pub(crate) struct Slot {
 pub(crate) type Held = OwnedMappedMutexGuard<Option<Browser>, Browser>;
 
 impl Browsers {
-    pub(crate) fn new(settings: BrowserSettings, root: PathBuf, network: Arc<dyn Network>) -> Self {
+    pub(crate) fn new(
+        settings: BrowserSettings,
+        root: PathBuf,
+        network: Arc<dyn Network>,
+        undo: Undo,
+    ) -> Self {
         Self(Arc::new(Pool {
             settings: Mutex::new(settings),
             root,
@@ -58,18 +63,13 @@ impl Browsers {
             found: Mutex::default(),
             chats: Mutex::default(),
             viewer: OnceLock::new(),
-            undo: OnceLock::new(),
+            undo,
         }))
     }
 
     /// Once, before the first call.
     pub fn set_viewer(&self, viewer: Viewer) {
         let _ = self.0.viewer.set(viewer);
-    }
-
-    /// Once, before the first call. Without it, undo does not remove a download.
-    pub fn set_undo(&self, undo: Undo) {
-        let _ = self.0.undo.set(undo);
     }
 
     pub(crate) fn has_viewer(&self) -> bool {
@@ -177,7 +177,6 @@ impl Browsers {
             slot.close(&mut place).await;
             cx.progress("Starting the browser");
             let browser = place.insert(cx.unless_stopped(self.launch(cx, first_ref)).await??);
-            browser.undo = self.0.undo.get().cloned();
             slot.change(|seat| seat.link = Some(browser.link()));
             tokio::spawn(close_when_idle(Arc::downgrade(&slot)));
         }
@@ -206,7 +205,7 @@ impl Browsers {
                     .inspect_err(|_| *lock(&self.0.found) = None)?
             }
         };
-        Browser::new(running, board, fence, first_ref).await
+        Browser::new(running, board, fence, self.0.undo.clone(), first_ref).await
     }
 }
 

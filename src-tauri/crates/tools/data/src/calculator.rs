@@ -1,12 +1,7 @@
 use std::{ptr, thread, time::Instant};
 
-use deskhand_tool::{
-    Approved, CancellationToken, Describe, Description, Group, Output, PlanCx, RunCx, Tool,
-    ToolError, limits, shortened,
-};
+use deskhand_tool::{CancellationToken, limits, prelude::*, shortened};
 use fend_core::{Context, Interrupt};
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::json;
 use tokio::sync::oneshot;
 
@@ -18,7 +13,8 @@ pub(crate) struct Calculator;
 
 /// Calculate, with exact big numbers and units: `2^100`, `15% of 80`, `sin(30 deg)`, `ln(2)`,
 /// `5 km to miles`.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(expression = Content, precision = Setting)]
 pub(crate) struct Args {
     expression: String,
     /// Decimal places.
@@ -34,7 +30,10 @@ impl Describe for Args {
 impl Tool for Calculator {
     const NAME: &'static str = "calculator";
     const GROUP: Group = Group::Data;
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Computes;
+    const ICON: Icon = Icon::Wrench;
+    const TITLES: &[&str] = &["Work out {expression}"];
+    const RANK: Option<u8> = Some(4);
     const ASKS: bool = false;
     type Args = Args;
     type Plan = Args;

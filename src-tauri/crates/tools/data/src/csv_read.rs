@@ -1,12 +1,8 @@
 use std::ops::ControlFlow;
 
 use deskhand_table::{Options, Table};
-use deskhand_tool::{
-    Approved, Group, Output, PlanCx, RunCx, Tool, ToolError, blocking, counted, limits,
-};
+use deskhand_tool::{blocking, counted, limits, prelude::*};
 use deskhand_undo::Undo;
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::{
@@ -21,7 +17,8 @@ pub(crate) const USUAL_ROWS: usize = 100;
 pub(crate) struct CsvRead(pub Undo);
 
 /// Read rows of a CSV file or a sheet. Says what each column holds.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(path = Path, offset = Part, limit = RowLimit, sheet = Plain)]
 pub(crate) struct Args {
     path: String,
     /// How many rows to skip.
@@ -43,7 +40,9 @@ pub(crate) struct Reading {
 impl Tool for CsvRead {
     const NAME: &'static str = "csv_read";
     const GROUP: Group = Group::Data;
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Reads;
+    const ICON: Icon = Icon::Table;
+    const TITLES: &[&str] = &["Read {path}"];
     type Args = Args;
     type Plan = Plan<Reading>;
 
@@ -164,5 +163,6 @@ fn page(mut table: Table, offset: usize, limit: usize) -> Result<Output> {
     }
     Ok(Output::new(format!("Read {name}, {extent}"), text)
         .data(data)
+        .done(Done::part_if(next.is_some()))
         .view(grid.view()))
 }

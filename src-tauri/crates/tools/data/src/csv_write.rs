@@ -1,8 +1,7 @@
-use deskhand_tool::{Approved, Group, Output, PlanCx, RunCx, Tool, ToolError, blocking, counted};
-use deskhand_undo::{TextDiff, Undo, text::encoding_of};
+use deskhand_fs::{TextDiff, text::encoding_of};
+use deskhand_tool::{blocking, counted, prelude::*};
+use deskhand_undo::Undo;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::Value;
 
 use crate::{
@@ -16,7 +15,8 @@ use crate::{
 pub(crate) struct CsvWrite(pub Undo);
 
 /// Write a CSV file.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(path = Path, headers = Setting, rows = Content)]
 pub(crate) struct Args {
     path: String,
     #[serde(default)]
@@ -31,7 +31,7 @@ pub(crate) struct Args {
     bom: bool,
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Deserialize, JsonSchema, Arguments)]
 enum Separator {
     #[serde(rename = ",")]
     Comma,
@@ -51,6 +51,9 @@ pub(crate) struct Writing {
 impl Tool for CsvWrite {
     const NAME: &'static str = "csv_write";
     const GROUP: Group = Group::Data;
+    const ROLE: Role = Role::Writes;
+    const ICON: Icon = Icon::Table;
+    const TITLES: &[&str] = &["Write {path}"];
     type Args = Args;
     type Plan = Plan<Writing>;
 

@@ -2,13 +2,8 @@ use deskhand_documents::{
     sealed,
     write::{self, Draft, Figure},
 };
-use deskhand_tool::{
-    Approved, Effect, Group, Output, PlanCx, RunCx, Tool, ToolError, blocking, counted, limits,
-    size,
-};
+use deskhand_tool::{blocking, counted, limits, prelude::*, size};
 use deskhand_undo::Undo;
-use schemars::JsonSchema;
-use serde::Deserialize;
 
 use crate::{
     Result,
@@ -19,7 +14,8 @@ use crate::{
 pub(crate) struct DocWrite(pub Undo);
 
 /// Write a DOCX or PDF file from Markdown, with tables, links and local pictures.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(path = Path, markdown = Content)]
 pub(crate) struct Args {
     path: String,
     markdown: String,
@@ -30,7 +26,7 @@ pub(crate) struct Args {
     overwrite: bool,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
 #[serde(rename_all = "snake_case")]
 enum Paper {
     A4,
@@ -48,6 +44,9 @@ pub(crate) struct Writing {
 impl Tool for DocWrite {
     const NAME: &'static str = "doc_write";
     const GROUP: Group = Group::Data;
+    const ROLE: Role = Role::Writes;
+    const ICON: Icon = Icon::File;
+    const TITLES: &[&str] = &["Write {path}"];
     type Args = Args;
     type Plan = Plan<Writing>;
 

@@ -1,33 +1,22 @@
-//! Writing a whole file: atomically, inside a checkpoint, and only over what the user was shown.
-
-use std::io::Write;
+//! Saving a table or a document, without dropping what the file that is there holds.
 
 use deskhand_documents::{Holdings, holdings};
 use deskhand_tool::{
     Decision, Description, Effect, Output, PlanCx, Restrictions, RunCx, ToolError, blocking,
     limits, shortened, size, size_past,
 };
-use deskhand_undo::{
-    Coverage, Undo,
-    disk::{self, Slot},
-};
+use deskhand_undo::Undo;
 use serde_json::{Value, json};
 
-use crate::{
-    Result,
-    work::{UserFile, look},
-};
+use crate::{Result, work::UserFile};
 
 #[derive(Clone)]
 pub(crate) struct Destination {
     pub file: UserFile,
-    /// The size and the state of the file that is there now.
-    replaces: Option<(u64, String)>,
-    /// What that file holds and the new one will not, in words, if the call said `overwrite`.
+    target: deskhand_undo::Destination,
+    /// What the file that is there holds and the new one will not, in words, if the call said `overwrite`.
     drops: Option<String>,
-    coverage: Coverage,
     restrictions: Restrictions,
-    undo: Undo,
 }
 
 impl Destination {
@@ -39,38 +28,26 @@ impl Destination {
                 extensions.join(" or .")
             )));
         }
-        let found = look(&file.path, Effect::Write(file.path.clone()), cx)?;
-        if found
-            .as_ref()
-            .is_some_and(|found| disk::mode(found) & 0o222 == 0)
-        {
-            return Err(ToolError::failed(format!(
-                "{} is read-only. Use another path, or ask the user to make it writable.",
-                file.name
-            )));
-        }
-        let (undo, chat, places) = (undo.clone(), cx.chat().to_owned(), cx.places().clone());
+        let target = deskhand_undo::Destination::plan(file.path.clone(), undo, cx).await?;
+        let (undo, chat) = (undo.clone(), cx.chat().to_owned());
+        let restrictions = cx.places().restrictions.clone();
         blocking(move || {
             let seen = undo.last_seen(&chat, &file.path).ok().flatten();
             if seen.zip(file.hash()).is_some_and(|(seen, now)| seen != now) {
                 return Err(changed(&file));
             }
-            let coverage = undo.coverage_of_entries(std::slice::from_ref(&file.path), &places);
-            let replaces = found.map(|found| (found.len(), disk::witness(&found)));
             Ok(Self {
                 file,
-                replaces,
+                target,
                 drops: None,
-                coverage,
-                restrictions: places.restrictions,
-                undo,
+                restrictions,
             })
         })
         .await
     }
 
     pub fn exists(&self) -> bool {
-        self.replaces.is_some()
+        self.target.exists()
     }
 
     /// What the file that is there holds. One that cannot be read may hold anything.
@@ -132,18 +109,10 @@ impl Destination {
 
     pub fn description(&self) -> Description {
         let verb = self.verbs().0;
-        let description = Description::new(format!("{verb} {}", self.file.name))
-            .effect(Effect::Write(self.file.path.clone()))
-            .fact("File", self.file.path.display())
-            .undo(self.coverage.undoable.clone());
-        match &self.replaces {
-            None => description,
-            Some((bytes, state)) => description.witness(state).warning(format!(
-                "It replaces all of the file that is there ({}).{}",
-                size(*bytes),
-                self.loss()
-            )),
-        }
+        let summary = format!("{verb} {}", self.file.name);
+        let mut description = self.target.describe(Description::new(summary));
+        (description.warnings.iter_mut()).for_each(|replaces| *replaces += &self.loss());
+        description
     }
 
     pub fn within_limit(&self, bytes: usize) -> Result<()> {
@@ -162,18 +131,8 @@ impl Destination {
     /// `extent` is what the file holds: "3 pages".
     pub async fn save(&self, bytes: Vec<u8>, extent: &str, cx: &RunCx) -> Result<Output> {
         self.within_limit(bytes.len())?;
-        cx.places().require_workspace(&self.file.path)?;
-        let (this, origin, stop, length) =
-            (self.clone(), cx.origin(), cx.cancel().clone(), bytes.len());
-        blocking(move || {
-            let checkpoint = this.undo.checkpoint(&origin, &this.coverage, &stop)?;
-            let written = this.write(&bytes);
-            // The change stands either way, and an unfinished checkpoint is finished at the next use.
-            let _ = checkpoint.finish();
-            let _ = this.undo.note_seen(&origin.chat, &this.file.path, written?);
-            Ok(())
-        })
-        .await?;
+        let length = bytes.len();
+        self.target.save(bytes, cx).await?;
         let (done, path) = (self.verbs().1, &self.file.path);
         let text = format!(
             "{done} {}: {extent}, {}.{}",
@@ -184,24 +143,6 @@ impl Destination {
         let data: Value =
             json!({ "path": path.to_string_lossy(), "bytes": length, "created": !self.exists() });
         Ok(Output::new(format!("{done} {}, {extent}", self.file.name), text).data(data))
-    }
-
-    fn write(&self, bytes: &[u8]) -> Result<blake3::Hash> {
-        let unwritable = self.file.failure("write");
-        let slot = Slot::create(&self.file.path).map_err(&unwritable)?;
-        let mut staged = slot.stage(None).map_err(&unwritable)?;
-        let found = slot.metadata().map_err(&unwritable)?;
-        if found.map(|found| (found.len(), disk::witness(&found))) != self.replaces {
-            return Err(changed(&self.file));
-        }
-        staged.file.write_all(bytes).map_err(&unwritable)?;
-        staged.commit().map_err(&unwritable)?;
-        self.file.hash().filter(|hash| *hash == blake3::hash(bytes)).ok_or_else(|| {
-            ToolError::failed(format!(
-                "{} is not as this call left it. Another program may be changing it; look at it again.",
-                self.file.name
-            ))
-        })
     }
 }
 

@@ -5,10 +5,8 @@ use deskhand_documents::{
     write::{self, Entry, NewSheet},
 };
 use deskhand_table::Moment;
-use deskhand_tool::{Approved, Group, Output, PlanCx, RunCx, Tool, ToolError, blocking, counted};
+use deskhand_tool::{blocking, counted, prelude::*};
 use deskhand_undo::Undo;
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::Value;
 
 use crate::{Result, entries::Entries, saving::Destination, show::Grid, work::Plan};
@@ -20,7 +18,8 @@ pub(crate) struct SheetWrite(pub Undo);
 
 /// Write an XLSX workbook: `headers` and `rows`, or several `sheets`. A cell is text, a number, an
 /// ISO date, {"formula": "=SUM(B2:B9)"} or {"value": 0.2, "format": "0%"}. Headers take row 1.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(path = Path, headers = Setting, rows = Content, sheets = Content)]
 pub(crate) struct Args {
     path: String,
     #[serde(default)]
@@ -71,6 +70,9 @@ pub(crate) struct Writing {
 impl Tool for SheetWrite {
     const NAME: &'static str = "sheet_write";
     const GROUP: Group = Group::Data;
+    const ROLE: Role = Role::Writes;
+    const ICON: Icon = Icon::Table;
+    const TITLES: &[&str] = &["Write {path}"];
     type Args = Args;
     type Plan = Plan<Writing>;
 

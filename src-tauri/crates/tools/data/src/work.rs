@@ -6,25 +6,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use deskhand_tool::{Decision, Describe, Description, Effect, PlanCx, ToolError, blocking, limits};
-use deskhand_undo::{
-    Undo,
-    disk::{self, Metadata, Slot},
-};
+use deskhand_fs::disk::{self, Metadata, Slot};
+pub(crate) use deskhand_tool::Plan;
+use deskhand_tool::{Decision, Description, Effect, PlanCx, ToolError, blocking, limits};
+use deskhand_undo::Undo;
 
 use crate::Result;
-
-/// What the user is shown, and what `run` needs to do just that.
-pub(crate) struct Plan<T> {
-    pub description: Description,
-    pub work: T,
-}
-
-impl<T> Describe for Plan<T> {
-    fn describe(&self) -> Description {
-        self.description.clone()
-    }
-}
 
 /// The regular file at `path`, if there is one. Errors reach the model before the gate has judged,
 /// so a path that the gate would deny is not even looked at.

@@ -8,7 +8,6 @@ use std::{
 use deskhand_outline::Trace;
 use deskhand_tool::{CancellationToken, Output, ToolError};
 use image::RgbaImage;
-use serde_json::json;
 
 use crate::{
     Result,
@@ -263,7 +262,7 @@ impl<'a> Action<'a> {
             if let Some(new) = &after.reading {
                 trace.note_outcome(&old.outline, &new.outline, false);
             }
-            output.trace = json!(trace);
+            output.trace = Some(trace.into());
         }
         Ok((output, after.reading))
     }

@@ -1,31 +1,12 @@
-//! Keys as people and models write them. A key is an X keysym on every system.
+//! Keys as a desktop gets them. A key is an X keysym on every system.
 
 use std::fmt;
 
+use deskhand_outline::keys;
 use deskhand_tool::{ToolError, shortened};
 pub use xkeysym::Keysym as Key;
 
 use crate::Result;
-
-const NAMES: &[(&str, Key)] = &[
-    ("ctrl control ctl", Key::Control_L),
-    ("shift", Key::Shift_L),
-    ("alt option opt", Key::Alt_L),
-    ("super cmd command meta win windows", Key::Super_L),
-    ("enter", Key::Return),
-    ("esc", Key::Escape),
-    ("del", Key::Delete),
-    ("ins", Key::Insert),
-    ("pageup pgup", Key::Page_Up),
-    ("pagedown pgdn pgdown", Key::Page_Down),
-    ("arrowup", Key::Up),
-    ("arrowdown", Key::Down),
-    ("arrowleft", Key::Left),
-    ("arrowright", Key::Right),
-    ("spacebar", Key::space),
-    ("printscreen prtsc", Key::Print),
-    ("contextmenu", Key::Menu),
-];
 
 /// The key that most shortcuts start with.
 pub const PRIMARY: Key = if cfg!(target_os = "macos") {
@@ -50,11 +31,8 @@ impl fmt::Display for Chord {
 impl Chord {
     /// `ctrl+a Delete` is two chords.
     pub fn parse_all(text: &str) -> Result<Vec<Self>> {
-        let text = text.replace(" + ", "+");
-        let chords: Vec<Self> = text
-            .split_whitespace()
-            .map(Self::parse)
-            .collect::<Result<_>>()?;
+        let chords = keys::Chord::parse_all(text).into_iter().map(Self::of);
+        let chords: Vec<Self> = chords.collect::<Result<_>>()?;
         match chords.len() {
             1..=100 => Ok(chords),
             _ => Err(ToolError::invalid(
@@ -63,24 +41,13 @@ impl Chord {
         }
     }
 
-    fn parse(written: &str) -> Result<Self> {
-        let spelled = match written.strip_suffix('+') {
-            Some(start) if start.is_empty() || start.ends_with('+') => format!("{start}plus"),
-            _ => written.to_owned(),
-        };
-        let several = spelled.contains('+');
+    fn of(chord: keys::Chord) -> Result<Self> {
         let mut keys = Vec::new();
-        for name in spelled.split('+') {
-            // In `Ctrl+S` the capital is only a way of writing.
-            let name = if several {
-                name.to_lowercase()
-            } else {
-                name.to_owned()
-            };
-            let key = named(&name).ok_or_else(|| {
+        for (key, name) in &chord.keys {
+            let key = keysym(key).ok_or_else(|| {
                 ToolError::invalid(format!(
                     "`{}` is not a key. Use names such as ctrl, shift, alt, super, Return, Tab, Escape, BackSpace, Delete, Up, Page_Down, F5, or one character. For text, call `type`.",
-                    shortened(if name.is_empty() { written } else { &name }, 40)
+                    shortened(name, 40)
                 ))
             })?;
             if !keys.contains(&key) {
@@ -89,7 +56,7 @@ impl Chord {
         }
         Ok(Self {
             keys,
-            written: written.to_owned(),
+            written: chord.written,
         })
     }
 
@@ -133,27 +100,21 @@ impl Chord {
     }
 }
 
-fn named(name: &str) -> Option<Key> {
-    let mut characters = name.chars();
-    if let (Some(only), None) = (characters.next(), characters.next()) {
-        return (!only.is_control()).then(|| Key::from_char(only));
+fn keysym(key: &keys::Key) -> Option<Key> {
+    match key {
+        keys::Key::Character(only) => (!only.is_control()).then(|| Key::from_char(*only)),
+        keys::Key::Named(named) => Some(Key::new(named.keysym)),
+        keys::Key::Other(wanted) => {
+            let squeezed = |name: &str| name.replace("XK_", "").replace('_', "").to_lowercase();
+            // Backwards, so that `eacute` is the small letter.
+            let all = (0x20..0x100)
+                .rev()
+                .chain(0xff00..0x1_0000)
+                .chain(0x1008_ff00..0x1009_0000);
+            all.map(Key::new)
+                .find(|key| key.name().is_some_and(|name| squeezed(name) == *wanted))
+        }
     }
-    let squeezed = |name: &str| name.replace(['_', '-'], "").to_lowercase();
-    let wanted = squeezed(name);
-    let alias = NAMES
-        .iter()
-        .find(|(names, _)| names.split(' ').any(|known| known == wanted));
-    alias.map(|(_, key)| *key).or_else(|| {
-        // Backwards, so that `eacute` is the small letter.
-        let all = (0x20..0x100)
-            .rev()
-            .chain(0xff00..0x1_0000)
-            .chain(0x1008_ff00..0x1009_0000);
-        all.map(Key::new).find(|key| {
-            key.name()
-                .is_some_and(|known| squeezed(&known.replace("XK_", "")) == wanted)
-        })
-    })
 }
 
 /// Text as it will be typed: every line ends in one newline, and no other control character is in it.

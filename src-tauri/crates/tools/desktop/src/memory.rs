@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 
-use deskhand_outline::Node;
 use deskhand_tool::{ToolError, shortened};
 
 use crate::{
@@ -64,12 +63,10 @@ impl Memory {
         known
     }
 
-    pub fn recall(&self, written: &str) -> Result<Known> {
-        let known = Node::parse_ref(written).and_then(|reference| self.known.get(&reference));
-        known.cloned().ok_or_else(|| {
+    pub fn recall(&self, reference: u32) -> Result<Known> {
+        self.known.get(&reference).cloned().ok_or_else(|| {
             ToolError::not_found(format!(
-                "There is no ref `{}` on the desktop, or its window has closed. Call desktop_snapshot for the current refs.",
-                shortened(written, 40)
+                "There is no ref `e{reference}` on the desktop, or its window has closed. Call desktop_snapshot for the current refs."
             ))
         })
     }

@@ -1,5 +1,6 @@
 //! What an action is aimed at, and how a dialog puts that.
 
+use deskhand_outline::Target;
 use deskhand_tool::{Access, CommandLine, Description, Effect, Rights, ToolError, shortened};
 
 use crate::{
@@ -64,21 +65,16 @@ impl Spot {
 
 impl Stage {
     /// Nothing if neither a ref nor coordinates are given.
-    pub fn spot(
-        &self,
-        reference: Option<&str>,
-        x: Option<f64>,
-        y: Option<f64>,
-    ) -> Result<Option<Spot>> {
-        match (reference, x, y) {
-            (None, None, None) => Ok(None),
-            (Some(reference), None, None) => self.spot_of(reference).map(Some),
-            (None, Some(x), Some(y)) => self.spot_at(x, y).map(Some),
+    pub fn spot(&self, target: Target) -> Result<Option<Spot>> {
+        match (target.reference, target.point) {
+            (None, None) => Ok(None),
+            (Some(reference), None) => self.spot_of(reference).map(Some),
+            (None, Some((x, y))) => self.spot_at(x, y).map(Some),
             _ => Err(no_target()),
         }
     }
 
-    pub fn spot_of(&self, reference: &str) -> Result<Spot> {
+    pub fn spot_of(&self, reference: u32) -> Result<Spot> {
         let known = self.memory().recall(reference)?;
         let mut windows = self.screen().windows()?.into_iter();
         let window = windows
@@ -129,13 +125,8 @@ impl Stage {
         Ok(Spot::at(point, window, format!("at {x}, {y}")))
     }
 
-    pub fn spot_or_pointer(
-        &self,
-        reference: Option<&str>,
-        x: Option<f64>,
-        y: Option<f64>,
-    ) -> Result<Spot> {
-        if let Some(spot) = self.spot(reference, x, y)? {
+    pub fn spot_or_pointer(&self, target: Target) -> Result<Spot> {
+        if let Some(spot) = self.spot(target)? {
             return Ok(spot);
         }
         let point = self.screen().pointer().ok_or_else(no_target)?;

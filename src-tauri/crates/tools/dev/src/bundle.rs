@@ -1,7 +1,5 @@
 use deskhand_commands::{Commands, Mode, command_args};
-use deskhand_tool::{
-    Approved, Group, Output, PlanCx, RunCx, Tool, ToolError, blocking, counted, limits,
-};
+use deskhand_tool::{blocking, counted, limits, prelude::*};
 use serde_json::json;
 
 use crate::{
@@ -15,6 +13,7 @@ pub(crate) struct Bundle(pub Commands);
 
 command_args! {
     /// Run Bundler in the sandbox. All but `check` get the network.
+    #[kinds(gem = Plain, path = Path, timeout = Setting)]
     struct Args {
         action: Action,
         /// For add, and to narrow update, outdated or lock.
@@ -26,7 +25,7 @@ command_args! {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, serde::Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Copy, PartialEq, serde::Deserialize, schemars::JsonSchema, Arguments)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Action {
     Install,
@@ -40,6 +39,8 @@ pub(crate) enum Action {
 impl Tool for Bundle {
     const NAME: &'static str = "bundle";
     const GROUP: Group = Group::Dev;
+    const ROLE: Role = Role::Acts;
+    const ICON: Icon = Icon::Terminal;
     type Args = Args;
     type Plan = Planned<Action>;
 

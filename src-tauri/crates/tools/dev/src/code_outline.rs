@@ -5,13 +5,10 @@ use std::{
     time::Instant,
 };
 
+use deskhand_fs::{disk::Slot, text::decoded};
 use deskhand_tool::{
-    Approved, CancellationToken, Describe, Description, Effect, Group, Output, Places, PlanCx,
-    RunCx, Sieve, Tool, ToolError, blocking, counted, limits, size,
+    CancellationToken, Places, Sieve, blocking, counted, limits, prelude::*, size,
 };
-use deskhand_undo::{disk::Slot, text::decoded};
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::json;
 
 use crate::{
@@ -22,7 +19,8 @@ use crate::{
 pub(crate) struct CodeOutline;
 
 /// List the definitions in Ruby, Python, JavaScript, TypeScript or Rust code, with their lines.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(path = Path, query = Plain)]
 pub(crate) struct Args {
     /// A file or a folder.
     path: String,
@@ -50,7 +48,8 @@ impl Describe for Outlining {
 impl Tool for CodeOutline {
     const NAME: &'static str = "code_outline";
     const GROUP: Group = Group::Dev;
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Reads;
+    const ICON: Icon = Icon::Search;
     type Args = Args;
     type Plan = Outlining;
 

@@ -2,16 +2,16 @@ use std::{env, path::Path};
 
 use deskhand_commands::{Commands, Mode, Needs, Plan, Request};
 use deskhand_process::{find_in, find_program};
-use deskhand_tool::{Approved, Group, Output, PlanCx, RunCx, Tool, ToolError, shortened};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{prelude::*, shortened};
 
 use crate::project::Line;
 
 pub(crate) struct DockerComposeRun(pub Commands);
 
 /// Run a command in a new container of a Docker Compose service. Not sandboxed.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(service = Plain, command = Plain, args = CommandWord, path = Path)]
+#[kinds(timeout = Setting)]
 pub(crate) struct Args {
     service: String,
     /// Default: the service's own.
@@ -27,6 +27,8 @@ pub(crate) struct Args {
 impl Tool for DockerComposeRun {
     const NAME: &'static str = "docker_compose_run";
     const GROUP: Group = Group::Dev;
+    const ROLE: Role = Role::Acts;
+    const ICON: Icon = Icon::Wrench;
     type Args = Args;
     type Plan = Plan;
 

@@ -1,11 +1,7 @@
 use deskhand_net::{Http, Planned, Request, StatusCode};
 use deskhand_protocol::Source;
-use deskhand_tool::{
-    Approved, Describe, Description, Group, Output, PlanCx, RunCx, Tool, ToolError, counted,
-    shortened,
-};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use deskhand_tool::{counted, prelude::*, shortened};
+use serde::Serialize;
 use serde_json::json;
 
 const RESULTS: usize = 10;
@@ -14,7 +10,8 @@ const RESULTS: usize = 10;
 pub(crate) struct Gem(pub Http, pub String);
 
 /// Look a gem up on RubyGems.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(name = Plain)]
 pub(crate) struct Args {
     /// For search, any words.
     name: String,
@@ -22,7 +19,7 @@ pub(crate) struct Args {
     action: Option<Action>,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema, Arguments)]
 #[serde(rename_all = "lowercase")]
 enum Action {
     Info,
@@ -96,7 +93,8 @@ impl Describe for Lookup {
 impl Tool for Gem {
     const NAME: &'static str = "gem";
     const GROUP: Group = Group::Dev;
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Reads;
+    const ICON: Icon = Icon::Globe;
     type Args = Args;
     type Plan = Lookup;
 

@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use deskhand_commands::{Commands, Mode, command_args};
-use deskhand_tool::{Approved, Group, Output, PlanCx, RunCx, Tool, ToolError, blocking, counted};
+use deskhand_tool::{blocking, counted, prelude::*};
 use serde_json::json;
 
 use crate::{
@@ -14,6 +14,7 @@ pub(crate) struct Lint(pub Commands);
 
 command_args! {
     /// Run a project's linter in the sandbox. Returns each problem with its line.
+    #[kinds(path = Path, timeout = Setting)]
     struct Args {
         /// A project, a folder or a file.
         path: Option<String>,
@@ -27,7 +28,9 @@ command_args! {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, serde::Deserialize, serde::Serialize, schemars::JsonSchema)]
+#[derive(
+    Clone, Copy, PartialEq, serde::Deserialize, serde::Serialize, schemars::JsonSchema, Arguments,
+)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Linter {
     #[serde(alias = "standardrb")]
@@ -41,6 +44,8 @@ pub(crate) enum Linter {
 impl Tool for Lint {
     const NAME: &'static str = "lint";
     const GROUP: Group = Group::Dev;
+    const ROLE: Role = Role::Acts;
+    const ICON: Icon = Icon::Terminal;
     type Args = Args;
     type Plan = Planned<Linter>;
 

@@ -1,9 +1,5 @@
 use deskhand_commands::{Commands, Language, Mode, Needs, Plan, Request, What};
-use deskhand_tool::{
-    Approved, Describe, Description, Group, Output, PlanCx, RunCx, Tool, ToolError, counted,
-};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{counted, prelude::*};
 use serde_json::json;
 
 use crate::matches;
@@ -25,7 +21,7 @@ const SHELL: &str = r#"IFS=:; for folder in $PATH; do for file in "$folder"/*; d
 pub(crate) struct ListPackages(pub Commands);
 
 /// List what `eval` can import besides the standard library; for shell, the programs.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
 pub(crate) struct Args {
     language: Language,
 }
@@ -46,6 +42,8 @@ impl Describe for Listing {
 impl Tool for ListPackages {
     const NAME: &'static str = "list_packages";
     const GROUP: Group = Group::Dev;
+    const ROLE: Role = Role::Acts;
+    const ICON: Icon = Icon::Wrench;
     type Args = Args;
     type Plan = Listing;
 

@@ -9,7 +9,9 @@ use tree_sitter::{Node, ParseOptions, Parser};
 
 use crate::project::Language;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema, deskhand_tool::Arguments,
+)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Kind {
     Class,

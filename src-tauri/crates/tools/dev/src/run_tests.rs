@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use deskhand_commands::{Commands, Mode, command_args, python};
 use deskhand_process::find_program;
-use deskhand_tool::{Approved, Group, Output, PlanCx, RunCx, Tool, ToolError, blocking};
+use deskhand_tool::{blocking, prelude::*};
 use serde_json::json;
 
 use crate::{
@@ -18,6 +18,7 @@ pub(crate) struct RunTests(pub Commands);
 
 command_args! {
     /// Run a project's tests in the sandbox. Returns counts, and each failure with its line.
+    #[kinds(path = Path, timeout = Setting)]
     struct Args {
         /// A project, a folder or a file. One test: file:12 (RSpec) or file::name (pytest).
         path: Option<String>,
@@ -28,7 +29,9 @@ command_args! {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, serde::Deserialize, serde::Serialize, schemars::JsonSchema)]
+#[derive(
+    Clone, Copy, PartialEq, serde::Deserialize, serde::Serialize, schemars::JsonSchema, Arguments,
+)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Framework {
     Rspec,
@@ -42,6 +45,8 @@ pub(crate) enum Framework {
 impl Tool for RunTests {
     const NAME: &'static str = "run_tests";
     const GROUP: Group = Group::Dev;
+    const ROLE: Role = Role::Acts;
+    const ICON: Icon = Icon::Terminal;
     type Args = Args;
     /// The framework that runs, then any others that were found.
     type Plan = Planned<(Framework, Vec<Framework>)>;

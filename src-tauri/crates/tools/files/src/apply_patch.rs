@@ -4,16 +4,12 @@ use std::{
     sync::Arc,
 };
 
-use deskhand_tool::{
-    Approved, Description, Effect, Group, Output, PlanCx, RunCx, Tool, ToolError, Undoable,
-};
+use deskhand_fs::Format;
+use deskhand_tool::{Undoable, prelude::*};
 use deskhand_undo::{Coverage, Undo};
-use schemars::JsonSchema;
-use serde::Deserialize;
 
 use crate::{
     batch::Batch,
-    format::Format,
     missing,
     patch::{self, FilePatch, Relation},
     rewrite::Original,
@@ -23,7 +19,8 @@ use crate::{
 pub(crate) struct ApplyPatch(pub Arc<Undo>);
 
 /// Apply a unified diff to one or more files, all or none. /dev/null as a name creates or deletes.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(patch = Plain)]
 pub(crate) struct Args {
     patch: String,
     /// Only say whether it applies.
@@ -37,6 +34,8 @@ type Patching = Result<(Batch, Option<Coverage>), ToolError>;
 impl Tool for ApplyPatch {
     const NAME: &'static str = "apply_patch";
     const GROUP: Group = Group::Files;
+    const ROLE: Role = Role::Acts;
+    const ICON: Icon = Icon::Edit;
     type Args = Args;
     type Plan = Plan<Patching>;
 

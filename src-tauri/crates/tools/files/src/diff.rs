@@ -1,17 +1,13 @@
+use deskhand_fs::TextDiff;
 use deskhand_protocol::View;
-use deskhand_tool::{
-    Approved, Describe, Description, Group, Output, PlanCx, RunCx, Tool, ToolError, blocking,
-    limits, size,
-};
-use deskhand_undo::TextDiff;
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{blocking, limits, prelude::*, size};
 use serde_json::json;
 
 pub(crate) struct Diff;
 
 /// Give the unified diff of two texts.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(old = Plain, new = Plain, path = Path)]
 pub(crate) struct Args {
     old: String,
     new: String,
@@ -28,7 +24,8 @@ impl Describe for Args {
 impl Tool for Diff {
     const NAME: &'static str = "diff";
     const GROUP: Group = Group::Files;
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Reads;
+    const ICON: Icon = Icon::Wrench;
     const ASKS: bool = false;
     type Args = Args;
     type Plan = Args;

@@ -1,9 +1,8 @@
 use std::{path::PathBuf, sync::Arc};
 
-use deskhand_tool::{Approved, Description, Effect, Group, Output, PlanCx, RunCx, Tool, ToolError};
-use deskhand_undo::{Coverage, Undo, disk::Folder};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_fs::disk::Folder;
+use deskhand_tool::prelude::*;
+use deskhand_undo::{Coverage, Undo};
 use serde_json::json;
 
 use crate::work::{Plan, Planning, Running, failure, planning, running};
@@ -11,7 +10,8 @@ use crate::work::{Plan, Planning, Running, failure, planning, running};
 pub(crate) struct DirCreate(pub Arc<Undo>);
 
 /// Create a folder, and those above it that are missing.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(path = Path)]
 pub(crate) struct Args {
     path: String,
 }
@@ -25,6 +25,8 @@ pub(crate) struct Creation {
 impl Tool for DirCreate {
     const NAME: &'static str = "dir_create";
     const GROUP: Group = Group::Files;
+    const ROLE: Role = Role::Acts;
+    const ICON: Icon = Icon::Folder;
     type Args = Args;
     type Plan = Plan<Creation>;
 

@@ -5,15 +5,12 @@ use std::{
     sync::Arc,
 };
 
+use deskhand_fs::disk::Folder;
 use deskhand_protocol::View;
-use deskhand_tool::{
-    Approved, Description, Effect, Group, Output, PlanCx, RunCx, Tool, ToolError, counted, size,
-    visible,
-};
-use deskhand_undo::{Undo, disk::Folder};
+use deskhand_tool::{counted, prelude::*, size, visible};
+use deskhand_undo::Undo;
 use jiff::{Timestamp, tz::TimeZone};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::json;
 
 use crate::work::{Plan, Planning, Running, failure, planning, running};
@@ -21,7 +18,8 @@ use crate::work::{Plan, Planning, Running, failure, planning, running};
 pub(crate) struct DirList(pub Arc<Undo>);
 
 /// List a folder, hidden entries included, with sizes and dates.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(path = Path)]
 pub(crate) struct Args {
     path: String,
 }
@@ -38,7 +36,9 @@ struct Entry {
 impl Tool for DirList {
     const NAME: &'static str = "dir_list";
     const GROUP: Group = Group::Files;
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Reads;
+    const ICON: Icon = Icon::Folder;
+    const RANK: Option<u8> = Some(7);
     type Args = Args;
     type Plan = Plan<PathBuf>;
 

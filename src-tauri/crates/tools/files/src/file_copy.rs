@@ -1,12 +1,8 @@
 use std::{io, sync::Arc};
 
-use deskhand_tool::{Approved, Group, Output, PlanCx, RunCx, Tool, ToolError};
-use deskhand_undo::{
-    Undo,
-    disk::{self, Slot},
-};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_fs::disk::{self, Slot};
+use deskhand_tool::prelude::*;
+use deskhand_undo::Undo;
 
 use crate::{
     survey::Survey,
@@ -17,12 +13,15 @@ use crate::{
 pub(crate) struct FileCopy(pub Arc<Undo>);
 
 /// Copy files and folders, making the folders on the way.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
 pub(crate) struct Args(Request);
 
 impl Tool for FileCopy {
     const NAME: &'static str = "file_copy";
     const GROUP: Group = Group::Files;
+    const ROLE: Role = Role::Acts;
+    const ICON: Icon = Icon::Folder;
+    const TITLES: &[&str] = &["Copy {path} to {destination}"];
     type Args = Args;
     type Plan = Plan<Transfers>;
 

@@ -1,11 +1,8 @@
 use std::{path::PathBuf, sync::Arc};
 
-use deskhand_tool::{
-    Approved, Description, Effect, Group, Output, PlanCx, RunCx, Tool, ToolError, visible,
-};
-use deskhand_undo::{Coverage, Undo, disk::Slot};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_fs::disk::Slot;
+use deskhand_tool::{prelude::*, visible};
+use deskhand_undo::{Coverage, Undo};
 use serde_json::json;
 
 use crate::{
@@ -16,7 +13,8 @@ use crate::{
 pub(crate) struct FileDelete(pub Arc<Undo>);
 
 /// Delete a file, a link or a folder.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(path = Path)]
 pub(crate) struct Args {
     path: String,
     /// Needed for a folder that is not empty.
@@ -33,6 +31,9 @@ pub(crate) struct Deletion {
 impl Tool for FileDelete {
     const NAME: &'static str = "file_delete";
     const GROUP: Group = Group::Files;
+    const ROLE: Role = Role::Acts;
+    const ICON: Icon = Icon::Trash;
+    const TITLES: &[&str] = &["Delete {path}"];
     type Args = Args;
     type Plan = Plan<Deletion>;
 

@@ -1,14 +1,10 @@
 use std::sync::Arc;
 
-use deskhand_tool::{
-    Approved, Description, Group, Output, PlanCx, RunCx, Tool, ToolError, Undoable,
-};
+use deskhand_fs::Format;
+use deskhand_tool::{Undoable, prelude::*};
 use deskhand_undo::Undo;
-use schemars::JsonSchema;
-use serde::Deserialize;
 
 use crate::{
-    format::Format,
     missing,
     replace::{Edit, replace},
     rewrite::{How, Original, Rewrite},
@@ -18,7 +14,8 @@ use crate::{
 pub(crate) struct FileEdit(pub Arc<Undo>);
 
 /// Replace exact text in a file. Edits apply in order; each must match once, or nothing is written.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(path = Path, encoding = Setting)]
 pub(crate) struct Args {
     path: String,
     edits: Vec<Edit>,
@@ -32,6 +29,9 @@ type Editing = Result<Rewrite, ToolError>;
 impl Tool for FileEdit {
     const NAME: &'static str = "file_edit";
     const GROUP: Group = Group::Files;
+    const ROLE: Role = Role::Acts;
+    const ICON: Icon = Icon::Edit;
+    const RANK: Option<u8> = Some(5);
     type Args = Args;
     type Plan = Plan<Editing>;
 

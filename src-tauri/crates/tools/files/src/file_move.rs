@@ -1,12 +1,8 @@
 use std::{path::Path, sync::Arc};
 
-use deskhand_tool::{Approved, Group, Output, PlanCx, RunCx, Tool, ToolError, Undoable};
-use deskhand_undo::{
-    Undo,
-    disk::{self, Folder, Slot},
-};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_fs::disk::{self, Folder, Slot};
+use deskhand_tool::{Undoable, prelude::*};
+use deskhand_undo::Undo;
 
 use crate::{
     transfer::{Kind, Request, Transfer, Transfers},
@@ -16,12 +12,15 @@ use crate::{
 pub(crate) struct FileMove(pub Arc<Undo>);
 
 /// Move or rename files and folders, making the folders on the way.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
 pub(crate) struct Args(Request);
 
 impl Tool for FileMove {
     const NAME: &'static str = "file_move";
     const GROUP: Group = Group::Files;
+    const ROLE: Role = Role::Acts;
+    const ICON: Icon = Icon::Folder;
+    const TITLES: &[&str] = &["Move {path} to {destination}"];
     type Args = Args;
     type Plan = Plan<Transfers>;
 

@@ -5,19 +5,14 @@ use std::{
     sync::Arc,
 };
 
-use deskhand_tool::{
-    Approved, Description, Effect, Group, Output, Picture, PlanCx, RunCx, Tool, ToolError, counted,
-    limits, size,
-};
-use deskhand_undo::{Undo, disk::Slot};
+use deskhand_fs::{Format, disk::Slot};
+use deskhand_tool::{Picture, counted, limits, prelude::*, size};
+use deskhand_undo::Undo;
 use image::ImageFormat;
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::json;
 use tokio::runtime::Handle;
 
 use crate::{
-    format::Format,
     notebook,
     page::{Page, Window, page},
     work::{Plan, Planning, Running, failure, planning, require_file, running},
@@ -29,7 +24,8 @@ const NOTES_BYTES: usize = 320;
 pub(crate) struct FileRead(pub Arc<Undo>);
 
 /// Read a text file as numbered lines, or an image, a PDF or a notebook.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(path = Path, offset = Part, limit = Part, encoding = Setting)]
 pub(crate) struct Args {
     path: String,
     /// The first line, from 1. Negative counts from the end.
@@ -51,7 +47,10 @@ pub(crate) struct Reading {
 impl Tool for FileRead {
     const NAME: &'static str = "file_read";
     const GROUP: Group = Group::Files;
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Reads;
+    const ICON: Icon = Icon::File;
+    const TITLES: &[&str] = &["Read {path}"];
+    const RANK: Option<u8> = Some(1);
     type Args = Args;
     type Plan = Plan<Reading>;
 
@@ -268,15 +267,17 @@ impl Reading {
             _ => format!("lines {range}"),
         };
         let name = cx.places.short(&self.path);
-        Output::new(format!("Read {name}, {extent}"), text).data(json!({
-            "path": self.path.to_string_lossy(),
-            "content": content,
-            "first_line": first,
-            "total_lines": page.total,
-            "next_offset": next,
-            "has_cut_lines": page.lines.iter().any(|line| line.cut > 0),
-            "encoding": encoding,
-        }))
+        Output::new(format!("Read {name}, {extent}"), text)
+            .done(Done::part_if(next.is_some()))
+            .data(json!({
+                "path": self.path.to_string_lossy(),
+                "content": content,
+                "first_line": first,
+                "total_lines": page.total,
+                "next_offset": next,
+                "has_cut_lines": page.lines.iter().any(|line| line.cut > 0),
+                "encoding": encoding,
+            }))
     }
 }
 

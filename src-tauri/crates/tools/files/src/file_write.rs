@@ -1,12 +1,11 @@
 use std::sync::Arc;
 
-use deskhand_tool::{Approved, Group, Output, PlanCx, RunCx, Tool, ToolError};
+use deskhand_fs::Format;
+use deskhand_tool::prelude::*;
 use deskhand_undo::Undo;
-use schemars::JsonSchema;
-use serde::Deserialize;
+use serde_json::{Map, Value};
 
 use crate::{
-    format::Format,
     rewrite::{How, Original, Rewrite, within_limit},
     work::{Plan, Planning, planning, running},
 };
@@ -14,7 +13,8 @@ use crate::{
 pub(crate) struct FileWrite(pub Arc<Undo>);
 
 /// Write a text file, making its folders. An existing file keeps its encoding and line ends.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(path = Path, content = Content, encoding = Setting)]
 pub(crate) struct Args {
     path: String,
     content: String,
@@ -24,7 +24,7 @@ pub(crate) struct Args {
     encoding: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema, Arguments)]
 #[serde(rename_all = "snake_case")]
 enum Mode {
     Overwrite,
@@ -35,8 +35,19 @@ enum Mode {
 impl Tool for FileWrite {
     const NAME: &'static str = "file_write";
     const GROUP: Group = Group::Files;
+    const ROLE: Role = Role::Writes;
+    const ICON: Icon = Icon::Edit;
+    const TITLES: &[&str] = &["Write {path}"];
+    const RANK: Option<u8> = Some(3);
     type Args = Args;
     type Plan = Plan<Rewrite>;
+
+    fn role_of(given: &Map<String, Value>) -> Role {
+        match given.get("mode").is_none_or(|mode| mode == "overwrite") {
+            true => Self::ROLE,
+            false => Role::Acts,
+        }
+    }
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {
         planning(&self.0, cx, |cx| plan(args, cx)).await

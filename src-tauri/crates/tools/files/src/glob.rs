@@ -1,12 +1,8 @@
 use std::{cmp::Reverse, path::PathBuf, sync::Arc, time::SystemTime};
 
-use deskhand_tool::{
-    Approved, Group, Output, PlanCx, RunCx, Tool, ToolError, counted, limits, shortened, visible,
-};
+use deskhand_tool::{counted, limits, prelude::*, shortened, visible};
 use deskhand_undo::Undo;
 use globset::GlobMatcher;
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::json;
 
 use crate::{
@@ -17,7 +13,8 @@ use crate::{
 pub(crate) struct Glob(pub Arc<Undo>);
 
 /// Find files by a pattern such as src/**/*.{js,ts}. One that ends in / finds folders.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(pattern = Plain, path = Path)]
 pub(crate) struct Args {
     pattern: String,
     /// The folder to start from.
@@ -29,7 +26,7 @@ pub(crate) struct Args {
     include_ignored: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema, Arguments)]
 #[serde(rename_all = "snake_case")]
 enum Sort {
     Modified,
@@ -45,7 +42,9 @@ pub(crate) struct Finding {
 impl Tool for Glob {
     const NAME: &'static str = "glob";
     const GROUP: Group = Group::Files;
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Reads;
+    const ICON: Icon = Icon::Search;
+    const RANK: Option<u8> = Some(11);
     type Args = Args;
     type Plan = Plan<Finding>;
 
@@ -140,8 +139,11 @@ impl Finding {
             counted(total, noun),
             shortened(&pattern, 60)
         );
-        let data = json!({ "paths": paths, "total": total, "complete": found.is_whole && total == paths.len() });
-        Ok(Output::new(summary, text + &found.notes).data(data))
+        let is_whole = found.is_whole && total == paths.len();
+        let data = json!({ "paths": paths, "total": total, "complete": is_whole });
+        Ok(Output::new(summary, text + &found.notes)
+            .data(data)
+            .done(Done::part_if(!is_whole)))
     }
 
     fn finds_folders(&self) -> bool {

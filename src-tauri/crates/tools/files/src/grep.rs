@@ -3,12 +3,8 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use deskhand_tool::{
-    Approved, Group, Output, PlanCx, RunCx, Tool, ToolError, counted, limits, shortened, visible,
-};
+use deskhand_tool::{counted, limits, prelude::*, shortened, visible};
 use deskhand_undo::Undo;
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::{
@@ -23,7 +19,8 @@ const MOST_CONTEXT: usize = 100;
 pub(crate) struct Grep(pub Arc<Undo>);
 
 /// Search files for lines that match a regular expression.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(pattern = Plain, path = Path, glob = Plain, max_results = Part)]
 pub(crate) struct Args {
     pattern: String,
     /// A folder or a file.
@@ -45,7 +42,7 @@ pub(crate) struct Args {
     include_ignored: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema, Arguments)]
 #[serde(rename_all = "snake_case")]
 enum Mode {
     Content,
@@ -63,7 +60,9 @@ pub(crate) struct Search {
 impl Tool for Grep {
     const NAME: &'static str = "grep";
     const GROUP: Group = Group::Files;
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Reads;
+    const ICON: Icon = Icon::Search;
+    const RANK: Option<u8> = Some(10);
     type Args = Args;
     type Plan = Plan<Search>;
 
@@ -141,8 +140,9 @@ impl Search {
         } else if mode == Mode::Count {
             notes += &format!("\n[{extent}]");
         }
+        let is_whole = is_whole && total == matches.len();
         let data = json!({
-            "complete": is_whole && total == matches.len(),
+            "complete": is_whole,
             "matches": matches,
             "total_files": files.len(),
             "total_lines": (mode != Mode::FilesWithMatches).then_some(lines),
@@ -151,7 +151,9 @@ impl Search {
             "Searched for {}: {extent}",
             shortened(&self.args.pattern, 60)
         );
-        Ok(Output::new(summary, text + &notes).data(data))
+        Ok(Output::new(summary, text + &notes)
+            .data(data)
+            .done(Done::part_if(!is_whole)))
     }
 
     fn count(

@@ -15,7 +15,6 @@ mod file_edit;
 mod file_move;
 mod file_read;
 mod file_write;
-mod format;
 #[cfg(feature = "fuzzing")]
 pub mod fuzzing;
 mod glob;

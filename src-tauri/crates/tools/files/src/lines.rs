@@ -6,8 +6,8 @@ use std::{
     path::Path,
 };
 
+use deskhand_fs::text::encoding_of;
 use deskhand_tool::{ToolError, limits};
-use deskhand_undo::text::encoding_of;
 use encoding_rs::{Encoding, UTF_8};
 use grep_matcher::{LineTerminator, Matcher};
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};

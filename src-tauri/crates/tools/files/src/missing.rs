@@ -5,8 +5,8 @@ use std::{
     time::Duration,
 };
 
+use deskhand_fs::disk::Folder;
 use deskhand_tool::{Decision, Effect, ToolError};
-use deskhand_undo::disk::Folder;
 
 use crate::{
     walk::{Clock, Walk},

@@ -2,11 +2,9 @@
 
 use std::io::{self, Read};
 
+use deskhand_fs::{LineEnd, disk::Stop};
 use deskhand_tool::limits::READ_LINE_CHARACTERS;
-use deskhand_undo::disk::Stop;
 use encoding_rs::Encoding;
-
-use crate::format::LineEnd;
 
 const CHUNK: usize = 64 << 10;
 /// For a line's number, and the note on a line that is cut.

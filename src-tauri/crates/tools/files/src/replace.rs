@@ -2,17 +2,17 @@
 
 use std::ops::Range;
 
+use deskhand_fs::LineEnd;
 use deskhand_tool::{ToolError, limits, shortened, size};
 use schemars::JsonSchema;
 use serde::Deserialize;
-
-use crate::format::LineEnd;
 
 const LINES_NAMED: usize = 10;
 const LINES_QUOTED: usize = 20;
 const CHARACTERS_COMPARED: usize = 200;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, deskhand_tool::Arguments)]
+#[kinds(old_string = Plain, new_string = Plain)]
 pub(crate) struct Edit {
     pub old_string: String,
     new_string: String,

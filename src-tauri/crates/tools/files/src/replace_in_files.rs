@@ -1,17 +1,13 @@
 use std::{io::Read, path::PathBuf, sync::Arc};
 
-use deskhand_tool::{
-    Approved, Effect, Group, Output, PlanCx, RunCx, Tool, ToolError, counted, limits, shortened,
-};
-use deskhand_undo::{Coverage, Undo, text};
+use deskhand_fs::{LineEnd, text};
+use deskhand_tool::{counted, limits, prelude::*, shortened};
+use deskhand_undo::{Coverage, Undo};
 use regex::{Regex, RegexBuilder};
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::json;
 
 use crate::{
     batch::Batch,
-    format::LineEnd,
     lines::{PATTERN_BYTES, bad_pattern},
     replace::Plain,
     rewrite::Original,
@@ -23,7 +19,8 @@ use crate::{
 pub(crate) struct ReplaceInFiles(pub Arc<Undo>);
 
 /// Replace text in every file that has it, all or none. Skips binary and ignored files.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(pattern = Plain, replacement = Plain, path = Path, glob = Plain)]
 pub(crate) struct Args {
     pattern: String,
     replacement: String,
@@ -52,6 +49,8 @@ pub(crate) struct Replacing {
 impl Tool for ReplaceInFiles {
     const NAME: &'static str = "replace_in_files";
     const GROUP: Group = Group::Files;
+    const ROLE: Role = Role::Acts;
+    const ICON: Icon = Icon::Edit;
     type Args = Args;
     type Plan = Plan<Result<Replacing, ToolError>>;
 

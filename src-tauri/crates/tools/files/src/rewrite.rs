@@ -6,18 +6,16 @@ use std::{
 };
 
 use deskhand_documents::require_text_file;
-use deskhand_protocol::View;
-use deskhand_tool::{Description, Effect, Output, ToolError, limits, size, size_past};
-use deskhand_undo::{
-    Coverage, TextDiff,
+use deskhand_fs::{
+    Format, LineEnd, TextDiff,
     disk::{self, Slot},
 };
+use deskhand_protocol::View;
+use deskhand_tool::{Description, Effect, Output, ToolError, limits, size, size_past};
+use deskhand_undo::Coverage;
 use serde_json::json;
 
-use crate::{
-    format::{Format, LineEnd},
-    work::{Plan, Planning, Running, confirm, failure, require_file, require_writable},
-};
+use crate::work::{Plan, Planning, Running, confirm, failure, require_file, require_writable};
 
 /// A file as it was when the plan was made.
 pub(crate) struct Original {

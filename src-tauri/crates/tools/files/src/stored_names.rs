@@ -9,7 +9,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use deskhand_undo::disk::folded;
+use deskhand_fs::disk::folded;
 
 /// Each folder is listed once, however many of its files a call renames.
 #[derive(Default)]

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use deskhand_fs::disk::{self, Folder, Metadata};
 use deskhand_tool::{Effect, Places, ToolError, counted, size};
-use deskhand_undo::disk::{self, Folder, Metadata};
 
 use crate::work::failure;
 

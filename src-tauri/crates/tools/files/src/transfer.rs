@@ -6,9 +6,10 @@ use std::{
     path::{Path, PathBuf, is_separator},
 };
 
+use deskhand_fs::disk;
 use deskhand_protocol::View;
 use deskhand_tool::{Description, Effect, Output, ToolError, Undoable, counted, visible};
-use deskhand_undo::{Coverage, disk};
+use deskhand_undo::Coverage;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
@@ -19,7 +20,8 @@ use crate::{
     work::{Plan, Planning, Running, failure, require_writable},
 };
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, deskhand_tool::Arguments)]
+#[kinds(path = Path, destination = Destination)]
 pub(crate) struct Request {
     path: Option<String>,
     /// The new path, or a folder to put it in (end a new one with /).
@@ -32,7 +34,8 @@ pub(crate) struct Request {
     overwrite: bool,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, deskhand_tool::Arguments)]
+#[kinds(path = Path, destination = Destination)]
 struct Pair {
     path: String,
     destination: String,

@@ -3,12 +3,8 @@ use std::{
     sync::Arc,
 };
 
-use deskhand_tool::{
-    Approved, Group, Output, PlanCx, RunCx, Tool, ToolError, counted, limits, visible,
-};
+use deskhand_tool::{counted, limits, prelude::*, visible};
 use deskhand_undo::Undo;
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::json;
 
 use crate::{
@@ -19,7 +15,8 @@ use crate::{
 pub(crate) struct Tree(pub Arc<Undo>);
 
 /// Show a folder's structure, without what .gitignore names.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(path = Path)]
 pub(crate) struct Args {
     path: Option<String>,
     /// Default: 3.
@@ -39,7 +36,8 @@ struct Entry {
 impl Tool for Tree {
     const NAME: &'static str = "tree";
     const GROUP: Group = Group::Files;
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Reads;
+    const ICON: Icon = Icon::Search;
     type Args = Args;
     type Plan = Plan<Walk>;
 

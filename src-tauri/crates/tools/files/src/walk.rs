@@ -11,11 +11,12 @@ use std::{
     time::{Duration, Instant},
 };
 
+use deskhand_fs::disk::Folder;
 use deskhand_tool::{
     CancellationToken, Description, Effect, Restrictions, RunCx, Sieve, ToolError, counted, limits,
     lock,
 };
-use deskhand_undo::{Undo, disk::Folder};
+use deskhand_undo::Undo;
 use globset::{GlobBuilder, GlobMatcher};
 use ignore::{DirEntry, WalkBuilder, WalkState};
 

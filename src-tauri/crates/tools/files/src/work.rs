@@ -6,28 +6,15 @@ use std::{
     sync::Arc,
 };
 
+use deskhand_fs::disk::{self, Metadata};
+pub(crate) use deskhand_tool::Plan;
 use deskhand_tool::{
-    CancellationToken, Decision, Describe, Description, Effect, Origin, Output, Permissions,
-    Places, PlanCx, RunCx, Sieve, ToolError, blocking,
+    CancellationToken, Decision, Effect, Origin, Output, Permissions, Places, PlanCx, RunCx, Sieve,
+    ToolError, blocking,
 };
-use deskhand_undo::{
-    Coverage, Undo,
-    disk::{self, Metadata},
-};
+use deskhand_undo::{Coverage, Undo};
 
 use crate::missing;
-
-/// What the user is shown, and what `run` needs to do just that.
-pub(crate) struct Plan<T> {
-    pub description: Description,
-    pub work: T,
-}
-
-impl<T> Describe for Plan<T> {
-    fn describe(&self) -> Description {
-        self.description.clone()
-    }
-}
 
 /// The result of a change that does not fit. It went through the gate, since it reveals text.
 pub(crate) fn misfit(summary: String, error: ToolError) -> Output {

@@ -35,7 +35,7 @@ mod linux {
     use deskhand_commands::{Commands, Mode, Needs, Plan, Request, What};
     use deskhand_kit::rig::Rig;
     use deskhand_process::{Command, Confinement, Reach};
-    use deskhand_tool::{Approved, Group, Output, PlanCx, RunCx, Tool, ToolError, size};
+    use deskhand_tool::{prelude::*, size};
     use deskhand_undo::Undo;
     use serde_json::json;
 
@@ -47,13 +47,16 @@ mod linux {
     /// `shell`, with a clock on its plan, where the search is, and on its run, where undo is.
     struct Timed(Commands, Arc<Mutex<[Duration; 2]>>);
 
-    #[derive(serde::Deserialize, schemars::JsonSchema)]
+    #[derive(serde::Deserialize, schemars::JsonSchema, Arguments)]
+    #[kinds(command = Shell)]
     struct Args {
         command: String,
     }
 
     impl Tool for Timed {
         const NAME: &'static str = "timed";
+        const ROLE: Role = Role::Runs;
+        const ICON: Icon = Icon::Terminal;
         const GROUP: Group = Group::Shell;
         type Args = Args;
         type Plan = Plan;

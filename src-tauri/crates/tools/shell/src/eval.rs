@@ -1,11 +1,12 @@
 use deskhand_commands::{Language, Mode, Request, What, command_args};
-use deskhand_tool::ToolError;
+use deskhand_tool::prelude::*;
 
-crate::command_tool!(Eval, "eval");
+crate::command_tool!(Eval, "eval", Role::Runs;);
 
 command_args! {
     /// Run code in a fresh interpreter in the workspace, and return what it prints. Sandboxed like
     /// `shell`.
+    #[kinds(code = Code, timeout = Setting)]
     struct Args {
         language: Language,
         code: String,

@@ -1,10 +1,14 @@
 use deskhand_commands::{Mode, Request, What, command_args};
-use deskhand_tool::ToolError;
+use deskhand_tool::prelude::*;
 
-crate::command_tool!(Exec, "exec");
+crate::command_tool! {
+    Exec, "exec", Role::Runs;
+    const TITLES: &[&str] = &["Run {command} {args}", "Run {command}"];
+}
 
 command_args! {
     /// Run one program in the workspace, with no shell. Sandboxed like `shell`.
+    #[kinds(command = Plain, args = CommandWord, timeout = Setting)]
     struct Args {
         /// The program alone.
         command: String,

@@ -25,32 +25,23 @@ pub fn register(registry: &mut Registry, commands: &Commands) {
 
 /// Makes a tool of a struct that holds [`Commands`], beside an `Args` with `into_request`.
 macro_rules! command_tool {
-    ($tool:ident, $name:literal $(, unavailable: $why:expr)?) => {
+    ($tool:ident, $name:literal, $role:expr; $($more:item)*) => {
         pub(crate) struct $tool(pub deskhand_commands::Commands);
 
-        impl deskhand_tool::Tool for $tool {
+        impl Tool for $tool {
             const NAME: &'static str = $name;
-            const GROUP: deskhand_tool::Group = deskhand_tool::Group::Shell;
+            const GROUP: Group = Group::Shell;
+            const ROLE: Role = $role;
+            const ICON: Icon = Icon::Terminal;
             type Args = Args;
             type Plan = deskhand_commands::Plan;
+            $($more)*
 
-            $(fn unavailable(&self) -> Option<String> {
-                $why
-            })?
-
-            async fn plan(
-                &self,
-                args: Args,
-                cx: &deskhand_tool::PlanCx,
-            ) -> Result<Self::Plan, ToolError> {
+            async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {
                 Self::Plan::new(&self.0, args.into_request()?, cx).await
             }
 
-            async fn run(
-                &self,
-                plan: deskhand_tool::Approved<Self::Plan>,
-                cx: &deskhand_tool::RunCx,
-            ) -> Result<deskhand_tool::Output, ToolError> {
+            async fn run(&self, plan: Approved<Self::Plan>, cx: &RunCx) -> Result<Output, ToolError> {
                 plan.into_plan().run(cx).await
             }
         }

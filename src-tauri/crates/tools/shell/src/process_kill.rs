@@ -1,12 +1,11 @@
 use deskhand_commands::{Chosen, Commands, Id};
-use deskhand_tool::{Approved, Group, Output, PlanCx, RunCx, Tool, ToolError};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::prelude::*;
 
 pub(crate) struct ProcessKill(pub Commands);
 
 /// End a background process and all that it started.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(id = Plain)]
 pub(crate) struct Args {
     id: Id,
 }
@@ -14,6 +13,8 @@ pub(crate) struct Args {
 impl Tool for ProcessKill {
     const NAME: &'static str = "process_kill";
     const GROUP: Group = Group::Shell;
+    const ROLE: Role = Role::Acts;
+    const ICON: Icon = Icon::Terminal;
     const ASKS: bool = false;
     type Args = Args;
     type Plan = Chosen;

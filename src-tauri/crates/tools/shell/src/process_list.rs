@@ -1,17 +1,12 @@
 use deskhand_commands::Commands;
 use deskhand_protocol::View;
-use deskhand_tool::{
-    Approved, Describe, Description, Group, Output, PlanCx, RunCx, Tool, ToolError, counted,
-    shortened,
-};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{counted, prelude::*, shortened};
 use serde_json::json;
 
 pub(crate) struct ProcessList(pub Commands);
 
 /// List this chat's background processes.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
 pub(crate) struct Args {}
 
 impl Describe for Args {
@@ -23,7 +18,8 @@ impl Describe for Args {
 impl Tool for ProcessList {
     const NAME: &'static str = "process_list";
     const GROUP: Group = Group::Shell;
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Reads;
+    const ICON: Icon = Icon::Terminal;
     const ASKS: bool = false;
     type Args = Args;
     type Plan = Args;

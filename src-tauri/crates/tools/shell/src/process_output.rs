@@ -1,12 +1,11 @@
 use deskhand_commands::{Chosen, Commands, Id, Mode};
-use deskhand_tool::{Approved, Group, Output, PlanCx, RunCx, Tool, ToolError};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::prelude::*;
 
 pub(crate) struct ProcessOutput(pub Commands);
 
 /// Return a background process's status, and its output since the last read.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(id = Plain)]
 pub(crate) struct Args {
     id: Id,
     /// Seconds to wait for new output or the end.
@@ -16,7 +15,8 @@ pub(crate) struct Args {
 impl Tool for ProcessOutput {
     const NAME: &'static str = "process_output";
     const GROUP: Group = Group::Shell;
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Reads;
+    const ICON: Icon = Icon::Terminal;
     const ASKS: bool = false;
     type Args = Args;
     type Plan = Chosen;

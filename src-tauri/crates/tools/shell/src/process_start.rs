@@ -1,11 +1,12 @@
 use deskhand_commands::{Mode, Request, What, command_args};
-use deskhand_tool::ToolError;
+use deskhand_tool::prelude::*;
 
-crate::command_tool!(ProcessStart, "process_start");
+crate::command_tool!(ProcessStart, "process_start", Role::Acts;);
 
 command_args! {
     /// Start one program in the background, and return its id. Sandboxed like `shell`; a server
     /// needs `network` to be reached.
+    #[kinds(command = Plain, args = CommandWord, name = Plain)]
     struct Args {
         /// The program alone.
         command: String,

@@ -1,11 +1,20 @@
 use deskhand_commands::{Mode, Request, What, command_args};
-use deskhand_tool::ToolError;
+use deskhand_tool::prelude::*;
 
-crate::command_tool!(Shell, "shell", unavailable: deskhand_commands::why_no_bash());
+crate::command_tool! {
+    Shell, "shell", Role::Runs;
+    const TITLES: &[&str] = &["Run {command}"];
+    const RANK: Option<u8> = Some(2);
+
+    fn unavailable(&self) -> Option<String> {
+        deskhand_commands::why_no_bash()
+    }
+}
 
 command_args! {
     /// Run bash text. Folder and variables persist. No input. Sandboxed: no network, and reads
     /// and writes only in the workspace and $TMPDIR, unless you ask for more.
+    #[kinds(command = Shell, timeout = Setting)]
     struct Args {
         command: String,
         /// Seconds; 120 by default.

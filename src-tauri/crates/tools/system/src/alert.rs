@@ -1,12 +1,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use deskhand_tool::{
-    Approved, Describe, Description, Group, Output, PlanCx, RunCx, Tool, ToolError, limits,
-    shortened, visible,
-};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{limits, prelude::*, shortened, visible};
 use serde_json::json;
 
 use crate::{Result, heading, message, notify, on_thread};
@@ -80,7 +75,8 @@ impl Alerts for ByNotification {
 pub struct ShowAlert(pub Arc<dyn Alerts>);
 
 /// Shows a message with buttons, and gives the one pressed. It grants no permission.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(message = Content, title = Plain, buttons = Plain)]
 pub struct Args {
     message: String,
     title: Option<String>,
@@ -98,6 +94,8 @@ impl Describe for Alert {
 impl Tool for ShowAlert {
     const NAME: &'static str = "alert";
     const GROUP: Group = Group::System;
+    const ROLE: Role = Role::Acts;
+    const ICON: Icon = Icon::Bell;
     const ASKS: bool = false;
     type Args = Args;
     type Plan = Alert;

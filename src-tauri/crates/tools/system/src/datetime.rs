@@ -1,12 +1,8 @@
-use deskhand_tool::{
-    Approved, Describe, Description, Group, Output, PlanCx, RunCx, Tool, ToolError, shortened,
-};
+use deskhand_tool::{prelude::*, shortened};
 use jiff::{
     Timestamp, ZonedDateTime,
     tz::{self, TimeZone},
 };
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::json;
 
 use crate::Result;
@@ -14,7 +10,8 @@ use crate::Result;
 pub struct Datetime;
 
 /// The date and time now, with the weekday.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(timezone = Plain)]
 pub struct Args {
     #[serde(default)]
     format: Format,
@@ -22,7 +19,7 @@ pub struct Args {
     timezone: Option<String>,
 }
 
-#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema, Arguments)]
 #[serde(rename_all = "lowercase")]
 enum Format {
     #[default]
@@ -43,7 +40,9 @@ impl Describe for Plan {
 impl Tool for Datetime {
     const NAME: &'static str = "datetime";
     const GROUP: Group = Group::System;
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Computes;
+    const ICON: Icon = Icon::Wrench;
+    const RANK: Option<u8> = Some(17);
     const ASKS: bool = false;
     type Args = Args;
     type Plan = Plan;

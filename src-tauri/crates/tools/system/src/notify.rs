@@ -1,10 +1,5 @@
-use deskhand_tool::{
-    Approved, Describe, Description, Group, Output, PlanCx, RunCx, Tool, ToolError, limits,
-    shortened,
-};
+use deskhand_tool::{limits, prelude::*, shortened};
 use notify_rust::Notification;
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::json;
 
 use crate::{Result, heading, is_set, message, on_thread};
@@ -14,7 +9,8 @@ pub const SERVICE: &str = "the notification service";
 pub struct Notify;
 
 /// Shows a desktop notification.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(message = Content, title = Plain, subtitle = Plain, sound = Plain)]
 pub struct Args {
     message: String,
     title: Option<String>,
@@ -48,6 +44,8 @@ impl Describe for Plan {
 impl Tool for Notify {
     const NAME: &'static str = "notify";
     const GROUP: Group = Group::System;
+    const ROLE: Role = Role::Acts;
+    const ICON: Icon = Icon::Bell;
     const ASKS: bool = false;
     type Args = Args;
     type Plan = Plan;

@@ -3,12 +3,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use deskhand_tool::{
-    Approved, CancellationToken, Describe, Description, Group, Output, PlanCx, RunCx, Tool,
-    ToolError, counted, limits, shortened,
-};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{CancellationToken, counted, limits, prelude::*, shortened};
 use serde_json::json;
 use tts::{Tts, Voice};
 
@@ -24,7 +19,8 @@ const FASTEST: f32 = 450.0;
 pub struct Speak;
 
 /// Says something aloud, and returns when it has been said.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(message = Content, voice = Plain)]
 pub struct Args {
     message: String,
     /// A voice's name, or a language such as `fr`.
@@ -42,6 +38,8 @@ impl Describe for Args {
 impl Tool for Speak {
     const NAME: &'static str = "speak";
     const GROUP: Group = Group::System;
+    const ROLE: Role = Role::Acts;
+    const ICON: Icon = Icon::Speaker;
     const ASKS: bool = false;
     type Args = Args;
     type Plan = Args;

@@ -1,10 +1,6 @@
 use std::thread;
 
-use deskhand_tool::{
-    Approved, Describe, Description, Group, Output, PlanCx, RunCx, Tool, ToolError, limits, size,
-};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{limits, prelude::*, size};
 use serde_json::{Map, Value, json};
 use sysinfo::{Disks, Networks, ProcessRefreshKind, ProcessesToUpdate, System};
 
@@ -16,13 +12,13 @@ const TOP: usize = 10;
 pub struct SystemInfo;
 
 /// Facts about this computer.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
 pub struct Args {
     #[serde(default)]
     category: Category,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema, Arguments)]
 #[serde(rename_all = "lowercase")]
 enum Category {
     #[default]
@@ -58,7 +54,8 @@ impl Describe for Args {
 impl Tool for SystemInfo {
     const NAME: &'static str = "system_info";
     const GROUP: Group = Group::System;
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Reads;
+    const ICON: Icon = Icon::Computer;
     const ASKS: bool = false;
     type Args = Args;
     type Plan = Args;

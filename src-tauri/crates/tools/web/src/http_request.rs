@@ -1,11 +1,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use deskhand_net::{Method, Planned, Request};
-use deskhand_tool::{
-    Approved, Description, Group, Output, PlanCx, RunCx, Tool, ToolError, limits, size,
-};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{limits, prelude::*, size};
 use serde_json::{Map, Value, json};
 
 use crate::{
@@ -16,7 +12,8 @@ use crate::{
 pub(crate) struct HttpRequest(pub Arc<Web>);
 
 /// Send an HTTP request, and return its status, headers and raw body.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(url = Url, method = Setting, headers = Plain, body = Content)]
 pub(crate) struct Args {
     url: String,
     /// Default: GET.
@@ -31,6 +28,8 @@ pub(crate) struct Args {
 impl Tool for HttpRequest {
     const NAME: &'static str = "http_request";
     const GROUP: Group = Group::Web;
+    const ROLE: Role = Role::Acts;
+    const ICON: Icon = Icon::Globe;
     type Args = Args;
     type Plan = Plan<(Method, Planned)>;
 
@@ -118,11 +117,14 @@ impl Tool for HttpRequest {
             .as_deref()
             .and_then(|body| serde_json::from_str::<Value>(body).ok());
         let mut data = json!({ "status": reply.status.as_u16(), "url": reply.url.as_str(), "headers": headers, "body": body, "json": parsed });
+        let mut done = Done::Whole;
         if !method.is_safe() && reply.status.as_u16() >= 400 {
+            done = Done::Refused;
             data["error"] = json!(deskhand_tool::ErrorKind::Failed);
         }
         Ok(Output {
             private: reply.is_personal,
+            done,
             ..Output::new(
                 format!("Sent {method} to {}: {}", request.site(), reply.status),
                 text,

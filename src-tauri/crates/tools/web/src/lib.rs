@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use deskhand_net::Http;
-use deskhand_tool::{Describe, Description, Registry, RunCx, ToolError};
+use deskhand_tool::{Plan, Registry, RunCx, ToolError};
 use deskhand_undo::Undo;
 pub use html::intercept;
 pub use settings::{KEYED_SERVICES, KeyedService, WebSettings};
@@ -68,18 +68,6 @@ pub fn register(registry: &mut Registry, web: Web) {
     registry.register(download::Download(web.clone()));
     registry.register(dns::Dns(web.clone()));
     registry.register(weather::Weather(web));
-}
-
-/// What the user is shown, and what `run` needs to do just that.
-struct Plan<T> {
-    description: Description,
-    work: T,
-}
-
-impl<T> Describe for Plan<T> {
-    fn describe(&self) -> Description {
-        self.description.clone()
-    }
 }
 
 /// `text` without its outer spaces, if it is of a length that a service takes.

@@ -1,8 +1,8 @@
 //! An answer's body as something to read, whatever its type and encoding.
 
+use deskhand_fs::text::{declared, encoding_of};
 use deskhand_net::Reply;
 use deskhand_tool::{Picture, ToolError, size};
-use deskhand_undo::text::encoding_of;
 use encoding_rs::{Encoding, UTF_8};
 
 use crate::html::{self, Readable};
@@ -90,22 +90,4 @@ pub(crate) fn decoded(bytes: &[u8], in_header: Option<&'static Encoding>) -> Opt
             .unwrap_or_else(|| stated.unwrap_or(guessed).decode(bytes).0)
             .into_owned(),
     )
-}
-
-/// In `<meta charset>`, `<meta http-equiv>` or `<?xml encoding>`.
-fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
-    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(8192)]).to_lowercase();
-    let mut tags = start
-        .split('<')
-        .filter(|tag| tag.starts_with("meta") || tag.starts_with("?xml"));
-    tags.find_map(|tag| {
-        let tag = tag.split('>').next()?;
-        let (_, value) = tag.split_once("charset").or(tag.split_once("encoding"))?;
-        let label = value
-            .trim_start_matches(['=', '"', '\'', ' '])
-            .split(['"', '\'', ' ', ';', '/'])
-            .next()?;
-        // A declaration that could be read as ASCII is not in UTF-16.
-        Encoding::for_label_no_replacement(label.as_bytes()).map(Encoding::output_encoding)
-    })
 }

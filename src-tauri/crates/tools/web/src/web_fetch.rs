@@ -2,11 +2,7 @@ use std::{sync::Arc, time::Instant};
 
 use deskhand_net::{Planned, Request};
 use deskhand_protocol::Source;
-use deskhand_tool::{
-    Approved, Description, Group, Output, PlanCx, RunCx, Tool, ToolError, shortened,
-};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{prelude::*, shortened};
 use serde_json::json;
 
 use crate::{Plan, Web, memory::Memory, page::Page};
@@ -14,7 +10,8 @@ use crate::{Plan, Web, memory::Memory, page::Page};
 pub(crate) struct WebFetch(pub Arc<Web>, pub Arc<Memory>);
 
 /// Read a web page or a PDF as Markdown, without cookies or JavaScript.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(url = Url, prompt = Plain)]
 pub(crate) struct Args {
     url: String,
     /// Return only this, extracted by a model.
@@ -27,7 +24,9 @@ pub(crate) struct Args {
 impl Tool for WebFetch {
     const NAME: &'static str = "web_fetch";
     const GROUP: Group = Group::Web;
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Reads;
+    const ICON: Icon = Icon::Globe;
+    const RANK: Option<u8> = Some(8);
     type Args = Args;
     type Plan = Plan<(Planned, Args)>;
 

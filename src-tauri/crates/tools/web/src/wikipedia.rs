@@ -1,11 +1,7 @@
 use std::sync::Arc;
 
 use deskhand_net::{Planned, Reply, Request};
-use deskhand_tool::{
-    Approved, Description, Group, Output, PlanCx, RunCx, Tool, ToolError, shortened,
-};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{prelude::*, shortened};
 use serde_json::Value;
 
 use crate::{
@@ -18,7 +14,8 @@ use crate::{
 pub(crate) struct Wikipedia(pub Arc<Web>, pub Arc<Memory>);
 
 /// Search Wikipedia. The best match comes with its introduction.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(query = Plain, language = Setting)]
 pub(crate) struct Args {
     query: String,
     /// A code such as de. Default: en.
@@ -34,7 +31,8 @@ pub(crate) struct Search {
 impl Tool for Wikipedia {
     const NAME: &'static str = "wikipedia";
     const GROUP: Group = Group::Web;
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Reads;
+    const ICON: Icon = Icon::Globe;
     type Args = Args;
     type Plan = Plan<Search>;
 

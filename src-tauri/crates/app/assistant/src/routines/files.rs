@@ -43,7 +43,7 @@ impl Assistant {
             last_run: self.book(|book| book.runs(name, 1))?.pop(),
             ..RoutineInfo::default()
         };
-        match text.and_then(|text| Routine::parse(&text, &file)) {
+        match text.and_then(|text| Routine::parse(&text, &file, &self.tools.all)) {
             Err(problem) => info.problem = Some(problem),
             Ok(routine) => {
                 (info.params, info.steps) = (routine.param_infos(), routine.outline());
@@ -100,7 +100,7 @@ impl Assistant {
     pub(super) fn load_routine(&self, name: &str) -> Result<Routine, Error> {
         let file = self.existing_routine(name)?;
         read_text(&file)
-            .and_then(|text| Routine::parse(&text, &file))
+            .and_then(|text| Routine::parse(&text, &file, &self.tools.all))
             .map_err(Error::Failed)
     }
 
@@ -120,7 +120,8 @@ impl Assistant {
             )));
         }
         let file = self.routine_file(name)?;
-        Routine::parse(text, Path::new(&format!("{name}.toml"))).map_err(Error::Failed)?;
+        Routine::parse(text, Path::new(&format!("{name}.toml")), &self.tools.all)
+            .map_err(Error::Failed)?;
         Ok(file)
     }
 

@@ -145,7 +145,7 @@ impl Assistant {
             && steps.iter().any(uses_desktop)
             && !steps.iter().any(|step| step.is("own_desk"))
         {
-            steps.insert(0, Step::of("own_desk"));
+            steps.insert(0, Step::of("own_desk", &self.tools.all));
         }
         Ok(recording)
     }
@@ -162,11 +162,6 @@ impl Assistant {
             .folders
             .places(self.store.chat(chat)?.workspace.as_ref())?;
         let tools = &self.tools.all;
-        let read_only: Vec<String> = tools
-            .names()
-            .into_iter()
-            .filter(|name| tools.is_read_only_tool(name))
-            .collect();
         let secrets = self.chat_secrets.of(chat);
         let secrets = secrets.with_stand_ins(&self.store.secrets_of(chat)?);
         let mut entries = entries.to_vec();
@@ -180,7 +175,7 @@ impl Assistant {
             params,
             taken: Vec::new(),
             places: &places,
-            read_only: &read_only,
+            registry: tools,
         })
         .map_err(Error::Failed)
     }

@@ -10,6 +10,6 @@ mod retelling;
 mod size;
 
 pub(crate) use compaction::{Compactor, SUMMARY_PROMPT};
-pub(crate) use offer::{Offer, RUN_SCRIPT, USE_TOOL};
+pub(crate) use offer::{Offer, USE_TOOL};
 pub(crate) use retelling::{digest, ends, retell};
 pub(crate) use size::Window;

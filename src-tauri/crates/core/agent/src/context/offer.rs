@@ -1,37 +1,16 @@
 //! The system prompt and the tools that are declared from the start.
 
+use std::collections::BTreeSet;
+
 use deskhand_protocol::{AgentStyle, ToolInfo};
-use deskhand_tool::{Places, Registry};
+use deskhand_tool::{Places, ReadOutput, Registry, Role, Tool};
 use serde_json::json;
 
 use crate::{Agent, prompt, signature::signatures, tools::LOAD_TOOLS};
 
 /// Stands for any tool that is not declared. The loop makes the call that it names.
 pub(crate) const USE_TOOL: &str = "use_tool";
-pub(crate) const RUN_SCRIPT: &str = "run_script";
 
-/// In order of need. A small context gets the first few.
-const CORE: &[&str] = &[
-    "file_read",
-    "shell",
-    "file_write",
-    "calculator",
-    "file_edit",
-    "web_search",
-    "dir_list",
-    "web_fetch",
-    "request_access",
-    "grep",
-    "glob",
-    "todo_write",
-    "ask_user",
-    "memory",
-    "skill",
-    "run_script",
-    "datetime",
-    "delegate",
-];
-const ALWAYS: &str = "read_output";
 const SMALL_WINDOW: usize = 8192;
 /// Leaves room, within 8,000 characters, for the question and the request's own fields.
 const SMALL_OFFER_BYTES: usize = 7200;
@@ -78,7 +57,9 @@ impl Offer {
         let tools = match agent.profile.style {
             AgentStyle::ToolCalling => choose(agent, registry, all, room, declared_size, true),
             AgentStyle::Code => {
-                let script: Vec<_> = all.extract_if(.., |tool| tool.name == RUN_SCRIPT).collect();
+                let script: Vec<_> = all
+                    .extract_if(.., |tool| tool.role == Role::Scripts)
+                    .collect();
                 let used = script.iter().map(declared_size).sum::<usize>() + CODE_STYLE.len();
                 let size = |tool: &ToolInfo| signatures(std::slice::from_ref(tool)).len();
                 let shown = choose(agent, registry, all, room.saturating_sub(used), size, false);
@@ -134,12 +115,16 @@ fn choose(
         loader.description += &format!(" Groups: {}.", groups.collect::<Vec<_>>().join("; "));
     }
     chosen.extend(needs_use_tool.then(use_tool));
-    chosen.extend(all.extract_if(.., |tool| tool.name == ALWAYS));
+    chosen.extend(all.extract_if(.., |tool| tool.name == ReadOutput::NAME));
     let mut left = room.saturating_sub(chosen.iter().map(&size).sum());
 
+    let ranked = all
+        .iter()
+        .filter_map(|it| Some((it.rank?, it.name.clone())));
+    let ranked: BTreeSet<(u8, String)> = ranked.collect();
     let named = agent.featured.iter().chain(&agent.profile.tools);
     let named = named.map(|name| (name.as_str(), true));
-    for (name, may_be_group) in named.chain(CORE.iter().map(|name| (*name, false))) {
+    for (name, may_be_group) in named.chain(ranked.iter().map(|(_, name)| (name.as_str(), false))) {
         let is_meant = |tool: &ToolInfo| {
             (tool.name == name || may_be_group && tool.group == name) && is_portable(tool)
         };
@@ -165,7 +150,6 @@ fn use_tool() -> ToolInfo {
             "properties": { "name": { "type": "string" }, "arguments": arguments },
             "required": ["name", "arguments"],
         }),
-        read_only: false,
-        unavailable: None,
+        ..ToolInfo::default()
     }
 }

@@ -1,15 +1,11 @@
 //! What follows from a reply: its calls, or the checks of a final answer.
 
 use deskhand_protocol::{AgentStyle, Ending, Event, Outcome, Reply, Status, ToolCall};
-use deskhand_tool::{Call, ToolError, limits};
+use deskhand_tool::{Call, Role, ToolError, limits};
 use serde_json::{Map, Value, json};
 
 use super::{End, Run, holding::OVERTAKEN};
-use crate::{
-    answer,
-    context::{RUN_SCRIPT, USE_TOOL},
-    repeats::Identity,
-};
+use crate::{answer, context::USE_TOOL, repeats::Identity};
 
 const BAD_USE: &str = r#"Send one JSON object, as in {"name": "TOOL", "arguments": {…}}."#;
 const ONLY_SCRIPTS: &str =
@@ -29,7 +25,9 @@ impl Run {
                 Call::refused(id, tool, ToolError::denied(OVERTAKEN))
             } else if at >= room {
                 Call::refused(id, tool, ToolError::over_limit(REPEATING))
-            } else if self.agent.profile.style == AgentStyle::Code && tool != RUN_SCRIPT {
+            } else if self.agent.profile.style == AgentStyle::Code
+                && self.registry.role(tool) != Role::Scripts
+            {
                 Call::refused(id, tool, ToolError::invalid(ONLY_SCRIPTS))
             } else if tool == USE_TOOL {
                 Call::refused(id, tool, ToolError::invalid(BAD_USE))
@@ -61,6 +59,14 @@ impl Run {
         match looping {
             Some(tool) => Err(End(Ending::Repeating { tool })),
             None => Ok(()),
+        }
+    }
+
+    /// Before the reply is stored or shown, as it holds them too.
+    pub(super) fn learn_secrets(&self, reply: &Reply) {
+        for call in reply.calls.iter().map(unwrapped) {
+            let arguments = serde_json::from_str(&call.arguments).unwrap_or_default();
+            (self.registry).learn_secrets(&self.session, &call.tool, &arguments);
         }
     }
 

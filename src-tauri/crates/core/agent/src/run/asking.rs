@@ -51,6 +51,7 @@ impl Run {
         };
         self.history
             .make_ids_unique(&mut reply, self.session.parent());
+        self.learn_secrets(&reply);
         if reply.calls.is_empty() && !self.agent.profile.output_schema.trim().is_empty() {
             reply.text = bare_json(&reply.text).to_owned();
         }

@@ -8,13 +8,13 @@ mod room;
 use std::{sync::Arc, time::Instant};
 
 use deskhand_protocol::{AgentStyle, Ending, Event};
-use deskhand_tool::{LedgerError, Registry, Session, Tool};
+use deskhand_tool::{LedgerError, Registry, Role, Session, Tool};
 use holding::Hold;
 use tracing::Instrument;
 
 use crate::{
     Agent, Journal, Observer, StepReport,
-    context::{Offer, RUN_SCRIPT, Window},
+    context::{Offer, Window},
     end_turn,
     history::History,
     journal::close_calls,
@@ -69,8 +69,10 @@ impl Run {
         };
         registry.register(LoadTools);
         registry = registry.also(LOAD_TOOLS);
-        if agent.profile.style == AgentStyle::Code {
-            registry = registry.also(RUN_SCRIPT);
+        if agent.profile.style == AgentStyle::Code
+            && let Some(script) = registry.with_role(Role::Scripts).map(str::to_owned)
+        {
+            registry = registry.also(&script);
         }
         if let Some(team) = agent
             .team
@@ -238,8 +240,11 @@ impl Run {
     }
 
     fn catch_up(&mut self) -> Result<(), LedgerError> {
-        self.history
-            .catch_up(self.journal.as_ref(), self.session.blobs.as_ref())?;
+        self.history.catch_up(
+            self.journal.as_ref(),
+            self.session.blobs.as_ref(),
+            &self.registry,
+        )?;
         self.agent
             .budget
             .spend(std::mem::take(&mut self.history.owed));

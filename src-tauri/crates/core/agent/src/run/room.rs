@@ -1,7 +1,7 @@
 //! Keeping a run within the model's context.
 
 use deskhand_protocol::{Compaction, Event, Live, Reply, Trimmed};
-use deskhand_tool::{Group, limits};
+use deskhand_tool::{Group, ReadOutput, Tool, limits};
 
 use super::{End, Run};
 use crate::{
@@ -77,7 +77,7 @@ impl Run {
         }
         let with_outlines = [Group::Browser, Group::Desktop].map(|group| group.name().to_owned());
         let mut outline_tools = self.registry.narrowed(&with_outlines).names();
-        outline_tools.retain(|tool| tool != "read_output");
+        outline_tools.retain(|tool| tool != ReadOutput::NAME);
         let (trimmed, saved) = self.compactor().stale(&outline_tools.into_iter().collect());
         let cut = self
             .compactor()

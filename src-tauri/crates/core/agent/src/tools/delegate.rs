@@ -1,12 +1,7 @@
 use std::sync::Arc;
 
 use deskhand_protocol::{Ending, Profile, ToolInfo};
-use deskhand_tool::{
-    Approved, Describe, Description, Group, Output, PlanCx, RunCx, Tool, ToolError, limits,
-    shortened,
-};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{limits, prelude::*, shortened};
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 
@@ -28,7 +23,8 @@ struct Parent {
 }
 
 /// Hand a task to a sub-agent with a fresh context, and get its answer. Several in one step work at the same time.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(agent = Plain, task = Content)]
 pub(crate) struct Args {
     agent: String,
     /// All that it needs to know: it sees nothing of this chat.
@@ -89,6 +85,9 @@ impl Delegate {
 impl Tool for Delegate {
     const NAME: &'static str = "delegate";
     const GROUP: Group = Group::Agent;
+    const ROLE: Role = Role::Delegates;
+    const ICON: Icon = Icon::Agent;
+    const RANK: Option<u8> = Some(18);
     const ASKS: bool = false;
     const NESTS: bool = true;
     const PARALLEL: bool = true;

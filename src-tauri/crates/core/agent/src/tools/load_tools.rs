@@ -1,10 +1,5 @@
 use deskhand_protocol::ToolInfo;
-use deskhand_tool::{
-    Approved, Describe, Description, Group, Output, PlanCx, RunCx, Tool, ToolError, counted,
-    shortened,
-};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{counted, prelude::*, shortened};
 use serde_json::json;
 
 use crate::signature::signatures;
@@ -12,7 +7,8 @@ use crate::signature::signatures;
 pub(crate) struct LoadTools;
 
 /// Describe more tools. Do this before you say that you cannot do something.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(group = Plain, search = Plain)]
 pub(crate) struct Args {
     /// A group, or one tool.
     group: String,
@@ -34,6 +30,8 @@ const NOTE_BYTES: usize = 350;
 impl Tool for LoadTools {
     const NAME: &'static str = "load_tools";
     const GROUP: Group = Group::Agent;
+    const ROLE: Role = Role::Bookkeeping(Keeps::Tools);
+    const ICON: Icon = Icon::Wrench;
     const READ_ONLY: bool = true;
     const ASKS: bool = false;
     const NESTS: bool = true;

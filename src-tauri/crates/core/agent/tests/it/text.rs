@@ -13,7 +13,7 @@ fn tools() -> [ToolInfo; 1] {
         description: "Look.".into(),
         input_schema: json!({ "properties": { "at": { "type": "string" }, "zoom": { "type": "integer" } } }),
         read_only: true,
-        unavailable: None,
+        ..ToolInfo::default()
     }]
 }
 

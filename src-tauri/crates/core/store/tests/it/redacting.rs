@@ -47,7 +47,7 @@ fn the_passwords_that_the_first_release_kept_go_when_its_store_is_opened() {
         .unwrap();
     let before = "textbox \"User\" [e1]\ntextbox \"Word\" [e2] password";
     let outcome = Outcome {
-        trace: json!({ "refs": [1, 2], "before": before }),
+        trace: serde_json::from_value(json!({ "refs": [1, 2], "before": before })).unwrap(),
         ..Outcome::plain(Status::Ok, "", "")
     };
     let fields = json!([{ "ref": "e1", "value": "ada77" }, { "ref": "e2", "value": "wombat77" }]);

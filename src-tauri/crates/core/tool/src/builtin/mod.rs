@@ -3,5 +3,5 @@
 mod read_output;
 mod request_access;
 
-pub(crate) use read_output::ReadOutput;
+pub use read_output::ReadOutput;
 pub(crate) use request_access::RequestAccess;

@@ -3,20 +3,16 @@ use std::{
     io::{self, BufRead, BufReader, Read, Seek, SeekFrom},
 };
 
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::json;
 
-use crate::{
-    Approved, Describe, Description, Group, Output, PlanCx, RunCx, Tool, ToolError,
-    output::NOTE_BYTES, shortened,
-};
+use crate::{output::NOTE_BYTES, prelude::*, shortened};
 
-pub(crate) struct ReadOutput;
+pub struct ReadOutput;
 
 /// Read on in, or search, a result that was too long to show whole.
-#[derive(Deserialize, JsonSchema)]
-pub(crate) struct Args {
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(id = Plain, offset = Part, search = Plain)]
+pub struct Args {
     /// The id that the shortened result gave.
     id: String,
     /// The byte to start at.
@@ -41,6 +37,8 @@ struct Page {
 impl Tool for ReadOutput {
     const NAME: &'static str = "read_output";
     const GROUP: Group = Group::Agent;
+    const ROLE: Role = Role::Bookkeeping(Keeps::Nothing);
+    const ICON: Icon = Icon::File;
     const READ_ONLY: bool = true;
     const ASKS: bool = false;
     type Args = Args;
@@ -84,7 +82,11 @@ impl Tool for ReadOutput {
             false => "[End of the result.]".to_owned(),
         };
         let data = json!({ "text": text, "next_offset": (next < total).then_some(next), "total_bytes": total });
-        Ok(Output::new("Read more of a long result", format!("{text}\n{note}")).data(data))
+        Ok(
+            Output::new("Read more of a long result", format!("{text}\n{note}"))
+                .data(data)
+                .done(Done::part_if(next < total)),
+        )
     }
 }
 

@@ -1,16 +1,12 @@
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::json;
 
-use crate::{
-    Approved, Decision, Describe, Description, Effect, Group, Output, Pattern, PlanCx, Rule, RunCx,
-    Tool, ToolError, counted,
-};
+use crate::{Decision, Pattern, Rule, counted, prelude::*};
 
 pub(crate) struct RequestAccess;
 
 /// Ask once for all that a job needs, instead of call by call. It lasts for this chat.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(rules = Plain)]
 pub(crate) struct Args {
     /// Any of: read(PATH), write(PATH), run(PROGRAM ARG *), sandboxed, host(NAME), app(NAME),
     /// screen, clipboard, mcp(SERVER).
@@ -45,6 +41,9 @@ impl Describe for Plan {
 impl Tool for RequestAccess {
     const NAME: &'static str = "request_access";
     const GROUP: Group = Group::Agent;
+    const ROLE: Role = Role::Bookkeeping(Keeps::Nothing);
+    const ICON: Icon = Icon::Key;
+    const RANK: Option<u8> = Some(9);
     type Args = Args;
     type Plan = Plan;
 

@@ -3,12 +3,7 @@
 use std::{fs, path::PathBuf, sync::Arc};
 
 use deskhand_kit::rig::Rig;
-use deskhand_tool::{
-    Approved, Describe, Description, Effect, Group, Output, PlanCx, RunCx, Tool, ToolError,
-    Undoable,
-};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{Undoable, prelude::*};
 use serde_json::json;
 use tokio::sync::Barrier;
 
@@ -25,7 +20,8 @@ pub struct Append;
 
 /// Add text
 /// to a file.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(path = Path, text = Content)]
 pub struct AppendArgs {
     /// Where.
     path: String,
@@ -54,6 +50,8 @@ impl Describe for AppendPlan {
 impl Tool for Append {
     const NAME: &'static str = "append";
     const GROUP: Group = Group::Files;
+    const ROLE: Role = Role::Acts;
+    const ICON: Icon = Icon::Edit;
     type Args = AppendArgs;
     type Plan = AppendPlan;
 
@@ -79,7 +77,8 @@ pub struct Echo {
 }
 
 /// Say it back.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(text = Plain)]
 pub struct EchoArgs {
     text: String,
 }
@@ -93,7 +92,8 @@ impl Describe for EchoArgs {
 impl Tool for Echo {
     const NAME: &'static str = "echo";
     const GROUP: Group = Group::System;
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Reads;
+    const ICON: Icon = Icon::Wrench;
     const ASKS: bool = false;
     type Args = EchoArgs;
     type Plan = EchoArgs;

@@ -3,10 +3,7 @@
 use std::sync::{Arc, Weak};
 
 use deskhand_protocol::ToolInfo;
-use deskhand_tool::{
-    Approved, Describe, Description, Effect, Group, Output, PlanCx, RunCx, Tool, ToolError,
-    shortened, without_reason,
-};
+use deskhand_tool::{prelude::*, shortened, without_reason};
 use serde_json::{Map, Value, json};
 
 use super::{
@@ -80,6 +77,8 @@ impl Describe for Plan {
 impl Tool for McpTool {
     const NAME: &'static str = "";
     const GROUP: Group = Group::Custom;
+    const ROLE: Role = Role::Acts;
+    const ICON: Icon = Icon::Plug;
     // The server's questions are calls of `ask_user`.
     const NESTS: bool = true;
     type Args = Map<String, Value>;
@@ -240,6 +239,7 @@ async fn perform(plan: &Plan, caller: &Caller<'_>) -> Result<Output, Refusal> {
     let summary = format!("Called {} of {}", shortened(&offered.name, 80), server.name);
     Ok(Output {
         failed,
+        done: Done::inferred(&data),
         ..content.into_output(summary, data)
     })
 }

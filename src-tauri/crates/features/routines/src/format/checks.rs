@@ -1,6 +1,6 @@
 //! Mistakes in a routine that its first run would otherwise find halfway.
 
-use deskhand_tool::{Pattern, limits};
+use deskhand_tool::{Kind, Pattern, limits};
 use serde_json::{Value, json};
 
 use super::{Routine, Step, number};
@@ -125,13 +125,16 @@ impl Step {
         ];
         let most = limits::LONGEST_PAGE_WAIT.as_secs_f64();
         let has_target = self.locators().next().is_some();
+        let is_a_ref = |key: &&str| {
+            self.with.contains_key(*key) && self.declared.kind(&[key.to_string()]) == Kind::Target
+        };
         let mistake = if kinds.into_iter().filter(|is| *is).count() != 1 {
             "give it exactly one of `tool`, `read`, `model`, `for_each` and `for_each_of`."
         } else if self.is_loop() == self.steps.is_empty() {
             "a loop, and only a loop, has steps of its own, under [[steps.steps]]."
         } else if self.read.is_some() && self.name.is_none() {
             "say with `as` what later steps call the value that it reads."
-        } else if self.with.contains_key("ref") || self.with.contains_key("to_ref") {
+        } else if ["ref", "to_ref"].iter().any(is_a_ref) {
             "a ref lasts for one run only. Name the target with `on`."
         } else if has_target && self.tool.is_none() {
             "only a step with a `tool` has `on`, `to` or `fields`."

@@ -1,13 +1,15 @@
 //! A routine's file. These types are a stored format: add to them, never reshape them.
 
 mod checks;
+mod declared;
 mod splicing;
 mod words;
 mod writing;
 
-use std::{collections::BTreeMap, path::Path};
+use std::{collections::BTreeMap, path::Path, sync::Arc};
 
 use deskhand_config::parse_toml;
+use deskhand_tool::{Declaration, Registry};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
@@ -43,6 +45,8 @@ pub struct Param {
 pub struct Step {
     pub note: Option<String>,
     pub tool: Option<String>,
+    #[serde(skip)]
+    pub declared: Arc<Declaration>,
     pub read: Option<Read>,
     /// A task for the model.
     pub model: Option<String>,
@@ -109,9 +113,12 @@ pub enum Read {
 
 impl Routine {
     /// The error names `file` and the line or the step.
-    pub fn parse(text: &str, file: &Path) -> Result<Self, String> {
+    pub fn parse(text: &str, file: &Path, registry: &Registry) -> Result<Self, String> {
         let mut routine: Self = parse_toml(text, file)?;
         each_step(&mut routine.steps, &mut |step| {
+            if let Some(tool) = &step.tool {
+                step.declared = registry.declaration(tool);
+            }
             let given = step.fields.iter_mut().map(|field| &mut field.value);
             given.chain(step.with.values_mut()).for_each(undate);
         });
@@ -126,37 +133,12 @@ impl Routine {
 }
 
 impl Step {
-    pub fn of(tool: &str) -> Self {
-        Self {
-            tool: Some(tool.into()),
-            ..Self::default()
-        }
-    }
-
     pub fn is(&self, tool: &str) -> bool {
         self.tool.as_deref() == Some(tool)
     }
 
     pub(crate) fn is_loop(&self) -> bool {
         self.for_each.is_some() || self.for_each_of.is_some()
-    }
-
-    pub(crate) fn is_in_browser(&self) -> bool {
-        let looks = self.read.is_some() || self.for_each.is_some();
-        let tool = self.tool.as_deref().unwrap_or_default();
-        self.app.is_none() && (looks || tool.starts_with("browser_"))
-    }
-
-    /// It only puts something into a field.
-    pub(crate) fn only_fills(&self) -> bool {
-        let fills = [
-            "browser_type",
-            "browser_fill",
-            "browser_select",
-            "desktop_fill",
-        ];
-        fills.iter().any(|tool| self.is(tool))
-            && self.with.get("submit") != Some(&Value::Bool(true))
     }
 
     pub(crate) fn locators(&self) -> impl Iterator<Item = &Locator> {

@@ -2,17 +2,24 @@
 
 use std::path::Path;
 
+use deskhand_tool::Registry;
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
 
 use super::Routine;
 
 impl Routine {
     /// Its text, made from `old`, whose step at `path` has become `count` steps.
-    pub(crate) fn text_from(&self, old: &str, path: &[usize], count: usize) -> String {
+    pub(crate) fn text_from(
+        &self,
+        old: &str,
+        path: &[usize],
+        count: usize,
+        registry: &Registry,
+    ) -> String {
         let whole = self.text();
         let spliced = spliced(old, &whole, path, count);
         spliced
-            .filter(|text| Self::parse(text, Path::new("")).as_ref() == Ok(self))
+            .filter(|text| Self::parse(text, Path::new(""), registry).as_ref() == Ok(self))
             .unwrap_or(whole)
     }
 }

@@ -1,7 +1,7 @@
 //! Steps in plain words.
 
 use deskhand_protocol::StepInfo;
-use deskhand_tool::shortened;
+use deskhand_tool::{Role, shortened};
 use serde_json::Value;
 
 use super::{Expect, Read, Routine, Step, number};
@@ -18,7 +18,7 @@ impl Routine {
                     words: step.words(),
                     check: step.expect.words(),
                     note: step.note.clone(),
-                    by_model: step.model.is_some() || step.is("delegate"),
+                    by_model: step.model.is_some() || step.role() == Role::Delegates,
                 });
                 add(&step.steps, path, all);
                 path.pop();
@@ -56,55 +56,39 @@ impl Step {
     }
 
     fn deed(&self) -> String {
-        let tool = self.tool.as_deref().unwrap_or_default();
-        let given = |key: &str| shortened(&self.with.get(key).map(brief).unwrap_or_default(), 100);
-        let target = |word: &str| {
-            let target = self.on.as_ref().map(|on| format!("{word} {on}"));
-            target.unwrap_or_default()
-        };
-        match tool {
-            "browser_visit" => format!("Visit {}", given("url")),
-            "browser_back" => "Go back".into(),
-            "browser_click" | "mouse_click" => format!("Click{}", target("")),
-            "browser_hover" | "mouse_move" => format!("Point{}", target(" at")),
-            "browser_type" | "type" => format!("Type “{}”{}", given("text"), target(" into")),
-            "browser_select" => format!("Choose “{}”{}", given("values"), target(" in")),
-            "browser_key" | "key" => format!("Press {}{}", given("keys"), target(" in")),
-            "browser_fill" | "desktop_fill" => {
-                let fields: Vec<String> = self.fields.iter().map(|it| it.on.to_string()).collect();
-                format!("Fill in {}", fields.join(", "))
-            }
-            "browser_download" => "Save the download".into(),
-            "browser_handover" => "Hand the browser to you".into(),
-            "browser_dialog" if given("accept") == "true" => "Accept the page's dialog".into(),
-            "browser_dialog" => "Dismiss the page's dialog".into(),
-            "browser_eval" => "Run a script in the page".into(),
-            "run_script" => "Run a script".into(),
-            "app_launch" => format!("Start {} {}", given("name"), given("args")),
-            "exec" | "shell" => format!("Run {} {}", given("command"), given("args")),
-            "calculator" => format!("Work out {}", given("expression")),
-            "file_write" | "csv_write" | "sheet_write" | "doc_write" => {
-                format!("Write {}", given("path"))
-            }
-            "file_read" | "csv_read" | "doc_read" => format!("Read {}", given("path")),
-            "file_move" if self.with.contains_key("path") => {
-                format!("Move {} to {}", given("path"), given("destination"))
-            }
-            "file_copy" if self.with.contains_key("path") => {
-                format!("Copy {} to {}", given("path"), given("destination"))
-            }
-            "file_delete" => format!("Delete {}", given("path")),
-            _ => {
-                let first = self
-                    .with
-                    .keys()
-                    .next()
-                    .map(|key| format!(": {}", given(key)));
-                format!("Call {tool}{}{}", target(" on"), first.unwrap_or_default())
-            }
+        let title = (self.declared.titles.iter()).find_map(|title| self.titled(title));
+        let title = title.unwrap_or_else(|| {
+            let tool = self.tool.as_deref().unwrap_or_default();
+            let on = self.on.as_ref().map(|on| format!(" on {on}"));
+            let first = self.with.values().next();
+            let first = first.map(|value| format!(": {}", shortened(&brief(value), 100)));
+            format!(
+                "Call {tool}{}{}",
+                on.unwrap_or_default(),
+                first.unwrap_or_default()
+            )
+        });
+        title.trim_end().to_owned()
+    }
+
+    /// Nothing if it lacks an argument that the title names. A flag must be on, and adds no word.
+    fn titled(&self, title: &str) -> Option<String> {
+        let mut parts = title.split('{');
+        let mut text = parts.next()?.to_owned();
+        for part in parts {
+            let (name, rest) = part.split_once('}')?;
+            text += &match (name, self.with.get(name)) {
+                ("on", _) => self.on.as_ref()?.to_string(),
+                ("fields", _) => {
+                    let fields = self.fields.iter().map(|it| it.on.to_string());
+                    fields.reduce(|all, one| format!("{all}, {one}"))?
+                }
+                (_, Some(Value::Bool(is_on))) => is_on.then(String::new)?,
+                (_, given) => shortened(&brief(given?), 100),
+            };
+            text += rest;
         }
-        .trim_end()
-        .to_owned()
+        Some(text)
     }
 }
 

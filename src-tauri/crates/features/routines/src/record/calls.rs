@@ -1,27 +1,16 @@
 //! The calls of a chat that worked.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 use deskhand_outline::{Outline, Trace};
 use deskhand_protocol::{Entry, Event, Outcome};
+use deskhand_tool::{Declaration, Gesture, Group, Registry, Role};
 use serde_json::{Map, Value};
-
-/// They serve the model, and not the job.
-const BOOKKEEPING: &[&str] = &[
-    "load_tools",
-    "read_output",
-    "todo_write",
-    "request_access",
-    "memory",
-    "skill",
-    "create_tool",
-    "workflow",
-    "routine",
-];
 
 #[derive(Debug, Clone)]
 pub struct Call {
     pub tool: String,
+    pub declared: Arc<Declaration>,
     pub arguments: Map<String, Value>,
     pub outcome: Outcome,
     pub trace: Trace,
@@ -33,6 +22,21 @@ pub struct Call {
 }
 
 impl Call {
+    pub fn role(&self) -> Role {
+        self.declared.role(&self.arguments)
+    }
+
+    pub fn gesture(&self) -> Option<Gesture> {
+        match self.role() {
+            Role::Operates(gesture) => Some(gesture),
+            _ => None,
+        }
+    }
+
+    pub fn is_in_browser(&self) -> bool {
+        self.declared.is_in(Group::Browser)
+    }
+
     /// The line of its `nth` target in `before`.
     pub fn target(&self, nth: usize) -> Option<usize> {
         self.before.position((*self.trace.refs.get(nth)?)?)
@@ -58,7 +62,7 @@ struct Made<'a> {
 }
 
 /// In order. Also says how many calls the chat made in all.
-pub fn of(entries: &[Entry]) -> (Vec<Call>, usize) {
+pub fn of(entries: &[Entry], registry: &Registry) -> (Vec<Call>, usize) {
     let mut inside: HashMap<Option<&str>, Vec<Made>> = HashMap::new();
     let mut made = 0;
     for entry in entries {
@@ -85,12 +89,9 @@ pub fn of(entries: &[Entry]) -> (Vec<Call>, usize) {
         }
     }
     let mut calls = Vec::new();
-    add(None, &mut inside, &mut calls);
+    add(None, &mut inside, registry, &mut calls);
     let mut page = String::new();
-    for call in calls
-        .iter_mut()
-        .filter(|call| call.tool.starts_with("browser_"))
-    {
+    for call in calls.iter_mut().filter(|call| call.is_in_browser()) {
         let now = call.outcome.data["url"]
             .as_str()
             .unwrap_or(&page)
@@ -104,6 +105,7 @@ pub fn of(entries: &[Entry]) -> (Vec<Call>, usize) {
 fn add<'a>(
     parent: Option<&'a str>,
     inside: &mut HashMap<Option<&'a str>, Vec<Made<'a>>>,
+    registry: &Registry,
     calls: &mut Vec<Call>,
 ) {
     for Made {
@@ -114,9 +116,12 @@ fn add<'a>(
     } in inside.remove(&parent).unwrap_or_default()
     {
         let mut inner = Vec::new();
-        add(Some(id), inside, &mut inner);
-        // Another routine's calls have no trace, and its secrets are redacted from them.
-        inner.retain(|_| tool != "routine");
+        add(Some(id), inside, registry, &mut inner);
+        let role = registry.role(tool);
+        // With the calls inside it: another routine's have no trace, and lack its secrets.
+        if matches!(role, Role::Bookkeeping(_)) {
+            continue;
+        }
         let Some(outcome) = outcome.filter(|outcome| outcome.is_ok()) else {
             // What a script did before it failed is done, and the chat went on from there.
             calls.extend(inner);
@@ -141,29 +146,30 @@ fn add<'a>(
                 .filter_map(|nth| call.target(nth))
                 .any(|at| call.before.lines[at].node.has("password"))
         });
-        if tool == "delegate" || names_refs || types_password {
+        if role == Role::Delegates || names_refs || types_password {
             calls.extend(inner);
-        } else if !BOOKKEEPING.contains(&tool) {
+        } else {
             let mut outcome = outcome.clone();
             outcome
                 .rights
                 .extend(inner.into_iter().flat_map(|call| call.outcome.rights));
-            calls.push(call(tool, arguments, outcome));
+            calls.push(call(tool, arguments, outcome, registry));
         }
     }
 }
 
-fn call(tool: &str, arguments: &Value, mut outcome: Outcome) -> Call {
-    let trace: Trace = serde_json::from_value(outcome.trace.take()).unwrap_or_default();
+fn call(tool: &str, arguments: &Value, mut outcome: Outcome, registry: &Registry) -> Call {
+    super::upgrade::upgrade(&mut outcome);
+    let (trace, declared) = (
+        *outcome.trace.take().unwrap_or_default(),
+        registry.declaration(tool),
+    );
     let mut arguments = arguments.as_object().cloned().unwrap_or_default();
     arguments.retain(|_, value| !value.is_null());
-    // Anywhere else it is the model's reason, but another server's tool may have one of its own.
-    if !tool.contains(deskhand_tool::SERVER_MARK) {
-        arguments.shift_remove("description");
-    }
     Call {
         tool: tool.into(),
-        arguments,
+        arguments: declared.without_reason(arguments),
+        declared,
         outcome,
         before: Outline::parse(&trace.before),
         after: Some(Outline::parse(&trace.after)).filter(|after| !after.lines.is_empty()),

@@ -1,13 +1,12 @@
 //! What the chat did that the job does not need.
 
+use deskhand_tool::{Gesture, Kind, Role};
+
 use super::{
     draft::{Draft, Line, names_in},
     texts::has,
 };
 use crate::Step;
-
-/// Though not read-only, they change nothing that lasts.
-const ONLY_TELL: &[&str] = &["ask_user"];
 
 /// Text that was typed over, and a file that was written again at once.
 pub fn drop_overwritten(draft: &mut Draft) {
@@ -17,17 +16,11 @@ pub fn drop_overwritten(draft: &mut Draft) {
             &lines[at].step,
             lines[at + 1..].iter().map(|line| &line.step),
         );
-        let writes = |step: &Step| {
-            let is_whole = step.with.get("mode").is_none_or(|mode| mode == "overwrite");
-            ["file_write", "csv_write", "sheet_write", "doc_write"]
-                .iter()
-                .any(|tool| step.is(tool))
-                && is_whole
-        };
+        let writes = |step: &Step| step.role() == Role::Writes;
         if writes(step) {
-            return later
-                .take(1)
-                .any(|next| writes(next) && next.with.get("path") == step.with.get("path"));
+            return later.take(1).any(|next| {
+                writes(next) && next.argument(Kind::Path) == step.argument(Kind::Path)
+            });
         }
         let again = |next: &&Step| next.tool == step.tool && next.on == step.on;
         let first_other = later.clone().find(|next| again(next) || !next.only_fills());
@@ -39,17 +32,11 @@ pub fn drop_overwritten(draft: &mut Draft) {
 
 /// Reads whose result nothing uses. If the chat did nothing else, they were the job.
 pub fn drop_unused(draft: &mut Draft) {
-    let read_only = draft.source.read_only;
-    let only_tells = |line: &Line| match line.step.tool.as_deref() {
-        Some(tool) => {
-            ONLY_TELL.contains(&tool) || read_only.iter().any(|name| name == tool) && tool != "wait"
-        }
-        None => line.step.read.is_some(),
-    };
+    let only_tells = |line: &Line| line.step.declared.info.read_only || line.step.read.is_some();
     if draft
         .lines
         .iter()
-        .all(|line| only_tells(line) || line.step.is("browser_visit"))
+        .all(|line| only_tells(line) || line.step.does(Gesture::Visit))
     {
         return;
     }
@@ -74,20 +61,18 @@ pub fn drop_detours(draft: &mut Draft) {
         let moved = call.outcome.data["url"]
             .as_str()
             .is_some_and(|url| page(url) != page(&call.page));
-        let follows = step.is("browser_click")
-            && step.on.as_ref().is_some_and(|on| on.role == "link")
-            && moved;
-        (step.is("browser_visit") || follows) && step.name.is_none() && !step.expect.download
+        let follows = step.clicks_a_link() && moved;
+        (step.does(Gesture::Visit) || follows) && step.name.is_none() && !step.expect.download
     };
     let mut kept: Vec<Line> = Vec::new();
     for line in draft.lines.drain(..) {
         let was_idle = kept.last().is_some_and(only_goes);
-        if was_idle && line.step.is("browser_back") {
+        if was_idle && line.step.does(Gesture::Back) {
             kept.pop();
             continue;
         }
-        let is_left = |last: &Line| last.step.is("browser_visit") && only_goes(last);
-        if line.step.is("browser_visit") && kept.last().is_some_and(is_left) {
+        let is_left = |last: &Line| last.step.does(Gesture::Visit) && only_goes(last);
+        if line.step.does(Gesture::Visit) && kept.last().is_some_and(is_left) {
             kept.pop();
         }
         kept.push(line);

@@ -1,5 +1,6 @@
 //! A routine in the making: steps that still know which calls they came from.
 
+use deskhand_tool::{Gesture, Kind, Role};
 use serde_json::json;
 
 use super::{Source, calls::Call, picks::Pick, steps, texts};
@@ -105,9 +106,11 @@ impl<'a> Draft<'a> {
             self.lines.insert(at, Line::new(step, origin.call));
             at
         });
+        let takes = |kind| call.declared.parameter(kind).is_some();
         let name = self.lines[at].step.name.clone().unwrap_or_else(|| {
-            self.new_name(match (&origin.read, call.tool.as_str()) {
-                (Some(Read::Table(_)), _) | (None, "csv_read" | "sql") => "table",
+            self.new_name(match (&origin.read, call.role()) {
+                (Some(Read::Table(_)), _) => "table",
+                (None, _) if takes(Kind::RowLimit) => "table",
                 (
                     Some(
                         Read::Text(label)
@@ -116,10 +119,16 @@ impl<'a> Draft<'a> {
                     ),
                     _,
                 ) => label,
-                (None, "app_launch") => call.outcome.data["app"].as_str().unwrap_or("app"),
-                (None, "calculator" | "run_script" | "browser_eval" | "eval") => "result",
-                (None, "browser_click" | "browser_download") => "download",
-                (None, tool) => tool,
+                (None, Role::Operates(Gesture::Launch)) => {
+                    call.outcome.data["app"].as_str().unwrap_or("app")
+                }
+                (None, Role::Operates(Gesture::Click | Gesture::SaveDownload))
+                    if call.is_in_browser() =>
+                {
+                    "download"
+                }
+                (None, _) if takes(Kind::Code) || takes(Kind::Script) => "result",
+                (None, _) => &call.tool,
             })
         });
         self.lines[at].step.name = Some(name.clone());

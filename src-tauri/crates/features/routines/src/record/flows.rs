@@ -6,6 +6,7 @@
 use std::{cmp::Reverse, path::Path};
 
 use deskhand_outline::Outline;
+use deskhand_tool::Role;
 use serde_json::{Value, json};
 
 use super::{
@@ -50,19 +51,6 @@ const ABOUT_THE_CALL: &[&str] = &[
     "offset_seconds",
     "encoding",
     "fields",
-];
-/// Their whole result is the point of the call, however short it is.
-const COMPUTING: &[&str] = &[
-    "calculator",
-    "run_script",
-    "browser_eval",
-    "ask_user",
-    "eval",
-    "exec",
-    "shell",
-    "sql",
-    "data_query",
-    "datetime",
 ];
 const SHORTEST: usize = 3;
 const DEEPEST: usize = 6;
@@ -151,13 +139,8 @@ fn follow(draft: &mut Draft, mut leads: Vec<Lead>, step: &mut Step) {
 }
 
 pub fn name_it(draft: &mut Draft, origin: &Origin, step: &mut Step) {
-    let (name, mut value) = (draft.name_of(origin), json!(step));
-    texts::each_expression(&mut value, &mut |inside| {
-        *inside = inside.replace(ITS_NAME, &name)
-    });
-    if let Ok(named) = serde_json::from_value(value) {
-        *step = named;
-    }
+    let name = draft.name_of(origin);
+    texts::rewrite_expressions(step, |inside| inside.replace(ITS_NAME, &name));
 }
 
 /// Lists and objects that were passed on as they came.
@@ -256,14 +239,20 @@ fn from_result(draft: &Draft, at: usize, call: &Call) -> Vec<Lead> {
         call.result(),
         Value::from(call.arguments.clone()).to_string(),
     );
-    let (computes, mut leads) = (COMPUTING.contains(&call.tool.as_str()), Vec::new());
+    let (computes, mut leads) = (
+        matches!(
+            call.role(),
+            Role::Computes | Role::Asks | Role::Runs | Role::Scripts
+        ),
+        Vec::new(),
+    );
     let has_many_rows = result["rows"].get(1).is_some();
     let mut listing: Option<String> = None;
     for (path, value) in parts(&result, ITS_NAME.into(), DEEPEST) {
         let key = path.trim_start_matches(ITS_NAME);
         // The nth of many rows is no value to come back to. If the chat used each, that is a loop.
         let is_listed = has_many_rows && key.starts_with(".rows");
-        let is_page = call.tool.starts_with("browser_") && key == ".url";
+        let is_page = call.is_in_browser() && key == ".url";
         if is_listed || is_page || key == ".text" && !call.outcome.data.is_null() {
             continue;
         }

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
+use deskhand_tool::Kind;
 use serde_json::Value;
 
 use super::{
     calls::Call,
-    notes::CONTENT,
     texts::{self, Context, has},
 };
 use crate::{Step, dates, positions::LISTINGS, tables::number, template::words};
@@ -28,7 +28,7 @@ pub enum Source {
 impl Source {
     /// `key` is the value's place in the result of `call`, whose arguments are `own`.
     pub fn of(call: &Call, own: &str, key: &str, is_item: bool) -> Self {
-        let is_scripts = key.starts_with(".value") && !call.tool.starts_with("browser_");
+        let is_scripts = key.starts_with(".value") && !call.is_in_browser();
         let lists = || {
             let reads = |name: &&str| has(&own.replace("Object.entries", ""), name);
             has(own, "ls")
@@ -77,12 +77,14 @@ pub fn place(step: &Step, name: &str, source: Source) -> Option<Place> {
         .is_some_and(|it| it.contains(char::is_alphabetic) && !name.contains([':', '@']));
     let mut found = None;
     texts::each_value(&mut step.clone(), |value, context, path| {
-        let key = path.last().map_or("", String::as_str);
-        let is_command =
-            matches!(context, Context::Shell | Context::Code) || matches!(key, "args" | "code");
-        let may_name_it = matches!(key, "path" | "paths" | "destination")
+        let kind = texts::kind(&step.declared, path).unwrap_or(Kind::Plain);
+        let is_command = matches!(
+            kind,
+            Kind::Shell | Kind::Code | Kind::Script | Kind::CommandWord
+        );
+        let may_name_it = matches!(kind, Kind::Path | Kind::Destination | Kind::ForeignPath)
             || is_command && (is_entry || has_extension)
-            || is_entry && context == Context::Plain && !CONTENT.contains(&key);
+            || is_entry && context == Context::Plain && kind != Kind::Content;
         let is_edge = |letter: Option<char>| {
             letter
                 .is_none_or(|it| "/\\".contains(it) || is_command && " \n'\"`;=<>&|)".contains(it))
@@ -92,7 +94,7 @@ pub fn place(step: &Step, name: &str, source: Source) -> Option<Place> {
             let (before, after) = (&text[..at], &text[at + name.len()..]);
             if is_edge(before.chars().next_back()) && is_edge(after.chars().next()) {
                 let leads_on = after.starts_with(['/', '\\']) && after.len() > 1;
-                let is_folder = leads_on || is_entry && key == "destination" && !has_extension;
+                let is_folder = leads_on || is_entry && kind == Kind::Destination && !has_extension;
                 let place = if is_folder {
                     Place::Folder
                 } else {

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, path::Path};
 
+use deskhand_tool::Gesture;
 use serde_json::{Value, json};
 
 use super::{
@@ -217,14 +218,7 @@ pub fn over_a_list(draft: &mut Draft, at: usize, earlier_loops: &[List]) {
     }
     let remaining = steps.len();
     let only_goes_on = |step: &Step| {
-        [
-            "browser_click",
-            "browser_back",
-            "browser_visit",
-            "mouse_click",
-        ]
-        .iter()
-        .any(|tool| step.is(tool))
+        ([Gesture::Click, Gesture::Back, Gesture::Visit].into_iter()).any(|it| step.does(it))
     };
     let tried = |list: &List, period: usize, lacking: usize| {
         let length = period * list.rows.len() - lacking;

@@ -1,6 +1,7 @@
 //! Steps that the chat took for every row of a page become a loop, which then takes as many as there are.
 
 use deskhand_outline::{Outline, shape};
+use deskhand_tool::Gesture;
 use serde_json::{Map, Value};
 
 use super::{
@@ -118,7 +119,7 @@ impl Walk {
             line.step
                 .on
                 .clone()
-                .filter(|on| line.step.is("browser_click") && turns_pages(&on.name))
+                .filter(|on| line.step.clicks_on_a_page() && turns_pages(&on.name))
         };
         let period = 1 + lines[1..]
             .iter()
@@ -136,11 +137,11 @@ impl Walk {
             if let Some((row, shown)) = row_of(first) {
                 let mut own = rest[..period.min(rest.len())].to_vec();
                 // After the last row there was no need to go back.
-                let goes_back = lines[period - 1].step.is("browser_back");
+                let goes_back = lines[period - 1].step.does(Gesture::Back);
                 let is_short = goes_back
                     && !own
                         .get(period - 1)
-                        .is_some_and(|line| line.step.is("browser_back"));
+                        .is_some_and(|line| line.step.does(Gesture::Back));
                 rest = &rest[own.len().min(period - usize::from(is_short))..];
                 if is_short {
                     own.truncate(period - 1);

@@ -1,6 +1,7 @@
 //! The one list of steps that several rounds are, given what each round's row was.
 
 use deskhand_outline::shape;
+use deskhand_tool::Declaration;
 use serde_json::{Map, Value, json};
 
 use super::{
@@ -38,15 +39,13 @@ pub fn needles_of(row: &Map<String, Value>) -> Vec<Needle> {
         .collect()
 }
 
-pub fn renamed(steps: &mut Vec<Step>, from: &str, to: &str) {
-    let mut value = json!(steps);
+pub fn renamed(steps: &mut [Step], from: &str, to: &str) {
     // The expressions that are made here all start with a name, bar a spread or a bracket.
     let is_first = |before: &str| before.trim_matches(['.', '(']).is_empty();
-    texts::each_expression(&mut value, &mut |inside| {
-        *inside = texts::replaced(inside, from, |before| is_first(before).then(|| to.into()))
-    });
-    if let Ok(changed) = serde_json::from_value(value) {
-        *steps = changed;
+    for step in steps {
+        texts::rewrite_expressions(step, |inside| {
+            texts::replaced(inside, from, |before| is_first(before).then(|| to.into()))
+        });
     }
 }
 
@@ -79,17 +78,17 @@ pub fn merged(rounds: &[Round]) -> Option<Vec<Step>> {
         let values: Vec<&Value> = bodies.iter().map(|body| &body[at]).collect();
         let common = Merge {
             rounds,
-            tool: step.tool.as_deref().unwrap_or_default(),
+            tool: &step.declared,
         }
         .common(&values, &mut Vec::new())?;
-        serde_json::from_value(common).ok()
+        step.rebuilt(common)
     };
     first.iter().enumerate().map(step).collect()
 }
 
 struct Merge<'a> {
     rounds: &'a [Round],
-    tool: &'a str,
+    tool: &'a Declaration,
 }
 
 impl Merge<'_> {

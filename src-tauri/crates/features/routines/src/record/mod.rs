@@ -23,10 +23,11 @@ mod steps;
 mod tabular;
 mod targets;
 mod texts;
+mod upgrade;
 
 use deskhand_protocol::{Entry, Event, Params};
 use deskhand_redact::Redactor;
-use deskhand_tool::{Places, shortened};
+use deskhand_tool::{Places, Registry, shortened};
 
 pub(crate) use merging::put_row_in;
 pub use secrets::Secret;
@@ -44,8 +45,7 @@ pub struct Source<'a> {
     /// Names that the steps' results may not take.
     pub taken: Vec<String>,
     pub places: &'a Places,
-    /// The tools that change nothing.
-    pub read_only: &'a [String],
+    pub registry: &'a Registry,
     /// What the chat knew for a secret. The entries hold each as it was written.
     pub secrets: Redactor,
 }
@@ -64,7 +64,7 @@ pub struct Recording {
 }
 
 pub fn record(source: &Source) -> Result<Recording, String> {
-    let (calls, made) = calls::of(source.entries);
+    let (calls, made) = calls::of(source.entries, source.registry);
     let said: Vec<&str> = (source.entries.iter())
         .filter_map(|entry| match (&entry.event, &entry.parent) {
             (Event::UserMessage { text } | Event::Steered { text }, None) => Some(text.as_str()),

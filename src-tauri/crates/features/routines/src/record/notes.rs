@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use deskhand_tool::{Gesture, Kind, Role};
 use serde_json::json;
 
 use super::{
@@ -11,19 +12,6 @@ use super::{
 };
 use crate::{format::each_step, template::words};
 
-/// What a step puts into the world.
-pub const CONTENT: &[&str] = &[
-    "text",
-    "content",
-    "markdown",
-    "rows",
-    "sheets",
-    "body",
-    "message",
-    "value",
-    "expression",
-    "moves",
-];
 /// More words than a label has.
 const PROSE: usize = 12;
 
@@ -35,18 +23,17 @@ pub fn add(draft: &mut Draft) {
         each_step(std::slice::from_mut(&mut step), &mut |step| {
             let (mut own, mut is_copied) = (String::new(), false);
             texts::each_value(&mut step.clone(), |value, context, path| {
+                let is_content = match texts::kind(&step.declared, path) {
+                    // A list of files is as much the model's own work as a text is.
+                    Some(Kind::Path | Kind::Destination) => path.len() > 2,
+                    kind => kind == Some(Kind::Content),
+                };
                 if !matches!(context, Context::Pattern | Context::Setting) {
                     let text = texts::plain_text(&words(value));
-                    let is_content = path
-                        .get(1)
-                        .is_some_and(|key| CONTENT.contains(&key.as_str()));
                     is_copied |= cells.iter().any(|cell| has(&text, cell))
                         || is_content && shown.contains(&text);
                 }
-                if matches!(path[0].as_str(), "with" | "fields")
-                    && CONTENT.contains(&path[1].as_str())
-                    && path[path.len() - 1] != "formula"
-                {
+                if is_content && path[path.len() - 1] != "formula" {
                     own += &format!("{} ", texts::plain_text(&words(value)));
                 }
             });
@@ -58,17 +45,16 @@ pub fn add(draft: &mut Draft) {
                 || unsaid
                     .iter()
                     .any(|word| word.contains(|it: char| it.is_ascii_digit()));
+            let waits = step.does(Gesture::Wait);
+            let runs_in_the_page = step.is_in_browser() && step.role() == Role::Runs;
             let note = if json!(step.with)
                 .to_string()
                 .contains(deskhand_redact::KEY_MARK)
             {
                 "A key was removed from it. Add a secret parameter, and use that here."
-            } else if step.with.contains_key("selector") && !step.is("browser_wait") {
+            } else if step.with.contains_key("selector") && !waits {
                 "It finds its target by a selector, so it may stop when the page's markup changes."
-            } else if (has_read && is_composed || is_copied)
-                && !step.is("browser_eval")
-                && !step.is("browser_wait")
-            {
+            } else if (has_read && is_composed || is_copied) && !runs_in_the_page && !waits {
                 "It has values that the model wrote after reading, and they will be the same in every run. If they should not be, make them parameters or have a model step give them."
             } else {
                 return;

@@ -3,6 +3,7 @@
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use deskhand_outline::shape;
+use deskhand_tool::{Kind, Role};
 use serde_json::{Value, json};
 
 use super::{
@@ -119,16 +120,15 @@ pub fn suggested(draft: &Draft) -> Vec<(String, String)> {
             .fields
             .iter()
             .map(|field| (field.on.name.clone(), field.value.clone()));
-        let keys = ["text", "values", "path", "destination", "query", "city"];
-        let given = keys.iter().filter_map(|key| {
-            Some((
-                label.unwrap_or(key).to_owned(),
-                step.with.get(*key)?.clone(),
-            ))
+        let given = step.with.iter().filter_map(|(key, value)| {
+            let is_chosen = match step.declared.kind(std::slice::from_ref(key)) {
+                Kind::Plain | Kind::Path | Kind::Destination | Kind::ForeignPath => true,
+                kind => kind == Kind::Content && matches!(step.role(), Role::Operates(_)),
+            };
+            is_chosen.then(|| (label.unwrap_or(key).to_owned(), value.clone()))
         });
         let address = step
-            .with
-            .get("url")
+            .argument(Kind::Url)
             .and_then(|url| url::Url::parse(url.as_str()?).ok());
         let asked = address
             .iter()

@@ -19,12 +19,9 @@ pub fn needed(draft: &Draft) -> Vec<String> {
         .chain(reading)
         .map(|at| &draft.calls[at])
     {
-        let saved = call.outcome.data["downloads"]
-            .as_array()
-            .into_iter()
-            .flatten();
+        let saved = call.outcome.downloads.iter();
         let saved = saved
-            .filter_map(|file| Some(Pattern::Write(Path::new(file.as_str()?).parent()?.into())));
+            .filter_map(|it| Some(Pattern::Write(Path::new(it.state.path()?).parent()?.into())));
         for rule in call
             .outcome
             .rights

@@ -6,6 +6,7 @@ use deskhand_redact::{
     Context, MARK_START, Redactor, find_in_json, in_json, is_distinctive, is_secret_name,
     is_stand_in,
 };
+use deskhand_tool::Kind;
 use serde_json::Value;
 
 use super::{
@@ -68,7 +69,9 @@ impl Secrets {
         let known = draft.source.secrets.fork();
         passwords.iter().for_each(|it| known.add_secret(it));
         for call in draft.calls {
-            known.learn(&call.arguments.clone().into());
+            let arguments = call.arguments.clone().into();
+            (call.declared.secrets(&arguments).iter()).for_each(|it| known.add_secret(it));
+            known.learn(&arguments);
         }
         let all = Redactor::default();
         known.values().iter().for_each(|it| all.add_key(it));
@@ -126,13 +129,17 @@ impl Secrets {
                 && step.fields.is_empty()
                 && step.on.as_ref().is_none_or(|on| on.password);
             for (value, alone) in values.iter().zip(&alone).filter(|_| is_affected) {
-                each_argument(&mut step, |argument, context, key| {
+                each_argument(&mut step, |argument, context, path| {
                     let (text, reading) = (as_written(argument), self.reading(value, context));
-                    if !alone.is_in(&text, reading) {
+                    let kind = texts::kind(&calls[call].declared, path);
+                    let is_declared = kind == Some(Kind::Secret) && text == *value;
+                    if !is_declared && !alone.is_in(&text, reading) {
                         return;
                     }
+                    let key = &path[path.len() - 1];
                     let why = match may_type_one && text == *value {
                         true => Use::Typed,
+                        false if is_declared => Use::Passed,
                         false => self.use_of(value, (key, &text), &calls[call], &calls[..call]),
                     };
                     if is_due(value, why, call) {
@@ -274,7 +281,9 @@ fn was_given(value: &str, earlier: &[Call]) -> bool {
 fn passwords_in(step: &mut Step) -> impl Iterator<Item = &mut Value> {
     let is_password = step.on.as_ref().is_some_and(|on| on.password);
     let fields = step.fields.iter_mut().filter(|field| field.on.password);
-    let typed = step.with.get_mut("text").filter(|_| is_password);
+    let typed = (step.declared.parameter(Kind::Content))
+        .and_then(|text| step.with.get_mut(text))
+        .filter(|_| is_password);
     let given = fields.map(|field| &mut field.value).chain(typed);
     given.filter(|it| !as_written(it).is_empty())
 }
@@ -285,10 +294,11 @@ fn as_written(argument: &Value) -> String {
         .replace('\0', "{{")
 }
 
-fn each_argument(step: &mut Step, mut visit: impl FnMut(&mut Value, texts::Context, &str)) {
+fn each_argument(step: &mut Step, mut visit: impl FnMut(&mut Value, texts::Context, &[String])) {
+    let tool = step.declared.clone();
     texts::each_value(step, |value, context, path| {
-        if path[0] == "with" || path[0] == "fields" && path[1] == "value" {
-            visit(value, context, &path[path.len() - 1]);
+        if texts::kind(&tool, path).is_some() {
+            visit(value, context, path);
         }
     });
 }
@@ -338,7 +348,8 @@ fn put_in(secret: &str, name: &str, argument: &mut Value, context: texts::Contex
 
 /// As a run names it.
 fn place_of(call: &Call) -> String {
-    let address = call.arguments.get("url").and_then(Value::as_str);
+    let address =
+        (call.declared.parameter(Kind::Url)).and_then(|url| call.arguments.get(url)?.as_str());
     let site = Some(site_of(address.unwrap_or(&call.page))).filter(|site| !site.is_empty());
     let app = call.app().map(str::to_owned);
     app.or(site).unwrap_or(call.tool.clone())

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeSet, sync::LazyLock};
 
+use deskhand_tool::Kind;
 use regex::{Captures, Regex};
 use serde_json::Value;
 
@@ -66,11 +67,14 @@ fn change_texts(draft: &mut Draft, change: impl Fn(&str) -> String) {
 
 /// Gives the label of each field and part of an address that is this number, and masks those that `hides`.
 fn each_place(step: &mut Step, number: &str, mut hides: impl FnMut(&str) -> bool) {
+    let declared = step.declared.clone();
+    let [text, url] =
+        [Kind::Content, Kind::Url].map(|kind| declared.parameter(kind).unwrap_or_default());
     let typed = step
         .on
         .as_ref()
         .map(|on| &on.name)
-        .zip(step.with.get_mut("text"));
+        .zip(step.with.get_mut(text));
     let fields = step
         .fields
         .iter_mut()
@@ -80,7 +84,7 @@ fn each_place(step: &mut Step, number: &str, mut hides: impl FnMut(&str) -> bool
             *value = MASK.into();
         }
     }
-    if let Some(Value::String(url)) = step.with.get_mut("url") {
+    if let Some(Value::String(url)) = step.with.get_mut(url) {
         let part = |part: &str| match part.trim_end_matches('&').split_once('=') {
             Some((key, value)) if value == number && hides(key) => {
                 part.replace(&format!("={number}"), &format!("={MASK}"))

@@ -1,5 +1,7 @@
 //! The steps that a kept login makes needless.
 
+use deskhand_tool::Gesture;
+
 use super::draft::Draft;
 use crate::Step;
 
@@ -12,7 +14,7 @@ pub fn mark(draft: &mut Draft) {
             .iter()
             .rev()
             .filter_map(|call| call.after.as_ref());
-        lines[at].step.is("browser_handover")
+        lines[at].step.does(Gesture::HandOver)
             && seen.next().is_some_and(crate::reading::asks_for_password)
     };
     let is_start = |at: &usize| {
@@ -26,7 +28,7 @@ pub fn mark(draft: &mut Draft) {
             .on
             .as_ref()
             .map(|on| on.name.to_lowercase().replace([' ', '-'], ""));
-        step.is("browser_click") && matches!(name.as_deref(), Some("login" | "signin"))
+        step.clicks_on_a_page() && matches!(name.as_deref(), Some("login" | "signin"))
     };
     let mut start = at
         - lines[..at]

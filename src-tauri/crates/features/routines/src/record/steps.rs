@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use deskhand_tool::Places;
+use deskhand_protocol::{Done, DownloadState};
+use deskhand_tool::{Gesture, Kind, Places, Role};
 use serde_json::Value;
 
 use super::{
@@ -16,41 +17,16 @@ use crate::{
     format::{Expect, Field},
     pattern::exactly,
     reading::open_dialog,
-    replay::{error_status, is_partial},
+    replay::error_status,
     template::{expression, literal},
 };
 
-/// A routine looks for itself, and waits and focuses as it needs to.
-const LOOKS: &[&str] = &[
-    "browser_snapshot",
-    "browser_screenshot",
-    "desktop_snapshot",
-    "screenshot",
-    "window_list",
-    "window_focus",
-    "mouse_position",
-];
 /// A click that finds one of these as it should leave it would undo the job.
 const SWITCHES: &[&str] = &["checked", "pressed", "expanded"];
-const PRESSES: &[&str] = &[
-    "browser_click",
-    "browser_key",
-    "browser_dialog",
-    "mouse_click",
-];
 
 pub fn add_all(draft: &mut Draft) {
     for (at, call) in draft.calls.iter().enumerate() {
-        let is_idle_wait = call.tool == "browser_wait"
-            && !["text", "selector"]
-                .iter()
-                .any(|key| call.arguments.contains_key(*key));
-        let lists_tabs = call.tool == "browser_tabs"
-            && call
-                .arguments
-                .get("action")
-                .is_some_and(|action| action == "list");
-        if LOOKS.contains(&call.tool.as_str()) || is_idle_wait || lists_tabs {
+        if call.role() == Role::Looks {
             continue;
         }
         let mut step = raw(call, draft.source.places);
@@ -58,8 +34,8 @@ pub fn add_all(draft: &mut Draft) {
             step = by_model(call);
         }
         let earlier = &draft.calls[..at];
-        match call.tool.as_str() {
-            "browser_dialog" => {
+        match call.gesture() {
+            Some(Gesture::AnswerDialog) => {
                 let asked = earlier
                     .iter()
                     .rev()
@@ -67,7 +43,7 @@ pub fn add_all(draft: &mut Draft) {
                 step.dialog = asked.map(exactly);
             }
             // An id lasts only as long as its window.
-            "wait" if step.with.contains_key("text") => {
+            Some(Gesture::Wait) if !call.is_in_browser() && step.with.contains_key("text") => {
                 step.with.extend(
                     earlier
                         .iter()
@@ -82,7 +58,7 @@ pub fn add_all(draft: &mut Draft) {
             _ => {}
         }
         if step.model.is_none() {
-            step.expect = expected(call, earlier);
+            step.expect = expected(call);
         }
         escape(&mut step);
         if step.model.is_none() {
@@ -102,20 +78,19 @@ pub fn plain(call: &Call, places: &Places) -> Step {
 /// Paths in the workspace become relative, so that the routine can run in another.
 fn raw(call: &Call, places: &Places) -> Step {
     let mut step = Step {
+        tool: Some(call.tool.clone()),
+        declared: call.declared.clone(),
         with: call.arguments.clone(),
-        ..Step::of(&call.tool)
+        ..Step::default()
     };
     // A limit that was not reached was the model's guess at "all".
-    if !is_partial(&call.outcome) && ["csv_read", "sql"].contains(&call.tool.as_str()) {
-        step.with.shift_remove("limit");
+    let limit = call.declared.parameter(Kind::RowLimit);
+    if let Some(limit) = limit.filter(|_| call.outcome.done != Some(Done::Part)) {
+        step.with.shift_remove(limit);
     }
     texts::each_value(&mut step, |value, _, path| {
-        let is_path = path.last().is_some_and(|key| {
-            matches!(
-                key.as_str(),
-                "path" | "paths" | "destination" | "data_source" | "database"
-            )
-        });
+        let kind = texts::kind(&call.declared, path);
+        let is_path = matches!(kind, Some(Kind::Path | Kind::Destination));
         let inside = value
             .as_str()
             .and_then(|text| Path::new(text).strip_prefix(&places.workspace).ok());
@@ -146,7 +121,7 @@ fn aim(step: &mut Step, call: &Call, draft: &Draft) -> bool {
             draft.source.params,
         ))
     };
-    if call.tool.ends_with("_fill") && !call.trace.refs.is_empty() {
+    if call.arguments.contains_key("fields") && !call.trace.refs.is_empty() {
         let given = call
             .arguments
             .get("fields")
@@ -171,7 +146,7 @@ fn aim(step: &mut Step, call: &Call, draft: &Draft) -> bool {
         step.with.shift_remove("fields");
         return true;
     }
-    if call.tool == "type" && call.trace.refs.is_empty() {
+    if call.gesture() == Some(Gesture::Type) && call.trace.refs.is_empty() {
         let is_field = |line: &deskhand_outline::Line| {
             line.node.has("focused") && line.node.role == "textbox" && !line.node.has("readonly")
         };
@@ -203,17 +178,19 @@ fn aim(step: &mut Step, call: &Call, draft: &Draft) -> bool {
         }
         *(if nth == 0 { &mut step.on } else { &mut step.to }) = Some(found);
     }
-    let is_untraced = call.trace.refs.is_empty()
-        && (call.tool.starts_with("mouse_") || call.tool == "desktop_fill");
-    !is_untraced
-        && (!step.with.contains_key("ref")
-            || !call.outcome.data["app"].is_string() && !step.is_in_browser())
+    let points = matches!(
+        call.gesture(),
+        Some(Gesture::Click | Gesture::Hover | Gesture::Drag | Gesture::Fill)
+    );
+    let is_untraced = points && call.trace.refs.is_empty() && !call.is_in_browser();
+    let keeps_a_ref =
+        call.declared.kind(&["ref".into()]) == Kind::Target && step.with.contains_key("ref");
+    !is_untraced && !keeps_a_ref
 }
 
 fn by_model(call: &Call) -> Step {
-    let reason = call
-        .arguments
-        .get("text")
+    let reason = (call.declared.parameter(Kind::Content))
+        .and_then(|name| call.arguments.get(name))
         .and_then(Value::as_str)
         .map(|text| format!(" The text was: {text}"));
     Step {
@@ -223,9 +200,11 @@ fn by_model(call: &Call) -> Step {
     }
 }
 
-fn expected(call: &Call, earlier: &[Call]) -> Expect {
-    let is_press =
-        PRESSES.contains(&call.tool.as_str()) || call.arguments.get("submit") == Some(&true.into());
+fn expected(call: &Call) -> Expect {
+    let is_press = match call.gesture() {
+        Some(Gesture::Click | Gesture::Submit | Gesture::AnswerDialog) => true,
+        gesture => gesture == Some(Gesture::Press) && call.is_in_browser(),
+    };
     let before = call.target(0).map(|at| &call.before.lines[at].node);
     let switched = before
         .zip(call.trace.states.as_ref())
@@ -236,12 +215,13 @@ fn expected(call: &Call, earlier: &[Call]) -> Expect {
                 .find(|state| before.has(state) != is_on(state))?;
             Some(format!("{}{state}", if is_on(state) { "" } else { "not " }))
         });
-    let makes = switched.filter(|_| call.tool.ends_with("_click"));
-    let download = downloads(call, earlier);
+    let makes = switched.filter(|_| call.gesture() == Some(Gesture::Click));
+    let download = call.gesture() != Some(Gesture::SaveDownload)
+        && (call.outcome.downloads.iter()).any(|it| it.state != DownloadState::Running);
     // A page's plain text is its content, and after a key only a dialog says that something came of it.
-    let is_telling = |sign: &&deskhand_outline::Sign| match call.tool.as_str() {
-        "browser_visit" | "browser_back" => sign.role == "heading",
-        "key" => sign.role.ends_with("dialog"),
+    let is_telling = |sign: &&deskhand_outline::Sign| match call.gesture() {
+        Some(Gesture::Visit | Gesture::Back) => sign.role == "heading",
+        Some(Gesture::Press) if !is_press => sign.role.ends_with("dialog"),
         _ => is_press && makes.is_none() && !download,
     };
     let shows = call
@@ -255,25 +235,8 @@ fn expected(call: &Call, earlier: &[Call]) -> Expect {
         shows,
         makes,
         download,
-        any_status: error_status(&call.tool, &call.outcome).is_some(),
+        any_status: error_status(&call.declared, &call.outcome).is_some(),
     }
-}
-
-fn downloads(call: &Call, earlier: &[Call]) -> bool {
-    let waiting = |call: &Call| call.outcome.data["unsaved"].as_u64();
-    let since = earlier
-        .iter()
-        .rev()
-        .take_while(|call| waiting(call).is_none());
-    let saved_since = since.filter(|call| call.tool == "browser_download").count() as u64;
-    let were_waiting = earlier
-        .iter()
-        .rev()
-        .find_map(waiting)
-        .unwrap_or(0)
-        .saturating_sub(saved_since);
-    call.outcome.data["downloads"].get(0).is_some()
-        || waiting(call).is_some_and(|now| now > were_waiting)
 }
 
 /// Says which window a desktop step is in: the one that the routine opened, or else by its title.
@@ -282,7 +245,8 @@ pub fn place(draft: &mut Draft, at: usize, step: &mut Step) {
     let (Some(app), Some((id, title))) = (call.app(), &call.trace.window) else {
         return;
     };
-    let opened = |call: &Call| call.tool == "app_launch" && call.outcome.data["window"] == *id;
+    let opened =
+        |call: &Call| call.gesture() == Some(Gesture::Launch) && call.outcome.data["window"] == *id;
     step.app = Some(app.into());
     step.window = Some(match draft.calls[..at].iter().rposition(opened) {
         Some(launch) => expression(&format!(
@@ -299,22 +263,19 @@ pub fn place(draft: &mut Draft, at: usize, step: &mut Step) {
 /// A download is saved right after the step that set it off, however long the chat left it.
 fn add(draft: &mut Draft, mut line: Line) {
     let mut at = draft.lines.len();
-    if line.step.is("browser_download") {
-        let own = &draft.calls[line.call].outcome.text;
+    let own = draft.calls[line.call].outcome.downloads.first();
+    if let Some(name) = own
+        .map(|it| &it.name)
+        .filter(|_| line.step.does(Gesture::SaveDownload))
+    {
         let is_its = |(at, cause): (usize, &Line)| {
-            let told = draft.calls[cause.call]
-                .outcome
-                .text
-                .split("Downloaded ")
-                .nth(1)?;
-            let (name, _) = told.split_once("), but")?.0.rsplit_once(" (")?;
-            let is_saved = draft
-                .lines
-                .get(at + 1)
-                .is_some_and(|next| next.step.is("browser_download"));
-            (!is_saved && own.starts_with(&format!("Saved {name} ("))).then_some((at + 1, name))
+            let mut sent = draft.calls[cause.call].outcome.downloads.iter();
+            let waits = sent.any(|it| it.name == *name && it.state == DownloadState::Waiting);
+            let is_saved =
+                (draft.lines.get(at + 1)).is_some_and(|next| next.step.does(Gesture::SaveDownload));
+            (waits && !is_saved).then_some(at + 1)
         };
-        if let Some((after, name)) = draft.lines.iter().enumerate().find_map(is_its) {
+        if let Some(after) = draft.lines.iter().enumerate().find_map(is_its) {
             at = after;
             line.step.with.shift_remove("name");
             if let Some(Value::String(path)) = line.step.with.get_mut("path") {

@@ -86,7 +86,7 @@ fn continued(draft: &Draft, earlier: &Table, at: usize, grid: &Grid) -> Option<T
     let step = &draft
         .lines
         .iter()
-        .find(|line| line.call == at && line.step.is("browser_click"))?
+        .find(|line| line.call == at && line.step.clicks_on_a_page())?
         .step;
     let next = step
         .on

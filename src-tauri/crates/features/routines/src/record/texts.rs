@@ -1,5 +1,6 @@
 //! Putting an expression where a step has a value, in whatever language that stands.
 
+use deskhand_tool::{Declaration, Kind};
 use serde_json::{Value, json};
 
 use crate::{
@@ -25,46 +26,26 @@ pub enum Context {
     Fixed,
 }
 
-const SETTINGS: &[&str] = &[
-    "action",
-    "mode",
-    "timeout",
-    "count",
-    "limit",
-    "offset",
-    "button",
-    "direction",
-    "keys",
-    "language",
-    "method",
-    "format",
-    "encoding",
-    "duration",
-    "amount",
-    "index",
-    "precision",
-    "max_results",
-    "kind",
-    "analysis_type",
-    "headers",
-];
+/// The kind of the value at this path in a step, if that is an argument.
+pub fn kind(tool: &Declaration, path: &[String]) -> Option<Kind> {
+    match path {
+        [with, argument @ ..] if with == "with" => Some(tool.kind(argument)),
+        [fields, part, ..] if fields == "fields" && part == "value" => Some(Kind::Content),
+        _ => None,
+    }
+}
 
 /// The context of the value at this path in a step of this tool.
-pub fn context(tool: &str, path: &[String]) -> Context {
-    let path: Vec<&str> = path.iter().map(String::as_str).collect();
-    match (tool, path.as_slice()) {
-        (_, ["with", "x" | "y" | "to_x" | "to_y"]) => Context::Fixed,
-        (_, ["with", "url"]) => Context::Address,
-        ("shell", ["with", "command"]) => Context::Shell,
-        ("sql", ["with", "statements"]) => Context::Sql,
-        ("run_script" | "eval", ["with", "code"]) | ("browser_eval", ["with", "expression"]) => {
-            Context::Code
-        }
-        ("http_request", ["with", "headers", ..]) => Context::Plain,
-        (_, ["with", key]) if SETTINGS.contains(key) => Context::Setting,
-        (_, ["with", ..] | ["fields", "value", ..] | ["model" | "for_each_of" | "key"]) => {
-            Context::Plain
-        }
+pub fn context(tool: &Declaration, path: &[String]) -> Context {
+    let keys: Vec<&str> = path.iter().map(String::as_str).collect();
+    match (kind(tool, path), keys.as_slice()) {
+        (Some(Kind::Target), _) => Context::Fixed,
+        (Some(Kind::Url), _) => Context::Address,
+        (Some(Kind::Shell), _) => Context::Shell,
+        (Some(Kind::Sql), _) => Context::Sql,
+        (Some(Kind::Code | Kind::Script), _) => Context::Code,
+        (Some(Kind::Setting | Kind::Part | Kind::RowLimit | Kind::Keys), _) => Context::Setting,
+        (Some(_), _) | (_, ["model" | "for_each_of" | "key"]) => Context::Plain,
         (_, ["read", "table"]) => Context::Setting,
         (
             _,
@@ -80,10 +61,7 @@ pub fn context(tool: &str, path: &[String]) -> Context {
 
 /// Visits each text and number of a step, but not of its inner steps.
 pub fn each_value(step: &mut Step, mut visit: impl FnMut(&mut Value, Context, &[String])) {
-    let (tool, inner) = (
-        step.tool.clone().unwrap_or_default(),
-        std::mem::take(&mut step.steps),
-    );
+    let (tool, inner) = (step.declared.clone(), std::mem::take(&mut step.steps));
     let mut value = json!(step);
     walk(
         &mut value,
@@ -93,7 +71,7 @@ pub fn each_value(step: &mut Step, mut visit: impl FnMut(&mut Value, Context, &[
             context => visit(value, context, path),
         },
     );
-    if let Ok(changed) = serde_json::from_value(value) {
+    if let Some(changed) = step.rebuilt(value) {
         *step = changed;
     }
     step.steps = inner;
@@ -128,6 +106,15 @@ pub fn each_expression(value: &mut Value, visit: &mut impl FnMut(&mut String)) {
             );
         }
     });
+}
+
+/// Those of its inner steps too.
+pub fn rewrite_expressions(step: &mut Step, rewrite: impl Fn(&str) -> String) {
+    let mut value = json!(step);
+    each_expression(&mut value, &mut |inside| *inside = rewrite(inside));
+    if let Some(changed) = step.rebuilt(value) {
+        *step = changed;
+    }
 }
 
 /// With each piece of plain text changed, which is also told the plain text before it.

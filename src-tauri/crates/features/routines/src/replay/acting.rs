@@ -2,43 +2,26 @@
 
 use deskhand_outline::Node;
 use deskhand_protocol::Outcome;
-use deskhand_tool::limits;
+use deskhand_tool::{Gesture, Kind, Role, limits};
 use serde_json::{Map, Value, json};
 
 use super::{Replay, Stop, Went, result_of, site_of, surface::Sight};
 use crate::{
     Locator, Step,
     pattern::{exactly, matches},
-    template::{Values, fill, fill_text, words},
+    template::{Filled, Values, fill, fill_text, words},
 };
-
-/// Doing one of these again does no harm, as it sends nothing and changes no file.
-const REPEATABLE: &[&str] = &[
-    "browser_visit",
-    "browser_back",
-    "browser_hover",
-    "browser_scroll",
-    "browser_wait",
-    "browser_handover",
-    "browser_tabs",
-    "app_launch",
-    "scroll",
-    "mouse_move",
-    "wait",
-    "ask_user",
-];
 
 impl<'a> Replay<'a> {
     pub(super) async fn act(&mut self, step: &'a Step, next: Option<&Step>) -> Went<Value> {
-        if step.is("browser_handover") {
+        if step.does(Gesture::HandOver) {
             let request = fill(&json!(step.with.get("reason")), &self.progress.values)?;
             return match self.hand_over(&words(&request)).await {
                 Err(Stop(status, why)) if why.is_empty() => Err(Stop(status, "This step needs you, and nobody took over. Run the routine in the window or at a terminal.".into())),
                 handed => handed.map(|()| Value::Null),
             };
         }
-        let mut may_repeat = step.is("browser_visit")
-            || step.is("browser_click") && step.on.as_ref().is_some_and(|on| on.role == "link");
+        let mut may_repeat = step.does(Gesture::Visit) || step.clicks_a_link();
         loop {
             let Some((mut outcome, before)) = self.make(step, next).await? else {
                 return Ok(Value::Null);
@@ -88,7 +71,8 @@ impl<'a> Replay<'a> {
             return Ok(None);
         }
         let mut arguments = self.arguments(step, sight.as_ref(), &targets).await?;
-        if let ("run_script", Some(Value::String(code))) = (tool, arguments.get_mut("code")) {
+        let script = step.declared.parameter(Kind::Script);
+        if let Some(Value::String(code)) = script.and_then(|name| arguments.get_mut(name)) {
             *code = crate::positions::guarded_script(code);
         }
         if let Some(sight) = sight
@@ -99,25 +83,27 @@ impl<'a> Replay<'a> {
                 .make("window_focus", json!({ "window": sight.data["window"] }))
                 .await?;
         }
-        let is_harmless = REPEATABLE.contains(&tool)
-            || step.only_fills()
+        let is_harmless = step.role().is_repeatable()
             || step.signs_in
             || step.expect.makes.is_some()
-            || self.caller.is_read_only(tool);
+            || step.declared.info.read_only;
         let had_acted = self.progress.acted;
         self.announce(step, !is_harmless).await?;
         self.caller.hold_downloads(
-            step.expect.download && next.is_some_and(|next| next.is("browser_download")),
+            step.expect.download && next.is_some_and(|next| next.does(Gesture::SaveDownload)),
         );
         let outcome = self.caller.attempt(tool, arguments.into()).await;
         self.caller.hold_downloads(false);
         let outcome = outcome?;
-        if outcome.status == deskhand_protocol::Status::Denied && tool != "run_script" {
+        if outcome.status == deskhand_protocol::Status::Denied && step.role() != Role::Scripts {
             self.progress.acted = had_acted;
         }
         if step.is_in_browser() {
             let stays = step.expect.makes.is_some()
-                || ["browser_scroll", "browser_hover", "browser_wait"].contains(&tool);
+                || matches!(
+                    step.declared.info.role,
+                    Role::Operates(Gesture::Scroll | Gesture::Hover | Gesture::Wait)
+                );
             self.has_typed = step.only_fills() && !step.signs_in || self.has_typed && stays;
         }
         Ok(Some((Stop::unless_ok(outcome)?, sight)))
@@ -201,7 +187,7 @@ impl<'a> Replay<'a> {
             let secret = match self.secrets.get(&name) {
                 Some(given) => given.clone(),
                 None => {
-                    let place = match (sight, step.with.get("url")) {
+                    let place = match (sight, step.argument(Kind::Url)) {
                         (Some(sight), _) => sight.place(),
                         (None, Some(url)) => site_of(&words(&fill(url, &self.without_secrets())?)),
                         (None, None) => String::new(),
@@ -240,16 +226,18 @@ impl<'a> Replay<'a> {
         for (key, value) in &step.with {
             let value = match fill(value, &values)? {
                 // A step's author should not have to turn a total into text to type it.
-                Value::Number(number) if key == "text" || key == "content" => {
+                Value::Number(number)
+                    if step.declared.info.input_schema["properties"][key]["type"] == "string" =>
+                {
                     words(&number.into()).into()
                 }
                 value => value,
             };
             arguments.insert(key.clone(), value);
         }
-        if step.name.is_some() && (step.is("csv_read") || step.is("sql")) {
+        if let (Some(_), Some(limit)) = (&step.name, step.declared.parameter(Kind::RowLimit)) {
             arguments
-                .entry("limit")
+                .entry(limit)
                 .or_insert(limits::ROWS_IN_A_RESULT.into());
         }
         Ok(arguments)

@@ -11,7 +11,7 @@ use std::{
 use deskhand_protocol::{Event, Lasting, Live, Outcome};
 use deskhand_redact::Context;
 use deskhand_tool::{
-    Call, Ledger, LedgerError, Pattern, Registry, Rule, Session, Standing, limits,
+    Call, Ledger, LedgerError, Pattern, Registry, Role, Rule, Session, Standing, limits,
 };
 use serde_json::Value;
 
@@ -65,8 +65,8 @@ impl<'a> Caller<'a> {
         }
         self.made += 1;
         // A look's outline comes whole in its trace. A model's step has its own limit.
-        self.session.result_bytes = match tool {
-            "browser_snapshot" | "desktop_snapshot" => limits::LEAST_RESULT_BYTES,
+        self.session.result_bytes = match self.registry.role(tool) {
+            Role::Looks => limits::LEAST_RESULT_BYTES,
             _ => limits::RESULT_BYTES,
         };
         let call = Call::new(format!("{}-{}", self.prefix, self.made), tool, arguments);
@@ -75,10 +75,6 @@ impl<'a> Caller<'a> {
             .call(&self.session, &call)
             .await
             .map_err(|error| error.to_string())?)
-    }
-
-    pub fn is_read_only(&self, tool: &str) -> bool {
-        self.registry.is_read_only_tool(tool)
     }
 
     pub fn hold_downloads(&self, holds: bool) {
@@ -117,7 +113,7 @@ impl Ledger for RunLedger {
     fn record(&self, parent: Option<&str>, mut event: Event) -> Result<(), LedgerError> {
         if let Event::CallFinished { outcome, .. } = &mut event {
             // Nobody makes a routine of a routine, and a run looks very often.
-            outcome.trace = Value::Null;
+            outcome.trace = None;
         }
         self.inner.record(parent, event)
     }

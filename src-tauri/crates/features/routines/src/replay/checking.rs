@@ -3,7 +3,8 @@
 use std::time::Instant;
 
 use deskhand_outline::Outline;
-use deskhand_protocol::Outcome;
+use deskhand_protocol::{Done, DownloadState, Outcome};
+use deskhand_tool::{Declaration, Gesture, Group, Kind};
 use serde_json::{Value, json};
 
 use super::{
@@ -14,7 +15,7 @@ use crate::{
     Step,
     pattern::{exactly, matches},
     reading::asks_for_password,
-    template::fill_text,
+    template::{Filled, fill_text},
 };
 
 /// `state` is as in "checked" or "not checked".
@@ -25,16 +26,11 @@ pub fn is_so(state: &str, states: &[String]) -> bool {
         .map_or_else(|| has(state), |state| !has(state))
 }
 
-pub fn error_status(tool: &str, outcome: &Outcome) -> Option<u64> {
-    let is_web = tool == "http_request" || tool.starts_with("browser_");
+pub fn error_status(tool: &Declaration, outcome: &Outcome) -> Option<u64> {
+    let is_web = tool.is_in(Group::Web) || tool.is_in(Group::Browser);
     outcome.data["status"]
         .as_u64()
         .filter(|status| is_web && *status >= 400)
-}
-
-pub fn is_partial(outcome: &Outcome) -> bool {
-    let data = &outcome.data;
-    data["has_more"] == true || data["complete"] == false || data["next_offset"].is_number()
 }
 
 fn shows(outline: &Outline, wanted: &str) -> bool {
@@ -64,30 +60,22 @@ impl Replay<'_> {
                 is_login: step.app.is_none() && asks_for_password(&after),
             }))
         };
-        if let Some(status) = error_status(step.tool.as_deref().unwrap_or_default(), outcome)
-            .filter(|_| !expect.any_status)
-        {
+        if let Some(status) = error_status(&step.declared, outcome).filter(|_| !expect.any_status) {
             return lack(format!("The site answered with the error status {status}."));
         }
-        let asks_for_a_part = ["limit", "offset", "max_results"]
-            .iter()
-            .any(|key| step.with.contains_key(*key));
-        if step.name.is_some() && is_partial(outcome) && !asks_for_a_part {
+        let asks_for_a_part = step.has_argument(&[Kind::Part, Kind::RowLimit]);
+        if step.name.is_some() && outcome.done == Some(Done::Part) && !asks_for_a_part {
             return Err("Its result is too long to come whole, and later steps would miss the rest. Narrow the step, or give it a limit if a part will do.".to_owned().into());
         }
         let alert = trace
             .came
             .iter()
             .find(|sign| sign.role == "alert" && before.is_some());
-        let complaint = outcome
-            .text
-            .lines()
-            .find(|line| line.starts_with("The form is not accepted"));
-        if let Some(complaint) = complaint.filter(|_| !step.only_fills()) {
-            return Err(complaint.to_owned().into());
+        if let Some(complaint) = trace.complaints.first().filter(|_| !step.only_fills()) {
+            return Err(format!("The form is not accepted: {complaint}").into());
         }
         if expect.download {
-            let saves_next = next.is_some_and(|next| next.is("browser_download"));
+            let saves_next = next.is_some_and(|next| next.does(Gesture::SaveDownload));
             if asks_for_password(&after) || !self.await_download(step, outcome, saves_next).await? {
                 return lack("Nothing was downloaded.".into());
             }
@@ -162,19 +150,20 @@ impl Replay<'_> {
     ) -> Went<bool> {
         let (mut started, mut latest) = (Instant::now(), outcome.clone());
         loop {
-            let is_waiting = latest.data["unsaved"]
-                .as_u64()
-                .is_some_and(|count| count > 0);
-            if latest.data["downloads"].get(0).is_some() || is_waiting && saves_next {
+            let is_in = |state| latest.downloads.iter().find(|it| it.state == state);
+            let waiting = is_in(DownloadState::Waiting);
+            let has_saved = latest.downloads.iter().any(|it| it.state.path().is_some());
+            if has_saved || waiting.is_some() && saves_next {
                 outcome.data["downloads"] = latest.data["downloads"].take();
                 return Ok(true);
             }
-            if is_waiting {
-                let saved = self.caller.make("browser_download", json!({})).await?;
+            if let Some(waiting) = waiting {
+                let which = json!({ "name": waiting.name });
+                let saved = self.caller.make("browser_download", which).await?;
                 outcome.data["downloads"] = Value::from([saved.data["path"].clone()]);
                 return Ok(true);
             }
-            if latest.text.contains(" is still downloading.") {
+            if is_in(DownloadState::Running).is_some() {
                 started = Instant::now();
             } else if started.elapsed() >= patience(step) {
                 return Ok(false);

@@ -17,7 +17,7 @@ use crate::{
     pattern::matches,
     reading::{asks_for_password, row_at},
     record::has,
-    template::{Values, fill_text, rows_of},
+    template::{Filled, Values, fill_text, rows_of},
 };
 
 /// What a page says where its rows have not come.

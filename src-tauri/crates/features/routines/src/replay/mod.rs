@@ -11,12 +11,12 @@ use std::{collections::BTreeMap, pin::Pin, time::Duration};
 
 use async_trait::async_trait;
 use deskhand_protocol::{ImageRef, Outcome, Params, RunStatus, Status};
-use deskhand_tool::{Registry, Session, limits};
+use deskhand_tool::{Gesture, Registry, Session, limits};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use self::calling::Caller;
-pub(crate) use self::checking::{error_status, is_partial};
+pub(crate) use self::checking::error_status;
 use crate::{
     Routine, Step,
     format::number,
@@ -214,7 +214,7 @@ impl<'a> Replay<'a> {
     }
 
     async fn take(&mut self, step: &'a Step, next: Option<&Step>, inside: &[usize]) -> Went<Value> {
-        self.has_left_the_page &= !step.is("browser_visit");
+        self.has_left_the_page &= !step.does(Gesture::Visit);
         if self.has_left_the_page && step.is_in_browser() {
             return Err("The table had several pages this time, and the browser is on its last. Add a step that goes back to the first.".to_owned().into());
         }

@@ -6,14 +6,14 @@ use super::{
     Replay, Stop, Went,
     surface::{Lack, SETTLING},
 };
-use crate::{Step, reading::asks_for_password};
+use crate::{Step, reading::asks_for_password, template::Filled};
 
 const REQUEST: &str = "The routine has come to a login. Sign in, then hand the browser back. Nothing that you type is recorded.";
 
 impl Replay<'_> {
     /// `first` is the first of the steps that sign in.
     pub(super) async fn is_signed_in(&mut self, first: &Step) -> Went<bool> {
-        let opener = first.on.as_ref().filter(|_| first.is("browser_click"));
+        let opener = first.on.as_ref().filter(|_| first.clicks_on_a_page());
         let opener = opener
             .map(|on| on.filled(&self.progress.values))
             .transpose()?;

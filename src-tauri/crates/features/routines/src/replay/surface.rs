@@ -40,7 +40,7 @@ pub struct Lack {
 }
 
 pub fn trace_of(outcome: &Outcome) -> Trace {
-    serde_json::from_value(outcome.trace.clone()).unwrap_or_default()
+    outcome.trace.as_deref().cloned().unwrap_or_default()
 }
 
 impl Replay<'_> {

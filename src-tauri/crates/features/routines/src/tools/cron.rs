@@ -1,10 +1,5 @@
-use deskhand_tool::{
-    Approved, Describe, Description, Group, Output, PlanCx, RunCx, Tool, ToolError, limits,
-    shortened,
-};
+use deskhand_tool::{limits, prelude::*, shortened};
 use jiff::{Timestamp, tz::TimeZone};
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::json;
 
 use crate::Cron;
@@ -12,7 +7,8 @@ use crate::Cron;
 pub struct CronTool;
 
 /// Explain or check a cron expression, or give its next times. To schedule something, use routine.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(expression = Plain, count = Setting, timezone = Plain)]
 pub struct Args {
     action: Action,
     expression: String,
@@ -22,7 +18,7 @@ pub struct Args {
     timezone: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema, Arguments)]
 #[serde(rename_all = "snake_case")]
 enum Action {
     Parse,
@@ -42,7 +38,8 @@ impl Describe for Args {
 impl Tool for CronTool {
     const NAME: &'static str = "cron";
     const GROUP: Group = Group::Agent;
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Reads;
+    const ICON: Icon = Icon::Wrench;
     const ASKS: bool = false;
     type Args = Args;
     type Plan = Args;

@@ -1,9 +1,4 @@
-use deskhand_tool::{
-    Approved, Describe, Description, Group, Output, PlanCx, RunCx, Tool, ToolError, counted,
-    limits, shortened, size,
-};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{counted, limits, prelude::*, shortened, size};
 use serde_json::{Map, Value, json};
 
 use crate::{Book, template::words};
@@ -11,7 +6,8 @@ use crate::{Book, template::words};
 pub struct Workflow(pub Book);
 
 /// Keep the state of a long job, step by step, so that it can go on in a later chat or after a restart.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(workflow_id = Plain, step_data = Plain)]
 pub struct Args {
     action: Action,
     workflow_id: Option<String>,
@@ -21,7 +17,7 @@ pub struct Args {
     step_data: Value,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema, Arguments)]
 #[serde(rename_all = "snake_case")]
 enum Action {
     Start,
@@ -40,6 +36,8 @@ impl Describe for Args {
 impl Tool for Workflow {
     const NAME: &'static str = "workflow";
     const GROUP: Group = Group::Agent;
+    const ROLE: Role = Role::Bookkeeping(Keeps::Nothing);
+    const ICON: Icon = Icon::Wrench;
     const ASKS: bool = false;
     type Args = Args;
     type Plan = Args;

@@ -1,4 +1,3 @@
 #![cfg(test)]
 
-mod format;
 mod times;

@@ -3,7 +3,7 @@ use std::path::Path;
 use deskhand_protocol::{Params, Schedule};
 use deskhand_routines::{Book, Cron, Routine};
 use jiff::{SignedDuration, Timestamp, civil::date, tz::TimeZone};
-use proptest::prelude::*;
+use proptest::{prelude::*, test_runner::RngSeed};
 
 fn next(cron: &str, after: &str, count: usize) -> Vec<String> {
     let (cron, zone) = (
@@ -103,7 +103,7 @@ fn a_damaged_or_newer_book_is_reported_and_kept() {
 
 fn resolved(form: &str, given: &str) -> Result<String, String> {
     let text = format!("params.day.date = '{form}'\n[[steps]]\ntool = 'datetime'");
-    let routine = Routine::parse(&text, Path::new("job.toml")).unwrap();
+    let routine = Routine::parse(&text, Path::new("job.toml"), &Default::default()).unwrap();
     let params = routine.resolve_on(
         date(2027, 3, 31),
         &Params::from([("day".into(), given.into())]),
@@ -138,7 +138,7 @@ fn dates_in_words_count_from_today() {
 }
 
 proptest! {
-    #![proptest_config(crate::format::seeded())]
+    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(11), failure_persistence: None, ..Default::default() })]
 
     #[test]
     fn no_expression_or_date_panics(text in "[-0-9*/,#LW?@a-z+ é]{0,24}") {

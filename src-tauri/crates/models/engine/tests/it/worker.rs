@@ -169,7 +169,7 @@ fn even_random_weights_write_only_calls_that_fit_the_schema() {
             "glossy": { "type": "boolean" },
         } }),
         read_only: false,
-        unavailable: None,
+        ..ToolInfo::default()
     }];
     let mut worker = Worker::start(RANDOM_MODEL);
     for round in 0..20 {

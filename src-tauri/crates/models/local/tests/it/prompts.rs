@@ -15,7 +15,7 @@ fn tool(name: &str) -> ToolInfo {
             "changes": { "type": "array", "items": change },
         } }),
         read_only: false,
-        unavailable: None,
+        ..ToolInfo::default()
     }
 }
 

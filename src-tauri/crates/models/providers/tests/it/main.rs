@@ -47,7 +47,7 @@ async fn ask_with(
         description: "Look.".into(),
         input_schema: json!({ "type": "object", "properties": {} }),
         read_only: true,
-        unavailable: None,
+        ..ToolInfo::default()
     }];
     let shown = Mutex::new(Vec::new());
     let request = Request {

@@ -98,7 +98,7 @@ async fn calls_a_tool(model: &dyn Model) {
         description: "The weather.".into(),
         input_schema: json!({ "type": "object", "properties": { "city": { "type": "string" } }, "required": ["city"] }),
         read_only: true,
-        unavailable: None,
+        ..ToolInfo::default()
     }];
     let mut chat = Vec::new();
     for city in ["Oslo", "Lima", "Cairo"] {

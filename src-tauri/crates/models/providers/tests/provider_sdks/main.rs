@@ -38,7 +38,7 @@ async fn the_sdks_accept_our_requests_and_read_the_streams_as_we_do() {
         description: "Look.".into(),
         input_schema: json!({ "type": "object", "properties": { "at": { "type": "string" } } }),
         read_only: true,
-        unavailable: None,
+        ..ToolInfo::default()
     }];
     let calls = [r#"{"at":"漢字 🙂"}"#, "{}"].map(|arguments| ("look".into(), arguments.into()));
     let (mut chat, mut cases) = (vec![Message::User("Look".into())], Vec::new());

@@ -8,6 +8,8 @@ use std::{
     sync::Arc,
 };
 
+use deskhand_fs::disk::{DEEPEST, Folder, Slot};
+
 use super::{
     Notes,
     finding::sight,
@@ -20,7 +22,6 @@ use crate::{
     compare::{Comparison, Gap},
     content::hash_of,
     coverage::Scope,
-    disk::{DEEPEST, Folder, Slot},
     regenerable::is_regenerable,
     replay::Opened,
     tree::{Closed, Entry, Kind},

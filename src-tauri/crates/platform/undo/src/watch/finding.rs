@@ -7,13 +7,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use deskhand_fs::disk::{self, DEEPEST, Folder, Metadata, Slot};
+
 use super::{
     log::{Id, Key, Record, Sight},
     notes::{Notes, Spot},
 };
 use crate::{
     compare::Gap,
-    disk::{self, DEEPEST, Folder, Metadata, Slot},
     regenerable::{is_regenerable, is_tagged},
     scan::leaf,
     tree::{Closed, Entry, Kind},

@@ -9,6 +9,7 @@ use std::{
     path::PathBuf,
 };
 
+use deskhand_fs::disk::{self, Metadata, Stamp, nanoseconds};
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
@@ -16,10 +17,9 @@ use crate::{
     change::Node,
     content::Hash,
     coverage::Root,
-    disk::{self, Metadata},
     error::Result,
     store::Db,
-    tree::{Entry, Kind, Stamp, nanoseconds},
+    tree::{Entry, Kind},
 };
 
 /// Survives a move. The time of birth tells a new file from the old one whose inode it got.

@@ -32,10 +32,10 @@ use crate::{
     compare::Gap,
     content::Hash,
     coverage::{Root, Scope},
-    disk::{self, Slot},
     error::Result,
     store::Db,
 };
+use deskhand_fs::disk::{self, Slot};
 
 /// Waiting for the disk before each of 10,000 deletions would take a minute.
 const FLUSH_EVERY: Duration = Duration::from_millis(100);

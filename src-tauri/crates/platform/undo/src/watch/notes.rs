@@ -7,19 +7,14 @@ use std::{
     time::Instant,
 };
 
+use deskhand_fs::disk::{self, DEEPEST, Folder, Metadata, Slot};
 use deskhand_process::{Write, has_a_writer};
 
 use super::{
     finding::sight,
     log::{Id, Key, Log, Look, Record},
 };
-use crate::{
-    change::git_folder,
-    compare::Gap,
-    coverage::Scope,
-    disk::{self, DEEPEST, Folder, Metadata, Slot},
-    tree::now,
-};
+use crate::{change::git_folder, compare::Gap, coverage::Scope, tree::now};
 
 pub(crate) struct Notes {
     pub scope: Scope,

@@ -106,7 +106,7 @@ fn the_draft_of_a_write_that_was_cut_off_is_removed_and_one_in_use_is_not() {
         .undo
         .checkpoint(&origin, &coverage, &Default::default());
     desk.sh("echo half > .deskhand-0123456789abcdef.new");
-    let slot = deskhand_undo::disk::Slot::open(&desk.path("b")).unwrap();
+    let slot = deskhand_fs::disk::Slot::open(&desk.path("b")).unwrap();
     let in_use = slot.stage(None).unwrap();
     drop(checkpoint.unwrap());
 

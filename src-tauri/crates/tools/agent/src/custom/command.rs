@@ -2,10 +2,7 @@
 
 use deskhand_commands::{Mode, Needs, Request, What};
 use deskhand_protocol::ToolInfo;
-use deskhand_tool::{
-    Approved, Describe, Description, Group, Output, PlanCx, RunCx, Tool, ToolError,
-};
-use serde::Deserialize;
+use deskhand_tool::prelude::*;
 use serde_json::Value;
 
 use super::{
@@ -107,6 +104,8 @@ impl CommandTool {
 impl Tool for CommandTool {
     const NAME: &'static str = "";
     const GROUP: Group = Group::Custom;
+    const ROLE: Role = Role::Acts;
+    const ICON: Icon = Icon::Wrench;
     type Args = Input;
     type Plan = Plan;
 

@@ -2,12 +2,7 @@ use std::path::PathBuf;
 
 use deskhand_config::{VERSION, read_text, write_text};
 use deskhand_script::syntax_fault;
-use deskhand_tool::{
-    Approved, Describe, Description, Effect, Group, Output, PlanCx, RunCx, Tool, ToolError, limits,
-    size, unfenced,
-};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{limits, prelude::*, size, unfenced};
 use serde_json::{Map, Value, json};
 use toml_edit::{DocumentMut, value};
 
@@ -20,7 +15,8 @@ pub(super) struct CreateTool {
 }
 
 /// Save a script as a new tool, for this chat and later ones.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(name = Plain, description = Plain, input_schema = Plain, code = Script)]
 pub(super) struct Args {
     name: String,
     /// What the tool does, for a model.
@@ -69,6 +65,8 @@ impl Describe for Plan {
 impl Tool for CreateTool {
     const NAME: &'static str = "create_tool";
     const GROUP: Group = Group::Agent;
+    const ROLE: Role = Role::Bookkeeping(Keeps::Tools);
+    const ICON: Icon = Icon::Code;
     type Args = Args;
     type Plan = Plan;
 

@@ -4,11 +4,7 @@ use std::{collections::BTreeMap, path::Path};
 
 use deskhand_config::{PLAIN_NAME, is_plain_name, read_toml};
 use deskhand_protocol::ToolInfo;
-use deskhand_tool::{
-    Approved, Describe, Description, Group, Output, PlanCx, RunCx, SERVER_MARK, Tool, ToolError,
-    without_reason,
-};
-use serde::Deserialize;
+use deskhand_tool::{SERVER_MARK, prelude::*, without_reason};
 use serde_json::{Map, Value, json};
 
 use super::{command::CommandDefinition, http::HttpDefinition, template::Template};
@@ -142,6 +138,8 @@ impl Describe for Never {
 impl Tool for Broken {
     const NAME: &'static str = "";
     const GROUP: Group = Group::Custom;
+    const ROLE: Role = Role::Acts;
+    const ICON: Icon = Icon::Wrench;
     const ASKS: bool = false;
     type Args = Input;
     type Plan = Never;

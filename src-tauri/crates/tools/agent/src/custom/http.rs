@@ -2,10 +2,7 @@
 
 use deskhand_net::{Method, Planned, Request, parse_url};
 use deskhand_protocol::ToolInfo;
-use deskhand_tool::{
-    Approved, Describe, Description, Group, Output, PlanCx, RunCx, Tool, ToolError,
-};
-use serde::Deserialize;
+use deskhand_tool::prelude::*;
 use serde_json::Value;
 
 use super::{
@@ -121,6 +118,8 @@ impl HttpTool {
 impl Tool for HttpTool {
     const NAME: &'static str = "";
     const GROUP: Group = Group::Custom;
+    const ROLE: Role = Role::Acts;
+    const ICON: Icon = Icon::Wrench;
     type Args = Input;
     type Plan = Plan;
 
@@ -179,6 +178,7 @@ impl Tool for HttpTool {
         Ok(Output {
             failed: !status.is_success(),
             private: true,
+            done: Done::inferred(&data),
             ..Output::new(
                 format!("Called {}, HTTP {}", plan.name, status.as_u16()),
                 text,

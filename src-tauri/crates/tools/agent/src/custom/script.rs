@@ -2,9 +2,7 @@
 
 use deskhand_protocol::ToolInfo;
 use deskhand_script::run_once;
-use deskhand_tool::{
-    Approved, Describe, Description, Group, Output, PlanCx, RunCx, Tool, ToolError,
-};
+use deskhand_tool::prelude::*;
 use serde_json::Value;
 
 use super::definition::{Face, Input};
@@ -28,6 +26,8 @@ impl Describe for Plan {
 impl Tool for ScriptTool {
     const NAME: &'static str = "";
     const GROUP: Group = Group::Custom;
+    const ROLE: Role = Role::Acts;
+    const ICON: Icon = Icon::Wrench;
     const ASKS: bool = false;
     const NESTS: bool = true;
     type Args = Input;
@@ -50,7 +50,10 @@ impl Tool for ScriptTool {
         let ran = run_once(&self.code, globals.into_iter().collect(), cx).await?;
         // To a script that calls it, a tool's data is what it returns.
         let value = ran.error.is_none().then(|| ran.value.clone());
-        let output = ran.into_output(format!("Ran {}", plan.name));
+        let mut output = ran.into_output(format!("Ran {}", plan.name));
+        if let (Some(value), Done::Whole) = (&value, output.done) {
+            output.done = Done::inferred(value);
+        }
         Ok(value.into_iter().fold(output, Output::data))
     }
 }

@@ -4,12 +4,7 @@ use std::{
 };
 
 use deskhand_config::read_text;
-use deskhand_tool::{
-    Approved, Describe, Description, Effect, Group, Output, PlanCx, RunCx, Tool, ToolError,
-    counted, resolve_links, shortened,
-};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{counted, prelude::*, resolve_links, shortened};
 use serde_json::{Value, json};
 
 use super::{FILE, Skill, Skills, may_read};
@@ -19,7 +14,8 @@ pub(crate) struct LoadSkill(pub Skills);
 const FILES_NAMED: usize = 50;
 
 /// Load a skill's instructions, and then follow them. Without a name, list the skills.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(name = Plain, file = Plain)]
 pub(crate) struct Args {
     name: Option<String>,
     /// A further file of the skill to read.
@@ -56,6 +52,9 @@ impl Describe for Plan {
 impl Tool for LoadSkill {
     const NAME: &'static str = "skill";
     const GROUP: Group = Group::Agent;
+    const ROLE: Role = Role::Bookkeeping(Keeps::Skill);
+    const ICON: Icon = Icon::Book;
+    const RANK: Option<u8> = Some(15);
     const READ_ONLY: bool = true;
     const ASKS: bool = false;
     type Args = Args;

@@ -5,7 +5,7 @@ use image::imageops::FilterType;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Browser, Target, pointer::Purpose};
+use super::{Browser, Element, pointer::Purpose};
 use crate::{
     engine::{Area, Point, Shot},
     fault::{Fault, Step},
@@ -17,7 +17,7 @@ const TALLEST: f64 = 6000.0;
 pub enum Framing<'a> {
     Viewport,
     Page,
-    Element(&'a Target),
+    Element(&'a Element),
 }
 
 #[derive(Deserialize)]
@@ -101,7 +101,7 @@ impl Browser {
     }
 
     /// In the coordinates of the tab's document.
-    async fn area_of(&mut self, target: &Target) -> Step<Area> {
+    async fn area_of(&mut self, target: &Element) -> Step<Area> {
         let (own, outer) = self.reach(target, Purpose::Look).await?;
         let element = self
             .measure(&target.frame, Some(target.reference))

@@ -6,8 +6,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use deskhand_tool::{Effect, Places, RunCx, ToolError, limits, size};
-use deskhand_undo::Undo;
+use deskhand_protocol::{self as protocol, DownloadState};
+use deskhand_tool::{Effect, Places, RunCx, ToolError, blocking, limits, size};
+use deskhand_undo::{Destination, Undo};
 
 use super::Browser;
 use crate::{
@@ -57,39 +58,19 @@ fn harmless(name: &str) -> String {
 }
 
 /// Never replaces a file, and leaves no partial one.
-pub async fn save(
-    fetched: &Fetched,
-    path: &Path,
-    undo: Option<Undo>,
-    cx: &RunCx,
-) -> Result<(), ToolError> {
-    cx.places().require_workspace(path)?;
-    let (from, to) = (fetched.file.clone(), path.to_owned());
-    let copy = move || -> io::Result<()> {
-        let folder = to.parent().unwrap_or(&to);
-        std::fs::create_dir_all(folder)?;
-        let mut copy = tempfile::NamedTempFile::new_in(folder)?;
-        io::copy(&mut File::open(&from)?, &mut copy)?;
-        copy.as_file()
-            .set_permissions(from.metadata()?.permissions())?;
-        copy.persist_noclobber(&to)?;
-        std::fs::remove_file(from)
-    };
-    let (path, places) = (path.to_owned(), cx.places().clone());
+pub async fn save(fetched: &Fetched, path: &Path, undo: Undo, cx: &RunCx) -> Result<(), ToolError> {
+    let (from, path, places) = (fetched.file.clone(), path.to_owned(), cx.places().clone());
     let (origin, stop) = (cx.origin(), cx.cancel().clone());
-    let saving = move || {
-        let begin = |undo: &Undo| {
-            let coverage = undo.coverage_of_entries(std::slice::from_ref(&path), &places);
-            undo.checkpoint(&origin, &coverage, &stop)
+    blocking(move || {
+        let to = Destination::at(path, undo, places)?;
+        let copy = |file: &mut File| match to.exists() {
+            true => Err(io::ErrorKind::AlreadyExists.into()),
+            false => io::copy(&mut File::open(&from)?, file),
         };
-        let checkpoint = undo.as_ref().map(begin).transpose()?;
-        let copied = copy().map_err(|error| ToolError::io("write", &path, &error));
-        // The file stands either way, and an unfinished checkpoint is finished at the next use.
-        let _ = checkpoint.map(|checkpoint| checkpoint.finish());
-        copied
-    };
-    let saved = tokio::task::spawn_blocking(saving).await;
-    saved.unwrap_or_else(|error| Err(ToolError::failed(error.to_string())))
+        to.write(&origin, &stop, |file| copy(file).map_err(to.unwritable()))?;
+        std::fs::remove_file(&from).map_err(to.unwritable())
+    })
+    .await
 }
 
 impl Browser {
@@ -98,7 +79,7 @@ impl Browser {
     }
 
     /// Waits for running downloads, saves what the rules allow, and notes all of it.
-    pub(super) async fn collect_downloads(&mut self, cx: &RunCx) -> Step<Vec<String>> {
+    pub(super) async fn collect_downloads(&mut self, cx: &RunCx) -> Step<Vec<protocol::Download>> {
         let is_running = |download: &Download| download.progress == Progress::Running;
         if self.state(|state| state.downloads.is_empty()) {
             return Ok(Vec::new());
@@ -111,11 +92,18 @@ impl Browser {
             downloads = state.downloads.clone();
             state.downloads.retain(is_running);
         });
-        let mut saved = Vec::new();
+        let mut all = Vec::new();
         for Download { name, progress, .. } in downloads {
             let name = harmless(&name);
+            let mut add = |state| {
+                all.push(protocol::Download {
+                    name: name.clone(),
+                    state,
+                })
+            };
             let note = match progress {
                 Progress::Running => {
+                    add(DownloadState::Running);
                     format!("{name} is still downloading. browser_wait waits for it.")
                 }
                 Progress::Failed => format!("The download of {name} failed. Try it again."),
@@ -123,9 +111,10 @@ impl Browser {
                     format!("{name} was downloaded on the remote machine, and stays there.")
                 }
                 Progress::Done(file) if length(&file) <= limits::DOWNLOAD_BYTES => {
-                    let bytes = length(&file);
-                    self.keep(cx, Fetched { name, file, bytes }, &mut saved)
-                        .await
+                    let (name, bytes) = (name.clone(), length(&file));
+                    let (state, note) = self.keep(cx, Fetched { name, file, bytes }).await;
+                    add(state);
+                    note
                 }
                 _ => format!(
                     "{name} is over the limit of {} for a download.",
@@ -134,24 +123,29 @@ impl Browser {
             };
             self.note(note);
         }
-        Ok(saved)
+        Ok(all)
     }
 
-    async fn keep(&mut self, cx: &RunCx, fetched: Fetched, saved: &mut Vec<String>) -> String {
+    async fn keep(&mut self, cx: &RunCx, fetched: Fetched) -> (DownloadState, String) {
         let what = format!("Downloaded {} ({})", fetched.name, size(fetched.bytes));
         let allowed = |path: &PathBuf| cx.permissions().allows(&[Effect::Write(path.clone())]);
         let mut problem = String::new();
         if let Some(path) = fetched.place(None, cx.places()).ok().filter(allowed) {
             match save(&fetched, &path, self.undo.clone(), cx).await {
                 Ok(()) => {
-                    saved.push(path.display().to_string());
-                    return format!("{what} to {}", path.display());
+                    let path = path.display().to_string();
+                    return (
+                        DownloadState::Saved(path.clone()),
+                        format!("{what} to {path}"),
+                    );
                 }
                 Err(error) => problem = format!(" {error}"),
             }
         }
         self.fetched.push(fetched);
-        format!("{what}, but it is not saved yet.{problem} Call browser_download to save it.")
+        let note =
+            format!("{what}, but it is not saved yet.{problem} Call browser_download to save it.");
+        (DownloadState::Waiting, note)
     }
 }
 

@@ -1,12 +1,13 @@
 //! Filling in a field of any kind, and reading it back.
 
+use deskhand_outline::{Target, keys};
 use std::path::PathBuf;
 
 use deskhand_tool::{ToolError, shortened};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Aim, Browser, Target, pointer::Purpose, report::Settled};
+use super::{Browser, Element, pointer::Purpose, report::Settled};
 use crate::{
     engine::{Button, Input, Key},
     fault::{Fault, Step, unless_interrupted},
@@ -44,12 +45,14 @@ enum Kind {
     Other,
 }
 
-fn refuse<T>(target: &Target, why: &str) -> Step<T> {
+fn refuse<T>(target: &Element, why: &str) -> Step<T> {
     Err(ToolError::invalid(format!("{} {why}.", target.label)).into())
 }
 
 fn press(name: &str) -> impl Iterator<Item = Input> + use<> {
-    Key::named(name).into_iter().flat_map(Key::press)
+    Key::named(&keys::Key::named(name))
+        .into_iter()
+        .flat_map(Key::press)
 }
 
 fn as_key(letter: char) -> Vec<Input> {
@@ -82,12 +85,12 @@ fn holds(value: &str, typed: &str) -> bool {
 }
 
 impl Browser {
-    async fn field(&mut self, target: &Target) -> Step<Field> {
+    async fn field(&mut self, target: &Element) -> Step<Field> {
         self.call(&target.frame, "field", target.args()).await
     }
 
     /// Replaces the field's value, in whatever way its kind takes one.
-    pub async fn fill(&mut self, target: &Target, text: &str) -> Step<Settled> {
+    pub async fn fill(&mut self, target: &Element, text: &str) -> Step<Settled> {
         let field = self.field(target).await?;
         let own = target.beside(field.reference);
         if field.readonly {
@@ -119,7 +122,7 @@ impl Browser {
 
     async fn by_script(
         &mut self,
-        target: &Target,
+        target: &Element,
         operation: &str,
         args: serde_json::Value,
     ) -> Step<Settled> {
@@ -130,7 +133,7 @@ impl Browser {
     }
 
     /// Gives it the focus, and fails rather than let keys go anywhere else.
-    pub async fn focus(&mut self, target: &Target, select: bool) -> Step<()> {
+    pub async fn focus(&mut self, target: &Element, select: bool) -> Step<()> {
         // Only a click moves the keyboard into another site's frame for certain.
         if target.frame != self.tab() && select {
             self.click(target, Button::Left, 1).await?;
@@ -138,7 +141,7 @@ impl Browser {
         let (_, reached) = self.reach(target, Purpose::Keys { select }).await?;
         match reached.focused
             && (target.frame == self.tab()
-                || self.locate(&Aim::default()).await?.frame == target.frame)
+                || self.locate(&Target::default()).await?.frame == target.frame)
         {
             true => Ok(()),
             false => Err(Fault::failed(format!(
@@ -148,7 +151,7 @@ impl Browser {
         }
     }
 
-    async fn type_into(&mut self, target: &Target, field: &Field, text: &str) -> Step<Settled> {
+    async fn type_into(&mut self, target: &Element, field: &Field, text: &str) -> Step<Settled> {
         let text = text.replace("\r\n", "\n");
         if text.contains('\n') && !field.multiline {
             return refuse(
@@ -192,13 +195,13 @@ impl Browser {
         )))
     }
 
-    async fn replace(&mut self, target: &Target, inputs: Vec<Input>) -> Step<Settled> {
+    async fn replace(&mut self, target: &Element, inputs: Vec<Input>) -> Step<Settled> {
         self.focus(target, true).await?;
         self.act(&target.frame, &inputs).await
     }
 
     /// Presses chord after chord, and stops if one takes the focus to a frame that was not approved.
-    pub async fn press(&mut self, target: &Target, inputs: &[Input]) -> Step<Settled> {
+    pub async fn press(&mut self, target: &Element, inputs: &[Input]) -> Step<Settled> {
         let before = self.begin();
         let is_same_chord =
             |a: &Input, b: &Input| !matches!((a, b), (Input::KeyUp(_), Input::KeyDown(_)));
@@ -206,10 +209,10 @@ impl Browser {
         for (nth, chord) in inputs.chunk_by(is_same_chord).enumerate() {
             let focus = match nth {
                 0 => Some(target.clone()),
-                _ => unless_interrupted(self.locate(&Aim::default()).await)?,
+                _ => unless_interrupted(self.locate(&Target::default()).await)?,
             };
             // On its way into another site's frame, the focus is nowhere for a moment.
-            let stays = |focus: &Target| focus.is_on_site_of(target) && !(tabbed && focus.is_page);
+            let stays = |focus: &Element| focus.is_on_site_of(target) && !(tabbed && focus.is_page);
             let Some(focus) = focus.filter(stays) else {
                 self.note(format!(
                     "Only the first {nth} were pressed, because the keyboard then left the page."
@@ -224,13 +227,13 @@ impl Browser {
         self.react(before, &target.frame).await
     }
 
-    pub async fn submit(&mut self, target: &Target) -> Step<Settled> {
+    pub async fn submit(&mut self, target: &Element) -> Step<Settled> {
         self.watch(&target.frame, None).await?;
         self.act(&target.frame, &press("Enter").collect::<Vec<_>>())
             .await
     }
 
-    pub async fn select(&mut self, target: &Target, values: &[String]) -> Step<Settled> {
+    pub async fn select(&mut self, target: &Element, values: &[String]) -> Step<Settled> {
         let field = self.field(target).await?;
         if field.kind == Kind::Select {
             let args = json!({ "ref": field.reference, "values": values });
@@ -250,7 +253,7 @@ impl Browser {
         Ok(settled)
     }
 
-    async fn set_checked(&mut self, target: &Target, field: &Field, text: &str) -> Step<Settled> {
+    async fn set_checked(&mut self, target: &Element, field: &Field, text: &str) -> Step<Settled> {
         let wanted = match text.trim().to_lowercase().as_str() {
             "true" | "yes" | "on" | "checked" | "1" => "true",
             "false" | "no" | "off" | "unchecked" | "0" => "false",
@@ -269,7 +272,7 @@ impl Browser {
         }
     }
 
-    async fn slide(&mut self, target: &Target, text: &str) -> Step<Settled> {
+    async fn slide(&mut self, target: &Element, text: &str) -> Step<Settled> {
         let Some(wanted) = text
             .trim()
             .parse::<f64>()
@@ -302,11 +305,11 @@ impl Browser {
         self.react(before, &target.frame).await
     }
 
-    async fn number_in(&mut self, target: &Target) -> Step<f64> {
+    async fn number_in(&mut self, target: &Element) -> Step<f64> {
         Ok(self.field(target).await?.value.parse().unwrap_or(f64::NAN))
     }
 
-    pub async fn upload(&mut self, target: &Target, files: &[PathBuf]) -> Step<Settled> {
+    pub async fn upload(&mut self, target: &Element, files: &[PathBuf]) -> Step<Settled> {
         let field = self.field(target).await?;
         let input = match field.kind {
             Kind::File => field.reference,

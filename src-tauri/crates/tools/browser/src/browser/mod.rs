@@ -26,7 +26,7 @@ pub use capture::Framing;
 pub use downloads::{Fetched, save};
 pub use reading::{GLANCE, Row};
 pub use report::Before;
-pub use target::{Aim, Site, Target};
+pub use target::{Element, Site};
 
 use crate::{
     engine::{Board, Dialog, Engine, Input, State},
@@ -60,7 +60,7 @@ pub struct Browser {
     /// Of the call under way.
     trace: Trace,
     /// Where saved downloads are recorded.
-    pub undo: Option<Undo>,
+    pub undo: Undo,
 }
 
 pub fn host_of(url: &str) -> Option<Host> {
@@ -81,6 +81,7 @@ impl Browser {
         running: Running,
         board: Board,
         fence: Arc<Fence>,
+        undo: Undo,
         first_ref: u32,
     ) -> Step<Self> {
         let mut browser = Self {
@@ -100,7 +101,7 @@ impl Browser {
             signed_in: false,
             scale: 1.0,
             trace: Trace::default(),
-            undo: None,
+            undo,
         };
         let has_tab = |state: &State| !state.tabs.is_empty();
         browser.until(limits::BROWSER_START, has_tab).await?;
@@ -152,7 +153,7 @@ impl Browser {
     }
 
     /// Notes what the call is about to act on, for a routine to find it by.
-    pub fn aim_at<'a>(&mut self, targets: impl IntoIterator<Item = &'a Target>) {
+    pub fn aim_at<'a>(&mut self, targets: impl IntoIterator<Item = &'a Element>) {
         let refs = targets.into_iter().map(|target| Some(target.reference));
         self.trace = Trace::aimed_at(refs.collect(), &self.pages.outline);
     }

@@ -4,7 +4,7 @@ use deskhand_tool::limits;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Before, Browser, Target, report::Settled};
+use super::{Before, Browser, Element, report::Settled};
 use crate::{
     engine::{Button, Input, Point},
     fault::{Fault, Step, unless_interrupted},
@@ -49,7 +49,7 @@ impl Browser {
     /// Waits for the target, and returns where it is: in its frame, and in the viewport.
     pub(super) async fn reach(
         &mut self,
-        target: &Target,
+        target: &Element,
         purpose: Purpose,
     ) -> Step<(Point, Reached)> {
         let args = json!({
@@ -95,7 +95,7 @@ impl Browser {
         Ok((own, reached))
     }
 
-    async fn move_into_frame(&mut self, target: &Target, point: Point) -> Step<()> {
+    async fn move_into_frame(&mut self, target: &Element, point: Point) -> Step<()> {
         // Firefox sends no move to where the pointer is, so a second try steps aside first.
         let aside = Point {
             x: point.x + 1.0,
@@ -114,7 +114,7 @@ impl Browser {
         )))
     }
 
-    pub async fn click(&mut self, target: &Target, button: Button, count: u8) -> Step<Settled> {
+    pub async fn click(&mut self, target: &Element, button: Button, count: u8) -> Step<Settled> {
         for _ in 0..ATTEMPTS {
             let (_, Reached { point, .. }) = self.reach(target, Purpose::Press).await?;
             let presses =
@@ -131,13 +131,13 @@ impl Browser {
         )))
     }
 
-    pub async fn hover(&mut self, target: &Target) -> Step<Settled> {
+    pub async fn hover(&mut self, target: &Element) -> Step<Settled> {
         let (_, Reached { point, .. }) = self.reach(target, Purpose::Look).await?;
         self.watch(&target.frame, Some(target)).await?;
         self.act(&target.frame, &[Input::Move(point)]).await
     }
 
-    pub async fn drag(&mut self, from: &Target, to: &Target) -> Step<Settled> {
+    pub async fn drag(&mut self, from: &Element, to: &Element) -> Step<Settled> {
         // First, because what is dragged will cover it.
         let (own_end, end) = self.reach(to, Purpose::Look).await?;
         let around = json!({ "ref": to.reference, "point": own_end, "by": OVERSHOOT });
@@ -175,7 +175,7 @@ impl Browser {
         &mut self,
         start: &Reached,
         mut end: Point,
-        to: &Target,
+        to: &Element,
         has_room: bool,
     ) -> Step<()> {
         let from = start.point;
@@ -206,7 +206,7 @@ impl Browser {
     }
 
     /// For maps and the like, which listen for the wheel and do not scroll.
-    pub async fn wheel(&mut self, target: Option<&Target>, by: Point) -> Step<()> {
+    pub async fn wheel(&mut self, target: Option<&Element>, by: Point) -> Step<()> {
         let at = match target {
             Some(target) => self.reach(target, Purpose::Look).await?.1.point,
             None => self.measure(&self.tab(), None).await?.centre(),
@@ -215,7 +215,7 @@ impl Browser {
     }
 
     /// Has the frame note what the next action sets off.
-    pub async fn watch(&mut self, frame: &str, target: Option<&Target>) -> Step<()> {
+    pub async fn watch(&mut self, frame: &str, target: Option<&Element>) -> Step<()> {
         let args = json!({ "ref": target.map(|target| target.reference) });
         self.call(frame, "watch", args).await
     }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use deskhand_net::Failure;
-use deskhand_outline::Outline;
+use deskhand_outline::{Outline, Trace};
 use deskhand_tool::{Output, RunCx, limits, lock, shortened};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -155,7 +155,7 @@ impl Browser {
         fresh: bool,
     ) -> Step<Output> {
         self.acting = true;
-        let (saved, before) = (
+        let (downloads, before) = (
             self.collect_downloads(cx).await?,
             self.pages.outline.clone(),
         );
@@ -204,16 +204,20 @@ impl Browser {
         }
         let mut output = self.output(did, text);
         output.data["changed"] = changed.into();
-        output.data["downloads"] = json!(saved);
+        let saved = downloads.iter().filter_map(|it| it.state.path());
+        output.data["downloads"] = saved.collect();
+        output.downloads = downloads;
         output.data["unsaved"] = self.fetched.len().into();
         if is_new {
             output.data["status"] = about.status.into();
             if about.status >= 400 {
                 // The page can be read, but it is not the one that the step's later actions expect.
                 output.data["error"] = json!(deskhand_tool::ErrorKind::Failed);
+                output.done = deskhand_tool::Done::Refused;
             }
         }
-        output.trace = json!(trace);
+        trace.complaints = settled.complaints;
+        output.trace = Some(trace.into());
         Ok(output)
     }
 
@@ -286,8 +290,8 @@ impl Browser {
     }
 
     /// The trace of a call that only looked.
-    pub fn seen(&self) -> Value {
-        json!({ "after": self.pages.outline.to_string() })
+    pub fn seen(&self) -> Option<Box<Trace>> {
+        Some(Trace::seen(&self.pages.outline).into())
     }
 
     /// Whether a result now would have anything to say.

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use deskhand_outline::Node;
+use deskhand_outline::Target;
 use deskhand_tool::{Access, Description, Effect, Host, ToolError, limits, shortened};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -13,64 +13,8 @@ use crate::{
     fault::{Fault, Step},
 };
 
-/// A ref or a selector, with a point inside it or without; a point in the viewport; or the focus.
-#[derive(Debug, Clone, Default)]
-pub struct Aim {
-    reference: Option<u32>,
-    selector: Option<String>,
-    point: Option<Point>,
-}
-
-impl Aim {
-    pub fn new(reference: Option<String>, selector: Option<String>) -> Result<Self, ToolError> {
-        let given = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
-        let (reference, selector) = (given(reference), given(selector));
-        if reference.is_some() && selector.is_some() {
-            return Err(ToolError::invalid("Give `ref` or `selector`, not both."));
-        }
-        let parse = |text: String| {
-            Node::parse_ref(&text).ok_or_else(|| {
-                ToolError::invalid(format!(
-                    "`{}` is not a ref. Use one from the outline, such as e12, or give `selector`.",
-                    shortened(&text, 60)
-                ))
-            })
-        };
-        Ok(Self {
-            reference: reference.map(parse).transpose()?,
-            selector,
-            point: None,
-        })
-    }
-
-    pub fn at(mut self, x: Option<f64>, y: Option<f64>) -> Result<Self, ToolError> {
-        if x.is_some() != y.is_some() {
-            return Err(ToolError::invalid("A point needs both x and y."));
-        }
-        self.point = x.zip(y).map(|(x, y)| Point { x, y });
-        Ok(self)
-    }
-
-    pub fn selector(&self) -> Option<&str> {
-        self.selector.as_deref()
-    }
-
-    pub fn given(self) -> Option<Self> {
-        (self.reference.is_some() || self.selector.is_some() || self.point.is_some())
-            .then_some(self)
-    }
-
-    pub fn required(self) -> Result<Self, ToolError> {
-        self.given().ok_or_else(|| {
-            ToolError::invalid(
-                "Say which element: give `ref` from the outline, or a CSS `selector`.",
-            )
-        })
-    }
-}
-
 #[derive(Debug, Clone)]
-pub struct Target {
+pub struct Element {
     pub frame: String,
     pub reference: u32,
     /// `button "Pay"`.
@@ -138,7 +82,7 @@ impl Site {
     }
 }
 
-impl Target {
+impl Element {
     /// `deed` is as in "Click button "Pay"".
     pub fn acting(&self, deed: &str) -> Description {
         let description = self.site.acting(deed).witness(self.reference);
@@ -188,13 +132,13 @@ impl Browser {
         })
     }
 
-    pub async fn locate(&mut self, aim: &Aim) -> Step<Target> {
-        let scaled = |point: Point| Point {
+    pub async fn locate(&mut self, aim: &Target) -> Step<Element> {
+        let is_named = aim.reference.is_some() || aim.selector.is_some();
+        let given = aim.point.map(|(x, y)| Point { x, y });
+        let point = given.filter(|_| !is_named).map(|point| Point {
             x: point.x * self.scale,
             y: point.y * self.scale,
-        };
-        let is_named = aim.reference.is_some() || aim.selector.is_some();
-        let point = aim.point.filter(|_| !is_named).map(scaled);
+        });
         let (frame, found) = match (aim.reference, &aim.selector) {
             (Some(reference), _) => self.by_ref(reference).await?,
             (_, Some(selector)) => self.by_selector(selector).await?,
@@ -211,13 +155,13 @@ impl Browser {
                 .await?;
             (site, holder) = (outer.site, parent);
         }
-        Ok(Target {
+        Ok(Element {
             frame,
             reference: found.reference,
             label: found.label,
             password: found.password,
             is_page: found.page,
-            offset: aim.point.filter(|_| is_named),
+            offset: given.filter(|_| is_named),
             point,
             link: found.link,
             site: self.site(&site)?,

@@ -1,5 +1,6 @@
-//! Keys by the names that people and models give them.
+//! Keys as a page gets them.
 
+use deskhand_outline::keys::{self, Chord};
 use deskhand_tool::{ToolError, shortened};
 
 use super::Input;
@@ -15,28 +16,6 @@ pub struct Key {
     /// How WebDriver spells it.
     pub letter: char,
 }
-
-/// Each with its other names, its key code and WebDriver's character.
-const NAMED: &[(&str, &str, u8, char)] = &[
-    ("Backspace", "", 8, '\u{E003}'),
-    ("Tab", "", 9, '\u{E004}'),
-    ("Enter", "return", 13, '\u{E006}'),
-    ("Shift", "", 16, '\u{E008}'),
-    ("Control", "ctrl", 17, '\u{E009}'),
-    ("Alt", "option", 18, '\u{E00A}'),
-    ("Escape", "esc", 27, '\u{E00C}'),
-    ("PageUp", "pgup", 33, '\u{E00E}'),
-    ("PageDown", "pgdn", 34, '\u{E00F}'),
-    ("End", "", 35, '\u{E010}'),
-    ("Home", "", 36, '\u{E011}'),
-    ("ArrowLeft", "left", 37, '\u{E012}'),
-    ("ArrowUp", "up", 38, '\u{E013}'),
-    ("ArrowRight", "right", 39, '\u{E014}'),
-    ("ArrowDown", "down", 40, '\u{E015}'),
-    ("Insert", "ins", 45, '\u{E016}'),
-    ("Delete", "del", 46, '\u{E017}'),
-    ("Meta", "cmd command super win", 91, '\u{E03D}'),
-];
 
 const PUNCTUATION: &[(&str, &str, u8)] = &[
     (" ", "Space", 32),
@@ -76,13 +55,8 @@ impl Key {
         }
     }
 
-    pub fn named(name: &str) -> Option<Self> {
-        let mut letters = name.chars();
-        if let (Some(only), None) = (letters.next(), letters.next()) {
-            return Some(Self::of(only));
-        }
-        let plain = name.to_ascii_lowercase().replace(['_', '-'], "");
-        let key = |name: String, number: u8, letter| Self {
+    pub fn named(key: &keys::Key) -> Option<Self> {
+        let with = |name: String, number: u8, letter| Self {
             code: match number {
                 16..=18 | 91 => format!("{name}Left"),
                 _ => name.clone(),
@@ -91,18 +65,16 @@ impl Key {
             number,
             letter,
         };
-        if let Some(Ok(row @ 1..=12)) = plain.strip_prefix('f').map(str::parse::<u8>) {
-            let letter = char::from_u32(0xE030 + u32::from(row))?;
-            return Some(key(format!("F{row}"), 111 + row, letter));
-        }
-        let known = NAMED.iter().find(|(name, others, ..)| {
-            name.eq_ignore_ascii_case(&plain) || others.split_whitespace().any(|one| one == plain)
-        });
-        match (known, plain.as_str()) {
-            (Some((name, _, number, letter)), _) => Some(key((*name).into(), *number, *letter)),
-            (None, "space") => Some(Self::of(' ')),
-            (None, "plus") => Some(Self::of('+')),
-            (None, _) => None,
+        match key {
+            keys::Key::Character(letter) => Some(Self::of(*letter)),
+            keys::Key::Named(key) => Some(with(key.name.into(), key.key_code, key.webdriver?)),
+            keys::Key::Other(name) => {
+                let row: u8 = name.strip_prefix('f')?.parse().ok()?;
+                let letter = char::from_u32(0xE030 + u32::from(row))?;
+                (1..=12)
+                    .contains(&row)
+                    .then(|| with(format!("F{row}"), 111 + row, letter))
+            }
         }
     }
 
@@ -127,22 +99,15 @@ impl Key {
             ))
         };
         let mut inputs = Vec::new();
-        for chord in keys.split_whitespace() {
-            let chord = match chord.strip_suffix('+') {
-                Some(rest) if rest.is_empty() || rest.ends_with('+') => format!("{rest}plus"),
-                _ => chord.to_owned(),
-            };
+        for chord in Chord::parse_all(keys) {
             let mut held: Vec<Self> = Vec::new();
-            for name in chord.split('+') {
-                let mut key = Self::named(name).ok_or_else(|| unknown(name))?;
-                // `Ctrl+A` means the A key; only Shift makes it a capital.
-                if !held.is_empty() && key.letter.is_ascii_alphabetic() {
-                    key = Self::of(match held.iter().any(|key| key.name == "Shift") {
-                        true => key.letter.to_ascii_uppercase(),
-                        false => key.letter.to_ascii_lowercase(),
-                    });
-                }
-                held.push(key);
+            for (key, name) in &chord.keys {
+                let key = Self::named(key).ok_or_else(|| unknown(name))?;
+                let is_shifted = held.iter().any(|key| key.name == "Shift");
+                held.push(match is_shifted && key.letter.is_ascii_alphabetic() {
+                    true => Self::of(key.letter.to_ascii_uppercase()),
+                    false => key,
+                });
             }
             inputs.extend(held.iter().cloned().map(Input::KeyDown));
             inputs.extend(held.into_iter().rev().map(Input::KeyUp));

@@ -84,7 +84,9 @@ pub struct Area {
     pub height: f64,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema, deskhand_tool::Arguments,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Button {
     #[default]

@@ -1,16 +1,16 @@
-use schemars::JsonSchema;
-use serde::Deserialize;
-
 use super::prelude::*;
 
 pub struct Back(pub Browsers);
 
 /// Go back to the previous page.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
 pub struct Args {}
 
 impl Tool for Back {
     browser_tool!("browser_back");
+    const ROLE: Role = Role::Operates(Gesture::Back);
+    const TITLES: &[&str] = &["Go back"];
+    const ICON: Icon = Icon::Globe;
     const ASKS: bool = false;
     type Plan = Plan<()>;
 

@@ -1,12 +1,13 @@
-use deskhand_tool::{Access, Effect};
+use deskhand_tool::Access;
 
 use super::prelude::*;
-use crate::{browser::Target, engine::Button};
+use crate::{browser::Element, engine::Button};
 
 pub struct Click(pub Browsers);
 
 targeted! {
     /// Click an element or a point. Returns what changed: + new, ~ changed, - gone.
+    #[kinds(x = Target, y = Target, count = Setting)]
     pub struct Args {
         /// In the latest screenshot, or with a target from its top left corner.
         x: Option<f64>,
@@ -29,14 +30,17 @@ fn verb(button: Button, count: u8) -> &'static str {
 
 impl Tool for Click {
     browser_tool!("browser_click");
-    type Plan = Plan<(Target, Button, u8)>;
+    const ROLE: Role = Role::Operates(Gesture::Click);
+    const TITLES: &[&str] = &["Click {on}", "Click"];
+    const ICON: Icon = Icon::Globe;
+    type Plan = Plan<(Element, Button, u8)>;
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {
         let (button, count) = (args.button.unwrap_or_default(), args.count.unwrap_or(1));
         if !(1..=3).contains(&count) {
             return Err(ToolError::invalid("`count` is 1, 2 or 3."));
         }
-        let aim = args.aim()?.at(args.x, args.y)?.required()?;
+        let aim = required(args.target((args.x, args.y))?)?;
         let target = self.0.locate(cx, &aim).await?;
         let mut description = target.acting(&format!("{} {}", verb(button, count), target.label));
         if let Some((x, y)) = args.x.zip(args.y) {

@@ -1,14 +1,11 @@
-use deskhand_tool::Description;
-use schemars::JsonSchema;
-use serde::Deserialize;
-
 use super::prelude::*;
 use crate::engine::Dialog;
 
 pub struct Answer(pub Browsers);
 
 /// Answer the page's alert, confirm or prompt.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(text = Content)]
 pub struct Args {
     accept: bool,
     /// For a prompt.
@@ -17,6 +14,12 @@ pub struct Args {
 
 impl Tool for Answer {
     browser_tool!("browser_dialog");
+    const ROLE: Role = Role::Operates(Gesture::AnswerDialog);
+    const TITLES: &[&str] = &[
+        "Accept the page's dialog{accept}",
+        "Dismiss the page's dialog",
+    ];
+    const ICON: Icon = Icon::Globe;
     type Plan = Plan<(Dialog, Args)>;
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {

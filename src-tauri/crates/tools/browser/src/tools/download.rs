@@ -1,8 +1,6 @@
 use std::path::PathBuf;
 
-use deskhand_tool::{Description, Effect, size};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::size;
 
 use super::prelude::*;
 use crate::browser::{Fetched, save};
@@ -10,7 +8,8 @@ use crate::browser::{Fetched, save};
 pub struct Download(pub Browsers);
 
 /// Save a file that the page has downloaded and that is not saved yet.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(name = Plain, path = Path)]
 pub struct Args {
     /// Which, if several wait.
     name: Option<String>,
@@ -20,6 +19,9 @@ pub struct Args {
 
 impl Tool for Download {
     browser_tool!("browser_download");
+    const ROLE: Role = Role::Operates(Gesture::SaveDownload);
+    const TITLES: &[&str] = &["Save the download"];
+    const ICON: Icon = Icon::Globe;
     type Plan = Plan<(Fetched, PathBuf)>;
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {
@@ -61,7 +63,7 @@ impl Tool for Download {
             .fact("File", path.display())
             .fact("Size", size(fetched.bytes))
             .effect(Effect::Write(path.clone()))
-            .undo(undo.map_or_else(Default::default, |undo| undo.room_for(1, fetched.bytes)))
+            .undo(undo.room_for(1, fetched.bytes))
             .witness(fetched.file.display());
         Plan::new(description, (fetched.clone(), path))
     }
@@ -79,6 +81,10 @@ impl Tool for Download {
         );
         let mut output = browser.output(format!("Saved {}", cx.places().short(path)), text);
         output.data["path"] = path.to_string_lossy().into();
+        output.downloads.push(deskhand_protocol::Download {
+            name: fetched.name.clone(),
+            state: deskhand_protocol::DownloadState::Saved(path.display().to_string()),
+        });
         Ok(output)
     }
 }

@@ -1,10 +1,12 @@
 use super::prelude::*;
-use crate::browser::{Aim, Target};
+use crate::browser::Element;
 
 pub struct Drag(pub Browsers);
 
 targeted! {
     /// Drag from an element or a point to another.
+    #[kinds(x = Target, y = Target, to_ref = Target, to_selector = Plain)]
+    #[kinds(to_x = Target, to_y = Target)]
     pub struct Args {
         /// In the latest screenshot, or with a target from its top left corner.
         x: Option<f64>,
@@ -18,12 +20,18 @@ targeted! {
 
 impl Tool for Drag {
     browser_tool!("browser_drag");
-    type Plan = Plan<(Target, Target)>;
+    const ROLE: Role = Role::Operates(Gesture::Drag);
+    const ICON: Icon = Icon::Globe;
+    type Plan = Plan<(Element, Element)>;
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {
-        let from = args.aim()?.at(args.x, args.y)?.required()?;
-        let to = Aim::new(args.to_ref, args.to_selector)?.at(args.to_x, args.to_y)?;
-        let to = to.given().ok_or_else(|| {
+        let from = required(args.target((args.x, args.y))?)?;
+        let to = Target::new(
+            args.to_ref.as_deref(),
+            args.to_selector.as_deref(),
+            (args.to_x, args.to_y),
+        );
+        let to = to.map_err(ToolError::invalid)?.given().ok_or_else(|| {
             ToolError::invalid("Say where to: give `to_ref`, `to_selector`, or `to_x` and `to_y`.")
         })?;
         let (from, to) = (

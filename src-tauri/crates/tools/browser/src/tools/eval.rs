@@ -1,6 +1,4 @@
 use deskhand_redact::{Context, Redactor};
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::Value;
 
 use super::prelude::*;
@@ -12,7 +10,8 @@ use crate::{
 pub struct Eval(pub Browsers);
 
 /// Run JavaScript in the page's own world, and return its value. Promises are awaited.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(expression = Code)]
 pub struct Args {
     expression: String,
 }
@@ -28,6 +27,9 @@ struct Ran {
 
 impl Tool for Eval {
     browser_tool!("browser_eval");
+    const ROLE: Role = Role::Runs;
+    const TITLES: &[&str] = &["Run a script in the page"];
+    const ICON: Icon = Icon::Globe;
     type Plan = Plan<(Site, String)>;
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {

@@ -1,20 +1,19 @@
 use deskhand_tool::counted;
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::Value;
 
 use super::{prelude::*, type_text::check_length};
-use crate::{browser::Target, fault::Fault};
+use crate::{browser::Element, fault::Fault};
 
 pub struct Fill(pub Browsers);
 
 /// Fill in a whole form, in order. It is not submitted.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
 pub struct Args {
     fields: Vec<Field>,
 }
 
 targeted! {
+    #[kinds(value = Content)]
     pub struct Field {
         /// Text, an option, a date, a number, or true or false for a checkbox.
         #[schemars(with = "String")]
@@ -34,11 +33,14 @@ fn texts(value: Value) -> Vec<String> {
 
 impl Tool for Fill {
     browser_tool!("browser_fill");
-    type Plan = Plan<Vec<(Target, Vec<String>)>>;
+    const ROLE: Role = Role::Operates(Gesture::Fill);
+    const TITLES: &[&str] = &["Fill in {fields}", "Fill in a form"];
+    const ICON: Icon = Icon::Globe;
+    type Plan = Plan<Vec<(Element, Vec<String>)>>;
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {
         let locate = async |field: Field| {
-            let (aim, values) = (field.aim()?.required()?, texts(field.value));
+            let (aim, values) = (required(field.target(NO_POINT)?)?, texts(field.value));
             check_length(&values.concat())?;
             let target = self.0.locate_field(cx, &aim, &values.concat()).await?;
             Ok((target, values))

@@ -2,8 +2,6 @@ use std::fmt::Write;
 
 use deskhand_outline::Outline;
 use deskhand_tool::shortened;
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::prelude::*;
@@ -15,7 +13,8 @@ use crate::{
 pub struct Find(pub Browsers);
 
 /// Find text or elements anywhere on the page, with their surroundings and refs.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(text = Plain, selector = Plain)]
 pub struct Args {
     /// In any case.
     text: Option<String>,
@@ -49,7 +48,8 @@ struct Element {
 
 impl Tool for Find {
     browser_tool!("browser_find");
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Reads;
+    const ICON: Icon = Icon::Globe;
     const ASKS: bool = false;
     type Plan = Plan<Args>;
 

@@ -1,6 +1,4 @@
 use deskhand_tool::{limits, shortened};
-use schemars::JsonSchema;
-use serde::Deserialize;
 use tokio::time::timeout;
 
 use super::prelude::*;
@@ -8,7 +6,8 @@ use super::prelude::*;
 pub struct Handover(pub Browsers);
 
 /// Ask the user to take over the page, for a login or a CAPTCHA. Returns when they hand it back.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(reason = Plain)]
 pub struct Args {
     /// What they should do.
     reason: String,
@@ -16,6 +15,9 @@ pub struct Args {
 
 impl Tool for Handover {
     browser_tool!("browser_handover");
+    const ROLE: Role = Role::Operates(Gesture::HandOver);
+    const TITLES: &[&str] = &["Hand the browser to you"];
+    const ICON: Icon = Icon::Globe;
     const ASKS: bool = false;
     type Plan = Plan<String>;
 

@@ -1,10 +1,11 @@
 use super::prelude::*;
-use crate::browser::Target;
+use crate::browser::Element;
 
 pub struct Hover(pub Browsers);
 
 targeted! {
     /// Move the pointer onto an element or a point.
+    #[kinds(x = Target, y = Target)]
     pub struct Args {
         /// In the latest screenshot, or with a target from its top left corner.
         x: Option<f64>,
@@ -14,12 +15,15 @@ targeted! {
 
 impl Tool for Hover {
     browser_tool!("browser_hover");
+    const ROLE: Role = Role::Operates(Gesture::Hover);
+    const TITLES: &[&str] = &["Point at {on}", "Point"];
+    const ICON: Icon = Icon::Globe;
     const ASKS: bool = false;
-    type Plan = Plan<Target>;
+    type Plan = Plan<Element>;
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {
         self.0.may_look(cx, None).await?;
-        let aim = args.aim()?.at(args.x, args.y)?.required()?;
+        let aim = required(args.target((args.x, args.y))?)?;
         let target = self.0.locate(cx, &aim).await?;
         Plan::looking(format!("Hover over {}", target.label), target)
     }

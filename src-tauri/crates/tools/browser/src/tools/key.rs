@@ -1,8 +1,8 @@
-use deskhand_tool::{Access, Effect, shortened};
+use deskhand_tool::{Access, shortened};
 
 use super::{prelude::*, type_text::check_length};
 use crate::{
-    browser::Target,
+    browser::Element,
     engine::{Input, Key},
 };
 
@@ -10,6 +10,7 @@ pub struct Press(pub Browsers);
 
 targeted! {
     /// Press keys, in the element given or where the focus is.
+    #[kinds(keys = Keys)]
     pub struct Args {
         /// As in "Enter", "ctrl+a" or "ArrowDown ArrowDown Tab".
         #[serde(alias = "key")]
@@ -18,7 +19,7 @@ targeted! {
 }
 
 pub struct Job {
-    target: Target,
+    target: Element,
     takes_focus: bool,
     keys: String,
     inputs: Vec<Input>,
@@ -26,11 +27,14 @@ pub struct Job {
 
 impl Tool for Press {
     browser_tool!("browser_key");
+    const ROLE: Role = Role::Operates(Gesture::Press);
+    const TITLES: &[&str] = &["Press {keys} in {on}", "Press {keys}"];
+    const ICON: Icon = Icon::Globe;
     type Plan = Plan<Job>;
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {
         check_length(&args.keys)?;
-        let (inputs, aim) = (Key::presses(&args.keys)?, args.aim()?);
+        let (inputs, aim) = (Key::presses(&args.keys)?, args.target(NO_POINT)?);
         let target = self.0.locate(cx, &aim).await?;
         if target.password {
             cx.secrets().add_keystrokes(&args.keys);

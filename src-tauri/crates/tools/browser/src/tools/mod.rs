@@ -3,8 +3,9 @@
 /// Arguments that start with a target. Flattening a struct in would hide misspelled parameters.
 macro_rules! targeted {
     ($(#[$about:meta])* pub struct $name:ident { $($fields:tt)* }) => {
+        #[derive(Deserialize, JsonSchema, Arguments)]
+        #[kinds(reference = Target, selector = Plain)]
         $(#[$about])*
-        #[derive(serde::Deserialize, schemars::JsonSchema)]
         pub struct $name {
             /// From the outline: e12.
             #[serde(rename = "ref")]
@@ -15,8 +16,9 @@ macro_rules! targeted {
         }
 
         impl $name {
-            fn aim(&self) -> Result<crate::browser::Aim, deskhand_tool::ToolError> {
-                crate::browser::Aim::new(self.reference.clone(), self.selector.clone())
+            fn target(&self, point: (Option<f64>, Option<f64>)) -> Result<Target, ToolError> {
+                let (reference, selector) = (self.reference.as_deref(), self.selector.as_deref());
+                Target::new(reference, selector, point).map_err(ToolError::invalid)
             }
         }
     };
@@ -26,7 +28,7 @@ macro_rules! targeted {
 macro_rules! browser_tool {
     ($name:literal) => {
         const NAME: &'static str = $name;
-        const GROUP: deskhand_tool::Group = deskhand_tool::Group::Browser;
+        const GROUP: Group = Group::Browser;
         type Args = Args;
 
         fn unavailable(&self) -> Option<String> {
@@ -56,12 +58,13 @@ mod upload;
 mod visit;
 mod wait;
 
+use deskhand_outline::Target;
 use deskhand_redact::names_a_password;
 use deskhand_tool::{Decision, Describe, Description, PlanCx, Registry, RunCx, ToolError};
 
 use crate::{
     Browsers,
-    browser::{Aim, Browser, Target, host_of},
+    browser::{Browser, Element, host_of},
     fault::Step,
     fence::looking_at,
     pool::Held,
@@ -88,6 +91,13 @@ pub fn register(registry: &mut Registry, browsers: &Browsers) {
     registry.register(screenshot::Screenshot(browsers.clone()));
     registry.register(handover::Handover(browsers.clone()));
     registry.register(eval::Eval(browsers.clone()));
+}
+
+pub const NO_POINT: (Option<f64>, Option<f64>) = (None, None);
+
+pub fn required(target: Target) -> Result<Target, ToolError> {
+    let advice = "Say which element: give `ref` from the outline, or a CSS `selector`.";
+    target.given().ok_or_else(|| ToolError::invalid(advice))
 }
 
 pub struct Plan<Job> {
@@ -117,16 +127,16 @@ impl<Job> Describe for Plan<Job> {
 }
 
 impl Browsers {
-    async fn locate(&self, cx: &PlanCx, aim: &Aim) -> Step<Target> {
+    async fn locate(&self, cx: &PlanCx, aim: &Target) -> Step<Element> {
         self.look(cx).await?.locate(aim).await
     }
 
     /// Locates a field, and has the chat hide what is to be typed there if that is a password.
-    async fn locate_field(&self, cx: &PlanCx, aim: &Aim, text: &str) -> Step<Target> {
+    async fn locate_field(&self, cx: &PlanCx, aim: &Target, text: &str) -> Step<Element> {
         let target = self.locate(cx, aim).await;
         let is_password = match &target {
             Ok(target) => target.password,
-            Err(_) => aim.selector().is_some_and(names_a_password),
+            Err(_) => aim.selector.as_deref().is_some_and(names_a_password),
         };
         if is_password {
             cx.secrets().add_secret(text);
@@ -135,7 +145,7 @@ impl Browsers {
     }
 
     /// For tools without effects.
-    async fn may_look(&self, cx: &PlanCx, aim: Option<Aim>) -> Step<Option<Target>> {
+    async fn may_look(&self, cx: &PlanCx, aim: Option<Target>) -> Step<Option<Element>> {
         let mut browser = self.look(cx).await?;
         check_site(cx, &browser)?;
         match aim {
@@ -156,8 +166,9 @@ fn check_site(cx: &PlanCx, browser: &Browser) -> Result<(), ToolError> {
 
 /// What every tool's file needs.
 mod prelude {
-    pub use deskhand_tool::{Approved, Output, PlanCx, RunCx, Tool, ToolError};
+    pub use deskhand_outline::Target;
+    pub use deskhand_tool::prelude::*;
 
-    pub use super::Plan;
+    pub use super::{NO_POINT, Plan, required};
     pub use crate::Browsers;
 }

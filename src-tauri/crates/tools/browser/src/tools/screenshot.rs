@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::browser::{Framing, Target};
+use crate::browser::{Element, Framing};
 
 pub struct Screenshot(pub Browsers);
 
@@ -16,11 +16,14 @@ targeted! {
 
 impl Tool for Screenshot {
     browser_tool!("browser_screenshot");
+    const ROLE: Role = Role::Looks;
+    const ICON: Icon = Icon::Camera;
+    const READ_ONLY: bool = false;
     const ASKS: bool = false;
-    type Plan = Plan<(Option<Target>, Args)>;
+    type Plan = Plan<(Option<Element>, Args)>;
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {
-        let target = self.0.may_look(cx, args.aim()?.given()).await?;
+        let target = self.0.may_look(cx, args.target(NO_POINT)?.given()).await?;
         Plan::looking("Take a screenshot of the page", (target, args))
     }
 

@@ -1,14 +1,14 @@
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::json;
 
 use super::prelude::*;
-use crate::{browser::Target, engine::Point};
+use crate::{browser::Element, engine::Point};
 
 pub struct Scroll(pub Browsers);
 
 targeted! {
     /// Scroll the page or an element, to load more or for a screenshot. Actions scroll by themselves.
+    #[kinds(amount = Setting)]
     pub struct Args {
         /// Without one, the element is scrolled into view.
         direction: Option<Direction>,
@@ -17,7 +17,7 @@ targeted! {
     }
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema, Arguments)]
 #[serde(rename_all = "snake_case")]
 pub enum Direction {
     Up,
@@ -32,11 +32,13 @@ const WHEEL_TURN: u32 = 300;
 
 impl Tool for Scroll {
     browser_tool!("browser_scroll");
+    const ROLE: Role = Role::Operates(Gesture::Scroll);
+    const ICON: Icon = Icon::Globe;
     const ASKS: bool = false;
-    type Plan = Plan<(Option<Target>, Args)>;
+    type Plan = Plan<(Option<Element>, Args)>;
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {
-        let target = self.0.may_look(cx, args.aim()?.given()).await?;
+        let target = self.0.may_look(cx, args.target(NO_POINT)?.given()).await?;
         Plan::looking("Scroll the page", (target, args))
     }
 

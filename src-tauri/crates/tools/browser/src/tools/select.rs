@@ -1,12 +1,13 @@
 use deskhand_tool::shortened;
 
 use super::prelude::*;
-use crate::browser::Target;
+use crate::browser::Element;
 
 pub struct Select(pub Browsers);
 
 targeted! {
     /// Choose options in a drop-down or a list.
+    #[kinds(values = Plain)]
     pub struct Args {
         /// Their texts or values.
         values: Vec<String>,
@@ -15,10 +16,16 @@ targeted! {
 
 impl Tool for Select {
     browser_tool!("browser_select");
-    type Plan = Plan<(Target, Vec<String>)>;
+    const ROLE: Role = Role::Operates(Gesture::Fill);
+    const TITLES: &[&str] = &["Choose “{values}” in {on}", "Choose “{values}”"];
+    const ICON: Icon = Icon::Globe;
+    type Plan = Plan<(Element, Vec<String>)>;
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {
-        let target = self.0.locate(cx, &args.aim()?.required()?).await?;
+        let target = self
+            .0
+            .locate(cx, &required(args.target(NO_POINT)?)?)
+            .await?;
         let description = target.acting(&format!("Choose in {}", target.label));
         Plan::new(
             description.text("Options", args.values.join("\n")),

@@ -2,7 +2,7 @@ use serde_json::json;
 
 use super::prelude::*;
 use crate::{
-    browser::{Browser, Target},
+    browser::{Browser, Element},
     fault::{Fault, Step},
 };
 
@@ -10,6 +10,7 @@ pub struct Snapshot(pub Browsers);
 
 targeted! {
     /// Read the page, or one element, as an outline. A long page starts at the viewport.
+    #[kinds(offset = Part)]
     pub struct Args {
         /// The line to start from.
         offset: Option<usize>,
@@ -21,12 +22,13 @@ targeted! {
 
 impl Tool for Snapshot {
     browser_tool!("browser_snapshot");
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Looks;
+    const ICON: Icon = Icon::Globe;
     const ASKS: bool = false;
-    type Plan = Plan<(Option<Target>, Args)>;
+    type Plan = Plan<(Option<Element>, Args)>;
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {
-        let target = self.0.may_look(cx, args.aim()?.given()).await?;
+        let target = self.0.may_look(cx, args.target(NO_POINT)?.given()).await?;
         Plan::looking("Read the page", (target, args))
     }
 
@@ -52,7 +54,7 @@ const MARGIN: usize = 300;
 
 async fn read(
     browser: &mut Browser,
-    target: Option<&Target>,
+    target: Option<&Element>,
     args: &Args,
     room: usize,
 ) -> Step<String> {

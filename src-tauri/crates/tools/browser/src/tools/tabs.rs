@@ -1,9 +1,7 @@
 use std::fmt::Write;
 
 use deskhand_tool::{counted, shortened};
-use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Map, Value, json};
 use url::Url;
 
 use super::{check_site, prelude::*, visit};
@@ -12,7 +10,8 @@ use crate::browser::Browser;
 pub struct Tabs(pub Browsers);
 
 /// List, open, select or close tabs.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(index = Setting, url = Url)]
 pub struct Args {
     action: Action,
     /// From 0 (the current tab).
@@ -21,7 +20,7 @@ pub struct Args {
     url: Option<String>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
 #[serde(rename_all = "snake_case")]
 pub enum Action {
     List,
@@ -39,7 +38,16 @@ pub enum Job {
 
 impl Tool for Tabs {
     browser_tool!("browser_tabs");
+    const ROLE: Role = Role::Adjusts;
+    const ICON: Icon = Icon::Globe;
     type Plan = Plan<Job>;
+
+    fn role_of(given: &Map<String, Value>) -> Role {
+        match given.get("action") == Some(&"list".into()) {
+            true => Role::Looks,
+            false => Self::ROLE,
+        }
+    }
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {
         match (&args.action, &args.url) {

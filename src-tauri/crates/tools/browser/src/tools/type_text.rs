@@ -1,12 +1,14 @@
 use deskhand_tool::limits;
+use serde_json::{Map, Value};
 
 use super::prelude::*;
-use crate::browser::Target;
+use crate::browser::Element;
 
 pub struct Type(pub Browsers);
 
 targeted! {
     /// Replace a field's value. A date field takes an ISO date, a slider a number.
+    #[kinds(text = Content)]
     pub struct Args {
         text: String,
         /// Press Enter afterwards.
@@ -27,11 +29,21 @@ pub fn check_length(text: &str) -> Result<(), ToolError> {
 
 impl Tool for Type {
     browser_tool!("browser_type");
-    type Plan = Plan<(Target, Args)>;
+    const ROLE: Role = Role::Operates(Gesture::Fill);
+    const TITLES: &[&str] = &["Type “{text}” into {on}", "Type “{text}”"];
+    const ICON: Icon = Icon::Globe;
+    type Plan = Plan<(Element, Args)>;
+
+    fn role_of(given: &Map<String, Value>) -> Role {
+        match given.get("submit") == Some(&true.into()) {
+            true => Role::Operates(Gesture::Submit),
+            false => Self::ROLE,
+        }
+    }
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {
         check_length(&args.text)?;
-        let aim = args.aim()?.required()?;
+        let aim = required(args.target(NO_POINT)?)?;
         let target = self.0.locate_field(cx, &aim, &args.text).await?;
         let then = if args.submit { " and press Enter" } else { "" };
         let description = target.acting(&format!("Type into {}{then}", target.label));

@@ -1,14 +1,15 @@
 use std::path::PathBuf;
 
-use deskhand_tool::{Effect, counted, size};
+use deskhand_tool::{counted, size};
 
 use super::prelude::*;
-use crate::browser::Target;
+use crate::browser::Element;
 
 pub struct Upload(pub Browsers);
 
 targeted! {
     /// Give files to a file field, or to the button that opens a file chooser.
+    #[kinds(paths = Path)]
     pub struct Args {
         paths: Vec<String>,
     }
@@ -16,7 +17,9 @@ targeted! {
 
 impl Tool for Upload {
     browser_tool!("browser_upload");
-    type Plan = Plan<(Target, Vec<PathBuf>)>;
+    const ROLE: Role = Role::Acts;
+    const ICON: Icon = Icon::Globe;
+    type Plan = Plan<(Element, Vec<PathBuf>)>;
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {
         if args.paths.is_empty() {
@@ -30,7 +33,7 @@ impl Tool for Upload {
                 "A remote browser cannot read this machine's files. Use a local one to upload.",
             ));
         }
-        let target = browser.locate(&args.aim()?.required()?).await?;
+        let target = browser.locate(&required(args.target(NO_POINT)?)?).await?;
         let mut description = target.acting(&format!(
             "Upload {} to {}",
             counted(args.paths.len(), "file"),

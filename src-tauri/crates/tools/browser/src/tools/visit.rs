@@ -1,7 +1,5 @@
 use deskhand_net::{is_local_name, is_private, parse_url};
-use deskhand_tool::{Decision, Description, Host};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{Decision, Host};
 use url::Url;
 
 use super::prelude::*;
@@ -14,13 +12,17 @@ use crate::{
 pub struct Visit(pub Browsers);
 
 /// Open a page in the browser. Returns its title and the start of its outline, where [e12] is a ref to act on.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(url = Url)]
 pub struct Args {
     url: String,
 }
 
 impl Tool for Visit {
     browser_tool!("browser_visit");
+    const ROLE: Role = Role::Operates(Gesture::Visit);
+    const TITLES: &[&str] = &["Visit {url}"];
+    const ICON: Icon = Icon::Globe;
     type Plan = Plan<Url>;
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {

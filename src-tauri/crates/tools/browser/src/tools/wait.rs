@@ -1,9 +1,7 @@
 use std::time::{Duration, Instant};
 
 use deskhand_tool::{limits, shortened};
-use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
 use super::prelude::*;
 use crate::{
@@ -14,7 +12,8 @@ use crate::{
 pub struct Wait(pub Browsers);
 
 /// Wait for text or an element, or else for any change. Actions already wait for their own effects.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(text = Plain, selector = Plain, timeout = Setting)]
 pub struct Args {
     text: Option<String>,
     selector: Option<String>,
@@ -28,8 +27,17 @@ pub struct Args {
 
 impl Tool for Wait {
     browser_tool!("browser_wait");
+    const ROLE: Role = Role::Operates(Gesture::Wait);
+    const ICON: Icon = Icon::Globe;
     const ASKS: bool = false;
     type Plan = Plan<(Args, Duration)>;
+
+    fn role_of(given: &Map<String, Value>) -> Role {
+        match !given.contains_key("text") && !given.contains_key("selector") {
+            true => Role::Looks,
+            false => Self::ROLE,
+        }
+    }
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {
         let most = limits::LONGEST_PAGE_WAIT;

@@ -52,7 +52,8 @@ impl User {
     pub async fn with(settings: BrowserSettings) -> Self {
         let (mut rig, web) = (Rig::default(), Web::start().await);
         let data = rig.own().to_owned();
-        let browsers = register_on(web.clone(), &mut rig.registry, settings, &data);
+        let undo = deskhand_undo::Undo::open(data.join("undo"));
+        let browsers = register_on(web.clone(), &mut rig.registry, settings, &data, undo);
         rig.approve_all();
         Self { browsers, web, rig }
     }

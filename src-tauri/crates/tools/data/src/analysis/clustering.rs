@@ -15,7 +15,9 @@ use crate::{
 
 const ROUNDS: usize = 300;
 
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema, deskhand_tool::Arguments,
+)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Algorithm {
     #[default]

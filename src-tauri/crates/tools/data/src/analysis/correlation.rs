@@ -14,7 +14,9 @@ use crate::{
 
 const LISTED_PAIRS: usize = 45;
 
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema, deskhand_tool::Arguments,
+)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Method {
     #[default]

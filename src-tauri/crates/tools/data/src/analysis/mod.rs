@@ -12,11 +12,7 @@ pub(crate) mod summary;
 pub(crate) mod timeline;
 
 use deskhand_table::{Kind, Options, Table};
-use deskhand_tool::{
-    Approved, CancellationToken, Group, Output, PlanCx, RunCx, Tool, ToolError, counted,
-};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{CancellationToken, counted, prelude::*};
 use serde_json::Value;
 
 use crate::{
@@ -29,7 +25,10 @@ use crate::{
 pub(crate) struct DataAnalyze;
 
 /// Statistics on a table: a file (CSV, spreadsheet, JSON) or inline `data`.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(data_source = Path, data = Plain, sheet = Plain, range = Plain)]
+#[kinds(feature_columns = Plain, date_column = Plain, value_column = Plain)]
+#[kinds(target_column = Plain)]
 pub(crate) struct Args {
     analysis_type: Analysis,
     /// A path.
@@ -62,7 +61,7 @@ pub(crate) struct Args {
     options: Option<Options>,
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Deserialize, JsonSchema, Arguments)]
 #[serde(rename_all = "snake_case")]
 enum Analysis {
     StatisticalSummary,
@@ -73,7 +72,7 @@ enum Analysis {
     Prediction,
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Deserialize, JsonSchema, Arguments)]
 #[serde(rename_all = "snake_case")]
 enum Model {
     LinearRegression,
@@ -91,7 +90,8 @@ pub(crate) struct Finding {
 impl Tool for DataAnalyze {
     const NAME: &'static str = "data_analyze";
     const GROUP: Group = Group::Data;
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Reads;
+    const ICON: Icon = Icon::Chart;
     type Args = Args;
     type Plan = Plan<(Input, Args)>;
 

@@ -8,11 +8,9 @@ mod svg;
 mod telling;
 
 use deskhand_table::{Kind, Options, Table};
-use deskhand_tool::{Approved, Group, Output, Picture, PlanCx, RunCx, Tool, ToolError};
+use deskhand_tool::{Picture, prelude::*};
 use deskhand_undo::Undo;
 use plot::Plot;
-use schemars::JsonSchema;
-use serde::Deserialize;
 
 use crate::{
     Result,
@@ -26,7 +24,9 @@ use crate::{
 pub(crate) struct Chart(pub Undo);
 
 /// Draw a chart of a file or of inline `data`, and show it.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(data_source = Path, data = Plain, sheet = Plain, range = Plain)]
+#[kinds(x = Plain, y = Plain, title = Plain, path = Path)]
 pub(crate) struct Args {
     kind: Style,
     /// A path.
@@ -57,7 +57,7 @@ enum Names {
     Several(Vec<String>),
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema, Arguments)]
 #[serde(rename_all = "snake_case")]
 enum Style {
     Line,
@@ -75,6 +75,8 @@ pub(crate) struct Charting {
 impl Tool for Chart {
     const NAME: &'static str = "chart";
     const GROUP: Group = Group::Data;
+    const ROLE: Role = Role::Acts;
+    const ICON: Icon = Icon::Chart;
     type Args = Args;
     type Plan = Plan<Charting>;
 

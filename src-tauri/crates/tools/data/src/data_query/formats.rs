@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::json;
 
-#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema, deskhand_tool::Arguments)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Format {
     Json,

@@ -8,12 +8,9 @@ pub(crate) mod json;
 mod path;
 
 use deskhand_documents::child::{self, Failure};
-use deskhand_tool::{
-    Approved, Description, Group, Output, PlanCx, RunCx, Tool, ToolError, counted, limits,
-};
+use deskhand_tool::{counted, limits, prelude::*};
 use formats::Format;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::{
@@ -27,7 +24,8 @@ const JOB: &str = "--query-data";
 pub(crate) struct DataQuery;
 
 /// Read JSON, YAML or TOML, from `path` or `text`, and pick values out of it.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(path = Path, text = Content, query = Plain)]
 pub(crate) struct Args {
     path: Option<String>,
     text: Option<String>,
@@ -61,7 +59,8 @@ pub(crate) fn intercept() {
 impl Tool for DataQuery {
     const NAME: &'static str = "data_query";
     const GROUP: Group = Group::Data;
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Computes;
+    const ICON: Icon = Icon::Table;
     type Args = Args;
     type Plan = Plan<Querying>;
 

@@ -2,10 +2,8 @@ mod workbook;
 
 use deskhand_documents::{Content, Pages, Pdf};
 use deskhand_table::Options;
-use deskhand_tool::{Approved, Group, Output, Picture, PlanCx, RunCx, Tool, blocking, counted};
+use deskhand_tool::{Picture, blocking, counted, prelude::*};
 use deskhand_undo::Undo;
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::json;
 
 use crate::{
@@ -19,7 +17,8 @@ use crate::{
 pub(crate) struct DocRead(pub Undo);
 
 /// Read a PDF, a Word file, a spreadsheet (XLSX, XLS, ODS), CSV or text.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(path = Path, pages = Plain, sheet = Plain, range = Plain)]
 pub(crate) struct Args {
     path: String,
     /// Of a PDF: "1, 5-10".
@@ -42,7 +41,9 @@ pub(crate) struct Reading {
 impl Tool for DocRead {
     const NAME: &'static str = "doc_read";
     const GROUP: Group = Group::Data;
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Reads;
+    const ICON: Icon = Icon::File;
+    const TITLES: &[&str] = &["Read {path}"];
     type Args = Args;
     type Plan = Plan<Reading>;
 
@@ -126,21 +127,10 @@ impl Tool for DocRead {
 async fn decoded(file: &UserFile, options: &Options) -> Result<(String, &'static str)> {
     let (bytes, name) = (file.bytes().await?, file.name.clone());
     // A web page says what it is in, which beats a guess. It may have been converted since.
-    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(1024)]).to_lowercase();
-    let declared = ["charset=", "encoding="]
-        .iter()
-        .find_map(|key| start.split_once(key))
-        .and_then(|(_, rest)| {
-            let label = rest
-                .trim_start_matches(['"', '\''])
-                .split(['"', '\'', '>', ' ', ';', '/'])
-                .next()?;
-            let is_markup = start.trim_start().starts_with('<');
-            let encoding = encoding_rs::Encoding::for_label_no_replacement(label.as_bytes())?;
-            (is_markup && !label.starts_with("utf") && str::from_utf8(&bytes).is_err())
-                .then(|| encoding.name().to_owned())
-        });
-    let named = options.encoding.clone().or(declared);
+    let is_markup = bytes.trim_ascii_start().starts_with(b"<");
+    let declared = deskhand_fs::text::declared(&bytes)
+        .filter(|it| is_markup && *it != encoding_rs::UTF_8 && str::from_utf8(&bytes).is_err());
+    let named = (options.encoding.clone()).or(declared.map(|it| it.name().into()));
     blocking(move || deskhand_table::decoded(&name, &bytes, named.as_deref())).await
 }
 

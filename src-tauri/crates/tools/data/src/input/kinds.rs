@@ -1,8 +1,8 @@
 //! What a file is, whatever it is called.
 
 use deskhand_documents::{Document, Pages};
+use deskhand_fs::text::encoding_of;
 use deskhand_tool::ToolError;
-use deskhand_undo::text::encoding_of;
 
 use crate::{Result, work::UserFile};
 

@@ -3,12 +3,8 @@
 mod quality;
 
 use deskhand_table::{Kind, Options, Table};
-use deskhand_tool::{
-    Approved, CancellationToken, Group, Output, PlanCx, RunCx, Tool, ToolError, counted, limits,
-};
+use deskhand_tool::{CancellationToken, counted, limits, prelude::*};
 use quality::Quality;
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::json;
 
 use crate::{
@@ -32,7 +28,8 @@ const CATEGORIES: usize = 30;
 pub(crate) struct DataReport;
 
 /// A first look at a table: structure, quality, statistics, correlations and charts.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(data_source = Path, data = Plain, sheet = Plain, range = Plain)]
 pub(crate) struct Args {
     /// A path.
     data_source: Option<String>,
@@ -45,7 +42,7 @@ pub(crate) struct Args {
     options: Option<Options>,
 }
 
-#[derive(Clone, Copy, PartialEq, PartialOrd, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, PartialOrd, Deserialize, JsonSchema, Arguments)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Depth {
     Quick,
@@ -63,7 +60,8 @@ enum Idea {
 impl Tool for DataReport {
     const NAME: &'static str = "data_report";
     const GROUP: Group = Group::Data;
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Reads;
+    const ICON: Icon = Icon::Chart;
     type Args = Args;
     type Plan = Plan<(Input, Depth, usize)>;
 

@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, fmt::Display, time::Duration};
 
-use deskhand_tool::{CancellationToken, Description, Output, ToolError, counted, limits};
+use deskhand_tool::{CancellationToken, Description, Done, Output, ToolError, counted, limits};
 use serde_json::{Map, Value, json};
 
 use crate::{
@@ -292,6 +292,7 @@ impl Batch {
             data["results"] = answers.iter().map(Answer::data).collect();
         }
         let mut output = Output::new(summary, parts.join("\n\n")).data(data);
+        output.done = Done::part_if(last.is_some_and(|it| it.has_more));
         output.view = last
             .filter(|_| with_rows.next().is_none())
             .map(|answer| answer.grid().view());

@@ -13,13 +13,8 @@ use std::{sync::Arc, time::Duration};
 
 use batch::{Batch, Params};
 use deskhand_table::Options;
-use deskhand_tool::{
-    Access, Approved, Description, Effect, Group, Output, PlanCx, RunCx, Tool, ToolError, Undoable,
-    blocking, limits,
-};
+use deskhand_tool::{Access, Undoable, blocking, limits, prelude::*};
 use deskhand_undo::{Coverage, Undo};
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::Value;
 use server::Engine;
 pub use server::{Databases, Server};
@@ -39,7 +34,9 @@ pub(crate) struct Sql {
 
 /// Run SQL on a SQLite file, a configured PostgreSQL or MySQL connection, or a CSV or spreadsheet
 /// file (SQLite's dialect; the table is `data`, or a sheet's name).
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(database = Path, statements = Sql, params = Plain, limit = RowLimit)]
+#[kinds(timeout = Setting)]
 pub(crate) struct Args {
     /// A path, or a connection's name.
     database: String,
@@ -73,6 +70,8 @@ enum Target {
 impl Tool for Sql {
     const NAME: &'static str = "sql";
     const GROUP: Group = Group::Data;
+    const ROLE: Role = Role::Runs;
+    const ICON: Icon = Icon::Database;
     type Args = Args;
     type Plan = Plan<Querying>;
 

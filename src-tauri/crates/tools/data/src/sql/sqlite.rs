@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use deskhand_fs::disk::Slot;
 use deskhand_tool::{CancellationToken, ToolError, limits};
-use deskhand_undo::disk::Slot;
 use rusqlite::{
     Connection, Error, ErrorCode, OpenFlags,
     config::DbConfig,

@@ -277,7 +277,9 @@ impl Control {
     }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema, deskhand_tool::Arguments,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Button {
     #[default]
@@ -286,7 +288,9 @@ pub enum Button {
     Middle,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema, deskhand_tool::Arguments,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Direction {
     Up,

@@ -4,11 +4,7 @@ use std::{
 };
 
 use deskhand_process::{Command, ExitStatus};
-use deskhand_tool::{
-    Access, CancellationToken, CommandLine, Description, Effect, Output, Rights, ToolError, limits,
-};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{Access, CancellationToken, CommandLine, Rights, limits, prelude::*};
 use serde_json::json;
 
 use super::Step;
@@ -27,7 +23,8 @@ use crate::{
 const HAND_OVER: Duration = Duration::from_secs(5);
 
 /// Starts an app, waits for its window, and gives the outline.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(name = Plain, args = CommandWord)]
 pub struct Args {
     /// As the app menu or the command line names it.
     name: String,
@@ -40,6 +37,9 @@ pub struct AppLaunch(Launch);
 
 impl Step for AppLaunch {
     const NAME: &'static str = "app_launch";
+    const ROLE: Role = Role::Operates(Gesture::Launch);
+    const ICON: Icon = Icon::Window;
+    const TITLES: &[&str] = &["Start {name} {args}", "Start {name}"];
     type Args = Args;
 
     fn plan(args: Args, stage: &Stage) -> Result<(Description, Self)> {

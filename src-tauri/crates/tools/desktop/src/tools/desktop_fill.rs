@@ -1,11 +1,9 @@
 use std::time::Duration;
 
-use deskhand_tool::{CancellationToken, Description, Output, ToolError, counted, shortened};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{CancellationToken, counted, prelude::*, shortened};
 use serde_json::json;
 
-use super::{Step, Text};
+use super::{Step, Text, target};
 use crate::{
     Result,
     action::{Action, out_of_view},
@@ -14,16 +12,17 @@ use crate::{
     memory::Known,
     reading::Reading,
     stage::Stage,
-    target::{Aim, Spot},
+    target::{Aim, Spot, no_target},
 };
 
 /// Sets several fields of one window, and reads each back.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
 pub struct Args {
     fields: Vec<Field>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(r#ref = Target, value = Content)]
 struct Field {
     r#ref: Text,
     /// Text, a number, an option's name, or true or false.
@@ -44,12 +43,19 @@ pub struct DesktopFill {
 
 impl Step for DesktopFill {
     const NAME: &'static str = "desktop_fill";
+    const ROLE: Role = Role::Operates(Gesture::Fill);
+    const ICON: Icon = Icon::Window;
+    const TITLES: &[&str] = &["Fill in {fields}", "Fill in a form"];
     type Args = Args;
 
     fn plan(args: Args, stage: &Stage) -> Result<(Description, Self)> {
+        let recall = |written: &str| {
+            let reference = target(Some(written), (None, None))?.reference;
+            stage.memory().recall(reference.ok_or_else(no_target)?)
+        };
         // Before anything can fail, since the arguments are stored all the same.
         for Field { r#ref, value } in &args.fields {
-            let known = stage.memory().recall(r#ref);
+            let known = recall(r#ref);
             if known.is_ok_and(|known| known.control.has("password")) {
                 stage.secrets.add_secret(value);
             }
@@ -59,7 +65,7 @@ impl Step for DesktopFill {
                 "Give at least one field, as {\"ref\": \"e3\", \"value\": \"text\"}.",
             )
         })?;
-        let window = stage.spot_of(&first.r#ref)?.window;
+        let window = stage.spot_of(recall(&first.r#ref)?.reference)?.window;
         let mut description = stage.describe(
             format!(
                 "Fill in {} in {}",
@@ -71,7 +77,7 @@ impl Step for DesktopFill {
         );
         let mut fields = Vec::new();
         for Field { r#ref, value } in &args.fields {
-            let known = stage.memory().recall(r#ref)?;
+            let known = recall(r#ref)?;
             if known.window != window.id {
                 return Err(ToolError::invalid(
                     "The fields are in different windows. Call desktop_fill once for each.",

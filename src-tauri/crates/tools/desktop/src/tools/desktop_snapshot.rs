@@ -1,6 +1,5 @@
-use deskhand_tool::{Access, CancellationToken, Description, Output, counted};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_outline::Trace;
+use deskhand_tool::{Access, CancellationToken, counted, prelude::*};
 use serde_json::json;
 
 use super::{Step, Text};
@@ -15,7 +14,8 @@ use crate::{
 
 /// What a window shows, as an outline with refs to act on. By default the focused one. Tables show
 /// only their cells in view that are not empty.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(app = Plain, window = Plain, offset = Part)]
 pub struct Args {
     app: Option<Text>,
     /// Its id or part of its title.
@@ -36,7 +36,8 @@ pub struct DesktopSnapshot {
 
 impl Step for DesktopSnapshot {
     const NAME: &'static str = "desktop_snapshot";
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Looks;
+    const ICON: Icon = Icon::Window;
     type Args = Args;
 
     fn plan(args: Args, stage: &Stage) -> Result<(Description, Self)> {
@@ -96,8 +97,10 @@ impl Step for DesktopSnapshot {
         );
         let main = main_of(&window, &open);
         let has_focus = |other: &Window| other.focused && main_of(other, &open).id == main.id;
-        let trace =
-            json!({ "after": reading.outline.to_string(), "window": [main.id, main.title] });
+        let trace = Some(Box::new(Trace {
+            window: Some((main.id, main.title.clone())),
+            ..Trace::seen(&reading.outline)
+        }));
         let data = json!({ "app": window.app.name, "window": window.id, "title": window.title, "focused": open.iter().any(has_focus), "nodes": reading.outline.nodes().collect::<Vec<_>>() });
         let output = Output::new(
             format!(

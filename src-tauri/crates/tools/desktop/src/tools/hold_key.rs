@@ -1,12 +1,11 @@
-use deskhand_tool::{CancellationToken, Description, Output};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{CancellationToken, prelude::*};
 
 use super::{Step, Text, key::PressKeys};
 use crate::{Result, stage::Stage};
 
 /// Holds keys down, then lets go.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(keys = Keys, duration = Setting)]
 pub struct Args {
     keys: Text,
     /// Seconds, 1 by default.
@@ -17,6 +16,8 @@ pub struct HoldKey(PressKeys);
 
 impl Step for HoldKey {
     const NAME: &'static str = "hold_key";
+    const ROLE: Role = Role::Operates(Gesture::Press);
+    const ICON: Icon = Icon::Keyboard;
     type Args = Args;
 
     fn plan(args: Args, stage: &Stage) -> Result<(Description, Self)> {

@@ -1,14 +1,13 @@
 use std::time::Duration;
 
-use deskhand_tool::{CancellationToken, Description, Output, ToolError, limits, shortened};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{CancellationToken, limits, prelude::*, shortened};
 
 use super::{Step, Text, seconds};
 use crate::{Result, action::Action, backend::Window, keys::Chord, memory::Known, stage::Stage};
 
 /// Presses keys in the focused window. Gives what changed.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(keys = Keys, duration = Setting)]
 pub struct Args {
     /// `ctrl+s`, `Return`, or several in turn: `ctrl+a Delete`.
     keys: Text,
@@ -79,6 +78,9 @@ impl PressKeys {
 
 impl Step for PressKeys {
     const NAME: &'static str = "key";
+    const ROLE: Role = Role::Operates(Gesture::Press);
+    const ICON: Icon = Icon::Keyboard;
+    const TITLES: &[&str] = &["Press {keys}"];
     type Args = Args;
 
     fn plan(args: Args, stage: &Stage) -> Result<(Description, Self)> {

@@ -24,12 +24,9 @@ use std::{
     time::Duration,
 };
 
-use deskhand_tool::{
-    Approved, CancellationToken, Describe, Description, Group, Output, PlanCx, Registry, RunCx,
-    Tool, ToolError,
-};
-use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, de::DeserializeOwned};
+use deskhand_outline::Target;
+use deskhand_tool::{CancellationToken, Plan, Registry, prelude::*};
+use serde::{Deserializer, de::DeserializeOwned};
 use serde_json::Value;
 
 use crate::{Broker, Result, broker::Seat, stage::Stage};
@@ -61,9 +58,12 @@ pub fn register(registry: &mut Registry, broker: Broker) {
 /// A desktop tool. The type is its plan, and both of its halves may block.
 trait Step: Sized + Send + Sync + 'static {
     const NAME: &'static str;
-    const READ_ONLY: bool = false;
+    const ROLE: Role;
+    const ICON: Icon;
+    const TITLES: &[&str] = &[];
+    const READ_ONLY: bool = Self::ROLE.is_read_only();
     const ASKS: bool = true;
-    type Args: DeserializeOwned + JsonSchema + Send;
+    type Args: Arguments + DeserializeOwned + JsonSchema + Send;
 
     fn plan(args: Self::Args, stage: &Stage) -> Result<(Description, Self)>;
 
@@ -72,22 +72,17 @@ trait Step: Sized + Send + Sync + 'static {
 
 struct OnStage<T>(Broker, std::marker::PhantomData<T>);
 
-pub struct Planned<T>(Description, T);
-
-impl<T> Describe for Planned<T> {
-    fn describe(&self) -> Description {
-        self.0.clone()
-    }
-}
-
 impl<T: Step> Tool for OnStage<T> {
     const NAME: &'static str = T::NAME;
     const GROUP: Group = Group::Desktop;
+    const ROLE: Role = T::ROLE;
+    const ICON: Icon = T::ICON;
+    const TITLES: &[&str] = T::TITLES;
     const READ_ONLY: bool = T::READ_ONLY;
     const ASKS: bool = T::ASKS;
     type Args = T::Args;
     /// With the desktop that it was made for.
-    type Plan = Planned<(T, Weak<Seat>)>;
+    type Plan = Plan<(T, Weak<Seat>)>;
 
     fn unavailable(&self) -> Option<String> {
         self.0.unavailable()
@@ -100,13 +95,14 @@ impl<T: Step> Tool for OnStage<T> {
             if stage.desk.is_some() {
                 description = description.fact("Where", "on the assistant's own desk");
             }
-            Ok(Planned(description, (step, Arc::downgrade(&stage.seat))))
+            let work = (step, Arc::downgrade(&stage.seat));
+            Ok(Plan { description, work })
         };
         self.0.with(place, cx, planned).await
     }
 
     async fn run(&self, plan: Approved<Self::Plan>, cx: &RunCx) -> Result<Output> {
-        let (Planned(_, (step, seat)), stop) = (plan.into_plan(), cx.cancel().clone());
+        let ((step, seat), stop) = (plan.into_plan().work, cx.cancel().clone());
         let place = cx.unless_stopped(self.0.place(cx.chat())).await??;
         let ran = move |stage: &Stage| {
             if !seat.ptr_eq(&Arc::downgrade(&stage.seat)) {
@@ -146,6 +142,10 @@ impl std::ops::Deref for Text {
     fn deref(&self) -> &str {
         &self.0
     }
+}
+
+fn target(reference: Option<&str>, point: (Option<f64>, Option<f64>)) -> Result<Target> {
+    Target::new(reference, None, point).map_err(ToolError::invalid)
 }
 
 fn seconds(given: f64, most: Duration) -> Result<Duration> {

@@ -1,8 +1,6 @@
-use deskhand_tool::{CancellationToken, Description, Output, ToolError};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{CancellationToken, prelude::*};
 
-use super::{Step, Text};
+use super::{Step, Text, target};
 use crate::{
     Result,
     action::Action,
@@ -12,7 +10,8 @@ use crate::{
 };
 
 /// Clicks a ref, or x and y of the latest screenshot. Gives what changed.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(r#ref = Target, x = Target, y = Target, count = Setting)]
 pub struct Args {
     r#ref: Option<Text>,
     x: Option<f64>,
@@ -32,6 +31,9 @@ pub struct MouseClick {
 
 impl Step for MouseClick {
     const NAME: &'static str = "mouse_click";
+    const ROLE: Role = Role::Operates(Gesture::Click);
+    const ICON: Icon = Icon::Pointer;
+    const TITLES: &[&str] = &["Click {on}", "Click"];
     type Args = Args;
 
     fn plan(args: Args, stage: &Stage) -> Result<(Description, Self)> {
@@ -46,7 +48,7 @@ impl Step for MouseClick {
             _ => return Err(ToolError::invalid("`count` is 1, 2 or 3.")),
         };
         let spot = stage
-            .spot(args.r#ref.as_deref(), args.x, args.y)?
+            .spot(target(args.r#ref.as_deref(), (args.x, args.y))?)?
             .ok_or_else(no_target)?;
         Ok((
             stage.describe_press(&verb, &spot),

@@ -1,12 +1,11 @@
-use deskhand_tool::{CancellationToken, Description, Output};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{CancellationToken, prelude::*};
 
-use super::{Step, Text};
+use super::{Step, Text, target};
 use crate::{Result, action::Action, backend::Button, stage::Stage, target::Spot};
 
 /// Holds a button down until mouse_up, by default where the pointer is.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(r#ref = Target, x = Target, y = Target)]
 pub struct Args {
     r#ref: Option<Text>,
     x: Option<f64>,
@@ -19,10 +18,12 @@ pub struct MouseDown(Spot, Button);
 
 impl Step for MouseDown {
     const NAME: &'static str = "mouse_down";
+    const ROLE: Role = Role::Operates(Gesture::Drag);
+    const ICON: Icon = Icon::Pointer;
     type Args = Args;
 
     fn plan(args: Args, stage: &Stage) -> Result<(Description, Self)> {
-        let spot = stage.spot_or_pointer(args.r#ref.as_deref(), args.x, args.y)?;
+        let spot = stage.spot_or_pointer(target(args.r#ref.as_deref(), (args.x, args.y))?)?;
         let description = stage
             .describe_press("Press and hold", &spot)
             .fact("Button", format!("{:?}", args.button));

@@ -1,8 +1,6 @@
-use deskhand_tool::{Access, CancellationToken, Description, Output, ToolError};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{Access, CancellationToken, prelude::*};
 
-use super::{Step, Text};
+use super::{Step, Text, target};
 use crate::{
     Result,
     action::Action,
@@ -12,7 +10,9 @@ use crate::{
 };
 
 /// Drags from a ref or x and y (by default the pointer) to to_ref, or to_x and to_y.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(r#ref = Target, x = Target, y = Target, to_ref = Target, to_x = Target)]
+#[kinds(to_y = Target)]
 pub struct Args {
     r#ref: Option<Text>,
     x: Option<f64>,
@@ -32,13 +32,15 @@ pub struct MouseDrag {
 
 impl Step for MouseDrag {
     const NAME: &'static str = "mouse_drag";
+    const ROLE: Role = Role::Operates(Gesture::Drag);
+    const ICON: Icon = Icon::Pointer;
     type Args = Args;
 
     fn plan(args: Args, stage: &Stage) -> Result<(Description, Self)> {
-        let to = stage.spot(args.to_ref.as_deref(), args.to_x, args.to_y)?;
+        let to = stage.spot(target(args.to_ref.as_deref(), (args.to_x, args.to_y))?)?;
         let to =
             to.ok_or_else(|| ToolError::invalid("Say where to drop: to_ref, or to_x and to_y."))?;
-        let from = stage.spot_or_pointer(args.r#ref.as_deref(), args.x, args.y)?;
+        let from = stage.spot_or_pointer(target(args.r#ref.as_deref(), (args.x, args.y))?)?;
         let mut description = stage
             .describe_press("Drag", &from)
             .fact("Drop", to.pointed_at());

@@ -1,8 +1,6 @@
-use deskhand_tool::{CancellationToken, Description, Output};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{CancellationToken, prelude::*};
 
-use super::{Step, Text};
+use super::{Step, Text, target};
 use crate::{
     Result,
     action::Action,
@@ -11,7 +9,8 @@ use crate::{
 };
 
 /// Moves the pointer to a ref, or to x and y.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(r#ref = Target, x = Target, y = Target)]
 pub struct Args {
     r#ref: Option<Text>,
     x: Option<f64>,
@@ -22,11 +21,14 @@ pub struct MouseMove(Spot);
 
 impl Step for MouseMove {
     const NAME: &'static str = "mouse_move";
+    const ROLE: Role = Role::Operates(Gesture::Hover);
+    const ICON: Icon = Icon::Pointer;
+    const TITLES: &[&str] = &["Point at {on}", "Point"];
     type Args = Args;
 
     fn plan(args: Args, stage: &Stage) -> Result<(Description, Self)> {
         let spot = stage
-            .spot(args.r#ref.as_deref(), args.x, args.y)?
+            .spot(target(args.r#ref.as_deref(), (args.x, args.y))?)?
             .ok_or_else(no_target)?;
         // With a button down this is a drag, and letting go, as any dialog makes it, drops.
         let description = match stage.seat.holds_a_button() {

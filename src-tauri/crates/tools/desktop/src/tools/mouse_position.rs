@@ -1,20 +1,19 @@
-use deskhand_tool::{CancellationToken, Description, Output, ToolError};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{CancellationToken, prelude::*};
 use serde_json::json;
 
 use super::Step;
 use crate::{Result, geometry::Rect, stage::Stage};
 
 /// Where the pointer is, in the coordinates of the latest screenshot.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
 pub struct Args {}
 
 pub struct MousePosition;
 
 impl Step for MousePosition {
     const NAME: &'static str = "mouse_position";
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Looks;
+    const ICON: Icon = Icon::Pointer;
     const ASKS: bool = false;
     type Args = Args;
 

@@ -1,12 +1,11 @@
-use deskhand_tool::{CancellationToken, Description, Output, ToolError, limits};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{CancellationToken, limits, prelude::*};
 
-use super::{Step, Text};
+use super::{Step, Text, target};
 use crate::{Result, action::Action, backend::Button, stage::Stage, target::Spot};
 
 /// Lets go of the button that mouse_down holds, by default where the pointer is.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(r#ref = Target, x = Target, y = Target)]
 pub struct Args {
     r#ref: Option<Text>,
     x: Option<f64>,
@@ -19,13 +18,15 @@ pub struct MouseUp(Spot, Button);
 
 impl Step for MouseUp {
     const NAME: &'static str = "mouse_up";
+    const ROLE: Role = Role::Operates(Gesture::Drag);
+    const ICON: Icon = Icon::Pointer;
     type Args = Args;
 
     fn plan(args: Args, stage: &Stage) -> Result<(Description, Self)> {
         if !stage.seat.holds_a_button() {
             return Err(not_down());
         }
-        let spot = stage.spot_or_pointer(args.r#ref.as_deref(), args.x, args.y)?;
+        let spot = stage.spot_or_pointer(target(args.r#ref.as_deref(), (args.x, args.y))?)?;
         Ok((
             stage.describe_press("Let go", &spot),
             Self(spot, args.button),

@@ -1,8 +1,5 @@
-use deskhand_tool::{Approved, Description, Group, Output, PlanCx, RunCx, Tool};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{Plan, prelude::*};
 
-use super::Planned;
 use crate::{Broker, Result, desk};
 
 /// No tool leads back: leaving would put the user's own windows within reach of the chat's rules.
@@ -10,25 +7,30 @@ pub struct OwnDesk(pub Broker);
 
 /// Moves your desktop work to a private, empty display for the rest of the chat, so that the user
 /// keeps their mouse and keyboard. Their open windows are then out of your reach.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
 pub struct Args {}
 
 impl Tool for OwnDesk {
     const NAME: &'static str = "own_desk";
     const GROUP: Group = Group::Desktop;
+    const ROLE: Role = Role::Acts;
+    const ICON: Icon = Icon::Window;
     const ASKS: bool = false;
     type Args = Args;
-    type Plan = Planned<()>;
+    type Plan = Plan<()>;
 
     fn unavailable(&self) -> Option<String> {
         self.0.unavailable().or_else(desk::missing)
     }
 
-    async fn plan(&self, _: Args, _: &PlanCx) -> Result<Planned<()>> {
-        Ok(Planned(Description::new("Move to a desk of its own"), ()))
+    async fn plan(&self, _: Args, _: &PlanCx) -> Result<Plan<()>> {
+        Ok(Plan {
+            description: Description::new("Move to a desk of its own"),
+            work: (),
+        })
     }
 
-    async fn run(&self, _: Approved<Planned<()>>, cx: &RunCx) -> Result<Output> {
+    async fn run(&self, _: Approved<Plan<()>>, cx: &RunCx) -> Result<Output> {
         cx.unless_stopped(self.0.desks().open(cx.chat())).await??;
         Ok(Output::new(
             "Moved to a desk of its own",

@@ -1,7 +1,5 @@
-use deskhand_tool::{Access, CancellationToken, Description, Effect, Output, Picture, ToolError};
+use deskhand_tool::{Access, CancellationToken, Picture, prelude::*};
 use image::{DynamicImage, imageops::FilterType};
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::json;
 
 use super::{Step, Text};
@@ -18,7 +16,8 @@ use crate::{
 
 /// A picture of the desktop, or of one window, region or monitor. Mouse coordinates then refer to
 /// it. Prefer desktop_snapshot where an app has an outline.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(window = Plain)]
 pub struct Args {
     /// Its id, app or part of its title.
     window: Option<Text>,
@@ -31,7 +30,7 @@ pub struct Args {
     marks: bool,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
 struct Region {
     x: i32,
     y: i32,
@@ -50,7 +49,8 @@ pub struct Screenshot {
 
 impl Step for Screenshot {
     const NAME: &'static str = "screenshot";
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Looks;
+    const ICON: Icon = Icon::Camera;
     type Args = Args;
 
     fn plan(args: Args, stage: &Stage) -> Result<(Description, Self)> {

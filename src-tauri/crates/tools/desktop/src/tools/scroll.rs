@@ -1,12 +1,11 @@
-use deskhand_tool::{CancellationToken, Description, Output, ToolError};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{CancellationToken, prelude::*};
 
-use super::{Step, Text};
+use super::{Step, Text, target};
 use crate::{Result, action::Action, backend::Direction, stage::Stage, target::Spot};
 
 /// Turns the wheel over a ref, or x and y; by default in the middle of the focused window.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(r#ref = Target, x = Target, y = Target, amount = Setting)]
 pub struct Args {
     r#ref: Option<Text>,
     x: Option<f64>,
@@ -32,6 +31,8 @@ impl Scroll {
 
 impl Step for Scroll {
     const NAME: &'static str = "scroll";
+    const ROLE: Role = Role::Operates(Gesture::Scroll);
+    const ICON: Icon = Icon::Pointer;
     type Args = Args;
 
     fn plan(args: Args, stage: &Stage) -> Result<(Description, Self)> {
@@ -52,7 +53,7 @@ impl Step for Scroll {
                 .map(|window| Spot::at(window.content.centre(), window, "at the middle".into()))
         };
         let spot = stage
-            .spot(args.r#ref.as_deref(), args.x, args.y)?
+            .spot(target(args.r#ref.as_deref(), (args.x, args.y))?)?
             .map_or_else(middle, Ok)?;
         let scroll = Self {
             spot,

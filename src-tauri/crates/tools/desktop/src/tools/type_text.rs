@@ -1,10 +1,8 @@
 use std::time::Duration;
 
-use deskhand_tool::{CancellationToken, Description, Output, ToolError, counted};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{CancellationToken, counted, prelude::*};
 
-use super::{Step, Text};
+use super::{Step, Text, target};
 use crate::{
     Result,
     action::{Action, out_of_view},
@@ -18,7 +16,8 @@ use crate::{
 
 /// Types at the caret, with Return for a newline and Tab for a tab. To replace a field's text, use
 /// desktop_fill.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(text = Content, r#ref = Target)]
 pub struct Args {
     text: Text,
     /// Focuses this first.
@@ -34,6 +33,9 @@ pub struct Type {
 
 impl Step for Type {
     const NAME: &'static str = "type";
+    const ROLE: Role = Role::Operates(Gesture::Type);
+    const ICON: Icon = Icon::Keyboard;
+    const TITLES: &[&str] = &["Type “{text}” into {on}", "Type “{text}”"];
     type Args = Args;
 
     fn plan(args: Args, stage: &Stage) -> Result<(Description, Self)> {
@@ -43,10 +45,7 @@ impl Step for Type {
                 "`text` is empty. To clear a field, call desktop_fill.",
             ));
         }
-        let spot = args
-            .r#ref
-            .map(|reference| stage.spot_of(&reference))
-            .transpose()?;
+        let spot = stage.spot(target(args.r#ref.as_deref(), (None, None))?)?;
         let window = spot
             .as_ref()
             .map_or_else(|| stage.keyboard_window(), |spot| Ok(spot.window.clone()))?;

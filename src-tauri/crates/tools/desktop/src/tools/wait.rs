@@ -3,18 +3,15 @@ use std::{
     time::{Duration, Instant},
 };
 
-use deskhand_tool::{
-    Access, CancellationToken, Description, Effect, Output, ToolError, limits, shortened,
-};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{Access, CancellationToken, limits, prelude::*, shortened};
 use serde_json::json;
 
 use super::{Step, Text, seconds};
 use crate::{Result, app::App, reading::Pixels, stage::Stage, target::titled};
 
 /// Waits for some seconds, or until text shows in an app's windows or their titles.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(duration = Setting, text = Plain, window = Plain)]
 pub struct Args {
     /// With `text`, the longest wait: 30 by default.
     duration: Option<f64>,
@@ -30,6 +27,8 @@ pub struct Wait {
 
 impl Step for Wait {
     const NAME: &'static str = "wait";
+    const ROLE: Role = Role::Operates(Gesture::Wait);
+    const ICON: Icon = Icon::Wrench;
     type Args = Args;
 
     fn plan(args: Args, stage: &Stage) -> Result<(Description, Self)> {

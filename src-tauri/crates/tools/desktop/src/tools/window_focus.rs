@@ -1,13 +1,13 @@
-use deskhand_tool::{CancellationToken, Description, Output};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_outline::Trace;
+use deskhand_tool::{CancellationToken, prelude::*};
 use serde_json::json;
 
 use super::{Step, Text};
 use crate::{Result, backend::Window, broker::Drive, stage::Stage, target::titled};
 
 /// Brings a window to the front and gives it the keyboard.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(window = Plain)]
 pub struct Args {
     /// Its id, app or part of its title.
     window: Text,
@@ -17,6 +17,9 @@ pub struct WindowFocus(Window);
 
 impl Step for WindowFocus {
     const NAME: &'static str = "window_focus";
+    const ROLE: Role = Role::Looks;
+    const ICON: Icon = Icon::Window;
+    const READ_ONLY: bool = false;
     type Args = Args;
 
     fn plan(args: Args, stage: &Stage) -> Result<(Description, Self)> {
@@ -45,7 +48,10 @@ impl Step for WindowFocus {
         let text = format!("The focus {is} in window {}, {}.", now.id, titled(&now));
         let data = json!({ "app": now.app.name, "window": now.id, "changed": !before.focused });
         let output = Output::new(format!("Brought {} to the front", now.app.name), text).data(data);
-        let trace = json!({ "window": [now.id, now.title] });
+        let trace = Some(Box::new(Trace {
+            window: Some((now.id, now.title.clone())),
+            ..Trace::default()
+        }));
         Ok(Output { trace, ..output })
     }
 }

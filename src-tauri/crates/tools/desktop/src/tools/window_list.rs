@@ -1,21 +1,20 @@
 use deskhand_protocol::View;
-use deskhand_tool::{CancellationToken, Description, Effect, Output, counted};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{CancellationToken, counted, prelude::*};
 use serde_json::json;
 
 use super::Step;
 use crate::{Result, backend::Window, stage::Stage, target::titled};
 
 /// The open windows, topmost first.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
 pub struct Args {}
 
 pub struct WindowList;
 
 impl Step for WindowList {
     const NAME: &'static str = "window_list";
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Looks;
+    const ICON: Icon = Icon::Window;
     type Args = Args;
 
     fn plan(_: Args, _: &Stage) -> Result<(Description, Self)> {

@@ -3,9 +3,7 @@ mod reading;
 mod repository;
 
 use deskhand_commands::{Commands, Plan, command_args};
-use deskhand_tool::{
-    Approved, Describe, Description, Group, Output, PlanCx, RunCx, Tool, ToolError, shortened,
-};
+use deskhand_tool::{prelude::*, shortened};
 use reading::Reading;
 use repository::Repository;
 
@@ -14,6 +12,8 @@ pub(crate) struct Git(pub Commands);
 command_args! {
     /// Read a git repository, or add, commit and checkout. Write commit messages as Conventional
     /// Commits ("fix: …"). For anything else use `shell`.
+    #[kinds(path = Path, paths = Path, r#ref = Plain, count = Setting)]
+    #[kinds(pattern = Plain, message = Content)]
     struct Args {
         action: Action,
         /// The repository, or one folder or file in it.
@@ -44,7 +44,7 @@ command_args! {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, serde::Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Copy, PartialEq, serde::Deserialize, schemars::JsonSchema, Arguments)]
 #[serde(rename_all = "lowercase")]
 enum Action {
     Status,
@@ -77,6 +77,8 @@ impl Describe for Work {
 impl Tool for Git {
     const NAME: &'static str = "git";
     const GROUP: Group = Group::Dev;
+    const ROLE: Role = Role::Acts;
+    const ICON: Icon = Icon::Terminal;
     type Args = Args;
     type Plan = Work;
 

@@ -180,7 +180,7 @@ impl Reading {
         let seen = git
             .bytes(&words(&["show", "--no-textconv", &object]))
             .await?;
-        let text = deskhand_undo::text::decoded(&seen.stdout).filter(|_| !seen.is_cut);
+        let text = deskhand_fs::text::decoded(&seen.stdout).filter(|_| !seen.is_cut);
         let text = text.ok_or_else(|| {
             ToolError::invalid(format!(
                 "{object} is binary or very large. Save it to a file with `shell`."

@@ -244,7 +244,7 @@ impl Disarmed<'_> {
         // Each file may have an encoding of its own, so each line that is not UTF-8 is guessed alone.
         let line = |line: &[u8]| match str::from_utf8(line) {
             Ok(line) => line.to_owned(),
-            Err(_) => deskhand_undo::text::decoded(line)
+            Err(_) => deskhand_fs::text::decoded(line)
                 .unwrap_or_else(|| String::from_utf8_lossy(line).into()),
         };
         let text: String = seen

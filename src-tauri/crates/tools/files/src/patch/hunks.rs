@@ -1,7 +1,9 @@
 //! Finding each hunk's place in a text, and making its change.
 
+use deskhand_fs::LineEnd;
+
 use super::{Hunk, Line, without_end};
-use crate::{format::LineEnd, replace::closest_text};
+use crate::replace::closest_text;
 
 /// An error completes "In FILE, …".
 pub(crate) fn apply(text: &str, hunks: &[Hunk]) -> Result<String, String> {

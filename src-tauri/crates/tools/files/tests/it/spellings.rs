@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
+use deskhand_fs::disk::folded;
 use deskhand_kit::{mount::Mount, tree};
 use deskhand_protocol::UndoScope;
-use deskhand_undo::disk::folded;
 use serde_json::{Value, json};
 
 use crate::desk::Desk;

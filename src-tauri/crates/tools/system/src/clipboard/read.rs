@@ -1,9 +1,4 @@
-use deskhand_tool::{
-    Access, Approved, Describe, Description, Effect, Group, Output, Picture, PlanCx, RunCx, Tool,
-    counted, limits,
-};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{Access, Picture, counted, limits, prelude::*};
 use serde_json::json;
 
 use super::{Content, SERVICE, content, open};
@@ -12,7 +7,7 @@ use crate::{Result, on_thread};
 pub struct ClipboardRead;
 
 /// The text or picture on the clipboard.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
 pub struct Args {}
 
 impl Describe for Args {
@@ -24,7 +19,8 @@ impl Describe for Args {
 impl Tool for ClipboardRead {
     const NAME: &'static str = "clipboard_read";
     const GROUP: Group = Group::System;
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Reads;
+    const ICON: Icon = Icon::Clipboard;
     type Args = Args;
     type Plan = Args;
 

@@ -7,12 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use deskhand_tool::{
-    Access, Approved, Describe, Description, Effect, Group, Output, Picture, PlanCx, RunCx, Tool,
-    ToolError, counted, limits, size,
-};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use deskhand_tool::{Access, Picture, counted, limits, prelude::*, size};
 use serde_json::json;
 
 use super::{Content, SERVICE, content, failure, open};
@@ -21,7 +16,8 @@ use crate::{Result, on_thread};
 pub struct ClipboardWrite;
 
 /// Puts text or a picture on the clipboard. Empty text clears it.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(text = Content, image = Path)]
 pub struct Args {
     text: Option<String>,
     /// The path of a PNG, JPEG, GIF or WebP file.
@@ -44,6 +40,8 @@ impl Describe for Plan {
 impl Tool for ClipboardWrite {
     const NAME: &'static str = "clipboard_write";
     const GROUP: Group = Group::System;
+    const ROLE: Role = Role::Acts;
+    const ICON: Icon = Icon::Clipboard;
     type Args = Args;
     type Plan = Plan;
 

@@ -5,27 +5,23 @@ mod whois;
 use std::{fmt, net::IpAddr, sync::Arc};
 
 use deskhand_net::parse_url;
-use deskhand_tool::{
-    Access, Approved, Description, Effect, Group, Host, Output, PlanCx, RunCx, Tool, ToolError,
-    shortened,
-};
+use deskhand_tool::{Access, Host, prelude::*, shortened};
 use hickory_resolver::proto::rr::RecordType;
-use schemars::JsonSchema;
-use serde::Deserialize;
 
 use crate::{Plan, Web};
 
 pub(crate) struct Dns(pub Arc<Web>);
 
 /// Look up DNS records, who has registered a domain or an address, or where an address is.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(host = Plain)]
 pub(crate) struct Args {
     action: Action,
     /// A name or an IP address. For ip_location, default: this computer's.
     host: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema, Arguments)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Action {
     A,
@@ -49,7 +45,8 @@ pub(crate) enum Subject {
 impl Tool for Dns {
     const NAME: &'static str = "dns";
     const GROUP: Group = Group::Web;
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Reads;
+    const ICON: Icon = Icon::Globe;
     type Args = Args;
     type Plan = Plan<(Action, Option<Subject>)>;
 

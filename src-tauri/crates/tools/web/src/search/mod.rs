@@ -4,11 +4,8 @@ use std::sync::Arc;
 
 use deskhand_net::{Planned, Url, parse_url};
 use deskhand_protocol::Source;
-use deskhand_tool::{
-    Approved, Description, Group, Output, PlanCx, RunCx, Tool, ToolError, counted, shortened,
-};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use deskhand_tool::{counted, prelude::*, shortened};
+use serde::Serialize;
 use serde_json::json;
 
 use crate::{Plan, Web, asked, memory::Memory, settings::SearchProvider};
@@ -18,7 +15,9 @@ const MOST_RESULTS: usize = 20;
 pub(crate) struct WebSearch(pub Arc<Web>, pub Arc<Memory>);
 
 /// Search the web. Read a result with web_fetch.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(query = Plain, max_results = Part, allowed_domains = Plain)]
+#[kinds(blocked_domains = Plain)]
 pub(crate) struct Args {
     query: String,
     /// Default: 5.
@@ -46,7 +45,9 @@ pub(crate) struct Hit {
 impl Tool for WebSearch {
     const NAME: &'static str = "web_search";
     const GROUP: Group = Group::Web;
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Reads;
+    const ICON: Icon = Icon::Globe;
+    const RANK: Option<u8> = Some(6);
     type Args = Args;
     type Plan = Plan<(SearchProvider, Planned, Query)>;
 

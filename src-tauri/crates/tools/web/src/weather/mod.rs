@@ -5,11 +5,8 @@ use std::sync::Arc;
 
 use deskhand_net::Planned;
 use deskhand_protocol::Source;
-use deskhand_tool::{
-    Approved, Description, Group, Output, PlanCx, RunCx, Tool, ToolError, shortened,
-};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use deskhand_tool::{prelude::*, shortened};
+use serde::Serialize;
 use serde_json::json;
 
 use crate::{
@@ -20,7 +17,8 @@ use crate::{
 pub(crate) struct Weather(pub Arc<Web>);
 
 /// Give a city's weather now, and for the next days.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(city = Plain)]
 pub(crate) struct Args {
     /// As in "Paris" or "Paris, Texas".
     city: String,
@@ -30,7 +28,7 @@ pub(crate) struct Args {
     include_forecast: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize, JsonSchema, Arguments)]
 #[serde(rename_all = "lowercase")]
 enum Units {
     Metric,
@@ -86,7 +84,8 @@ struct Day {
 impl Tool for Weather {
     const NAME: &'static str = "weather";
     const GROUP: Group = Group::Web;
-    const READ_ONLY: bool = true;
+    const ROLE: Role = Role::Reads;
+    const ICON: Icon = Icon::Globe;
     type Args = Args;
     type Plan = Plan<Asking>;
 

@@ -22,7 +22,8 @@ use crate::{Assistant, Error, agents::Crew};
 pub(crate) struct RoutineTool(pub Arc<Crew>);
 
 /// Routines repeat a chat's steps with no model. Save this chat as one; list, show, run or update them; schedule one or a prompt; mend and resume one that stopped.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, deskhand_tool::Arguments)]
+#[kinds(name = Plain, params = Plain, cron = Plain, prompt = Content, text = Content)]
 pub(crate) struct Args {
     action: Action,
     name: Option<String>,
@@ -40,7 +41,7 @@ pub(crate) struct Args {
     text: Option<String>,
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Deserialize, JsonSchema, deskhand_tool::Arguments)]
 #[serde(rename_all = "snake_case")]
 enum Action {
     List,
@@ -98,6 +99,9 @@ fn for_the_model(error: Error) -> ToolError {
 impl Tool for RoutineTool {
     const NAME: &'static str = "routine";
     const GROUP: Group = Group::Agent;
+    const ROLE: deskhand_tool::Role =
+        deskhand_tool::Role::Bookkeeping(deskhand_tool::Keeps::Nothing);
+    const ICON: deskhand_tool::Icon = deskhand_tool::Icon::Wrench;
     const NESTS: bool = true;
     type Args = Args;
     type Plan = Plan;

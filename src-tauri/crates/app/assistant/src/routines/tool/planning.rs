@@ -1,10 +1,10 @@
 //! What a call of `routine` would do, and how the dialog shows it.
 
 use deskhand_config::read_text;
+use deskhand_fs::TextDiff;
 use deskhand_protocol::{Params, Schedule};
 use deskhand_routines::{Progress, Secret};
 use deskhand_tool::{Description, Effect, PlanCx, shortened};
-use deskhand_undo::TextDiff;
 use serde_json::Value;
 
 use super::{Action, Args, Job, Plan};

@@ -1,7 +1,6 @@
 //! What differs between systems.
 
-pub(crate) use system::*;
-pub use system::{has_other_names, mode};
+pub use system::*;
 
 #[cfg(unix)]
 mod system {
@@ -13,23 +12,23 @@ mod system {
 
     use tempfile::NamedTempFile;
 
-    use crate::tree::Stamp;
+    use crate::disk::Stamp;
 
     /// Whether it has hard links.
     pub fn has_other_names(metadata: &Metadata) -> bool {
         metadata.nlink() > 1
     }
 
-    pub(crate) fn names(metadata: &Metadata) -> u64 {
+    pub fn names(metadata: &Metadata) -> u64 {
         metadata.nlink()
     }
 
-    pub(crate) fn device(metadata: &Metadata) -> u64 {
+    pub fn device(metadata: &Metadata) -> u64 {
         metadata.dev()
     }
 
     /// A new file in `folder` that shares the blocks of `file`, where the file system can do that.
-    pub(crate) fn clone_into(file: &File, folder: &Path) -> io::Result<NamedTempFile> {
+    pub fn clone_into(file: &File, folder: &Path) -> io::Result<NamedTempFile> {
         #[cfg(target_os = "macos")]
         return tempfile::Builder::new().make_in(folder, |path| {
             use rustix::fs::{CWD, CloneFlags, fclonefileat};
@@ -49,11 +48,11 @@ mod system {
         metadata.mode() & 0o7777
     }
 
-    pub(crate) fn permissions(_: &Metadata, mode: u32) -> Permissions {
+    pub fn permissions(_: &Metadata, mode: u32) -> Permissions {
         Permissions::from_mode(mode)
     }
 
-    pub(crate) fn stamp(metadata: &Metadata) -> Stamp {
+    pub fn stamp(metadata: &Metadata) -> Stamp {
         let nanoseconds =
             |whole: i64, part| whole.saturating_mul(1_000_000_000).saturating_add(part);
         Stamp {
@@ -64,16 +63,16 @@ mod system {
         }
     }
 
-    pub(crate) fn make_link(folder: &Dir, name: &OsStr, target: &Path) -> io::Result<()> {
+    pub fn make_link(folder: &Dir, name: &OsStr, target: &Path) -> io::Result<()> {
         folder.symlink_contents(target, name)
     }
 
-    pub(crate) fn for_owner_only(options: &mut OpenOptions) {
+    pub fn for_owner_only(options: &mut OpenOptions) {
         options.mode(0o600);
     }
 
     /// `None` if this file system cannot check and rename in one step.
-    pub(crate) fn rename_unless_taken(
+    pub fn rename_unless_taken(
         from_folder: &Dir,
         from: &OsStr,
         to_folder: &Dir,
@@ -87,7 +86,7 @@ mod system {
     }
 
     /// As far as this user may: only root can give a file away.
-    pub(crate) fn copy_owner(from: &File, to: &File) {
+    pub fn copy_owner(from: &File, to: &File) {
         use std::os::unix::fs::{MetadataExt, fchown};
         if let Ok(metadata) = from.metadata() {
             let _ = fchown(to, None, Some(MetadataExt::gid(&metadata)));
@@ -96,7 +95,7 @@ mod system {
     }
 
     /// Extended attributes, which hold tags and access lists, as far as the file system has them.
-    pub(crate) fn copy_attributes(from: &File, to: &File) {
+    pub fn copy_attributes(from: &File, to: &File) {
         use rustix::fs::{XattrFlags, fgetxattr, flistxattr, fsetxattr};
         const LARGEST: usize = 64 << 10;
         let (mut names, mut value) = (vec![0u8; LARGEST], vec![0u8; LARGEST]);
@@ -115,23 +114,23 @@ mod system {
 
     use cap_std::fs::{Dir, Metadata, OpenOptions, Permissions};
 
-    use crate::tree::{Stamp, nanoseconds};
+    use crate::disk::{Stamp, nanoseconds};
 
     /// Whether it has hard links. Windows tells that only of a file that is open.
     pub fn has_other_names(_: &Metadata) -> bool {
         false
     }
 
-    pub(crate) fn names(_: &Metadata) -> u64 {
+    pub fn names(_: &Metadata) -> u64 {
         1
     }
 
-    pub(crate) fn device(_: &Metadata) -> u64 {
+    pub fn device(_: &Metadata) -> u64 {
         0
     }
 
     /// NTFS has no clones.
-    pub(crate) fn clone_into(_: &File, _: &Path) -> io::Result<tempfile::NamedTempFile> {
+    pub fn clone_into(_: &File, _: &Path) -> io::Result<tempfile::NamedTempFile> {
         Err(io::ErrorKind::Unsupported.into())
     }
 
@@ -143,14 +142,14 @@ mod system {
         }
     }
 
-    pub(crate) fn permissions(metadata: &Metadata, mode: u32) -> Permissions {
+    pub fn permissions(metadata: &Metadata, mode: u32) -> Permissions {
         let mut permissions = metadata.permissions();
         permissions.set_readonly(mode & 0o200 == 0);
         permissions
     }
 
     /// The time of creation stands in for the inode: a rename keeps it too.
-    pub(crate) fn stamp(metadata: &Metadata) -> Stamp {
+    pub fn stamp(metadata: &Metadata) -> Stamp {
         let time = |time: io::Result<cap_std::time::SystemTime>| {
             time.map_or(0, |time| nanoseconds(time.into_std()))
         };
@@ -162,23 +161,18 @@ mod system {
         }
     }
 
-    pub(crate) fn make_link(folder: &Dir, name: &OsStr, target: &Path) -> io::Result<()> {
+    pub fn make_link(folder: &Dir, name: &OsStr, target: &Path) -> io::Result<()> {
         cap_fs_ext::DirExt::symlink(folder, target, name)
     }
 
     /// A new file takes its access list from its folder.
-    pub(crate) fn for_owner_only(_: &mut OpenOptions) {}
+    pub fn for_owner_only(_: &mut OpenOptions) {}
 
-    pub(crate) fn rename_unless_taken(
-        _: &Dir,
-        _: &OsStr,
-        _: &Dir,
-        _: &OsStr,
-    ) -> Option<io::Result<()>> {
+    pub fn rename_unless_taken(_: &Dir, _: &OsStr, _: &Dir, _: &OsStr) -> Option<io::Result<()>> {
         None
     }
 
-    pub(crate) fn copy_owner(_: &File, _: &File) {}
+    pub fn copy_owner(_: &File, _: &File) {}
 
-    pub(crate) fn copy_attributes(_: &File, _: &File) {}
+    pub fn copy_attributes(_: &File, _: &File) {}
 }

@@ -1,12 +1,46 @@
-use std::path::Path;
+use std::{
+    path::Path,
+    sync::{Arc, LazyLock},
+};
 
 use deskhand_protocol::{Entry, Outcome, Params, Status};
 use deskhand_routines::{Routine, Source, record};
-use deskhand_tool::Places;
+use deskhand_tool::{Places, Registry, ToolError};
+use deskhand_tools_data::{Databases, Server};
+use deskhand_undo::Undo;
 use proptest::{prelude::*, test_runner::RngSeed};
 use serde_json::{Value, json};
 
-pub fn seeded() -> ProptestConfig {
+/// None of them is called, so their folder is never made.
+static TOOLS: LazyLock<Registry> = LazyLock::new(|| {
+    let (mut tools, folder) = (Registry::default(), Path::new("unused"));
+    let undo = Undo::open(folder);
+    deskhand_tools_files::register(&mut tools, undo.clone().into());
+    deskhand_tools_data::register(&mut tools, undo.clone(), Arc::new(NoDatabases));
+    deskhand_tools_browser::register(&mut tools, Default::default(), folder, undo);
+    let scripts = deskhand_script::Scripts::new(folder.into());
+    tools.register(deskhand_tools_agent::RunScript(scripts));
+    tools
+});
+
+struct NoDatabases;
+
+#[async_trait::async_trait]
+impl Databases for NoDatabases {
+    fn names(&self) -> Result<Vec<String>, ToolError> {
+        Ok(Vec::new())
+    }
+
+    fn server(&self, name: &str) -> Result<Server, ToolError> {
+        Err(ToolError::not_found(name))
+    }
+
+    async fn password(&self, _: &str) -> Result<Option<String>, ToolError> {
+        Ok(None)
+    }
+}
+
+fn seeded() -> ProptestConfig {
     ProptestConfig {
         cases: 200,
         rng_seed: RngSeed::Fixed(11),
@@ -16,7 +50,7 @@ pub fn seeded() -> ProptestConfig {
 }
 
 fn parse(text: &str) -> Result<Routine, String> {
-    Routine::parse(text, Path::new("job.toml"))
+    Routine::parse(text, Path::new("job.toml"), &TOOLS)
 }
 
 /// A chat of calls that each went well and gave this data.
@@ -41,7 +75,7 @@ fn recorded(calls: &[(&str, Value, Value)], params: &Params) -> Result<Routine, 
         params,
         taken: Vec::new(),
         places: &places,
-        read_only: &["glob".into()],
+        registry: &TOOLS,
         secrets: Default::default(),
     };
     record(&source).map(|recording| recording.routine)
@@ -49,7 +83,7 @@ fn recorded(calls: &[(&str, Value, Value)], params: &Params) -> Result<Routine, 
 
 #[test]
 fn the_manuals_example_is_a_routine_and_survives_being_written() {
-    let manual = include_str!("../../../../../../docs/routines.md");
+    let manual = include_str!("../../docs/routines.md");
     let routine = parse(
         manual
             .split("```toml\n")

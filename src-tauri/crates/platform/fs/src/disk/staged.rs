@@ -47,7 +47,7 @@ impl Folder {
     }
 
     /// Removes what a Deskhand that was killed had staged or half copied here.
-    pub(crate) fn remove_abandoned_drafts(&self) -> io::Result<()> {
+    pub fn remove_abandoned_drafts(&self) -> io::Result<()> {
         let is_draft = |name: &OsStr, ending: &str| {
             let number = name
                 .to_str()

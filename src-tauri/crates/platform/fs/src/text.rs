@@ -69,3 +69,21 @@ fn is_damaged_utf_8(bytes: &[u8]) -> bool {
 pub fn decoded(bytes: &[u8]) -> Option<String> {
     Some(encoding_of(bytes, true)?.decode(bytes).0.into_owned())
 }
+
+/// What a page or an XML file says that it is in, by `<meta charset>`, `<meta http-equiv>` or `<?xml encoding>`.
+pub fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(8192)]).to_lowercase();
+    let mut tags = start
+        .split('<')
+        .filter(|tag| tag.starts_with("meta") || tag.starts_with("?xml"));
+    tags.find_map(|tag| {
+        let tag = tag.split('>').next()?;
+        let (_, value) = tag.split_once("charset").or(tag.split_once("encoding"))?;
+        let label = value
+            .trim_start_matches(['=', '"', '\'', ' '])
+            .split(['"', '\'', ' ', ';', '/'])
+            .next()?;
+        // A declaration that could be read as ASCII is not in UTF-16.
+        Encoding::for_label_no_replacement(label.as_bytes()).map(Encoding::output_encoding)
+    })
+}

@@ -5,12 +5,11 @@
 
 use std::fmt;
 
-use deskhand_outline::{Node, Outline, Surroundings};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    pattern::{exactly, is_exactly, matches},
-    template::{Values, fill_text},
+    Node, Outline, Surroundings,
+    pattern::{is_exactly, matches},
 };
 
 /// Within each, a site may swap one role for another and mean the same.
@@ -58,9 +57,9 @@ pub enum Miss {
 }
 
 impl Locator {
-    pub(crate) fn filled(&self, values: &Values) -> Result<Self, String> {
-        let fill = |text: &String| fill_text(text, values, exactly);
-        let maybe = |text: &Option<String>| text.as_ref().map(fill).transpose();
+    /// With each of its patterns rewritten.
+    pub fn map<E>(&self, fill: impl Fn(&str) -> Result<String, E>) -> Result<Self, E> {
+        let maybe = |text: &Option<String>| text.as_deref().map(&fill).transpose();
         Ok(Self {
             name: fill(&self.name)?,
             dialog: maybe(&self.dialog)?,
@@ -71,7 +70,7 @@ impl Locator {
         })
     }
 
-    pub(crate) fn is_field(&self) -> bool {
+    pub fn is_field(&self) -> bool {
         FIELDS.contains(&self.role.as_str())
     }
 

@@ -1,17 +1,18 @@
 //! How a text file is stored: its encoding, byte-order mark and line ends.
 
 use deskhand_tool::ToolError;
-use deskhand_undo::text::encoding_of;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
+use crate::text::encoding_of;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Format {
+pub struct Format {
     pub encoding: &'static Encoding,
     pub has_mark: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum LineEnd {
+pub enum LineEnd {
     Lf,
     CrLf,
     Cr,

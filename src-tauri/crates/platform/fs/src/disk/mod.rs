@@ -1,4 +1,4 @@
-//! Acting on exactly the path that was resolved. The file tools and undo both go through here.
+//! Acting on exactly the path that was resolved.
 //!
 //! A path is opened one folder at a time, and no link is followed, so a link that is swapped in
 //! after the path was resolved makes the action fail instead of leading it elsewhere.
@@ -11,6 +11,7 @@ use std::{
     fs::File,
     io,
     path::{Component, Path, PathBuf},
+    time::{SystemTime, UNIX_EPOCH},
 };
 
 use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
@@ -19,17 +20,32 @@ use cap_std::{
     ambient_authority,
     fs::{Dir, OpenOptions},
 };
-pub(crate) use platform::{clone_into, device, names, stamp};
-pub use platform::{has_other_names, mode};
+pub use platform::{clone_into, device, has_other_names, mode, names, stamp};
+use serde::{Deserialize, Serialize};
 pub use staged::Staged;
 use unicode_normalization::UnicodeNormalization;
 
 /// Bounds a walk's recursion, and the folders that it has open at once.
-pub(crate) const DEEPEST: usize = 128;
+pub const DEEPEST: usize = 128;
 
 const DRAFT: &str = ".deskhand-";
 /// Ends the name of a draft that is a copy.
 const COPY: &str = ".tmp";
+
+/// Times are nanoseconds since 1970.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stamp {
+    pub inode: u64,
+    pub size: u64,
+    pub modified: i64,
+    /// Unlike `modified`, no program can set it back.
+    pub changed: i64,
+}
+
+pub fn nanoseconds(time: SystemTime) -> i64 {
+    let since = time.duration_since(UNIX_EPOCH).unwrap_or_default();
+    i64::try_from(since.as_nanos()).unwrap_or(i64::MAX)
+}
 
 /// An open folder.
 pub struct Folder(Dir);
@@ -137,11 +153,11 @@ impl Folder {
         Ok(())
     }
 
-    pub(crate) fn slot(&self, name: impl Into<OsString>) -> io::Result<Slot> {
+    pub fn slot(&self, name: impl Into<OsString>) -> io::Result<Slot> {
         Ok(Self(self.0.try_clone()?).into_slot(name))
     }
 
-    pub(crate) fn into_slot(self, name: impl Into<OsString>) -> Slot {
+    pub fn into_slot(self, name: impl Into<OsString>) -> Slot {
         let (folder, name) = (self, name.into());
         Slot { folder, name }
     }
@@ -197,7 +213,7 @@ impl Slot {
         Ok(Self { folder, name })
     }
 
-    pub(crate) fn parts(&self) -> (&Folder, &OsStr) {
+    pub fn parts(&self) -> (&Folder, &OsStr) {
         (&self.folder, &self.name)
     }
 
@@ -221,15 +237,15 @@ impl Slot {
         self.folder.link_target(&self.name)
     }
 
-    pub(crate) fn make_folder(&self) -> io::Result<()> {
+    pub fn make_folder(&self) -> io::Result<()> {
         self.folder.0.create_dir(&self.name)
     }
 
-    pub(crate) fn make_link(&self, target: &Path) -> io::Result<()> {
+    pub fn make_link(&self, target: &Path) -> io::Result<()> {
         platform::make_link(&self.folder.0, &self.name, target)
     }
 
-    pub(crate) fn set_mode(&self, mode: u32) -> io::Result<()> {
+    pub fn set_mode(&self, mode: u32) -> io::Result<()> {
         let permissions = platform::permissions(&self.existing()?, mode);
         self.folder.0.set_permissions(&self.name, permissions)
     }

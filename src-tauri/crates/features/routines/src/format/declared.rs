@@ -1,0 +1,66 @@
+//! What a step is, going by what its tool declares.
+
+use std::sync::Arc;
+
+use deskhand_tool::{Gesture, Group, Kind, Registry, Role};
+use serde_json::Value;
+
+use super::Step;
+
+impl Step {
+    pub fn of(tool: &str, registry: &Registry) -> Self {
+        Self {
+            tool: Some(tool.into()),
+            declared: registry.declaration(tool),
+            ..Self::default()
+        }
+    }
+
+    /// This step with other values, from its changed JSON, which has no declarations.
+    pub(crate) fn rebuilt(&self, json: Value) -> Option<Self> {
+        fn carry_over(old: &Step, new: &mut Step) {
+            new.declared = Arc::clone(&old.declared);
+            (old.steps.iter().zip(&mut new.steps)).for_each(|(old, new)| carry_over(old, new));
+        }
+        let mut new = serde_json::from_value(json).ok()?;
+        carry_over(self, &mut new);
+        Some(new)
+    }
+
+    pub(crate) fn role(&self) -> Role {
+        self.declared.role(&self.with)
+    }
+
+    pub(crate) fn does(&self, gesture: Gesture) -> bool {
+        self.role() == Role::Operates(gesture)
+    }
+
+    /// It only puts something into a field.
+    pub(crate) fn only_fills(&self) -> bool {
+        self.does(Gesture::Fill)
+    }
+
+    pub(crate) fn is_in_browser(&self) -> bool {
+        let looks = self.read.is_some() || self.for_each.is_some();
+        self.app.is_none() && (looks || self.declared.is_in(Group::Browser))
+    }
+
+    pub(crate) fn clicks_on_a_page(&self) -> bool {
+        self.does(Gesture::Click) && self.is_in_browser()
+    }
+
+    pub(crate) fn clicks_a_link(&self) -> bool {
+        self.clicks_on_a_page() && self.on.as_ref().is_some_and(|on| on.role == "link")
+    }
+
+    /// Its argument of this kind.
+    pub(crate) fn argument(&self, kind: Kind) -> Option<&Value> {
+        self.with.get(self.declared.parameter(kind)?)
+    }
+
+    /// Whether it is given any argument of these kinds.
+    pub(crate) fn has_argument(&self, kinds: &[Kind]) -> bool {
+        let kind = |key| self.declared.kind(std::slice::from_ref(key));
+        self.with.keys().any(|key| kinds.contains(&kind(key)))
+    }
+}
