@@ -304,6 +304,8 @@ inferred: boolean, };
  */
 export type FoundServer = { name: string, provider: string, base_url: string, models: Array<string>, };
 
+export type Gesture = "visit" | "back" | "launch" | "click" | "hover" | "drag" | "scroll" | "fill" | "submit" | "type" | "press" | "answer_dialog" | "wait" | "hand_over" | "save_download";
+
 /**
  * A chat that a search found.
  */
@@ -317,12 +319,19 @@ turn: number | null,
  */
 excerpt: Array<string>, };
 
+export type Icon = "agent" | "bell" | "book" | "camera" | "chart" | "clipboard" | "code" | "computer" | "database" | "edit" | "file" | "folder" | "globe" | "key" | "keyboard" | "plug" | "pointer" | "question" | "search" | "speaker" | "table" | "tasks" | "terminal" | "trash" | "window" | "wrench";
+
 /**
  * A picture in the blob store.
  */
 export type ImageRef = { blob: string, media_type: string, width: number, height: number, };
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+/**
+ * What of a result must outlast a summary of the chat.
+ */
+export type Keeps = "nothing" | "tasks" | "skill" | "tools";
 
 export type KeptFile = { path: string, reason: string, };
 
@@ -568,6 +577,11 @@ raw: RawReply | null, };
 export type RightInfo = { rule: string, words: string, granted: boolean, };
 
 /**
+ * What a call is to the job that it is part of.
+ */
+export type Role = { "bookkeeping": Keeps } | "looks" | "reads" | "computes" | "asks" | "runs" | "scripts" | "delegates" | "writes" | { "operates": Gesture } | "adjusts" | "acts";
+
+/**
  * What saving a chat would give.
  */
 export type RoutineDraft = { steps: Array<StepInfo>,
@@ -790,7 +804,7 @@ id: string, tool: string,
  */
 arguments: string, };
 
-export type ToolInfo = { name: string, group: string, description: string, input_schema: JsonValue, read_only: boolean,
+export type ToolInfo = { name: string, group: string, description: string, input_schema: JsonValue, read_only: boolean, role: Role, icon: Icon,
 /**
  * Why it cannot run on this machine, and what to install.
  */
