@@ -49,9 +49,9 @@ fn a_running_ollama_is_offered_and_the_model_changes_in_mid_chat() {
     assert_eq!(ollama.last_request().format, Format::Ollama);
 
     app.click("Model: scripted");
-    app.wait_for("[aria-label=OpenAI] button");
+    app.wait_for("[role=option][data-value^='openai/']");
     show(&desktop, "switcher");
-    app.fill("input[aria-label='Find a model']", "open lar\u{E007}");
+    app.fill("input[placeholder='Find a model']", "open lar\u{E007}");
     app.wait_for("[aria-label='Model: large']");
     hosted.then([say("Hello from afar.")]);
     app.send("And you?");

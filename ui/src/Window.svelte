@@ -3,12 +3,11 @@
   import ChatPage from './chat/ChatPage.svelte';
   import { askShell, onShellEvent } from './lib/bridge';
   import Overlays from './chat/Overlays.svelte';
-  import { later } from './later/later.svelte';
+  import { later, popups } from './later/later.svelte';
   import { isComposing } from './lib/keys';
   import Notices from './parts/Notices.svelte';
   import TitleBar from './parts/TitleBar.svelte';
   import { actionFor } from './shell/actions';
-  import Palette from './shell/Palette.svelte';
   import { provideShell, Shell } from './shell/shell.svelte';
   import Shortcuts from './shell/Shortcuts.svelte';
   import Sidebar from './sidebar/Sidebar.svelte';
@@ -29,8 +28,8 @@
 
   onShellEvent(shell.hear);
   onMount(() => void app.start().then(shell.status.load));
-  // Once the start is over, and before a first message needs it.
-  onMount(() => void setTimeout(() => later.load(), 1500));
+  // Once the start is over, and before a first message or menu needs them.
+  onMount(() => void setTimeout(() => later.load().then(() => popups.load()), 1500));
   $effect(() => void askShell({ request: 'viewing', chat: viewed }));
 
   function escape() {
@@ -91,7 +90,7 @@
   <Overlays />
   <Notices />
   {#if shell.overlay === 'palette'}
-    <Palette />
+    {#if popups.parts}<popups.parts.Palette />{/if}
   {:else if shell.overlay === 'shortcuts'}
     <Shortcuts />
   {/if}

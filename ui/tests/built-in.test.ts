@@ -56,7 +56,10 @@ test('the switcher offers a downloaded model while a hosted one is in use', asyn
     ChooseModel: ({ model }) => ({ ...SETTINGS, model }),
   });
   await click('Model: small');
-  screen.getByRole('group', { name: 'On this computer' }).querySelector('button')?.click();
+  screen
+    .getByRole('group', { name: 'On this computer' })
+    .querySelector<HTMLElement>('[role=option]')
+    ?.click();
   await settle();
   expect(shell.sent('ChooseModel')).toMatchObject([
     { model: { provider: 'local', model: 'small' } },

@@ -49,7 +49,7 @@ test('the switcher lists what is set up or running, and Enter takes the first ma
     ListModels: ({ provider }) => (provider === 'keyed' ? Promise.reject('No credit.') : ['large']),
   });
   await click('Model: small');
-  expect(texts('[role=dialog] [aria-pressed]')).toEqual(['small', 'large', 'mine']);
+  expect(texts('[role=dialog] [role=option]')).toEqual(['small', 'large', 'mine']);
   expect(screen.getByRole('dialog').textContent).toContain('No credit.');
   await type(screen.getByLabelText('Find a model'), 'own mi');
   await press('Enter');

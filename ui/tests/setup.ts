@@ -6,6 +6,7 @@ import { toasts } from '../src/state/toasts.svelte';
 
 class Observer {
   observe() {}
+  unobserve() {}
   disconnect() {}
 }
 
@@ -25,16 +26,9 @@ vi.stubGlobal(
 vi.stubGlobal('matchMedia', () => Object.assign(new EventTarget(), { matches: false }));
 
 Element.prototype.scrollIntoView = () => {};
+Element.prototype.getClientRects = () => [new DOMRect()] as unknown as DOMRectList;
 HTMLDialogElement.prototype.showModal = function () {
   this.open = true;
-};
-HTMLDialogElement.prototype.close = function () {
-  this.open = false;
-  this.dispatchEvent(new Event('close'));
-};
-
-HTMLDialogElement.prototype.close = function () {
-  this.open = false;
 };
 
 beforeEach(() => {

@@ -16,11 +16,11 @@ import type {
   ShellRequest,
   Update,
 } from '../src/lib/protocol';
-import { later } from '../src/later/later.svelte';
+import { later, popups } from '../src/later/later.svelte';
 import Window from '../src/Window.svelte';
 import { chat, page } from './journal';
 
-await later.load();
+await Promise.all([later.load(), popups.load()]);
 configure({ asyncUtilTimeout: 20_000 });
 
 export type Script = {

@@ -184,7 +184,8 @@ impl<'a> App<'a> {
     #[track_caller]
     pub fn click(&self, name: &str) {
         let named = format!(
-            "(//*[self::button or self::a or self::summary or self::label or @role='tab'][not(@disabled)]\
+            "(//*[self::button or self::a or self::summary or self::label or @role='tab' or starts-with(@role, 'menuitem')]\
+             [not(@disabled)]\
              [starts-with(@aria-label, \"{name}\") or starts-with(normalize-space(), \"{name}\")])[last()]"
         );
         eventually(&format!("a control named {name:?}"), || {

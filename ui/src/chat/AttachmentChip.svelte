@@ -46,23 +46,18 @@
   {/if}
   {#if open}
     <Modal label={name} onclose={() => (open = false)}>
-      {#snippet children(close)}
-        <div class="panel-bar">
-          <span class="grow clip">What the model gets of <bdi>{visible(path ?? name)}</bdi></span>
-          <button class="button quiet square" aria-label="Close" onclick={close}>
-            <Icon of={X} />
-          </button>
-        </div>
-        <Scroller label="Content">
-          <div class="stack content">
-            {#if pictures.error}
-              <Callout title="Could not load the picture" text={pictures.error} />
-            {/if}
-            {#each pictures.value ?? [] as src, index (index)}<img {src} alt={name} />{/each}
-            {#if text}<pre class="verbatim">{text}</pre>{/if}
-          </div>
-        </Scroller>
+      {#snippet bar()}
+        <span class="grow clip">What the model gets of <bdi>{visible(path ?? name)}</bdi></span>
       {/snippet}
+      <Scroller label="Content">
+        <div class="stack content">
+          {#if pictures.error}
+            <Callout title="Could not load the picture" text={pictures.error} />
+          {/if}
+          {#each pictures.value ?? [] as src, index (index)}<img {src} alt={name} />{/each}
+          {#if text}<pre class="verbatim">{text}</pre>{/if}
+        </div>
+      </Scroller>
     </Modal>
   {/if}
 </li>

@@ -4,7 +4,7 @@
   import type { FileChange } from '../lib/protocol';
   import { changeInWords, counted, shortPath } from '../lib/words';
   import Capped from '../parts/Capped.svelte';
-  import Modal from '../parts/Modal.svelte';
+  import FormDialog from '../parts/FormDialog.svelte';
   import { useApp } from '../state/app.svelte';
 
   interface Props {
@@ -22,64 +22,36 @@
   const kept = $derived(files.filter(({ path }) => keep.has(path) || isInKeptFolder(path)).length);
 </script>
 
-<Modal label="Did you change any of these yourself?" {onclose}>
-  {#snippet children(close)}
-    <form
-      onsubmit={(event) => {
-        event.preventDefault();
-        onundo([...keep]);
-        close();
-      }}
-    >
-      <h2>Did you change any of these yourself?</h2>
-      <p class="hint">
-        They changed while a command ran, and Deskhand could not see who changed them. Tick any that
-        should stay as they are now.
-      </p>
-      <div class="panel files">
-        <Capped items={files} noun="file" first={100}>
-          {#snippet children(shown)}
-            {#each shown as file, index (index)}
-              {const { path, is_folder } = $derived(file)}
-              <label class="row">
-                <input
-                  type="checkbox"
-                  checked={keep.has(path) || isInKeptFolder(path)}
-                  disabled={isInKeptFolder(path)}
-                  onchange={() => keep.delete(path) || keep.add(path)}
-                />
-                <span class="clip" title={path}>{short(path)}{is_folder ? '/' : ''}</span>
-                <span class="hint clip kind">{changeInWords(file, short)}</span>
-              </label>
-            {/each}
-          {/snippet}
-        </Capped>
-      </div>
-      <div class="row">
-        <span class="grow"></span>
-        <button type="button" class="button" onclick={close}>Cancel</button>
-        <button class="button primary">
-          {kept ? `Keep ${counted(kept, 'file')}, undo the rest` : 'Undo all'}
-        </button>
-      </div>
-    </form>
-  {/snippet}
-</Modal>
+<FormDialog
+  title="Did you change any of these yourself?"
+  about="They changed while a command ran, and Deskhand could not see who changed them. Tick any that should stay as they are now."
+  width={520}
+  action={kept ? `Keep ${counted(kept, 'file')}, undo the rest` : 'Undo all'}
+  onsubmit={() => (onundo([...keep]), onclose())}
+  {onclose}
+>
+  <div class="panel files">
+    <Capped items={files} noun="file" first={100}>
+      {#snippet children(shown)}
+        {#each shown as file, index (index)}
+          {const { path, is_folder } = $derived(file)}
+          <label class="row">
+            <input
+              type="checkbox"
+              checked={keep.has(path) || isInKeptFolder(path)}
+              disabled={isInKeptFolder(path)}
+              onchange={() => keep.delete(path) || keep.add(path)}
+            />
+            <span class="clip" title={path}>{short(path)}{is_folder ? '/' : ''}</span>
+            <span class="hint clip kind">{changeInWords(file, short)}</span>
+          </label>
+        {/each}
+      {/snippet}
+    </Capped>
+  </div>
+</FormDialog>
 
 <style>
-  form {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
-    gap: 12px;
-    width: min(520px, 100vw - 34px);
-    padding: 18px;
-  }
-
-  h2 {
-    font-size: 15px;
-    font-weight: 600;
-  }
-
   .files {
     max-height: 45vh;
     padding-block: 3px;

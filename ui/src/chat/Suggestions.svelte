@@ -21,17 +21,17 @@
   });
 </script>
 
-<div class="composer-menu">
+<div class="popup">
   {#if items.length}
     <div {id} role="listbox" aria-label="Suggestions">
       {#each groups?.filter((group) => group.items.length) ?? [] as group (group.heading)}
         <div role="group" aria-label={group.heading}>
-          <div class="hint heading" aria-hidden="true">{group.heading}</div>
+          <div class="hint group-heading" aria-hidden="true">{group.heading}</div>
           {#each group.items as item (item)}
             {const index = $derived(items.indexOf(item))}
             <button
               id="{id}-{index}"
-              class="row"
+              class="row item"
               role="option"
               tabindex="-1"
               aria-selected={index === suggesting.active}
@@ -60,7 +60,9 @@
 </div>
 
 <style>
-  .composer-menu {
+  .popup {
+    position: absolute;
+    z-index: 2;
     inset: auto 0 calc(100% + 6px);
     max-height: min(300px, 40vh);
     padding: 4px;
@@ -68,27 +70,12 @@
     scroll-padding-block: 28px 4px;
   }
 
-  .heading {
-    padding: 5px 8px 3px;
-    font-size: var(--text-xs);
-    font-weight: 550;
-  }
-
   p {
     padding: 6px 8px;
   }
 
   button {
-    width: 100%;
-    height: 30px;
-    padding-inline: 8px;
-    border-radius: var(--radius-sm);
     color: var(--ink-soft);
-  }
-
-  [aria-selected='true'] {
-    --ink-faint: var(--ink-soft);
-    background: var(--selected);
   }
 
   .name {

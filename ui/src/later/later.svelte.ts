@@ -1,9 +1,14 @@
 import { attempt } from '../state/notices.svelte';
 
-/** The larger half of the page's code, which is not read at the start. */
-class Later {
-  #parts = $state.raw<typeof import('./parts')>();
+/** Code that is not read at the start. */
+class Later<Parts> {
+  #parts = $state.raw<Parts>();
   #loading: Promise<unknown> | undefined;
+  #read: () => Promise<Parts>;
+
+  constructor(read: () => Promise<Parts>) {
+    this.#read = read;
+  }
 
   /** Absent for a moment after it is first asked for. */
   get parts() {
@@ -12,11 +17,12 @@ class Later {
   }
 
   load(): Promise<unknown> {
-    return (this.#loading ??= import('./parts').then(
+    return (this.#loading ??= this.#read().then(
       (parts) => (this.#parts = parts),
       (error: Error) => attempt(Promise.reject(error)),
     ));
   }
 }
 
-export const later = new Later();
+export const later = new Later(() => import('./parts'));
+export const popups = new Later(() => import('./popups'));

@@ -19,3 +19,9 @@ export function rove(
   item?.focus();
   return item;
 }
+
+/** After a popup has left the page, unless the focus has gone somewhere else meanwhile. */
+export function returnFocus(opener: Element | null): void {
+  if (document.activeElement === document.body && opener instanceof HTMLElement)
+    opener.focus({ preventScroll: true });
+}

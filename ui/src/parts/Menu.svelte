@@ -1,115 +1,124 @@
-<!-- A menu of actions at a point of the window. -->
+<!-- What a `MenuButton` opens: actions, or options of which one is in force. -->
 <script lang="ts" module>
-  import type { IconNode } from 'lucide';
-
   export interface MenuItem {
     name: string;
     icon: IconNode;
     /** It is set apart, as the one that destroys. */
     grave?: boolean;
+    /** Of an option. */
+    about?: string;
+    checked?: boolean;
     run: () => void;
   }
 </script>
 
 <script lang="ts">
-  import { rove } from '../lib/keys';
+  import { DropdownMenu } from 'bits-ui';
+  import { Check, type IconNode } from 'lucide';
   import Icon from './Icon.svelte';
+  import type { Popup } from './MenuButton.svelte';
 
   interface Props {
     label: string;
     items: MenuItem[];
-    /** It opens below this, or above where there is no room. */
-    at: DOMRect;
-    onclose: () => void;
+    popup: Popup;
+    close: (then?: () => void) => void;
   }
 
-  let { label, items, at, onclose }: Props = $props();
-  let dialog: HTMLDialogElement;
-  const MARGIN = 6;
+  let { label, items, popup, close }: Props = $props();
+  const id = $props.id();
+  const chosen = $derived(items.findIndex(({ checked }) => checked));
+  const ofActions = $derived(chosen < 0);
 
-  // A modal dialog lies above everything, and gives the focus back by itself.
-  function open(menu: HTMLDialogElement) {
-    menu.showModal();
-    const { width, height } = menu.getBoundingClientRect();
-    const top = at.bottom + height + MARGIN < innerHeight ? at.bottom + 2 : at.top - height - 2;
-    const left = at.left + width + MARGIN < innerWidth ? at.left : at.right - width;
-    menu.style.inset = `${Math.max(top, MARGIN)}px auto auto ${Math.max(left, MARGIN)}px`;
-    menu.querySelector('button')?.focus();
+  /** At once: bits-ui waits for a frame, in which keys would go to the page. */
+  function onOpenAutoFocus(event: Event) {
+    event.preventDefault();
+    document.getElementById(`${id}-${Math.max(chosen, 0)}`)?.focus();
   }
 
-  function close(then?: () => void) {
-    dialog.close();
-    onclose();
-    then?.();
-  }
-
-  function onkeydown(event: KeyboardEvent & { currentTarget: HTMLElement }) {
-    event.stopPropagation();
-    if (event.key !== 'Tab' && event.key !== 'Escape') return void rove(event, 'button');
+  function onkeydown(event: KeyboardEvent) {
+    if (event.key !== 'Tab') return;
     event.preventDefault();
     close();
   }
 </script>
 
-<dialog
-  aria-label={label}
-  bind:this={dialog}
-  onclick={(event) => event.target === dialog && close()}
-  {@attach open}
->
-  <div role="menu" aria-label={label} tabindex="-1" {onkeydown}>
-    {#each items as { name, icon, grave, run } (name)}
-      {#if grave}<hr />{/if}
-      <button
-        class={['row', grave && 'bad']}
-        role="menuitem"
-        tabindex="-1"
-        onclick={() => close(run)}
-        onmousemove={(event) => event.currentTarget.focus()}
-      >
-        <Icon of={icon} size={14} />{name}
-      </button>
-    {/each}
-  </div>
-</dialog>
+<DropdownMenu.Root open>
+  <DropdownMenu.Portal>
+    <DropdownMenu.Content
+      {...popup}
+      class="popup menu"
+      aria-label={label}
+      side={ofActions ? 'bottom' : 'top'}
+      align="start"
+      strategy="fixed"
+      preventScroll={ofActions}
+      {onOpenAutoFocus}
+      {onkeydown}
+    >
+      {#if ofActions}
+        {#each items as { name, icon, grave, run }, index (name)}
+          {#if grave}<hr />{/if}
+          <DropdownMenu.Item
+            id="{id}-{index}"
+            class={['row item', grave && 'bad']}
+            onSelect={() => close(run)}
+          >
+            <Icon of={icon} size={14} />{name}
+          </DropdownMenu.Item>
+        {/each}
+      {:else}
+        <DropdownMenu.RadioGroup bind:value={() => String(chosen), () => {}}>
+          {#each items as { name, icon, about, checked, run }, index (index)}
+            <DropdownMenu.RadioItem
+              id="{id}-{index}"
+              class="item"
+              value={String(index)}
+              aria-label={name}
+              aria-describedby="{id}-about-{index}"
+              onSelect={() => close(run)}
+            >
+              <div class="option">
+                <Icon of={icon} />
+                <strong>{name}</strong>
+                {#if checked}<span class="check"><Icon of={Check} /></span>{/if}
+                <span class="hint" id="{id}-about-{index}">{about}</span>
+              </div>
+            </DropdownMenu.RadioItem>
+          {/each}
+        </DropdownMenu.RadioGroup>
+      {/if}
+    </DropdownMenu.Content>
+  </DropdownMenu.Portal>
+</DropdownMenu.Root>
 
 <style>
-  dialog {
-    max-height: calc(100vh - 12px);
-    margin: 0;
-    padding: 0;
-    border: 1px solid var(--line-strong);
-    border-radius: var(--radius);
-    background: var(--raised);
-    box-shadow: var(--shadow-lg);
-    color: var(--ink);
-  }
-
-  dialog::backdrop {
-    background: none;
-  }
-
-  div {
-    min-width: 180px;
-    padding: 4px;
-    outline: none;
-  }
-
-  button {
-    width: 100%;
-    height: 28px;
-    padding-inline: 8px 14px;
-    border-radius: var(--radius-sm);
-    white-space: nowrap;
-  }
-
-  button:focus {
-    background: var(--selected);
-  }
-
   hr {
     margin: 4px -4px;
     border: 0;
     border-top: 1px solid var(--line);
+  }
+
+  .option {
+    display: grid;
+    grid-template-columns: auto 1fr 15px;
+    align-items: center;
+    gap: 1px 10px;
+    width: min(334px, 100vw - 38px);
+    max-width: 100%;
+    padding: 8px 2px;
+    overflow-wrap: anywhere;
+  }
+
+  strong {
+    font-weight: 550;
+  }
+
+  .check {
+    color: var(--accent);
+  }
+
+  .hint {
+    grid-area: 2 / 2;
   }
 </style>

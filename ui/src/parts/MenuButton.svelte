@@ -1,38 +1,85 @@
-<script lang="ts">
-  import { Ellipsis, type IconNode } from 'lucide';
-  import Icon from './Icon.svelte';
-  import Menu, { type MenuItem } from './Menu.svelte';
+<!-- Not bits-ui's trigger, which would load the library at the start and set up a menu for each chat. -->
+<script lang="ts" module>
+  /** What the button gives the bits-ui content that it opens. */
+  export type Popup = Partial<DropdownMenu.ContentProps & Popover.ContentProps>;
+</script>
 
-  interface Props {
+<script lang="ts">
+  import type { DropdownMenu, Popover } from 'bits-ui';
+  import { Ellipsis, type IconNode } from 'lucide';
+  import { tick, type Snippet } from 'svelte';
+  import type { HTMLButtonAttributes } from 'svelte/elements';
+  import { popups } from '../later/later.svelte';
+  import { returnFocus } from '../lib/keys';
+  import Icon from './Icon.svelte';
+  import type { MenuItem } from './Menu.svelte';
+
+  interface Props extends HTMLButtonAttributes {
     label: string;
+    /** The button's face, unless it has children. */
     icon?: IconNode;
-    tabindex?: number;
-    items: () => MenuItem[];
+    items?: () => MenuItem[];
+    /** Opens in place of a menu of `items`. */
+    dialog?: Snippet<[popup: Popup, close: typeof close]>;
   }
 
-  let { label, icon = Ellipsis, tabindex, items }: Props = $props();
-  let at = $state.raw<DOMRect>();
-  let button = $state<HTMLElement>();
+  let { label, icon = Ellipsis, items, dialog, children, ...rest }: Props = $props();
+  let anchor = $state.raw<Popup['customAnchor']>();
+  let button: HTMLElement;
+  let opener: HTMLElement;
 
   /** At the pointer, as a context menu. The keyboard's menu key gives no point. */
-  export function open(event?: MouseEvent) {
-    event?.preventDefault();
-    at = event?.button
-      ? new DOMRect(event.clientX, event.clientY)
-      : button?.getBoundingClientRect();
+  export function open(event: MouseEvent & { currentTarget: HTMLElement }) {
+    event.preventDefault();
+    opener = event.currentTarget;
+    const point = () => new DOMRect(event.clientX, event.clientY);
+    anchor = event.button ? { getBoundingClientRect: point } : button;
   }
+
+  /** The focus goes back first, so that `then` can move it on. */
+  async function close(then?: () => unknown) {
+    anchor = undefined;
+    await tick();
+    returnFocus(opener);
+    then?.();
+  }
+
+  // The button's own click closes it.
+  const leave = (event: Event) =>
+    button.contains(event.target as Node) ? event.preventDefault() : close();
+
+  const popup: Popup = $derived({
+    customAnchor: anchor,
+    sideOffset: 4,
+    collisionPadding: 6,
+    trapFocus: false,
+    onEscapeKeydown: () => close(),
+    onInteractOutside: leave,
+    onFocusOutside: leave,
+    onCloseAutoFocus: (event) => event.preventDefault(),
+  });
 </script>
 
 <button
-  class="button quiet square"
+  class={['button quiet', children ? 'worded' : 'square']}
   aria-label={label}
-  aria-haspopup="menu"
-  aria-expanded={at !== undefined}
+  aria-haspopup={dialog ? 'dialog' : 'menu'}
+  aria-expanded={Boolean(anchor)}
   title={label}
-  {tabindex}
+  {...rest}
   bind:this={button}
-  onclick={() => open()}
+  onclick={(event) => (anchor ? close() : open(event))}
 >
-  <Icon of={icon} />
+  {#if children}{@render children()}{:else}<Icon of={icon} />{/if}
 </button>
-{#if at}<Menu {label} items={items()} {at} onclose={() => (at = undefined)} />{/if}
+{#if anchor && popups.parts}
+  {#if items}<popups.parts.Menu {label} items={items()} {popup} {close} />{/if}
+  {@render dialog?.(popup, close)}
+{/if}
+
+<style>
+  .worded {
+    flex: initial;
+    min-width: 0;
+  }
+</style>

@@ -1,27 +1,45 @@
+<!--
+  The platform's dialog, not bits-ui's: it makes the page behind it inert, so the composer cannot
+  take the focus when a turn moves on, and it lies above any clipping without a portal.
+-->
 <script lang="ts">
-  import { onMount, type Snippet } from 'svelte';
+  import { X } from 'lucide';
+  import type { Snippet } from 'svelte';
+  import { returnFocus } from '../lib/keys';
+  import IconButton from './IconButton.svelte';
 
   interface Props {
     label: string;
+    /** Must take the dialog off the page. */
     onclose: () => void;
-    /** Is given the way to close the dialog that also returns the focus. */
-    children: Snippet<[close: () => void]>;
+    /** Stands at the top, beside a button that closes it. */
+    bar?: Snippet;
+    children: Snippet;
   }
 
-  let { label, onclose, children }: Props = $props();
-  let dialog: HTMLDialogElement;
-  const close = () => dialog.close();
+  let { label, onclose, bar, children }: Props = $props();
 
-  onMount(() => dialog.showModal());
+  function show(dialog: HTMLDialogElement) {
+    const opener = document.activeElement;
+    dialog.showModal();
+    return () => returnFocus(opener);
+  }
 </script>
 
 <dialog
+  class="popup"
   aria-label={label}
-  bind:this={dialog}
   {onclose}
-  onclick={(event) => event.target === dialog && close()}
+  onclick={(event) => event.target === event.currentTarget && onclose()}
+  {@attach show}
 >
-  {@render children(close)}
+  {#if bar}
+    <div class="panel-bar">
+      {@render bar()}
+      <IconButton icon={X} label="Close" autofocus onclick={onclose} />
+    </div>
+  {/if}
+  {@render children()}
 </dialog>
 
 <style>
@@ -29,10 +47,7 @@
     max-width: calc(100vw - 32px);
     max-height: calc(100vh - 32px);
     padding: 0;
-    border: 1px solid var(--line-strong);
     border-radius: var(--radius-lg);
-    background: var(--raised);
-    box-shadow: var(--shadow-lg);
     color: var(--ink);
   }
 

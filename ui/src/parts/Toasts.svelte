@@ -21,7 +21,7 @@
 
 <div class="toasts" aria-live="polite">
   {#each toasts.all as toast (toast)}
-    <div class="row toast" {@attach expiring(toast)}>
+    <div class="row popup toast" {@attach expiring(toast)}>
       <span class="grow verbatim">{toast.text}</span>
       {#if toast.undo}
         <button class="button small" onclick={() => toasts.close(toast, 'undo')}>Undo</button>
@@ -52,9 +52,5 @@
 
   .toast {
     padding: 6px 6px 6px 12px;
-    border: 1px solid var(--line-strong);
-    border-radius: var(--radius);
-    background: var(--raised);
-    box-shadow: var(--shadow-lg);
   }
 </style>

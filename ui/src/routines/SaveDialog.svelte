@@ -5,9 +5,9 @@
   import type { ChatInfo } from '../lib/protocol';
   import { counted } from '../lib/words';
   import Callout from '../parts/Callout.svelte';
+  import FormDialog from '../parts/FormDialog.svelte';
   import Icon from '../parts/Icon.svelte';
   import Loading from '../parts/Loading.svelte';
-  import Modal from '../parts/Modal.svelte';
   import Scroller from '../parts/Scroller.svelte';
   import { useApp } from '../state/app.svelte';
   import { Remote, Task } from '../state/remote.svelte';
@@ -35,104 +35,84 @@
     return () => clearTimeout(timer);
   });
 
-  async function save(close: () => void) {
+  async function save() {
     const { notes } = await dispatch('SaveRoutine', { chat: chat.id, name, params });
     notes.forEach((text) => toasts.show({ text }));
     await app.routines.load();
-    close();
+    onclose();
     app.showRoutine(name);
   }
 </script>
 
-<Modal label="Save as routine" {onclose}>
-  {#snippet children(close)}
-    <form class="stack" onsubmit={(event) => (event.preventDefault(), task.run(() => save(close)))}>
-      <div>
-        <h2 class="heading">Save as routine</h2>
-        <p>It repeats these steps with no model, and stops if anything has changed its meaning.</p>
-      </div>
-      <label class="labelled">
-        Name
-        <input class="field" name="name" required maxlength="64" bind:value={name} />
-      </label>
-      {#if draft.value}
-        <div class="steps">
-          <Scroller label="The routine"><Steps steps={draft.value.steps} /></Scroller>
-        </div>
-        {#if draft.value.left_out}
-          <p class="hint">
-            Left out: {counted(draft.value.left_out, 'call')} that only looked, failed or led nowhere.
-          </p>
-        {/if}
-        <strong>What should differ from run to run?</strong>
-        {#each rows as row, at (at)}
-          <div class="row">
-            <input
-              class="field"
-              aria-label="Value in this chat"
-              placeholder="Value in this chat"
-              dir="auto"
-              bind:value={row.value}
-            />
-            <span class="hint">becomes</span>
-            <input
-              class="field"
-              aria-label="Parameter's name"
-              placeholder="Name"
-              bind:value={row.key}
-            />
-            <button
-              class="button quiet square"
-              type="button"
-              aria-label="Remove the parameter {row.key}"
-              onclick={() => rows.splice(at, 1)}
-            >
-              <Icon of={X} size={14} />
-            </button>
-          </div>
-        {/each}
-        <div class="row offers">
-          {#each offered as [key, value] (value)}
-            <button class="button" type="button" onclick={() => rows.push({ key, value })}>
-              <Icon of={Plus} size={13} /><bdi class="clip">{value}</bdi>
-            </button>
-          {/each}
-          <button class="button" type="button" onclick={() => rows.push({ key: '', value: '' })}>
-            <Icon of={Plus} size={13} />{offered.length || rows.length
-              ? 'Another value'
-              : 'A value'}
-          </button>
-        </div>
-      {:else if !draft.error}
-        <Loading label="Reading the chat…" />
-      {/if}
-      {#if draft.error || task.error}<Callout
-          title="It cannot be saved"
-          text={draft.error || task.error}
-        />{/if}
-      <div class="row end">
-        <button class="button large" type="button" onclick={close}>Cancel</button>
-        <button class="button large primary" disabled={!draft.value || task.busy}>
-          Save routine
+<FormDialog
+  title="Save as routine"
+  about="It repeats these steps with no model, and stops if anything has changed its meaning."
+  width={620}
+  action="Save routine"
+  disabled={!draft.value || task.busy}
+  onsubmit={() => task.run(save)}
+  {onclose}
+>
+  <label class="labelled">
+    Name
+    <input class="field" name="name" required maxlength="64" bind:value={name} />
+  </label>
+  {#if draft.value}
+    <div class="steps">
+      <Scroller label="The routine"><Steps steps={draft.value.steps} /></Scroller>
+    </div>
+    {#if draft.value.left_out}
+      <p class="hint">
+        Left out: {counted(draft.value.left_out, 'call')} that only looked, failed or led nowhere.
+      </p>
+    {/if}
+    <strong>What should differ from run to run?</strong>
+    {#each rows as row, at (at)}
+      <div class="row">
+        <input
+          class="field"
+          aria-label="Value in this chat"
+          placeholder="Value in this chat"
+          dir="auto"
+          bind:value={row.value}
+        />
+        <span class="hint">becomes</span>
+        <input
+          class="field"
+          aria-label="Parameter's name"
+          placeholder="Name"
+          bind:value={row.key}
+        />
+        <button
+          class="button quiet square"
+          type="button"
+          aria-label="Remove the parameter {row.key}"
+          onclick={() => rows.splice(at, 1)}
+        >
+          <Icon of={X} size={14} />
         </button>
       </div>
-    </form>
-  {/snippet}
-</Modal>
+    {/each}
+    <div class="row offers">
+      {#each offered as [key, value] (value)}
+        <button class="button" type="button" onclick={() => rows.push({ key, value })}>
+          <Icon of={Plus} size={13} /><bdi class="clip">{value}</bdi>
+        </button>
+      {/each}
+      <button class="button" type="button" onclick={() => rows.push({ key: '', value: '' })}>
+        <Icon of={Plus} size={13} />{offered.length || rows.length ? 'Another value' : 'A value'}
+      </button>
+    </div>
+  {:else if !draft.error}
+    <Loading label="Reading the chat…" />
+  {/if}
+  {#if draft.error || task.error}<Callout
+      title="It cannot be saved"
+      text={draft.error || task.error}
+    />{/if}
+</FormDialog>
 
 <style>
-  form {
-    width: min(620px, 86vw);
-    max-height: 88vh;
-    padding: 20px;
-    overflow-y: auto;
-    gap: 10px;
-
-    & > :global(*) {
-      flex: none;
-    }
-  }
-
   .steps {
     --view-height: 34vh;
   }
@@ -147,9 +127,5 @@
 
   .hint {
     flex: none;
-  }
-
-  .end {
-    justify-content: end;
   }
 </style>

@@ -7,6 +7,7 @@
   import { useShell } from './shell.svelte';
 
   const shell = useShell();
+  const close = () => (shell.overlay = undefined);
   const shortcuts = $derived(
     [
       { title: 'Quick ask, from any app', keys: shell.status.value?.quick_key },
@@ -19,28 +20,23 @@
   );
 </script>
 
-<Modal
-  label="Keyboard shortcuts"
-  onclose={() => shell.overlay === 'shortcuts' && shell.run('shortcuts')}
->
-  {#snippet children(close)}
-    <div class="sheet">
-      <div class="row">
-        <h2 class="heading grow">Keyboard shortcuts</h2>
-        <button class="button quiet square" aria-label="Close" onclick={close}>
-          <Icon of={X} />
-        </button>
-      </div>
-      <dl>
-        {#each shortcuts as { title, keys } (title)}
-          <div class="row">
-            <dt class="grow">{title}</dt>
-            <dd><Keys {keys} /></dd>
-          </div>
-        {/each}
-      </dl>
+<Modal label="Keyboard shortcuts" onclose={close}>
+  <div class="sheet">
+    <div class="row">
+      <h2 class="heading grow">Keyboard shortcuts</h2>
+      <button class="button quiet square" aria-label="Close" onclick={close}>
+        <Icon of={X} />
+      </button>
     </div>
-  {/snippet}
+    <dl>
+      {#each shortcuts as { title, keys } (title)}
+        <div class="row">
+          <dt class="grow">{title}</dt>
+          <dd><Keys {keys} /></dd>
+        </div>
+      {/each}
+    </dl>
+  </div>
 </Modal>
 
 <style>

@@ -92,11 +92,11 @@
     inset: 1px 1px auto auto;
   }
 
-  li:is(:hover, :focus-within) .open {
+  li:is(:hover, :focus-within, :has(:global([aria-expanded='true']))) .open {
     padding-inline-end: 32px;
   }
 
-  li:not(:hover, :focus-within) .more > :global(.button) {
+  li:not(:hover, :focus-within) .more > :global([aria-expanded='false']) {
     opacity: 0;
   }
 </style>

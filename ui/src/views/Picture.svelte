@@ -1,10 +1,8 @@
 <script lang="ts">
-  import { X } from 'lucide';
   import { dispatch } from '../lib/bridge';
   import { inView } from '../lib/in-view';
   import type { ImageRef } from '../lib/protocol';
   import Callout from '../parts/Callout.svelte';
-  import Icon from '../parts/Icon.svelte';
   import Modal from '../parts/Modal.svelte';
   import Scroller from '../parts/Scroller.svelte';
   import { Remote } from '../state/remote.svelte';
@@ -36,20 +34,15 @@
 
 {#if enlarged}
   <Modal {label} onclose={() => (enlarged = false)}>
-    {#snippet children(close)}<div class="panel-bar">
-        <span class="grow clip">{label}</span>
-        <button class="button quiet small" onclick={() => (actualSize = !actualSize)}>
-          {actualSize ? 'Fit to window' : 'Actual size'}
-        </button>
-        <!-- svelte-ignore a11y_autofocus -->
-        <button class="button quiet square" aria-label="Close" autofocus onclick={close}>
-          <Icon of={X} />
-        </button>
-      </div>
-      <div class={['large', { actualSize }]}>
-        <Scroller label="Picture"><img src={source.value} alt={label} /></Scroller>
-      </div>
+    {#snippet bar()}
+      <span class="grow clip">{label}</span>
+      <button class="button quiet small" onclick={() => (actualSize = !actualSize)}>
+        {actualSize ? 'Fit to window' : 'Actual size'}
+      </button>
     {/snippet}
+    <div class={['large', { actualSize }]}>
+      <Scroller label="Picture"><img src={source.value} alt={label} /></Scroller>
+    </div>
   </Modal>
 {/if}
 
