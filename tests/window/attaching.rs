@@ -124,6 +124,11 @@ fn task_ask_about_a_dropped_pdf_and_a_screenshot() {
     app.wait_for_text("Checking invoice 4711");
     assert_eq!(app.count(CHIPS), 0);
     show(&desktop, "answered-attachments");
+    app.click_on(".chip");
+    app.wait_for("dialog [aria-label=Close]:focus");
+    app.audit("attachment-opened");
+    app.click("Close");
+    app.wait_for(".chip:focus");
 
     model.then([say("Again, yes.")]);
     app.click("Answer again");

@@ -18,6 +18,7 @@ mod mcp;
 mod options;
 mod page_limits;
 mod permissions;
+mod popups;
 mod preferences;
 mod providers;
 mod quick_ask;

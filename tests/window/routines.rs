@@ -194,6 +194,10 @@ fn after_a_stop_the_assistant_takes_over_and_its_change_is_shown_as_a_diff() {
     app.wait_for_text("There is no link “Fetch”");
     app.wait_for(&format!("{LATEST} img"));
     app.audit("routine-stopped");
+    app.click("Enlarge picture");
+    app.wait_for("dialog [aria-label=Close]:focus");
+    app.audit("picture-enlarged");
+    app.click("Close");
 
     app.click("Let the assistant take over");
     app.answer("Click link", "Allow for this chat");

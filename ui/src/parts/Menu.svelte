@@ -33,7 +33,10 @@
   /** At once: bits-ui waits for a frame, in which keys would go to the page. */
   function onOpenAutoFocus(event: Event) {
     event.preventDefault();
-    document.getElementById(`${id}-${Math.max(chosen, 0)}`)?.focus();
+    const item = document.getElementById(`${id}-${Math.max(chosen, 0)}`);
+    item?.focus({ preventScroll: true });
+    // Its height is known only once it is placed.
+    requestAnimationFrame(() => item?.scrollIntoView({ block: 'nearest' }));
   }
 
   function onkeydown(event: KeyboardEvent) {
@@ -108,10 +111,6 @@
     max-width: 100%;
     padding: 8px 2px;
     overflow-wrap: anywhere;
-  }
-
-  strong {
-    font-weight: 550;
   }
 
   .check {

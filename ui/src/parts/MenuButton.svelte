@@ -29,11 +29,11 @@
   let opener: HTMLElement;
 
   /** At the pointer, as a context menu. The keyboard's menu key gives no point. */
-  export function open(event: MouseEvent & { currentTarget: HTMLElement }) {
+  export function open(event: UIEvent & { currentTarget: HTMLElement }) {
     event.preventDefault();
     opener = event.currentTarget;
-    const point = () => new DOMRect(event.clientX, event.clientY);
-    anchor = event.button ? { getBoundingClientRect: point } : button;
+    const point = event instanceof MouseEvent && event.button && new DOMRect(event.x, event.y);
+    anchor = point ? { getBoundingClientRect: () => point } : button;
   }
 
   /** The focus goes back first, so that `then` can move it on. */

@@ -15,11 +15,10 @@
   const current = $derived(app.page === 'chat' && chat.id === app.current?.id);
   let menu = $state<MenuButton>();
 
-  function onkeydown({
-    key,
-    repeat,
-    currentTarget: row,
-  }: KeyboardEvent & { currentTarget: HTMLElement }) {
+  function onkeydown(event: KeyboardEvent & { currentTarget: HTMLElement }) {
+    const { key, repeat, currentTarget: row } = event;
+    // WebKit aims this key's context menu at the row's corner, which is rounded away.
+    if (key === 'ContextMenu') menu?.open(event);
     if (key === 'F2') app.renaming = chat;
     if (key !== 'Delete' || repeat) return;
     const rows = [...(row.closest('[role=group]')?.querySelectorAll<HTMLElement>('.open') ?? [])];
