@@ -6,6 +6,7 @@
   import { visible } from '../lib/words';
   import Callout from '../parts/Callout.svelte';
   import Icon from '../parts/Icon.svelte';
+  import IconButton from '../parts/IconButton.svelte';
   import Modal from '../parts/Modal.svelte';
   import Scroller from '../parts/Scroller.svelte';
   import { Remote } from '../state/remote.svelte';
@@ -40,9 +41,7 @@
     {#if unread}<span class="badge warn">Name only</span>{/if}
   </button>
   {#if remove}
-    <button class="button quiet small square" aria-label="Remove {name}" onclick={remove}>
-      <Icon of={X} size={13} />
-    </button>
+    <IconButton icon={X} small label="Remove {name}" onclick={remove} />
   {/if}
   {#if open}
     <Modal label={name} onclose={() => (open = false)}>

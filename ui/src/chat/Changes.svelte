@@ -63,10 +63,6 @@
     background: var(--sunken);
   }
 
-  strong {
-    font-weight: 550;
-  }
-
   .files {
     padding-block: 3px;
   }

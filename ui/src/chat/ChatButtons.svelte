@@ -2,7 +2,7 @@
 <script lang="ts">
   import { PanelRight } from 'lucide';
   import type { ChatInfo } from '../lib/protocol';
-  import Icon from '../parts/Icon.svelte';
+  import IconButton from '../parts/IconButton.svelte';
   import MenuButton from '../parts/MenuButton.svelte';
   import { useApp } from '../state/app.svelte';
   import { chatActions } from './actions';
@@ -12,13 +12,11 @@
 </script>
 
 {#if info.title}<MenuButton label="This chat" items={() => chatActions(app, info)} />{/if}
-<button
-  class="button quiet square"
-  aria-label="Side panel"
+<IconButton
+  icon={PanelRight}
+  label="Side panel"
   aria-expanded={app.panel.shown(info.id) !== undefined}
   title="Tasks, changed files, processes, browser and desk"
   disabled={app.panel.held(info.id) !== undefined}
   onclick={() => app.panel.toggle(info.id)}
->
-  <Icon of={PanelRight} />
-</button>
+/>

@@ -34,6 +34,5 @@
 
   strong {
     color: var(--ink-soft);
-    font-weight: 550;
   }
 </style>

@@ -3,7 +3,7 @@
   import { counted, shortPath } from '../lib/words';
   import Callout from '../parts/Callout.svelte';
   import Capped from '../parts/Capped.svelte';
-  import Icon from '../parts/Icon.svelte';
+  import IconButton from '../parts/IconButton.svelte';
   import { useApp } from '../state/app.svelte';
   import type { Conversation } from '../state/conversation.svelte';
 
@@ -36,19 +36,13 @@
       {/snippet}
     </Capped>
     {#snippet actions()}
-      <button
-        class="button quiet square"
-        aria-label="Dismiss report"
+      <IconButton
+        icon={X}
+        size={13}
+        label="Dismiss report"
+        style="--control: 19px"
         onclick={() => (conversation.reverted = undefined)}
-      >
-        <Icon of={X} size={13} />
-      </button>
+      />
     {/snippet}
   </Callout>
 {/if}
-
-<style>
-  button {
-    --control: 19px;
-  }
-</style>

@@ -42,6 +42,5 @@
     flex: none;
     color: var(--ink-soft);
     font-size: var(--text-sm);
-    font-weight: 550;
   }
 </style>

@@ -4,7 +4,7 @@
   import type { Item, Turn } from '../lib/transcript';
   import { baseName } from '../lib/words';
   import CopyButton from '../parts/CopyButton.svelte';
-  import Icon from '../parts/Icon.svelte';
+  import IconButton from '../parts/IconButton.svelte';
   import { useApp } from '../state/app.svelte';
   import type { Conversation } from '../state/conversation.svelte';
   import Changes from './Changes.svelte';
@@ -60,15 +60,14 @@
   {#if over && (answer || turn.spent.input)}
     <div class={['row after', { last }]}>
       {#if answer}<CopyButton text={answer} label="Copy reply" /><ReadAloud text={answer} />{/if}
-      <button
-        class="button quiet small square"
-        aria-label="Answer again"
+      <IconButton
+        icon={RefreshCw}
+        small
+        label="Answer again"
         title="Answer again. This answer is kept as another version."
         disabled={app.state !== 'idle'}
         onclick={() => conversation.regenerate(turn.number)}
-      >
-        <Icon of={RefreshCw} size={13} />
-      </button>
+      />
       {#if turn.model && turn.spent.input}
         <span class="spent hint clip" title="{turn.model}: {inFull(turn.spent)}">
           {baseName(turn.model)} · {inBrief(turn.spent)}

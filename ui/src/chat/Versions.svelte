@@ -1,7 +1,7 @@
 <!-- Steps through the versions of a turn. -->
 <script lang="ts">
   import { ChevronLeft, ChevronRight } from 'lucide';
-  import Icon from '../parts/Icon.svelte';
+  import IconButton from '../parts/IconButton.svelte';
   import { useApp } from '../state/app.svelte';
   import type { Conversation } from '../state/conversation.svelte';
 
@@ -13,14 +13,14 @@
 
 {#snippet step(by: -1 | 1)}
   {const other = $derived(all[at + by])}
-  <button
-    class="button quiet small square"
-    aria-label={by < 0 ? 'Previous version' : 'Next version'}
+  <IconButton
+    icon={by < 0 ? ChevronLeft : ChevronRight}
+    small
+    size={14}
+    label={by < 0 ? 'Previous version' : 'Next version'}
     disabled={other === undefined || app.state !== 'idle'}
     onclick={() => other && conversation.showVersion(other)}
-  >
-    <Icon of={by < 0 ? ChevronLeft : ChevronRight} size={14} />
-  </button>
+  />
 {/snippet}
 
 {#if all.length}

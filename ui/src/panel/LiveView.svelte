@@ -4,7 +4,7 @@
   import { onMount, untrack } from 'svelte';
   import { dispatch } from '../lib/bridge';
   import Callout from '../parts/Callout.svelte';
-  import Icon from '../parts/Icon.svelte';
+  import IconButton from '../parts/IconButton.svelte';
   import Loading from '../parts/Loading.svelte';
   import { useApp } from '../state/app.svelte';
   import { attempt } from '../state/notices.svelte';
@@ -66,14 +66,14 @@
     {mine ? 'Hand back' : 'Take over'}
   </button>
   {#if of === 'Browser'}
-    <button
-      class="button quiet small square"
-      aria-label="Close the browser"
+    <IconButton
+      icon={X}
+      small
+      size={14}
+      label="Close the browser"
       title="Close the browser"
       onclick={() => control('CloseBrowser')}
-    >
-      <Icon of={X} size={14} />
-    </button>
+    />
   {/if}
 </div>
 {#if mine}

@@ -51,8 +51,4 @@
     min-height: 38px;
     padding: 7px 7px 7px 12px;
   }
-
-  strong {
-    font-weight: 550;
-  }
 </style>

@@ -29,10 +29,6 @@
     color: var(--ink-soft);
   }
 
-  strong {
-    font-weight: 550;
-  }
-
   p {
     max-width: 340px;
   }

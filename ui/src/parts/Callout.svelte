@@ -68,7 +68,6 @@
 
   strong {
     color: var(--ink);
-    font-weight: 550;
   }
 
   .actions {

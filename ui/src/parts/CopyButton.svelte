@@ -1,7 +1,7 @@
 <script lang="ts">
   import { Check, Copy } from 'lucide';
   import { notices } from '../state/notices.svelte';
-  import Icon from './Icon.svelte';
+  import IconButton from './IconButton.svelte';
 
   let { text, label }: { text: string; label: string } = $props();
   let copied = $state(false);
@@ -17,11 +17,10 @@
   }
 </script>
 
-<button
-  class="button quiet small square"
-  aria-label={copied ? 'Copied' : label}
+<IconButton
+  icon={copied ? Check : Copy}
+  small
+  label={copied ? 'Copied' : label}
   title={label}
   onclick={copy}
->
-  <Icon of={copied ? Check : Copy} size={13} />
-</button>
+/>

@@ -2,20 +2,14 @@
   import { X } from 'lucide';
   import { notices } from '../state/notices.svelte';
   import Callout from './Callout.svelte';
-  import Icon from './Icon.svelte';
+  import IconButton from './IconButton.svelte';
 </script>
 
 {#if notices.failure}
   <div class="failure">
     <Callout title="That did not work" text={notices.failure}>
       {#snippet actions()}
-        <button
-          class="button quiet square"
-          aria-label="Dismiss"
-          onclick={() => (notices.failure = '')}
-        >
-          <Icon of={X} />
-        </button>
+        <IconButton icon={X} label="Dismiss" onclick={() => (notices.failure = '')} />
       {/snippet}
     </Callout>
   </div>

@@ -3,7 +3,7 @@
   import ChatButtons from '../chat/ChatButtons.svelte';
   import { shortcut } from '../lib/words';
   import { useApp } from '../state/app.svelte';
-  import Icon from './Icon.svelte';
+  import IconButton from './IconButton.svelte';
 
   interface Props {
     title: string;
@@ -21,15 +21,13 @@
 </script>
 
 <header class="row">
-  <button
-    class="button quiet square"
-    aria-label="Sidebar"
+  <IconButton
+    icon={PanelLeft}
+    label="Sidebar"
     aria-expanded={sidebarShown}
     title="Sidebar ({shortcut('B')})"
     onclick={toggleSidebar}
-  >
-    <Icon of={PanelLeft} />
-  </button>
+  />
   <h1 class="clip grow"><bdi>{title}</bdi></h1>
   {#if waiting}
     <button class="badge warn" onclick={() => app.open(waiting.id)}>
@@ -42,18 +40,14 @@
   {/if}
   {#if app.page === 'chat' && app.info}<ChatButtons info={app.info} />{/if}
   {#if app.page !== 'chat'}
-    <button
-      class="button quiet square"
-      aria-label="Back to chat"
+    <IconButton
+      icon={X}
+      label="Back to chat"
       title="Back to chat (Esc)"
       onclick={() => app.show('chat')}
-    >
-      <Icon of={X} />
-    </button>
+    />
   {:else if !sidebarShown}
-    <button class="button quiet square" aria-label="New chat" onclick={() => app.newChat()}>
-      <Icon of={SquarePen} />
-    </button>
+    <IconButton icon={SquarePen} label="New chat" onclick={() => app.newChat()} />
   {/if}
 </header>
 

@@ -2,7 +2,7 @@
   import { X } from 'lucide';
   import type { Attachment } from 'svelte/attachments';
   import { toasts, type Toast } from '../state/toasts.svelte';
-  import Icon from './Icon.svelte';
+  import IconButton from './IconButton.svelte';
 
   const SECONDS = 6;
   const SECONDS_TO_UNDO = 20;
@@ -26,13 +26,7 @@
       {#if toast.undo}
         <button class="button small" onclick={() => toasts.close(toast, 'undo')}>Undo</button>
       {/if}
-      <button
-        class="button quiet small square"
-        aria-label="Dismiss"
-        onclick={() => toasts.close(toast, 'settle')}
-      >
-        <Icon of={X} size={13} />
-      </button>
+      <IconButton icon={X} small label="Dismiss" onclick={() => toasts.close(toast, 'settle')} />
     </div>
   {/each}
 </div>

@@ -58,14 +58,7 @@
 
 <style>
   button {
-    width: 100%;
     gap: 8px;
-    outline-offset: -2px;
-    text-align: start;
-
-    &:hover {
-      background: var(--hover);
-    }
   }
 
   .time {

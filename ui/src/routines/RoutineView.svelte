@@ -6,6 +6,7 @@
   import Callout from '../parts/Callout.svelte';
   import DeleteButton from '../parts/DeleteButton.svelte';
   import Icon from '../parts/Icon.svelte';
+  import IconButton from '../parts/IconButton.svelte';
   import { useApp } from '../state/app.svelte';
   import { attempt } from '../state/notices.svelte';
   import { Task } from '../state/remote.svelte';
@@ -34,14 +35,12 @@
 </script>
 
 <div class="row">
-  <button
-    class="button quiet square"
-    aria-label="All routines"
+  <IconButton
+    icon={ArrowLeft}
+    label="All routines"
     title="All routines"
     onclick={() => (app.routines.chosen = undefined)}
-  >
-    <Icon of={ArrowLeft} />
-  </button>
+  />
   <h2 class="heading grow clip">{name}</h2>
   <button
     class="button quiet place"

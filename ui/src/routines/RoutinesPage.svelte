@@ -69,24 +69,12 @@
 </div>
 
 <style>
-  .page {
-    --column: 820px;
-    outline: none;
-  }
-
   .column :global(.section) {
     margin-block: 12px -4px;
   }
 
   button {
-    width: 100%;
     gap: 10px;
-    outline-offset: -2px;
-    text-align: start;
-
-    &:hover {
-      background: var(--hover);
-    }
   }
 
   .words {

@@ -5,8 +5,10 @@
   import type { ChatInfo } from '../lib/protocol';
   import { counted } from '../lib/words';
   import Callout from '../parts/Callout.svelte';
+  import Field from '../parts/Field.svelte';
   import FormDialog from '../parts/FormDialog.svelte';
   import Icon from '../parts/Icon.svelte';
+  import IconButton from '../parts/IconButton.svelte';
   import Loading from '../parts/Loading.svelte';
   import Scroller from '../parts/Scroller.svelte';
   import { useApp } from '../state/app.svelte';
@@ -53,10 +55,7 @@
   onsubmit={() => task.run(save)}
   {onclose}
 >
-  <label class="labelled">
-    Name
-    <input class="field" name="name" required maxlength="64" bind:value={name} />
-  </label>
+  <Field label="Name" name="name" required maxlength={64} bind:value={name} />
   {#if draft.value}
     <div class="steps">
       <Scroller label="The routine"><Steps steps={draft.value.steps} /></Scroller>
@@ -83,14 +82,12 @@
           placeholder="Name"
           bind:value={row.key}
         />
-        <button
-          class="button quiet square"
-          type="button"
-          aria-label="Remove the parameter {row.key}"
+        <IconButton
+          icon={X}
+          size={14}
+          label="Remove the parameter {row.key}"
           onclick={() => rows.splice(at, 1)}
-        >
-          <Icon of={X} size={14} />
-        </button>
+        />
       </div>
     {/each}
     <div class="row offers">

@@ -115,10 +115,6 @@
     padding: 14px;
   }
 
-  .labelled {
-    flex: none;
-  }
-
   .when {
     flex-wrap: wrap;
   }

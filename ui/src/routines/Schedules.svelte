@@ -4,7 +4,7 @@
   import { dispatch } from '../lib/bridge';
   import type { RoutineInfo, ScheduleInfo } from '../lib/protocol';
   import DeleteButton from '../parts/DeleteButton.svelte';
-  import Icon from '../parts/Icon.svelte';
+  import IconButton from '../parts/IconButton.svelte';
   import Loaded from '../parts/Loaded.svelte';
   import { useApp } from '../state/app.svelte';
   import { attempt } from '../state/notices.svelte';
@@ -93,22 +93,20 @@
                   </button>
                 {/if}
               {/if}
-              <button
-                class="button quiet square"
-                aria-label="{paused ? 'Resume' : 'Pause'}: {title}"
+              <IconButton
+                icon={paused ? Play : Pause}
+                size={14}
+                label="{paused ? 'Resume' : 'Pause'}: {title}"
                 title={paused ? 'Resume' : 'Pause'}
                 onclick={() => toggle(one)}
-              >
-                <Icon of={paused ? Play : Pause} size={14} />
-              </button>
-              <button
-                class="button quiet square"
-                aria-label="Edit: {title}"
+              />
+              <IconButton
+                icon={Pencil}
+                size={14}
+                label="Edit: {title}"
                 title="Edit"
                 onclick={() => (editing = id)}
-              >
-                <Icon of={Pencil} size={14} />
-              </button>
+              />
               <DeleteButton
                 what={title}
                 onconfirm={() => attempt(dispatch('DeleteSchedule', { id }))}

@@ -3,6 +3,7 @@
   import type { ServerList, ServerPreset } from '../lib/protocol';
   import { counted } from '../lib/words';
   import Callout from '../parts/Callout.svelte';
+  import Field from '../parts/Field.svelte';
   import { Task } from '../state/remote.svelte';
 
   let { list, reload }: { list: ServerList; reload: () => Promise<void> } = $props();
@@ -31,7 +32,7 @@
   }
 </script>
 
-<h3>Add a server</h3>
+<h3 class="subheading">Add a server</h3>
 {#each list.imports as { id, app, servers } (id)}
   <Callout
     tone="plain"
@@ -57,17 +58,14 @@
 {#if keyed}
   {const { id, name, key: what } = $derived(keyed)}
   <form class="row key" onsubmit={(event) => add(() => dispatch('AddPreset', { id, key }), event)}>
-    <label class="labelled">
-      {name} needs {what}
-      <input
-        class="field"
-        type="password"
-        autocomplete="off"
-        placeholder="It goes into the system keychain"
-        bind:value={key}
-        {@attach (field) => field.focus()}
-      />
-    </label>
+    <Field
+      label="{name} needs {what}"
+      type="password"
+      autocomplete="off"
+      placeholder="It goes into the system keychain"
+      bind:value={key}
+      {@attach (field) => field.focus()}
+    />
     <button class="button primary large">Add {name}</button>
   </form>
 {/if}
@@ -87,10 +85,6 @@
 {#if task.error}<Callout title="The server was not added" text={task.error} />{/if}
 
 <style>
-  h3 {
-    margin-block: 8px -4px;
-  }
-
   .presets {
     flex-wrap: wrap;
     gap: 6px;

@@ -3,6 +3,7 @@
   import type { Profile, Profiles } from '../lib/protocol';
   import Callout from '../parts/Callout.svelte';
   import Chevron from '../parts/Chevron.svelte';
+  import Field from '../parts/Field.svelte';
   import Select from '../parts/Select.svelte';
   import { useApp } from '../state/app.svelte';
   import { Task } from '../state/remote.svelte';
@@ -55,52 +56,37 @@
 >
   <h2 class="heading">{profile.name ? `Edit ${profile.name}` : 'New agent'}</h2>
   <div class="row">
-    <label class="labelled">
-      Name
-      <input
-        class="field"
-        name="name"
-        placeholder="researcher"
-        spellcheck="false"
-        required
-        bind:value={draft.name}
-        {@attach (field) => field.focus()}
-      />
-    </label>
-    <label class="labelled">
-      Model
-      <input
-        class="field"
-        placeholder="The chat's, or provider/model"
-        spellcheck="false"
-        bind:value={draft.model}
-      />
-    </label>
-  </div>
-  <label class="labelled">
-    Role
-    <input
-      class="field"
-      name="role"
-      placeholder="Finds and compares sources"
-      bind:value={draft.role}
-    />
-    <span class="hint">The assistant chooses a sub-agent by this.</span>
-  </label>
-  <label class="labelled">
-    Goal
-    <input class="field" placeholder="A short answer, with its sources" bind:value={draft.goal} />
-  </label>
-  <label class="labelled">
-    Tools and groups
-    <input
-      class="field"
-      name="tools"
-      placeholder="All, or as in: web, file_read"
+    <Field
+      label="Name"
+      name="name"
+      placeholder="researcher"
       spellcheck="false"
-      bind:value={draft.tools}
+      required
+      bind:value={draft.name}
+      {@attach (field) => field.focus()}
     />
-  </label>
+    <Field
+      label="Model"
+      placeholder="The chat's, or provider/model"
+      spellcheck="false"
+      bind:value={draft.model}
+    />
+  </div>
+  <Field
+    label="Role"
+    hint="The assistant chooses a sub-agent by this."
+    name="role"
+    placeholder="Finds and compares sources"
+    bind:value={draft.role}
+  />
+  <Field label="Goal" placeholder="A short answer, with its sources" bind:value={draft.goal} />
+  <Field
+    label="Tools and groups"
+    name="tools"
+    placeholder="All, or as in: web, file_read"
+    spellcheck="false"
+    bind:value={draft.tools}
+  />
   <label class="labelled">
     Instructions
     <textarea class="field" rows="3" dir="auto" bind:value={draft.instructions}></textarea>
@@ -117,28 +103,22 @@
         bind:value={draft.style}
       />
     </div>
-    <label class="labelled">
-      Step limit
-      <input
-        class="field"
-        type="number"
-        min="1"
-        max="1000000"
-        placeholder="50"
-        bind:value={draft.max_steps}
-      />
-    </label>
-    <label class="labelled">
-      Steps between plans
-      <input
-        class="field"
-        type="number"
-        min="1"
-        max="1000000"
-        placeholder="No planning"
-        bind:value={draft.planning_interval}
-      />
-    </label>
+    <Field
+      label="Step limit"
+      type="number"
+      min="1"
+      max="1000000"
+      placeholder="50"
+      bind:value={draft.max_steps}
+    />
+    <Field
+      label="Steps between plans"
+      type="number"
+      min="1"
+      max="1000000"
+      placeholder="No planning"
+      bind:value={draft.planning_interval}
+    />
   </div>
   <button
     class="button quiet more"
@@ -182,10 +162,6 @@
 </form>
 
 <style>
-  form > .labelled {
-    flex: none;
-  }
-
   .row {
     flex-wrap: wrap;
     gap: 10px;

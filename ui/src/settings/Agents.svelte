@@ -7,7 +7,7 @@
   import Blank from '../parts/Blank.svelte';
   import Callout from '../parts/Callout.svelte';
   import DeleteButton from '../parts/DeleteButton.svelte';
-  import Icon from '../parts/Icon.svelte';
+  import IconButton from '../parts/IconButton.svelte';
   import Loaded from '../parts/Loaded.svelte';
   import { useApp } from '../state/app.svelte';
   import { attempt } from '../state/notices.svelte';
@@ -74,14 +74,13 @@
             <button class="button" aria-label="Edit: {name}" onclick={() => (editing = profile)}>
               Edit
             </button>
-            <button
-              class="button quiet square"
-              aria-label="Export: {name}"
+            <IconButton
+              icon={Download}
+              size={14}
+              label="Export: {name}"
               title="Export"
               onclick={() => save(name)}
-            >
-              <Icon of={Download} size={14} />
-            </button>
+            />
             <DeleteButton
               what={name}
               onconfirm={() => change(dispatch('DeleteProfile', { name }))}

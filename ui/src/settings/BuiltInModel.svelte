@@ -112,10 +112,6 @@
     row-gap: 2px;
   }
 
-  strong {
-    font-weight: 550;
-  }
-
   p:not(.hint) {
     color: var(--ink-soft);
     overflow-wrap: anywhere;

@@ -6,6 +6,7 @@
   import Blank from '../parts/Blank.svelte';
   import Callout from '../parts/Callout.svelte';
   import DeleteButton from '../parts/DeleteButton.svelte';
+  import Field from '../parts/Field.svelte';
   import Loaded from '../parts/Loaded.svelte';
   import { Remote, Task } from '../state/remote.svelte';
 
@@ -80,16 +81,13 @@
       bind:value={form.url}
     />
   </label>
-  <label class="labelled">
-    Password
-    <input
-      class="field"
-      type="password"
-      placeholder="Kept in the system keychain"
-      autocomplete="off"
-      bind:value={form.password}
-    />
-  </label>
+  <Field
+    label="Password"
+    type="password"
+    placeholder="Kept in the system keychain"
+    autocomplete="off"
+    bind:value={form.password}
+  />
   <button
     class="button primary large"
     disabled={task.busy || !form.name.trim() || !form.url.trim()}
@@ -110,9 +108,5 @@
 
   .address {
     flex: 3 1 320px;
-  }
-
-  strong {
-    font-weight: 550;
   }
 </style>

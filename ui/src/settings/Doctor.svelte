@@ -57,8 +57,4 @@
   li {
     padding: 8px 12px;
   }
-
-  strong {
-    font-weight: 550;
-  }
 </style>

@@ -100,8 +100,4 @@
   .words {
     display: grid;
   }
-
-  strong {
-    font-weight: 550;
-  }
 </style>

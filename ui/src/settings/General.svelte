@@ -46,8 +46,4 @@
     margin-top: 8px;
     padding: 9px 12px 9px 14px;
   }
-
-  strong {
-    font-weight: 550;
-  }
 </style>

@@ -4,7 +4,7 @@
   import { visible } from '../lib/words';
   import Blank from '../parts/Blank.svelte';
   import DeleteButton from '../parts/DeleteButton.svelte';
-  import Icon from '../parts/Icon.svelte';
+  import IconButton from '../parts/IconButton.svelte';
   import Loaded from '../parts/Loaded.svelte';
   import { attempt } from '../state/notices.svelte';
   import { Remote } from '../state/remote.svelte';
@@ -59,14 +59,13 @@
         {:else}
           <li class="row entry">
             <p class="grow" dir="auto">{visible(text)}</p>
-            <button
-              class="button quiet square"
-              aria-label="Edit: {text}"
+            <IconButton
+              icon={Pencil}
+              size={14}
+              label="Edit: {text}"
               title="Edit"
               onclick={() => (editing = id)}
-            >
-              <Icon of={Pencil} size={14} />
-            </button>
+            />
             <DeleteButton what={text} verb="Forget" onconfirm={() => forget(id)} />
           </li>
         {/if}

@@ -70,10 +70,6 @@
     background: var(--accent-wash);
   }
 
-  strong {
-    font-weight: 550;
-  }
-
   input {
     flex: none;
     width: 15px;

@@ -87,10 +87,6 @@
     padding: 14px 14px 6px;
   }
 
-  strong {
-    font-weight: 550;
-  }
-
   ul {
     max-height: 220px;
     padding: 0 14px 10px;

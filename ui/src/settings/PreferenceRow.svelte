@@ -5,6 +5,7 @@
   import type { Preference } from '../lib/protocol';
   import { shortPath } from '../lib/words';
   import Icon from '../parts/Icon.svelte';
+  import IconButton from '../parts/IconButton.svelte';
   import Select from '../parts/Select.svelte';
   import { useShell } from '../shell/shell.svelte';
   import { useApp } from '../state/app.svelte';
@@ -60,14 +61,13 @@
       {#if saved && isTyped}<Icon of={Check} size={14} /><span class="unseen">Saved</span>{/if}
     </span>
     {#if value !== null && control.type !== 'switch'}
-      <button
-        class="button quiet square"
-        aria-label="Reset: {title}"
+      <IconButton
+        icon={RotateCcw}
+        size={13}
+        label="Reset: {title}"
         title="Back to: {usual}"
         onclick={reset}
-      >
-        <Icon of={RotateCcw} size={13} />
-      </button>
+      />
     {/if}
     <div class="control {control.type}">
       {#if control.type === 'switch'}

@@ -23,7 +23,7 @@
 <Loaded remote={shell.preferences} what="the settings file">
   {#snippet children(all)}
     {#each groupBy(pick(all), heading) as [name, members] (name)}
-      <h3 class="verbatim">{name}</h3>
+      <h3 class="subheading verbatim">{name}</h3>
       <ul class="panel divided" aria-label={name}>
         {#each members as preference (preference.key)}<PreferenceRow {preference} />{/each}
       </ul>
@@ -31,9 +31,3 @@
     {/each}
   {/snippet}
 </Loaded>
-
-<style>
-  h3 {
-    margin-block: 8px -6px;
-  }
-</style>

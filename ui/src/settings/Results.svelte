@@ -26,7 +26,7 @@
   <ul class="panel divided" aria-label="Pages">
     {#each pages as { name, icon, about } (name)}
       <li>
-        <button class="row" onclick={() => open(name)}>
+        <button class="row entry" onclick={() => open(name)}>
           <Icon of={icon} size={16} />
           <span class="grow"><strong>{name}</strong><span class="hint">{about}</span></span>
           <Icon of={ChevronRight} />
@@ -43,17 +43,10 @@
 <style>
   button {
     gap: 12px;
-    width: 100%;
     padding: 9px 12px 9px 14px;
-    outline-offset: -3px;
-  }
-
-  button:hover {
-    background: var(--hover);
   }
 
   strong {
     display: block;
-    font-weight: 550;
   }
 </style>

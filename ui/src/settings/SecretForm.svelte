@@ -2,6 +2,7 @@
 <script lang="ts">
   import { dispatch } from '../lib/bridge';
   import Callout from '../parts/Callout.svelte';
+  import Field from '../parts/Field.svelte';
   import { Task } from '../state/remote.svelte';
 
   /** Without a `name`, the user types one. */
@@ -29,13 +30,9 @@
 <form class="panel" {onsubmit}>
   <div class="row">
     {#if !fixed}
-      <label class="labelled">
-        Name<input class="field" autocomplete="off" spellcheck="false" bind:value={typed} />
-      </label>
+      <Field label="Name" autocomplete="off" spellcheck="false" bind:value={typed} />
     {/if}
-    <label class="labelled">
-      {label}<input class="field" type="password" autocomplete="off" bind:value={secret} />
-    </label>
+    <Field {label} type="password" autocomplete="off" bind:value={secret} />
     <button class="button large" disabled={task.busy || !name || !secret.trim()}>Save</button>
     <button
       class="button large quiet"

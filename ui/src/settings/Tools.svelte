@@ -29,7 +29,7 @@
       />
     {/each}
     {#each groupBy(all, (tool) => tool.group) as [group, members] (group)}
-      <h3>{group}</h3>
+      <h3 class="subheading">{group}</h3>
       <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
       <ul class="panel divided" aria-label="{group} tools" tabindex="0">
         {#each members as { name, description, read_only, unavailable } (name)}
@@ -53,7 +53,6 @@
 
 <style>
   h3 {
-    margin-block: 8px -6px;
     text-transform: capitalize;
   }
 

@@ -8,6 +8,7 @@
   import { isComposing } from '../lib/keys';
   import { counted, visible } from '../lib/words';
   import Icon from '../parts/Icon.svelte';
+  import IconButton from '../parts/IconButton.svelte';
   import Logo from '../parts/Logo.svelte';
   import Notices from '../parts/Notices.svelte';
   import { App, provideApp } from '../state/app.svelte';
@@ -91,9 +92,7 @@
       <button class="button quiet" title="Ctrl+O" onclick={handOver}>
         <Icon of={SquareArrowOutUpRight} size={14} />Open in Deskhand
       </button>
-      <button class="button quiet square" aria-label="Close" title="Ctrl+W" onclick={close}>
-        <Icon of={X} />
-      </button>
+      <IconButton icon={X} label="Close" title="Ctrl+W" onclick={close} />
     </header>
     <ChatPage />
   {:else}

@@ -1,6 +1,6 @@
 <script lang="ts">
   import { X } from 'lucide';
-  import Icon from '../parts/Icon.svelte';
+  import IconButton from '../parts/IconButton.svelte';
   import Modal from '../parts/Modal.svelte';
   import { ACTIONS } from './actions';
   import Keys from './Keys.svelte';
@@ -24,9 +24,7 @@
   <div class="sheet">
     <div class="row">
       <h2 class="heading grow">Keyboard shortcuts</h2>
-      <button class="button quiet square" aria-label="Close" onclick={close}>
-        <Icon of={X} />
-      </button>
+      <IconButton icon={X} label="Close" onclick={close} />
     </div>
     <dl>
       {#each shortcuts as { title, keys } (title)}

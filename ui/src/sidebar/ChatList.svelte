@@ -6,6 +6,7 @@
   import { isComposing, rove } from '../lib/keys';
   import { period } from '../lib/time';
   import Icon from '../parts/Icon.svelte';
+  import IconButton from '../parts/IconButton.svelte';
   import Loading from '../parts/Loading.svelte';
   import MenuButton from '../parts/MenuButton.svelte';
   import { useApp } from '../state/app.svelte';
@@ -73,16 +74,15 @@
       onkeydown={inField}
     />
     {#if search.query}
-      <button
-        class="button quiet small square"
-        aria-label="Clear the search"
+      <IconButton
+        icon={X}
+        small
+        label="Clear the search"
         onclick={() => {
           search.query = '';
           field?.focus();
         }}
-      >
-        <Icon of={X} size={13} />
-      </button>
+      />
     {/if}
   </div>
   <MenuButton label="Import and backup" items={() => storeActions(app)} />
