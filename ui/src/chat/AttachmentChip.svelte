@@ -6,6 +6,7 @@
   import { visible } from '../lib/words';
   import Callout from '../parts/Callout.svelte';
   import Icon from '../parts/Icon.svelte';
+  import IconButton from '../parts/IconButton.svelte';
   import Modal from '../parts/Modal.svelte';
   import Scroller from '../parts/Scroller.svelte';
   import { Remote } from '../state/remote.svelte';
@@ -40,29 +41,22 @@
     {#if unread}<span class="badge warn">Name only</span>{/if}
   </button>
   {#if remove}
-    <button class="button quiet small square" aria-label="Remove {name}" onclick={remove}>
-      <Icon of={X} size={13} />
-    </button>
+    <IconButton icon={X} small label="Remove {name}" onclick={remove} />
   {/if}
   {#if open}
     <Modal label={name} onclose={() => (open = false)}>
-      {#snippet children(close)}
-        <div class="panel-bar">
-          <span class="grow clip">What the model gets of <bdi>{visible(path ?? name)}</bdi></span>
-          <button class="button quiet square" aria-label="Close" onclick={close}>
-            <Icon of={X} />
-          </button>
-        </div>
-        <Scroller label="Content">
-          <div class="stack content">
-            {#if pictures.error}
-              <Callout title="Could not load the picture" text={pictures.error} />
-            {/if}
-            {#each pictures.value ?? [] as src, index (index)}<img {src} alt={name} />{/each}
-            {#if text}<pre class="verbatim">{text}</pre>{/if}
-          </div>
-        </Scroller>
+      {#snippet bar()}
+        <span class="grow clip">What the model gets of <bdi>{visible(path ?? name)}</bdi></span>
       {/snippet}
+      <Scroller label="Content">
+        <div class="stack content">
+          {#if pictures.error}
+            <Callout title="Could not load the picture" text={pictures.error} />
+          {/if}
+          {#each pictures.value ?? [] as src, index (index)}<img {src} alt={name} />{/each}
+          {#if text}<pre class="verbatim">{text}</pre>{/if}
+        </div>
+      </Scroller>
     </Modal>
   {/if}
 </li>

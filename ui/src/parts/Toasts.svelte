@@ -2,7 +2,7 @@
   import { X } from 'lucide';
   import type { Attachment } from 'svelte/attachments';
   import { toasts, type Toast } from '../state/toasts.svelte';
-  import Icon from './Icon.svelte';
+  import IconButton from './IconButton.svelte';
 
   const SECONDS = 6;
   const SECONDS_TO_UNDO = 20;
@@ -21,18 +21,12 @@
 
 <div class="toasts" aria-live="polite">
   {#each toasts.all as toast (toast)}
-    <div class="row toast" {@attach expiring(toast)}>
+    <div class="row popup toast" {@attach expiring(toast)}>
       <span class="grow verbatim">{toast.text}</span>
       {#if toast.undo}
         <button class="button small" onclick={() => toasts.close(toast, 'undo')}>Undo</button>
       {/if}
-      <button
-        class="button quiet small square"
-        aria-label="Dismiss"
-        onclick={() => toasts.close(toast, 'settle')}
-      >
-        <Icon of={X} size={13} />
-      </button>
+      <IconButton icon={X} small label="Dismiss" onclick={() => toasts.close(toast, 'settle')} />
     </div>
   {/each}
 </div>
@@ -52,9 +46,5 @@
 
   .toast {
     padding: 6px 6px 6px 12px;
-    border: 1px solid var(--line-strong);
-    border-radius: var(--radius);
-    background: var(--raised);
-    box-shadow: var(--shadow-lg);
   }
 </style>

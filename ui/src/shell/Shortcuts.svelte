@@ -1,12 +1,13 @@
 <script lang="ts">
   import { X } from 'lucide';
-  import Icon from '../parts/Icon.svelte';
+  import IconButton from '../parts/IconButton.svelte';
   import Modal from '../parts/Modal.svelte';
   import { ACTIONS } from './actions';
   import Keys from './Keys.svelte';
   import { useShell } from './shell.svelte';
 
   const shell = useShell();
+  const close = () => (shell.overlay = undefined);
   const shortcuts = $derived(
     [
       { title: 'Quick ask, from any app', keys: shell.status.value?.quick_key },
@@ -19,28 +20,21 @@
   );
 </script>
 
-<Modal
-  label="Keyboard shortcuts"
-  onclose={() => shell.overlay === 'shortcuts' && shell.run('shortcuts')}
->
-  {#snippet children(close)}
-    <div class="sheet">
-      <div class="row">
-        <h2 class="heading grow">Keyboard shortcuts</h2>
-        <button class="button quiet square" aria-label="Close" onclick={close}>
-          <Icon of={X} />
-        </button>
-      </div>
-      <dl>
-        {#each shortcuts as { title, keys } (title)}
-          <div class="row">
-            <dt class="grow">{title}</dt>
-            <dd><Keys {keys} /></dd>
-          </div>
-        {/each}
-      </dl>
+<Modal label="Keyboard shortcuts" onclose={close}>
+  <div class="sheet">
+    <div class="row">
+      <h2 class="heading grow">Keyboard shortcuts</h2>
+      <IconButton icon={X} label="Close" onclick={close} />
     </div>
-  {/snippet}
+    <dl>
+      {#each shortcuts as { title, keys } (title)}
+        <div class="row">
+          <dt class="grow">{title}</dt>
+          <dd><Keys {keys} /></dd>
+        </div>
+      {/each}
+    </dl>
+  </div>
 </Modal>
 
 <style>

@@ -15,11 +15,10 @@
   const current = $derived(app.page === 'chat' && chat.id === app.current?.id);
   let menu = $state<MenuButton>();
 
-  function onkeydown({
-    key,
-    repeat,
-    currentTarget: row,
-  }: KeyboardEvent & { currentTarget: HTMLElement }) {
+  function onkeydown(event: KeyboardEvent & { currentTarget: HTMLElement }) {
+    const { key, repeat, currentTarget: row } = event;
+    // WebKit aims this key's context menu at the row's corner, which is rounded away.
+    if (key === 'ContextMenu') menu?.open(event);
     if (key === 'F2') app.renaming = chat;
     if (key !== 'Delete' || repeat) return;
     const rows = [...(row.closest('[role=group]')?.querySelectorAll<HTMLElement>('.open') ?? [])];
@@ -92,11 +91,11 @@
     inset: 1px 1px auto auto;
   }
 
-  li:is(:hover, :focus-within) .open {
+  li:is(:hover, :focus-within, :has(:global([aria-expanded='true']))) .open {
     padding-inline-end: 32px;
   }
 
-  li:not(:hover, :focus-within) .more > :global(.button) {
+  li:not(:hover, :focus-within) .more > :global([aria-expanded='false']) {
     opacity: 0;
   }
 </style>
