@@ -40,6 +40,8 @@ fn scene() -> Scene {
         format!("Report on {query}")
     };
     let site = Server::start(Router::new().fallback(answer));
+    // A local address is off limits unless the user has named it.
+    rig.standing().typed_hosts = deskhand_tool::hosts_in(&site.url("/"));
     Scene {
         rig,
         site,
@@ -74,6 +76,7 @@ async fn its_dialog_shows_the_site_and_the_file_and_nothing_keeps_the_secret() {
     let dialog = scene.rig.last_dialog();
     assert!(dialog.contains(&scene.site.url("/?for=Ada+L")), "{dialog}");
     assert!(dialog.contains(&scene.file("Ada L.txt")), "{dialog}");
+    assert!(dialog.contains("given a password or a token"), "{dialog}");
     assert!(!dialog.contains(PHRASE), "{dialog}");
 
     let mut events = scene.rig.events();
@@ -152,6 +155,7 @@ async fn the_test_of_denial_finds_arguments_for_it() {
     let arguments = sample::arguments(&tool, &scene.site.url("/?a"));
     let outcome = scene.rig.call(&tool.name, arguments.clone()).await;
     assert_eq!(outcome.status, Status::Denied, "{}", outcome.text);
+    assert_eq!(scene.rig.questions().len(), 1);
     assert!(scene.requests.lock().unwrap().is_empty());
     assert!(!Path::new(&scene.file("new")).exists());
 

@@ -71,6 +71,11 @@ export const PROFILES: Profiles = {
   planning_prompt: 'Plan.',
 };
 
+const TOOLS = [
+  { name: 'ask_user', role: 'asks' },
+  { name: 'todo_write', role: { bookkeeping: 'tasks' } },
+] as Replies['ListTools'];
+
 /** Lets every reply that is already on its way arrive and be drawn. */
 export async function settle(): Promise<void> {
   await new Promise((resolve) => setTimeout(resolve));
@@ -125,6 +130,7 @@ export async function openWindow(script: Script = {}, chats: Record<string, Entr
     ReadChat: ({ chat: id, place }) =>
       page(chat(id, { title: id in chats ? id : '' }), chats[id] ?? [], place),
     ListStaged: () => [],
+    ListTools: () => TOOLS,
     ListProcesses: () => [],
     ListProfiles: () => PROFILES,
     ListChanges: () => [],

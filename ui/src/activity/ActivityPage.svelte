@@ -56,7 +56,7 @@
     <Loaded remote={log} what="the activity">
       {#snippet children({ rows, more })}
         {#each groupBy(rows, (row) => day(row.at)) as [heading, actions] (heading)}
-          <h3>{heading}</h3>
+          <h3 class="subheading">{heading}</h3>
           <ul class="panel divided">
             {#each actions as action (action.id)}<ActivityRow {action} />{/each}
           </ul>
@@ -77,15 +77,6 @@
 </div>
 
 <style>
-  .page {
-    --column: 820px;
-    outline: none;
-  }
-
-  h3 {
-    margin-block: 8px -6px;
-  }
-
   button {
     align-self: center;
   }

@@ -1,6 +1,8 @@
 <script lang="ts">
   import { ShieldCheck, ShieldX } from 'lucide';
+  import type { Kind } from '../lib/protocol';
   import { duration } from '../lib/time';
+  import { parameter, tools } from '../lib/tools.svelte';
   import { field, type Call, type CallStatus } from '../lib/transcript';
   import { allowedBy } from '../lib/words';
   import CodeBlock from '../markdown/CodeBlock.svelte';
@@ -29,10 +31,9 @@
   const json = $derived(
     JSON.stringify({ tool: call.tool, arguments: call.arguments, outcome }, null, 2),
   );
-  const code = $derived(
-    /^(run_script|create_tool)$/.test(call.tool) && field(call.arguments, 'code'),
-  );
-  const task = $derived(call.tool === 'delegate' && field(call.arguments, 'task'));
+  const given = (kind: Kind) => field(call.arguments, parameter(call.tool, kind));
+  const code = $derived(given('script'));
+  const task = $derived(tools.get(call.tool)?.role === 'delegates' && given('content'));
   let raw = $state(false);
 </script>
 

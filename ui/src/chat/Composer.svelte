@@ -3,6 +3,7 @@
   import { tick } from 'svelte';
   import DeskSwitch from '../desk/DeskSwitch.svelte';
   import { isComposing } from '../lib/keys';
+  import { asksTheUser } from '../lib/tools.svelte';
   import { runningCalls } from '../lib/transcript';
   import { baseName, messageOf, shortPath } from '../lib/words';
   import Callout from '../parts/Callout.svelte';
@@ -36,7 +37,7 @@
   const placeholder = $derived.by(() => {
     if (app.current?.turns.length && !busy) return 'Reply to Deskhand';
     if (!busy) return 'Ask Deskhand to do something. @ for files, / for commands';
-    const asks = runningCalls(app.current?.turns.at(-1)).some((call) => call.tool === 'ask_user');
+    const asks = runningCalls(app.current?.turns.at(-1)).some(asksTheUser);
     return asks ? 'Your answer' : 'Tell Deskhand something for its next step';
   });
 

@@ -1,5 +1,6 @@
 <script lang="ts">
   import { CirclePause, Hand } from 'lucide';
+  import { asksTheUser } from '../lib/tools.svelte';
   import { runningCalls } from '../lib/transcript';
   import { counted, STATES, visible } from '../lib/words';
   import Callout from '../parts/Callout.svelte';
@@ -16,7 +17,7 @@
   const diskFull = $derived(live?.diskFull[0]);
   const turn = $derived(app.current?.turns.at(-1));
   const running = $derived(app.running ? runningCalls(turn) : []);
-  const questions = $derived(running.filter((call) => call.tool === 'ask_user'));
+  const questions = $derived(running.filter(asksTheUser));
   const asked = $derived(
     [...(live?.asked ?? [])].flatMap(([id, summary]) =>
       questions.some((call) => call.id === id) ? [] : [summary],

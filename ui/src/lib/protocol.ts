@@ -338,6 +338,11 @@ export type KeptFile = { path: string, reason: string, };
 export type KeySource = "missing" | "keychain" | "environment";
 
 /**
+ * What an argument is, to the redactor, the dialog and the recorder.
+ */
+export type Kind = "plain" | "content" | "secret" | "path" | "destination" | "foreign_path" | "url" | "shell" | "sql" | "code" | "script" | "command_word" | "setting" | "part" | "row_limit" | "keys" | "target";
+
+/**
  * How long a yes lasts.
  */
 export type Lasting = "once" | "chat" | "always";
@@ -804,7 +809,7 @@ id: string, tool: string,
  */
 arguments: string, };
 
-export type ToolInfo = { name: string, group: string, description: string, input_schema: JsonValue, read_only: boolean, role: Role, icon: Icon,
+export type ToolInfo = { name: string, group: string, description: string, input_schema: JsonValue, read_only: boolean, role: Role, icon: Icon, kinds: { [key in string]: Kind },
 /**
  * Why it cannot run on this machine, and what to install.
  */

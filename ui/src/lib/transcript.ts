@@ -14,6 +14,7 @@ import type {
   Status,
 } from './protocol';
 import { added, NOTHING, spendingIn, type Spending } from './spending';
+import { asksTheUser, keepsTasks, tools } from './tools.svelte';
 
 export interface Call {
   kind: 'call';
@@ -52,8 +53,7 @@ export interface Turn {
   /** `provider/model`, of its latest answer. */
   model?: string;
   spent: Spending;
-  /** The task list and the context, where this turn changed them. */
-  todos?: Todo[];
+  /** Where this turn changed it. */
   context?: Fill;
   ending?: Ending;
   /** Notes made after the ending. */
@@ -104,9 +104,7 @@ function foldTurn(number: number, entries: Entry[]): Turn {
       const call = calls.get(id);
       return call && !call.finished ? Object.assign(call, { tool }) : add(id, tool, null);
     };
-    const within = parent === undefined ? undefined : calls.get(parent);
-    const isOwnScript = within?.tool === 'run_script' && turn.items.includes(within);
-    note(turn, event, parent === undefined || isOwnScript);
+    note(turn, event, parent === undefined);
     switch (event.type) {
       case 'user_message':
         turn.message = event.text;
@@ -149,7 +147,7 @@ function foldTurn(number: number, entries: Entry[]): Turn {
   return turn;
 }
 
-/** What a sub-agent spends counts too, but it has a context and a task list of its own. */
+/** What a sub-agent spends counts too, but it has a context of its own. */
 function note(turn: Turn, event: Event, isOwn: boolean): void {
   turn.spent = added(turn.spent, spendingIn(event));
   if (!isOwn) return;
@@ -157,17 +155,24 @@ function note(turn: Turn, event: Event, isOwn: boolean): void {
     turn.model = event.model || turn.model;
     turn.context = event.context ?? turn.context;
   } else if (event.type === 'compacted') turn.context = event.after;
-  if (event.type === 'call_finished' && event.tool === 'todo_write') {
-    const todos = field(event.outcome.data, 'todos');
-    if (Array.isArray(todos)) turn.todos = todos as unknown as Todo[];
-  }
+}
+
+/** A sub-agent has a task list of its own, but a script writes to its agent's. */
+function todosIn(turn: Turn): Todo[] | undefined {
+  const calls = (items: Item[]) => items.filter((item) => item.kind === 'call');
+  const own = calls(turn.items).flatMap((call) =>
+    tools.get(call.tool)?.role === 'scripts' ? calls(call.inside) : [call],
+  );
+  const lists = own.filter((call) => keepsTasks(call.tool));
+  const todos = lists.map((call) => field(call.finished?.outcome.data ?? null, 'todos'));
+  return todos.findLast(Array.isArray) as Todo[] | undefined;
 }
 
 /** The latest task list, and whether the last turn wrote it. */
 export function tasksOf(turns: Turn[]): { todos: Todo[]; done: number; fresh: boolean } {
-  const latest = turns.findLast((turn) => turn.todos);
+  const latest = turns.findLast(todosIn);
   const known = ['pending', 'in_progress', 'completed'];
-  const todos = latest?.todos?.filter((todo) => known.includes(todo?.status)) ?? [];
+  const todos = (latest && todosIn(latest))?.filter((todo) => known.includes(todo?.status)) ?? [];
   const done = todos.filter((todo) => todo.status === 'completed').length;
   return { todos, done, fresh: latest === turns.at(-1) };
 }
@@ -203,6 +208,6 @@ function parsed(text: string): JsonValue {
 export function statusOf(call: Call, now: { asked: boolean; over: boolean }): CallStatus {
   if (call.finished) return call.finished.outcome.status;
   if (now.over) return call.started ? 'unknown' : 'stopped';
-  if (now.asked && call.tool !== 'ask_user') return 'waiting';
+  if (now.asked && !asksTheUser(call)) return 'waiting';
   return call.started ? 'running' : 'pending';
 }

@@ -27,35 +27,38 @@ import {
   Wrench,
   type IconNode,
 } from 'lucide';
+import type { Icon } from '../lib/protocol';
+import { tools } from '../lib/tools.svelte';
 
-const ICONS: [RegExp, IconNode][] = [
-  [/__/, Plug],
-  [/screenshot$/, Camera],
-  [/^(browser|web|http)_|^(download|wikipedia|dns|weather|gem)$/, Globe],
-  [/^file_(write|edit)$|^apply_patch$|^replace_in_files$/, FilePen],
-  [/^file_(move|copy)$|^dir_/, FolderInput],
-  [/^file_delete$/, Trash2],
-  [/^(file|doc)_|^read_output$/, FileText],
-  [/^(grep|glob|tree|code_outline)$/, Search],
-  [/^(exec|shell|eval|git|run_tests|lint|bundle)$|^process_/, SquareTerminal],
-  [/^(csv|sheet)_|^data_query$/, Table],
-  [/^data_|^chart$/, ChartColumn],
-  [/^sql$/, Database],
-  [/^mouse_|^scroll$/, MousePointer2],
-  [/^(type|key|hold_key)$/, Keyboard],
-  [/^(window|app|desktop)_|^own_desk$/, AppWindow],
-  [/^clipboard_/, Clipboard],
-  [/^(notify|alert)$/, Bell],
-  [/^speak$/, Volume2],
-  [/^system_/, Cpu],
-  [/^request_access$/, KeyRound],
-  [/^(run_script|create_tool|check_answer)$/, Braces],
-  [/^delegate$/, Bot],
-  [/^todo_write$/, ListChecks],
-  [/^ask_user$/, MessageCircleQuestionMark],
-  [/^(memory|skill)$/, BookOpen],
-];
+const ICONS: Record<Icon, IconNode> = {
+  agent: Bot,
+  bell: Bell,
+  book: BookOpen,
+  camera: Camera,
+  chart: ChartColumn,
+  clipboard: Clipboard,
+  code: Braces,
+  computer: Cpu,
+  database: Database,
+  edit: FilePen,
+  file: FileText,
+  folder: FolderInput,
+  globe: Globe,
+  key: KeyRound,
+  keyboard: Keyboard,
+  plug: Plug,
+  pointer: MousePointer2,
+  question: MessageCircleQuestionMark,
+  search: Search,
+  speaker: Volume2,
+  table: Table,
+  tasks: ListChecks,
+  terminal: SquareTerminal,
+  trash: Trash2,
+  window: AppWindow,
+  wrench: Wrench,
+};
 
 export function toolIcon(tool: string): IconNode {
-  return ICONS.find(([names]) => names.test(tool))?.[1] ?? Wrench;
+  return ICONS[tools.get(tool)?.icon ?? 'wrench'];
 }

@@ -2,6 +2,7 @@ import { createContext } from 'svelte';
 import { SvelteMap } from 'svelte/reactivity';
 import { dispatch, subscribe } from '../lib/bridge';
 import type { ChatInfo, Preset, Update } from '../lib/protocol';
+import { loadTools } from '../lib/tools.svelte';
 import { messageOf } from '../lib/words';
 import { Routines } from '../routines/routines.svelte';
 import { Browsers } from './browsers.svelte';
@@ -72,6 +73,7 @@ export class App {
       this.profiles.load(),
       this.chats.listing.load(),
     ]);
+    await loadTools();
   }
 
   /** The command line shares the store, so anything may have changed while the window was away. */
@@ -260,6 +262,7 @@ export class App {
       this.routines.changed();
     } else if (update.update === 'servers') {
       this.serverEvents++;
+      void loadTools();
     } else {
       this.#changed(update.info);
     }

@@ -14,7 +14,6 @@ pub struct ToolInfo {
     pub read_only: bool,
     pub role: Role,
     pub icon: Icon,
-    #[ts(skip)]
     pub kinds: Kinds,
     /// A model is offered it from the start. A small context gets only the lowest ranks.
     #[serde(skip)]
@@ -146,14 +145,14 @@ pub enum Icon {
 pub type Kinds = BTreeMap<String, Kind>;
 
 /// What an argument is, to the redactor, the dialog and the recorder.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     /// A name, a query or a figure, which may well have come from an earlier result.
     Plain,
     /// What the call puts into the world. A routine says so if that will be the same in every run.
     Content,
-    /// A password or a token. It is never stored or shown, and a routine takes it from the keychain.
+    /// A password or a token. The journal has a mark for it, and a routine takes it from the keychain.
     Secret,
     /// A file or a folder. A routine has one in the workspace as a relative path.
     Path,

@@ -111,16 +111,4 @@ impl Description {
         self.witness = witness.to_string();
         self
     }
-
-    /// Puts dots in place of a line that is one of these. A part of a line stays, or the model
-    /// could hide a host or a path from the user by giving it as the secret.
-    pub(crate) fn conceal(&mut self, secrets: &[String]) {
-        let shown = self.preview.iter_mut().filter_map(|part| match part {
-            Preview::Fact { value: text, .. } | Preview::Text { text, .. } => Some(text),
-            Preview::Diff(_) => None,
-        });
-        for text in shown.filter(|text| secrets.contains(text)) {
-            *text = "••••••••".into();
-        }
-    }
 }

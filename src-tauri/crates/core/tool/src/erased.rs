@@ -82,7 +82,10 @@ impl<T: Tool> AnyTool for Erased<T> {
         }
         let plan = contained(&info.name, self.tool.plan(args, cx)).await?;
         let (tool, mut description) = (self.tool.clone(), plan.describe());
-        description.conceal(&self.declaration.secrets(arguments));
+        // Not masked in the rest, or the model could hide a path by giving it as the secret.
+        if !self.declaration.secrets(arguments).is_empty() {
+            description = description.fact("Secret", "It is given a password or a token.");
+        }
         Ok(Box::new(ErasedPlan {
             tool,
             plan,
