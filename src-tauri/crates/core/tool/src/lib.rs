@@ -82,7 +82,8 @@ pub use words::{counted, no_connection_within, shortened, size, size_past, unfen
 /// What the file of every tool needs.
 pub mod prelude {
     pub use schemars::JsonSchema;
-    pub use serde::Deserialize;
+    pub use serde::{Deserialize, Serialize};
+    pub use serde_json::{Map, Value, json};
 
     pub use crate::{
         Approved, Arguments, Describe, Description, Done, Effect, Gesture, Group, Icon, Keeps,

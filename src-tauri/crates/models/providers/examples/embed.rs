@@ -19,7 +19,6 @@ use deskhand_agent::{Agent, Notebook, Observer, StepReport};
 use deskhand_protocol::{Ending, Outcome, Profile, ToolCall};
 use deskhand_providers::{Client, Endpoint, Provider};
 use deskhand_tool::{Answer, Approver, ErrorKind, Places, Question, Registry, prelude::*};
-use serde_json::json;
 
 const SHELVES: [(&str, u32); 2] = [("B-100 bolt", 240), ("N-200 nut", 75)];
 const ATTEMPTS: u32 = 3;

@@ -2,7 +2,6 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use deskhand_tool::{Origin, limits, prelude::*, shortened};
-use serde_json::json;
 
 /// Questions in words. An answer is information, and allows nothing.
 #[async_trait]

@@ -2,7 +2,6 @@
 
 use deskhand_script::run_once;
 use deskhand_tool::{Boxed, prelude::*};
-use serde_json::{Map, Value};
 
 /// The script sees `answer`, and `json` if that is JSON. It refuses by throwing, or by ending with
 /// `false` or with the reason as a string.

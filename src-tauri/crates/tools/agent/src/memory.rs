@@ -2,7 +2,6 @@ use std::sync::Arc;
 
 use deskhand_protocol::Fact;
 use deskhand_tool::{counted, limits, prelude::*, shortened};
-use serde_json::json;
 
 /// What is remembered across chats.
 pub trait Memories: Send + Sync {

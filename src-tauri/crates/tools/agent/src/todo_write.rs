@@ -1,6 +1,4 @@
 use deskhand_tool::{prelude::*, shortened};
-use serde::Serialize;
-use serde_json::json;
 
 pub(crate) struct TodoWrite;
 

@@ -2,7 +2,6 @@ use std::{ptr, thread, time::Instant};
 
 use deskhand_tool::{CancellationToken, limits, prelude::*, shortened};
 use fend_core::{Context, Interrupt};
-use serde_json::json;
 use tokio::sync::oneshot;
 
 /// Enough to parse the most deeply nested expression that the limit on length allows.

@@ -3,7 +3,6 @@ use std::ops::ControlFlow;
 use deskhand_table::{Options, Table};
 use deskhand_tool::{blocking, counted, limits, prelude::*};
 use deskhand_undo::Undo;
-use serde_json::{Value, json};
 
 use crate::{
     Result,

@@ -2,7 +2,6 @@ use deskhand_fs::{TextDiff, text::encoding_of};
 use deskhand_tool::{blocking, counted, prelude::*};
 use deskhand_undo::Undo;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
-use serde_json::Value;
 
 use crate::{
     Result,

@@ -7,7 +7,6 @@ use deskhand_documents::{
 use deskhand_table::Moment;
 use deskhand_tool::{blocking, counted, prelude::*};
 use deskhand_undo::Undo;
-use serde_json::Value;
 
 use crate::{Result, entries::Entries, saving::Destination, show::Grid, work::Plan};
 

@@ -33,21 +33,10 @@ use std::{
 pub use address::{Address, runtime_folder};
 pub use broker::{Broker, Paused};
 pub use desk::{DeskOptions, Desks};
-use deskhand_tool::ToolError;
+use deskhand_tool::{ToolError, blocking};
 pub use tools::register;
 
 type Result<T> = std::result::Result<T, ToolError>;
-
-async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T> + Send + 'static,
-) -> Result<T> {
-    let done = tokio::task::spawn_blocking(work).await;
-    done.unwrap_or_else(|_| {
-        Err(ToolError::failed(
-            "The call broke off with an internal error. Look at the desktop before you try again.",
-        ))
-    })
-}
 
 /// Asks until there is an answer, or `patience` has run out.
 fn poll<T>(patience: Duration, mut ask: impl FnMut() -> Option<T>) -> Option<T> {

@@ -1,6 +1,5 @@
 use deskhand_commands::{Commands, Mode, command_args};
 use deskhand_tool::{blocking, counted, limits, prelude::*};
-use serde_json::json;
 
 use crate::{
     findings::{Finding, Report},
@@ -25,7 +24,7 @@ command_args! {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, serde::Deserialize, schemars::JsonSchema, Arguments)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema, Arguments)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Action {
     Install,

@@ -9,7 +9,6 @@ use deskhand_fs::{disk::Slot, text::decoded};
 use deskhand_tool::{
     CancellationToken, Places, Sieve, blocking, counted, limits, prelude::*, size,
 };
-use serde_json::json;
 
 use crate::{
     outline::{Kind, Outline, Symbol, outline},

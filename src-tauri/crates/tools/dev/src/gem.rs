@@ -1,8 +1,6 @@
 use deskhand_net::{Http, Planned, Request, StatusCode};
 use deskhand_protocol::Source;
 use deskhand_tool::{counted, prelude::*, shortened};
-use serde::Serialize;
-use serde_json::json;
 
 const RESULTS: usize = 10;
 

@@ -2,7 +2,6 @@ use std::collections::HashSet;
 
 use deskhand_commands::{Commands, Mode, command_args};
 use deskhand_tool::{blocking, counted, prelude::*};
-use serde_json::json;
 
 use crate::{
     findings::{Finding, Report, sections},
@@ -28,9 +27,7 @@ command_args! {
     }
 }
 
-#[derive(
-    Clone, Copy, PartialEq, serde::Deserialize, serde::Serialize, schemars::JsonSchema, Arguments,
-)]
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize, JsonSchema, Arguments)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Linter {
     #[serde(alias = "standardrb")]

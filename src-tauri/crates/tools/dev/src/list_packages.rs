@@ -1,6 +1,5 @@
 use deskhand_commands::{Commands, Language, Mode, Needs, Plan, Request, What};
 use deskhand_tool::{counted, prelude::*};
-use serde_json::json;
 
 use crate::matches;
 

@@ -3,7 +3,6 @@ use std::path::{Path, PathBuf};
 use deskhand_commands::{Commands, Mode, command_args, python};
 use deskhand_process::find_program;
 use deskhand_tool::{blocking, prelude::*};
-use serde_json::json;
 
 use crate::{
     findings::Report,
@@ -29,9 +28,7 @@ command_args! {
     }
 }
 
-#[derive(
-    Clone, Copy, PartialEq, serde::Deserialize, serde::Serialize, schemars::JsonSchema, Arguments,
-)]
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize, JsonSchema, Arguments)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Framework {
     Rspec,

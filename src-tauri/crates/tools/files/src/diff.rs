@@ -1,7 +1,6 @@
 use deskhand_fs::TextDiff;
 use deskhand_protocol::View;
 use deskhand_tool::{blocking, limits, prelude::*, size};
-use serde_json::json;
 
 pub(crate) struct Diff;
 

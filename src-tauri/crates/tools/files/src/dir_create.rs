@@ -3,7 +3,6 @@ use std::{path::PathBuf, sync::Arc};
 use deskhand_fs::disk::Folder;
 use deskhand_tool::prelude::*;
 use deskhand_undo::{Coverage, Undo};
-use serde_json::json;
 
 use crate::work::{Plan, Planning, Running, failure, planning, running};
 

@@ -10,8 +10,6 @@ use deskhand_protocol::View;
 use deskhand_tool::{counted, prelude::*, size, visible};
 use deskhand_undo::Undo;
 use jiff::{Timestamp, tz::TimeZone};
-use serde::Serialize;
-use serde_json::json;
 
 use crate::work::{Plan, Planning, Running, failure, planning, running};
 

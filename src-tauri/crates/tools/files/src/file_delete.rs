@@ -3,7 +3,6 @@ use std::{path::PathBuf, sync::Arc};
 use deskhand_fs::disk::Slot;
 use deskhand_tool::{prelude::*, visible};
 use deskhand_undo::{Coverage, Undo};
-use serde_json::json;
 
 use crate::{
     survey::{Survey, require_removable},

@@ -9,7 +9,6 @@ use deskhand_fs::{Format, disk::Slot};
 use deskhand_tool::{Picture, counted, limits, prelude::*, size};
 use deskhand_undo::Undo;
 use image::ImageFormat;
-use serde_json::json;
 use tokio::runtime::Handle;
 
 use crate::{

@@ -3,7 +3,6 @@ use std::sync::Arc;
 use deskhand_fs::Format;
 use deskhand_tool::prelude::*;
 use deskhand_undo::Undo;
-use serde_json::{Map, Value};
 
 use crate::{
     rewrite::{How, Original, Rewrite, within_limit},

@@ -3,7 +3,6 @@ use std::{cmp::Reverse, path::PathBuf, sync::Arc, time::SystemTime};
 use deskhand_tool::{counted, limits, prelude::*, shortened, visible};
 use deskhand_undo::Undo;
 use globset::GlobMatcher;
-use serde_json::json;
 
 use crate::{
     walk::{Clock, Found, Walk, glob, is_folder, searching},

@@ -5,7 +5,6 @@ use std::{path::PathBuf, sync::Arc};
 
 use deskhand_tool::{counted, limits, prelude::*, shortened, visible};
 use deskhand_undo::Undo;
-use serde_json::{Value, json};
 
 use crate::{
     lines::{Pattern, Reader},

@@ -4,7 +4,6 @@ use deskhand_fs::{LineEnd, text};
 use deskhand_tool::{counted, limits, prelude::*, shortened};
 use deskhand_undo::{Coverage, Undo};
 use regex::{Regex, RegexBuilder};
-use serde_json::json;
 
 use crate::{
     batch::Batch,

@@ -5,7 +5,6 @@ use std::{
 
 use deskhand_tool::{counted, limits, prelude::*, visible};
 use deskhand_undo::Undo;
-use serde_json::json;
 
 use crate::{
     walk::{Clock, Walk, is_folder, searching},

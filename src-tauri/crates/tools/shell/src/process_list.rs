@@ -1,7 +1,6 @@
 use deskhand_commands::Commands;
 use deskhand_protocol::View;
 use deskhand_tool::{counted, prelude::*, shortened};
-use serde_json::json;
 
 pub(crate) struct ProcessList(pub Commands);
 

@@ -2,7 +2,6 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use deskhand_tool::{limits, prelude::*, shortened, visible};
-use serde_json::json;
 
 use crate::{Result, heading, message, notify, on_thread};
 

@@ -3,7 +3,6 @@ use jiff::{
     Timestamp, ZonedDateTime,
     tz::{self, TimeZone},
 };
-use serde_json::json;
 
 use crate::Result;
 

@@ -1,6 +1,5 @@
 use deskhand_tool::{limits, prelude::*, shortened};
 use notify_rust::Notification;
-use serde_json::json;
 
 use crate::{Result, heading, is_set, message, on_thread};
 

@@ -4,7 +4,6 @@ use std::{
 };
 
 use deskhand_tool::{CancellationToken, counted, limits, prelude::*, shortened};
-use serde_json::json;
 use tts::{Tts, Voice};
 
 use crate::{Result, is_set, message, on_thread};

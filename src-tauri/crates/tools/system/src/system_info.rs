@@ -1,7 +1,6 @@
 use std::thread;
 
 use deskhand_tool::{limits, prelude::*, size};
-use serde_json::{Map, Value, json};
 use sysinfo::{Disks, Networks, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::{Result, on_thread};

@@ -9,7 +9,6 @@ use std::{
 use deskhand_net::{Planned, Reply, Request, Url};
 use deskhand_tool::{CancellationToken, Restrictions, prelude::*, size};
 use deskhand_undo::Destination;
-use serde_json::json;
 use sha2::{Digest, Sha256};
 use tokio::{runtime::Handle, sync::watch, task::spawn_blocking};
 
@@ -59,8 +58,12 @@ impl Tool for Download {
             cx.places().short(&target.path),
             request.site()
         );
+        let mut description = target.describe(request.describe(Description::new(summary)));
+        if let Some(replacing) = description.warnings.last_mut().filter(|_| target.exists()) {
+            *replacing = format!("{} will be replaced.", target.path.display());
+        }
         Ok(Plan {
-            description: target.describe(request.describe(Description::new(summary))),
+            description,
             work: (request, target),
         })
     }

@@ -2,7 +2,6 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use deskhand_net::{Method, Planned, Request};
 use deskhand_tool::{limits, prelude::*, size};
-use serde_json::{Map, Value, json};
 
 use crate::{
     Plan, Web,

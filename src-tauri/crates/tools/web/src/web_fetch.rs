@@ -3,7 +3,6 @@ use std::{sync::Arc, time::Instant};
 use deskhand_net::{Planned, Request};
 use deskhand_protocol::Source;
 use deskhand_tool::{prelude::*, shortened};
-use serde_json::json;
 
 use crate::{Plan, Web, memory::Memory, page::Page};
 

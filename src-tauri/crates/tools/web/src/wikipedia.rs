@@ -2,7 +2,6 @@ use std::sync::Arc;
 
 use deskhand_net::{Planned, Reply, Request};
 use deskhand_tool::{prelude::*, shortened};
-use serde_json::Value;
 
 use crate::{
     Plan, Web, asked,

@@ -2,7 +2,6 @@ use std::sync::Arc;
 
 use deskhand_protocol::{Ending, Profile, ToolInfo};
 use deskhand_tool::{limits, prelude::*, shortened};
-use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 
 use super::branch::Branch;

@@ -1,6 +1,5 @@
 use deskhand_protocol::ToolInfo;
 use deskhand_tool::{counted, prelude::*, shortened};
-use serde_json::json;
 
 use crate::signature::signatures;
 

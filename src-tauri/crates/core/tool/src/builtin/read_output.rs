@@ -3,8 +3,6 @@ use std::{
     io::{self, BufRead, BufReader, Read, Seek, SeekFrom},
 };
 
-use serde_json::json;
-
 use crate::{output::NOTE_BYTES, prelude::*, shortened};
 
 pub struct ReadOutput;
@@ -67,15 +65,11 @@ impl Tool for ReadOutput {
         }
         file.seek(SeekFrom::Start(offset)).map_err(unreadable)?;
         let room = cx.result_bytes().saturating_sub(NOTE_BYTES);
-        let reading = tokio::task::spawn_blocking(move || match search {
+        let read = move || match search {
             Some(text) => matching_lines(file, offset, &text.to_lowercase(), room),
             None => page(file, offset, room),
-        });
-        let Page { text, next } = reading
-            .await
-            .map_err(io::Error::other)
-            .flatten()
-            .map_err(unreadable)?;
+        };
+        let Page { text, next } = crate::blocking(|| Ok(read())).await?.map_err(unreadable)?;
 
         let note = match next < total {
             true => format!("[Up to byte {next} of {total}. Go on with offset {next}.]"),

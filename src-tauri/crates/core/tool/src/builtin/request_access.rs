@@ -1,5 +1,3 @@
-use serde_json::json;
-
 use crate::{Decision, Pattern, Rule, counted, prelude::*};
 
 pub(crate) struct RequestAccess;

@@ -4,7 +4,6 @@ use std::sync::{Arc, Weak};
 
 use deskhand_protocol::ToolInfo;
 use deskhand_tool::{prelude::*, shortened, without_reason};
-use serde_json::{Map, Value, json};
 
 use super::{
     content::{Content, items},

@@ -1,6 +1,5 @@
 use deskhand_tool::{limits, prelude::*, shortened};
 use jiff::{Timestamp, tz::TimeZone};
-use serde_json::json;
 
 use crate::Cron;
 

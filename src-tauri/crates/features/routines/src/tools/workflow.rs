@@ -1,5 +1,4 @@
 use deskhand_tool::{counted, limits, prelude::*, shortened, size};
-use serde_json::{Map, Value, json};
 
 use crate::{Book, template::words};
 

@@ -3,7 +3,6 @@
 use deskhand_commands::{Mode, Needs, Request, What};
 use deskhand_protocol::ToolInfo;
 use deskhand_tool::prelude::*;
-use serde_json::Value;
 
 use super::{
     CustomTools,

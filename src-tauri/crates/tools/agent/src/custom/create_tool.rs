@@ -3,7 +3,6 @@ use std::path::PathBuf;
 use deskhand_config::{VERSION, read_text, write_text};
 use deskhand_script::syntax_fault;
 use deskhand_tool::{limits, prelude::*, size, unfenced};
-use serde_json::{Map, Value, json};
 use toml_edit::{DocumentMut, value};
 
 use super::definition::Face;

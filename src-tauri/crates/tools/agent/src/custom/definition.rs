@@ -5,7 +5,6 @@ use std::{collections::BTreeMap, path::Path};
 use deskhand_config::{PLAIN_NAME, is_plain_name, read_toml};
 use deskhand_protocol::ToolInfo;
 use deskhand_tool::{SERVER_MARK, prelude::*, without_reason};
-use serde_json::{Map, Value, json};
 
 use super::{command::CommandDefinition, http::HttpDefinition, template::Template};
 

@@ -3,7 +3,6 @@
 use deskhand_net::{Method, Planned, Request, parse_url};
 use deskhand_protocol::ToolInfo;
 use deskhand_tool::prelude::*;
-use serde_json::Value;
 
 use super::{
     CustomTools,

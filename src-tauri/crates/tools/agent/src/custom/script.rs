@@ -3,7 +3,6 @@
 use deskhand_protocol::ToolInfo;
 use deskhand_script::run_once;
 use deskhand_tool::prelude::*;
-use serde_json::Value;
 
 use super::definition::{Face, Input};
 

@@ -5,7 +5,6 @@ use std::{
 
 use deskhand_config::read_text;
 use deskhand_tool::{counted, prelude::*, resolve_links, shortened};
-use serde_json::{Value, json};
 
 use super::{FILE, Skill, Skills, may_read};
 

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::{Browser, Element, pointer::Purpose};
 use crate::{
     engine::{Area, Point, Shot},
-    fault::{Fault, Step},
+    fault::Step,
 };
 
 /// Shrunk to what a model takes, anything taller could not be read.
@@ -84,9 +84,7 @@ impl Browser {
             self.draw_marks(false).await;
         }
         let bytes = bytes?;
-        let picture = tokio::task::spawn_blocking(move || fit(bytes, area))
-            .await
-            .map_err(|error| Fault::failed(error.to_string()))??;
+        let picture = deskhand_tool::blocking(move || Ok(fit(bytes, area))).await??;
         let scale = area.width.round() / f64::from(picture.width);
         match framing {
             Framing::Viewport => self.scale = scale,

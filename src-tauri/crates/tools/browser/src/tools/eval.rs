@@ -1,5 +1,4 @@
 use deskhand_redact::{Context, Redactor};
-use serde_json::Value;
 
 use super::prelude::*;
 use crate::{

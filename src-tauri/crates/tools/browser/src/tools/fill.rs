@@ -1,5 +1,4 @@
 use deskhand_tool::counted;
-use serde_json::Value;
 
 use super::{prelude::*, type_text::check_length};
 use crate::{browser::Element, fault::Fault};

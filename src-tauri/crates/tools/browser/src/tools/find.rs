@@ -2,7 +2,6 @@ use std::fmt::Write;
 
 use deskhand_outline::Outline;
 use deskhand_tool::shortened;
-use serde_json::{Value, json};
 
 use super::prelude::*;
 use crate::{

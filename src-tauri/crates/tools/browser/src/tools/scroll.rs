@@ -1,6 +1,3 @@
-use serde::Serialize;
-use serde_json::json;
-
 use super::prelude::*;
 use crate::{browser::Element, engine::Point};
 

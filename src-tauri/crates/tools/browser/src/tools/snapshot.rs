@@ -1,5 +1,3 @@
-use serde_json::json;
-
 use super::prelude::*;
 use crate::{
     browser::{Browser, Element},

@@ -1,7 +1,6 @@
 use std::fmt::Write;
 
 use deskhand_tool::{counted, shortened};
-use serde_json::{Map, Value, json};
 use url::Url;
 
 use super::{check_site, prelude::*, visit};

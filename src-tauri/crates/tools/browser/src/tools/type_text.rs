@@ -1,5 +1,4 @@
 use deskhand_tool::limits;
-use serde_json::{Map, Value};
 
 use super::prelude::*;
 use crate::browser::Element;

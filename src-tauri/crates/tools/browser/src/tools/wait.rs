@@ -1,7 +1,6 @@
 use std::time::{Duration, Instant};
 
 use deskhand_tool::{limits, shortened};
-use serde_json::{Map, Value, json};
 
 use super::prelude::*;
 use crate::{

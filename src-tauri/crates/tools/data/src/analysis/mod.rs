@@ -13,7 +13,6 @@ pub(crate) mod timeline;
 
 use deskhand_table::{Kind, Options, Table};
 use deskhand_tool::{CancellationToken, counted, prelude::*};
-use serde_json::Value;
 
 use crate::{
     Result,

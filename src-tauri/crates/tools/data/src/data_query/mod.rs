@@ -10,8 +10,6 @@ mod path;
 use deskhand_documents::child::{self, Failure};
 use deskhand_tool::{counted, limits, prelude::*};
 use formats::Format;
-use serde::Serialize;
-use serde_json::{Value, json};
 
 use crate::{
     Result,

@@ -4,7 +4,6 @@ use deskhand_documents::{Content, Pages, Pdf};
 use deskhand_table::Options;
 use deskhand_tool::{Picture, blocking, counted, prelude::*};
 use deskhand_undo::Undo;
-use serde_json::json;
 
 use crate::{
     Result,

@@ -5,7 +5,6 @@ mod quality;
 use deskhand_table::{Kind, Options, Table};
 use deskhand_tool::{CancellationToken, counted, limits, prelude::*};
 use quality::Quality;
-use serde_json::json;
 
 use crate::{
     Result,

@@ -15,7 +15,6 @@ use batch::{Batch, Params};
 use deskhand_table::Options;
 use deskhand_tool::{Access, Undoable, blocking, limits, prelude::*};
 use deskhand_undo::{Coverage, Undo};
-use serde_json::Value;
 use server::Engine;
 pub use server::{Databases, Server};
 

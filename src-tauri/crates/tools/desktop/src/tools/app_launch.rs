@@ -4,18 +4,15 @@ use std::{
 };
 
 use deskhand_process::{Command, ExitStatus};
-use deskhand_tool::{Access, CancellationToken, CommandLine, Rights, limits, prelude::*};
-use serde_json::json;
+use deskhand_tool::{Access, CommandLine, Rights, limits};
 
-use super::Step;
+use super::prelude::*;
 use crate::{
-    Result,
     app::App,
     backend::Window,
     broker::Drive,
     launch::{self, Launch},
     reading::Pixels,
-    stage::Stage,
     target::titled,
 };
 

@@ -1,17 +1,14 @@
 use std::time::Duration;
 
-use deskhand_tool::{CancellationToken, counted, prelude::*, shortened};
-use serde_json::json;
+use deskhand_tool::{counted, shortened};
 
-use super::{Step, Text, target};
+use super::prelude::*;
 use crate::{
-    Result,
     action::{Action, out_of_view},
     backend::{self, Button, Control, Window},
     keys::{Key, PRIMARY, typable},
     memory::Known,
     reading::Reading,
-    stage::Stage,
     target::{Aim, Spot, no_target},
 };
 

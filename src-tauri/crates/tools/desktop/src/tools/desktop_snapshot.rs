@@ -1,14 +1,11 @@
 use deskhand_outline::Trace;
-use deskhand_tool::{Access, CancellationToken, counted, prelude::*};
-use serde_json::json;
+use deskhand_tool::{Access, counted};
 
-use super::{Step, Text};
+use super::prelude::*;
 use crate::{
-    Result,
     action::main_of,
     backend::Window,
     reading::Pixels,
-    stage::Stage,
     target::{in_window, titled},
 };
 

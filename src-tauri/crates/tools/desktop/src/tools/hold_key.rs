@@ -1,7 +1,4 @@
-use deskhand_tool::{CancellationToken, prelude::*};
-
-use super::{Step, Text, key::PressKeys};
-use crate::{Result, stage::Stage};
+use super::{key::PressKeys, prelude::*};
 
 /// Holds keys down, then lets go.
 #[derive(Deserialize, JsonSchema, Arguments)]

@@ -1,9 +1,9 @@
 use std::time::Duration;
 
-use deskhand_tool::{CancellationToken, limits, prelude::*, shortened};
+use deskhand_tool::{limits, shortened};
 
-use super::{Step, Text, seconds};
-use crate::{Result, action::Action, backend::Window, keys::Chord, memory::Known, stage::Stage};
+use super::prelude::*;
+use crate::{backend::Window, keys::Chord, memory::Known};
 
 /// Presses keys in the focused window. Gives what changed.
 #[derive(Deserialize, JsonSchema, Arguments)]

@@ -27,9 +27,16 @@ use std::{
 use deskhand_outline::Target;
 use deskhand_tool::{CancellationToken, Plan, Registry, prelude::*};
 use serde::{Deserializer, de::DeserializeOwned};
-use serde_json::Value;
 
 use crate::{Broker, Result, broker::Seat, stage::Stage};
+
+/// What every tool's file needs.
+mod prelude {
+    pub use deskhand_tool::{CancellationToken, prelude::*};
+
+    pub(super) use super::{Step, Text, seconds, target};
+    pub(super) use crate::{Result, action::Action, stage::Stage};
+}
 
 pub fn register(registry: &mut Registry, broker: Broker) {
     fn add<T: Step>(registry: &mut Registry, broker: &Broker) {

@@ -1,11 +1,6 @@
-use deskhand_tool::{CancellationToken, prelude::*};
-
-use super::{Step, Text, target};
+use super::prelude::*;
 use crate::{
-    Result,
-    action::Action,
     backend::Button,
-    stage::Stage,
     target::{Spot, no_target},
 };
 

@@ -1,7 +1,5 @@
-use deskhand_tool::{CancellationToken, prelude::*};
-
-use super::{Step, Text, target};
-use crate::{Result, action::Action, backend::Button, stage::Stage, target::Spot};
+use super::prelude::*;
+use crate::{backend::Button, target::Spot};
 
 /// Holds a button down until mouse_up, by default where the pointer is.
 #[derive(Deserialize, JsonSchema, Arguments)]

@@ -1,11 +1,8 @@
-use deskhand_tool::{Access, CancellationToken, prelude::*};
+use deskhand_tool::Access;
 
-use super::{Step, Text, target};
+use super::prelude::*;
 use crate::{
-    Result,
-    action::Action,
     backend::Button,
-    stage::Stage,
     target::{Spot, in_window},
 };
 

@@ -1,12 +1,5 @@
-use deskhand_tool::{CancellationToken, prelude::*};
-
-use super::{Step, Text, target};
-use crate::{
-    Result,
-    action::Action,
-    stage::Stage,
-    target::{Spot, no_target},
-};
+use super::prelude::*;
+use crate::target::{Spot, no_target};
 
 /// Moves the pointer to a ref, or to x and y.
 #[derive(Deserialize, JsonSchema, Arguments)]

@@ -1,8 +1,5 @@
-use deskhand_tool::{CancellationToken, prelude::*};
-use serde_json::json;
-
-use super::Step;
-use crate::{Result, geometry::Rect, stage::Stage};
+use super::prelude::*;
+use crate::geometry::Rect;
 
 /// Where the pointer is, in the coordinates of the latest screenshot.
 #[derive(Deserialize, JsonSchema, Arguments)]

@@ -1,7 +1,7 @@
-use deskhand_tool::{CancellationToken, limits, prelude::*};
+use deskhand_tool::limits;
 
-use super::{Step, Text, target};
-use crate::{Result, action::Action, backend::Button, stage::Stage, target::Spot};
+use super::prelude::*;
+use crate::{backend::Button, target::Spot};
 
 /// Lets go of the button that mouse_down holds, by default where the pointer is.
 #[derive(Deserialize, JsonSchema, Arguments)]

@@ -1,16 +1,13 @@
-use deskhand_tool::{Access, CancellationToken, Picture, prelude::*};
+use deskhand_tool::{Access, Picture};
 use image::{DynamicImage, imageops::FilterType};
-use serde_json::json;
 
-use super::{Step, Text};
+use super::prelude::*;
 use crate::{
-    Result,
     backend::Window,
     frame::Frame,
     geometry::Rect,
     marks,
     reading::Pixels,
-    stage::Stage,
     target::{in_window, titled},
 };
 

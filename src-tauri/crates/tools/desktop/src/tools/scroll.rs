@@ -1,7 +1,5 @@
-use deskhand_tool::{CancellationToken, prelude::*};
-
-use super::{Step, Text, target};
-use crate::{Result, action::Action, backend::Direction, stage::Stage, target::Spot};
+use super::prelude::*;
+use crate::{backend::Direction, target::Spot};
 
 /// Turns the wheel over a ref, or x and y; by default in the middle of the focused window.
 #[derive(Deserialize, JsonSchema, Arguments)]

@@ -1,16 +1,14 @@
 use std::time::Duration;
 
-use deskhand_tool::{CancellationToken, counted, prelude::*};
+use deskhand_tool::counted;
 
-use super::{Step, Text, target};
+use super::prelude::*;
 use crate::{
-    Result,
     action::{Action, out_of_view},
     backend::Window,
     keys::typable,
     memory::Known,
     reading::Reading,
-    stage::Stage,
     target::{Aim, Spot},
 };
 

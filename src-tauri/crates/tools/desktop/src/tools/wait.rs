@@ -3,11 +3,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use deskhand_tool::{Access, CancellationToken, limits, prelude::*, shortened};
-use serde_json::json;
+use deskhand_tool::{Access, limits, shortened};
 
-use super::{Step, Text, seconds};
-use crate::{Result, app::App, reading::Pixels, stage::Stage, target::titled};
+use super::prelude::*;
+use crate::{app::App, reading::Pixels, target::titled};
 
 /// Waits for some seconds, or until text shows in an app's windows or their titles.
 #[derive(Deserialize, JsonSchema, Arguments)]

@@ -1,9 +1,7 @@
 use deskhand_outline::Trace;
-use deskhand_tool::{CancellationToken, prelude::*};
-use serde_json::json;
 
-use super::{Step, Text};
-use crate::{Result, backend::Window, broker::Drive, stage::Stage, target::titled};
+use super::prelude::*;
+use crate::{backend::Window, broker::Drive, target::titled};
 
 /// Brings a window to the front and gives it the keyboard.
 #[derive(Deserialize, JsonSchema, Arguments)]

@@ -1,9 +1,8 @@
 use deskhand_protocol::View;
-use deskhand_tool::{CancellationToken, counted, prelude::*};
-use serde_json::json;
+use deskhand_tool::counted;
 
-use super::Step;
-use crate::{Result, backend::Window, stage::Stage, target::titled};
+use super::prelude::*;
+use crate::{backend::Window, target::titled};
 
 /// The open windows, topmost first.
 #[derive(Deserialize, JsonSchema, Arguments)]

@@ -44,7 +44,7 @@ command_args! {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, serde::Deserialize, schemars::JsonSchema, Arguments)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema, Arguments)]
 #[serde(rename_all = "lowercase")]
 enum Action {
     Status,

@@ -1,5 +1,4 @@
 use deskhand_tool::{Access, Picture, counted, limits, prelude::*};
-use serde_json::json;
 
 use super::{Content, SERVICE, content, open};
 use crate::{Result, on_thread};

@@ -8,7 +8,6 @@ use std::{
 };
 
 use deskhand_tool::{Access, Picture, counted, limits, prelude::*, size};
-use serde_json::json;
 
 use super::{Content, SERVICE, content, failure, open};
 use crate::{Result, on_thread};

@@ -5,8 +5,6 @@ use std::sync::Arc;
 use deskhand_net::{Planned, Url, parse_url};
 use deskhand_protocol::Source;
 use deskhand_tool::{counted, prelude::*, shortened};
-use serde::Serialize;
-use serde_json::json;
 
 use crate::{Plan, Web, asked, memory::Memory, settings::SearchProvider};
 

@@ -6,8 +6,6 @@ use std::sync::Arc;
 use deskhand_net::Planned;
 use deskhand_protocol::Source;
 use deskhand_tool::{prelude::*, shortened};
-use serde::Serialize;
-use serde_json::json;
 
 use crate::{
     Plan, Web, asked,
