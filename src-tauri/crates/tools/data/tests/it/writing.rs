@@ -100,6 +100,21 @@ async fn poppler_finds_a_pdfs_text_link_and_picture_and_the_header_on_each_page(
 }
 
 #[tokio::test]
+async fn a_pdfs_ligatures_marks_and_directions_read_back_as_they_were_given() {
+    let desk = with_picture();
+    let lines = [
+        "☐ official Cafe\u{301} 𝔸",
+        "שורה בעברית.",
+        "مرحبا بالعالم",
+        "After 東\u{FE00}京.",
+    ];
+    let arguments = json!({ "path": "a.pdf", "markdown": lines.join("\n") });
+    desk.ok("doc_write", arguments).await;
+    let read = desk.read("a.pdf").await.text.replace('é', "e\u{301}");
+    says(&read, &lines);
+}
+
+#[tokio::test]
 async fn a_document_reaches_neither_the_network_nor_a_denied_picture() {
     let desk = with_picture();
     desk.deny("read(dot.png)");

@@ -1,178 +1,156 @@
-//! The system's fonts: which one has a character, and its glyphs for a text.
+//! Shaping text in the system's fonts, by parley.
 
-use std::{
-    collections::{BTreeSet, HashMap},
-    sync::Arc,
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use fontique::{QueryFamily, QueryStatus, SourceCache, Synthesis};
+use krilla::text::{Font, Tag};
+use parley::{
+    FontContext, FontFamily, FontStyle, FontWeight, GenericFamily, Layout, LayoutContext,
+    OverflowWrap, Run, TextStyle,
 };
-
-use deskhand_tool::ToolError;
-use fontdb::{Database, Family, ID, Query, Style, Weight};
-use krilla::text::{Font, GlyphId, KrillaGlyph};
-use rustybuzz::{Direction, UnicodeBuffer, ttf_parser};
 
 use crate::write::draft::Span;
 
-const SANS: [&str; 7] = [
-    "Liberation Sans",
-    "Arial",
-    "Helvetica Neue",
-    "Noto Sans",
-    "Segoe UI",
-    "Nimbus Sans",
-    "DejaVu Sans",
-];
-const MONO: [&str; 5] = [
-    "DejaVu Sans Mono",
-    "Menlo",
-    "Consolas",
-    "Liberation Mono",
-    "Courier New",
-];
+const SANS: &str =
+    "Liberation Sans,Arial,Helvetica Neue,Noto Sans,Segoe UI,Nimbus Sans,DejaVu Sans";
+const MONO: &str = "DejaVu Sans Mono,Menlo,Consolas,Liberation Mono,Courier New";
 
 pub(super) struct Fonts {
-    installed: Database,
-    /// By bold, italic and code, best first.
-    ranked: HashMap<[bool; 3], Vec<ID>>,
-    chosen: HashMap<(char, [bool; 3]), ID>,
-    loaded: HashMap<ID, (Arc<Vec<u8>>, u32, Font)>,
-    /// No font has these.
-    pub missing: BTreeSet<char>,
+    system: FontContext,
+    scratch: LayoutContext<()>,
+    /// The family for each cluster that the usual fonts lack.
+    searched: HashMap<String, String>,
+    /// By file, index and the axes of a variable font.
+    embedded: Vec<((u64, u32, Synthesis), Font)>,
+    /// No font has these. A letter and its marks count as one.
+    pub missing: BTreeSet<String>,
+}
+
+/// The clusters that have no glyph, by where they start.
+fn lacking<'a>(layout: &Layout<()>, text: &'a str) -> impl Iterator<Item = (usize, &'a str)> {
+    let runs = layout.lines().flat_map(|line| line.runs());
+    runs.flat_map(|run| run.clusters())
+        .filter(|cluster| cluster.glyphs().any(|glyph| glyph.id == 0))
+        .map(|cluster| (cluster.text_range().start, &text[cluster.text_range()]))
+        .filter(|(_, cluster)| !cluster.trim().is_empty())
 }
 
 impl Fonts {
     pub fn new() -> Self {
-        let mut installed = Database::new();
-        installed.load_system_fonts();
         Self {
-            installed,
-            ranked: HashMap::new(),
-            chosen: HashMap::new(),
-            loaded: HashMap::new(),
+            system: FontContext {
+                collection: Default::default(),
+                // The plain cache forgets a file that is seldom used, and gives it a new id.
+                source_cache: SourceCache::new_shared(),
+            },
+            scratch: LayoutContext::new(),
+            searched: HashMap::new(),
+            embedded: Vec::new(),
             missing: BTreeSet::new(),
         }
     }
 
-    pub fn choose(&mut self, character: char, span: &Span) -> Result<ID, ToolError> {
-        let style = [span.is_bold, span.is_italic, span.is_code];
-        if let Some(id) = self.chosen.get(&(character, style)) {
-            return Ok(*id);
-        }
-        let ranked = self
-            .ranked
-            .entry(style)
-            .or_insert_with(|| ranked(&self.installed, style));
-        let has = |bytes: &[u8], index| {
-            ttf_parser::Face::parse(bytes, index)
-                .ok()?
-                .glyph_index(character)
-        };
-        let found = ranked
-            .iter()
-            .find(|id| self.installed.with_face_data(**id, has).flatten().is_some());
-        if found.is_none() && !character.is_whitespace() {
-            self.missing.insert(character);
-        }
-        let id = *found.or(ranked.first()).ok_or_else(unusable)?;
-        self.chosen.insert((character, style), id);
-        Ok(id)
-    }
-
-    /// Advances and offsets are in ems.
+    /// As one unbroken line. `pieces` has the span of each part of `text`, and where the part ends.
     pub fn shape(
         &mut self,
-        id: ID,
         text: &str,
-        is_backward: bool,
-    ) -> Result<(Font, Vec<KrillaGlyph>), ToolError> {
-        if !self.loaded.contains_key(&id) {
-            let file = self
-                .installed
-                .with_face_data(id, |bytes, index| (Arc::new(bytes.to_vec()), index));
-            let (bytes, index) = file.ok_or_else(unusable)?;
-            let font = Font::new(bytes.clone().into(), index).ok_or_else(unusable)?;
-            self.loaded.insert(id, (bytes, index, font));
+        pieces: &[(&Span, usize)],
+        size: f32,
+        overflow_wrap: OverflowWrap,
+    ) -> Layout<()> {
+        let build = |fonts: &mut Self, families: &BTreeMap<usize, String>| {
+            let mut builder =
+                (fonts.scratch).style_run_builder(&mut fonts.system, text, 1.0, false);
+            let (mut styles, mut start) = (HashMap::new(), 0);
+            for &(span, end) in pieces {
+                while start < end {
+                    let (family, stop) = match families.range(start..end).next() {
+                        Some((at, name)) if *at == start => {
+                            (Some(name), text.ceil_char_boundary(at + 1))
+                        }
+                        next => (None, next.map_or(end, |(at, _)| *at)),
+                    };
+                    let key = (span.is_bold, span.is_italic, span.is_code, family);
+                    let style = styles.entry(key).or_insert_with(|| {
+                        builder.push_style(TextStyle {
+                            overflow_wrap,
+                            ..style(span, size, family)
+                        })
+                    });
+                    builder.push_style_run(*style, start..stop);
+                    start = stop;
+                }
+            }
+            let mut layout = builder.build(text);
+            layout.break_all_lines(None);
+            layout
+        };
+        let mut layout = build(self, &BTreeMap::new());
+        let families = lacking(&layout, text).map(|(at, cluster)| (at, self.search(cluster)));
+        let families: BTreeMap<_, _> = families.collect();
+        if !families.is_empty() {
+            layout = build(self, &families);
+            (self.missing).extend(lacking(&layout, text).map(|(_, cluster)| cluster.into()));
         }
-        let (bytes, index, font) = &self.loaded[&id];
-        let face = rustybuzz::Face::from_slice(bytes, *index).ok_or_else(unusable)?;
-        let mut buffer = UnicodeBuffer::new();
-        buffer.push_str(text);
-        buffer.set_direction(if is_backward {
-            Direction::RightToLeft
-        } else {
-            Direction::LeftToRight
+        layout
+    }
+
+    /// The system names one fallback for each script, which may lack a symbol or a rare letter. And
+    /// parley may take a font that has only a cluster's joiner over one that has only its letter.
+    fn search(&mut self, cluster: &str) -> String {
+        if let Some(family) = self.searched.get(cluster) {
+            return family.clone();
+        }
+        let collection = &mut self.system.collection;
+        let mut names: Vec<String> = collection.family_names().map(Into::into).collect();
+        names.sort_by_cached_key(|name| (!name.contains("Sans"), name.clone()));
+        let all = names.iter().map(|name| QueryFamily::Named(name));
+        let mut query = collection.query(&mut self.system.source_cache);
+        query.set_families([GenericFamily::SansSerif.into()].into_iter().chain(all));
+        let (mut best, mut most) = (None, 0);
+        query.matches_with(|font| {
+            let map = font.charmap();
+            let has = |it: &char| map.as_ref().and_then(|map| map.map(*it)).unwrap_or(0) != 0;
+            let covered = cluster.chars().take_while(has).map(char::len_utf8).sum();
+            if covered > most {
+                (best, most) = (Some(font.family.0), covered);
+            }
+            [QueryStatus::Continue, QueryStatus::Stop][usize::from(most == cluster.len())]
         });
-        let shaped = rustybuzz::shape(&face, &[], buffer);
-        let starts: BTreeSet<usize> = shaped
-            .glyph_infos()
-            .iter()
-            .map(|it| it.cluster as usize)
+        drop(query);
+        let family = best
+            .and_then(|id| collection.family_name(id))
+            .unwrap_or_default();
+        self.searched.insert(cluster.into(), family.into());
+        family.into()
+    }
+
+    pub fn embed(&mut self, run: &Run<()>) -> Option<Font> {
+        let (file, index) = (&run.font().data, run.font().index);
+        let key = (file.id(), index, run.synthesis());
+        if let Some((_, font)) = self.embedded.iter().find(|(its, _)| *its == key) {
+            return Some(font.clone());
+        }
+        let axes: Vec<_> = (run.synthesis().variation_settings().iter())
+            .map(|(tag, value)| (Tag::new(&tag.to_be_bytes()), *value))
             .collect();
-        let ems = |units: i32| units as f32 / font.units_per_em();
-        let glyphs = shaped
-            .glyph_infos()
-            .iter()
-            .zip(shaped.glyph_positions())
-            .map(|(glyph, at)| {
-                let start = glyph.cluster as usize;
-                let end = starts
-                    .range(start + 1..)
-                    .next()
-                    .copied()
-                    .unwrap_or(text.len());
-                let id = GlyphId::new(glyph.glyph_id);
-                KrillaGlyph::new(
-                    id,
-                    ems(at.x_advance),
-                    ems(at.x_offset),
-                    ems(at.y_offset),
-                    0.0,
-                    start..end,
-                    None,
-                )
-            });
-        Ok((font.clone(), glyphs.collect()))
+        let font = Font::new_variable(file.clone().into_raw_parts().0.into(), index, &axes)?;
+        self.embedded.push((key, font.clone()));
+        Some(font)
     }
 }
 
-fn ranked(installed: &Database, [is_bold, is_italic, is_code]: [bool; 3]) -> Vec<ID> {
-    let weight = if is_bold {
-        Weight::BOLD
-    } else {
-        Weight::NORMAL
-    };
-    let style = if is_italic {
-        Style::Italic
-    } else {
-        Style::Normal
-    };
-    let named = |name: &&str| {
-        installed.query(&Query {
-            families: &[Family::Name(name)],
-            weight,
-            style,
-            ..Query::default()
-        })
-    };
-    let mut others: Vec<_> = installed.faces().collect();
-    others.sort_by_key(|face| {
-        let name = &face.post_script_name;
-        (
-            !name.contains("Sans"),
-            face.monospaced,
-            face.style != style,
-            face.weight.0.abs_diff(weight.0),
-            name.clone(),
-        )
-    });
-    let wanted = MONO.iter().filter(|_| is_code).chain(&SANS);
-    wanted
-        .filter_map(named)
-        .chain(others.iter().map(|face| face.id))
-        .collect()
-}
-
-fn unusable() -> ToolError {
-    ToolError::unavailable(
-        "No usable font is installed. Install one, such as fonts-liberation, or write a DOCX file.",
-    )
+fn style<'a>(span: &Span, size: f32, family: Option<&'a String>) -> TextStyle<'a, 'a, ()> {
+    TextStyle {
+        font_family: match family {
+            Some(name) => FontFamily::named(name),
+            None if span.is_code => FontFamily::Source(format!("{MONO},{SANS}").into()),
+            None => FontFamily::Source(SANS.into()),
+        },
+        // A fixed-width font looks larger.
+        font_size: if span.is_code { size * 0.9 } else { size },
+        font_weight: [FontWeight::NORMAL, FontWeight::BOLD][usize::from(span.is_bold)],
+        font_style: [FontStyle::Normal, FontStyle::Italic][usize::from(span.is_italic)],
+        ..TextStyle::default()
+    }
 }

@@ -5,7 +5,7 @@ use pulldown_cmark::Alignment;
 
 use super::{
     fonts::Fonts,
-    text::{Line, Text},
+    text::{Line, Text, measure},
 };
 use crate::write::{
     BODY_SIZE, Draft, Figure, HEADING_INK, HEADING_SIZES, INDENT, INK, MARGIN, Paper, QUIET_INK,
@@ -136,8 +136,7 @@ impl Layout {
 
     fn heading(&mut self, level: usize, spans: &[Span], following: f32) -> Result {
         let (size, room) = (HEADING_SIZES[level], self.paper.text_width());
-        let text = Text::new(&bold(spans), size, room, &mut self.fonts)?;
-        let lines = text.lines(room);
+        let Text { lines, is_rtl } = Text::new(&bold(spans), size, room, &mut self.fonts)?;
         if self.top > MARGIN {
             self.top += size * 0.6;
         }
@@ -145,11 +144,7 @@ impl Layout {
         self.mark(Mark::Bookmark(level, words(spans), self.top));
         for line in lines {
             self.make_room(size * 1.25);
-            let shift = if text.is_backward {
-                room - line.width
-            } else {
-                0.0
-            };
+            let shift = if is_rtl { room - line.width } else { 0.0 };
             self.line(line, MARGIN + shift, size, HEADING_INK);
             self.top += size * 1.25;
         }
@@ -160,18 +155,17 @@ impl Layout {
         let padding = if is_code { PADDING } else { 0.0 };
         let indent = INDENT * place.depth as f32 + if place.is_quoted { 12.0 } else { 0.0 };
         let room = self.paper.text_width() - indent - 2.0 * padding;
-        let text = Text::new(spans, BODY_SIZE, room, &mut self.fonts)?;
+        let Text { lines, is_rtl } = Text::new(spans, BODY_SIZE, room, &mut self.fonts)?;
         let (ink, height) = (
             if place.is_quoted { QUIET_INK } else { INK },
             BODY_SIZE * LEADING,
         );
         // From the side on which its lines start.
         let page_width = self.paper.width;
-        let left = |start: f32, width: f32| match text.is_backward && !is_code {
+        let left = |start: f32, width: f32| match is_rtl && !is_code {
             true => page_width - MARGIN - start - width,
             false => MARGIN + start,
         };
-        let lines = text.lines(room);
         let count = lines.len();
         for (at, line) in lines.into_iter().enumerate() {
             // No line is left alone at the foot or the head of a page.
@@ -224,8 +218,8 @@ impl Layout {
     }
 
     fn label(&mut self, text: String, size: f32) -> Result<Line> {
-        let text = Text::new(&plain(text), size, f32::MAX, &mut self.fonts)?;
-        Ok(text.lines(f32::MAX).pop().unwrap_or_default())
+        let mut text = Text::new(&plain(text), size, f32::MAX, &mut self.fonts)?;
+        Ok(text.lines.pop().unwrap_or_default())
     }
 
     fn table(&mut self, alignments: &[Alignment], rows: &[Row]) -> Result {
@@ -234,13 +228,12 @@ impl Layout {
         let mut needs = vec![(8.0f32, 8.0f32); alignments.len()];
         for (number, row) in rows.iter().enumerate() {
             for (cell, need) in row.iter().zip(&mut needs) {
-                let (least, most) = Text::new(
+                let (least, most) = measure(
                     &spans(number, cell),
                     TABLE_SIZE,
                     room / 2.0,
                     &mut self.fonts,
-                )?
-                .needs();
+                );
                 *need = (need.0.max(least), need.1.max(most));
             }
         }
@@ -263,9 +256,8 @@ impl Layout {
             let mut cells = Vec::new();
             for (cell, width) in row.iter().zip(&grid.widths) {
                 let room = width - 2.0 * grid.padding + 0.05;
-                cells.push(
-                    Text::new(&spans(number, cell), grid.size, room, &mut self.fonts)?.lines(room),
-                );
+                cells
+                    .push(Text::new(&spans(number, cell), grid.size, room, &mut self.fonts)?.lines);
             }
             if number == 0 {
                 header = cells.clone();

@@ -32,7 +32,7 @@ pub struct Written {
 pub fn pdf(draft: &Draft, figures: &[Figure], paper: Paper) -> Result<Written, ToolError> {
     let layout = Layout::of(draft, figures, paper)?;
     if !layout.fonts.missing.is_empty() {
-        let missing: String = layout.fonts.missing.iter().take(20).collect();
+        let missing: String = layout.fonts.missing.iter().take(20).cloned().collect();
         return Err(ToolError::unavailable(format!(
             "No installed font has these characters: {missing}. Leave them out, install a font that has them, or write a DOCX file."
         )));
@@ -104,23 +104,19 @@ fn write(
     colour: u32,
     links: &mut Vec<Annotation>,
 ) {
-    for run in &line.runs {
-        let (span, size) = (&run.span, run.size);
-        let colour = if span.link.is_some() {
-            LINK_INK
-        } else {
-            colour
-        };
+    for run in line.runs.iter() {
+        let size = run.size;
+        let colour = if run.link.is_some() { LINK_INK } else { colour };
         ink(surface, colour);
         surface.draw_glyphs(
             Point::from_xy(left, baseline),
             &run.glyphs,
             run.font.clone(),
-            &span.text,
+            &run.text,
             size,
             false,
         );
-        if span.is_struck {
+        if run.is_struck {
             fill(
                 surface,
                 [left, baseline - size * 0.3, run.width, 0.6],
@@ -128,7 +124,7 @@ fn write(
             );
         }
         let area = Rect::from_xywh(left, baseline - size, run.width, size * 1.25);
-        if let Some((address, area)) = span.link.clone().zip(area) {
+        if let Some((address, area)) = run.link.clone().zip(area) {
             fill(surface, [left, baseline + 1.2, run.width, 0.4], colour);
             let target = Target::Action(Action::Link(LinkAction::new(address)));
             links.push(Annotation::new_link(

@@ -1,195 +1,150 @@
-//! From spans to shaped words, and from those to lines.
+//! From spans to lines of glyphs, as krilla draws them.
 
 use std::{ops::Range, rc::Rc};
 
 use deskhand_tool::ToolError;
-use krilla::text::{Font, KrillaGlyph};
-use unicode_bidi::{BidiClass, BidiInfo, Level, bidi_class};
-use unicode_linebreak::{BreakOpportunity, linebreaks};
+use krilla::text::{Font, GlyphId, KrillaGlyph};
+use parley::OverflowWrap;
 
 use super::fonts::Fonts;
-use crate::write::draft::{Span, words};
+use crate::write::draft::Span;
 
-/// Glyphs of one font, style and direction.
+/// Glyphs of one font, span and direction.
 pub(super) struct Run {
-    pub span: Span,
+    pub text: String,
+    pub link: Option<String>,
+    pub is_struck: bool,
     pub font: Font,
     pub glyphs: Vec<KrillaGlyph>,
     pub size: f32,
     pub width: f32,
-    level: Level,
-}
-
-/// What lies between two places where a line may break.
-struct Word {
-    runs: Vec<Rc<Run>>,
-    ends_line: bool,
 }
 
 #[derive(Clone, Default)]
 pub(super) struct Line {
     /// From left to right.
-    pub runs: Vec<Rc<Run>>,
+    pub runs: Rc<[Run]>,
     pub width: f32,
 }
 
+#[derive(Default)]
 pub(super) struct Text {
-    words: Vec<Word>,
-    pub is_backward: bool,
+    pub lines: Vec<Line>,
+    pub is_rtl: bool,
 }
 
-fn is_blank(run: &Run) -> bool {
-    run.span.text.trim_matches(' ').is_empty()
+/// What lies between line ends, and where each span ends in it. Each has a direction of its own,
+/// and parley gives a whole layout one.
+fn paragraphs(spans: &[Span]) -> Vec<(String, Vec<(&Span, usize)>)> {
+    let (mut all, mut text, mut pieces) = (Vec::new(), String::new(), Vec::new());
+    for span in spans {
+        for piece in span.text.split_inclusive('\n') {
+            text += piece.trim_end_matches('\n');
+            pieces.extend((piece != "\n").then_some((span, text.len())));
+            if piece.ends_with('\n') {
+                all.push((std::mem::take(&mut text), std::mem::take(&mut pieces)));
+            }
+        }
+    }
+    all.extend((!text.is_empty()).then_some((text, pieces)));
+    all
 }
 
-fn inked(runs: &[Rc<Run>]) -> &[Rc<Run>] {
-    &runs[..runs
-        .iter()
-        .rposition(|run| !is_blank(run))
-        .map_or(0, |last| last + 1)]
-}
-
-fn width(runs: &[Rc<Run>]) -> f32 {
-    runs.iter().map(|run| run.width).sum()
+/// The width of the longest word that fits in `room`, and of the longest line if none is broken.
+pub(super) fn measure(spans: &[Span], size: f32, room: f32, fonts: &mut Fonts) -> (f32, f32) {
+    let (mut least, mut most) = (0.0f32, 0.0f32);
+    for (text, pieces) in paragraphs(spans) {
+        let mut layout = fonts.shape(&text, &pieces, size, OverflowWrap::Normal);
+        most = most.max(layout.width());
+        layout.break_all_lines(Some(0.0));
+        least = (layout.lines())
+            .map(|word| word.metrics().advance - word.metrics().hanging_advance)
+            .filter(|width| *width <= room)
+            .fold(least, f32::max);
+    }
+    (least, most)
 }
 
 impl Text {
-    /// A word that is wider than `room` is cut up, to break anywhere.
+    /// A word that is wider than `room` breaks anywhere.
     pub fn new(spans: &[Span], size: f32, room: f32, fonts: &mut Fonts) -> Result<Self, ToolError> {
-        let all = words(spans);
-        let bidi = BidiInfo::new(&all, None);
-        let owners: Vec<&Span> = spans
-            .iter()
-            .flat_map(|span| span.text.bytes().map(move |_| span))
-            .collect();
-        let mut shape = |range: Range<usize>| -> Result<Vec<Rc<Run>>, ToolError> {
-            let mut parts: Vec<(Span, fontdb::ID, usize)> = Vec::new();
-            for (at, character) in all[range.clone()]
-                .char_indices()
-                .filter(|(_, it)| *it != '\n')
-            {
-                let (at, is_space) = (range.start + at, character == ' ');
-                let is_attached = matches!(bidi_class(character), BidiClass::NSM | BidiClass::BN);
-                let font = match parts.last() {
-                    Some((_, font, _)) if is_attached => *font,
-                    _ => fonts.choose(character, owners[at])?,
-                };
-                match parts.last_mut() {
-                    Some((span, its_font, start))
-                        if *its_font == font
-                            && std::ptr::eq(owners[*start], owners[at])
-                            && bidi.levels[*start] == bidi.levels[at]
-                            && span.text.ends_with(' ') == is_space =>
-                    {
-                        span.text.push(character)
-                    }
-                    _ => {
-                        let Span {
-                            link,
-                            is_bold,
-                            is_italic,
-                            is_code,
-                            is_struck,
-                            ..
-                        } = owners[at];
-                        let (text, link) = (character.into(), link.clone());
-                        let span = Span {
-                            text,
-                            link,
-                            is_bold: *is_bold,
-                            is_italic: *is_italic,
-                            is_code: *is_code,
-                            is_struck: *is_struck,
-                        };
-                        parts.push((span, font, at));
+        let mut whole = Self::default();
+        for (text, pieces) in paragraphs(spans) {
+            let mut layout = fonts.shape(&text, &pieces, size, OverflowWrap::BreakWord);
+            layout.break_all_lines(Some(room));
+            if !text.is_empty() && layout.lines().all(|line| line.is_empty()) {
+                return Err(unusable());
+            }
+            whole.is_rtl |= whole.lines.is_empty() && layout.is_rtl();
+            let owner = |start: usize| pieces.partition_point(|(_, end)| *end <= start);
+            for line in layout.lines() {
+                let inked = text.get(..line.text_range().end).unwrap_or_default();
+                let (end, mut runs) = (inked.trim_end_matches(' ').len(), Vec::new());
+                for run in line.runs() {
+                    let (clusters, font) = (clusters(&run, end), fonts.embed(&run));
+                    for part in clusters.chunk_by(|a, b| owner(a.0.start) == owner(b.0.start)) {
+                        let span = pieces[owner(part[0].0.start)].0;
+                        runs.push(Run::new(
+                            part,
+                            &text,
+                            span,
+                            font.clone().ok_or_else(unusable)?,
+                        ));
                     }
                 }
-            }
-            let run = |(span, font, start): (Span, fontdb::ID, usize)| {
-                let level = bidi.levels[start];
-                let (font, glyphs) = fonts.shape(font, &span.text, level.is_rtl())?;
-                // A fixed-width font looks larger.
-                let size = if span.is_code { size * 0.9 } else { size };
-                let width = glyphs.iter().map(|glyph| glyph.x_advance * size).sum();
-                Ok(Rc::new(Run {
-                    span,
-                    font,
-                    glyphs,
-                    size,
-                    width,
-                    level,
-                }))
-            };
-            parts.into_iter().map(run).collect()
-        };
-        let (mut words, mut start) = (Vec::new(), 0);
-        for (end, opportunity) in linebreaks(&all) {
-            let runs = shape(start..end)?;
-            if width(inked(&runs)) <= room {
-                words.push(Word {
-                    runs,
-                    ends_line: false,
-                });
-            } else {
-                for (at, character) in all[start..end].char_indices() {
-                    let runs = shape(start + at..start + at + character.len_utf8())?;
-                    words.push(Word {
-                        runs,
-                        ends_line: false,
-                    });
-                }
-            }
-            if let Some(last) = words.last_mut() {
-                last.ends_line = opportunity == BreakOpportunity::Mandatory;
-            }
-            start = end;
-        }
-        let is_backward = bidi
-            .paragraphs
-            .first()
-            .is_some_and(|first| first.level.is_rtl());
-        Ok(Self { words, is_backward })
-    }
-
-    /// The width of its longest word, and of its longest line if it is not broken.
-    pub fn needs(&self) -> (f32, f32) {
-        let longest = self
-            .words
-            .iter()
-            .map(|word| width(inked(&word.runs)))
-            .fold(0.0, f32::max);
-        (
-            longest,
-            self.lines(f32::MAX)
-                .iter()
-                .map(|line| line.width)
-                .fold(0.0, f32::max),
-        )
-    }
-
-    pub fn lines(&self, room: f32) -> Vec<Line> {
-        let (mut lines, mut runs, mut used) = (Vec::new(), Vec::new(), 0.0);
-        let mut close = |runs: &mut Vec<Rc<Run>>, used: &mut f32| {
-            let shown = inked(runs);
-            let levels: Vec<Level> = shown.iter().map(|run| run.level).collect();
-            let order = BidiInfo::reorder_visual(&levels).into_iter();
-            lines.push(Line {
-                width: width(shown),
-                runs: order.map(|at| shown[at].clone()).collect(),
-            });
-            runs.clear();
-            *used = 0.0;
-        };
-        for word in &self.words {
-            if !runs.is_empty() && used + width(inked(&word.runs)) > room + 0.01 {
-                close(&mut runs, &mut used);
-            }
-            used += width(&word.runs);
-            runs.extend(word.runs.iter().cloned());
-            if word.ends_line {
-                close(&mut runs, &mut used);
+                let (width, runs) = (runs.iter().map(|run| run.width).sum(), runs.into());
+                whole.lines.push(Line { runs, width });
             }
         }
-        lines
+        Ok(whole)
     }
+}
+
+/// With the text that its glyphs stand for, which for a ligature is several characters.
+type Cluster<'a> = (Range<usize>, parley::Cluster<'a, ()>);
+
+/// Those that start before `end`, from left to right.
+fn clusters<'a>(run: &parley::Run<'a, ()>, end: usize) -> Vec<Cluster<'a>> {
+    let mut all: Vec<Cluster> = Vec::new();
+    for cluster in run.clusters() {
+        match (cluster.text_range(), all.last_mut()) {
+            (range, _) if range.start >= end => break,
+            (range, Some((last, _))) if cluster.is_ligature_continuation() => last.end = range.end,
+            (range, _) => all.push((range, cluster)),
+        }
+    }
+    if run.is_rtl() {
+        all.reverse();
+    }
+    all
+}
+
+impl Run {
+    fn new(clusters: &[Cluster], text: &str, span: &Span, font: Font) -> Self {
+        let ((left, first), (right, _)) = (&clusters[0], &clusters[clusters.len() - 1]);
+        let (start, size) = (left.start.min(right.start), first.run().font_size());
+        let mut glyphs = Vec::new();
+        for (range, cluster) in clusters {
+            glyphs.extend(cluster.glyphs().map(|glyph| {
+                let [advance, x, y] = [glyph.advance, glyph.x, -glyph.y].map(|it| it / size);
+                let range = range.start - start..range.end - start;
+                KrillaGlyph::new(GlyphId::new(glyph.id), advance, x, y, 0.0, range, None)
+            }));
+        }
+        Self {
+            text: text[start..left.end.max(right.end)].into(),
+            link: span.link.clone(),
+            is_struck: span.is_struck,
+            width: glyphs.iter().map(|glyph| glyph.x_advance * size).sum(),
+            font,
+            glyphs,
+            size,
+        }
+    }
+}
+
+fn unusable() -> ToolError {
+    ToolError::unavailable(
+        "No usable font is installed. Install one, such as fonts-liberation, or write a DOCX file.",
+    )
 }
