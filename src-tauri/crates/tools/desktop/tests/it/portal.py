@@ -1,6 +1,6 @@
 """A desktop's half of the portal, for a compositor that runs in a window of the X display.
 
-Usage: portal.py works|broken|refuses. When broken it agrees to everything, sends no input and captures black.
+Usage: portal.py works|broken|refuses|waits. When broken it agrees to everything, sends no input and captures black.
 """
 
 import ctypes
@@ -59,11 +59,24 @@ def results(method):
     return {}
 
 
+def ask_until_closed(request):
+    def close(*details):
+        os.remove(sign)
+        details[-1].return_value(None)
+
+    sign = os.path.expanduser("~/asking")
+    node = Gio.DBusNodeInfo.new_for_xml('<node><interface name="org.freedesktop.impl.portal.Request"><method name="Close"/></interface></node>')
+    bus.register_object(request, node.interfaces[0], close)
+    open(sign, "w").close()
+
+
 def answer(_bus, _sender, _path, _interface, method, values, call):
     if method.startswith("Notify"):
         if mode == "works":
             send(method, values.unpack()[2:])
         return call.return_value(None)
+    if mode == "waits" and method == "Start":
+        return ask_until_closed(values[0])
     refused = mode == "refuses" and method in ("Start", "Screenshot")
     call.return_value(GLib.Variant("(ua{sv})", (1, {}) if refused else (0, results(method))))
 

@@ -7,6 +7,7 @@ use serde_json::json;
 
 use crate::{
     bench::{Bench, broker_for, ref_of},
+    broker::meanwhile,
     typing::AWKWARD,
     wayland::start_sway,
 };
@@ -182,4 +183,19 @@ async fn the_users_no_to_the_desktops_question_is_reported() {
         .refused("type", json!({ "text": "x" }), "did not allow it")
         .await;
     assert_eq!(bench.failed_checks().await.len(), 3);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn stop_withdraws_the_desktops_question() {
+    let bench = start("waits");
+    probe(&bench, "form", "probe").await;
+    let is_asking = || bench.desktop.home().join("asking").exists();
+    meanwhile(
+        bench.refused("type", json!({ "text": "x" }), "stopped"),
+        || {
+            eventually("the question", || is_asking().then_some(()));
+            bench.rig.session.cancel.cancel();
+        },
+    );
+    eventually("the question to go", || (!is_asking()).then_some(()));
 }

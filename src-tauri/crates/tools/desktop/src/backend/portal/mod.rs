@@ -15,9 +15,10 @@ use std::{
     },
 };
 
+use ashpd::desktop::screenshot::Screenshot;
 use deskhand_tool::{ToolError, lock};
 use image::RgbaImage;
-use request::{Client, field, options, unusable};
+use request::{Client, unusable};
 use url::Url;
 
 use super::{
@@ -117,16 +118,16 @@ impl Screen for Portal {
     }
 
     fn capture(&self, area: Rect) -> Result<RgbaImage> {
-        let args = ("", options([("interactive", false.into())]));
         // The desktop asks the user the first time, and no Deskhand may answer for them.
         let may_ask = !self.has_captured.load(Ordering::Relaxed);
         let asking = may_ask.then(|| self.locks.open_dialog());
-        let mut shot =
-            Client::connect(&self.address)?.request("Screenshot.Screenshot", &args, &|| false)?;
+        let shot = Client::connect(&self.address)?.request(&|| false, async |bus| {
+            let request = Screenshot::request().interactive(false);
+            request.connection(Some(bus)).send().await?.response()
+        })?;
         self.has_captured.store(true, Ordering::Relaxed);
         drop(asking);
-        let uri: String = field(&mut shot, "uri").unwrap_or_default();
-        let file = Url::parse(&uri)
+        let file = Url::parse(shot.uri().as_str())
             .ok()
             .and_then(|uri| uri.to_file_path().ok());
         let file = file.ok_or_else(|| unusable("it named no picture"))?;

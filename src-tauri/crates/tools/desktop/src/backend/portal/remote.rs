@@ -1,10 +1,13 @@
 //! Input through the RemoteDesktop portal.
 
+use ashpd::desktop::{
+    Session,
+    remote_desktop::{Axis, DeviceType, KeyState, RemoteDesktop, SelectDevicesOptions},
+    screencast::{Screencast, SelectSourcesOptions, SourceType},
+};
 use deskhand_tool::ToolError;
-use serde::Serialize;
-use zbus::zvariant::{DynamicType, OwnedObjectPath};
 
-use super::request::{Client, Options, Results, field, options, unusable};
+use super::request::Client;
 use crate::{
     Address, Result,
     backend::{Button, Direction, Input},
@@ -12,68 +15,70 @@ use crate::{
     keys::Key,
 };
 
-const KEYBOARD_AND_POINTER: u32 = 1 | 2;
-const MONITORS: u32 = 1;
-
 pub struct Remote {
-    client: Client,
-    session: OwnedObjectPath,
+    portal: RemoteDesktop,
+    session: Session<RemoteDesktop>,
     /// The pointer is placed within a shared monitor, though its pictures are never read.
     shared: Vec<(u32, Rect)>,
     lost: bool,
+    _client: Client,
 }
 
 impl Remote {
     /// Returns once the user has answered the desktop's own question.
     pub fn start(address: &Address, stopped: &dyn Fn() -> bool) -> Result<Self> {
         let client = Client::connect(address)?;
-        let named = options([("session_handle_token", "deskhand".into())]);
-        let mut created = client.request("RemoteDesktop.CreateSession", &named, stopped)?;
-        let session: String = field(&mut created, "session_handle").unwrap_or_default();
-        let session = OwnedObjectPath::try_from(session).map_err(unusable)?;
-        let devices = options([("types", KEYBOARD_AND_POINTER.into())]);
-        client.request("RemoteDesktop.SelectDevices", &(&session, devices), stopped)?;
-        let sources = options([("types", MONITORS.into()), ("multiple", true.into())]);
-        client.request("ScreenCast.SelectSources", &(&session, sources), stopped)?;
-        let mut granted =
-            client.request("RemoteDesktop.Start", &(&session, "", options([])), stopped)?;
-        if field(&mut granted, "devices").unwrap_or(0) & KEYBOARD_AND_POINTER
-            != KEYBOARD_AND_POINTER
-        {
+        let wanted = DeviceType::Keyboard | DeviceType::Pointer;
+        let (portal, session, granted) = client.request(stopped, async |bus| {
+            let portal = RemoteDesktop::with_connection(bus.clone()).await?;
+            let session = portal.create_session(default()).await?;
+            let devices = SelectDevicesOptions::default().set_devices(wanted);
+            portal.select_devices(&session, devices).await?.response()?;
+            let monitors = SelectSourcesOptions::default()
+                .set_sources(Some(SourceType::Monitor.into()))
+                .set_multiple(true);
+            let cast = Screencast::with_connection(bus).await?;
+            cast.select_sources(&session, monitors).await?.response()?;
+            let granted = portal.start(&session, None, default()).await?.response()?;
+            Ok((portal, session, granted))
+        })?;
+        if !granted.devices().contains(wanted) {
             return Err(ToolError::unavailable(
                 "The desktop shared no mouse and keyboard. When it asks again, switch on “Allow remote interaction”.",
             ));
         }
-        let streams: Vec<(u32, Results)> = field(&mut granted, "streams").unwrap_or_default();
-        let shared = streams.into_iter().filter_map(|(stream, mut about)| {
-            let (x, y): (i32, i32) = field(&mut about, "position").unwrap_or_default();
-            let (width, height): (i32, i32) = field(&mut about, "size")?;
-            Some((stream, Rect::new(x, y, width, height)))
+        let shared = granted.streams().iter().filter_map(|stream| {
+            let ((x, y), (width, height)) = (stream.position().unwrap_or_default(), stream.size()?);
+            Some((stream.pipe_wire_node_id(), Rect::new(x, y, width, height)))
         });
         Ok(Self {
-            shared: shared.collect(),
-            client,
+            portal,
             session,
+            shared: shared.collect(),
             lost: false,
+            _client: client,
         })
     }
 
-    fn notify(&mut self, event: &str, args: &(impl Serialize + DynamicType)) -> Result<()> {
-        let sent = self
-            .client
-            .call(&format!("RemoteDesktop.Notify{event}"), args);
-        self.lost |= sent.is_err();
-        sent.map(drop).map_err(|error| {
+    fn notify(
+        &mut self,
+        send: impl AsyncFnOnce(&RemoteDesktop, &Session<RemoteDesktop>) -> ashpd::Result<()>,
+    ) -> Result<()> {
+        async_io::block_on(send(&self.portal, &self.session)).map_err(|error| {
+            self.lost = true;
             ToolError::failed(format!(
                 "The desktop takes no more input ({error}). The user may have stopped the sharing: ask before you try again."
             ))
         })
     }
+}
 
-    /// Every event starts with these.
-    fn head(&self) -> (OwnedObjectPath, Options) {
-        (self.session.clone(), Options::new())
-    }
+fn default<Options: Default>() -> Options {
+    Options::default()
+}
+
+fn state(down: bool) -> KeyState {
+    [KeyState::Released, KeyState::Pressed][usize::from(down)]
 }
 
 impl Input for Remote {
@@ -84,33 +89,31 @@ impl Input for Remote {
                 "That is on a monitor that the user did not share. Ask them to stop the sharing, and to share all monitors when the desktop asks again.",
             )
         })?;
-        let ((session, none), x, y) = (self.head(), point.x - area.x, point.y - area.y);
-        self.notify(
-            "PointerMotionAbsolute",
-            &(session, none, stream, f64::from(x), f64::from(y)),
-        )
+        let [x, y] = [point.x - area.x, point.y - area.y].map(f64::from);
+        self.notify(async |portal, session| {
+            (portal.notify_pointer_motion_absolute(session, stream, x, y, default())).await
+        })
     }
 
     fn button(&mut self, button: Button, down: bool) -> Result<()> {
-        let (session, none) = self.head();
-        self.notify(
-            "PointerButton",
-            &(session, none, 0x110 + button as i32, u32::from(down)),
-        )
+        let code = 0x110 + button as i32;
+        self.notify(async |portal, session| {
+            (portal.notify_pointer_button(session, code, state(down), default())).await
+        })
     }
 
     fn wheel(&mut self, direction: Direction) -> Result<()> {
-        let (session, none) = self.head();
         let (axis, notch) = direction.axis_and_notch();
-        self.notify("PointerAxisDiscrete", &(session, none, axis, notch))
+        let axis = [Axis::Vertical, Axis::Horizontal][axis as usize];
+        self.notify(async |portal, session| {
+            (portal.notify_pointer_axis_discrete(session, axis, notch, default())).await
+        })
     }
 
     fn key(&mut self, key: Key, down: bool) -> Result<()> {
-        let (session, none) = self.head();
-        self.notify(
-            "KeyboardKeysym",
-            &(session, none, key.raw() as i32, u32::from(down)),
-        )
+        self.notify(async |portal, session| {
+            (portal.notify_keyboard_keysym(session, key.raw() as i32, state(down), default())).await
+        })
     }
 
     /// GNOME drops, without a word, whatever the user's layout lacks.
