@@ -1,4 +1,8 @@
 //! Starting at login.
+//!
+//! Not by tauri-plugin-autostart (2.7): on Linux and Windows it writes the program's path unquoted,
+//! so one with a space does not start. It cannot pass `DESKHAND_HOME`, ignores `XDG_CONFIG_HOME`,
+//! and for an administrator on Windows makes the entry for every user.
 
 #[cfg(target_os = "linux")]
 mod linux;
