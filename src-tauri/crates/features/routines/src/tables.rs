@@ -176,13 +176,10 @@ pub fn fixed(value: f64, places: usize, thousands: &str, point: &str) -> String 
 }
 
 pub fn csv(rows: &[Vec<Value>], separator: &str) -> String {
-    let cell = |cell: &Value| match words(cell) {
-        text if text.contains(separator) || text.contains(['"', '\n', '\r']) => {
-            format!("\"{}\"", text.replace('"', "\"\""))
-        }
-        text => text,
+    let line = |row: &Vec<Value>| {
+        let cells: Vec<String> = row.iter().map(words).collect();
+        deskhand_table::csv_line(&cells, separator, deskhand_table::Quoting::Minimal)
     };
-    let line = |row: &Vec<Value>| row.iter().map(cell).collect::<Vec<_>>().join(separator);
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
 }
 

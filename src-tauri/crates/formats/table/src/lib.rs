@@ -20,6 +20,7 @@ mod source;
 mod table;
 mod tally;
 mod text;
+mod write;
 
 pub use column::{Column, Kind, Value};
 pub use date::Moment;
@@ -28,5 +29,6 @@ pub use record::{Cell, Record};
 pub use source::Source;
 pub use table::{Row, Table};
 pub use text::decoded;
+pub use write::{Quoting, csv_line};
 
 type Result<T> = std::result::Result<T, deskhand_tool::ToolError>;

@@ -1,3 +1,4 @@
+use deskhand_table::{Quoting, csv_line};
 use deskhand_tool::{Approved, Group, Output, PlanCx, RunCx, Tool, ToolError, blocking, counted};
 use deskhand_undo::{TextDiff, Undo, text::encoding_of};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
@@ -150,7 +151,7 @@ fn plan(args: Args, destination: Destination, old: Option<Vec<u8>>) -> Result<Pl
         "\n"
     };
     let text: String = lines
-        .map(|cells| line(cells, separator) + line_end)
+        .map(|cells| csv_line(cells, &separator.to_string(), Quoting::ForSpreadsheets) + line_end)
         .collect();
     let bytes = encoded(&text, encoding, has_mark)?;
     destination.within_limit(bytes.len())?;
@@ -188,22 +189,6 @@ fn could_run(text: &str) -> bool {
         || text
             .strip_prefix(['+', '-'])
             .is_some_and(|rest| !is_number(rest))
-}
-
-fn line(cells: &[String], separator: char) -> String {
-    // Any separator is quoted, since a spreadsheet may be set to split at another than ours.
-    let quoted = |text: &String| match text.contains([',', ';', '\t', '"', '\n', '\r'])
-        || text.trim() != text
-        || (text.is_empty() && cells.len() == 1)
-    {
-        true => format!("\"{}\"", text.replace('"', "\"\"")),
-        false => text.clone(),
-    };
-    cells
-        .iter()
-        .map(quoted)
-        .collect::<Vec<_>>()
-        .join(&separator.to_string())
 }
 
 fn encoded(text: &str, encoding: &'static Encoding, has_mark: bool) -> Result<Vec<u8>> {
