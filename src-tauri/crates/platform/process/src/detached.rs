@@ -56,7 +56,7 @@ fn spawn_apart(mut command: Command) -> io::Result<Child> {
     unsafe {
         command.pre_exec(|| {
             libc::setsid();
-            crate::descriptors::withhold();
+            crate::descriptors::keep_only_stdio();
             Ok(())
         });
     }

@@ -15,6 +15,7 @@ use libc::{c_int, pid_t};
 use super::linux as system;
 #[cfg(target_os = "macos")]
 use super::macos as system;
+use crate::descriptors::{self, When};
 
 /// Enough to remove a lock file.
 const POLITE: Duration = Duration::from_millis(500);
@@ -38,14 +39,14 @@ pub(super) fn split(lifeline: RawFd) -> io::Result<()> {
             0 => {
                 libc::setsid();
                 system::end_with_parent();
-                crate::descriptors::withhold();
+                descriptors::keep_only_stdio();
                 libc::sigprocmask(libc::SIG_SETMASK, &before, null_mut());
                 Ok(())
             }
             program => {
                 libc::dup2(lifeline, LIFELINE);
                 send(program);
-                system::close_from(LIFELINE + 1);
+                descriptors::close_from(LIFELINE + 1, When::Now);
                 libc::chdir(c"/".as_ptr());
                 system::shed_parent();
                 keep(program);
@@ -114,14 +115,5 @@ fn pause(at_most: Option<Duration>, watch_lifeline: bool) -> bool {
         }
         let none = null_mut();
         libc::pselect(LIFELINE + 1, &mut watched, none, none, timeout, &blocked) > 0
-    }
-}
-
-pub(super) fn close_one_by_one(first: RawFd) {
-    // SAFETY: nothing in the keeper uses these descriptors.
-    unsafe {
-        for descriptor in first..libc::getdtablesize().min(1 << 16) {
-            libc::close(descriptor);
-        }
     }
 }

@@ -1,11 +1,6 @@
 //! The keeper on Linux, where it inherits every orphan. Only system calls; see `keeper`.
 
-use std::{
-    ffi::CStr,
-    mem::MaybeUninit,
-    os::fd::{OwnedFd, RawFd},
-    time::Duration,
-};
+use std::{ffi::CStr, mem::MaybeUninit, os::fd::OwnedFd, time::Duration};
 
 use libc::{c_int, pid_t};
 use rustix::fs::{CWD, Mode, OFlags, RawDir, openat};
@@ -18,13 +13,6 @@ pub fn adopt_orphans() {
 
 pub fn end_with_parent() {
     let _ = rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL));
-}
-
-pub fn close_from(first: RawFd) {
-    // SAFETY: nothing in the keeper uses these descriptors.
-    if unsafe { libc::syscall(libc::SYS_close_range, first, u32::MAX, 0) } != 0 {
-        super::keeper::close_one_by_one(first);
-    }
 }
 
 /// Gives up Deskhand's name, so that killing by name spares the keeper, and its heap, which would

@@ -5,8 +5,6 @@ use std::{mem::zeroed, time::Duration};
 
 use libc::{c_int, pid_t};
 
-pub(super) use super::keeper::close_one_by_one as close_from;
-
 pub const WATCH_EVERY: Option<Duration> = Some(Duration::from_millis(100));
 
 // The system offers none of these three.
