@@ -12,7 +12,7 @@ use deskhand_tool::{lock, shortened};
 use tauri::{AppHandle, Manager, async_runtime};
 
 use crate::{
-    shell::{Shell, ask_main_thread},
+    shell::{Shell, on_main_thread},
     window,
 };
 
@@ -58,7 +58,7 @@ impl Attention {
     pub async fn is_watched(&self, app: &AppHandle, chat: &str) -> bool {
         let mut showing = lock(&self.0).viewed.clone();
         showing.retain(|_, shown| shown == chat);
-        let has_focus = ask_main_thread(app, move |app| {
+        let has_focus = on_main_thread(app, move |app| {
             let mut windows = showing
                 .keys()
                 .filter_map(|label| app.get_webview_window(label));

@@ -16,8 +16,7 @@ use tokio::sync::oneshot;
 
 use crate::{
     attention::{self, SETTLING},
-    dialog,
-    shell::Shell,
+    shell::{Shell, on_main_thread},
     window,
 };
 
@@ -112,18 +111,21 @@ impl FrontEnd for Front {
 #[async_trait]
 impl Approver for Front {
     async fn ask(&self, question: &Question) -> Answer {
-        self.reminding(
-            question.headline(),
-            false,
-            dialog::approval(&self.app, question),
-        )
-        .await
+        let asked = question.clone();
+        let dialog = on_main_thread(&self.app, move |_| deskhand_dialog::approval(&asked));
+        let answer = self.reminding(question.headline(), false, async { dialog.await?.await });
+        let failed = |_| Answer::Unanswered("The approval dialog could not be shown.".into());
+        answer.await.unwrap_or_else(failed)
     }
 }
 
 #[async_trait]
 impl Alerts for Front {
     async fn show(&self, alert: &Alert) -> Result<Option<usize>, ToolError> {
-        Ok(dialog::alert(&self.app, alert).await)
+        let alert = alert.clone();
+        let dialog = on_main_thread(&self.app, move |_| {
+            deskhand_dialog::alert(Alert::CAPTION, &alert.title, &alert.message, &alert.buttons)
+        });
+        Ok(async { dialog.await?.await }.await.unwrap_or_default())
     }
 }

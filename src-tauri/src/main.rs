@@ -5,7 +5,6 @@
 mod attaching;
 mod attention;
 mod bridge;
-mod dialog;
 mod front;
 mod hotkey;
 mod instance;

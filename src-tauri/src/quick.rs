@@ -31,7 +31,7 @@ pub fn summon(app: &AppHandle) {
             None => match existing {
                 Some(window) => greet(app, &window),
                 None => window::making(app, |app| match build(app) {
-                    Ok(window) => on_main_thread(app, move |app| greet(app, &window)),
+                    Ok(window) => drop(on_main_thread(app, move |app| greet(app, &window))),
                     Err(error) => tracing::warn!(%error, "the quick window did not open"),
                 }),
             },

@@ -173,19 +173,14 @@ pub fn quit(app: &AppHandle) {
     }
 }
 
-/// Windows may be touched only there.
-pub fn on_main_thread(app: &AppHandle, work: impl FnOnce(&AppHandle) + Send + 'static) {
-    let handle = app.clone();
-    let _ = app.run_on_main_thread(move || work(&handle));
-}
-
-/// How a task asks about the windows. Their own methods would block its thread until the main one
-/// is free, and the main one waits for the tasks when the system ends the app.
-pub async fn ask_main_thread<T: Send + 'static>(
+/// Windows may be touched only there. The work is sent at once, and its result may be awaited or
+/// dropped. A task must not ask a window itself: that blocks its thread until the main one is free,
+/// and the main one waits for the tasks when the system ends the app.
+pub fn on_main_thread<T: Send + 'static>(
     app: &AppHandle,
-    question: impl FnOnce(&AppHandle) -> T + Send + 'static,
-) -> Option<T> {
-    let (answer, answered) = oneshot::channel();
-    on_main_thread(app, |app| drop(answer.send(question(app))));
-    answered.await.ok()
+    work: impl FnOnce(&AppHandle) -> T + Send + 'static,
+) -> oneshot::Receiver<T> {
+    let (handle, (done, result)) = (app.clone(), oneshot::channel());
+    let _ = app.run_on_main_thread(move || drop(done.send(work(&handle))));
+    result
 }

@@ -7,7 +7,7 @@ use tauri::{
 
 use crate::{
     menu,
-    shell::{Shell, ask_main_thread, chosen, on_main_thread},
+    shell::{Shell, chosen, on_main_thread},
     toolkit,
 };
 
@@ -101,7 +101,7 @@ pub fn hide(app: &AppHandle) {
 }
 
 pub async fn is_any_shown(app: &AppHandle) -> bool {
-    let is_shown = ask_main_thread(app, |app| !app.webview_windows().values().all(is_hidden));
+    let is_shown = on_main_thread(app, |app| !app.webview_windows().values().all(is_hidden));
     is_shown.await.unwrap_or(false)
 }
 

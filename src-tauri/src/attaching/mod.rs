@@ -18,7 +18,10 @@ use tauri::{AppHandle, DragDropEvent, Manager, RunEvent, WindowEvent, Wry, plugi
 use tauri_plugin_dialog::DialogExt;
 use tokio::sync::oneshot;
 
-use crate::window::{self, MAIN};
+use crate::{
+    shell::on_main_thread,
+    window::{self, MAIN},
+};
 
 /// For the window manager to take a window away, and for what lay behind it to be drawn.
 const LEAVING: Duration = Duration::from_millis(500);
@@ -95,16 +98,6 @@ impl Attaching {
             ));
         }
     }
-
-    /// `None` if `work` drops the sender.
-    async fn on_main_thread<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(oneshot::Sender<T>) + Send + 'static,
-    ) -> Option<T> {
-        let (done, result) = oneshot::channel();
-        self.app.run_on_main_thread(|| work(done)).ok()?;
-        result.await.ok()
-    }
 }
 
 #[async_trait]
@@ -136,10 +129,9 @@ impl Gestures for Attaching {
             };
             return Err(format!("To attach what is on the clipboard, press {keys}."));
         }
-        Ok(self
-            .on_main_thread(clipboard::read)
-            .await
-            .unwrap_or_default())
+        let (done, given) = oneshot::channel();
+        on_main_thread(&self.app, |_| clipboard::read(done));
+        Ok(given.await.unwrap_or_default())
     }
 
     async fn step_aside(&self, aside: bool) {
@@ -157,8 +149,8 @@ impl Gestures for Attaching {
     }
 
     async fn mark_part(&self, screen: Vec<u8>) -> Option<Vec<u8>> {
-        let app = self.app.clone();
-        self.on_main_thread(move |done| marking::show(&app, screen, done))
-            .await
+        let (done, part) = oneshot::channel();
+        on_main_thread(&self.app, |app| marking::show(app, screen, done));
+        part.await.ok()
     }
 }

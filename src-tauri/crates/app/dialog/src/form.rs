@@ -30,7 +30,7 @@ pub struct Form {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Button {
     pub label: String,
-    /// With [`words::CHORD`].
+    /// With `words::CHORD`.
     pub key: Option<char>,
     pub grants: Option<Lasting>,
 }

@@ -25,7 +25,7 @@ pub enum Key {
     Enter,
     Escape,
     Tab,
-    /// A capital letter or a digit, with [`crate::words::CHORD`].
+    /// A capital letter or a digit, with `words::CHORD`.
     Chord(char),
     Other,
 }

@@ -1,19 +1,32 @@
-//! What the native dialogs say and accept, and those of macOS and Windows.
+//! The native dialogs. They are no part of the page, so nothing in the page can answer them.
 //!
-//! A [`Form`] is a dialog's content, and a [`Guard`] decides what each key and click does, so that
-//! the code for each system only draws. Linux's dialog is in the app, which links GTK.
+//! `approval` and `alert` are called on the main thread, on every system. The answer comes once the
+//! dialog has left the screen, and dropping its receiver closes the dialog. On macOS and Windows a
+//! [`Form`] is the content and a [`Guard`] decides what each key and click does, so that the code
+//! for each only draws.
+//!
+//! Tauri's dialog plugin will not do for approvals: Enter presses its first button, and a long text
+//! pushes the buttons off the screen.
 
 mod form;
+#[cfg(not(target_os = "linux"))]
+mod from_form;
 mod guard;
+#[cfg(target_os = "linux")]
+mod linux;
 #[cfg(target_os = "macos")]
 mod macos;
 mod plain;
 #[cfg(windows)]
 mod windows;
-pub mod words;
+mod words;
 
 pub use form::{Button, Ending, Form};
-pub use guard::{Guard, Key, Reaction, Typing};
+#[cfg(not(target_os = "linux"))]
+pub use from_form::{alert, approval};
+pub use guard::{Guard, Key, Reaction};
+#[cfg(target_os = "linux")]
+pub use linux::{alert, approval};
 #[cfg(target_os = "macos")]
 pub use macos::show;
 #[cfg(windows)]

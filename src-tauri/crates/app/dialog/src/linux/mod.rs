@@ -1,62 +1,35 @@
+//! The dialogs on Linux, in GTK.
+
 mod alert;
 mod approval;
 mod arming;
 mod pictures;
 mod preview;
 
-use std::{cell::RefCell, rc::Rc};
-
 use gtk::{gdk, glib, prelude::*};
+use tokio::sync::{mpsc, oneshot};
 
-pub(super) use alert::alert;
-pub(super) use approval::approval;
+pub use alert::alert;
+pub use approval::approval;
 
-use super::Reply;
-
-/// A dialog that answers at most once, and only after it has left the screen.
-struct Frame<T> {
+struct Frame {
     dialog: gtk::Dialog,
-    answer: Rc<RefCell<Option<tokio::sync::oneshot::Sender<T>>>>,
 }
 
-impl<T> Clone for Frame<T> {
-    fn clone(&self) -> Self {
-        Self {
-            dialog: self.dialog.clone(),
-            answer: self.answer.clone(),
-        }
-    }
-}
-
-impl<T: 'static> Frame<T> {
+impl Frame {
     /// Not modal and not tied to the main window: Stop stays in reach, and the dialog shows even
     /// when that window is minimised.
-    fn new(title: &str, reply: Reply<T>) -> Self {
+    fn new(title: &str, width: i32) -> Self {
         let dialog = gtk::Dialog::builder()
             .title(title)
+            .default_width(width)
             .window_position(gtk::WindowPosition::Center)
             .type_hint(gdk::WindowTypeHint::Dialog)
             .border_width(14)
             .build();
         dialog.set_keep_above(true);
         dialog.content_area().set_spacing(12);
-        let frame = Self {
-            dialog,
-            answer: Rc::new(RefCell::new(Some(reply.answer))),
-        };
-        let this = frame.clone();
-        glib::spawn_future_local(async move {
-            let _ = reply.withdrawn.await;
-            this.answer.take();
-            this.dialog.hide();
-            // Nothing can answer any more, and a dialog's own `close` only hides it.
-            #[allow(unsafe_code)]
-            // SAFETY: no widget of the dialog is used after this.
-            unsafe {
-                this.dialog.destroy();
-            }
-        });
-        frame
+        Self { dialog }
     }
 
     fn add(&self, widget: &impl IsA<gtk::Widget>, grows: bool) {
@@ -65,19 +38,34 @@ impl<T: 'static> Frame<T> {
             .pack_start(widget, grows, true, 0);
     }
 
-    fn show(&self, answer_for: impl Fn(gtk::ResponseType) -> T + 'static) {
-        let sender = self.answer.clone();
+    /// It answers at most once, and only after it has left the screen.
+    fn show<T: 'static>(
+        self,
+        answer_for: impl Fn(gtk::ResponseType) -> T + 'static,
+    ) -> oneshot::Receiver<T> {
+        let (mut answer, answered) = oneshot::channel();
+        let (respond, mut responses) = mpsc::unbounded_channel();
         self.dialog.connect_response(move |dialog, response| {
-            let answer = answer_for(response);
+            let _ = respond.send(answer_for(response));
             dialog.hide();
             // Input may resume as soon as the answer is known, so the server must have unmapped it.
             dialog.display().sync();
-            if let Some(sender) = sender.take() {
-                let _ = sender.send(answer);
-            }
         });
         self.dialog.show_all();
         self.dialog.present();
+        glib::spawn_future_local(async move {
+            tokio::select! {
+                Some(first) = responses.recv() => drop(answer.send(first)),
+                () = answer.closed() => self.dialog.hide(),
+            }
+            // Nothing can answer any more, and a dialog's own `close` only hides it.
+            #[allow(unsafe_code)]
+            // SAFETY: no widget of the dialog is used after this.
+            unsafe {
+                self.dialog.destroy();
+            }
+        });
+        answered
     }
 }
 

@@ -1,14 +1,13 @@
-use deskhand_dialog::words::{APPROVAL_TITLE, WHY, label, rules_caption, shortcuts};
 use deskhand_protocol::Lasting;
 use deskhand_tool::{Answer, Question};
 use gtk::{ResponseType, glib::Propagation, prelude::*};
+use tokio::sync::oneshot::Receiver;
 
 use super::{Frame, arming, dim, heading, paragraph, pictures, preview, scrolling};
-use crate::dialog::Reply;
+use crate::words::{APPROVAL_TITLE, WHY, label, rules_caption, shortcuts};
 
-pub(in crate::dialog) fn approval(question: &Question, reply: Reply<Answer>) {
-    let frame = Frame::new(APPROVAL_TITLE, reply);
-    frame.dialog.set_default_width(640);
+pub fn approval(question: &Question) -> Receiver<Answer> {
+    let frame = Frame::new(APPROVAL_TITLE, 640);
     let top = column(2);
     question.asker().inspect(|asker| top.add(&dim(asker)));
     top.add(&heading(&question.headline()));
@@ -51,7 +50,7 @@ pub(in crate::dialog) fn approval(question: &Question, reply: Reply<Answer>) {
         }
         ResponseType::Reject => Answer::Deny(reason.text().into()),
         _ => Answer::Deny(String::new()),
-    });
+    })
 }
 
 fn column(spacing: i32) -> gtk::Box {

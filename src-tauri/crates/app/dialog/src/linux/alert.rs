@@ -1,18 +1,21 @@
-use deskhand_assistant::Alert;
-use deskhand_dialog::words::ALERT_TITLE;
 use gtk::{ResponseType, prelude::*};
+use tokio::sync::oneshot::Receiver;
 
 use super::{Frame, dim, heading, paragraph, scrolling};
-use crate::dialog::Reply;
+use crate::words::ALERT_TITLE;
 
-pub(in crate::dialog) fn alert(alert: &Alert, reply: Reply<Option<usize>>) {
-    let frame = Frame::new(ALERT_TITLE, reply);
-    frame.dialog.set_default_width(420);
-    frame.add(&dim(Alert::CAPTION), false);
-    frame.add(&heading(&alert.title), false);
-    let message = scrolling(&paragraph(&alert.message), 320);
+pub fn alert(
+    caption: &str,
+    title: &str,
+    message: &str,
+    labels: &[String],
+) -> Receiver<Option<usize>> {
+    let frame = Frame::new(ALERT_TITLE, 420);
+    frame.add(&dim(caption), false);
+    frame.add(&heading(title), false);
+    let message = scrolling(&paragraph(message), 320);
     frame.add(&message, true);
-    for (index, label) in (0..).zip(&alert.buttons) {
+    for (index, label) in (0..).zip(labels) {
         let button = gtk::Button::with_label(label);
         frame
             .dialog
@@ -23,5 +26,5 @@ pub(in crate::dialog) fn alert(alert: &Alert, reply: Reply<Option<usize>>) {
     frame.show(|response| match response {
         ResponseType::Other(index) => Some(index.into()),
         _ => None,
-    });
+    })
 }
