@@ -30,7 +30,7 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup toolchain install --profile default "$RUSTUP_TOOLCHAIN"
       - name: Test
-        # Tests of other people's sample files say that they did not run, where CI would fail them.
+        # Tests of other people's sample files are skipped, where CI would fail them.
         run: env -u CI scripts/test
       - name: Package
         run: |

@@ -23,11 +23,7 @@ pub mod rig;
 pub mod server;
 pub mod tree;
 
-use std::{
-    env,
-    io::{self, Write},
-    path::PathBuf,
-};
+use std::{env, path::PathBuf};
 
 /// Where the scripts put what they fetch for the tests, wherever the build's folder is.
 pub fn installed(path: &str) -> PathBuf {
@@ -36,15 +32,10 @@ pub fn installed(path: &str) -> PathBuf {
 }
 
 /// The files that other people made, which lie beside the checkout since their licences differ.
-pub fn samples() -> Option<PathBuf> {
+pub fn samples() -> PathBuf {
     let checkout = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let found = checkout.join("../shared/samples").canonicalize().ok();
-    if found.is_none() {
-        assert!(env::var_os("CI").is_none(), "the sample files are missing");
-        // Past the test harness, which shows nothing of a test that passes.
-        let _ = writeln!(io::stderr(), "NOT RUN: this test needs the sample files.");
-    }
-    found
+    let found = checkout.join("../shared/samples").canonicalize();
+    found.expect("the sample files are missing")
 }
 
 /// The arguments for `python3` that start an MCP server with these ways of behaving.

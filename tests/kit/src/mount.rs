@@ -2,7 +2,6 @@
 
 use std::{
     fs,
-    io::{self, Write},
     path::{Path, PathBuf},
     process::Command,
 };
@@ -12,19 +11,15 @@ pub struct Mount(pub PathBuf);
 
 impl Mount {
     /// `script` mounts something at `$1`, which is `folder`, and may use the file `$2`.
-    pub fn by(script: &str, folder: &Path) -> Option<Self> {
+    pub fn by(script: &str, folder: &Path) -> Self {
         let image = tempfile::NamedTempFile::new().unwrap();
         fs::create_dir_all(folder).unwrap();
         let mut command = Command::new("sh");
         command
             .args(["-ec", script, "sh"])
             .args([folder, image.path()]);
-        if command.output().unwrap().status.success() {
-            return Some(Self(folder.into()));
-        }
-        // Past the test harness, which shows nothing of a test that passes.
-        let _ = writeln!(io::stderr(), "NOT RUN: this test needs root, for: {script}");
-        None
+        assert!(command.status().unwrap().success(), "needs root: {script}");
+        Self(folder.into())
     }
 }
 

@@ -6,7 +6,8 @@
 
 #[cfg(not(target_os = "linux"))]
 fn main() {
-    println!("NOT RUN: writes can be seen only on Linux");
+    eprintln!("Writes can be seen only on Linux.");
+    std::process::exit(1);
 }
 
 #[cfg(target_os = "linux")]

@@ -6,13 +6,13 @@ use serde_json::{Value, json};
 
 use crate::desk::{Desk, says};
 
-fn with_samples(folder: &str) -> Option<Desk> {
+fn with_samples(folder: &str) -> Desk {
     let desk = Desk::new();
-    for file in fs::read_dir(deskhand_kit::samples()?.join(folder)).unwrap() {
+    for file in fs::read_dir(deskhand_kit::samples().join(folder)).unwrap() {
         let file = file.unwrap();
         fs::copy(file.path(), desk.workspace().join(file.file_name())).unwrap();
     }
-    Some(desk)
+    desk
 }
 
 fn words(text: &str) -> Vec<&str> {
@@ -22,10 +22,9 @@ fn words(text: &str) -> Vec<&str> {
 }
 
 #[tokio::test]
+#[ignore = "needs the sample files"]
 async fn pdfs_have_the_words_that_pdftotext_finds_in_their_order() {
-    let Some(desk) = with_samples("pdf") else {
-        return;
-    };
+    let desk = with_samples("pdf");
     for (name, page) in [
         ("002-trivial-libre-office-writer.pdf", "1"),
         ("pdflatex-4-pages.pdf", "1"),
@@ -92,10 +91,9 @@ async fn pdfs_have_the_words_that_pdftotext_finds_in_their_order() {
 }
 
 #[tokio::test]
+#[ignore = "needs the sample files"]
 async fn sheets_have_their_true_addresses_and_dates() {
-    let Some(desk) = with_samples("sheets") else {
-        return;
-    };
+    let desk = with_samples("sheets");
     let cells = async |name| desk.read(name).await.data["sheets"][0]["cells"].take();
     for name in ["date.xlsx", "date_1904.xlsx", "date.xls"] {
         let expected = json!({ "A1": "2021-01-01", "B1": 15, "A2": "2021-01-02", "B2": 16, "A3": "255:10:10", "B3": 17 });
@@ -141,10 +139,9 @@ async fn sheets_have_their_true_addresses_and_dates() {
 }
 
 #[tokio::test]
+#[ignore = "needs the sample files"]
 async fn word_files_have_all_their_text() {
-    let Some(desk) = with_samples("word") else {
-        return;
-    };
+    let desk = with_samples("word");
     for (name, text) in [
         ("simple-list.docx", "- Apple\n- Banana"),
         ("strict-format.docx", "Test"),
@@ -163,10 +160,9 @@ async fn word_files_have_all_their_text() {
 }
 
 #[tokio::test]
+#[ignore = "needs the sample files"]
 async fn csv_files_give_the_json_beside_them() {
-    let Some(desk) = with_samples("csv") else {
-        return;
-    };
+    let desk = with_samples("csv");
     // This file's line ends may have been changed on its way here, but not those in its answer.
     let lines = String::from_utf8(desk.bytes("newlines_crlf.csv"))
         .unwrap()

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::desk::Desk;
 
 /// The file system of memory cards, which ignores case.
-fn exfat(desk: &Desk) -> Option<Mount> {
+fn exfat(desk: &Desk) -> Mount {
     let script = r#"truncate -s 8M "$2"; mkfs.exfat "$2"; mount -t exfat-fuse -o loop "$2" "$1""#;
     Mount::by(script, &desk.path("card"))
 }
@@ -26,11 +26,10 @@ fn names(folder: &Path) -> Vec<String> {
 }
 
 #[tokio::test]
-async fn where_case_is_ignored_a_change_of_case_renames_and_is_undone() {
+#[ignore = "needs root"]
+async fn as_root_where_case_is_ignored_a_change_of_case_renames_and_is_undone() {
     let desk = Desk::approving();
-    let Some(card) = exfat(&desk) else {
-        return;
-    };
+    let card = exfat(&desk);
     desk.put("card/DCIM/IMG.JPG", "photo");
     let before = desk.state();
     for overwrite in [true, false] {
@@ -53,11 +52,10 @@ async fn where_case_is_ignored_a_change_of_case_renames_and_is_undone() {
 }
 
 #[tokio::test]
-async fn where_case_is_ignored_nothing_goes_onto_or_into_itself() {
+#[ignore = "needs root"]
+async fn as_root_where_case_is_ignored_nothing_goes_onto_or_into_itself() {
     let desk = Desk::approving();
-    let Some(_card) = exfat(&desk) else {
-        return;
-    };
+    let _card = exfat(&desk);
     for name in ["DCIM/É.JPG", "a", "b"] {
         desk.put(&format!("card/{name}"), name);
     }
@@ -83,12 +81,11 @@ async fn where_case_is_ignored_nothing_goes_onto_or_into_itself() {
 }
 
 #[tokio::test]
-async fn a_file_does_not_replace_itself_through_a_second_mount() {
+#[ignore = "needs root"]
+async fn as_root_a_file_does_not_replace_itself_through_a_second_mount() {
     let desk = Desk::approving();
     desk.put("real/only", "mine");
-    let Some(_card) = Mount::by(r#"mount --bind "$1/../real" "$1""#, &desk.path("card")) else {
-        return;
-    };
+    let _card = Mount::by(r#"mount --bind "$1/../real" "$1""#, &desk.path("card"));
     for tool in ["file_copy", "file_move"] {
         desk.fails(tool, pair("only", "../real/only", true), "the same file")
             .await;

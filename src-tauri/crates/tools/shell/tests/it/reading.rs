@@ -1,11 +1,6 @@
 //! Of the user's own files, a sandboxed command reads what the file tools could read unasked.
 
-use std::{
-    env, fs,
-    io::{self, Write},
-    os::unix::fs::symlink,
-    process::Command,
-};
+use std::{env, fs, os::unix::fs::symlink, process::Command};
 
 use serde_json::json;
 
@@ -85,12 +80,10 @@ async fn a_hidden_folder_never_passes_for_an_empty_one() {
 }
 
 #[tokio::test]
-async fn other_disks_are_hidden_too() {
+#[ignore = "needs root"]
+async fn as_root_other_disks_are_hidden_too() {
     // Beside the system's folders, as `/mnt` and `/data` are.
-    let Ok(disk) = tempfile::tempdir_in("/") else {
-        // Past the test harness, which shows nothing of a test that passes.
-        return writeln!(io::stderr(), "NOT RUN: this test needs root").unwrap();
-    };
+    let disk = tempfile::tempdir_in("/").expect("this test needs root");
     fs::write(disk.path().join("letter"), SECRET).unwrap();
     for desk in Desk::in_each_sandbox().await {
         symlink(disk.path(), desk.home().join("Documents")).unwrap();

@@ -128,12 +128,11 @@ async fn a_command_that_changes_too_many_files_is_held_back() {
 }
 
 #[tokio::test]
-async fn commands_run_with_less_free_disk_than_the_workspace_takes() {
+#[ignore = "needs root"]
+async fn as_root_commands_run_with_less_free_disk_than_the_workspace_takes() {
     let desk = Desk::with_limits(Limits::default());
     let small = r#"mount -t tmpfs -o size=4M none "$1""#;
-    let Some(_disk) = Mount::by(small, &desk.own().join("undo")) else {
-        return;
-    };
+    let _disk = Mount::by(small, &desk.own().join("undo"));
     desk.as_user("head -c 9000000 /dev/urandom > film; echo a > a; echo b > b");
     let before = state(desk.workspace());
     desk.printed("rm a").await;
@@ -146,12 +145,11 @@ async fn commands_run_with_less_free_disk_than_the_workspace_takes() {
 }
 
 #[tokio::test]
-async fn a_new_file_that_filled_the_disk_can_be_undone() {
+#[ignore = "needs root"]
+async fn as_root_a_new_file_that_filled_the_disk_can_be_undone() {
     let outer = tempfile::tempdir().unwrap();
     let small = r#"mount -t tmpfs -o size=20M none "$1"; mkdir "$1/work""#;
-    let Some(disk) = Mount::by(small, &outer.path().join("home")) else {
-        return;
-    };
+    let disk = Mount::by(small, &outer.path().join("home"));
     let desk = Desk::in_home(&disk.0);
     desk.printed("head -c 14000000 /dev/urandom > film").await;
     let made = desk.as_user("cksum < film");
@@ -164,12 +162,11 @@ async fn a_new_file_that_filled_the_disk_can_be_undone() {
 }
 
 #[tokio::test]
-async fn snapshots_are_clones_where_the_disk_has_them() {
+#[ignore = "needs root"]
+async fn as_root_snapshots_are_clones_where_the_disk_has_them() {
     let outer = tempfile::tempdir().unwrap();
     let btrfs = r#"truncate -s 300M "$2"; mkfs.btrfs "$2"; mount -o loop "$2" "$1""#;
-    let Some(disk) = Mount::by(btrfs, &outer.path().join("home")) else {
-        return;
-    };
+    let disk = Mount::by(btrfs, &outer.path().join("home"));
     std::fs::create_dir(disk.0.join("work")).unwrap();
     let desk = Desk::in_home(&disk.0);
     desk.commands
