@@ -1,7 +1,7 @@
-use deskhand_fs::{TextDiff, text::encoding_of};
+use deskhand_fs::{Format, TextDiff};
+use deskhand_table::{Quoting, csv_line};
 use deskhand_tool::{blocking, counted, prelude::*};
 use deskhand_undo::Undo;
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::{
     Result,
@@ -116,15 +116,10 @@ fn plan(args: Args, destination: Destination, old: Option<Vec<u8>>) -> Result<Pl
     }
 
     // A file that is there keeps its encoding, its mark, its line ends and its separator.
-    let encoding = old
-        .as_ref()
-        .and_then(|old| encoding_of(old, true))
-        .unwrap_or(UTF_8);
-    let has_mark = (args.bom && encoding == UTF_8)
-        || old
-            .as_ref()
-            .is_some_and(|old| Encoding::for_bom(old).is_some());
-    let old = old.map(|old| encoding.decode(&old).0.into_owned());
+    let format = old.as_ref().and_then(|old| Format::of(old, true, None));
+    let mut format = format.unwrap_or(Format::PLAIN);
+    format.has_mark |= args.bom && format == Format::PLAIN;
+    let old = old.map(|old| format.decode(&old));
     let first_line = old
         .as_deref()
         .and_then(|old| old.split_inclusive('\n').next())
@@ -152,9 +147,14 @@ fn plan(args: Args, destination: Destination, old: Option<Vec<u8>>) -> Result<Pl
         "\n"
     };
     let text: String = lines
-        .map(|cells| line(cells, separator) + line_end)
+        .map(|cells| csv_line(cells, &separator.to_string(), Quoting::ForSpreadsheets) + line_end)
         .collect();
-    let bytes = encoded(&text, encoding, has_mark)?;
+    let bytes = format.encode(&text).map_err(|_| {
+        ToolError::invalid(format!(
+            "The file is in {}, which lacks some of these characters, so nothing was written. Write a new file instead.",
+            format.encoding.name()
+        ))
+    })?;
     destination.within_limit(bytes.len())?;
 
     let name = destination.file.name.as_str();
@@ -190,43 +190,4 @@ fn could_run(text: &str) -> bool {
         || text
             .strip_prefix(['+', '-'])
             .is_some_and(|rest| !is_number(rest))
-}
-
-fn line(cells: &[String], separator: char) -> String {
-    // Any separator is quoted, since a spreadsheet may be set to split at another than ours.
-    let quoted = |text: &String| match text.contains([',', ';', '\t', '"', '\n', '\r'])
-        || text.trim() != text
-        || (text.is_empty() && cells.len() == 1)
-    {
-        true => format!("\"{}\"", text.replace('"', "\"\"")),
-        false => text.clone(),
-    };
-    cells
-        .iter()
-        .map(quoted)
-        .collect::<Vec<_>>()
-        .join(&separator.to_string())
-}
-
-fn encoded(text: &str, encoding: &'static Encoding, has_mark: bool) -> Result<Vec<u8>> {
-    let text = if has_mark {
-        format!("\u{FEFF}{text}")
-    } else {
-        text.to_owned()
-    };
-    if encoding == UTF_16LE || encoding == UTF_16BE {
-        let order = if encoding == UTF_16LE {
-            u16::to_le_bytes
-        } else {
-            u16::to_be_bytes
-        };
-        return Ok(text.encode_utf16().flat_map(order).collect());
-    }
-    match encoding.encode(&text) {
-        (bytes, _, false) => Ok(bytes.into_owned()),
-        _ => Err(ToolError::invalid(format!(
-            "The file is in {}, which lacks some of these characters, so nothing was written. Write a new file instead.",
-            encoding.name()
-        ))),
-    }
 }
