@@ -13,7 +13,7 @@ use crate::{front::Front, pages::Page, shell::Shell};
 pub struct Core {
     options: Options,
     front: Arc<Front>,
-    assistant: OnceCell<Arc<Assistant>>,
+    assistant: OnceCell<Assistant>,
     ended: OnceCell<()>,
 }
 
@@ -28,7 +28,7 @@ impl Core {
     }
 
     /// Opened on first use, so that the page can show why it does not open, and try again.
-    async fn assistant(&self) -> Result<&Arc<Assistant>, deskhand_assistant::Error> {
+    async fn assistant(&self) -> Result<&Assistant, deskhand_assistant::Error> {
         let open = async || {
             Assistant::open(
                 self.options.clone(),
@@ -55,7 +55,7 @@ impl Core {
 
 #[tauri::command]
 pub async fn dispatch(core: State<'_, Core>, command: Command) -> Result<Value, String> {
-    let reply = async { core.assistant().await?.dispatch(command).await };
+    let reply = async { command.dispatch(core.assistant().await?).await };
     reply.await.map_err(|error| error.to_string())
 }
 

@@ -1,12 +1,17 @@
 //! Changed files, and undo.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
-use deskhand_protocol::{Event, FileChange, TurnChanges, UndoReport, UndoScope, Update};
+use derive_new::new;
+use deskhand_protocol::{Event, FileChange, TurnChanges, UndoReport, UndoScope};
+use deskhand_store::Store;
 use deskhand_tool::{counted, limits, resolve_links, size};
-use deskhand_undo::{Undo, UndoError};
 
-use crate::{Assistant, Error, folders::unusable};
+use crate::{Error, Result, chats::Chats, tools::Toolbox, workspaces::Workspaces};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
@@ -14,80 +19,88 @@ pub enum Direction {
     Redo,
 }
 
-impl Assistant {
-    pub(crate) async fn changes(&self, chat: String) -> Result<Vec<TurnChanges>, Error> {
-        self.history(move |undo| undo.changes(&chat)).await
-    }
+/// What to undo or redo.
+pub struct LatestChange {
+    pub chat: String,
+    pub scope: UndoScope,
+    /// What is to stay as it is, by its full path.
+    pub keep: Vec<String>,
+    /// The files that the user may have changed themselves.
+    pub uncertain: Vec<FileChange>,
+    /// What undo does not cover in that turn.
+    pub left_out: Vec<String>,
+}
 
-    pub(crate) async fn diff(
-        &self,
-        chat: String,
-        turn: u32,
-        path: String,
-    ) -> Result<String, Error> {
-        self.history(move |undo| undo.diff(&chat, turn, &path))
-            .await
+#[derive(new)]
+pub(crate) struct Changes {
+    store: Arc<Store>,
+    chats: Arc<Chats>,
+    workspaces: Arc<Workspaces>,
+    toolbox: Arc<Toolbox>,
+}
+
+impl Changes {
+    pub async fn list(&self, chat: &str) -> Result<Vec<TurnChanges>> {
+        let chat = chat.to_owned();
+        self.toolbox.history(move |undo| undo.changes(&chat)).await
     }
 
     /// The model is told, or it would go on as if its changes were still there.
-    pub(crate) async fn revert(
+    pub async fn revert(
         &self,
         direction: Direction,
-        chat: String,
+        chat: &str,
         scope: UndoScope,
         keep: Vec<String>,
-    ) -> Result<UndoReport, Error> {
-        let conversation = self
-            .store
-            .is_conversation(&chat)?
-            .then(|| self.lease(&chat))
-            .transpose()?;
-        let id = chat.clone();
-        let report = self
-            .history(move |undo| match direction {
-                Direction::Undo => undo.undo_but(&id, &scope, &keep),
-                Direction::Redo => undo.redo(&id, &scope),
-            })
-            .await?;
-        if conversation.is_some() && !report.restored.is_empty() {
-            let places = self
-                .folders
-                .places(Path::new(&self.store.chat(&chat)?.workspace))?;
-            let names: Vec<String> = report
-                .restored
-                .iter()
-                .map(|path| places.short(Path::new(path)))
-                .collect();
-            let entry = self.store.append(
-                &chat,
-                Event::Note {
-                    text: note(direction, &names),
-                },
-            )?;
-            self.front.update(Update::Entry {
-                chat,
-                entry: Box::new(entry),
-            });
+    ) -> Result<UndoReport> {
+        let (id, is_conversation) = (chat.to_owned(), self.store.is_conversation(chat)?);
+        let _lease = (is_conversation.then(|| self.chats.lease(chat))).transpose()?;
+        let reverting = self.toolbox.history(move |undo| match direction {
+            Direction::Undo => undo.undo_but(&id, &scope, &keep),
+            Direction::Redo => undo.redo(&id, &scope),
+        });
+        let report = reverting.await?;
+        if is_conversation && !report.restored.is_empty() {
+            let verb = match direction {
+                Direction::Undo => "undid",
+                Direction::Redo => "brought back",
+            };
+            let names = listed(&self.short_names(chat, report.restored.clone())?);
+            let text = format!("The user {verb} the changes to {names}.");
+            self.chats.append(chat, Event::Note { text })?;
         }
         Ok(report)
     }
 
+    /// A new version of a chat forgets the old one's words, but the files stay as that left them.
+    pub async fn note_on_turns_after(&self, chat: &str, turn: u32) -> Result<Option<String>> {
+        let turns = self.list(chat).await?.into_iter();
+        let files = turns.filter(|it| it.turn > turn).flat_map(|it| it.files);
+        let paths = files.filter(|it| !it.undone).map(|it| it.path).collect();
+        let names = BTreeSet::from_iter(self.short_names(chat, paths)?);
+        Ok((!names.is_empty()).then(|| {
+            let names = listed(&Vec::from_iter(names));
+            format!("Another version of this chat changed {names}. That has not been undone.")
+        }))
+    }
+
+    fn short_names(&self, chat: &str, paths: Vec<String>) -> Result<Vec<String>> {
+        let places = self.workspaces.places(self.store.chat(chat)?.workspace)?;
+        Ok(paths.iter().map(|it| places.short(it.as_ref())).collect())
+    }
+
     /// The latest turn or call made from this workspace, or only its latest change to `file`.
-    ///
-    /// `keep` names what is to stay as it is. If it is empty, `choose` is shown the files that may be
-    /// the user's own, and names some of those. Also gives what undo does not cover in that turn.
-    pub async fn revert_latest(
+    pub async fn latest(
         &self,
         direction: Direction,
         workspace: &Path,
         file: Option<&Path>,
         keep: &[PathBuf],
-        choose: impl AsyncFnOnce(&[FileChange]) -> Result<Vec<String>, Error>,
-    ) -> Result<(UndoReport, Vec<String>), Error> {
-        let workspace = self.folders.workspace(workspace)?;
+    ) -> Result<LatestChange> {
+        let workspace = self.workspaces.checked(workspace)?;
         let file = file.map(|file| named(&workspace, file)).transpose()?;
         let keep = keep.iter().map(|kept| named(&workspace, kept));
-        let keep = keep.collect::<Result<Vec<_>, _>>()?;
+        let keep = keep.collect::<Result<Vec<_>>>()?;
         let place = file.as_ref().unwrap_or(&workspace).display();
         let nothing = Error::failed(match direction {
             Direction::Undo => format!(
@@ -98,7 +111,7 @@ impl Assistant {
             Direction::Redo => format!("Nothing was undone in {place}."),
         });
         let path = file.as_ref().map(|file| file.display().to_string());
-        let latest = self.history(move |undo| match (direction, file) {
+        let latest = self.toolbox.history(move |undo| match (direction, file) {
             (Direction::Undo, None) => undo.latest(&workspace),
             (Direction::Undo, Some(file)) => undo.latest_of(&workspace, &file),
             (Direction::Redo, None) => undo.latest_undone(&workspace),
@@ -107,7 +120,7 @@ impl Assistant {
         let (chat, turn) = latest.await?.ok_or(nothing)?;
         let (mut files, mut left_out) = (Vec::new(), Vec::new());
         if path.is_none() {
-            let mut turns = self.changes(chat.clone()).await?.into_iter();
+            let mut turns = self.list(&chat).await?.into_iter();
             if let Some(changes) = turns.find(|changes| changes.turn == turn) {
                 (files, left_out) = (changes.files, changes.left_out);
             }
@@ -121,70 +134,33 @@ impl Assistant {
             )));
         }
         files.retain(|file| file.may_be_yours && !file.undone);
-        let keep = match keep.is_empty() && !files.is_empty() && direction == Direction::Undo {
-            true => choose(&files).await?,
-            false => keep.iter().map(|kept| kept.display().to_string()).collect(),
-        };
-        let scope = path.map_or(UndoScope::Turn { turn }, |path| UndoScope::File {
-            turn,
-            path,
-        });
-        let keeps_nothing = keep.is_empty();
-        let report = self.revert(direction, chat, scope, keep).await?;
-        if report == UndoReport::default() && keeps_nothing {
-            return Err(Error::failed(
-                "This changed nothing, because another window or command line has just done the same.",
-            ));
-        }
-        Ok((report, left_out))
-    }
-
-    /// From here on the user may be working beside whatever the chat left running.
-    pub(crate) async fn end_turn_in_history(&self, chat: &str) {
-        let chat = chat.to_owned();
-        if let Err(error) = self.history(move |undo| undo.end_turn(&chat)).await {
-            tracing::warn!("{error}");
-        }
-    }
-
-    /// Off the async workers, as it reads and writes files of any size.
-    pub(crate) async fn history<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&Undo) -> Result<T, UndoError> + Send + 'static,
-    ) -> Result<T, Error> {
-        let undo = self.tools.undo.clone();
-        tokio::task::spawn_blocking(move || work(&undo))
-            .await
-            .map_err(Error::failed)?
-            .map_err(Error::failed)
+        Ok(LatestChange {
+            chat,
+            scope: match path {
+                None => UndoScope::Turn { turn },
+                Some(path) => UndoScope::File { turn, path },
+            },
+            keep: keep.iter().map(|kept| kept.display().to_string()).collect(),
+            uncertain: files,
+            left_out,
+        })
     }
 }
 
 /// A link is meant itself, not what it leads to.
-fn named(workspace: &Path, file: &Path) -> Result<PathBuf, Error> {
+fn named(workspace: &Path, file: &Path) -> Result<PathBuf> {
     let path = workspace.join(file);
     let resolved = match (path.parent(), path.file_name()) {
         (Some(folder), Some(name)) => resolve_links(folder).map(|folder| folder.join(name)),
         _ => resolve_links(&path),
     };
-    resolved.map_err(|error| unusable(&path, &error))
+    resolved.map_err(Error::unusable(&path))
 }
 
-fn note(direction: Direction, names: &[String]) -> String {
-    let verb = match direction {
-        Direction::Undo => "undid",
-        Direction::Redo => "brought back",
-    };
-    format!("The user {verb} the changes to {}.", listed(names))
-}
-
-pub(crate) fn listed(names: &[String]) -> String {
+fn listed(names: &[String]) -> String {
     const NAMED: usize = 10;
-    let (named, rest) = names.split_at(names.len().min(NAMED));
-    let rest = if rest.is_empty() {
-        String::new()
-    } else {
-        format!(" and {}", counted(rest.len(), "other"))
-    };
-    named.join(", ") + &rest
+    match names.split_at(names.len().min(NAMED)) {
+        (named, []) => named.join(", "),
+        (named, rest) => format!("{} and {}", named.join(", "), counted(rest.len(), "other")),
+    }
 }

@@ -1,15 +1,15 @@
 //! Where Deskhand keeps its own things.
 
 use std::{
-    env, fs, io,
+    env, fs,
     path::{Path, PathBuf},
 };
 
-use deskhand_tool::{Places, Protection, resolve_links};
+use deskhand_tool::resolve_links;
 use deskhand_tools_desktop::runtime_folder;
 use directories::BaseDirs;
 
-use crate::Error;
+use crate::{Error, Result, settings::SettingsFile};
 
 const SETTINGS: &str = "settings.toml";
 
@@ -19,12 +19,12 @@ pub struct Folders {
     pub config: PathBuf,
     pub data: PathBuf,
     /// The two above, and the usual ones when `DESKHAND_HOME` replaces them.
-    own: Vec<PathBuf>,
+    pub(crate) own: Vec<PathBuf>,
 }
 
 impl Folders {
     /// Creates them if need be, readable by the user alone.
-    pub fn find() -> Result<Self, Error> {
+    pub fn find() -> Result<Self> {
         let base = BaseDirs::new()
             .ok_or_else(|| Error::failed("Your home folder cannot be found. Set HOME."))?;
         let mut own = vec![
@@ -63,30 +63,12 @@ impl Folders {
         self.config.join(SETTINGS)
     }
 
-    pub(crate) fn places(&self, workspace: &Path) -> Result<Places, Error> {
-        Places::new(workspace, &self.home, &self.own).map_err(|error| unusable(workspace, &error))
-    }
-
-    /// `path` with its links resolved, if it can be a workspace.
-    pub(crate) fn workspace(&self, path: &Path) -> Result<PathBuf, Error> {
-        let places = self.places(path)?;
-        let problem = if !places.workspace.is_dir() {
-            "is not a folder"
-        } else if places.workspace.to_str().is_none() {
-            "has a name that is not valid Unicode"
-        } else if places.protection(&places.workspace) == Some(Protection::Own) {
-            "holds Deskhand's own data"
-        } else {
-            return Ok(places.workspace);
-        };
-        Err(Error::failed(format!(
-            "The workspace {} {problem}. Choose another.",
-            path.display()
-        )))
+    pub(crate) fn settings(&self) -> SettingsFile {
+        SettingsFile(self.settings_file())
     }
 }
 
-fn create_private(path: &Path) -> Result<PathBuf, Error> {
+fn create_private(path: &Path) -> Result<PathBuf> {
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
@@ -94,12 +76,5 @@ fn create_private(path: &Path) -> Result<PathBuf, Error> {
         .recursive(true)
         .create(path)
         .and_then(|()| resolve_links(path))
-        .map_err(|error| unusable(path, &error))
-}
-
-pub(crate) fn unusable(path: &Path, error: &io::Error) -> Error {
-    Error::failed(format!(
-        "{} cannot be used: {error}. Check the path and its permissions.",
-        path.display()
-    ))
+        .map_err(Error::unusable(path))
 }

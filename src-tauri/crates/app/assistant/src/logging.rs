@@ -7,7 +7,7 @@ use deskhand_redact::Context;
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::{filter::Targets, prelude::*};
 
-use crate::keys::KEYS;
+use crate::secrets::KEYS;
 
 /// Stderr, without secrets. It is given each line whole.
 struct Redacting;

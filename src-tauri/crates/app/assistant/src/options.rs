@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use deskhand_tool::{Pattern, Places, Rule};
 
-use crate::Error;
+use crate::{Error, Result};
 
 /// The options of both programs.
 #[derive(Debug, Clone, Default, clap::Args)]
@@ -66,14 +66,12 @@ pub struct RunOptions {
 }
 
 impl RunOptions {
-    pub(crate) fn rules(&self, places: &Places) -> Result<Vec<Rule>, Error> {
+    pub(crate) fn rules(&self, places: &Places) -> Result<Vec<Rule>> {
         let allowing = self.allow.iter().map(|text| (true, text));
         let denying = self.deny.iter().map(|text| (false, text));
         let rule = |(allow, text): (bool, &String)| {
-            Ok(Rule {
-                allow,
-                pattern: Pattern::parse_in(text, places)?,
-            })
+            let pattern = Pattern::parse_in(text, places).map_err(Error::usage)?;
+            Ok(Rule { allow, pattern })
         };
         allowing.chain(denying).map(rule).collect()
     }

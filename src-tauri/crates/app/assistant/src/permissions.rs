@@ -1,79 +1,101 @@
 //! Rules and presets. The `confirm_` functions are the page's way in: widening asks first.
 
-use deskhand_protocol::{Activity, ChatInfo, Preset, RuleInfo};
+use std::sync::Arc;
+
+use derive_new::new;
+use deskhand_protocol::{ChatInfo, Preset, RuleInfo};
+use deskhand_store::Store;
 use deskhand_tool::{Description, Pattern, Rule};
 
-use crate::{Assistant, Error};
+use crate::{Error, Result, chats::Chats, ui::Ui, workspaces::Workspaces};
 
-impl Assistant {
-    pub fn rules(&self) -> Result<Vec<RuleInfo>, Error> {
+#[derive(new)]
+pub(crate) struct Permissions {
+    store: Arc<Store>,
+    chats: Arc<Chats>,
+    workspaces: Arc<Workspaces>,
+    ui: Arc<Ui>,
+}
+
+impl Permissions {
+    pub fn rules(&self) -> Result<Vec<RuleInfo>> {
         Ok(self.store.rules()?)
     }
 
     /// Relative paths start at the workspace of new chats.
-    pub fn parse_rule(&self, allow: bool, text: &str) -> Result<Rule, Error> {
-        let places = self.folders.places(&self.default_workspace()?)?;
-        Ok(Rule {
-            allow,
-            pattern: Pattern::parse_in(text, &places)?,
-        })
+    fn parse(&self, allow: bool, text: &str) -> Result<Rule> {
+        let places = self.workspaces.places(self.workspaces.default()?)?;
+        let pattern = Pattern::parse_in(text, &places).map_err(Error::usage)?;
+        Ok(Rule { allow, pattern })
     }
 
     /// It holds always.
-    pub fn add_rule(&self, rule: Rule) -> Result<(), Error> {
+    pub fn add(&self, allow: bool, text: &str) -> Result<()> {
+        Ok(self.store.add_rules(&[self.parse(allow, text)?], None)?)
+    }
+
+    pub async fn confirm_add(&self, allow: bool, text: &str) -> Result<()> {
+        let rule = self.parse(allow, text)?;
+        if allow {
+            let description = Description::new("Add this rule for every chat")
+                .fact("Without asking", rule.words())
+                .fact("Rule", &rule.pattern);
+            let otherwise = "The rule was not added";
+            self.ui.require(description, otherwise).await?;
+        }
         Ok(self.store.add_rules(&[rule], None)?)
     }
 
-    pub fn revoke_rule(&self, id: i64) -> Result<(), Error> {
-        Ok(self.store.revoke_rule(id)?)
-    }
-
-    pub fn set_preset(&self, chat: &str, preset: Preset) -> Result<ChatInfo, Error> {
-        self.store.set_preset(chat, preset)?;
-        self.announce(chat)
-    }
-
-    pub fn activity(&self, before: Option<i64>, limit: u32) -> Result<Vec<Activity>, Error> {
-        Ok(self.store.activity(before, limit)?)
-    }
-
-    pub(crate) async fn confirm_rule(&self, allow: bool, text: &str) -> Result<(), Error> {
-        let rule = self.parse_rule(allow, text)?;
-        let description = Description::new("Add this rule for every chat")
-            .fact("Without asking", rule.words())
-            .fact("Rule", &rule.pattern);
-        if allow && !self.approver.confirm(description).await {
-            return Err(Error::failed(
-                "The rule was not added, because it was not confirmed in the dialog.",
-            ));
+    pub fn revoke(&self, id_or_rule: &str) -> Result<()> {
+        if let Ok(id) = id_or_rule.parse() {
+            return Ok(self.store.revoke_rule(id)?);
         }
-        self.add_rule(rule)
+        let text = self.parse(true, id_or_rule)?.pattern.to_string();
+        match self.revoke_where(|rule| rule.rule == text)? {
+            0 => Err(Error::failed(format!(
+                "There is no rule {text}. `deskhand rules` lists them."
+            ))),
+            _ => Ok(()),
+        }
     }
 
-    pub(crate) async fn confirm_revoking(&self, id: i64) -> Result<(), Error> {
-        if let Some(rule) = self
-            .rules()?
-            .into_iter()
-            .find(|rule| rule.id == id && !rule.allow)
-        {
+    /// What was allowed to an MCP server, or another of that name would inherit it.
+    pub fn forget_server(&self, name: &str) -> Result<()> {
+        let its = [format!("mcp({name})"), format!("mcp({name}/")];
+        self.revoke_where(|it| it.allow && its.iter().any(|start| it.rule.starts_with(start)))?;
+        Ok(())
+    }
+
+    /// Says how many.
+    fn revoke_where(&self, is_meant: impl Fn(&RuleInfo) -> bool) -> Result<usize> {
+        let mut rules = self.rules()?;
+        rules.retain(is_meant);
+        (rules.iter()).try_for_each(|rule| self.store.revoke_rule(rule.id))?;
+        Ok(rules.len())
+    }
+
+    pub async fn confirm_revoke(&self, id: i64) -> Result<()> {
+        let mut rules = self.rules()?.into_iter();
+        if let Some(rule) = rules.find(|rule| rule.id == id && !rule.allow) {
             let description = Description::new("Remove this restriction")
                 .fact("Restriction", rule.words)
                 .fact("Rule", rule.rule);
-            if !self.approver.confirm(description).await {
+            if !self.ui.confirm(description).await {
                 return Err(Error::failed(
                     "The rule was kept, because removing it was not confirmed in the dialog.",
                 ));
             }
         }
-        self.revoke_rule(id)
+        Ok(self.store.revoke_rule(id)?)
     }
 
-    pub(crate) async fn confirm_preset(
-        &self,
-        chat: &str,
-        preset: Preset,
-    ) -> Result<ChatInfo, Error> {
-        let shown = self.chat_info(chat)?;
+    pub fn set_preset(&self, chat: &str, preset: Preset) -> Result<ChatInfo> {
+        self.store.set_preset(chat, preset)?;
+        self.chats.announce(chat)
+    }
+
+    pub async fn confirm_preset(&self, chat: &str, preset: Preset) -> Result<ChatInfo> {
+        let shown = self.chats.info(chat)?;
         let description = match (shown.preset, preset) {
             (Preset::ReadOnly | Preset::Ask, Preset::TrustWorkspace) => Description::new(
                 "Trust this workspace in this chat",
@@ -94,11 +116,10 @@ impl Assistant {
                 ),
             _ => return self.set_preset(chat, preset),
         };
-        if self.approver.confirm(description).await
-            && self.chat_info(chat)?.workspace == shown.workspace
+        if self.ui.confirm(description).await && self.chats.info(chat)?.workspace == shown.workspace
         {
             return self.set_preset(chat, preset);
         }
-        self.chat_info(chat)
+        self.chats.info(chat)
     }
 }

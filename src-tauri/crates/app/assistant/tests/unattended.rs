@@ -6,7 +6,10 @@ use std::{env, fs, process, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use deskhand_assistant::{Alert, Alerts, Assistant, FrontEnd, Options, RunOptions};
-use deskhand_protocol::{Command, Lasting, RunStatus, Schedule, Update};
+use deskhand_protocol::{
+    Lasting, RunStatus, Schedule, Update,
+    request::{AnswerRun, DeleteSchedule, ListRuns, ListSchedules, SaveSchedule},
+};
 use deskhand_tool::{Answer, Approver, Question, ToolError};
 use tokio::sync::{mpsc, oneshot};
 
@@ -72,33 +75,28 @@ async fn a_scheduled_run_outwaits_its_dialog_and_asks_again_on_request() {
         cron: "* * * * * *".into(),
         ..Schedule::default()
     };
-    let id = assistant.save_schedule(None, &schedule, None).unwrap();
+    let save = SaveSchedule::new(None, schedule);
+    assistant.call(save).await.unwrap();
+    let id = assistant.call(ListSchedules {}).await.unwrap()[0].id;
+    let runs = async || assistant.call(ListRuns::new("job")).await.unwrap();
     assistant.start_in_the_background();
 
     let first = asked.recv().await.unwrap();
-    assistant.delete_schedule(id).unwrap();
+    assistant.call(DeleteSchedule { id }).await.unwrap();
     first
         .send(Answer::Unanswered("Nobody answered.".into()))
         .unwrap();
     let second = loop {
-        let run = assistant.runs("job").unwrap().remove(0);
+        let run = runs().await.remove(0);
         assert_eq!(run.status, RunStatus::Waiting);
-        assistant
-            .dispatch(Command::AnswerRun { chat: run.chat })
-            .await
-            .unwrap();
+        assistant.call(AnswerRun::new(run.chat)).await.unwrap();
         if let Ok(question) = tokio::time::timeout(Duration::from_millis(50), asked.recv()).await {
             break question.unwrap();
         }
     };
     assert!(!home.join("Deskhand/made").exists());
     second.send(Answer::Allow(Lasting::Once)).unwrap();
-    while !assistant
-        .runs("job")
-        .unwrap()
-        .iter()
-        .any(|run| run.status == RunStatus::Done)
-    {
+    while !runs().await.iter().any(|run| run.status == RunStatus::Done) {
         tokio::time::sleep(Duration::from_millis(20)).await;
     }
     assert!(home.join("Deskhand/made").is_dir());

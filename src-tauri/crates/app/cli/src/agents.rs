@@ -3,11 +3,17 @@
 use std::path::PathBuf;
 
 use clap::Subcommand;
-use deskhand_assistant::{Assistant, Error};
-use deskhand_protocol::{AgentStyle, Profile};
+use deskhand_assistant::{
+    Assistant, Result,
+    trusted::{ImportProfile, ProfileAsToml},
+};
+use deskhand_protocol::{
+    AgentStyle, Profile,
+    request::{DeleteProfile, ListProfiles},
+};
 use deskhand_tool::shortened;
 
-use crate::{Exit, output};
+use crate::output;
 
 #[derive(Subcommand)]
 pub enum Agents {
@@ -22,25 +28,18 @@ pub enum Agents {
     Delete { name: String },
 }
 
-pub fn perform(assistant: &Assistant, command: Option<Agents>, json: bool) -> Result<Exit, Error> {
+pub async fn perform(assistant: &Assistant, command: Option<Agents>, json: bool) -> Result<()> {
     match command.unwrap_or(Agents::List) {
         Agents::List => {
-            let profiles = assistant.profiles();
-            let all: Vec<Profile> = profiles.built_in.into_iter().chain(profiles.own).collect();
-            match json {
-                true => output::json(&all)?,
-                false => all.iter().for_each(|profile| output::line(&line(profile))),
-            }
-            profiles
-                .problems
-                .iter()
-                .for_each(|problem| output::note(problem));
+            let profiles = assistant.call(ListProfiles {}).await?;
+            output::list(&[profiles.built_in, profiles.own].concat(), json, "", line)?;
+            output::notes(&profiles.problems);
         }
-        Agents::Export { name } => output::line(&assistant.export_profile(&name)?),
-        Agents::Import { file } => output::line(&assistant.import_profile(&file)?),
-        Agents::Delete { name } => assistant.delete_profile(&name)?,
+        Agents::Export { name } => output::line(&assistant.call(ProfileAsToml { name }).await?),
+        Agents::Import { file } => output::line(&assistant.call(ImportProfile { file }).await?),
+        Agents::Delete { name } => drop(assistant.call(DeleteProfile { name }).await?),
     }
-    Ok(Exit::Done)
+    Ok(())
 }
 
 fn line(profile: &Profile) -> String {

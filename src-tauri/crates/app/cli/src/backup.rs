@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use deskhand_assistant::{Error, Folders};
+use deskhand_assistant::{Error, Folders, Result};
 use deskhand_tool::counted;
 
-use crate::{Exit, output};
+use crate::output;
 
-pub async fn back_up(file: &Path) -> Result<Exit, Error> {
+pub async fn back_up(file: &Path) -> Result<()> {
     if file.exists() {
         return Err(Error::Usage(format!(
             "{} is there already. Choose another name, or delete it first.",
@@ -20,14 +20,14 @@ pub async fn back_up(file: &Path) -> Result<Exit, Error> {
         counted(files, "file"),
         file.display()
     ));
-    Ok(Exit::Done)
+    Ok(())
 }
 
-pub fn restore(file: &Path) -> Result<Exit, Error> {
+pub fn restore(file: &Path) -> Result<()> {
     let kept = deskhand_assistant::restore(&Folders::find()?, file)?;
     output::note("Restored. Keys are in no backup, so enter any that this computer lacks.");
     for folder in kept {
         output::note(&format!("What it replaced is in {}.", folder.display()));
     }
-    Ok(Exit::Done)
+    Ok(())
 }

@@ -1,131 +1,66 @@
 //! The tools without a model: `deskhand tools`, `call` and `mcp`.
 
-use std::{pin::pin, sync::Arc};
-
-use deskhand_assistant::{Assistant, Caller, Error, asked_to_end};
-use deskhand_mcp::{Progress, Served};
-use deskhand_protocol::{Outcome, Status, ToolInfo};
+use deskhand_assistant::{
+    Assistant, Result, asked_to_end,
+    trusted::{CallTool, LocateBlob, ServeMcp},
+};
+use deskhand_protocol::{Status, ToolInfo, request::ListTools};
 use deskhand_tool::{CancellationToken, shortened};
 use serde_json::{Map, Value, json};
-use tokio::sync::OnceCell;
 
-use crate::{Exit, output, run};
+use crate::{Exit, input, output};
 
-pub fn list(assistant: &Assistant, json: bool) -> Result<Exit, Error> {
-    let tools = assistant.tools();
-    if json {
-        output::json(&tools)?;
-        return Ok(Exit::Done);
-    }
+pub async fn list(assistant: &Assistant, json: bool) -> Result<()> {
+    output::print(&assistant.call(ListTools {}).await?, json, |all| lines(all))
+}
+
+fn lines(tools: &[ToolInfo]) -> Vec<String> {
+    let mut lines = Vec::new();
     for group in tools.chunk_by(|a, b| a.group == b.group) {
-        output::line(&group[0].group);
+        lines.push(group[0].group.clone());
         for tool in group {
-            let first_sentence = tool
-                .description
-                .split_inclusive(". ")
-                .next()
-                .unwrap_or_default();
-            output::line(&format!(
-                "  {:<19} {}",
-                tool.name,
-                shortened(first_sentence, 100)
-            ));
+            let first_sentence = tool.description.split_inclusive(". ").next();
+            let about = shortened(first_sentence.unwrap_or_default(), 100);
+            lines.push(format!("  {:<19} {about}", tool.name));
             if let Some(why) = &tool.unavailable {
-                output::line(&format!("  {:<20}Unavailable: {why}", ""));
+                lines.push(format!("  {:<20}Unavailable: {why}", ""));
             }
         }
     }
-    Ok(Exit::Done)
+    lines
 }
 
-pub async fn call(
-    assistant: &Arc<Assistant>,
-    tool: &str,
-    arguments: &str,
-    json: bool,
-) -> Result<Exit, Error> {
-    let arguments = run::or_stdin(arguments)?;
+pub async fn call(assistant: &Assistant, tool: &str, arguments: &str, json: bool) -> Result<Exit> {
+    let (arguments, stop) = (input::or_stdin(arguments)?, CancellationToken::new());
     let well_formed = serde_json::from_str::<Map<String, Value>>(&arguments).is_ok();
-    let (caller, cancel) = (assistant.caller("deskhand call")?, CancellationToken::new());
-    let mut running = pin!(caller.call(tool, &arguments, cancel.clone()));
-    let outcome = tokio::select! {
-        outcome = &mut running => outcome?,
-        _ = asked_to_end() => {
-            cancel.cancel();
-            running.await?
-        }
-    };
+    let running = assistant.call(CallTool::new(tool, arguments, stop.clone()));
+    let outcome = input::interruptible(running, async { stop.cancel() }).await?;
+    let (mut images, mut notes) = (Vec::new(), Vec::new());
+    for image in &outcome.images {
+        let path = assistant.call(LocateBlob::new(&image.blob)).await?;
+        notes.extend(path.iter().map(|it| format!("Picture: {}", it.display())));
+        images.push(json!({ "path": path, "media_type": image.media_type, "width": image.width, "height": image.height }));
+    }
     if json {
-        let images = outcome.images.iter().map(|image| {
-            json!({ "path": assistant.blob_file(&image.blob), "media_type": image.media_type, "width": image.width, "height": image.height })
-        });
-        let images: Value = images.collect();
         output::json(
             &json!({ "ok": outcome.is_ok(), "text": outcome.text, "data": outcome.data, "images": images }),
         )?;
     } else {
         output::line(&outcome.text);
-        for file in outcome
-            .images
-            .iter()
-            .filter_map(|image| assistant.blob_file(&image.blob))
-        {
-            output::note(&format!("Picture: {}", file.display()));
-        }
+        output::notes(&notes);
     }
+    let is_among = |tools: Vec<ToolInfo>| tools.iter().any(|known| known.name == tool);
     Ok(match outcome.status {
         Status::Ok => Exit::Done,
         Status::Denied => Exit::Denied,
-        _ if !well_formed || assistant.tools().iter().all(|known| known.name != tool) => {
-            Exit::Usage
-        }
-        _ => Exit::Failed,
+        _ if well_formed && is_among(assistant.call(ListTools {}).await?) => Exit::Failed,
+        _ => Exit::Usage,
     })
 }
 
-pub async fn serve(assistant: &Arc<Assistant>) -> Result<Exit, Error> {
-    let served = McpCalls {
-        caller: OnceCell::new(),
-        assistant: assistant.clone(),
-    };
+pub async fn serve(assistant: &Assistant) -> Result<()> {
     tokio::select! {
-        served = deskhand_mcp::serve_stdio(served) => served.map_err(Error::Failed)?,
-        _ = asked_to_end() => {}
-    }
-    Ok(Exit::Done)
-}
-
-struct McpCalls {
-    assistant: Arc<Assistant>,
-    /// Made at the first call, when the client has said its name.
-    caller: OnceCell<Caller>,
-}
-
-impl Served for McpCalls {
-    async fn tools(&self) -> Result<Vec<ToolInfo>, String> {
-        let tools = self.assistant.served_tools().await;
-        tools.map_err(|error| error.to_string())
-    }
-
-    async fn call(
-        &self,
-        client: &str,
-        tool: &str,
-        arguments: &str,
-        progress: Progress,
-        cancel: CancellationToken,
-    ) -> Result<Outcome, String> {
-        let calling = async {
-            let caller = self
-                .caller
-                .get_or_try_init(async || self.assistant.client_caller(client))
-                .await?;
-            caller.call_telling(tool, arguments, progress, cancel).await
-        };
-        calling.await.map_err(|error| error.to_string())
-    }
-
-    fn blob(&self, blob: &str) -> Result<Vec<u8>, String> {
-        self.assistant.blob(blob).map_err(|error| error.to_string())
+        served = assistant.call(ServeMcp {}) => served,
+        _ = asked_to_end() => Ok(()),
     }
 }

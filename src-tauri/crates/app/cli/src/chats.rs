@@ -3,10 +3,17 @@
 use std::{fs, path::PathBuf};
 
 use clap::Subcommand;
-use deskhand_assistant::{Assistant, Error};
+use deskhand_assistant::{
+    Assistant, Result,
+    trusted::{ChatAsJson, GetChat, ImportChat, ListChats},
+};
+use deskhand_protocol::{
+    Chat,
+    request::{ChatAsMarkdown, DeleteChat, RenameChat, SearchChats},
+};
 use deskhand_tool::ToolError;
 
-use crate::{Exit, output, run::or_stdin, spending, transcript};
+use crate::{input::or_stdin, output, spending, transcript};
 
 #[derive(Subcommand)]
 pub enum Chats {
@@ -49,72 +56,47 @@ pub enum Chats {
     },
 }
 
-pub async fn perform(assistant: &Assistant, command: Chats) -> Result<Exit, Error> {
+pub async fn perform(assistant: &Assistant, command: Chats) -> Result<()> {
     match command {
-        Chats::List { json: true } => output::json(&assistant.chats()?)?,
-        Chats::List { json: false } => {
-            let chats = assistant.chats()?;
-            if chats.is_empty() {
-                output::note("There are no chats yet. Start one with `deskhand run PROMPT`.");
-            }
-            for chat in chats {
-                output::line(&format!(
-                    "{}  {}  {}",
-                    chat.id,
-                    output::local_time(chat.updated_at),
-                    chat.title
-                ));
-            }
+        Chats::List { json } => {
+            let none = "There are no chats yet. Start one with `deskhand run PROMPT`.";
+            output::list(&assistant.call(ListChats {}).await?, json, none, |chat| {
+                let time = output::local_time(chat.updated_at);
+                format!("{}  {time}  {}", chat.id, chat.title)
+            })?;
         }
-        Chats::Show { id, json: true } => output::json(&assistant.chat(&id)?)?,
-        Chats::Show { id, json: false } => {
-            let chat = assistant.chat(&id)?;
-            let info = chat.info;
-            output::line(&format!(
-                "{}\n{}, in {}",
-                info.title,
-                output::local_time(info.created_at),
-                info.workspace
-            ));
-            let mut nesting = transcript::Nesting::default();
-            chat.entries
-                .iter()
-                .filter_map(|entry| nesting.replayed(entry))
-                .for_each(|text| output::line(&text));
-            if let Some(spent) = spending::total(&chat.entries) {
-                output::line(&format!("\nIn all: {spent}."));
-            }
+        Chats::Show { id, json } => {
+            output::print(&assistant.call(GetChat::new(id)).await?, json, replay)?;
         }
         Chats::Search { words, json } => {
-            let hits = assistant.search_chats(&words.join(" "))?;
-            if json {
-                output::json(&hits)?;
-            } else if hits.is_empty() {
-                output::note("No chat has all of these words.");
-            }
-            for hit in hits.iter().filter(|_| !json) {
-                output::line(&format!("{}  {}", hit.info.id, hit.info.title));
-                if hit.turn.is_some() {
-                    output::line(&format!("  {}", hit.excerpt.concat()));
-                }
-            }
+            let hits = assistant.call(SearchChats::new(words.join(" "))).await?;
+            output::list(&hits, json, "No chat has all of these words.", |hit| {
+                let excerpt = hit.turn.map(|_| format!("\n  {}", hit.excerpt.concat()));
+                format!("{}  {}", hit.info.id, hit.info.title) + &excerpt.unwrap_or_default()
+            })?;
         }
-        Chats::Rename { id, title } => drop(assistant.rename_chat(&id, &title)?),
-        Chats::Export {
-            id,
-            markdown: false,
-        } => output::line(&assistant.export_chat(&id)?),
-        Chats::Export { id, markdown: true } => {
-            output::line(assistant.chat_as_markdown(&id)?.trim_end())
-        }
+        Chats::Rename { id, title } => drop(assistant.call(RenameChat::new(id, title)).await?),
+        Chats::Export { id, markdown } => match markdown {
+            true => output::line(assistant.call(ChatAsMarkdown::new(id)).await?.trim_end()),
+            false => output::line(&assistant.call(ChatAsJson::new(id)).await?),
+        },
         Chats::Import { file } => {
-            let bytes = match file.to_str() {
+            let json = match file.to_str() {
                 Some("-") => or_stdin("-")?.into_bytes(),
                 _ => fs::read(&file).map_err(|error| ToolError::io("read", &file, &error))?,
             };
-            output::line(&assistant.import_chat(&bytes).await?.id);
+            output::line(&assistant.call(ImportChat { json }).await?.id);
         }
-        Chats::Delete { id } => assistant.delete_chat(&id).await?,
+        Chats::Delete { id } => assistant.call(DeleteChat::new(id)).await?,
     }
-    Ok(Exit::Done)
+    Ok(())
+}
+
+fn replay(Chat { info, entries }: &Chat) -> Vec<String> {
+    let time = output::local_time(info.created_at);
+    let mut lines = vec![format!("{}\n{time}, in {}", info.title, info.workspace)];
+    let mut nesting = transcript::Nesting::default();
+    lines.extend(entries.iter().filter_map(|entry| nesting.replayed(entry)));
+    lines.extend(spending::total(entries).map(|spent| format!("\nIn all: {spent}.")));
+    lines
 }

@@ -1,10 +1,11 @@
 //! `deskhand databases`.
 
 use clap::Subcommand;
-use deskhand_assistant::{Assistant, Error};
+use deskhand_assistant::{Assistant, Error, Result, trusted::AddDatabase};
+use deskhand_protocol::request::{ListDatabases, RemoveDatabase};
 use deskhand_tool::visible;
 
-use crate::{Exit, output, secrets::unseen};
+use crate::{output, secrets::unseen};
 
 #[derive(Subcommand)]
 pub enum Databases {
@@ -23,11 +24,7 @@ pub enum Databases {
     Remove { name: String },
 }
 
-pub async fn perform(
-    assistant: &Assistant,
-    command: Option<Databases>,
-    json: bool,
-) -> Result<Exit, Error> {
+pub async fn perform(assistant: &Assistant, command: Option<Databases>, json: bool) -> Result<()> {
     match command.unwrap_or(Databases::List) {
         Databases::List => {}
         Databases::Add {
@@ -35,31 +32,22 @@ pub async fn perform(
             url,
             password,
         } => {
-            let password = if password {
-                Some(read_password().await?)
-            } else {
-                None
+            let secret = match password {
+                true => Some(read_password().await?),
+                false => None,
             };
-            assistant.add_database(&name, &url, password).await?;
+            assistant.call(AddDatabase::new(name, url, secret)).await?;
         }
-        Databases::Remove { name } => assistant.remove_database(&name).await?,
+        Databases::Remove { name } => drop(assistant.call(RemoveDatabase { name }).await?),
     }
-    let all = assistant.databases()?;
-    if json {
-        output::json(&all)?;
-    } else if all.is_empty() {
-        output::note("There are no connections. Add one with `deskhand databases add NAME URL`.");
-    }
-    for it in all.iter().filter(|_| !json) {
-        output::line(&visible(&format!(
-            "{}\t{}\tpassword: {}",
-            it.name, it.server, it.password
-        )));
-    }
-    Ok(Exit::Done)
+    let none = "There are no connections. Add one with `deskhand databases add NAME URL`.";
+    output::list(&assistant.call(ListDatabases {}).await?, json, none, |it| {
+        let (name, server, password) = (&it.name, &it.server, &it.password);
+        visible(&format!("{name}\t{server}\tpassword: {password}"))
+    })
 }
 
-async fn read_password() -> Result<String, Error> {
+async fn read_password() -> Result<String> {
     match unseen("The password: ").await? {
         password if password.is_empty() => Err(Error::Usage(
             "The password is empty, so nothing was saved.".into(),

@@ -1,36 +1,21 @@
 //! `deskhand doctor`.
 
-use std::{pin::pin, sync::Arc};
-
-use deskhand_assistant::{Assistant, Error, asked_to_end};
+use deskhand_assistant::{Assistant, Result, trusted::RunDoctor};
 use deskhand_protocol::{Check, Verdict};
 use deskhand_tool::CancellationToken;
 
-use crate::{Exit, output};
+use crate::{Exit, input, output};
 
-pub async fn doctor(assistant: &Arc<Assistant>, json: bool) -> Result<Exit, Error> {
+pub async fn doctor(assistant: &Assistant, json: bool) -> Result<Exit> {
     let stop = CancellationToken::new();
-    let mut examining = pin!(assistant.doctor(&stop, |check| {
-        if !json {
-            print(check);
-        }
-    }));
-    let checks = tokio::select! {
-        checks = &mut examining => checks?,
-        _ = asked_to_end() => {
-            stop.cancel();
-            examining.await?
-        }
-    };
+    let show = if json { |_: &Check| () } else { print };
+    let examining = assistant.call(RunDoctor::new(stop.clone(), show));
+    let checks = input::interruptible(examining, async { stop.cancel() }).await?;
     if json {
         output::json(&checks)?;
     }
     let failed = checks.iter().any(|check| check.verdict == Verdict::Failed);
-    Ok(if failed || stop.is_cancelled() {
-        Exit::Failed
-    } else {
-        Exit::Done
-    })
+    Ok(Exit::done_if(!failed && !stop.is_cancelled()))
 }
 
 fn print(check: &Check) {

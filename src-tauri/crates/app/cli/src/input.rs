@@ -1,12 +1,13 @@
 //! Lines of stdin. One is an answer while a question is open, and otherwise a message.
 
 use std::{
-    io,
+    io::{self, Read},
+    pin::pin,
     sync::{Mutex, MutexGuard, OnceLock},
     thread,
 };
 
-use deskhand_assistant::asked_to_end;
+use deskhand_assistant::{Error, Result, asked_to_end};
 use deskhand_tool::lock;
 use tokio::sync::{self, mpsc, oneshot};
 
@@ -65,4 +66,26 @@ pub async fn unseen_line() -> Option<String> {
     console::set_echo(true);
     output::note("");
     line
+}
+
+/// The argument, or all of stdin if it is `-`.
+pub fn or_stdin(argument: &str) -> Result<String> {
+    if argument != "-" {
+        return Ok(argument.to_owned());
+    }
+    let mut text = String::new();
+    io::stdin()
+        .read_to_string(&mut text)
+        .map_err(|error| Error::Usage(format!("stdin cannot be read as UTF-8 text: {error}")))?;
+    Ok(text.trim_start_matches('\u{FEFF}').to_owned())
+}
+
+/// At Ctrl+C it does `stop`, and then waits for the work to end.
+pub async fn interruptible<T>(work: impl Future<Output = T>, stop: impl Future) -> T {
+    let mut work = pin!(work);
+    tokio::select! {
+        done = &mut work => return done,
+        _ = asked_to_end() => stop.await,
+    };
+    work.await
 }

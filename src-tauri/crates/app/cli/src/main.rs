@@ -26,7 +26,7 @@ mod undo;
 
 use std::{process::ExitCode, sync::Arc};
 
-use deskhand_assistant::{Assistant, Error};
+use deskhand_assistant::{Assistant, Error, Result};
 
 use args::{Args, Command};
 use terminal::Terminal;
@@ -38,6 +38,12 @@ enum Exit {
     Failed = 1,
     Usage = 2,
     Denied = 3,
+}
+
+impl Exit {
+    fn done_if(is_done: bool) -> Self {
+        if is_done { Self::Done } else { Self::Failed }
+    }
 }
 
 fn main() -> ExitCode {
@@ -62,12 +68,13 @@ fn main() -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
-async fn perform(args: Args) -> Result<Exit, Error> {
+async fn perform(args: Args) -> Result<Exit> {
+    let done = |result: Result<()>| result.map(|()| Exit::Done);
     match &args.command {
-        Command::Backup { file } => return backup::back_up(file).await,
-        Command::Restore { file } => return backup::restore(file),
-        Command::Completions { shell } => return manual::print_completions(*shell),
-        Command::Manual { folder } => return manual::write(folder),
+        Command::Backup { file } => return done(backup::back_up(file).await),
+        Command::Restore { file } => return done(backup::restore(file)),
+        Command::Completions { shell } => return done(manual::print_completions(*shell)),
+        Command::Manual { folder } => return done(manual::write(folder)),
         _ => {}
     }
     let terminal = Arc::new(Terminal::new(&args.command));
@@ -75,7 +82,8 @@ async fn perform(args: Args) -> Result<Exit, Error> {
     let given_workspace = options.workspace.clone();
     let here = options.workspace.get_or_insert_with(|| ".".into()).clone();
     deskhand_assistant::move_server_keys(&deskhand_assistant::Folders::find()?).await;
-    let assistant = Assistant::open(options, run_options, terminal.clone())?;
+    let has_servers = !options.mcp.is_empty();
+    let app = &Assistant::open(options, run_options, terminal.clone())?;
     let uses_tools = matches!(
         args.command,
         Command::Run(_)
@@ -87,42 +95,42 @@ async fn perform(args: Args) -> Result<Exit, Error> {
                 ..
             }
     );
-    if uses_tools {
-        servers::start_given(&assistant).await?;
+    if uses_tools && has_servers {
+        servers::start_given(app).await?;
     }
     let result = match args.command {
-        Command::Run(run) => run::run(&assistant, &terminal, *run, given_workspace).await,
-        Command::Tools { json } => call::list(&assistant, json),
+        Command::Run(run) => run::run(app, &terminal, *run, given_workspace).await,
+        Command::Tools { json } => done(call::list(app, json).await),
         Command::Call {
             tool,
             arguments,
             json,
-        } => call::call(&assistant, &tool, &arguments, json).await,
-        Command::Mcp { .. } => call::serve(&assistant).await,
+        } => call::call(app, &tool, &arguments, json).await,
+        Command::Mcp { .. } => done(call::serve(app).await),
         Command::Routine { command, json } => {
-            routines::perform(&assistant, &terminal, command, &here, json).await
+            routines::perform(app, &terminal, command, &here, json).await
         }
-        Command::Chats(command) => chats::perform(&assistant, command).await,
+        Command::Chats(command) => done(chats::perform(app, command).await),
         Command::Backup { .. }
         | Command::Restore { .. }
         | Command::Completions { .. }
         | Command::Manual { .. } => Ok(Exit::Done),
-        Command::Servers { command, json } => servers::perform(&assistant, command, json).await,
-        Command::Agents { command, json } => agents::perform(&assistant, command, json),
-        Command::Memory { command, json } => memory::perform(&assistant, command, json),
-        Command::Secrets(command) => secrets::perform(command).await,
-        Command::Rules { command, json } => permissions::rules(&assistant, command, json),
-        Command::Databases { command, json } => databases::perform(&assistant, command, json).await,
-        Command::Models { command, json } => models::perform(&assistant, command, json).await,
-        Command::Doctor { json } => doctor::doctor(&assistant, json).await,
-        Command::Activity { limit, json } => permissions::activity(&assistant, limit, json),
+        Command::Servers { command, json } => servers::perform(app, command, json).await,
+        Command::Agents { command, json } => done(agents::perform(app, command, json).await),
+        Command::Memory { command, json } => done(memory::perform(app, command, json).await),
+        Command::Secrets(command) => done(secrets::perform(app, command).await),
+        Command::Rules { command, json } => done(permissions::rules(app, command, json).await),
+        Command::Databases { command, json } => done(databases::perform(app, command, json).await),
+        Command::Models { command, json } => done(models::perform(app, command, json).await),
+        Command::Doctor { json } => doctor::doctor(app, json).await,
+        Command::Activity { limit, json } => done(permissions::activity(app, limit, json).await),
         Command::Undo {
             path,
             keep,
             redo,
             json,
-        } => undo::undo(&assistant, &here, path.as_deref(), &keep, redo, json).await,
+        } => undo::undo(app, &here, path, keep, redo, json).await,
     };
-    assistant.shut_down().await;
+    app.shut_down().await;
     output::all_written().and(result)
 }

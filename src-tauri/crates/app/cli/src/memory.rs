@@ -1,9 +1,10 @@
 //! `deskhand memory`.
 
 use clap::Subcommand;
-use deskhand_assistant::{Assistant, Error};
+use deskhand_assistant::{Assistant, Result};
+use deskhand_protocol::request::{ForgetFact, SaveFact, SearchMemory};
 
-use crate::{Exit, output};
+use crate::output;
 
 #[derive(Subcommand)]
 pub enum Memory {
@@ -23,31 +24,20 @@ pub enum Memory {
     Forget { id: i64 },
 }
 
-pub fn perform(assistant: &Assistant, command: Option<Memory>, json: bool) -> Result<Exit, Error> {
-    match command.unwrap_or(Memory::List) {
-        Memory::List => show(assistant, "", json),
-        Memory::Search { words } => show(assistant, &words.join(" "), json),
-        Memory::Add { text } => assistant.save_fact(None, &text),
-        Memory::Edit { id, text } => assistant.save_fact(Some(id), &text),
-        Memory::Forget { id } => assistant.forget_fact(id),
-    }
-    .map(|()| Exit::Done)
-}
-
-fn show(assistant: &Assistant, query: &str, json: bool) -> Result<(), Error> {
-    let facts = assistant.search_memory(query)?;
-    if json {
-        return output::json(&facts);
-    }
-    if facts.is_empty() {
-        output::note(if query.is_empty() {
-            "Nothing is remembered yet."
-        } else {
-            "No memory matches."
-        });
-    }
-    for fact in facts {
-        output::line(&format!("{:>4}  {}", fact.id, fact.text));
-    }
-    Ok(())
+pub async fn perform(assistant: &Assistant, command: Option<Memory>, json: bool) -> Result<()> {
+    let query = match command.unwrap_or(Memory::List) {
+        Memory::List => String::new(),
+        Memory::Search { words } => words.join(" "),
+        Memory::Add { text } => return assistant.call(SaveFact::new(None, text)).await,
+        Memory::Edit { id, text } => return assistant.call(SaveFact::new(id, text)).await,
+        Memory::Forget { id } => return assistant.call(ForgetFact { id }).await,
+    };
+    let none = match query.is_empty() {
+        true => "Nothing is remembered yet.",
+        false => "No memory matches.",
+    };
+    let facts = assistant.call(SearchMemory { query }).await?;
+    output::list(&facts, json, none, |it| {
+        format!("{:>4}  {}", it.id, it.text)
+    })
 }

@@ -3,13 +3,16 @@
 use std::time::Duration;
 
 use clap::Subcommand;
-use deskhand_assistant::{Assistant, Error, asked_to_end};
-use deskhand_protocol::{LocalModel, LocalModels, ModelFile};
+use deskhand_assistant::{
+    Assistant, Error, Result, asked_to_end,
+    trusted::{DownloadModel, HasSavedModel, RemoveModel, UseLocalModel},
+};
+use deskhand_protocol::{LocalModel, LocalModels, ModelFile, request::ListLocalModels};
 use deskhand_tool::{size, visible};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
-use crate::{Exit, output};
+use crate::output;
 
 #[derive(Subcommand)]
 pub enum Models {
@@ -26,49 +29,36 @@ pub enum Models {
     Remove { name: String },
 }
 
-pub async fn perform(
-    assistant: &Assistant,
-    command: Option<Models>,
-    json: bool,
-) -> Result<Exit, Error> {
+pub async fn perform(assistant: &Assistant, command: Option<Models>, json: bool) -> Result<()> {
     let (text, data) = match command.unwrap_or(Models::List) {
         Models::List => {
-            let all = assistant.local_models();
+            let all = assistant.call(ListLocalModels {}).await?;
             (listing(&all), serde_json::to_value(all)?)
         }
         Models::Download { name } => {
             let name = download(assistant, name).await?;
-            let text = if assistant.has_a_model()? {
+            let text = if assistant.call(HasSavedModel {}).await? {
                 format!(
                     "Downloaded {name}. Use it with -m local/{name}, or `deskhand models use {name}`."
                 )
             } else {
-                assistant.use_local_model(&name)?;
+                assistant.call(UseLocalModel::new(&name)).await?;
                 format!("Downloaded {name}. Deskhand now uses it.")
             };
             (text, json!({ "name": name }))
         }
         Models::Use { name } => {
-            assistant.use_local_model(&name)?;
-            (
-                format!("Deskhand now uses {name}."),
-                json!({ "name": name }),
-            )
+            assistant.call(UseLocalModel::new(&name)).await?;
+            let text = format!("Deskhand now uses {name}.");
+            (text, json!({ "name": name }))
         }
         Models::Remove { name } => {
-            let freed = assistant.remove_model(&name)?;
-            (
-                format!("Removed {name}, which frees {}.", size(freed)),
-                json!({ "freed": freed }),
-            )
+            let freed = assistant.call(RemoveModel::new(&name)).await?;
+            let text = format!("Removed {name}, which frees {}.", size(freed));
+            (text, json!({ "freed": freed }))
         }
     };
-    if json {
-        output::json(&data)?;
-    } else {
-        output::line(&text);
-    }
-    Ok(Exit::Done)
+    output::print(&data, json, |_| vec![text.clone()])
 }
 
 fn listing(all: &LocalModels) -> String {
@@ -107,24 +97,17 @@ fn entry(model: &LocalModel) -> String {
     )
 }
 
-async fn download(assistant: &Assistant, name: Option<String>) -> Result<String, Error> {
-    let recommended = || {
-        assistant
-            .local_models()
-            .models
-            .into_iter()
-            .find(|model| model.recommended)
-    };
-    let name = name
-        .or_else(|| Some(recommended()?.name))
-        .unwrap_or_default();
+async fn download(assistant: &Assistant, name: Option<String>) -> Result<String> {
+    let mut all = assistant.call(ListLocalModels {}).await?.models.into_iter();
+    let recommended = all.find(|model| model.recommended).map(|model| model.name);
+    let name = name.or(recommended).unwrap_or_default();
     let style = ProgressStyle::with_template(
         "{wide_bar} {bytes} of {total_bytes}, {bytes_per_sec}, {eta} left",
     );
-    let bar = ProgressBar::no_length().with_style(style.map_err(Error::failed)?);
+    let bar = ProgressBar::no_length().with_style(style?);
     let downloaded = tokio::select! {
-        downloaded = assistant.download_model(&name) => downloaded,
-        () = show_progress(assistant, &bar) => Ok(None),
+        downloaded = assistant.call(DownloadModel { name }) => downloaded,
+        failed = show_progress(assistant, &bar) => failed.map(|()| None),
         _ = asked_to_end() => Ok(None),
     };
     bar.finish_and_clear();
@@ -132,17 +115,14 @@ async fn download(assistant: &Assistant, name: Option<String>) -> Result<String,
         .ok_or_else(|| Error::failed("Stopped. What arrived is kept; download again to go on."))
 }
 
-/// A bar at a terminal, and otherwise a line for every tenth. It never returns.
-async fn show_progress(assistant: &Assistant, bar: &ProgressBar) {
+/// A bar at a terminal, and otherwise a line for every tenth. It returns only if it fails.
+async fn show_progress(assistant: &Assistant, bar: &ProgressBar) -> Result<()> {
     let mut said = String::new();
     loop {
         tokio::time::sleep(Duration::from_millis(200)).await;
-        for LocalModel {
-            name, bytes, file, ..
-        } in assistant.local_models().models
-        {
-            let bytes = bytes.unwrap_or_default();
-            let line = match file {
+        for model in assistant.call(ListLocalModels {}).await?.models {
+            let (name, bytes) = (model.name, model.bytes.unwrap_or_default());
+            let line = match model.file {
                 ModelFile::Downloading { done, .. } if bar.is_hidden() => {
                     format!(
                         "Downloading {name}: {}% of {}",

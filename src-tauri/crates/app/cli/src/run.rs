@@ -1,32 +1,43 @@
 //! `deskhand run`.
 
 use std::{
-    io::{self, IsTerminal, Read},
+    io::{self, IsTerminal},
     path::PathBuf,
     pin::pin,
-    sync::Arc,
 };
 
-use deskhand_assistant::{Assistant, Error, Signal, asked_to_end};
-use deskhand_protocol::Ending;
+use deskhand_assistant::{
+    Assistant, Result, Signal, asked_to_end,
+    trusted::{CreateChat, GetChat, SetAgent, SetPreset, SetWorkspace, StartTurn, Steer},
+};
+use deskhand_protocol::{
+    Ending,
+    request::{DeleteChat, Pause, Proceed, Stop},
+};
 
 use crate::{Exit, args::Run, input, output, spending, terminal::Terminal};
 
 pub async fn run(
-    assistant: &Arc<Assistant>,
+    assistant: &Assistant,
     terminal: &Terminal,
     args: Run,
     workspace: Option<PathBuf>,
-) -> Result<Exit, Error> {
-    let message = args.prompt.as_deref().map(or_stdin).transpose()?;
+) -> Result<Exit> {
+    let message = args.prompt.as_deref().map(input::or_stdin).transpose()?;
     let chat = match (&args.chat, workspace) {
-        (Some(chat), Some(workspace)) => assistant.set_workspace(chat, &workspace)?.id,
+        (Some(chat), Some(folder)) => assistant.call(SetWorkspace::new(chat, folder)).await?.id,
         (Some(chat), None) => chat.clone(),
-        (None, _) => assistant.create_chat()?.id,
+        (None, _) => assistant.call(CreateChat {}).await?.id,
     };
     let result = converse(assistant, terminal, &chat, &args, message).await;
-    if args.chat.is_none() && assistant.chat(&chat)?.entries.is_empty() {
-        assistant.delete_chat(&chat).await?;
+    if args.chat.is_none()
+        && assistant
+            .call(GetChat::new(&chat))
+            .await?
+            .entries
+            .is_empty()
+    {
+        assistant.call(DeleteChat::new(&chat)).await?;
     }
     let ending = result?;
     if ending == Ending::Done {
@@ -37,17 +48,17 @@ pub async fn run(
 }
 
 async fn converse(
-    assistant: &Arc<Assistant>,
+    assistant: &Assistant,
     terminal: &Terminal,
     chat: &str,
     args: &Run,
     message: Option<String>,
-) -> Result<Ending, Error> {
+) -> Result<Ending> {
     if let Some(agent) = &args.agent {
-        assistant.set_agent(chat, agent)?;
+        assistant.call(SetAgent::new(chat, agent)).await?;
     }
     if let Some(preset) = args.preset {
-        assistant.set_preset(chat, preset.into())?;
+        assistant.call(SetPreset::new(chat, preset)).await?;
     }
     terminal.follow(chat);
     let mut talk = Talk {
@@ -72,7 +83,7 @@ async fn converse(
 }
 
 struct Talk<'a> {
-    assistant: &'a Arc<Assistant>,
+    assistant: &'a Assistant,
     chat: &'a str,
     go_on: bool,
     /// Typed as the turn was ending, so it begins the next.
@@ -80,47 +91,46 @@ struct Talk<'a> {
 }
 
 impl Talk<'_> {
-    async fn turn(&mut self, message: Option<String>) -> Result<Ending, Error> {
-        let mut running = self.assistant.start_turn(self.chat, message).await?;
+    async fn turn(&mut self, message: Option<String>) -> Result<Ending> {
+        let (assistant, chat) = (self.assistant, self.chat);
+        let mut running = assistant.call(StartTurn::new(chat, message)).await?;
         // The lines of a pipe are all there at once, and each is meant as a turn of its own.
         let mut listening = self.go_on && io::stdin().is_terminal();
         let mut signal = pin!(asked_to_end());
         let ended = loop {
             tokio::select! {
                 ended = &mut running => break ended,
-                line = input::message(), if listening => listening = self.heed(line).await,
+                line = input::message(), if listening => listening = self.heed(line).await?,
                 signal = &mut signal => {
                     self.go_on &= signal == Signal::Interrupt;
-                    self.assistant.stop(self.chat);
+                    assistant.call(Stop::new(chat)).await?;
                     break running.await;
                 }
             }
         };
-        let ending = ended.map_err(Error::failed)??;
-        if let Some(spent) = spending::of_latest_turn(&self.assistant.chat(self.chat)?.entries) {
+        let ending = ended??;
+        let entries = assistant.call(GetChat::new(chat)).await?.entries;
+        if let Some(spent) = spending::of_latest_turn(&entries) {
             output::note(&spent);
         }
         Ok(ending)
     }
 
     /// A line typed during a turn. Says whether to read another.
-    async fn heed(&mut self, line: Option<String>) -> bool {
-        let control = self.assistant.control(self.chat).unwrap_or_default();
-        let Some(line) = line else {
-            control.resume();
-            return false;
-        };
-        match line.trim() {
+    async fn heed(&mut self, line: Option<String>) -> Result<bool> {
+        let (assistant, chat) = (self.assistant, self.chat);
+        let text = line.as_deref().unwrap_or("/go");
+        match text.trim() {
             "" => {}
             "/pause" => {
-                control.pause();
+                assistant.call(Pause::new(chat)).await?;
                 output::note("Pausing.");
             }
-            "/step" => control.step(),
-            "/go" => control.resume(),
-            _ => self.too_late = self.assistant.steer(self.chat, line).await,
+            "/step" => assistant.call(Proceed::new(chat, true)).await?,
+            "/go" => assistant.call(Proceed::new(chat, false)).await?,
+            _ => self.too_late = assistant.call(Steer::new(chat, text)).await?,
         }
-        self.too_late.is_none()
+        Ok(line.is_some() && self.too_late.is_none())
     }
 }
 
@@ -135,16 +145,4 @@ async fn next_message() -> Option<String> {
             return Some(text);
         }
     }
-}
-
-/// The argument, or all of stdin if it is `-`.
-pub fn or_stdin(argument: &str) -> Result<String, Error> {
-    if argument != "-" {
-        return Ok(argument.to_owned());
-    }
-    let mut text = String::new();
-    io::stdin()
-        .read_to_string(&mut text)
-        .map_err(|error| Error::Usage(format!("stdin cannot be read as UTF-8 text: {error}")))?;
-    Ok(text.trim_start_matches('\u{FEFF}').to_owned())
 }

@@ -3,9 +3,10 @@
 use std::io::{self, IsTerminal};
 
 use clap::Subcommand;
-use deskhand_assistant::{Error, forget_secret, save_secret};
+use deskhand_assistant::{Assistant, Result};
+use deskhand_protocol::request::{ForgetSecret, SaveSecret};
 
-use crate::{Exit, input, output, run::or_stdin};
+use crate::{input, output};
 
 #[derive(Subcommand)]
 pub enum Secrets {
@@ -15,25 +16,24 @@ pub enum Secrets {
     Forget { name: String },
 }
 
-pub async fn perform(command: Secrets) -> Result<Exit, Error> {
+pub async fn perform(assistant: &Assistant, command: Secrets) -> Result<()> {
     match command {
-        Secrets::Forget { name } => forget_secret(&name).await?,
+        Secrets::Forget { name } => assistant.call(ForgetSecret { name }).await,
         Secrets::Set { name } => {
             let secret = unseen(&format!("The secret {name}: ")).await?;
-            save_secret(&name, secret).await?;
+            assistant.call(SaveSecret { name, secret }).await
         }
     }
-    Ok(Exit::Done)
 }
 
 /// Typed without being shown, or piped in.
-pub async fn unseen(prompt: &str) -> Result<String, Error> {
+pub async fn unseen(prompt: &str) -> Result<String> {
     let secret = match io::stdin().is_terminal() {
         true => {
             output::aside(prompt);
             input::unseen_line().await.unwrap_or_default()
         }
-        false => or_stdin("-")?,
+        false => input::or_stdin("-")?,
     };
     Ok(secret.trim_end_matches(['\r', '\n']).to_owned())
 }

@@ -3,12 +3,18 @@
 use std::path::Path;
 
 use clap::Subcommand;
-use deskhand_assistant::{Assistant, Error, asked_to_end};
+use deskhand_assistant::{
+    Assistant, Error, Result, asked_to_end,
+    trusted::{AddPreset, AddServers, AwaitServer, ImportServers, ListServers, StartGivenServers},
+};
 use deskhand_config::read_text;
-use deskhand_protocol::{ServerInfo, ServerState};
+use deskhand_protocol::{
+    ServerInfo, ServerPreset, ServerState,
+    request::{ChooseServerTools, RemoveServer, RestartServer, SwitchServer},
+};
 use deskhand_tool::{counted, shortened};
 
-use crate::{Exit, output, run::or_stdin};
+use crate::{Exit, input::or_stdin, output};
 
 #[derive(Subcommand)]
 pub enum Servers {
@@ -39,106 +45,88 @@ pub enum Servers {
 }
 
 /// One that fails is reported, and the run goes on without it.
-pub async fn start_given(assistant: &Assistant) -> Result<(), Error> {
-    if !assistant.servers().given_groups().is_empty() {
-        let problems = unless_interrupted(assistant.servers().start_given()).await?;
-        problems.iter().for_each(|problem| output::note(problem));
-    }
+pub async fn start_given(assistant: &Assistant) -> Result<()> {
+    output::notes(&unless_interrupted(assistant.call(StartGivenServers {})).await??);
     Ok(())
 }
 
-async fn unless_interrupted<T>(work: impl Future<Output = T>) -> Result<T, Error> {
+async fn unless_interrupted<T>(work: impl Future<Output = T>) -> Result<T> {
     tokio::select! {
         done = work => Ok(done),
         _ = asked_to_end() => Err(Error::failed("Stopped.")),
     }
 }
 
-pub async fn perform(
-    assistant: &Assistant,
-    command: Option<Servers>,
-    json: bool,
-) -> Result<Exit, Error> {
-    let servers = assistant.servers();
+pub async fn perform(assistant: &Assistant, command: Option<Servers>, json: bool) -> Result<Exit> {
     let starting = match command.unwrap_or(Servers::List) {
-        Servers::List => return list(assistant, json),
-        Servers::Presets => return presets(assistant, json),
-        Servers::Add { what }
-            if servers
-                .list()
-                .presets
-                .iter()
-                .any(|preset| preset.id == what) =>
-        {
-            servers.add_preset(&what, None).await
+        Servers::List => return list(assistant, json).await,
+        Servers::Presets => {
+            let presets = assistant.call(ListServers {}).await?.presets;
+            return output::list(&presets, json, "", preset_line).map(|()| Exit::Done);
         }
-        Servers::Add { what } if what == "-" || what.contains('{') => {
-            servers.add_pasted(&or_stdin(&what)?).await
+        Servers::Add { what } => add(assistant, what).await?,
+        Servers::Import { app } => assistant.call(ImportServers::new(app)).await?,
+        Servers::Restart { name } => {
+            assistant.call(RestartServer::new(&name)).await?;
+            vec![name]
         }
-        Servers::Add { what } if Path::new(&what).exists() => {
-            servers
-                .add_pasted(&read_text(what.as_ref()).map_err(Error::Failed)?)
-                .await
+        Servers::On { name } => {
+            assistant.call(SwitchServer::new(&name, true)).await?;
+            vec![name]
         }
-        Servers::Add { what } => servers.add_preset(&what, None).await,
-        Servers::Import { app } => servers.import(&app).await,
-        Servers::Restart { name } => servers.restart(&name).map(|()| vec![name]),
-        Servers::On { name } => servers.switch(&name, true).map(|()| vec![name]),
-        Servers::Off { name } => servers.switch(&name, false).map(|()| Vec::new()),
+        Servers::Off { name } => {
+            assistant.call(SwitchServer::new(name, false)).await?;
+            Vec::new()
+        }
         Servers::Tools { name, tools } => {
             let tools = Some(tools).filter(|tools| !tools.is_empty());
-            servers.choose_tools(&name, tools).map(|()| Vec::new())
+            assistant.call(ChooseServerTools { name, tools }).await?;
+            Vec::new()
         }
         Servers::Remove { name } => {
-            return assistant.remove_server(&name).await.map(|()| Exit::Done);
+            assistant.call(RemoveServer { name }).await?;
+            return Ok(Exit::Done);
         }
     };
-    let (names, mut exit) = (starting.map_err(Error::Failed)?, Exit::Done);
-    for name in &names {
-        if let Err(why) = unless_interrupted(servers.settled(name)).await? {
-            output::note(&why);
+    let mut exit = Exit::Done;
+    for name in &starting {
+        if let Err(why) = unless_interrupted(assistant.call(AwaitServer::new(name))).await? {
+            output::note(&why.to_string());
             exit = Exit::Failed;
         }
     }
-    let mut started = servers.list().servers;
-    started.retain(|server| names.contains(&server.name));
-    if json {
-        return output::json(&started).map(|()| exit);
-    }
-    for server in started
-        .iter()
-        .filter(|server| server.state == ServerState::Running)
-    {
+    let mut started = assistant.call(ListServers {}).await?.servers;
+    started.retain(|it| starting.contains(&it.name) && (json || it.state == ServerState::Running));
+    output::list(&started, json, "", |server| {
         let names: Vec<&str> = server.tools.iter().map(|tool| tool.name.as_str()).collect();
-        output::line(&format!(
-            "{} has {}: {}",
-            server.name,
-            counted(names.len(), "tool"),
-            names.join(", ")
-        ));
-    }
+        let count = counted(names.len(), "tool");
+        format!("{} has {count}: {}", server.name, names.join(", "))
+    })?;
     Ok(exit)
 }
 
-fn list(assistant: &Assistant, json: bool) -> Result<Exit, Error> {
-    let list = assistant.servers().list();
-    if json {
-        output::json(&list.servers)?;
-    } else if list.servers.is_empty() && list.problems.is_empty() {
-        output::note("There are no MCP servers yet. Add one with `deskhand servers add`.");
+/// Gives the names of the servers.
+async fn add(assistant: &Assistant, what: String) -> Result<Vec<String>> {
+    let presets = assistant.call(ListServers {}).await?.presets;
+    let json = if what == "-" || what.contains('{') {
+        or_stdin(&what)?
+    } else if presets.iter().all(|preset| preset.id != what) && Path::new(&what).exists() {
+        read_text(what.as_ref()).map_err(Error::Failed)?
     } else {
-        list.servers
-            .iter()
-            .for_each(|server| output::line(&line(server)));
-    }
-    list.problems
-        .iter()
-        .for_each(|problem| output::note(problem));
-    Ok(if list.problems.is_empty() {
-        Exit::Done
-    } else {
-        Exit::Failed
-    })
+        return assistant.call(AddPreset::new(what)).await;
+    };
+    assistant.call(AddServers { json }).await
+}
+
+async fn list(assistant: &Assistant, json: bool) -> Result<Exit> {
+    let list = assistant.call(ListServers {}).await?;
+    let none = match list.problems.is_empty() {
+        true => "There are no MCP servers yet. Add one with `deskhand servers add`.",
+        false => "",
+    };
+    output::list(&list.servers, json, none, line)?;
+    output::notes(&list.problems);
+    Ok(Exit::done_if(list.problems.is_empty()))
 }
 
 fn line(server: &ServerInfo) -> String {
@@ -156,17 +144,7 @@ fn line(server: &ServerInfo) -> String {
     )
 }
 
-fn presets(assistant: &Assistant, json: bool) -> Result<Exit, Error> {
-    let presets = assistant.servers().list().presets;
-    if json {
-        return output::json(&presets).map(|()| Exit::Done);
-    }
-    for preset in presets {
-        let key = preset
-            .key
-            .map(|key| format!("; needs {key}"))
-            .unwrap_or_default();
-        output::line(&format!("{:<22}{}{key}", preset.id, preset.about));
-    }
-    Ok(Exit::Done)
+fn preset_line(preset: &ServerPreset) -> String {
+    let key = preset.key.as_ref().map(|key| format!("; needs {key}"));
+    format!("{:<22}{}", preset.id, preset.about) + &key.unwrap_or_default()
 }

@@ -3,56 +3,58 @@
 use std::{
     io::{self, IsTerminal},
     path::{Path, PathBuf},
-    sync::Arc,
 };
 
-use deskhand_assistant::{Assistant, Direction, Error};
-use deskhand_protocol::FileChange;
+use deskhand_assistant::{Assistant, Direction, Error, Result, trusted::FindLatestChange};
+use deskhand_protocol::{
+    FileChange, UndoReport,
+    request::{Redo, Undo},
+};
 use deskhand_tool::visible;
 
 use crate::{Exit, input, output};
 
 pub async fn undo(
-    assistant: &Arc<Assistant>,
+    assistant: &Assistant,
     workspace: &Path,
-    path: Option<&Path>,
-    keep: &[PathBuf],
+    path: Option<PathBuf>,
+    keep: Vec<PathBuf>,
     redo: bool,
     json: bool,
-) -> Result<Exit, Error> {
+) -> Result<Exit> {
     let (direction, verb) = match redo {
         true => (Direction::Redo, "Redid"),
         false => (Direction::Undo, "Undid"),
     };
-    let choose = async |files: &[FileChange]| match !json && io::stdin().is_terminal() {
-        true => ask_which_to_keep(files).await,
-        false => Ok(Vec::new()),
-    };
-    let (report, left_out) = assistant
-        .revert_latest(direction, workspace, path, keep, choose)
-        .await?;
-    if json {
-        output::json(&report)?;
-    } else {
-        report
-            .restored
-            .iter()
-            .for_each(|path| output::line(&format!("{verb} the change to {}", visible(path))));
-        report.kept.iter().for_each(|file| {
-            output::line(&format!("Kept {}: {}", visible(&file.path), file.reason))
-        });
+    let request = FindLatestChange::new(direction, workspace, path, keep);
+    let latest = assistant.call(request).await?;
+    let (chat, scope, mut keep) = (latest.chat, latest.scope, latest.keep);
+    let can_ask = !json && io::stdin().is_terminal();
+    if !redo && can_ask && keep.is_empty() && !latest.uncertain.is_empty() {
+        keep = ask_which_to_keep(&latest.uncertain).await?;
     }
-    for words in left_out.iter().filter(|_| !redo) {
+    let keeps_nothing = keep.is_empty();
+    let report = match direction {
+        Direction::Undo => assistant.call(Undo { chat, scope, keep }).await?,
+        Direction::Redo => assistant.call(Redo { chat, scope }).await?,
+    };
+    if report == UndoReport::default() && keeps_nothing {
+        return Err(Error::failed(
+            "This changed nothing, because another window or command line has just done the same.",
+        ));
+    }
+    output::print(&report, json, |UndoReport { restored, kept }| {
+        let restored = (restored.iter()).map(|it| format!("{verb} the change to {}", visible(it)));
+        let kept = (kept.iter()).map(|it| format!("Kept {}: {}", visible(&it.path), it.reason));
+        restored.chain(kept).collect()
+    })?;
+    for words in latest.left_out.iter().filter(|_| !redo) {
         output::note(&format!("Not covered: {}", visible(words)));
     }
-    Ok(if report.kept.is_empty() {
-        Exit::Done
-    } else {
-        Exit::Failed
-    })
+    Ok(Exit::done_if(report.kept.is_empty()))
 }
 
-async fn ask_which_to_keep(files: &[FileChange]) -> Result<Vec<String>, Error> {
+async fn ask_which_to_keep(files: &[FileChange]) -> Result<Vec<String>> {
     let show = || {
         output::note(
             "These changed while a command ran, and Deskhand could not see who changed them:",

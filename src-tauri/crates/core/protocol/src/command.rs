@@ -1,4 +1,4 @@
-//! What the window may ask of the core.
+//! What the window's page may ask of the core. The command line makes the same requests.
 //!
 //! The page is not trusted, so no command approves a call, returns a key or names a workspace, and
 //! those that widen a right or redirect a key take effect only after a yes in the native dialog.
@@ -6,15 +6,9 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{
-    Activity, BrowserChoices, BrowserInput, BrowserSettingsInfo, BrowserStatus, BrowserView,
-    ChatInfo, Check, DeskStatus, Fact, FoundServer, LocalModels, ModelChoice, Preset, Profile,
-    Profiles, RuleInfo, ServerList, SettingsInfo, ToolInfo, TurnChanges, UndoReport, UndoScope,
-};
-use crate::{AttachFrom, Attached, Recipient, SkillInfo, Staged};
-use crate::{ChatPage, ExportFormat, Hit, Place, ProcessInfo};
+use crate::*;
 
-/// Declares each command beside its reply, so that the two TypeScript types cannot disagree.
+/// One table gives the requests, their form on the wire and the TypeScript, so none can disagree.
 macro_rules! commands {
     ($($(#[doc = $doc:literal])* $name:ident { $($field:ident: $type:ty),* } -> $reply:ty;)*) => {
         #[derive(Clone, Serialize, Deserialize, TS)]
@@ -28,6 +22,27 @@ macro_rules! commands {
         #[allow(non_snake_case)]
         pub struct Replies {
             $(pub $name: $reply,)*
+        }
+
+        /// Each command as a type of its own.
+        pub mod request {
+            use crate::*;
+
+            requests! { $($(#[doc = $doc])* $name { $($field: $type),* } -> $reply;)* }
+        }
+
+        impl Command {
+            /// It compiles only for a core that handles every command.
+            pub async fn dispatch<H>(self, core: &H) -> Result<serde_json::Value, Error>
+            where
+                $(H: Handler<request::$name>,)*
+            {
+                Ok(match self {
+                    $(Self::$name { $($field),* } => {
+                        serde_json::to_value(core.handle(request::$name { $($field),* }).await?)?
+                    })*
+                })
+            }
         }
     };
 }
@@ -108,20 +123,20 @@ commands! {
     /// Its input goes to a test window of its own, and nowhere else.
     RunDoctor {} -> Vec<Check>;
 
-    ListPreferences {} -> Vec<crate::Preference>;
+    ListPreferences {} -> Vec<Preference>;
     /// `text` is the value as typed; without it the usual one holds again. An address, a program
     /// or a change to a restriction needs a yes in the native dialog.
-    SetPreference { key: String, text: Option<String> } -> Vec<crate::Preference>;
+    SetPreference { key: String, text: Option<String> } -> Vec<Preference>;
     /// Opens the system's folder picker, for where new chats work.
-    PickUsualWorkspace {} -> Vec<crate::Preference>;
+    PickUsualWorkspace {} -> Vec<Preference>;
     /// Starts the user's editor, after a yes in the native dialog.
     OpenSettingsFile {} -> ();
     SaveSecret { name: String, secret: String } -> ();
     ForgetSecret { name: String } -> ();
-    ListDatabases {} -> Vec<crate::DatabaseInfo>;
+    ListDatabases {} -> Vec<DatabaseInfo>;
     /// Needs a yes in the native dialog.
-    AddDatabase { name: String, url: String, password: Option<String> } -> Vec<crate::DatabaseInfo>;
-    RemoveDatabase { name: String } -> Vec<crate::DatabaseInfo>;
+    AddDatabase { name: String, url: String, password: Option<String> } -> Vec<DatabaseInfo>;
+    RemoveDatabase { name: String } -> Vec<DatabaseInfo>;
     /// Starts a chat of its own with this question, and the clipboard's text if the user added it.
     QuickAsk { text: String, clipboard: Option<String> } -> ChatInfo;
 
@@ -193,9 +208,9 @@ commands! {
     /// Newest first.
     ListActivity { before: Option<i64>, limit: u32 } -> Vec<Activity>;
 
-    ListRoutines {} -> Vec<crate::RoutineInfo>;
-    DraftRoutine { chat: String, params: crate::Params } -> crate::RoutineDraft;
-    SaveRoutine { chat: String, name: String, params: crate::Params } -> crate::SavedRoutine;
+    ListRoutines {} -> Vec<RoutineInfo>;
+    DraftRoutine { chat: String, params: Params } -> RoutineDraft;
+    SaveRoutine { chat: String, name: String, params: Params } -> SavedRoutine;
     /// `was` is the text that the edit began from. It changes no right.
     EditRoutine { name: String, text: String, was: String } -> ();
     DeleteRoutine { name: String } -> ();
@@ -205,22 +220,22 @@ commands! {
     /// Opens the system's folder picker.
     PickRoutineWorkspace { name: String } -> ();
     /// Returns once it has begun. `Stop` on its chat ends it.
-    RunRoutine { name: String, params: crate::Params } -> ();
+    RunRoutine { name: String, params: Params } -> ();
     /// The table that it last ran over, or with `pick` one from the system's file picker.
-    OpenBatch { name: String, pick: bool } -> Option<crate::Batch>;
+    OpenBatch { name: String, pick: bool } -> Option<Batch>;
     /// Runs the rows of that table that are still to do, or else only the rows `again`.
     RunBatch { name: String, again: Vec<u32> } -> ();
     /// Newest first.
-    ListRuns { name: String } -> Vec<crate::RunInfo>;
+    ListRuns { name: String } -> Vec<RunInfo>;
     /// Shows a waiting run's question again.
     AnswerRun { chat: String } -> ();
     /// Has the assistant go on from where a run stopped. Answers with that chat.
     TakeOverRun { id: i64 } -> String;
-    ListSchedules {} -> Vec<crate::ScheduleInfo>;
+    ListSchedules {} -> Vec<ScheduleInfo>;
     /// Without `id` it is a new one.
-    SaveSchedule { id: Option<i64>, schedule: crate::Schedule } -> ();
+    SaveSchedule { id: Option<i64>, schedule: Schedule } -> ();
     DeleteSchedule { id: i64 } -> ();
-    NextTimes { cron: String } -> crate::Times;
+    NextTimes { cron: String } -> Times;
 
     /// Turns that changed no file are left out.
     ListChanges { chat: String } -> Vec<TurnChanges>;

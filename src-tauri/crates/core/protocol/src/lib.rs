@@ -4,6 +4,7 @@
 //! hand-kept copies drift apart without anything failing.
 
 mod agent;
+mod api;
 mod attachment;
 mod browser;
 mod changes;
@@ -11,6 +12,7 @@ mod chat;
 mod command;
 mod desk;
 mod doctor;
+mod error;
 mod event;
 mod local_model;
 mod outcome;
@@ -23,6 +25,7 @@ mod shell;
 mod update;
 
 pub use agent::*;
+pub use api::*;
 pub use attachment::*;
 pub use browser::*;
 pub use changes::*;
@@ -30,6 +33,7 @@ pub use chat::*;
 pub use command::*;
 pub use desk::*;
 pub use doctor::*;
+pub use error::*;
 pub use event::*;
 pub use local_model::*;
 pub use outcome::*;

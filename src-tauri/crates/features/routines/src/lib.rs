@@ -5,7 +5,6 @@
 //! means something else now, or mend one step. Every step is a call through the registry, so a
 //! routine can do nothing that a chat with its rights could not.
 
-mod book;
 mod cron;
 mod dates;
 mod format;
@@ -19,11 +18,12 @@ mod reading;
 mod record;
 mod replay;
 mod rows;
+mod service;
+mod store;
 mod tables;
 mod template;
 mod tools;
 
-pub use book::{Book, Due, NewRun};
 pub use cron::Cron;
 pub use format::{Param, Routine, Step};
 pub use locator::{Locator, Miss};
@@ -31,7 +31,10 @@ pub use mend::{Mended, mend};
 pub use record::{Recording, Secret, Source, record};
 pub use replay::{Halt, Progress, Replay, Watcher};
 pub use rows::{Row, read_rows};
-pub use tools::register;
+pub use service::{Again, Host, Routines, RunChat, Runner, Started, Turn, Turns, next_times};
+pub use store::{Due, NewRun, RoutineStore};
+
+type Result<T, E = deskhand_protocol::Error> = std::result::Result<T, E>;
 
 /// The small languages inside a routine, for the fuzzer.
 #[cfg(feature = "fuzzing")]

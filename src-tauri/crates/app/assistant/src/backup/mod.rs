@@ -6,13 +6,13 @@
 mod packing;
 mod unpacking;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub use packing::back_up;
 use serde::{Deserialize, Serialize};
 pub use unpacking::restore;
 
-use crate::{Assistant, Error};
+use crate::{Error, Folders, Result, ui::Ui};
 
 const MANIFEST: &str = "deskhand-backup.json";
 const VERSION: u64 = 1;
@@ -50,16 +50,11 @@ fn now(pattern: &str) -> String {
     here.strftime(pattern).to_string()
 }
 
-impl Assistant {
-    pub(crate) async fn pick_and_back_up(&self) -> Result<Option<PathBuf>, Error> {
-        let name = format!("deskhand-backup-{}.zip", now("%Y-%m-%d"));
-        let Some(file) = self
-            .approver
-            .showing(self.front.pick_file(Some(&name)))
-            .await
-        else {
-            return Ok(None);
-        };
-        back_up(&self.folders, &file).await.map(|_| Some(file))
-    }
+pub(crate) async fn pick_and_back_up(ui: &Ui, folders: &Folders) -> Result<Option<String>> {
+    let name = format!("deskhand-backup-{}.zip", now("%Y-%m-%d"));
+    let Some(file) = ui.pick_file(Some(&name)).await else {
+        return Ok(None);
+    };
+    back_up(folders, &file).await?;
+    Ok(Some(file.display().to_string()))
 }

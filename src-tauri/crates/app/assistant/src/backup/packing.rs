@@ -12,24 +12,21 @@ use tempfile::NamedTempFile;
 use zip::{ZipWriter, write::SimpleFileOptions};
 
 use super::*;
-use crate::{Error, Folders, chat_secrets, folders::unusable};
 
 /// SQLite keeps the rest of a database in files with these endings.
 const COMPANIONS: [&str; 3] = ["-wal", "-shm", "-journal"];
 
 /// Safe while Deskhand runs. Gives the number of files. The archive appears whole or not at all,
 /// and only its owner can read it.
-pub async fn back_up(folders: &Folders, file: &Path) -> Result<usize, Error> {
+pub async fn back_up(folders: &Folders, file: &Path) -> Result<usize> {
     crate::move_server_keys(folders).await;
-    let secrets = chat_secrets::of_all_chats(&folders.data).await;
+    let secrets = crate::secrets::of_all_chats(&folders.data).await;
     let (folders, file) = (folders.clone(), file.to_owned());
-    tokio::task::spawn_blocking(move || pack(&folders, &file, &secrets))
-        .await
-        .map_err(Error::failed)?
+    tokio::task::spawn_blocking(move || pack(&folders, &file, &secrets)).await?
 }
 
-fn pack(folders: &Folders, file: &Path, secrets: &Redactor) -> Result<usize, Error> {
-    let failed = |error: io::Error| unusable(file, &error);
+fn pack(folders: &Folders, file: &Path, secrets: &Redactor) -> Result<usize> {
+    let failed = Error::unusable(file);
     let target = resolve_links(&std::path::absolute(file).map_err(failed)?).map_err(failed)?;
     if target.starts_with(&folders.config) || target.starts_with(&folders.data) {
         return Err(Error::Usage(format!(
@@ -41,7 +38,7 @@ fn pack(folders: &Folders, file: &Path, secrets: &Redactor) -> Result<usize, Err
     let scratch = tempfile::Builder::new()
         .prefix(UNPACKED)
         .tempdir_in(&folders.data);
-    let scratch = scratch.map_err(|error| unusable(&folders.data, &error))?;
+    let scratch = scratch.map_err(Error::unusable(&folders.data))?;
     let mut packer = Packer {
         zip: ZipWriter::new(archive.as_file().try_clone().map_err(failed)?),
         scratch: scratch.path(),
@@ -95,7 +92,7 @@ struct Packer<'a> {
 }
 
 impl Packer<'_> {
-    fn folder(&mut self, part: &str, root: &Path, inside: &Path) -> Result<(), Error> {
+    fn folder(&mut self, part: &str, root: &Path, inside: &Path) -> Result<()> {
         let folder = root.join(inside);
         let listing = fs::canonicalize(&folder).and_then(|real| Ok((real, fs::read_dir(&folder)?)));
         let Some((real, entries)) = unless_gone(listing, &folder)? else {
@@ -166,7 +163,7 @@ impl Packer<'_> {
 }
 
 /// Deskhand goes on working, and may remove a file between the listing and the reading.
-fn unless_gone<T>(result: io::Result<T>, path: &Path) -> Result<Option<T>, Error> {
+fn unless_gone<T>(result: io::Result<T>, path: &Path) -> Result<Option<T>> {
     match result {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         other => other.map(Some).map_err(|error| {

@@ -9,7 +9,6 @@ use tempfile::TempDir;
 use zip::ZipArchive;
 
 use super::*;
-use crate::{Error, Folders, folders::unusable};
 
 /// For sorting a `DESKHAND_HOME` into two folders. What is in neither list goes into both.
 const OF_SETTINGS: &[&str] = &["settings.toml", "agents", "mcp.json", "skills", "tools"];
@@ -17,7 +16,7 @@ const OF_DATA: &[&str] = &["journal.db", "blobs", "desks", "mcp", "undo", "windo
 
 /// Nothing is touched until all of the backup has been unpacked and its store has opened. What it
 /// replaces is kept, in the folders that this gives.
-pub fn restore(folders: &Folders, file: &Path) -> Result<Vec<PathBuf>, Error> {
+pub fn restore(folders: &Folders, file: &Path) -> Result<Vec<PathBuf>> {
     let _alone = Store::shut_out(&folders.data)?.ok_or_else(|| {
         Error::failed("Deskhand is running. Quit the window and any command line, then restore.")
     })?;
@@ -27,7 +26,7 @@ pub fn restore(folders: &Folders, file: &Path) -> Result<Vec<PathBuf>, Error> {
             file.display()
         ))
     };
-    let opened = File::open(file).map_err(|error| unusable(file, &error))?;
+    let opened = File::open(file).map_err(Error::unusable(file))?;
     let mut zip = ZipArchive::new(opened).map_err(|_| bad(&"it is not a whole ZIP file."))?;
     let manifest = zip
         .by_name(MANIFEST)
@@ -46,7 +45,7 @@ pub fn restore(folders: &Folders, file: &Path) -> Result<Vec<PathBuf>, Error> {
     roots.dedup();
     let stage = |root: &&PathBuf| {
         let made = tempfile::Builder::new().prefix(UNPACKED).tempdir_in(root);
-        made.map_err(|error| unusable(root, &error))
+        made.map_err(Error::unusable(root))
     };
     let stages: Vec<TempDir> = roots.iter().map(stage).collect::<Result<_, _>>()?;
     let (data, settings) = (stages[0].path(), stages[stages.len() - 1].path());

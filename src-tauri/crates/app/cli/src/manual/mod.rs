@@ -6,21 +6,21 @@ use std::{fs, io, path::Path};
 
 use clap::{Command, CommandFactory};
 use clap_complete::Shell;
-use deskhand_assistant::{Error, WindowArgs};
+use deskhand_assistant::{Result, WindowArgs};
 use deskhand_tool::ToolError;
 
-use crate::{Exit, args::Args, output};
+use crate::{args::Args, output};
 
-pub fn print_completions(shell: Shell) -> Result<Exit, Error> {
+pub fn print_completions(shell: Shell) -> Result<()> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Args::grammar(), "deskhand", &mut script);
     output::put(&String::from_utf8_lossy(&script));
-    output::all_written().map(|()| Exit::Done)
+    output::all_written()
 }
 
-pub fn write(folder: &Path) -> Result<Exit, Error> {
+pub fn write(folder: &Path) -> Result<()> {
     write_all(folder).map_err(|error| ToolError::io("write into", folder, &error))?;
-    Ok(Exit::Done)
+    Ok(())
 }
 
 fn write_all(folder: &Path) -> io::Result<()> {

@@ -3,13 +3,18 @@
 mod running;
 mod schedules;
 
-use std::{path::Path, sync::Arc};
+use std::path::Path;
 
 use clap::Subcommand;
-use deskhand_assistant::{Assistant, Error};
-use deskhand_protocol::{Params, RoutineInfo, RunInfo, RunStatus};
+use deskhand_assistant::{
+    Assistant, Error, Result,
+    trusted::{GetRoutine, GrantRoutine, SaveRoutine},
+};
+use deskhand_protocol::{
+    Params, RoutineInfo, RunInfo, RunStatus,
+    request::{DeleteRoutine, DeleteSchedule, ListRoutines, ListRuns, RevokeRoutine},
+};
 use deskhand_tool::shortened;
-use serde::Serialize;
 
 use crate::{Exit, output, terminal::Terminal};
 
@@ -58,12 +63,12 @@ fn pair(text: &str) -> Result<(String, String), String> {
 }
 
 pub async fn perform(
-    assistant: &Arc<Assistant>,
+    assistant: &Assistant,
     terminal: &Terminal,
     command: Option<Routine>,
     here: &Path,
     json: bool,
-) -> Result<Exit, Error> {
+) -> Result<Exit> {
     match command.unwrap_or(Routine::List) {
         Routine::Save {
             name,
@@ -71,84 +76,59 @@ pub async fn perform(
             params,
             replace,
         } => {
-            let saved = assistant
-                .save_routine(&name, &chat, &Params::from_iter(params), replace)
-                .await?;
-            print(&saved, json, |saved| steps(&saved.routine))?;
-            saved.notes.iter().for_each(|note| output::note(note));
+            let request = SaveRoutine::new(name, chat, Params::from_iter(params), replace);
+            let saved = assistant.call(request).await?;
+            output::print(&saved, json, |saved| steps(&saved.routine))?;
+            output::notes(&saved.notes);
             output::note(&format!("Saved in {}", saved.routine.file));
             tell_rights(&saved.routine);
         }
         Routine::Run(run) => return running::run(assistant, terminal, run, here, json).await,
-        Routine::List => print(&assistant.routines()?, json, |all| {
-            all.iter().map(line).collect()
-        })?,
+        Routine::List => output::list(&assistant.call(ListRoutines {}).await?, json, "", line)?,
         Routine::Show { name } => {
-            let routine = assistant.routine(&name, Some(here))?;
-            print(&routine, json, |routine| vec![routine.text.clone()])?;
+            let routine = assistant.call(GetRoutine::new(name, here)).await?;
+            output::print(&routine, json, |routine| vec![routine.text.clone()])?;
             tell_rights(&routine);
-            routine
-                .problem
-                .map_or(Ok(()), |problem| Err(Error::Failed(problem)))?;
+            if let Some(problem) = routine.problem {
+                return Err(Error::Failed(problem));
+            }
         }
-        Routine::History { name } => print(&assistant.runs(&name)?, json, |runs| {
-            runs.iter().map(run_line).collect()
-        })?,
+        Routine::History { name } => {
+            let runs = assistant.call(ListRuns { name }).await?;
+            output::list(&runs, json, "", run_line)?;
+        }
         Routine::Grant { name, rules } => {
-            assistant.grant_routine(&name, &rules, here)?;
-            let rights = assistant.routine(&name, Some(here))?.rights;
-            print(&rights, json, |all| {
-                all.iter()
-                    .filter(|it| it.granted)
-                    .map(|it| format!("{}: {}", it.words, it.rule))
-                    .collect()
-            })?;
+            let request = GrantRoutine::new(&name, rules, here);
+            assistant.call(request).await?;
+            let mut rights = assistant.call(GetRoutine::new(name, here)).await?.rights;
+            rights.retain(|right| json || right.granted);
+            output::list(&rights, json, "", |it| format!("{}: {}", it.words, it.rule))?;
         }
-        Routine::Revoke { name } => assistant.revoke_routine(&name)?,
-        Routine::Delete { name } => assistant.delete_routine(&name)?,
-        Routine::Schedule(schedule) => schedules::perform(assistant, schedule, here, json)?,
-        Routine::Unschedule { id } => assistant.delete_schedule(id)?,
+        Routine::Revoke { name } => assistant.call(RevokeRoutine { name }).await?,
+        Routine::Delete { name } => assistant.call(DeleteRoutine { name }).await?,
+        Routine::Schedule(schedule) => schedules::perform(assistant, schedule, here, json).await?,
+        Routine::Unschedule { id } => assistant.call(DeleteSchedule { id }).await?,
     }
     Ok(Exit::Done)
 }
 
-fn print<T: Serialize>(
-    value: &T,
-    json: bool,
-    lines: impl Fn(&T) -> Vec<String>,
-) -> Result<(), Error> {
-    if json {
-        return output::json(value);
-    }
-    lines(value).iter().for_each(|line| output::line(line));
-    Ok(())
-}
-
 fn line(routine: &RoutineInfo) -> String {
-    let params: Vec<&str> = routine
-        .params
-        .iter()
-        .map(|param| param.name.as_str())
-        .collect();
-    let params = if params.is_empty() {
-        String::new()
-    } else {
-        format!(" ({})", params.join(", "))
+    let params: Vec<&str> = routine.params.iter().map(|it| it.name.as_str()).collect();
+    let call = match params.is_empty() {
+        true => routine.name.clone(),
+        false => format!("{} ({})", routine.name, params.join(", ")),
     };
     let about = routine.problem.as_ref().unwrap_or(&routine.about);
-    format!(
-        "{:<31} {}",
-        routine.name.clone() + &params,
-        shortened(about, 100)
-    )
+    format!("{call:<31} {}", shortened(about, 100))
 }
 
-fn tell_notes(routine: &RoutineInfo) {
-    for step in &routine.steps {
-        step.note
-            .iter()
-            .for_each(|note| output::note(&format!("Note on step {}: {note}", step.number)));
+async fn tell_notes(assistant: &Assistant, name: &str, here: &Path) -> Result<()> {
+    for step in assistant.call(GetRoutine::new(name, here)).await?.steps {
+        if let Some(note) = step.note {
+            output::note(&format!("Note on step {}: {note}", step.number));
+        }
     }
+    Ok(())
 }
 
 fn steps(routine: &RoutineInfo) -> Vec<String> {
@@ -170,16 +150,8 @@ fn steps(routine: &RoutineInfo) -> Vec<String> {
 
 fn tell_rights(routine: &RoutineInfo) {
     for right in &routine.rights {
-        output::note(&format!(
-            "{} {}: {}",
-            if right.granted {
-                "Granted:"
-            } else {
-                "Needs:  "
-            },
-            right.words,
-            right.rule
-        ));
+        let state = if right.granted { "Granted:" } else { "Needs:" };
+        output::note(&format!("{state:<8} {}: {}", right.words, right.rule));
     }
     if routine.rights.iter().any(|right| !right.granted) {
         output::note(&format!(

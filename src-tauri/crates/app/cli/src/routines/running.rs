@@ -1,17 +1,20 @@
 //! `deskhand routine run`.
 
-use std::{
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::path::{Path, PathBuf};
 
-use deskhand_assistant::{Again, Assistant, Error, asked_to_end};
-use deskhand_protocol::{Batch, Params, RunInfo, RunStatus};
+use deskhand_assistant::{
+    Again, Assistant, Result,
+    trusted::{LocateBlob, ReadBatch, StartBatch, StartRoutine, TakeOverRun},
+};
+use deskhand_protocol::{
+    Batch, Params, RunInfo, RunStatus,
+    request::{ListRuns, Stop},
+};
 use serde_json::json;
 use tokio::task::JoinHandle;
 
 use super::pair;
-use crate::{Exit, output, terminal::Terminal};
+use crate::{Exit, input, output, terminal::Terminal};
 
 #[derive(clap::Args)]
 pub struct Run {
@@ -43,56 +46,50 @@ fn again(text: &str) -> Result<Again, String> {
 }
 
 pub async fn run(
-    assistant: &Arc<Assistant>,
+    assistant: &Assistant,
     terminal: &Terminal,
     args: Run,
     here: &Path,
     json: bool,
-) -> Result<Exit, Error> {
+) -> Result<Exit> {
     let (name, params) = (&args.name, Params::from_iter(args.params));
-    super::tell_notes(&assistant.routine(name, Some(here))?);
+    super::tell_notes(assistant, name, here).await?;
+    let read_batch = async || match &args.csv {
+        Some(file) => (assistant
+            .call(ReadBatch::new(name, file, params.clone()))
+            .await)
+            .map(Some),
+        None => Ok(None),
+    };
+    read_batch().await?.inspect(|it| output::notes(&it.notes));
+    let (shared, again) = (params.clone(), args.again.unwrap_or_default());
     let started = match &args.csv {
-        None => Some(assistant.start_routine(name, &params, Some(here)).await?),
+        None => Some(
+            assistant
+                .call(StartRoutine::new(name, shared, here))
+                .await?,
+        ),
         Some(file) => {
             assistant
-                .batch(name, file, &params)?
-                .notes
-                .iter()
-                .for_each(|note| output::note(note));
-            assistant
-                .start_batch(
-                    name,
-                    (file, &params),
-                    &args.again.unwrap_or_default(),
-                    Some(here),
-                )
+                .call(StartBatch::new(name, file, shared, again, here))
                 .await?
         }
     };
     let mut last = match started {
-        Some(started) => until_done(assistant, &started.chat, started.runs)
-            .await?
-            .pop(),
+        Some(it) => until_done(assistant, &it.chat, it.runs).await?.pop(),
         None => None,
     };
-    last.iter().for_each(|run| tell_stop(assistant, run));
-    if let Some(run) = last
-        .as_mut()
-        .filter(|run| args.take_over && run.status == RunStatus::Halted)
-    {
-        terminal.follow(&run.chat);
-        let (chat, turn) = assistant.take_over(run.id).await?;
-        until_done(assistant, &chat, turn).await?;
-        *run = assistant
-            .runs(name)?
-            .into_iter()
-            .find(|now| now.id == run.id)
-            .unwrap_or(run.clone());
+    if let Some(run) = last.as_mut().filter(|run| run.status != RunStatus::Done) {
+        tell_stop(run, picture(assistant, Some(run)).await);
+        if args.take_over && run.status == RunStatus::Halted {
+            terminal.follow(&run.chat);
+            let (chat, turn) = assistant.call(TakeOverRun { id: run.id }).await?;
+            until_done(assistant, &chat, turn).await?;
+            let mut runs = assistant.call(ListRuns::new(name)).await?.into_iter();
+            *run = runs.find(|now| now.id == run.id).unwrap_or(run.clone());
+        }
     }
-    let batch = args
-        .csv
-        .map(|file| assistant.batch(name, &file, &params))
-        .transpose()?;
+    let batch = read_batch().await?;
     let is_complete = batch
         .iter()
         .flat_map(|batch| &batch.rows)
@@ -104,7 +101,7 @@ pub async fn run(
     };
     match (json, &batch, &last) {
         (true, ..) => {
-            let picture = last.as_ref().and_then(|run| picture(assistant, run));
+            let picture = picture(assistant, last.as_ref()).await;
             output::json(
                 &json!({ "ok": matches!(exit, Exit::Done), "run": last, "screenshot": picture, "table": batch }),
             )?;
@@ -122,33 +119,25 @@ pub async fn run(
 async fn until_done<T>(
     assistant: &Assistant,
     chat: &str,
-    mut work: JoinHandle<Result<T, Error>>,
-) -> Result<T, Error> {
-    let ended = tokio::select! {
-        ended = &mut work => ended,
-        _ = asked_to_end() => {
-            assistant.stop(chat);
-            work.await
-        }
-    };
-    ended.map_err(Error::failed)?
+    work: JoinHandle<Result<T>>,
+) -> Result<T> {
+    input::interruptible(work, assistant.call(Stop::new(chat))).await?
 }
 
-fn picture(assistant: &Assistant, run: &RunInfo) -> Option<PathBuf> {
-    assistant.blob_file(&run.picture.as_ref()?.blob)
+async fn picture(assistant: &Assistant, run: Option<&RunInfo>) -> Option<PathBuf> {
+    let blob = &run?.picture.as_ref()?.blob;
+    assistant.call(LocateBlob::new(blob)).await.ok()?
 }
 
-fn tell_stop(assistant: &Assistant, run: &RunInfo) {
+fn tell_stop(run: &RunInfo, picture: Option<PathBuf>) {
     match &run.step {
-        _ if run.status == RunStatus::Done => return,
         Some(step) => output::note(&format!(
             "Stopped at step {step}: {}\n{}",
             run.step_words, run.text
         )),
         None => output::note(&run.text),
     }
-    picture(assistant, run)
-        .inspect(|file| output::note(&format!("Screenshot: {}", file.display())));
+    picture.inspect(|file| output::note(&format!("Screenshot: {}", file.display())));
     if run.status == RunStatus::Denied && run.text.contains("--allow") {
         output::note(&format!(
             "To give it all that its file asks for, once: deskhand routine grant {}",
@@ -158,18 +147,13 @@ fn tell_stop(assistant: &Assistant, run: &RunInfo) {
 }
 
 fn tell_rows(batch: &Batch) {
-    let done = batch
-        .rows
-        .iter()
-        .filter(|row| row.status == Some(RunStatus::Done))
+    let rows = || batch.rows.iter();
+    let done = rows()
+        .filter(|it| it.status == Some(RunStatus::Done))
         .count();
     output::line(&format!("{done} of {} rows are done.", batch.rows.len()));
-    let in_doubt: Vec<String> = batch
-        .rows
-        .iter()
-        .filter(|row| row.in_doubt)
-        .map(|row| row.number.to_string())
-        .collect();
+    let in_doubt = rows().filter(|row| row.in_doubt);
+    let in_doubt: Vec<String> = in_doubt.map(|row| row.number.to_string()).collect();
     if !in_doubt.is_empty() {
         let rows = in_doubt.join(",");
         output::line(&format!(

@@ -2,11 +2,14 @@
 
 use std::path::Path;
 
-use deskhand_assistant::{Assistant, Error};
-use deskhand_protocol::ScheduleInfo;
+use deskhand_assistant::{
+    Assistant, Result,
+    trusted::{AddSchedule, GetRoutine},
+};
+use deskhand_protocol::{ScheduleInfo, request::ListSchedules};
 use deskhand_tool::shortened;
 
-use super::{pair, print, status};
+use super::{pair, status};
 use crate::output;
 
 #[derive(clap::Args)]
@@ -27,19 +30,14 @@ pub struct Schedule {
     params: Vec<(String, String)>,
 }
 
-pub fn perform(
-    assistant: &Assistant,
-    args: Schedule,
-    here: &Path,
-    json: bool,
-) -> Result<(), Error> {
+pub async fn perform(assistant: &Assistant, args: Schedule, here: &Path, json: bool) -> Result<()> {
     let Some(cron) = args.when.or(args.cron) else {
-        let mut all = assistant.schedules()?;
+        let mut all = assistant.call(ListSchedules {}).await?;
         if let Some(name) = &args.name {
-            assistant.routine(name, Some(here))?;
+            assistant.call(GetRoutine::new(name, here)).await?;
             all.retain(|one| one.schedule.routine == *name);
         }
-        return print(&all, json, |all| all.iter().map(lines).collect());
+        return output::list(&all, json, "", lines);
     };
     let schedule = deskhand_protocol::Schedule {
         routine: args.name.unwrap_or_default(),
@@ -48,12 +46,14 @@ pub fn perform(
         cron,
         paused: false,
     };
-    let id = assistant.save_schedule(None, &schedule, Some(here))?;
+    let request = AddSchedule::new(schedule.clone(), here);
+    let id = assistant.call(request).await?;
     if schedule.prompt.is_empty() {
-        super::tell_notes(&assistant.routine(&schedule.routine, Some(here))?);
+        super::tell_notes(assistant, &schedule.routine, here).await?;
     }
-    let added = assistant.schedules()?.into_iter().find(|one| one.id == id);
-    print(&added, json, |added| added.iter().map(lines).collect())?;
+    let all = assistant.call(ListSchedules {}).await?;
+    let added = all.into_iter().find(|one| one.id == id);
+    output::print(&added, json, |added| added.iter().map(lines).collect())?;
     output::note(
         "It runs while Deskhand's window or tray is open. A time that is missed is made up once.",
     );
@@ -61,29 +61,15 @@ pub fn perform(
 }
 
 fn lines(info: &ScheduleInfo) -> String {
-    let ScheduleInfo {
-        id,
-        schedule,
-        times,
-        last_run,
-        ..
-    } = info;
-    let next: Vec<String> = times
-        .next
-        .iter()
-        .map(|time| output::local_time(*time))
-        .collect();
-    let next = if schedule.paused {
-        "Paused".into()
-    } else {
-        format!("Next: {}", next.join(", "))
+    let (id, schedule, times) = (info.id, &info.schedule, &info.times);
+    let next = Vec::from_iter(times.next.iter().copied().map(output::local_time));
+    let next = match schedule.paused {
+        true => "Paused".into(),
+        false => format!("Next: {}", next.join(", ")),
     };
-    let last = last_run.as_ref().map(|run| {
-        format!(
-            "\n     Last: {}, {}",
-            output::local_time(run.started_at),
-            status(run.status)
-        )
+    let last = info.last_run.as_ref().map(|run| {
+        let time = output::local_time(run.started_at);
+        format!("\n     Last: {time}, {}", status(run.status))
     });
     format!(
         "{id:<5}{}{}\n     {} ({})\n     {next}{}",

@@ -1,13 +1,13 @@
-//! The tools that need nothing of the assistant. `routine` does, and is registered there.
+//! The tools beside `routine`, which is part of the service.
 
 mod cron;
 mod workflow;
 
 use deskhand_tool::Registry;
 
-use crate::Book;
+use crate::RoutineStore;
 
-pub fn register(registry: &mut Registry, book: &Book) {
+pub fn register(registry: &mut Registry, book: &RoutineStore) {
     registry.register(workflow::Workflow(book.clone()));
     registry.register(cron::CronTool);
 }

@@ -6,9 +6,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::{Book, template::words};
+use crate::{RoutineStore, template::words};
 
-pub struct Workflow(pub Book);
+pub struct Workflow(pub RoutineStore);
 
 /// Keep the state of a long job, step by step, so that it can go on in a later chat or after a restart.
 #[derive(Deserialize, JsonSchema)]
@@ -127,7 +127,7 @@ fn line(workflow: &Value, most: usize) -> String {
     )
 }
 
-fn list(book: &Book) -> Result<Output, String> {
+fn list(book: &RoutineStore) -> Result<Output, String> {
     let all = book.workflows(None)?;
     let text = match all.is_empty() {
         true => "There are no workflows.".into(),

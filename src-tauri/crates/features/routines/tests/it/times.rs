@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use deskhand_protocol::{Params, Schedule};
-use deskhand_routines::{Book, Cron, Routine};
+use deskhand_routines::{Cron, Routine, RoutineStore};
 use jiff::{SignedDuration, Timestamp, civil::date, tz::TimeZone};
 use proptest::prelude::*;
 
@@ -48,7 +48,7 @@ fn a_time_of_day_comes_exactly_once_when_the_clocks_change() {
 #[test]
 fn missed_times_are_due_once_and_to_one_process() {
     let folder = tempfile::tempdir().unwrap();
-    let (book, zone) = (Book::new(folder.path()), TimeZone::UTC);
+    let (book, zone) = (RoutineStore::new(folder.path()), TimeZone::UTC);
     let mut schedule = Schedule {
         prompt: "News?".into(),
         cron: "0 * * * *".into(),
@@ -58,7 +58,7 @@ fn missed_times_are_due_once_and_to_one_process() {
     let id = book.save_schedule(None, &schedule, folder.path()).unwrap();
     // Each call is another start of the program.
     let due = |hours| {
-        Book::new(folder.path())
+        RoutineStore::new(folder.path())
             .take_due(start + SignedDuration::from_hours(hours), &zone)
             .unwrap()
             .0
@@ -81,7 +81,7 @@ fn missed_times_are_due_once_and_to_one_process() {
 fn a_damaged_or_newer_book_is_reported_and_kept() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("routines.db");
-    Book::new(folder.path())
+    RoutineStore::new(folder.path())
         .grant("job", &["screen".into()])
         .unwrap();
     let mut bytes = std::fs::read(&file).unwrap();
@@ -92,9 +92,10 @@ fn a_damaged_or_newer_book_is_reported_and_kept() {
     ] {
         std::fs::write(&file, &bytes).unwrap();
         assert!(
-            Book::new(folder.path())
+            RoutineStore::new(folder.path())
                 .grants("job")
                 .unwrap_err()
+                .to_string()
                 .contains(reason)
         );
         assert_eq!(std::fs::read(&file).unwrap(), bytes);

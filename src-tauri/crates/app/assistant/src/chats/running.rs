@@ -1,0 +1,97 @@
+//! The turns that this process is running.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex},
+};
+
+use deskhand_agent::Control;
+use deskhand_protocol::ChatState;
+use deskhand_tool::{CancellationToken, Session, limits, lock};
+use tokio::sync::{OwnedRwLockReadGuard, RwLock};
+
+use super::ChatJournal;
+
+#[derive(Default)]
+pub(crate) struct Running {
+    turns: Mutex<HashMap<String, Arc<Handle>>>,
+    /// Each turn holds it shared, so holding it alone means that all have ended.
+    busy: Arc<RwLock<()>>,
+}
+
+pub(crate) struct Handle {
+    pub journal: Arc<ChatJournal>,
+    pub cancel: CancellationToken,
+    pub control: Arc<Control>,
+    /// Fires once the chat is free again.
+    pub over: CancellationToken,
+}
+
+/// Frees the chat however its turn ends.
+pub(crate) struct Enlisted {
+    running: Arc<Running>,
+    handle: Arc<Handle>,
+    _busy: OwnedRwLockReadGuard<()>,
+}
+
+impl Running {
+    /// Lets Stop and quitting reach this session.
+    pub async fn enlist(
+        self: &Arc<Self>,
+        session: &Session,
+        journal: Arc<ChatJournal>,
+        control: Arc<Control>,
+    ) -> Enlisted {
+        let _busy = self.busy.clone().read_owned().await;
+        let handle = Arc::new(Handle {
+            journal,
+            cancel: session.cancel.clone(),
+            control,
+            over: CancellationToken::new(),
+        });
+        lock(&self.turns).insert(session.chat.clone(), handle.clone());
+        Enlisted {
+            running: self.clone(),
+            handle,
+            _busy,
+        }
+    }
+
+    pub fn get(&self, chat: &str) -> Option<Arc<Handle>> {
+        lock(&self.turns).get(chat).cloned()
+    }
+
+    pub fn state(&self, chat: &str) -> Option<ChatState> {
+        self.get(chat).map(|turn| turn.journal.state())
+    }
+
+    /// That of no turn, if the chat has none.
+    pub fn control(&self, chat: &str) -> Arc<Control> {
+        (self.get(chat)).map_or_else(Arc::default, |turn| turn.control.clone())
+    }
+
+    pub fn stop(&self, chat: &str) {
+        self.get(chat).inspect(|turn| turn.cancel.cancel());
+    }
+
+    pub async fn stop_and_wait(&self, chat: &str) {
+        if let Some(turn) = self.get(chat) {
+            turn.cancel.cancel();
+            turn.over.cancelled().await;
+        }
+    }
+
+    pub async fn stop_all(&self) {
+        lock(&self.turns).values().for_each(|it| it.cancel.cancel());
+        let _ = tokio::time::timeout(limits::STOP_GRACE * 2, self.busy.write()).await;
+    }
+}
+
+impl Drop for Enlisted {
+    fn drop(&mut self) {
+        self.handle.journal.release();
+        // The next turn may have begun already.
+        lock(&self.running.turns).retain(|_, turn| !Arc::ptr_eq(turn, &self.handle));
+        self.handle.over.cancel();
+    }
+}

@@ -1,0 +1,174 @@
+//! Starting a model's turn, and talking to it while it runs.
+
+mod sessions;
+mod titles;
+
+use std::sync::Arc;
+
+use derive_new::new;
+use deskhand_protocol::{Attachment, Ending, Event, Live};
+use deskhand_routines::Turn;
+use deskhand_store::Store;
+use deskhand_tool::{Approver, Ledger};
+
+pub(crate) use sessions::Sessions;
+pub(crate) use titles::Titles;
+
+use crate::{
+    Error, Result,
+    agents::Agents,
+    changes::Changes,
+    chats::{Chats, Running},
+    secrets::{ChatSecrets, KEYS, learn_saved_keys},
+    settings::SettingsFile,
+    tools::{Catalog, Toolbox},
+    ui::OpenQuestions,
+};
+
+#[derive(new)]
+pub(crate) struct Turns {
+    store: Arc<Store>,
+    chats: Arc<Chats>,
+    running: Arc<Running>,
+    sessions: Arc<Sessions>,
+    agents: Arc<Agents>,
+    catalog: Arc<Catalog>,
+    toolbox: Arc<Toolbox>,
+    changes: Arc<Changes>,
+    secrets: Arc<ChatSecrets>,
+    questions: Arc<OpenQuestions>,
+    settings: SettingsFile,
+    titles: Titles,
+}
+
+/// How a turn begins. Without a message, the chat goes on from where it was.
+#[derive(Default, new)]
+pub(crate) struct Opening {
+    pub message: Option<String>,
+    #[new(default)]
+    pub attachments: Vec<Attachment>,
+    /// Who is asked in the user's place.
+    #[new(default)]
+    pub approver: Option<Arc<dyn Approver>>,
+    /// For a new version of the chat, the turn that it goes on from.
+    #[new(default)]
+    follows: Option<u32>,
+    /// What the model must know of the version that this one replaces.
+    #[new(default)]
+    note: Option<String>,
+}
+
+impl Turns {
+    /// Returns once the message is stored.
+    pub async fn start(self: &Arc<Self>, chat: &str, opening: Opening) -> Result<Turn> {
+        let (mut message, mut attachments) = (opening.message, opening.attachments);
+        match &message {
+            Some(text) if text.trim().is_empty() && attachments.is_empty() => {
+                return Err(Error::usage("The message is empty."));
+            }
+            None if self.store.chat(chat)?.title.is_empty() => {
+                return Err(Error::usage("This chat has not begun."));
+            }
+            _ => {}
+        }
+        let (mut agent, key) = self.agents.build(self.agents.profile_of(chat)?).await?;
+        self.chats.recover()?;
+        learn_saved_keys(&self.settings).await;
+        self.secrets.recall(chat).await?;
+        KEYS.add_setting(&key.unwrap_or_default());
+        let (mut session, journal) = self.sessions.open(chat)?;
+        session.approver = opening.approver.unwrap_or(session.approver);
+        let attached = attachments.iter_mut().map(|it| &mut it.text);
+        (message.iter_mut().chain(attached)).for_each(|text| session.redact_keys(text));
+        let enlisting = (self.running).enlist(&session, journal.clone(), agent.control.clone());
+        let enlisted = enlisting.await;
+
+        let first = (message.clone()).map_or(Event::Resumed, |text| Event::UserMessage { text });
+        match opening.follows {
+            Some(turn) => journal.branch(turn, first)?,
+            None => session.record(first)?,
+        }
+        if !attachments.is_empty() {
+            session.record(Event::Attached { attachments })?;
+        }
+        if let Some(text) = opening.note {
+            session.record(Event::Note { text })?;
+        }
+        session.turn = self.store.turn(chat)?;
+        session.title = self.store.chat(chat)?.title;
+        let begins_chat = session.turn == 1 || opening.follows == Some(0);
+        let first = message.as_deref().filter(|_| begins_chat);
+        self.agents.add_background(&mut agent, &session, first)?;
+
+        let titler = self.titles.model_for(&agent);
+        let (this, chat) = (self.clone(), chat.to_owned());
+        Ok(tokio::spawn(async move {
+            let (_enlisted, tools) = (enlisted, &this.catalog);
+            let _ = session.unless_stopped(tools.servers.start_given()).await;
+            let mut run = agent.start(&tools.offered, session, journal).await;
+            let ending = run.finish().await;
+            this.toolbox.end_turn(&chat);
+            this.toolbox.end_turn_in_history(&chat).await;
+            this.secrets.keep(&chat).await;
+            if let (Ok(Ending::Done), Some(model)) = (&ending, titler) {
+                tokio::spawn(this.titles.clone().give(chat, model));
+            }
+            Ok(ending?)
+        }))
+    }
+
+    /// Gives the message to the running turn: as the answer to its question, or for its next step.
+    /// If there is no such turn, it gives the message back once the chat is free.
+    pub async fn steer(&self, chat: &str, text: String) -> Option<String> {
+        let Some(turn) = self.running.get(chat).filter(|_| !text.trim().is_empty()) else {
+            return Some(text);
+        };
+        let text = self.questions.answer(chat, None, text).err()?;
+        // A turn that is being stopped would store the message and never answer it.
+        let listens = !turn.cancel.is_cancelled();
+        if let Some(messages) = listens.then(|| turn.control.steer(text.clone())).flatten() {
+            turn.journal.show(Live::Queued { messages });
+            return None;
+        }
+        turn.over.cancelled().await;
+        Some(text)
+    }
+
+    pub async fn send(self: &Arc<Self>, chat: &str, text: String) -> Result<()> {
+        match self.steer(chat, text).await {
+            None => Ok(()),
+            text => self.start(chat, Opening::new(text)).await.map(drop),
+        }
+    }
+
+    pub fn answer(&self, chat: &str, call: &str, text: String) -> Result<()> {
+        let answering = self.questions.answer(chat, Some(call), text);
+        answering.map_err(|_| Error::failed("This question is no longer open."))
+    }
+
+    /// Sends a turn's message again, perhaps edited, as a new version of the chat.
+    pub async fn resend(
+        self: &Arc<Self>,
+        chat: &str,
+        turn: u32,
+        edited: Option<String>,
+    ) -> Result<()> {
+        let follows = self.store.turn_before(chat, turn)?;
+        let mut opening = Opening {
+            follows: Some(follows),
+            note: self.changes.note_on_turns_after(chat, follows).await?,
+            ..Opening::default()
+        };
+        for entry in self.store.entries_of_turn(chat, turn)? {
+            match entry.event {
+                Event::UserMessage { text } => opening.message = edited.clone().or(Some(text)),
+                Event::Attached { attachments } => opening.attachments = attachments,
+                _ => {}
+            }
+        }
+        if opening.message.is_none() {
+            return Err(Error::usage("This turn has no message to send again."));
+        }
+        self.start(chat, opening).await.map(drop)
+    }
+}

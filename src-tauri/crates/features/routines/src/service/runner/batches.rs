@@ -1,0 +1,129 @@
+//! One run for each row of a table.
+
+use std::{path::Path, sync::Arc};
+
+use deskhand_protocol::{Batch, BatchRow, Error, Params, RunInfo, RunStatus};
+use deskhand_tool::resolve_links;
+
+use super::{Job, Runner, Started};
+use crate::{Result, Routine, Row, read_rows};
+
+/// Which rows run, whatever became of them before.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum Again {
+    /// Only those that are still to do.
+    #[default]
+    None,
+    Rows(Vec<u32>),
+    All,
+}
+
+/// It may have sent something, and did not finish.
+fn is_in_doubt(run: &RunInfo) -> bool {
+    run.status == RunStatus::Unknown
+        || run.acted && run.status != RunStatus::Done && run.ended_at.is_some()
+}
+
+impl Runner {
+    /// `shared` holds for every row that has no column for it.
+    pub fn batch(&self, name: &str, file: &Path, shared: &Params) -> Result<Batch> {
+        let routine = self.routines.load(name)?;
+        Ok(self.read_batch(name, &routine, file, shared)?.0)
+    }
+
+    /// Nothing if no row is to run.
+    pub async fn start_batch(
+        self: &Arc<Self>,
+        name: &str,
+        (file, shared): (&Path, &Params),
+        again: &Again,
+        workspace: Option<&Path>,
+    ) -> Result<Option<Started>> {
+        let routines = &self.routines;
+        // First, or another process could finish a row that is then taken for one still to do.
+        let (routine, lock) = (routines.load(name)?, routines.locks.take(name)?);
+        let (batch, rows) = self.read_batch(name, &routine, file, shared)?;
+        let count = rows.len();
+        if let Again::Rows(numbers) = again
+            && let Some(number) =
+                (numbers.iter()).find(|it| !(1..=count).contains(&(**it as usize)))
+        {
+            let why = format!("There is no row {number}. The table has {count}.");
+            return Err(Error::Usage(why));
+        }
+        let is_wanted = |(_, row): &(Row, &BatchRow)| match again {
+            Again::None => row.status != Some(RunStatus::Done) && !row.in_doubt,
+            Again::Rows(numbers) => numbers.contains(&row.number),
+            Again::All => true,
+        };
+        let mut rounds = Vec::new();
+        for (row, _) in rows.into_iter().zip(&batch.rows).filter(is_wanted) {
+            let refusal = |why| format!("Nothing was run, because of row {}. {why}", row.number);
+            let params = routine.resolve(&row.params).map_err(refusal);
+            rounds.push((params.map_err(Error::Usage)?, Some(row)));
+        }
+        routines.changed(routines.store.set_table(name, batch.file.as_ref()))?;
+        if rounds.is_empty() {
+            return Ok(None);
+        }
+        let job = Job {
+            name: name.into(),
+            routine,
+            workspace: routines.workspace(name, workspace)?,
+            rounds,
+            table: Some(batch.file.into()),
+            schedule: None,
+        };
+        self.start_job(job, lock).await.map(Some)
+    }
+
+    /// The table that it last ran over, unless the user has `picked` another.
+    pub fn open_batch(&self, name: &str, picked: Option<&Path>) -> Result<Option<Batch>> {
+        let (routines, read) = (&self.routines, |file: &Path| {
+            self.batch(name, file, &Params::new())
+        });
+        if let Some(file) = picked {
+            routines.changed(routines.store.set_table(name, read(file)?.file.as_ref()))?;
+        }
+        let file = routines.store.table(name)?.filter(|file| file.exists());
+        file.as_deref().map(read).transpose()
+    }
+
+    pub async fn start_latest_batch(self: &Arc<Self>, name: &str, again: Vec<u32>) -> Result<()> {
+        let file = self.routines.store.table(name)?;
+        let file = file.ok_or_else(|| Error::failed("Choose a table first."))?;
+        let again = match again.is_empty() {
+            true => Again::None,
+            false => Again::Rows(again),
+        };
+        let table = (file.as_path(), &Params::new());
+        self.start_batch(name, table, &again, None).await.map(drop)
+    }
+
+    fn read_batch(
+        &self,
+        name: &str,
+        routine: &Routine,
+        file: &Path,
+        shared: &Params,
+    ) -> Result<(Batch, Vec<Row>)> {
+        let resolved = std::path::absolute(file).and_then(|file| resolve_links(&file));
+        let file = resolved.map_err(Error::unusable(file))?;
+        let (read, notes) = read_rows(&file, routine, shared).map_err(Error::Usage)?;
+        self.routines.settle_runs()?;
+        let runs = self.routines.store.runs_of_rows(name)?;
+        let state = |row: &Row| {
+            let run = runs.get(&row.key);
+            let unfinished = run.filter(|run| run.status != RunStatus::Done);
+            BatchRow {
+                number: row.number,
+                params: routine.without_secrets(&row.params),
+                status: run.map(|run| run.status),
+                in_doubt: run.is_some_and(is_in_doubt),
+                text: unfinished.map(|run| run.text.clone()).unwrap_or_default(),
+            }
+        };
+        let (file, rows) = (file.display().to_string(), read.iter().map(state).collect());
+        Ok((Batch { file, rows, notes }, read))
+    }
+}

@@ -1,0 +1,161 @@
+//! Saving a chat as a routine, or as the repair of one.
+
+use deskhand_config::read_text;
+use deskhand_protocol::{Entry, Error, Event, Params, RoutineDraft, RunInfo, SavedRoutine};
+
+use super::{Routines, replaying::is_of, rights::secret_rule};
+use crate::{Mended, Progress, Recording, Result, Secret, Source, Step, mend, record};
+
+impl Routines {
+    pub async fn draft(&self, chat: &str, params: &Params) -> Result<RoutineDraft> {
+        let recording = self.recording("draft", chat, params).await?;
+        Ok(RoutineDraft {
+            steps: recording.routine.outline(),
+            suggested: recording.suggested,
+            left_out: recording.left_out as u32,
+        })
+    }
+
+    pub async fn save(
+        &self,
+        name: &str,
+        chat: &str,
+        params: &Params,
+        replace: bool,
+    ) -> Result<SavedRoutine> {
+        if self.file(name)?.exists() && !replace {
+            return Err(Error::Usage(format!(
+                "There is a routine {name} already. Choose another name, or delete that one."
+            )));
+        }
+        let recording = self.recording(name, chat, params).await?;
+        let text = recording.routine.text();
+        let notes = self.keep(name, chat, &text, recording.secrets).await?;
+        let routine = self.info(name, None)?;
+        Ok(SavedRoutine { routine, notes })
+    }
+
+    /// Gives what the user must still do.
+    pub(super) async fn keep(
+        &self,
+        name: &str,
+        chat: &str,
+        text: &str,
+        secrets: Vec<Secret>,
+    ) -> Result<Vec<String>> {
+        let workspace = self.chats.chat(chat)?.workspace;
+        if !self.checked(name, text)?.exists() {
+            // Its file may have been removed by hand, and its grants are not this one's.
+            self.store.forget(name)?;
+            self.store.set_workspace(name, workspace.as_ref())?;
+        }
+        self.write(name, text)?;
+        let mut notes = Vec::new();
+        for secret in secrets {
+            let entry = &secret.entry;
+            // The user let it go there in the chat.
+            let rules = secret.places.iter().map(|place| secret_rule(entry, place));
+            self.changed(self.store.grant(name, &Vec::from_iter(rules)))?;
+            let Some(value) = secret.value else {
+                notes.push(format!(
+                    "The password is not in the file, and the chat no longer has it. Give it with `deskhand secrets set {entry}`, or in {}.",
+                    self.host.secret_variable(entry)
+                ));
+                continue;
+            };
+            notes.push(match self.host.save_secret(entry, value).await {
+                Ok(()) => format!(
+                    "The password is in the system keychain, as {entry}, and not in the file."
+                ),
+                Err(error) => format!("The password is not in the file. {error}"),
+            });
+        }
+        Ok(notes)
+    }
+
+    pub(super) async fn recording(
+        &self,
+        name: &str,
+        chat: &str,
+        params: &Params,
+    ) -> Result<Recording> {
+        if self.store.exists()
+            && let Some(run) = self.store.latest_run_in(chat)?
+            && self.was_started_by_the_user(&run)
+        {
+            return Err(Error::usage(
+                "This chat began as a run of a routine. Ask in it to have that routine mended.",
+            ));
+        }
+        self.host.recall_secrets(chat).await?;
+        // What the user undid was a dead end.
+        let mut undone = self.host.changes(chat).await?;
+        undone.retain(|turn| !turn.files.is_empty() && turn.files.iter().all(|file| file.undone));
+        let mut entries = self.chats.entries(chat, 0)?;
+        entries.retain(|entry| {
+            matches!(entry.event, Event::UserMessage { .. })
+                || undone.iter().all(|turn| turn.turn != entry.turn)
+        });
+        let mut recording = self.with_source(name, chat, entries, params, |it| record(&it))?;
+        if let Some(name) = recording.unused.first() {
+            let quoted = |(_, value): &(String, String)| format!("“{value}”");
+            let choices = match Vec::from_iter(recording.suggested.iter().map(quoted)) {
+                choices if choices.is_empty() => String::new(),
+                choices => format!(" They have {}.", choices.join(", ")),
+            };
+            return Err(Error::Usage(format!(
+                "No step has the value “{}”, so it cannot become `{name}`. Give it exactly as the steps have it.{choices}",
+                params.get(name).map_or("", String::as_str)
+            )));
+        }
+        let steps = &mut recording.routine.steps;
+        let uses_desktop = |step: &Step| step.app.is_some() || step.is("app_launch");
+        if self.host.has_own_desk(chat)
+            && steps.iter().any(uses_desktop)
+            && !steps.iter().any(|step| step.is("own_desk"))
+        {
+            steps.insert(0, Step::of("own_desk"));
+        }
+        Ok(recording)
+    }
+
+    /// The run's routine, with what was done since it stopped in the place of that step.
+    pub(super) fn repaired(&self, run: &RunInfo, progress: &Progress) -> Result<Mended> {
+        let (name, chat, params) = (&run.routine, &run.chat, &Params::new());
+        let (routine, mut entries) = (self.load(name)?, self.chats.entries(chat, 0)?);
+        let text = read_text(&self.existing(name)?).map_err(Error::Failed)?;
+        let is_before = |entry: &Entry| entry.turn < run.turn || is_of(run, entry);
+        entries.drain(..entries.iter().rposition(is_before).map_or(0, |at| at + 1));
+        let repair = |source: Source| mend((&routine, &text), progress, source);
+        self.with_source(name, chat, entries, params, repair)
+    }
+
+    fn with_source<T>(
+        &self,
+        name: &str,
+        chat: &str,
+        mut entries: Vec<Entry>,
+        params: &Params,
+        work: impl FnOnce(Source) -> Result<T, String>,
+    ) -> Result<T> {
+        let workspace = self.chats.chat(chat)?.workspace;
+        let (places, tools) = (self.host.places(workspace.as_ref())?, self.host.tools()?);
+        let mut read_only = tools.names();
+        read_only.retain(|name| tools.is_read_only_tool(name));
+        let secrets = self.host.chat_secrets(chat);
+        let secrets = secrets.with_stand_ins(&self.chats.secrets_of(chat)?);
+        for entry in &mut entries {
+            secrets.restore_event(&mut entry.event);
+        }
+        work(Source {
+            name,
+            entries: &entries,
+            secrets,
+            params,
+            taken: Vec::new(),
+            places: &places,
+            read_only: &read_only,
+        })
+        .map_err(Error::Failed)
+    }
+}
