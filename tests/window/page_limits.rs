@@ -45,6 +45,10 @@ fn the_page_cannot_widen_a_right_without_the_dialog() {
     for command in [
         json!({ "command": "OpenLink", "url": "file:///etc/passwd" }),
         json!({ "command": "ReadImage", "blob": "..-journal.db" }),
+        json!({ "command": "SetAgent", "chat": chat, "agent": "./agent.toml" }),
+        // Only the command line has these requests.
+        json!({ "command": "SetWorkspace", "chat": chat, "folder": desktop.home() }),
+        json!({ "command": "StartGivenServers" }),
     ] {
         assert!(app.dispatch(command)["error"].is_string());
     }

@@ -3,8 +3,8 @@
 //! The window and the command line get the same [`Assistant`] and differ only in their
 //! [`FrontEnd`]. Were the logic in the window's shell, only a display could test it.
 //!
-//! Each service owns its state, and is handed the services below it. Only `wiring` and `api` know
-//! the `Assistant`, so what a service can reach is what its fields list.
+//! Each service owns its state, and is handed the services below it. Only `api` sees inside the
+//! `Assistant`, so what a service can reach is what its fields list.
 
 mod agents;
 mod api;
@@ -26,10 +26,9 @@ mod signals;
 mod tools;
 mod turns;
 mod ui;
-mod wiring;
 mod workspaces;
 
-pub use api::trusted;
+pub use api::{Assistant, trusted};
 pub use backup::{back_up, restore};
 pub use changes::{Direction, LatestChange};
 pub use deskhand_process::warm_up;
@@ -46,6 +45,5 @@ pub use ui::{
     FrontEnd, Gestures, Given,
     relay::{ask_the_window, socket_address},
 };
-pub use wiring::Assistant;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

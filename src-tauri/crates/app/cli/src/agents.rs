@@ -28,16 +28,16 @@ pub enum Agents {
     Delete { name: String },
 }
 
-pub async fn perform(assistant: &Assistant, command: Option<Agents>, json: bool) -> Result<()> {
+pub async fn perform(api: &Assistant, command: Option<Agents>, json: bool) -> Result<()> {
     match command.unwrap_or(Agents::List) {
         Agents::List => {
-            let profiles = assistant.call(ListProfiles {}).await?;
+            let profiles = api.call(ListProfiles {}).await?;
             output::list(&[profiles.built_in, profiles.own].concat(), json, "", line)?;
             output::notes(&profiles.problems);
         }
-        Agents::Export { name } => output::line(&assistant.call(ProfileAsToml { name }).await?),
-        Agents::Import { file } => output::line(&assistant.call(ImportProfile { file }).await?),
-        Agents::Delete { name } => drop(assistant.call(DeleteProfile { name }).await?),
+        Agents::Export { name } => output::line(&api.call(ProfileAsToml { name }).await?),
+        Agents::Import { file } => output::line(&api.call(ImportProfile { file }).await?),
+        Agents::Delete { name } => drop(api.call(DeleteProfile { name }).await?),
     }
     Ok(())
 }

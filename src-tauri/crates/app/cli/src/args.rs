@@ -77,21 +77,9 @@ pub enum Command {
     },
     /// Save a chat as a routine; run, list and schedule routines
     #[command(alias = "routines")]
-    Routine {
-        #[command(subcommand)]
-        command: Option<Routine>,
-        /// Print JSON
-        #[arg(long, global = true)]
-        json: bool,
-    },
+    Routine(Group<Routine>),
     /// List, add and manage MCP servers
-    Servers {
-        #[command(subcommand)]
-        command: Option<Servers>,
-        /// Print JSON
-        #[arg(long, global = true)]
-        json: bool,
-    },
+    Servers(Group<Servers>),
     /// List, search, show, rename, export, import and delete chats
     #[command(subcommand)]
     Chats(Chats),
@@ -100,48 +88,18 @@ pub enum Command {
     /// Put a backup in the place of the chats, settings and other data, which are kept aside
     Restore { file: PathBuf },
     /// List, export, import and delete the profiles of agents
-    Agents {
-        #[command(subcommand)]
-        command: Option<Agents>,
-        /// Print JSON
-        #[arg(long, global = true)]
-        json: bool,
-    },
+    Agents(Group<Agents>),
     /// Read and change what is remembered across chats
-    Memory {
-        #[command(subcommand)]
-        command: Option<Memory>,
-        /// Print JSON
-        #[arg(long, global = true)]
-        json: bool,
-    },
+    Memory(Group<Memory>),
     /// Keep secrets in the system keychain, for tools and settings to name
     #[command(subcommand)]
     Secrets(Secrets),
     /// List, add and revoke remembered rules
-    Rules {
-        #[command(subcommand)]
-        command: Option<Rules>,
-        /// Print JSON
-        #[arg(long, global = true)]
-        json: bool,
-    },
+    Rules(Group<Rules>),
     /// List, add and remove the database connections that the sql tool can use
-    Databases {
-        #[command(subcommand)]
-        command: Option<Databases>,
-        /// Print JSON
-        #[arg(long, global = true)]
-        json: bool,
-    },
+    Databases(Group<Databases>),
     /// List, download and remove the built-in models
-    Models {
-        #[command(subcommand)]
-        command: Option<Models>,
-        /// Print JSON
-        #[arg(long, global = true)]
-        json: bool,
-    },
+    Models(Group<Models>),
     /// Try every capability for real, and say how to mend what fails
     Doctor {
         /// Print JSON
@@ -176,6 +134,16 @@ pub enum Command {
     /// Write the man pages, the completions and the reference of both programs into a folder
     #[command(hide = true)]
     Manual { folder: PathBuf },
+}
+
+// Subcommands that share `--json`, and list something when none is given.
+#[derive(clap::Args)]
+pub struct Group<T: Subcommand> {
+    #[command(subcommand)]
+    pub command: Option<T>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    pub json: bool,
 }
 
 #[derive(clap::Args)]

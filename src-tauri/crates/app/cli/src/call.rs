@@ -10,8 +10,8 @@ use serde_json::{Map, Value, json};
 
 use crate::{Exit, input, output};
 
-pub async fn list(assistant: &Assistant, json: bool) -> Result<()> {
-    output::print(&assistant.call(ListTools {}).await?, json, |all| lines(all))
+pub async fn list(api: &Assistant, json: bool) -> Result<()> {
+    output::print(&api.call(ListTools {}).await?, json, |all| lines(all))
 }
 
 fn lines(tools: &[ToolInfo]) -> Vec<String> {
@@ -30,14 +30,14 @@ fn lines(tools: &[ToolInfo]) -> Vec<String> {
     lines
 }
 
-pub async fn call(assistant: &Assistant, tool: &str, arguments: &str, json: bool) -> Result<Exit> {
+pub async fn call(api: &Assistant, tool: &str, arguments: &str, json: bool) -> Result<Exit> {
     let (arguments, stop) = (input::or_stdin(arguments)?, CancellationToken::new());
     let well_formed = serde_json::from_str::<Map<String, Value>>(&arguments).is_ok();
-    let running = assistant.call(CallTool::new(tool, arguments, stop.clone()));
+    let running = api.call(CallTool::new(tool, arguments, stop.clone()));
     let outcome = input::interruptible(running, async { stop.cancel() }).await?;
     let (mut images, mut notes) = (Vec::new(), Vec::new());
     for image in &outcome.images {
-        let path = assistant.call(LocateBlob::new(&image.blob)).await?;
+        let path = api.call(LocateBlob::new(&image.blob)).await?;
         notes.extend(path.iter().map(|it| format!("Picture: {}", it.display())));
         images.push(json!({ "path": path, "media_type": image.media_type, "width": image.width, "height": image.height }));
     }
@@ -53,14 +53,14 @@ pub async fn call(assistant: &Assistant, tool: &str, arguments: &str, json: bool
     Ok(match outcome.status {
         Status::Ok => Exit::Done,
         Status::Denied => Exit::Denied,
-        _ if well_formed && is_among(assistant.call(ListTools {}).await?) => Exit::Failed,
+        _ if well_formed && is_among(api.call(ListTools {}).await?) => Exit::Failed,
         _ => Exit::Usage,
     })
 }
 
-pub async fn serve(assistant: &Assistant) -> Result<()> {
+pub async fn serve(api: &Assistant) -> Result<()> {
     tokio::select! {
-        served = assistant.call(ServeMcp {}) => served,
+        served = api.call(ServeMcp {}) => served,
         _ = asked_to_end() => Ok(()),
     }
 }

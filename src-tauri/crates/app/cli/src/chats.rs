@@ -56,38 +56,38 @@ pub enum Chats {
     },
 }
 
-pub async fn perform(assistant: &Assistant, command: Chats) -> Result<()> {
+pub async fn perform(api: &Assistant, command: Chats) -> Result<()> {
     match command {
         Chats::List { json } => {
             let none = "There are no chats yet. Start one with `deskhand run PROMPT`.";
-            output::list(&assistant.call(ListChats {}).await?, json, none, |chat| {
+            output::list(&api.call(ListChats {}).await?, json, none, |chat| {
                 let time = output::local_time(chat.updated_at);
                 format!("{}  {time}  {}", chat.id, chat.title)
             })?;
         }
         Chats::Show { id, json } => {
-            output::print(&assistant.call(GetChat::new(id)).await?, json, replay)?;
+            output::print(&api.call(GetChat::new(id)).await?, json, replay)?;
         }
         Chats::Search { words, json } => {
-            let hits = assistant.call(SearchChats::new(words.join(" "))).await?;
+            let hits = api.call(SearchChats::new(words.join(" "))).await?;
             output::list(&hits, json, "No chat has all of these words.", |hit| {
                 let excerpt = hit.turn.map(|_| format!("\n  {}", hit.excerpt.concat()));
                 format!("{}  {}", hit.info.id, hit.info.title) + &excerpt.unwrap_or_default()
             })?;
         }
-        Chats::Rename { id, title } => drop(assistant.call(RenameChat::new(id, title)).await?),
+        Chats::Rename { id, title } => drop(api.call(RenameChat::new(id, title)).await?),
         Chats::Export { id, markdown } => match markdown {
-            true => output::line(assistant.call(ChatAsMarkdown::new(id)).await?.trim_end()),
-            false => output::line(&assistant.call(ChatAsJson::new(id)).await?),
+            true => output::line(api.call(ChatAsMarkdown::new(id)).await?.trim_end()),
+            false => output::line(&api.call(ChatAsJson::new(id)).await?),
         },
         Chats::Import { file } => {
             let json = match file.to_str() {
                 Some("-") => or_stdin("-")?.into_bytes(),
                 _ => fs::read(&file).map_err(|error| ToolError::io("read", &file, &error))?,
             };
-            output::line(&assistant.call(ImportChat { json }).await?.id);
+            output::line(&api.call(ImportChat { json }).await?.id);
         }
-        Chats::Delete { id } => assistant.call(DeleteChat::new(id)).await?,
+        Chats::Delete { id } => api.call(DeleteChat::new(id)).await?,
     }
     Ok(())
 }

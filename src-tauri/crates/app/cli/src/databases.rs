@@ -24,7 +24,7 @@ pub enum Databases {
     Remove { name: String },
 }
 
-pub async fn perform(assistant: &Assistant, command: Option<Databases>, json: bool) -> Result<()> {
+pub async fn perform(api: &Assistant, command: Option<Databases>, json: bool) -> Result<()> {
     match command.unwrap_or(Databases::List) {
         Databases::List => {}
         Databases::Add {
@@ -36,12 +36,12 @@ pub async fn perform(assistant: &Assistant, command: Option<Databases>, json: bo
                 true => Some(read_password().await?),
                 false => None,
             };
-            assistant.call(AddDatabase::new(name, url, secret)).await?;
+            api.call(AddDatabase::new(name, url, secret)).await?;
         }
-        Databases::Remove { name } => drop(assistant.call(RemoveDatabase { name }).await?),
+        Databases::Remove { name } => drop(api.call(RemoveDatabase { name }).await?),
     }
     let none = "There are no connections. Add one with `deskhand databases add NAME URL`.";
-    output::list(&assistant.call(ListDatabases {}).await?, json, none, |it| {
+    output::list(&api.call(ListDatabases {}).await?, json, none, |it| {
         let (name, server, password) = (&it.name, &it.server, &it.password);
         visible(&format!("{name}\t{server}\tpassword: {password}"))
     })

@@ -6,10 +6,10 @@ use deskhand_tool::CancellationToken;
 
 use crate::{Exit, input, output};
 
-pub async fn doctor(assistant: &Assistant, json: bool) -> Result<Exit> {
+pub async fn doctor(api: &Assistant, json: bool) -> Result<Exit> {
     let stop = CancellationToken::new();
     let show = if json { |_: &Check| () } else { print };
-    let examining = assistant.call(RunDoctor::new(stop.clone(), show));
+    let examining = api.call(RunDoctor::new(stop.clone(), show));
     let checks = input::interruptible(examining, async { stop.cancel() }).await?;
     if json {
         output::json(&checks)?;

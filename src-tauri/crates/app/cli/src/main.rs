@@ -28,7 +28,7 @@ use std::{process::ExitCode, sync::Arc};
 
 use deskhand_assistant::{Assistant, Error, Result};
 
-use args::{Args, Command};
+use args::{Args, Command, Group};
 use terminal::Terminal;
 
 /// The exit status.
@@ -83,54 +83,52 @@ async fn perform(args: Args) -> Result<Exit> {
     let here = options.workspace.get_or_insert_with(|| ".".into()).clone();
     deskhand_assistant::move_server_keys(&deskhand_assistant::Folders::find()?).await;
     let has_servers = !options.mcp.is_empty();
-    let app = &Assistant::open(options, run_options, terminal.clone())?;
+    let api = &Assistant::open(options, run_options, terminal.clone())?;
     let uses_tools = matches!(
         args.command,
         Command::Run(_)
             | Command::Tools { .. }
             | Command::Call { .. }
             | Command::Mcp { .. }
-            | Command::Routine {
+            | Command::Routine(Group {
                 command: Some(routines::Routine::Run(_)),
                 ..
-            }
+            })
     );
     if uses_tools && has_servers {
-        servers::start_given(app).await?;
+        servers::start_given(api).await?;
     }
     let result = match args.command {
-        Command::Run(run) => run::run(app, &terminal, *run, given_workspace).await,
-        Command::Tools { json } => done(call::list(app, json).await),
+        Command::Run(run) => run::run(api, &terminal, *run, given_workspace).await,
+        Command::Tools { json } => done(call::list(api, json).await),
         Command::Call {
             tool,
             arguments,
             json,
-        } => call::call(app, &tool, &arguments, json).await,
-        Command::Mcp { .. } => done(call::serve(app).await),
-        Command::Routine { command, json } => {
-            routines::perform(app, &terminal, command, &here, json).await
-        }
-        Command::Chats(command) => done(chats::perform(app, command).await),
+        } => call::call(api, &tool, &arguments, json).await,
+        Command::Mcp { .. } => done(call::serve(api).await),
+        Command::Routine(it) => routines::perform(api, &terminal, it.command, &here, it.json).await,
+        Command::Chats(command) => done(chats::perform(api, command).await),
         Command::Backup { .. }
         | Command::Restore { .. }
         | Command::Completions { .. }
         | Command::Manual { .. } => Ok(Exit::Done),
-        Command::Servers { command, json } => servers::perform(app, command, json).await,
-        Command::Agents { command, json } => done(agents::perform(app, command, json).await),
-        Command::Memory { command, json } => done(memory::perform(app, command, json).await),
-        Command::Secrets(command) => done(secrets::perform(app, command).await),
-        Command::Rules { command, json } => done(permissions::rules(app, command, json).await),
-        Command::Databases { command, json } => done(databases::perform(app, command, json).await),
-        Command::Models { command, json } => done(models::perform(app, command, json).await),
-        Command::Doctor { json } => doctor::doctor(app, json).await,
-        Command::Activity { limit, json } => done(permissions::activity(app, limit, json).await),
+        Command::Servers(it) => servers::perform(api, it.command, it.json).await,
+        Command::Agents(it) => done(agents::perform(api, it.command, it.json).await),
+        Command::Memory(it) => done(memory::perform(api, it.command, it.json).await),
+        Command::Secrets(command) => done(secrets::perform(api, command).await),
+        Command::Rules(it) => done(permissions::rules(api, it.command, it.json).await),
+        Command::Databases(it) => done(databases::perform(api, it.command, it.json).await),
+        Command::Models(it) => done(models::perform(api, it.command, it.json).await),
+        Command::Doctor { json } => doctor::doctor(api, json).await,
+        Command::Activity { limit, json } => done(permissions::activity(api, limit, json).await),
         Command::Undo {
             path,
             keep,
             redo,
             json,
-        } => undo::undo(app, &here, path, keep, redo, json).await,
+        } => undo::undo(api, &here, path, keep, redo, json).await,
     };
-    app.shut_down().await;
+    api.shut_down().await;
     output::all_written().and(result)
 }

@@ -24,19 +24,19 @@ pub enum Memory {
     Forget { id: i64 },
 }
 
-pub async fn perform(assistant: &Assistant, command: Option<Memory>, json: bool) -> Result<()> {
+pub async fn perform(api: &Assistant, command: Option<Memory>, json: bool) -> Result<()> {
     let query = match command.unwrap_or(Memory::List) {
         Memory::List => String::new(),
         Memory::Search { words } => words.join(" "),
-        Memory::Add { text } => return assistant.call(SaveFact::new(None, text)).await,
-        Memory::Edit { id, text } => return assistant.call(SaveFact::new(id, text)).await,
-        Memory::Forget { id } => return assistant.call(ForgetFact { id }).await,
+        Memory::Add { text } => return api.call(SaveFact::new(None, text)).await,
+        Memory::Edit { id, text } => return api.call(SaveFact::new(id, text)).await,
+        Memory::Forget { id } => return api.call(ForgetFact { id }).await,
     };
     let none = match query.is_empty() {
         true => "Nothing is remembered yet.",
         false => "No memory matches.",
     };
-    let facts = assistant.call(SearchMemory { query }).await?;
+    let facts = api.call(SearchMemory { query }).await?;
     output::list(&facts, json, none, |it| {
         format!("{:>4}  {}", it.id, it.text)
     })

@@ -29,31 +29,31 @@ pub enum Models {
     Remove { name: String },
 }
 
-pub async fn perform(assistant: &Assistant, command: Option<Models>, json: bool) -> Result<()> {
+pub async fn perform(api: &Assistant, command: Option<Models>, json: bool) -> Result<()> {
     let (text, data) = match command.unwrap_or(Models::List) {
         Models::List => {
-            let all = assistant.call(ListLocalModels {}).await?;
+            let all = api.call(ListLocalModels {}).await?;
             (listing(&all), serde_json::to_value(all)?)
         }
         Models::Download { name } => {
-            let name = download(assistant, name).await?;
-            let text = if assistant.call(HasSavedModel {}).await? {
+            let name = download(api, name).await?;
+            let text = if api.call(HasSavedModel {}).await? {
                 format!(
                     "Downloaded {name}. Use it with -m local/{name}, or `deskhand models use {name}`."
                 )
             } else {
-                assistant.call(UseLocalModel::new(&name)).await?;
+                api.call(UseLocalModel::new(&name)).await?;
                 format!("Downloaded {name}. Deskhand now uses it.")
             };
             (text, json!({ "name": name }))
         }
         Models::Use { name } => {
-            assistant.call(UseLocalModel::new(&name)).await?;
+            api.call(UseLocalModel::new(&name)).await?;
             let text = format!("Deskhand now uses {name}.");
             (text, json!({ "name": name }))
         }
         Models::Remove { name } => {
-            let freed = assistant.call(RemoveModel::new(&name)).await?;
+            let freed = api.call(RemoveModel::new(&name)).await?;
             let text = format!("Removed {name}, which frees {}.", size(freed));
             (text, json!({ "freed": freed }))
         }
@@ -97,8 +97,8 @@ fn entry(model: &LocalModel) -> String {
     )
 }
 
-async fn download(assistant: &Assistant, name: Option<String>) -> Result<String> {
-    let mut all = assistant.call(ListLocalModels {}).await?.models.into_iter();
+async fn download(api: &Assistant, name: Option<String>) -> Result<String> {
+    let mut all = api.call(ListLocalModels {}).await?.models.into_iter();
     let recommended = all.find(|model| model.recommended).map(|model| model.name);
     let name = name.or(recommended).unwrap_or_default();
     let style = ProgressStyle::with_template(
@@ -106,8 +106,8 @@ async fn download(assistant: &Assistant, name: Option<String>) -> Result<String>
     );
     let bar = ProgressBar::no_length().with_style(style?);
     let downloaded = tokio::select! {
-        downloaded = assistant.call(DownloadModel { name }) => downloaded,
-        failed = show_progress(assistant, &bar) => failed.map(|()| None),
+        downloaded = api.call(DownloadModel { name }) => downloaded,
+        failed = show_progress(api, &bar) => failed.map(|()| None),
         _ = asked_to_end() => Ok(None),
     };
     bar.finish_and_clear();
@@ -116,11 +116,11 @@ async fn download(assistant: &Assistant, name: Option<String>) -> Result<String>
 }
 
 /// A bar at a terminal, and otherwise a line for every tenth. It returns only if it fails.
-async fn show_progress(assistant: &Assistant, bar: &ProgressBar) -> Result<()> {
+async fn show_progress(api: &Assistant, bar: &ProgressBar) -> Result<()> {
     let mut said = String::new();
     loop {
         tokio::time::sleep(Duration::from_millis(200)).await;
-        for model in assistant.call(ListLocalModels {}).await?.models {
+        for model in api.call(ListLocalModels {}).await?.models {
             let (name, bytes) = (model.name, model.bytes.unwrap_or_default());
             let line = match model.file {
                 ModelFile::Downloading { done, .. } if bar.is_hidden() => {

@@ -25,15 +25,15 @@ pub enum Rules {
     Revoke { rule: String },
 }
 
-pub async fn rules(assistant: &Assistant, command: Option<Rules>, json: bool) -> Result<()> {
+pub async fn rules(api: &Assistant, command: Option<Rules>, json: bool) -> Result<()> {
     match command.unwrap_or(Rules::List) {
         Rules::List => {}
-        Rules::Allow { rule } => assistant.call(AddRule::new(true, rule)).await?,
-        Rules::Deny { rule } => assistant.call(AddRule::new(false, rule)).await?,
-        Rules::Revoke { rule } => assistant.call(RevokeRule::new(rule)).await?,
+        Rules::Allow { rule } => api.call(AddRule::new(true, rule)).await?,
+        Rules::Deny { rule } => api.call(AddRule::new(false, rule)).await?,
+        Rules::Revoke { rule } => api.call(RevokeRule::new(rule)).await?,
     }
     let none = "No rules are remembered. Add one with `deskhand rules allow RULE`.";
-    output::list(&assistant.call(ListRules {}).await?, json, none, in_words)
+    output::list(&api.call(ListRules {}).await?, json, none, in_words)
 }
 
 fn in_words(rule: &RuleInfo) -> String {
@@ -50,8 +50,8 @@ fn in_words(rule: &RuleInfo) -> String {
     )
 }
 
-pub async fn activity(assistant: &Assistant, limit: u32, json: bool) -> Result<()> {
-    let calls = assistant.call(ListActivity::new(None, limit)).await?;
+pub async fn activity(api: &Assistant, limit: u32, json: bool) -> Result<()> {
+    let calls = api.call(ListActivity::new(None, limit)).await?;
     output::list(&calls, json, "", |call| {
         let why = match transcript::allowed_by(&call.allowed_by) {
             by if by.is_empty() => by,

@@ -18,26 +18,20 @@ use deskhand_protocol::{
 use crate::{Exit, args::Run, input, output, spending, terminal::Terminal};
 
 pub async fn run(
-    assistant: &Assistant,
+    api: &Assistant,
     terminal: &Terminal,
     args: Run,
     workspace: Option<PathBuf>,
 ) -> Result<Exit> {
     let message = args.prompt.as_deref().map(input::or_stdin).transpose()?;
     let chat = match (&args.chat, workspace) {
-        (Some(chat), Some(folder)) => assistant.call(SetWorkspace::new(chat, folder)).await?.id,
+        (Some(chat), Some(folder)) => api.call(SetWorkspace::new(chat, folder)).await?.id,
         (Some(chat), None) => chat.clone(),
-        (None, _) => assistant.call(CreateChat {}).await?.id,
+        (None, _) => api.call(CreateChat {}).await?.id,
     };
-    let result = converse(assistant, terminal, &chat, &args, message).await;
-    if args.chat.is_none()
-        && assistant
-            .call(GetChat::new(&chat))
-            .await?
-            .entries
-            .is_empty()
-    {
-        assistant.call(DeleteChat::new(&chat)).await?;
+    let result = converse(api, terminal, &chat, &args, message).await;
+    if args.chat.is_none() && api.call(GetChat::new(&chat)).await?.entries.is_empty() {
+        api.call(DeleteChat::new(&chat)).await?;
     }
     let ending = result?;
     if ending == Ending::Done {
@@ -48,21 +42,21 @@ pub async fn run(
 }
 
 async fn converse(
-    assistant: &Assistant,
+    api: &Assistant,
     terminal: &Terminal,
     chat: &str,
     args: &Run,
     message: Option<String>,
 ) -> Result<Ending> {
     if let Some(agent) = &args.agent {
-        assistant.call(SetAgent::new(chat, agent)).await?;
+        api.call(SetAgent::new(chat, agent)).await?;
     }
     if let Some(preset) = args.preset {
-        assistant.call(SetPreset::new(chat, preset)).await?;
+        api.call(SetPreset::new(chat, preset)).await?;
     }
     terminal.follow(chat);
     let mut talk = Talk {
-        assistant,
+        api,
         chat,
         go_on: args.interactive,
         too_late: None,
@@ -83,7 +77,7 @@ async fn converse(
 }
 
 struct Talk<'a> {
-    assistant: &'a Assistant,
+    api: &'a Assistant,
     chat: &'a str,
     go_on: bool,
     /// Typed as the turn was ending, so it begins the next.
@@ -92,8 +86,8 @@ struct Talk<'a> {
 
 impl Talk<'_> {
     async fn turn(&mut self, message: Option<String>) -> Result<Ending> {
-        let (assistant, chat) = (self.assistant, self.chat);
-        let mut running = assistant.call(StartTurn::new(chat, message)).await?;
+        let (api, chat) = (self.api, self.chat);
+        let mut running = api.call(StartTurn::new(chat, message)).await?;
         // The lines of a pipe are all there at once, and each is meant as a turn of its own.
         let mut listening = self.go_on && io::stdin().is_terminal();
         let mut signal = pin!(asked_to_end());
@@ -103,13 +97,13 @@ impl Talk<'_> {
                 line = input::message(), if listening => listening = self.heed(line).await?,
                 signal = &mut signal => {
                     self.go_on &= signal == Signal::Interrupt;
-                    assistant.call(Stop::new(chat)).await?;
+                    api.call(Stop::new(chat)).await?;
                     break running.await;
                 }
             }
         };
         let ending = ended??;
-        let entries = assistant.call(GetChat::new(chat)).await?.entries;
+        let entries = api.call(GetChat::new(chat)).await?.entries;
         if let Some(spent) = spending::of_latest_turn(&entries) {
             output::note(&spent);
         }
@@ -118,17 +112,17 @@ impl Talk<'_> {
 
     /// A line typed during a turn. Says whether to read another.
     async fn heed(&mut self, line: Option<String>) -> Result<bool> {
-        let (assistant, chat) = (self.assistant, self.chat);
+        let (api, chat) = (self.api, self.chat);
         let text = line.as_deref().unwrap_or("/go");
         match text.trim() {
             "" => {}
             "/pause" => {
-                assistant.call(Pause::new(chat)).await?;
+                api.call(Pause::new(chat)).await?;
                 output::note("Pausing.");
             }
-            "/step" => assistant.call(Proceed::new(chat, true)).await?,
-            "/go" => assistant.call(Proceed::new(chat, false)).await?,
-            _ => self.too_late = assistant.call(Steer::new(chat, text)).await?,
+            "/step" => api.call(Proceed::new(chat, true)).await?,
+            "/go" => api.call(Proceed::new(chat, false)).await?,
+            _ => self.too_late = api.call(Steer::new(chat, text)).await?,
         }
         Ok(line.is_some() && self.too_late.is_none())
     }

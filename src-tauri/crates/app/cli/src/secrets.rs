@@ -16,12 +16,12 @@ pub enum Secrets {
     Forget { name: String },
 }
 
-pub async fn perform(assistant: &Assistant, command: Secrets) -> Result<()> {
+pub async fn perform(api: &Assistant, command: Secrets) -> Result<()> {
     match command {
-        Secrets::Forget { name } => assistant.call(ForgetSecret { name }).await,
+        Secrets::Forget { name } => api.call(ForgetSecret { name }).await,
         Secrets::Set { name } => {
             let secret = unseen(&format!("The secret {name}: ")).await?;
-            assistant.call(SaveSecret { name, secret }).await
+            api.call(SaveSecret { name, secret }).await
         }
     }
 }

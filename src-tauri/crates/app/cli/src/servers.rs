@@ -45,8 +45,8 @@ pub enum Servers {
 }
 
 /// One that fails is reported, and the run goes on without it.
-pub async fn start_given(assistant: &Assistant) -> Result<()> {
-    output::notes(&unless_interrupted(assistant.call(StartGivenServers {})).await??);
+pub async fn start_given(api: &Assistant) -> Result<()> {
+    output::notes(&unless_interrupted(api.call(StartGivenServers {})).await??);
     Ok(())
 }
 
@@ -57,45 +57,45 @@ async fn unless_interrupted<T>(work: impl Future<Output = T>) -> Result<T> {
     }
 }
 
-pub async fn perform(assistant: &Assistant, command: Option<Servers>, json: bool) -> Result<Exit> {
+pub async fn perform(api: &Assistant, command: Option<Servers>, json: bool) -> Result<Exit> {
     let starting = match command.unwrap_or(Servers::List) {
-        Servers::List => return list(assistant, json).await,
+        Servers::List => return list(api, json).await,
         Servers::Presets => {
-            let presets = assistant.call(ListServers {}).await?.presets;
+            let presets = api.call(ListServers {}).await?.presets;
             return output::list(&presets, json, "", preset_line).map(|()| Exit::Done);
         }
-        Servers::Add { what } => add(assistant, what).await?,
-        Servers::Import { app } => assistant.call(ImportServers::new(app)).await?,
+        Servers::Add { what } => add(api, what).await?,
+        Servers::Import { app } => api.call(ImportServers::new(app)).await?,
         Servers::Restart { name } => {
-            assistant.call(RestartServer::new(&name)).await?;
+            api.call(RestartServer::new(&name)).await?;
             vec![name]
         }
         Servers::On { name } => {
-            assistant.call(SwitchServer::new(&name, true)).await?;
+            api.call(SwitchServer::new(&name, true)).await?;
             vec![name]
         }
         Servers::Off { name } => {
-            assistant.call(SwitchServer::new(name, false)).await?;
+            api.call(SwitchServer::new(name, false)).await?;
             Vec::new()
         }
         Servers::Tools { name, tools } => {
             let tools = Some(tools).filter(|tools| !tools.is_empty());
-            assistant.call(ChooseServerTools { name, tools }).await?;
+            api.call(ChooseServerTools { name, tools }).await?;
             Vec::new()
         }
         Servers::Remove { name } => {
-            assistant.call(RemoveServer { name }).await?;
+            api.call(RemoveServer { name }).await?;
             return Ok(Exit::Done);
         }
     };
     let mut exit = Exit::Done;
     for name in &starting {
-        if let Err(why) = unless_interrupted(assistant.call(AwaitServer::new(name))).await? {
+        if let Err(why) = unless_interrupted(api.call(AwaitServer::new(name))).await? {
             output::note(&why.to_string());
             exit = Exit::Failed;
         }
     }
-    let mut started = assistant.call(ListServers {}).await?.servers;
+    let mut started = api.call(ListServers {}).await?.servers;
     started.retain(|it| starting.contains(&it.name) && (json || it.state == ServerState::Running));
     output::list(&started, json, "", |server| {
         let names: Vec<&str> = server.tools.iter().map(|tool| tool.name.as_str()).collect();
@@ -106,20 +106,20 @@ pub async fn perform(assistant: &Assistant, command: Option<Servers>, json: bool
 }
 
 /// Gives the names of the servers.
-async fn add(assistant: &Assistant, what: String) -> Result<Vec<String>> {
-    let presets = assistant.call(ListServers {}).await?.presets;
+async fn add(api: &Assistant, what: String) -> Result<Vec<String>> {
+    let presets = api.call(ListServers {}).await?.presets;
     let json = if what == "-" || what.contains('{') {
         or_stdin(&what)?
     } else if presets.iter().all(|preset| preset.id != what) && Path::new(&what).exists() {
         read_text(what.as_ref()).map_err(Error::Failed)?
     } else {
-        return assistant.call(AddPreset::new(what)).await;
+        return api.call(AddPreset::new(what)).await;
     };
-    assistant.call(AddServers { json }).await
+    api.call(AddServers { json }).await
 }
 
-async fn list(assistant: &Assistant, json: bool) -> Result<Exit> {
-    let list = assistant.call(ListServers {}).await?;
+async fn list(api: &Assistant, json: bool) -> Result<Exit> {
+    let list = api.call(ListServers {}).await?;
     let none = match list.problems.is_empty() {
         true => "There are no MCP servers yet. Add one with `deskhand servers add`.",
         false => "",

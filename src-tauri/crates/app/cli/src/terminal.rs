@@ -54,7 +54,7 @@ impl Terminal {
             Command::Run(_) => Mode::Progress {
                 streaming: io::stdout().is_terminal(),
             },
-            Command::Routine { .. } => Mode::Steps,
+            Command::Routine(_) => Mode::Steps,
             _ => Mode::Quiet,
         };
         // An MCP client's stdin carries the protocol, and must never answer a question.
@@ -83,47 +83,33 @@ impl Terminal {
     }
 
     fn progress(&self, update: Update, streaming: bool) {
-        match update {
-            Update::Live {
-                live: Live::Text { delta },
-                ..
-            } if streaming => {
-                self.mid_line
-                    .store(!delta.ends_with('\n'), Ordering::Relaxed);
-                output::put(&delta);
+        let live = match update {
+            Update::Live { live, .. } => live,
+            Update::Entry { entry, .. } => return self.entry(*entry, streaming),
+            _ => return,
+        };
+        let note = match live {
+            Live::Text { delta } if streaming => {
+                let is_mid_line = !delta.ends_with('\n');
+                self.mid_line.store(is_mid_line, Ordering::Relaxed);
+                return output::put(&delta);
             }
             // Reading that takes one batch is over before anyone could wonder.
-            Update::Live {
-                live: Live::Preparing { text },
-                ..
-            } if streaming && !text.is_empty() && !text.ends_with(" 0%") => output::note(&text),
-            Update::Live {
-                live: Live::Retrying { reason, wait_ms },
-                ..
-            } => {
-                self.end_line();
-                output::note(&match wait_ms {
-                    0 => format!("{reason} Trying again."),
-                    _ => format!("{reason} Trying again in {:.1} s.", wait_ms as f64 / 1000.0),
-                });
+            Live::Preparing { text } if streaming && !text.is_empty() && !text.ends_with(" 0%") => {
+                return output::note(&text);
             }
-            Update::Live {
-                live: Live::Paused { paused: true },
-                ..
-            } => {
-                self.end_line();
-                output::note("Paused. /step takes one step, and /go goes on.");
+            Live::Retrying { reason, wait_ms } => match wait_ms {
+                0 => format!("{reason} Trying again."),
+                _ => format!("{reason} Trying again in {:.1} s.", wait_ms as f64 / 1000.0),
+            },
+            Live::Paused { paused: true } => {
+                "Paused. /step takes one step, and /go goes on.".into()
             }
-            Update::Live {
-                live: Live::Queued { .. },
-                ..
-            } => {
-                self.end_line();
-                output::note("The next step reads it.");
-            }
-            Update::Entry { entry, .. } => self.entry(*entry, streaming),
-            _ => {}
-        }
+            Live::Queued { .. } => "The next step reads it.".into(),
+            _ => return,
+        };
+        self.end_line();
+        output::note(&note);
     }
 
     fn step(&self, update: &Update) {

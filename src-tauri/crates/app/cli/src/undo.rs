@@ -15,7 +15,7 @@ use deskhand_tool::visible;
 use crate::{Exit, input, output};
 
 pub async fn undo(
-    assistant: &Assistant,
+    api: &Assistant,
     workspace: &Path,
     path: Option<PathBuf>,
     keep: Vec<PathBuf>,
@@ -27,7 +27,7 @@ pub async fn undo(
         false => (Direction::Undo, "Undid"),
     };
     let request = FindLatestChange::new(direction, workspace, path, keep);
-    let latest = assistant.call(request).await?;
+    let latest = api.call(request).await?;
     let (chat, scope, mut keep) = (latest.chat, latest.scope, latest.keep);
     let can_ask = !json && io::stdin().is_terminal();
     if !redo && can_ask && keep.is_empty() && !latest.uncertain.is_empty() {
@@ -35,8 +35,8 @@ pub async fn undo(
     }
     let keeps_nothing = keep.is_empty();
     let report = match direction {
-        Direction::Undo => assistant.call(Undo { chat, scope, keep }).await?,
-        Direction::Redo => assistant.call(Redo { chat, scope }).await?,
+        Direction::Undo => api.call(Undo { chat, scope, keep }).await?,
+        Direction::Redo => api.call(Redo { chat, scope }).await?,
     };
     if report == UndoReport::default() && keeps_nothing {
         return Err(Error::failed(

@@ -28,8 +28,10 @@ handlers! { app;
         if one_step { control.step() } else { control.resume() };
         Ok(())
     },
-    Answer { chat, call, text } => app.turns.answer(&chat, &call, text),
-    SetAgent { chat, agent } => app.chats.set_agent(&chat, &app.profiles.reference_by_name(&agent)?),
+    Answer { chat, call, text } => app.running.answer(&chat, &call, text),
+    SetAgent { chat, agent } => {
+        app.chats.set_agent(&chat, &app.profiles.reference_by_name(&agent)?)
+    },
     PickWorkspace { chat } => app.chats.pick_workspace(&chat).await,
     SetPreset { chat, preset } => app.permissions.confirm_preset(&chat, preset).await,
     ReadImage { blob } => app.chats.image_url(&blob),
@@ -102,7 +104,9 @@ handlers! { app;
     SwitchDesk { chat, own } => app.panels.switch_desk(&chat, own).await,
     WatchDesk { chat, seen } => Ok(app.toolbox.broker.desks().watch(&chat, seen).await),
     TakeOverDesk { chat } => app.panels.take_over_desk(&chat).await,
-    SendDeskInput { chat, input } => done(app.toolbox.broker.desks().send_input(&chat, input).await),
+    SendDeskInput { chat, input } => {
+        done(app.toolbox.broker.desks().send_input(&chat, input).await)
+    },
     HandBackDesk { chat } => done(app.toolbox.broker.desks().hand_back(&chat).await),
 
     ListLocalModels {} => Ok(app.built_in.list()),
@@ -155,7 +159,9 @@ handlers! { app;
     SaveRoutine { chat, name, params } => app.routines.save(&name, &chat, &params, false).await,
     EditRoutine { name, text, was } => app.routines.edit(&name, &text, &was),
     DeleteRoutine { name } => app.routines.delete(&name),
-    GrantRoutine { name } => app.routines.grant_if(&name, async |it| app.ui.confirm(it).await).await,
+    GrantRoutine { name } => {
+        app.routines.grant_if(&name, async |it| app.ui.confirm(it).await).await
+    },
     RevokeRoutine { name } => app.routines.revoke(&name),
     PickRoutineWorkspace { name } => {
         app.routines.change_workspace(&name, async |now| app.ui.pick_folder(&now).await).await

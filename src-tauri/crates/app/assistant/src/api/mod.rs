@@ -1,4 +1,4 @@
-//! The one API: which service answers each request.
+//! The one API: which service answers each request. Only it sees inside the [`Assistant`].
 
 /// A table of handlers. Each gives a `Result` of its request's reply, or does not compile.
 macro_rules! handlers {
@@ -17,10 +17,13 @@ macro_rules! handlers {
 
 mod commands;
 pub mod trusted;
+mod wiring;
 
 use deskhand_protocol::{Handler, Request};
 
-use crate::{Assistant, Result};
+pub use wiring::Assistant;
+
+use crate::Result;
 
 impl Assistant {
     /// Takes any of [`deskhand_protocol::request`] and of [`trusted`].

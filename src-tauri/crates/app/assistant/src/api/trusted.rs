@@ -1,6 +1,6 @@
 //! What only the command line may ask: these name files, widen rights unasked, or wait for work.
 //!
-//! They are no variants of `Command` and cannot be deserialized, so the page has no way to send one.
+//! They are no variants of `Command` and cannot be deserialized, so the page cannot send one.
 
 use std::path::PathBuf;
 
@@ -38,7 +38,8 @@ trusted! { app;
     StartTurn { chat: String, message: Option<String> } -> Turn =
         app.turns.start(&chat, Opening::new(message)).await;
     /// Gives the text back if no turn took it.
-    Steer { chat: String, text: String } -> Option<String> = Ok(app.turns.steer(&chat, text).await);
+    Steer { chat: String, text: String } -> Option<String> =
+        Ok(app.running.steer(&chat, text).await);
 
     SetPreset { chat: String, preset: Preset } -> ChatInfo =
         app.permissions.set_preset(&chat, preset);

@@ -53,7 +53,7 @@ impl Chats {
     async fn tidy(&self) -> Result<()> {
         // A command line that was killed writes nothing more.
         for chat in self.store.chats_in_turn()? {
-            if self.running.get(&chat).is_none() && self.close_if_abandoned(&chat)? {
+            if self.running.state(&chat).is_none() && self.close_if_abandoned(&chat)? {
                 self.ui.update(Update::Elsewhere);
             }
         }

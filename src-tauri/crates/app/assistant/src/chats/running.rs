@@ -1,30 +1,35 @@
-//! The turns that this process is running.
+//! The turns that this process is running, and talking to them.
 
 use std::{
     collections::HashMap,
     sync::{Arc, Mutex},
 };
 
+use derive_new::new;
 use deskhand_agent::Control;
-use deskhand_protocol::ChatState;
-use deskhand_tool::{CancellationToken, Session, limits, lock};
+use deskhand_protocol::{ChatState, Live};
+use deskhand_tool::{CancellationToken, Ledger, Session, limits, lock};
 use tokio::sync::{OwnedRwLockReadGuard, RwLock};
 
 use super::ChatJournal;
+use crate::{Error, Result, ui::OpenQuestions};
 
-#[derive(Default)]
+#[derive(new)]
 pub(crate) struct Running {
+    questions: Arc<OpenQuestions>,
+    #[new(default)]
     turns: Mutex<HashMap<String, Arc<Handle>>>,
     /// Each turn holds it shared, so holding it alone means that all have ended.
+    #[new(default)]
     busy: Arc<RwLock<()>>,
 }
 
-pub(crate) struct Handle {
-    pub journal: Arc<ChatJournal>,
-    pub cancel: CancellationToken,
-    pub control: Arc<Control>,
+struct Handle {
+    journal: Arc<ChatJournal>,
+    cancel: CancellationToken,
+    control: Arc<Control>,
     /// Fires once the chat is free again.
-    pub over: CancellationToken,
+    over: CancellationToken,
 }
 
 /// Frees the chat however its turn ends.
@@ -57,7 +62,7 @@ impl Running {
         }
     }
 
-    pub fn get(&self, chat: &str) -> Option<Arc<Handle>> {
+    fn get(&self, chat: &str) -> Option<Arc<Handle>> {
         lock(&self.turns).get(chat).cloned()
     }
 
@@ -68,6 +73,28 @@ impl Running {
     /// That of no turn, if the chat has none.
     pub fn control(&self, chat: &str) -> Arc<Control> {
         (self.get(chat)).map_or_else(Arc::default, |turn| turn.control.clone())
+    }
+
+    /// Gives the message to the running turn: as the answer to its question, or for its next step.
+    /// If there is no such turn, it gives the message back once the chat is free.
+    pub async fn steer(&self, chat: &str, text: String) -> Option<String> {
+        let Some(turn) = self.get(chat).filter(|_| !text.trim().is_empty()) else {
+            return Some(text);
+        };
+        let text = self.questions.answer(chat, None, text).err()?;
+        // A turn that is being stopped would store the message and never answer it.
+        let listens = !turn.cancel.is_cancelled();
+        if let Some(messages) = listens.then(|| turn.control.steer(text.clone())).flatten() {
+            turn.journal.show(Live::Queued { messages });
+            return None;
+        }
+        turn.over.cancelled().await;
+        Some(text)
+    }
+
+    pub fn answer(&self, chat: &str, call: &str, text: String) -> Result<()> {
+        let answering = self.questions.answer(chat, Some(call), text);
+        answering.map_err(|_| Error::failed("This question is no longer open."))
     }
 
     pub fn stop(&self, chat: &str) {

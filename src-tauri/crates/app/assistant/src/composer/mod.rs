@@ -1,4 +1,4 @@
-//! Files and pictures that the user adds to a message.
+//! A message before it is sent, with the files and pictures that the user adds to it.
 //!
 //! A file is read when it is attached, by the tools that the model would use and through their gate.
 //! So what the user sees in the composer is what is sent, and no rule or protection has a way round.

@@ -49,7 +49,7 @@ pub(crate) struct Toolbox {
 }
 
 impl Toolbox {
-    /// Also registers every tool that works on the world. The `agent` group follows in `wiring`.
+    /// Also registers every tool that works on the world. The `agent` group follows in the wiring.
     pub fn new(
         folders: &Folders,
         settings: &Settings,

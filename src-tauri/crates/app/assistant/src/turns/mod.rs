@@ -1,4 +1,4 @@
-//! Starting a model's turn, and talking to it while it runs.
+//! Starting a model's turn, and seeing it to its end.
 
 mod sessions;
 mod titles;
@@ -6,38 +6,24 @@ mod titles;
 use std::sync::Arc;
 
 use derive_new::new;
-use deskhand_protocol::{Attachment, Ending, Event, Live};
+use deskhand_protocol::{Attachment, Ending, Event};
 use deskhand_routines::Turn;
 use deskhand_store::Store;
-use deskhand_tool::{Approver, Ledger};
+use deskhand_tool::Approver;
 
 pub(crate) use sessions::Sessions;
 pub(crate) use titles::Titles;
 
-use crate::{
-    Error, Result,
-    agents::Agents,
-    changes::Changes,
-    chats::{Chats, Running},
-    secrets::{ChatSecrets, KEYS, learn_saved_keys},
-    settings::SettingsFile,
-    tools::{Catalog, Toolbox},
-    ui::OpenQuestions,
-};
+use crate::{Error, Result, agents::Agents, changes::Changes, chats::Running, tools::Catalog};
 
 #[derive(new)]
 pub(crate) struct Turns {
     store: Arc<Store>,
-    chats: Arc<Chats>,
     running: Arc<Running>,
     sessions: Arc<Sessions>,
     agents: Arc<Agents>,
     catalog: Arc<Catalog>,
-    toolbox: Arc<Toolbox>,
     changes: Arc<Changes>,
-    secrets: Arc<ChatSecrets>,
-    questions: Arc<OpenQuestions>,
-    settings: SettingsFile,
     titles: Titles,
 }
 
@@ -72,11 +58,7 @@ impl Turns {
             _ => {}
         }
         let (mut agent, key) = self.agents.build(self.agents.profile_of(chat)?).await?;
-        self.chats.recover()?;
-        learn_saved_keys(&self.settings).await;
-        self.secrets.recall(chat).await?;
-        KEYS.add_setting(&key.unwrap_or_default());
-        let (mut session, journal) = self.sessions.open(chat)?;
+        let (mut session, journal) = self.sessions.open_turn(chat, key).await?;
         session.approver = opening.approver.unwrap_or(session.approver);
         let attached = attachments.iter_mut().map(|it| &mut it.text);
         (message.iter_mut().chain(attached)).for_each(|text| session.redact_keys(text));
@@ -107,9 +89,7 @@ impl Turns {
             let _ = session.unless_stopped(tools.servers.start_given()).await;
             let mut run = agent.start(&tools.offered, session, journal).await;
             let ending = run.finish().await;
-            this.toolbox.end_turn(&chat);
-            this.toolbox.end_turn_in_history(&chat).await;
-            this.secrets.keep(&chat).await;
+            this.sessions.end_turn(&chat).await;
             if let (Ok(Ending::Done), Some(model)) = (&ending, titler) {
                 tokio::spawn(this.titles.clone().give(chat, model));
             }
@@ -117,33 +97,11 @@ impl Turns {
         }))
     }
 
-    /// Gives the message to the running turn: as the answer to its question, or for its next step.
-    /// If there is no such turn, it gives the message back once the chat is free.
-    pub async fn steer(&self, chat: &str, text: String) -> Option<String> {
-        let Some(turn) = self.running.get(chat).filter(|_| !text.trim().is_empty()) else {
-            return Some(text);
-        };
-        let text = self.questions.answer(chat, None, text).err()?;
-        // A turn that is being stopped would store the message and never answer it.
-        let listens = !turn.cancel.is_cancelled();
-        if let Some(messages) = listens.then(|| turn.control.steer(text.clone())).flatten() {
-            turn.journal.show(Live::Queued { messages });
-            return None;
-        }
-        turn.over.cancelled().await;
-        Some(text)
-    }
-
     pub async fn send(self: &Arc<Self>, chat: &str, text: String) -> Result<()> {
-        match self.steer(chat, text).await {
+        match self.running.steer(chat, text).await {
             None => Ok(()),
             text => self.start(chat, Opening::new(text)).await.map(drop),
         }
-    }
-
-    pub fn answer(&self, chat: &str, call: &str, text: String) -> Result<()> {
-        let answering = self.questions.answer(chat, Some(call), text);
-        answering.map_err(|_| Error::failed("This question is no longer open."))
     }
 
     /// Sends a turn's message again, perhaps edited, as a new version of the chat.

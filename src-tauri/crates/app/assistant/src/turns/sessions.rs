@@ -9,7 +9,7 @@ use deskhand_tool::{Ledger, Pattern, Places, Rule, Session, limits};
 use crate::{
     Result, RunOptions,
     chats::{ChatJournal, Chats},
-    secrets::{KEYS, learn_saved_keys},
+    secrets::{ChatSecrets, KEYS, learn_saved_keys},
     settings::SettingsFile,
     tools::Toolbox,
     ui::Ui,
@@ -19,6 +19,7 @@ use crate::{
 pub(crate) struct Sessions {
     store: Arc<Store>,
     chats: Arc<Chats>,
+    secrets: Arc<ChatSecrets>,
     toolbox: Arc<Toolbox>,
     settings: SettingsFile,
     run: Arc<RunOptions>,
@@ -27,7 +28,7 @@ pub(crate) struct Sessions {
 
 impl Sessions {
     /// Takes the chat's lease, which its journal holds until the turn has ended.
-    pub fn open(&self, chat: &str) -> Result<(Session, Arc<ChatJournal>)> {
+    fn open(&self, chat: &str) -> Result<(Session, Arc<ChatJournal>)> {
         let lease = self.chats.lease(chat)?;
         self.toolbox.follow(&self.settings.load()?);
         let places = self.chats.places(chat)?;
@@ -35,6 +36,25 @@ impl Sessions {
         let mut session = self.session(chat, places, journal.clone());
         session.secrets = journal.secrets.clone();
         Ok((session, journal))
+    }
+
+    /// For a model's turn. `key` is that model's, which must be kept out of the chat.
+    pub async fn open_turn(
+        &self,
+        chat: &str,
+        key: Option<String>,
+    ) -> Result<(Session, Arc<ChatJournal>)> {
+        self.chats.recover()?;
+        learn_saved_keys(&self.settings).await;
+        self.secrets.recall(chat).await?;
+        KEYS.add_setting(&key.unwrap_or_default());
+        self.open(chat)
+    }
+
+    pub async fn end_turn(&self, chat: &str) {
+        self.toolbox.end_turn(chat);
+        self.toolbox.end_turn_in_history(chat).await;
+        self.secrets.keep(chat).await;
     }
 
     /// In a new chat that only the activity view lists.

@@ -1,5 +1,5 @@
-//! The one way to the user. Only this module holds the front end, so no dialog can open while
-//! another is open, or while synthetic input could answer it.
+//! The services' one way to the user. No dialog can open while another is open, or while synthetic
+//! input could answer it.
 
 mod front_end;
 mod questions;

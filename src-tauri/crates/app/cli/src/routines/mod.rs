@@ -63,7 +63,7 @@ fn pair(text: &str) -> Result<(String, String), String> {
 }
 
 pub async fn perform(
-    assistant: &Assistant,
+    api: &Assistant,
     terminal: &Terminal,
     command: Option<Routine>,
     here: &Path,
@@ -77,16 +77,16 @@ pub async fn perform(
             replace,
         } => {
             let request = SaveRoutine::new(name, chat, Params::from_iter(params), replace);
-            let saved = assistant.call(request).await?;
+            let saved = api.call(request).await?;
             output::print(&saved, json, |saved| steps(&saved.routine))?;
             output::notes(&saved.notes);
             output::note(&format!("Saved in {}", saved.routine.file));
             tell_rights(&saved.routine);
         }
-        Routine::Run(run) => return running::run(assistant, terminal, run, here, json).await,
-        Routine::List => output::list(&assistant.call(ListRoutines {}).await?, json, "", line)?,
+        Routine::Run(run) => return running::run(api, terminal, run, here, json).await,
+        Routine::List => output::list(&api.call(ListRoutines {}).await?, json, "", line)?,
         Routine::Show { name } => {
-            let routine = assistant.call(GetRoutine::new(name, here)).await?;
+            let routine = api.call(GetRoutine::new(name, here)).await?;
             output::print(&routine, json, |routine| vec![routine.text.clone()])?;
             tell_rights(&routine);
             if let Some(problem) = routine.problem {
@@ -94,20 +94,20 @@ pub async fn perform(
             }
         }
         Routine::History { name } => {
-            let runs = assistant.call(ListRuns { name }).await?;
+            let runs = api.call(ListRuns { name }).await?;
             output::list(&runs, json, "", run_line)?;
         }
         Routine::Grant { name, rules } => {
             let request = GrantRoutine::new(&name, rules, here);
-            assistant.call(request).await?;
-            let mut rights = assistant.call(GetRoutine::new(name, here)).await?.rights;
+            api.call(request).await?;
+            let mut rights = api.call(GetRoutine::new(name, here)).await?.rights;
             rights.retain(|right| json || right.granted);
             output::list(&rights, json, "", |it| format!("{}: {}", it.words, it.rule))?;
         }
-        Routine::Revoke { name } => assistant.call(RevokeRoutine { name }).await?,
-        Routine::Delete { name } => assistant.call(DeleteRoutine { name }).await?,
-        Routine::Schedule(schedule) => schedules::perform(assistant, schedule, here, json).await?,
-        Routine::Unschedule { id } => assistant.call(DeleteSchedule { id }).await?,
+        Routine::Revoke { name } => api.call(RevokeRoutine { name }).await?,
+        Routine::Delete { name } => api.call(DeleteRoutine { name }).await?,
+        Routine::Schedule(schedule) => schedules::perform(api, schedule, here, json).await?,
+        Routine::Unschedule { id } => api.call(DeleteSchedule { id }).await?,
     }
     Ok(Exit::Done)
 }
@@ -122,8 +122,8 @@ fn line(routine: &RoutineInfo) -> String {
     format!("{call:<31} {}", shortened(about, 100))
 }
 
-async fn tell_notes(assistant: &Assistant, name: &str, here: &Path) -> Result<()> {
-    for step in assistant.call(GetRoutine::new(name, here)).await?.steps {
+async fn tell_notes(api: &Assistant, name: &str, here: &Path) -> Result<()> {
+    for step in api.call(GetRoutine::new(name, here)).await?.steps {
         if let Some(note) = step.note {
             output::note(&format!("Note on step {}: {note}", step.number));
         }

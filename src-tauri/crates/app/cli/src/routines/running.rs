@@ -46,46 +46,41 @@ fn again(text: &str) -> Result<Again, String> {
 }
 
 pub async fn run(
-    assistant: &Assistant,
+    api: &Assistant,
     terminal: &Terminal,
     args: Run,
     here: &Path,
     json: bool,
 ) -> Result<Exit> {
     let (name, params) = (&args.name, Params::from_iter(args.params));
-    super::tell_notes(assistant, name, here).await?;
+    super::tell_notes(api, name, here).await?;
     let read_batch = async || match &args.csv {
-        Some(file) => (assistant
-            .call(ReadBatch::new(name, file, params.clone()))
-            .await)
-            .map(Some),
+        Some(file) => {
+            let request = ReadBatch::new(name, file, params.clone());
+            api.call(request).await.map(Some)
+        }
         None => Ok(None),
     };
     read_batch().await?.inspect(|it| output::notes(&it.notes));
     let (shared, again) = (params.clone(), args.again.unwrap_or_default());
     let started = match &args.csv {
-        None => Some(
-            assistant
-                .call(StartRoutine::new(name, shared, here))
-                .await?,
-        ),
+        None => Some(api.call(StartRoutine::new(name, shared, here)).await?),
         Some(file) => {
-            assistant
-                .call(StartBatch::new(name, file, shared, again, here))
-                .await?
+            let request = StartBatch::new(name, file, shared, again, here);
+            api.call(request).await?
         }
     };
     let mut last = match started {
-        Some(it) => until_done(assistant, &it.chat, it.runs).await?.pop(),
+        Some(it) => until_done(api, &it.chat, it.runs).await?.pop(),
         None => None,
     };
     if let Some(run) = last.as_mut().filter(|run| run.status != RunStatus::Done) {
-        tell_stop(run, picture(assistant, Some(run)).await);
+        tell_stop(run, picture(api, Some(run)).await);
         if args.take_over && run.status == RunStatus::Halted {
             terminal.follow(&run.chat);
-            let (chat, turn) = assistant.call(TakeOverRun { id: run.id }).await?;
-            until_done(assistant, &chat, turn).await?;
-            let mut runs = assistant.call(ListRuns::new(name)).await?.into_iter();
+            let (chat, turn) = api.call(TakeOverRun { id: run.id }).await?;
+            until_done(api, &chat, turn).await?;
+            let mut runs = api.call(ListRuns::new(name)).await?.into_iter();
             *run = runs.find(|now| now.id == run.id).unwrap_or(run.clone());
         }
     }
@@ -101,7 +96,7 @@ pub async fn run(
     };
     match (json, &batch, &last) {
         (true, ..) => {
-            let picture = picture(assistant, last.as_ref()).await;
+            let picture = picture(api, last.as_ref()).await;
             output::json(
                 &json!({ "ok": matches!(exit, Exit::Done), "run": last, "screenshot": picture, "table": batch }),
             )?;
@@ -116,17 +111,13 @@ pub async fn run(
     Ok(exit)
 }
 
-async fn until_done<T>(
-    assistant: &Assistant,
-    chat: &str,
-    work: JoinHandle<Result<T>>,
-) -> Result<T> {
-    input::interruptible(work, assistant.call(Stop::new(chat))).await?
+async fn until_done<T>(api: &Assistant, chat: &str, work: JoinHandle<Result<T>>) -> Result<T> {
+    input::interruptible(work, api.call(Stop::new(chat))).await?
 }
 
-async fn picture(assistant: &Assistant, run: Option<&RunInfo>) -> Option<PathBuf> {
+async fn picture(api: &Assistant, run: Option<&RunInfo>) -> Option<PathBuf> {
     let blob = &run?.picture.as_ref()?.blob;
-    assistant.call(LocateBlob::new(blob)).await.ok()?
+    api.call(LocateBlob::new(blob)).await.ok()?
 }
 
 fn tell_stop(run: &RunInfo, picture: Option<PathBuf>) {

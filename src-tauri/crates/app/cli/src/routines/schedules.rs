@@ -30,11 +30,11 @@ pub struct Schedule {
     params: Vec<(String, String)>,
 }
 
-pub async fn perform(assistant: &Assistant, args: Schedule, here: &Path, json: bool) -> Result<()> {
+pub async fn perform(api: &Assistant, args: Schedule, here: &Path, json: bool) -> Result<()> {
     let Some(cron) = args.when.or(args.cron) else {
-        let mut all = assistant.call(ListSchedules {}).await?;
+        let mut all = api.call(ListSchedules {}).await?;
         if let Some(name) = &args.name {
-            assistant.call(GetRoutine::new(name, here)).await?;
+            api.call(GetRoutine::new(name, here)).await?;
             all.retain(|one| one.schedule.routine == *name);
         }
         return output::list(&all, json, "", lines);
@@ -47,11 +47,11 @@ pub async fn perform(assistant: &Assistant, args: Schedule, here: &Path, json: b
         paused: false,
     };
     let request = AddSchedule::new(schedule.clone(), here);
-    let id = assistant.call(request).await?;
+    let id = api.call(request).await?;
     if schedule.prompt.is_empty() {
-        super::tell_notes(assistant, &schedule.routine, here).await?;
+        super::tell_notes(api, &schedule.routine, here).await?;
     }
-    let all = assistant.call(ListSchedules {}).await?;
+    let all = api.call(ListSchedules {}).await?;
     let added = all.into_iter().find(|one| one.id == id);
     output::print(&added, json, |added| added.iter().map(lines).collect())?;
     output::note(

@@ -1,4 +1,6 @@
-//! Building the services. Each is made from those before it, so they cannot form a circle.
+//! Building the services. Each is made from those before it, so they form a one-way graph.
+//!
+//! The one link that is set afterwards is [`CatalogRef`], as two tools call the other tools.
 
 use std::sync::Arc;
 
@@ -32,30 +34,30 @@ use crate::{
 
 /// The services that requests go to. See [`Assistant::call`].
 pub struct Assistant {
-    pub(crate) folders: Folders,
-    pub(crate) store: Arc<Store>,
-    pub(crate) ui: Arc<Ui>,
-    pub(crate) speech: Speech,
-    pub(crate) built_in: Arc<BuiltIn>,
-    pub(crate) models: Arc<Models>,
-    pub(crate) databases: Arc<Connections>,
-    pub(crate) toolbox: Arc<Toolbox>,
-    pub(crate) preferences: Preferences,
-    pub(crate) running: Arc<Running>,
-    pub(crate) chats: Arc<Chats>,
-    pub(crate) changes: Arc<Changes>,
-    pub(crate) permissions: Permissions,
-    pub(crate) panels: Panels,
-    pub(crate) memory: Arc<Memory>,
-    pub(crate) profiles: Arc<ProfileFiles>,
-    pub(crate) agents: Arc<Agents>,
-    pub(crate) routines: Arc<Routines>,
-    pub(crate) catalog: Arc<Catalog>,
-    pub(crate) turns: Arc<Turns>,
-    pub(crate) composer: Composer,
-    pub(crate) calls: Arc<Calls>,
-    pub(crate) doctor: Doctor,
-    pub(crate) runner: Arc<Runner>,
+    pub(super) folders: Folders,
+    pub(super) store: Arc<Store>,
+    pub(super) ui: Arc<Ui>,
+    pub(super) speech: Speech,
+    pub(super) built_in: Arc<BuiltIn>,
+    pub(super) models: Arc<Models>,
+    pub(super) databases: Arc<Connections>,
+    pub(super) toolbox: Arc<Toolbox>,
+    pub(super) preferences: Preferences,
+    pub(super) running: Arc<Running>,
+    pub(super) chats: Arc<Chats>,
+    pub(super) changes: Arc<Changes>,
+    pub(super) permissions: Permissions,
+    pub(super) panels: Panels,
+    pub(super) memory: Arc<Memory>,
+    pub(super) profiles: Arc<ProfileFiles>,
+    pub(super) agents: Arc<Agents>,
+    pub(super) routines: Arc<Routines>,
+    pub(super) catalog: Arc<Catalog>,
+    pub(super) turns: Arc<Turns>,
+    pub(super) composer: Composer,
+    pub(super) calls: Arc<Calls>,
+    pub(super) doctor: Doctor,
+    pub(super) runner: Arc<Runner>,
 }
 
 /// `T::new`, with a clone of each part.
@@ -97,10 +99,10 @@ impl Assistant {
         let toolbox = Arc::new(toolbox);
         connect_panels(&toolbox, &folders, run.own_desk, front);
 
-        let running = Arc::new(Running::default());
+        let running = Arc::new(wire!(Running: questions));
         let chats = Arc::new(wire!(Chats: store, running, secrets, workspaces, toolbox, ui));
         let changes = Arc::new(wire!(Changes: store, chats, workspaces, toolbox));
-        let sessions = Arc::new(wire!(Sessions: store, chats, toolbox, file, run, ui));
+        let sessions = Arc::new(wire!(Sessions: store, chats, secrets, toolbox, file, run, ui));
 
         let own_catalog = CatalogRef::default();
         let memory = Arc::new(Memory(store.clone()));
@@ -129,10 +131,8 @@ impl Assistant {
         own_catalog.set(&catalog);
 
         let titles = wire!(Titles: store, chats, models, ui.is_window());
-        let turns = Arc::new(wire!(Turns:
-            store, chats, running, sessions, agents, catalog, toolbox, changes, secrets, questions,
-            file, titles
-        ));
+        let turns = wire!(Turns: store, running, sessions, agents, catalog, changes, titles);
+        let turns = Arc::new(turns);
         let calls = Arc::new(wire!(Calls: store, sessions, workspaces, catalog, toolbox));
         let host = wire!(RoutineTurns: store, chats, running, sessions, turns, models, toolbox);
         let tools = catalog.offered.clone();
