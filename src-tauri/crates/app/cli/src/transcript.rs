@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use deskhand_protocol::{Authority, Compaction, Ending, Entry, Event, Outcome, Status};
+use deskhand_protocol::{
+    Authority, Compaction, Ending, Entry, Event, Keeps, Outcome, Role, Status, ToolInfo,
+};
 use deskhand_tool::{counted, shortened};
 
 use crate::spending::dollars;
@@ -26,9 +28,9 @@ pub fn allowed_by(authorities: &[Authority]) -> String {
         .join(", ")
 }
 
-fn outcome(tool: &str, outcome: &Outcome) -> String {
+fn outcome(role: Role, outcome: &Outcome) -> String {
     match outcome.status {
-        Status::Ok if tool == "todo_write" => {
+        Status::Ok if role == Role::Bookkeeping(Keeps::Tasks) => {
             format!("✓ {}\n{}", outcome.summary, indented(&outcome.text, 1))
         }
         Status::Ok => format!("✓ {}", outcome.summary),
@@ -77,14 +79,16 @@ fn indented(text: &str, depth: usize) -> String {
         .join("\n")
 }
 
+type Roles = HashMap<String, Role>;
+
 /// What a run tells as it goes, apart from the model's own words.
-fn progress(event: &Event) -> Option<String> {
+fn progress(event: &Event, roles: &Roles) -> Option<String> {
     Some(match event {
         Event::CallFinished {
             tool,
             outcome: result,
             ..
-        } => outcome(tool, result),
+        } => outcome(roles.get(tool).copied().unwrap_or_default(), result),
         Event::Briefed { files, facts } => {
             let facts = (!facts.is_empty())
                 .then(|| format!("{} from memory", counted(facts.len(), "fact")));
@@ -101,23 +105,32 @@ fn progress(event: &Event) -> Option<String> {
 
 /// Indents what happened inside a script or a sub-agent.
 #[derive(Default)]
-pub struct Nesting(HashMap<String, usize>);
+pub struct Nesting {
+    depths: HashMap<String, usize>,
+    roles: Roles,
+}
 
 impl Nesting {
+    pub fn new(tools: Vec<ToolInfo>) -> Self {
+        let roles = tools.into_iter().map(|it| (it.name, it.role)).collect();
+        let depths = HashMap::new();
+        Self { depths, roles }
+    }
+
     fn depth(&mut self, entry: &Entry) -> usize {
         let depth = entry
             .parent
             .as_ref()
-            .map_or(0, |call| self.0.get(call).map_or(1, |depth| depth + 1));
+            .map_or(0, |call| self.depths.get(call).map_or(1, |depth| depth + 1));
         if let Event::CallStarted { call, .. } = &entry.event {
-            self.0.insert(call.clone(), depth);
+            self.depths.insert(call.clone(), depth);
         }
         depth
     }
 
     pub fn progress(&mut self, entry: &Entry) -> Option<String> {
         let depth = self.depth(entry);
-        progress(&entry.event).map(|text| indented(&text, depth))
+        progress(&entry.event, &self.roles).map(|text| indented(&text, depth))
     }
 
     /// For the replay of a whole chat.
@@ -140,7 +153,9 @@ impl Nesting {
                 allowed_by: by,
                 ..
             } => match arguments["code"].as_str() {
-                Some(code) if tool == "run_script" => format!("  → {tool}\n{}", indented(code, 3)),
+                Some(code) if self.roles.get(tool) == Some(&Role::Scripts) => {
+                    format!("  → {tool}\n{}", indented(code, 3))
+                }
                 _ => format!(
                     "  → {tool} {} ({})",
                     shortened(&arguments.to_string(), 200),
@@ -148,9 +163,9 @@ impl Nesting {
                 ),
             },
             Event::Note { text } => format!("({text})"),
-            event @ Event::CallFinished { .. } => indented(&progress(event)?, 1),
-            event @ Event::TurnEnded { .. } => format!("({})", progress(event)?),
-            event => progress(event)?,
+            event @ Event::CallFinished { .. } => indented(&progress(event, &self.roles)?, 1),
+            event @ Event::TurnEnded { .. } => format!("({})", progress(event, &self.roles)?),
+            event => progress(event, &self.roles)?,
         };
         Some(indented(&text, 2 * depth))
     }

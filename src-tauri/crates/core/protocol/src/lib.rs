@@ -4,6 +4,7 @@
 //! hand-kept copies drift apart without anything failing.
 
 mod agent;
+mod api;
 mod attachment;
 mod browser;
 mod changes;
@@ -11,6 +12,7 @@ mod chat;
 mod command;
 mod desk;
 mod doctor;
+mod error;
 mod event;
 mod local_model;
 mod outcome;
@@ -24,6 +26,7 @@ mod tools;
 mod update;
 
 pub use agent::*;
+pub use api::*;
 pub use attachment::*;
 pub use browser::*;
 pub use changes::*;
@@ -31,6 +34,7 @@ pub use chat::*;
 pub use command::*;
 pub use desk::*;
 pub use doctor::*;
+pub use error::*;
 pub use event::*;
 pub use local_model::*;
 pub use outcome::*;

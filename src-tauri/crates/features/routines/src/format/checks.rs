@@ -1,10 +1,10 @@
 //! Mistakes in a routine that its first run would otherwise find halfway.
 
-use deskhand_tool::{Kind, Pattern, limits};
+use deskhand_tool::{Kind, Pattern, Tool, limits};
 use serde_json::{Value, json};
 
 use super::{Routine, Step, number};
-use crate::{dates, positions, template};
+use crate::{dates, positions, service::tool::RoutineTool, template};
 
 /// What a loop's steps call the row that they are at.
 pub const ROW: &str = "row";
@@ -146,7 +146,7 @@ impl Step {
             .any(|it| it.role.is_empty())
         {
             "each target needs a `role`."
-        } else if self.is("routine") {
+        } else if self.is(RoutineTool::NAME) {
             "a routine cannot run another. Copy that one's steps."
         } else if self.wait.is_some_and(|wait| !(0.0..=most).contains(&wait)) {
             return Err(format!("`wait` is from 0 to {most} seconds."));

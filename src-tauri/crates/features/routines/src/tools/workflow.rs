@@ -1,8 +1,8 @@
 use deskhand_tool::{counted, limits, prelude::*, shortened, size};
 
-use crate::{Book, template::words};
+use crate::{RoutineStore, template::words};
 
-pub struct Workflow(pub Book);
+pub struct Workflow(pub RoutineStore);
 
 /// Keep the state of a long job, step by step, so that it can go on in a later chat or after a restart.
 #[derive(Deserialize, JsonSchema, Arguments)]
@@ -124,7 +124,7 @@ fn line(workflow: &Value, most: usize) -> String {
     )
 }
 
-fn list(book: &Book) -> Result<Output, String> {
+fn list(book: &RoutineStore) -> Result<Output, String> {
     let all = book.workflows(None)?;
     let text = match all.is_empty() {
         true => "There are no workflows.".into(),
