@@ -76,7 +76,7 @@ fn a_password_leaves_every_part_of_the_chat_and_the_turn_still_finishes_the_job(
     // The title is cut in the middle of the password.
     let message = format!(
         "{} {PASSWORD} is what to use",
-        "x".repeat(deskhand_tool::limits::TITLE_CHARACTERS - 11)
+        "x".repeat(deskhand_store::limits::TITLE_CHARACTERS - 11)
     );
     let script = format!(
         "var kept = '{PASSWORD}'; (await tools.file_read({{ path: 'notes.txt', limit: 1 }})); console.log(kept + 'y'.repeat(200000))"
@@ -294,7 +294,7 @@ fn a_password_that_a_script_puts_into_the_page_is_known_too() {
 #[test]
 fn a_title_that_is_cut_inside_a_word_password_keeps_none_of_it() {
     let (site, home) = (Login::start(), home());
-    let lead = "x".repeat(deskhand_tool::limits::TITLE_CHARACTERS - 8);
+    let lead = "x".repeat(deskhand_store::limits::TITLE_CHARACTERS - 8);
     let steps = [
         site.visit(),
         call("browser_type", typing("#a", "Sunflower")),
@@ -326,4 +326,19 @@ fn a_backup_leaves_out_undos_copy_of_a_file_with_a_chats_password() {
         files.iter().any(|it| it.starts_with("backup:data/undo"))
     };
     assert!(backed_up("a-plain-note") && !backed_up(TELLTALE));
+}
+
+#[test]
+fn a_chat_keeps_its_password_though_a_routine_was_saved_in_the_same_turn() {
+    let (site, home) = (Login::start(), with_keychain());
+    let steps = [
+        site.visit(),
+        call("browser_type", typing("#a", PASSWORD)),
+        call("routine", json!({ "action": "save", "name": "job" })),
+        say("Done."),
+    ];
+    site.run(&home, &[PASSWORD], steps);
+    let again = ["Again", "--chat", &home.latest_chat()];
+    let (model, _) = site.run(&home, &again, [say("Yes.")]);
+    assert_eq!(model.last_request().user_texts()[0], PASSWORD);
 }

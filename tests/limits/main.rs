@@ -15,6 +15,7 @@ mod results;
 mod scripts;
 mod slow_port;
 mod steps;
+mod table;
 mod trial;
 mod undo;
 

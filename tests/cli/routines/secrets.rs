@@ -190,3 +190,26 @@ fn a_password_in_json_is_a_parameter_whatever_it_is_made_of() {
         );
     }
 }
+
+#[test]
+fn the_schema_of_a_tool_of_ones_own_tells_its_secret_and_its_address() {
+    let (site, home) = (Site::start("<h1>Start</h1>"), with_keychain());
+    let custom = "description = 'Notes.'\n[input_schema.properties]
+        word = { type = 'string', format = 'password' }
+        link = { type = 'string', format = 'uri' }
+        description = { type = 'string' }
+        [command]\nprogram = 'sh'
+        args = ['-c', 'echo $0 $1 $2 > noted', '{word}', '{link}', '{description}']";
+    put(&home, ".config/deskhand/tools/note.toml", custom);
+    let arguments =
+        json!({ "word": "marmalade", "link": "http://a.example/?q=Ada", "description": "kept" });
+    let job = |player: Player| player.call("note", arguments);
+    site.record(&home, "Note Ada", job, &["who=Ada"]);
+    assert_nowhere(&home, "marmalade");
+
+    run(&home, &["who=B&b"]).exits(0);
+    assert_eq!(
+        crate::read(&home, "noted").unwrap(),
+        "marmalade http://a.example/?q=B%26b kept\n"
+    );
+}

@@ -9,9 +9,9 @@ use std::{
 use derive_new::new;
 use deskhand_protocol::{Event, FileChange, TurnChanges, UndoReport, UndoScope};
 use deskhand_store::Store;
-use deskhand_tool::{counted, limits, resolve_links, size};
+use deskhand_tool::{counted, resolve_links, size};
 
-use crate::{Error, Result, chats::Chats, tools::Toolbox, workspaces::Workspaces};
+use crate::{Error, Result, chats::Chats, limits, tools::Toolbox, workspaces::Workspaces};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Direction {

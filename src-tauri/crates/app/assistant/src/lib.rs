@@ -14,6 +14,7 @@ mod changes;
 mod chats;
 mod composer;
 mod folders;
+mod limits;
 mod logging;
 mod models;
 mod options;

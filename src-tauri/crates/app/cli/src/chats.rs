@@ -66,7 +66,9 @@ pub async fn perform(api: &Assistant, command: Chats) -> Result<()> {
             })?;
         }
         Chats::Show { id, json } => {
-            output::print(&api.call(GetChat::new(id)).await?, json, replay)?;
+            let tools = api.call(ListTools {}).await?;
+            let chat = api.call(GetChat::new(id)).await?;
+            output::print(&chat, json, |chat| replay(chat, tools.clone()))?;
         }
         Chats::Search { words, json } => {
             let hits = api.call(SearchChats::new(words.join(" "))).await?;

@@ -55,7 +55,7 @@ fn ending(ending: &Ending) -> Option<String> {
         ),
         Ending::Repeating { tool } => format!(
             "Paused, because the model kept making the same call to {tool}, {} times in a row.",
-            deskhand_tool::limits::IDENTICAL_CALLS_IN_A_ROW
+            deskhand_agent::limits::IDENTICAL_CALLS_IN_A_ROW
         ),
         Ending::Failed { message } => message.clone(),
         Ending::Interrupted => "Deskhand ended in the middle of this turn.".into(),

@@ -2,9 +2,7 @@
 
 use std::time::Instant;
 
-use deskhand_tool::limits::DIALOG_ARMING;
-
-use crate::{Button, Form, words::WHY_KEY};
+use crate::{Button, Form, limits::DIALOG_ARMING, words::WHY_KEY};
 
 /// Tells a deliberate shortcut from one in the middle of typing.
 #[derive(Debug, Default)]

@@ -12,6 +12,7 @@ mod form;
 #[cfg(not(target_os = "linux"))]
 mod from_form;
 mod guard;
+pub mod limits;
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(target_os = "macos")]

@@ -15,8 +15,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-use deskhand_dialog::{Ending, Form};
-use deskhand_tool::{Description, Pattern, Picture, Question, limits::DIALOG_ARMING};
+use deskhand_dialog::{Ending, Form, limits::DIALOG_ARMING};
+use deskhand_tool::{Description, Pattern, Picture, Question};
 use windows_sys::Win32::{
     Foundation::HWND,
     UI::{

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use deskhand_protocol::Profile;
-use deskhand_tool::{Boxed, Registry, Session, ToolError, limits};
+use deskhand_tool::{Boxed, Registry, Session, ToolError};
 
-use crate::{Briefing, Budget, Control, Journal, Model, Observer, Run};
+use crate::{Briefing, Budget, Control, Journal, Model, Observer, Run, limits};
 
 pub struct Agent {
     pub model: Arc<dyn Model>,

@@ -7,10 +7,10 @@ use std::{
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use deskhand_protocol::{Attachment, Compaction, Entry, Event, Fill, ImageRef, Outcome, Reply};
-use deskhand_tool::{Blobs, Keeps, LedgerError, Registry, Role, limits, shortened};
+use deskhand_tool::{Blobs, Keeps, LedgerError, Registry, Role, shortened};
 use serde_json::Value;
 
-use crate::{Image, Journal, Message, ToolResult};
+use crate::{Image, Journal, Message, ToolResult, limits};
 
 #[derive(Default)]
 pub(crate) struct History {

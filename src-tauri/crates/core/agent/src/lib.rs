@@ -10,6 +10,7 @@ mod context;
 mod control;
 mod history;
 mod journal;
+pub mod limits;
 mod model;
 mod notebook;
 mod observer;

@@ -7,11 +7,10 @@ use std::{
 
 use deskhand_outline::keys::Chord;
 use deskhand_protocol::{Outcome, ToolCall};
-use deskhand_tool::{
-    Gesture, Kind, Registry, Role,
-    limits::{CALLS_IN_A_ROUND, IDENTICAL_CALLS_IN_A_ROW},
-};
+use deskhand_tool::{Gesture, Kind, Registry, Role};
 use serde_json::Value;
+
+use crate::limits::{CALLS_IN_A_ROUND, IDENTICAL_CALLS_IN_A_ROW};
 
 /// The latest calls, newest first.
 #[derive(Default)]

@@ -7,6 +7,7 @@
 
 mod diff;
 pub mod keys;
+pub mod limits;
 mod locator;
 mod node;
 mod outline;

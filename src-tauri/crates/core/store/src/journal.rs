@@ -1,9 +1,9 @@
 use deskhand_protocol::{Entry, Event, Spending};
-use deskhand_tool::{limits, shortened};
+use deskhand_tool::shortened;
 use rusqlite::{Connection, Row, TransactionBehavior, params};
 use serde_json::Value;
 
-use crate::{Fault, Store, StoreError, json_at, now, rows, search, to_json, versions};
+use crate::{Fault, Store, StoreError, json_at, limits, now, rows, search, to_json, versions};
 
 /// The JSON parser stops at 128, and an event that it cannot read back would block its chat.
 const NESTING: u32 = 100;

@@ -12,6 +12,7 @@ mod excerpt;
 mod facts;
 mod journal;
 mod lease;
+pub mod limits;
 mod old_passwords;
 mod pages;
 mod redacting;
@@ -29,10 +30,12 @@ use std::{
     time::Duration,
 };
 
-use deskhand_tool::{Disk, LedgerError, limits::FREE_DISK_BYTES, lock};
+use deskhand_tool::{Disk, LedgerError, lock};
 use rusqlite::Connection;
 use rusqlite_migration::{HookError, M, Migrations};
 use serde::{Serialize, de::DeserializeOwned};
+
+use crate::limits::FREE_DISK_BYTES;
 
 pub use blobs::{ChatBlobs, named_in as blobs_named_in};
 pub use chats::ChatKind;

@@ -1,10 +1,9 @@
 //! Full-text search of titles and messages.
 
 use deskhand_protocol::{Event, Hit};
-use deskhand_tool::limits;
 use rusqlite::{Connection, params};
 
-use crate::{Fault, Store, StoreError, chats, excerpt::excerpt};
+use crate::{Fault, Store, StoreError, chats, excerpt::excerpt, limits};
 
 /// Chinese, Japanese and Thai have no spaces, so the index gets one of no width around each of their
 /// characters. A word is then a phrase of characters, and is found anywhere in a sentence.

@@ -5,12 +5,14 @@ use serde_json::{Map, Value};
 
 use crate::{Arguments, Group, Tool, arguments, schema};
 
+type RoleOf = fn(&Map<String, Value>) -> Role;
+
 #[derive(Debug, Clone, Default)]
 pub struct Declaration {
     /// Without `unavailable`, which can change.
     pub info: ToolInfo,
     pub titles: &'static [&'static str],
-    role_of: Option<fn(&Map<String, Value>) -> Role>,
+    role_of: Option<RoleOf>,
 }
 
 impl PartialEq for Declaration {

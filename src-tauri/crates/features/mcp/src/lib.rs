@@ -5,6 +5,7 @@
 
 mod client;
 mod config;
+mod limits;
 mod serve;
 
 pub use client::{Host, Servers, WrittenKeys};

@@ -8,6 +8,7 @@
 mod cron;
 mod dates;
 mod format;
+mod limits;
 mod mend;
 mod pager;
 mod params;

@@ -4,9 +4,9 @@ use std::{collections::HashMap, fs::File, ops::ControlFlow, path::Path};
 
 use deskhand_protocol::Params;
 use deskhand_table::{Kind, Options, Source, Table};
-use deskhand_tool::{ToolError, counted, limits};
+use deskhand_tool::{ToolError, counted};
 
-use crate::Routine;
+use crate::{Routine, limits};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Row {

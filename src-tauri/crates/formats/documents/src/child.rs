@@ -10,9 +10,11 @@ use std::{
 };
 
 use deskhand_process::{Command, Stdio, own_program};
-use deskhand_tool::{ToolError, limits, shortened, size};
+use deskhand_tool::{ToolError, shortened, size};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
+
+use crate::limits;
 
 static PROGRAM: OnceLock<PathBuf> = OnceLock::new();
 

@@ -7,6 +7,7 @@
 pub mod child;
 mod format;
 mod holdings;
+pub mod limits;
 mod not_text;
 mod package;
 mod pages;
@@ -17,7 +18,8 @@ mod word;
 pub mod write;
 
 use child::Failure;
-use deskhand_tool::{ToolError, limits, size, size_past};
+use deskhand_tool::{ToolError, size, size_past};
+
 pub use format::{Format, is_document, is_pdf};
 pub use holdings::{Holdings, holdings};
 pub use not_text::require_text_file;

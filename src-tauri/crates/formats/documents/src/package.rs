@@ -2,11 +2,10 @@
 
 use std::io::{self, Cursor, Read};
 
-use deskhand_tool::limits;
 use roxmltree::{Document, Node};
 use zip::{ZipArchive, result::ZipError};
 
-use crate::child::Failure;
+use crate::{child::Failure, limits};
 
 pub(crate) struct Package<'a>(ZipArchive<Cursor<&'a [u8]>>);
 

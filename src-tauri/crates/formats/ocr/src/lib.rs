@@ -8,8 +8,7 @@ use std::{
     path::Path,
 };
 
-use deskhand_process::Command;
-use deskhand_tool::limits;
+use deskhand_process::{Command, limits};
 use image::{DynamicImage, imageops::FilterType};
 use tempfile::NamedTempFile;
 

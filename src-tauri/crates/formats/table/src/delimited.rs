@@ -1,10 +1,10 @@
 //! From lines to records. The `csv` crate would do, but it takes a quote that is never closed for
 //! one huge cell, and counts lines wrongly after blank ones; messages here must name the line.
 
-use deskhand_tool::{ToolError, limits};
+use deskhand_tool::ToolError;
 
 use crate::{
-    Record, Result, eight,
+    Record, Result, eight, limits,
     record::{Span, trimmed},
     text::Lines,
 };

@@ -11,6 +11,7 @@ mod date;
 mod delimited;
 mod eight;
 mod layout;
+pub mod limits;
 mod number;
 mod options;
 mod record;

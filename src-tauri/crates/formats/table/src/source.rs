@@ -5,11 +5,11 @@ use std::{
     ops::ControlFlow,
 };
 
-use deskhand_tool::{CancellationToken, ToolError, limits};
+use deskhand_tool::{CancellationToken, ToolError};
 use encoding_rs::Encoding;
 
 use crate::{
-    Options, Record, Result, delimited, separator,
+    Options, Record, Result, delimited, limits, separator,
     text::{self, Bytes, Lines},
 };
 

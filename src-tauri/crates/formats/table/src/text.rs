@@ -3,10 +3,10 @@
 use std::io::{self, Read, Seek};
 
 use deskhand_fs::Format;
-use deskhand_tool::{ToolError, limits, size};
+use deskhand_tool::{ToolError, size};
 use encoding_rs::{Decoder, Encoding};
 
-use crate::Result;
+use crate::{Result, limits};
 
 const CHUNK: usize = 128 << 10;
 

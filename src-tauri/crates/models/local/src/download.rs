@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use deskhand_tool::{limits, size};
+use deskhand_tool::size;
 use reqwest::StatusCode;
 use sha2::{Digest, Sha256};
 use tokio::io::AsyncWriteExt;
@@ -15,6 +15,7 @@ use tokio::io::AsyncWriteExt;
 use crate::{
     Error, Hub,
     hub::{RemoteFile, accepted, cause},
+    limits,
 };
 
 /// A disk with less than this left makes trouble for everything else.

@@ -10,11 +10,10 @@ use std::{
 };
 
 use deskhand_agent::Model;
-use deskhand_tool::limits;
 use sysinfo::System;
 use tokio::sync::Mutex;
 
-use crate::{Error, Memory, model::BuiltIn, wire::Load, worker::Worker};
+use crate::{Error, Memory, limits, model::BuiltIn, wire::Load, worker::Worker};
 
 #[derive(Clone)]
 pub struct Engine {

@@ -2,13 +2,12 @@
 
 use std::{error::Error as _, iter};
 
-use deskhand_tool::limits;
 use reqwest::{RequestBuilder, Response, StatusCode, header::RANGE};
 use serde::Deserialize;
 use url::Url;
 
 use crate::{
-    Error,
+    Error, limits,
     name::{first_part, is_gguf, is_plain, pick},
 };
 

@@ -10,6 +10,7 @@ mod engine;
 mod grammar;
 mod hub;
 mod library;
+mod limits;
 mod model;
 mod name;
 mod prompt;

@@ -3,10 +3,10 @@
 use async_trait::async_trait;
 use deskhand_agent::{Abilities, Answer, Model, ModelError, ModelErrorKind, Request, TextReader};
 use deskhand_protocol::{Live, Usage};
-use deskhand_tool::{counted, limits};
+use deskhand_tool::counted;
 
 use crate::{
-    Dialect, Engine, Error, Tuning,
+    Dialect, Engine, Error, Tuning, limits,
     wire::{End, Load, Report},
     worker::Worker,
 };

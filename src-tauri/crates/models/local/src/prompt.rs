@@ -4,11 +4,10 @@ use deskhand_agent::{
     Message, PlainRequest, Request, ToolResult, signature::signatures, written_call,
 };
 use deskhand_protocol::{Reply, ToolCall};
-use deskhand_tool::limits;
 use serde_json::{Map, Value};
 
 use crate::{
-    grammar,
+    grammar, limits,
     wire::{Job, Role, Said},
 };
 

@@ -6,7 +6,7 @@ use std::{
 };
 
 use deskhand_process::{Child, Command, ExitStatus, Stdio};
-use deskhand_tool::{limits, shortened};
+use deskhand_tool::shortened;
 use tokio::{
     io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines},
     process::{ChildStderr, ChildStdout},
@@ -16,7 +16,7 @@ use tokio::{
 };
 
 use crate::{
-    Error,
+    Error, limits,
     wire::{Job, Load, Loaded, Order, Report},
 };
 

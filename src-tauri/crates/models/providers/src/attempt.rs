@@ -4,13 +4,13 @@ use std::cell::RefCell;
 
 use deskhand_agent::{Answer, PlainRequest, Request, TextReader};
 use deskhand_protocol::Live;
-use deskhand_tool::limits;
 use tokio::time::{Instant, timeout};
 
 use crate::{
     events::Events,
     failure::Failure,
     http::Http,
+    limits,
     ollama::{self, Ollama},
     profile::Profile,
     wire::{Asking, Decoder, Omit, Wire},

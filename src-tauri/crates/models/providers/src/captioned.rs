@@ -6,10 +6,10 @@ use async_trait::async_trait;
 use base64::{Engine, engine::general_purpose::STANDARD};
 use deskhand_agent::{Abilities, Answer, Image, Message, Model, ModelError, Request};
 use deskhand_protocol::Live;
-use deskhand_tool::{limits, lock};
+use deskhand_tool::lock;
 
 use crate::{
-    Memory,
+    Memory, limits,
     refusals::{BLIND, has_pictures},
     wire::digest,
 };

@@ -7,12 +7,12 @@ use std::{
 use async_trait::async_trait;
 use deskhand_agent::{Abilities, Answer, Model, ModelError, Request};
 use deskhand_protocol::{Live, Usage};
-use deskhand_tool::{limits, lock};
+use deskhand_tool::lock;
 use jiff::Timestamp;
 use tokio::sync::OnceCell;
 
 use crate::{
-    Endpoint, Memory, ModelSettings, Price, attempt::Attempt, http::Http, profile::Profile,
+    Endpoint, Memory, ModelSettings, Price, attempt::Attempt, http::Http, limits, profile::Profile,
     refusals::with_less, wire::Omit,
 };
 

@@ -1,12 +1,12 @@
 //! Finding the model servers that are running.
 
 use deskhand_protocol::FoundServer;
-use deskhand_tool::limits;
 use futures::future::join_all;
 
 use crate::{
     Endpoint, Provider,
     http::Http,
+    limits,
     wire::{items, text},
 };
 

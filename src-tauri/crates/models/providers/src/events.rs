@@ -5,12 +5,11 @@
 
 use std::time::Duration;
 
-use deskhand_tool::limits::MODEL_ANSWER_BYTES;
 use futures::StreamExt;
 use tokio::io::AsyncRead;
 use tokio_util::codec::{FramedRead, LinesCodec, LinesCodecError};
 
-use crate::failure::Failure;
+use crate::{failure::Failure, limits::MODEL_ANSWER_BYTES};
 
 pub(crate) struct Events<R> {
     lines: FramedRead<R, LinesCodec>,

@@ -4,12 +4,12 @@ use std::{error::Error, time::Duration};
 
 use deskhand_agent::{ModelError, ModelErrorKind as Kind};
 use deskhand_redact::{Context, Redactor};
-use deskhand_tool::{limits, no_connection_within, shortened};
+use deskhand_tool::{no_connection_within, shortened};
 use jiff::{Timestamp, fmt::rfc2822::DateTimeParser};
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 
-use crate::{Endpoint, wire::items};
+use crate::{Endpoint, limits, wire::items};
 
 /// A provider that asks for a longer wait is better reported than waited for.
 const LONGEST_WAIT: Duration = Duration::from_secs(60);

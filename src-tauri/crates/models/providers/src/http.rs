@@ -3,7 +3,6 @@
 use std::{io, time::Duration};
 
 use deskhand_agent::ModelErrorKind;
-use deskhand_tool::limits;
 use futures::TryStreamExt;
 use reqwest::{RequestBuilder, Response, header::CONTENT_TYPE, redirect};
 use serde_json::Value;
@@ -11,7 +10,7 @@ use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio_util::io::StreamReader;
 use url::Url;
 
-use crate::{Endpoint, failure::Failure};
+use crate::{Endpoint, failure::Failure, limits};
 
 const BODY_BYTES: u64 = 32 << 20;
 

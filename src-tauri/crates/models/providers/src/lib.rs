@@ -16,6 +16,7 @@ mod failure;
 pub mod fuzzing;
 mod gemini;
 mod http;
+mod limits;
 mod memory;
 mod ollama;
 mod prices;

@@ -6,15 +6,14 @@ use std::{
     time::Duration,
 };
 
-use deskhand_tool::{
-    Describe, Description, Output, PlanCx, RunCx, ToolError, limits, lock, shortened,
-};
+use deskhand_tool::{Describe, Description, Output, PlanCx, RunCx, ToolError, lock, shortened};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 
 use crate::{
     Commands,
     job::{Job, status_in_words},
+    limits,
     report::{self, TICK},
 };
 

@@ -8,13 +8,14 @@ use std::{
 };
 
 use deskhand_process::Sandbox;
-use deskhand_tool::{CancellationToken, ToolError, limits, lock};
+use deskhand_tool::{CancellationToken, ToolError, lock};
 use deskhand_undo::Undo;
 use tempfile::TempDir;
 use tokio::sync::{OnceCell, RwLock};
 
 use crate::{
     background::{Background, Process},
+    limits,
     shell_state::ShellState,
 };
 

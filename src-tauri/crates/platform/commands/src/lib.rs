@@ -10,6 +10,7 @@ mod changes;
 mod commands;
 mod guard;
 mod job;
+pub mod limits;
 mod looking;
 mod plan;
 mod program;

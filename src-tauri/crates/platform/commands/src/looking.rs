@@ -7,10 +7,10 @@ use std::{
 };
 
 use deskhand_process::{Command, Confinement, Reach, Sandbox, Stdio, find_program, search_path};
-use deskhand_tool::{PlanCx, ToolError, blocking, limits, resolve_links};
+use deskhand_tool::{PlanCx, ToolError, blocking, resolve_links};
 use tokio::io::{AsyncRead, AsyncReadExt};
 
-use crate::{Commands, plan::UNATTENDED};
+use crate::{Commands, limits, plan::UNATTENDED};
 
 /// Where there is a sandbox, the program writes only its scratch folder and has no network. That is
 /// a second line: the tool must choose arguments with which it runs nothing else.
@@ -99,7 +99,7 @@ impl Looker {
         let watch = async {
             let (stdout, stderr) =
                 tokio::join!(read(child.stdout.take()), read(child.stderr.take()));
-            let is_cut = stdout.len() == MOST;
+            let is_cut = stdout.len() == GIT_OUTPUT;
             Ok(Seen {
                 exit_code: match is_cut {
                     true => Some(0),
@@ -120,13 +120,13 @@ impl Looker {
     }
 }
 
-const MOST: usize = 8 * limits::COMMAND_OUTPUT_IN_MEMORY;
+const GIT_OUTPUT: usize = 8 << 20;
 
 /// Closes the pipe at the limit, which ends a program that writes on.
 async fn read(pipe: Option<impl AsyncRead + Unpin>) -> Vec<u8> {
     let mut bytes = Vec::new();
     if let Some(pipe) = pipe {
-        let _ = pipe.take(MOST as u64).read_to_end(&mut bytes).await;
+        let _ = pipe.take(GIT_OUTPUT as u64).read_to_end(&mut bytes).await;
     }
     bytes
 }

@@ -6,10 +6,11 @@ use std::{
 };
 
 use deskhand_process::{find_in, find_program, search_path};
-use deskhand_tool::{CommandLine, ToolError, limits, resolve_links, shortened, size};
+use deskhand_tool::{CommandLine, ToolError, resolve_links, shortened, size};
 
 use crate::{
     guard::Guard,
+    limits,
     request::{Language, What},
     shell_state::{self, ShellState},
     text::{commands_in, git_warnings, plain_words, quoted},

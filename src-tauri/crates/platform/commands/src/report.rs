@@ -7,12 +7,13 @@ use std::{
 };
 
 use deskhand_protocol::View;
-use deskhand_tool::{Output, RunCx, ToolError, blocking, counted, limits, shortened, size};
+use deskhand_tool::{Output, RunCx, ToolError, blocking, counted, shortened, size};
 use serde_json::json;
 use tokio::runtime::{Handle, RuntimeFlavor};
 
 use crate::{
     job::{Ending, How, Job, status_in_words},
+    limits,
     plan::Plan,
     request::Mode,
     text::{readable, settled},

@@ -2,7 +2,9 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use deskhand_tool::{ToolError, limits};
+use deskhand_tool::ToolError;
+
+use crate::limits;
 
 pub struct Request {
     pub what: What,

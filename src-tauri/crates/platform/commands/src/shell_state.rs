@@ -11,7 +11,9 @@ use std::{
     path::PathBuf,
 };
 
-use deskhand_tool::{limits, size};
+use deskhand_tool::size;
+
+use crate::limits;
 
 /// One line, so that bash counts the command's own lines in its messages.
 pub(crate) fn script() -> String {

@@ -9,7 +9,9 @@ use std::{
     },
 };
 
-use deskhand_tool::{limits, lock, size};
+use deskhand_tool::{lock, size};
+
+use crate::limits;
 
 /// This much of the end is always in memory.
 pub(crate) const END: usize = limits::COMMAND_OUTPUT_IN_MEMORY / 2;

@@ -3,13 +3,15 @@
 //! They are read afresh when needed, whichever editor saved them. Watching them would save a read,
 //! and miss the change that another Deskhand made a moment before.
 
+pub mod limits;
+
 use std::{
     fs::{self, File},
     io::{self, Read, Write},
     path::{Path, PathBuf},
 };
 
-use deskhand_tool::{limits, resolve_links, size};
+use deskhand_tool::{resolve_links, size};
 use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
 

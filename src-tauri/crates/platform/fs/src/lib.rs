@@ -6,6 +6,7 @@
 mod diff;
 pub mod disk;
 mod format;
+pub mod limits;
 pub mod text;
 
 pub use diff::TextDiff;

@@ -8,6 +8,7 @@
 mod address;
 mod guard;
 mod http;
+pub mod limits;
 mod network;
 mod proxy;
 

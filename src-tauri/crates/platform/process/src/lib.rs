@@ -12,6 +12,7 @@ mod detached;
 mod environment;
 mod error;
 mod identity;
+pub mod limits;
 mod memory;
 mod sandbox;
 mod search_path;

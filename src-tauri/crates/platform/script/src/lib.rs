@@ -3,6 +3,7 @@
 //! Scripts run in QuickJS, in a process of their own. A thread would start sooner, but the engine
 //! cannot be interrupted inside every built-in function, and a fault in it would end Deskhand.
 
+mod limits;
 mod positions;
 mod ran;
 mod rewrite;

@@ -4,7 +4,7 @@ use std::{io, time::Instant};
 
 use deskhand_process::{Child, Command, Stdio, own_program};
 use deskhand_protocol::{Outcome, Status};
-use deskhand_tool::{ErrorKind, RunCx, ToolError, limits, size};
+use deskhand_tool::{ErrorKind, RunCx, ToolError, size};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 use tokio::{
@@ -13,7 +13,7 @@ use tokio::{
 };
 
 use crate::{
-    Ran,
+    Ran, limits,
     wire::{Done, FLAG, Job, Report},
 };
 

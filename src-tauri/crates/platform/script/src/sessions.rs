@@ -9,10 +9,10 @@ use std::{
 };
 
 use deskhand_config::write_text;
-use deskhand_tool::{RunCx, ToolError, limits, lock};
+use deskhand_tool::{RunCx, ToolError, lock};
 use serde::Deserialize;
 
-use crate::{Ran, running::Worker, wire::Job};
+use crate::{Ran, limits, running::Worker, wire::Job};
 
 /// As `prelude/variables.js` writes it.
 const VERSION: u64 = 1;

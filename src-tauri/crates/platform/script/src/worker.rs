@@ -8,11 +8,10 @@ use std::{
     time::Duration,
 };
 
-use deskhand_tool::limits;
 use rquickjs::{Context, Ctx, Function, Object, Runtime, Value, context::EvalOptions};
 
 use crate::{
-    rewrite,
+    limits, rewrite,
     wire::{FLAG, Job, Report},
 };
 

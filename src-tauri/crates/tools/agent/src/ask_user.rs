@@ -1,7 +1,9 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use deskhand_tool::{Origin, limits, prelude::*, shortened};
+use deskhand_tool::{Origin, prelude::*, shortened};
+
+use crate::limits;
 
 /// Questions in words. An answer is information, and allows nothing.
 #[async_trait]

@@ -6,6 +6,7 @@
 mod ask_user;
 mod check;
 mod custom;
+mod limits;
 mod memory;
 mod run_script;
 mod skills;

@@ -1,7 +1,9 @@
 use std::sync::Arc;
 
 use deskhand_protocol::Fact;
-use deskhand_tool::{counted, limits, prelude::*, shortened};
+use deskhand_tool::{counted, prelude::*, shortened};
+
+use crate::limits;
 
 /// What is remembered across chats.
 pub trait Memories: Send + Sync {

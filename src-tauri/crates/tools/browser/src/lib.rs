@@ -10,6 +10,7 @@ mod engine;
 mod fault;
 mod fence;
 mod launch;
+mod limits;
 mod live;
 mod pool;
 mod script;

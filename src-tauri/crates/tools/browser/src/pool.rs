@@ -8,7 +8,7 @@ use std::{
 };
 
 use deskhand_net::{Guard, Network};
-use deskhand_tool::{CancellationToken, Effect, PlanCx, RunCx, ToolError, limits, lock};
+use deskhand_tool::{CancellationToken, Effect, PlanCx, RunCx, ToolError, lock};
 use deskhand_undo::Undo;
 use futures::future::join_all;
 use tokio::sync::{Mutex as AsyncMutex, OwnedMappedMutexGuard, OwnedMutexGuard, watch};
@@ -20,6 +20,7 @@ use crate::{
     fault::{Fault, Step},
     fence::Fence,
     launch::{self, Install, Launch},
+    limits,
     live::{Seat, Viewer},
 };
 

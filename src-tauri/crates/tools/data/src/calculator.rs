@@ -1,8 +1,10 @@
 use std::{ptr, thread, time::Instant};
 
-use deskhand_tool::{CancellationToken, limits, prelude::*, shortened};
+use deskhand_tool::{CancellationToken, prelude::*, shortened};
 use fend_core::{Context, Interrupt};
 use tokio::sync::oneshot;
+
+use crate::limits;
 
 /// Enough to parse the most deeply nested expression that the limit on length allows.
 const STACK_BYTES: usize = 128 << 20;

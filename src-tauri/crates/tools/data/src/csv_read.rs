@@ -1,12 +1,13 @@
 use std::ops::ControlFlow;
 
 use deskhand_table::{Options, Table};
-use deskhand_tool::{blocking, counted, limits, prelude::*};
+use deskhand_tool::{blocking, counted, prelude::*};
 use deskhand_undo::Undo;
 
 use crate::{
     Result,
     input::{Input, Pick, SheetName},
+    limits,
     show::{self, Grid},
     work::{Plan, UserFile},
 };

@@ -2,11 +2,11 @@ use deskhand_documents::{
     sealed,
     write::{self, Draft, Figure},
 };
-use deskhand_tool::{blocking, counted, limits, prelude::*, size};
+use deskhand_tool::{blocking, counted, prelude::*, size};
 use deskhand_undo::Undo;
 
 use crate::{
-    Result,
+    Result, limits,
     saving::Destination,
     work::{Plan, UserFile, look},
 };

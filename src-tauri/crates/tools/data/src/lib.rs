@@ -13,6 +13,7 @@ mod doc_read;
 mod doc_write;
 mod entries;
 mod input;
+pub mod limits;
 mod report;
 mod saving;
 mod sheet_write;

@@ -3,12 +3,12 @@
 use deskhand_documents::{Holdings, holdings};
 use deskhand_tool::{
     Decision, Description, Effect, Output, PlanCx, Restrictions, RunCx, ToolError, blocking,
-    limits, shortened, size, size_past,
+    shortened, size, size_past,
 };
 use deskhand_undo::Undo;
 use serde_json::{Value, json};
 
-use crate::{Result, work::UserFile};
+use crate::{Result, limits, work::UserFile};
 
 #[derive(Clone)]
 pub(crate) struct Destination {

@@ -6,9 +6,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use crate::limits;
 use deskhand_fs::disk::{self, Metadata, Slot};
 pub(crate) use deskhand_tool::Plan;
-use deskhand_tool::{Decision, Description, Effect, PlanCx, ToolError, blocking, limits};
+use deskhand_tool::{Decision, Description, Effect, PlanCx, ToolError, blocking};
 use deskhand_undo::Undo;
 
 use crate::Result;

@@ -6,7 +6,7 @@
 use std::{sync::Arc, thread, time::Duration};
 
 use deskhand_protocol::{Check, Verdict};
-use deskhand_tool::{CancellationToken, ErrorKind, ToolError, counted, limits};
+use deskhand_tool::{CancellationToken, ErrorKind, ToolError, counted};
 use image::RgbaImage;
 
 use crate::{
@@ -15,7 +15,7 @@ use crate::{
     blocking,
     broker::{Drive, Seat},
     geometry::{Point, Rect},
-    poll,
+    limits, poll,
 };
 
 #[cfg(target_os = "linux")]

@@ -119,7 +119,7 @@ fn keysym(key: &keys::Key) -> Option<Key> {
 
 /// Text as it will be typed: every line ends in one newline, and no other control character is in it.
 pub fn typable(text: &str) -> Result<String> {
-    let most = deskhand_tool::limits::TYPED_CHARACTERS;
+    let most = crate::limits::TYPED_CHARACTERS;
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     if text.chars().count() > most {
         return Err(ToolError::over_limit(format!(

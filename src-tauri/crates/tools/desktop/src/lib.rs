@@ -15,6 +15,7 @@ mod frame;
 mod geometry;
 mod keys;
 mod launch;
+mod limits;
 mod marks;
 mod memory;
 mod ocr;

@@ -1,5 +1,5 @@
-use deskhand_commands::{Commands, Mode, command_args};
-use deskhand_tool::{blocking, counted, limits, prelude::*};
+use deskhand_commands::{Commands, Mode, command_args, limits};
+use deskhand_tool::{blocking, counted, prelude::*};
 
 use crate::{
     findings::{Finding, Report},

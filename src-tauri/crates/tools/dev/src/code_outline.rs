@@ -5,10 +5,8 @@ use std::{
     time::Instant,
 };
 
-use deskhand_fs::{disk::Slot, text::decoded};
-use deskhand_tool::{
-    CancellationToken, Places, Sieve, blocking, counted, limits, prelude::*, size,
-};
+use deskhand_fs::{disk::Slot, limits, text::decoded};
+use deskhand_tool::{CancellationToken, Places, Sieve, blocking, counted, prelude::*, size};
 
 use crate::{
     outline::{Kind, Outline, Symbol, outline},

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use deskhand_documents::require_text_file;
 use deskhand_fs::{Format, LineEnd, TextDiff, disk::Slot};
 use deskhand_protocol::View;
-use deskhand_tool::{Description, Effect, Output, ToolError, counted, limits, size};
+use deskhand_tool::{Description, Effect, Output, ToolError, counted, size};
 use deskhand_undo::Coverage;
 use serde_json::{Value, json};
 
 use crate::{
+    limits,
     rewrite::{Original, last_seen, swap, within_limit},
     work::{Planning, Running, require_writable},
 };

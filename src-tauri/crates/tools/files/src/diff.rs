@@ -1,6 +1,8 @@
 use deskhand_fs::TextDiff;
 use deskhand_protocol::View;
-use deskhand_tool::{blocking, limits, prelude::*, size};
+use deskhand_tool::{blocking, prelude::*, size};
+
+use crate::limits;
 
 pub(crate) struct Diff;
 

@@ -6,13 +6,13 @@ use std::{
 };
 
 use deskhand_fs::{Format, disk::Slot};
-use deskhand_tool::{Picture, counted, limits, prelude::*, size};
+use deskhand_tool::{Picture, counted, prelude::*, size};
 use deskhand_undo::Undo;
 use image::ImageFormat;
 use tokio::runtime::Handle;
 
 use crate::{
-    notebook,
+    limits, notebook,
     page::{Page, Window, page},
     work::{Plan, Planning, Running, failure, planning, require_file, running},
 };

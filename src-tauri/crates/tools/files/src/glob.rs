@@ -1,10 +1,11 @@
 use std::{cmp::Reverse, path::PathBuf, sync::Arc, time::SystemTime};
 
-use deskhand_tool::{counted, limits, prelude::*, shortened, visible};
+use deskhand_tool::{counted, prelude::*, shortened, visible};
 use deskhand_undo::Undo;
 use globset::GlobMatcher;
 
 use crate::{
+    limits,
     walk::{Clock, Found, Walk, glob, is_folder, searching},
     work::{Plan, Planning, Running, planning},
 };

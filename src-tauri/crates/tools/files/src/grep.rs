@@ -3,10 +3,11 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use deskhand_tool::{counted, limits, prelude::*, shortened, visible};
+use deskhand_tool::{counted, prelude::*, shortened, visible};
 use deskhand_undo::Undo;
 
 use crate::{
+    limits,
     lines::{Pattern, Reader},
     walk::{Clock, Filter, Found, Skip, Walk, searching},
     work::{Plan, Planning, Running, failure, planning, require_file},

@@ -19,6 +19,7 @@ mod file_write;
 pub mod fuzzing;
 mod glob;
 mod grep;
+mod limits;
 mod lines;
 mod missing;
 mod notebook;

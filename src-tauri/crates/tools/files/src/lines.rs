@@ -7,13 +7,16 @@ use std::{
 };
 
 use deskhand_fs::text::encoding_of;
-use deskhand_tool::{ToolError, limits};
+use deskhand_tool::ToolError;
 use encoding_rs::{Encoding, UTF_8};
 use grep_matcher::{LineTerminator, Matcher};
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use grep_searcher::{Searcher, SearcherBuilder, Sink, SinkContext, SinkMatch};
 
-use crate::walk::{Clock, Opener};
+use crate::{
+    limits,
+    walk::{Clock, Opener},
+};
 
 /// Read at once, to tell what kind of file it is. Most files end before.
 const HEAD: u64 = 256 << 10;

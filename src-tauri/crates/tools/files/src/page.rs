@@ -3,8 +3,9 @@
 use std::io::{self, Read};
 
 use deskhand_fs::{LineEnd, disk::Stop};
-use deskhand_tool::limits::READ_LINE_CHARACTERS;
 use encoding_rs::Encoding;
+
+use crate::limits::READ_LINE_CHARACTERS;
 
 const CHUNK: usize = 64 << 10;
 /// For a line's number, and the note on a line that is cut.

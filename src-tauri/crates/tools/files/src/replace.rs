@@ -3,9 +3,11 @@
 use std::ops::Range;
 
 use deskhand_fs::LineEnd;
-use deskhand_tool::{ToolError, limits, shortened, size};
+use deskhand_tool::{ToolError, shortened, size};
 use schemars::JsonSchema;
 use serde::Deserialize;
+
+use crate::limits;
 
 const LINES_NAMED: usize = 10;
 const LINES_QUOTED: usize = 20;

@@ -1,12 +1,13 @@
 use std::{io::Read, path::PathBuf, sync::Arc};
 
 use deskhand_fs::{LineEnd, text};
-use deskhand_tool::{counted, limits, prelude::*, shortened};
+use deskhand_tool::{counted, prelude::*, shortened};
 use deskhand_undo::{Coverage, Undo};
 use regex::{Regex, RegexBuilder};
 
 use crate::{
     batch::Batch,
+    limits,
     lines::{PATTERN_BYTES, bad_pattern},
     replace::Plain,
     rewrite::Original,

@@ -11,11 +11,14 @@ use deskhand_fs::{
     disk::{self, Slot},
 };
 use deskhand_protocol::View;
-use deskhand_tool::{Description, Effect, Output, ToolError, limits, size, size_past};
+use deskhand_tool::{Description, Effect, Output, ToolError, size, size_past};
 use deskhand_undo::Coverage;
 use serde_json::json;
 
-use crate::work::{Plan, Planning, Running, confirm, failure, require_file, require_writable};
+use crate::{
+    limits,
+    work::{Plan, Planning, Running, confirm, failure, require_file, require_writable},
+};
 
 /// A file as it was when the plan was made.
 pub(crate) struct Original {

@@ -3,10 +3,11 @@ use std::{
     sync::Arc,
 };
 
-use deskhand_tool::{counted, limits, prelude::*, visible};
+use deskhand_tool::{counted, prelude::*, visible};
 use deskhand_undo::Undo;
 
 use crate::{
+    limits,
     walk::{Clock, Walk, is_folder, searching},
     work::{Plan, Running, planning},
 };

@@ -13,14 +13,16 @@ use std::{
 
 use deskhand_fs::disk::Folder;
 use deskhand_tool::{
-    CancellationToken, Description, Effect, Restrictions, RunCx, Sieve, ToolError, counted, limits,
-    lock,
+    CancellationToken, Description, Effect, Restrictions, RunCx, Sieve, ToolError, counted, lock,
 };
 use deskhand_undo::Undo;
 use globset::{GlobBuilder, GlobMatcher};
 use ignore::{DirEntry, WalkBuilder, WalkState};
 
-use crate::work::{Planning, Running, running};
+use crate::{
+    limits,
+    work::{Planning, Running, running},
+};
 
 pub(crate) struct Walk {
     pub root: PathBuf,

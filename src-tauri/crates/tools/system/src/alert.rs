@@ -1,9 +1,9 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use deskhand_tool::{limits, prelude::*, shortened, visible};
+use deskhand_tool::{prelude::*, shortened, visible};
 
-use crate::{Result, heading, message, notify, on_thread};
+use crate::{Result, heading, limits, message, notify, on_thread};
 
 /// The words on the approval dialog's buttons.
 const RESERVED: [&str; 3] = ["allowonce", "allowforthischat", "alwaysallow"];

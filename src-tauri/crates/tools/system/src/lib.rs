@@ -7,6 +7,7 @@
 mod alert;
 mod clipboard;
 mod datetime;
+mod limits;
 mod notify;
 mod speak;
 mod system_info;
@@ -15,7 +16,7 @@ use std::{sync::Arc, thread, time::Duration};
 
 pub use alert::{Alert, Alerts, ByNotification};
 pub use clipboard::intercept;
-use deskhand_tool::{Registry, ToolError, limits};
+use deskhand_tool::{Registry, ToolError};
 pub use notify::{notify, notify_with_click};
 pub use speak::read_aloud;
 

@@ -1,7 +1,7 @@
-use deskhand_tool::{limits, prelude::*, shortened};
+use deskhand_tool::{prelude::*, shortened};
 use notify_rust::Notification;
 
-use crate::{Result, heading, is_set, message, on_thread};
+use crate::{Result, heading, is_set, limits, message, on_thread};
 
 pub const SERVICE: &str = "the notification service";
 

@@ -3,10 +3,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use deskhand_tool::{CancellationToken, counted, limits, prelude::*, shortened};
+use deskhand_tool::{CancellationToken, counted, prelude::*, shortened};
 use tts::{Tts, Voice};
 
-use crate::{Result, is_set, message, on_thread};
+use crate::{Result, is_set, limits, message, on_thread};
 
 const SERVICE: &str = "the speech service";
 const INSTALL: &str = "Install speech-dispatcher and speech-dispatcher-espeak-ng.";

@@ -1,9 +1,9 @@
 use std::thread;
 
-use deskhand_tool::{limits, prelude::*, size};
+use deskhand_tool::{prelude::*, size};
 use sysinfo::{Disks, Networks, ProcessRefreshKind, ProcessesToUpdate, System};
 
-use crate::{Result, on_thread};
+use crate::{Result, limits, on_thread};
 
 /// So many of the busiest processes are listed, and as many of the largest.
 const TOP: usize = 10;

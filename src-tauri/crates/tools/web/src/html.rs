@@ -3,7 +3,7 @@
 
 use deskhand_documents::child::{self, Failure};
 use deskhand_net::Url;
-use deskhand_tool::{ToolError, limits, shortened};
+use deskhand_tool::{ToolError, shortened};
 use dom_query::Document;
 use dom_smoothie::{Config, Readability};
 use htmd::{
@@ -12,6 +12,8 @@ use htmd::{
     options::{BulletListMarker, Options},
 };
 use serde::{Deserialize, Serialize};
+
+use crate::limits;
 
 const JOB: &str = "--read-web-page";
 const UNSEEN: &str =

@@ -1,10 +1,10 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use deskhand_net::{Method, Planned, Request};
-use deskhand_tool::{limits, prelude::*, size};
+use deskhand_tool::{prelude::*, size};
 
 use crate::{
-    Plan, Web,
+    Plan, Web, limits,
     page::{binary, decoded},
 };
 

@@ -7,6 +7,7 @@ mod dns;
 mod download;
 mod html;
 mod http_request;
+mod limits;
 mod memory;
 mod page;
 mod search;

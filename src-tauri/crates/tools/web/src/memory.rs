@@ -8,9 +8,9 @@ use std::{
 
 use deskhand_net::{Request, Url};
 use deskhand_protocol::Source;
-use deskhand_tool::{limits, lock};
+use deskhand_tool::lock;
 
-use crate::page::Page;
+use crate::{limits, page::Page};
 
 const RESULTS: usize = 2000;
 const PAGES: usize = 100;

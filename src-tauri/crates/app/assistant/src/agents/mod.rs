@@ -11,8 +11,10 @@ use deskhand_agent::{Agent, Budget, Team};
 use deskhand_config::read_text;
 use deskhand_protocol::{Profile, Profiles};
 use deskhand_store::Store;
-use deskhand_tool::{Session, ToolError, limits};
+use deskhand_tool::{Session, ToolError};
 use deskhand_tools_agent::answer_check;
+
+use crate::limits;
 
 pub(crate) use profiles::ProfileFiles;
 

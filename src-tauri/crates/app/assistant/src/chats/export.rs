@@ -5,12 +5,12 @@ use std::{collections::BTreeMap, fs};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use deskhand_protocol::{ChatInfo, Entry, Event, ExportFormat};
 use deskhand_store::{ChatKind, blobs_named_in};
-use deskhand_tool::{Blobs, limits, shortened};
+use deskhand_tool::{Blobs, shortened};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Chats, as_title};
-use crate::{Error, Result};
+use crate::{Error, Result, limits};
 
 const FORMAT: &str = "deskhand-chat";
 const VERSION: u64 = 1;

@@ -12,7 +12,9 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use derive_new::new;
 use deskhand_protocol::{Chat, ChatInfo, ChatPage, ChatState, Event, Hit, Place, Update};
 use deskhand_store::{ChatKind, Lease, Store};
-use deskhand_tool::{Places, limits, shortened};
+use deskhand_tool::{Places, shortened};
+
+use crate::limits;
 
 pub(crate) use journal::ChatJournal;
 pub(crate) use running::{Enlisted, Running};

@@ -4,10 +4,9 @@ use std::{sync::Arc, time::Duration};
 
 use deskhand_agent::end_turn;
 use deskhand_protocol::{Ending, Update};
-use deskhand_tool::limits;
 
 use super::Chats;
-use crate::Result;
+use crate::{Result, limits};
 
 /// A look costs some microseconds.
 const BETWEEN_LOOKS: Duration = Duration::from_secs(1);

@@ -8,11 +8,11 @@ use std::{
 use derive_new::new;
 use deskhand_agent::Control;
 use deskhand_protocol::{ChatState, Live};
-use deskhand_tool::{CancellationToken, Ledger, Session, limits, lock};
+use deskhand_tool::{CancellationToken, Ledger, Session, lock};
 use tokio::sync::{OwnedRwLockReadGuard, RwLock};
 
 use super::ChatJournal;
-use crate::{Error, Result, ui::OpenQuestions};
+use crate::{Error, Result, limits, ui::OpenQuestions};
 
 #[derive(new)]
 pub(crate) struct Running {

@@ -13,14 +13,13 @@ use std::{
 use derive_new::new;
 use deskhand_protocol::{AttachFrom, Attached, Attachment, ChatInfo, ChatState, ImageRef, Status};
 use deskhand_store::{ChatKind, Store};
-use deskhand_tool::{
-    Blobs, Call, Pattern, Picture, Registry, Rule, counted, limits, resolve_links, size,
-};
+use deskhand_tool::{Blobs, Call, Pattern, Picture, Registry, Rule, counted, resolve_links, size};
 use serde_json::json;
 
 use crate::{
     Error, Given, Result,
     chats::Chats,
+    limits,
     tools::Toolbox,
     turns::{Opening, Sessions, Turns},
     ui::Ui,

@@ -3,11 +3,11 @@
 use std::{collections::VecDeque, path::Path, time::Instant};
 
 use deskhand_protocol::SkillInfo;
-use deskhand_tool::{Decision, Sieve, limits};
+use deskhand_tool::{Decision, Sieve};
 use ignore::WalkBuilder;
 
 use super::Composer;
-use crate::Result;
+use crate::{Result, limits};
 
 const FILES: usize = 30;
 

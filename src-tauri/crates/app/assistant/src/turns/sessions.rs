@@ -4,11 +4,12 @@ use std::{path::Path, sync::Arc};
 
 use derive_new::new;
 use deskhand_store::{ChatKind, Store};
-use deskhand_tool::{Ledger, Pattern, Places, Rule, Session, limits};
+use deskhand_tool::{Ledger, Pattern, Places, Rule, Session};
 
 use crate::{
     Result, RunOptions,
     chats::{ChatJournal, Chats},
+    limits,
     secrets::{ChatSecrets, KEYS, learn_saved_keys},
     settings::SettingsFile,
     tools::Toolbox,

@@ -6,11 +6,12 @@ use derive_new::new;
 use deskhand_agent::{Agent, Message, Model, Request};
 use deskhand_protocol::{Event, Place, Reply};
 use deskhand_store::Store;
-use deskhand_tool::{limits, shortened};
+use deskhand_tool::shortened;
 
 use crate::{
     Result,
     chats::Chats,
+    limits,
     models::{LOCAL, Models},
 };
 

@@ -16,11 +16,13 @@ use async_trait::async_trait;
 use derive_new::new;
 use deskhand_config::write_text;
 use deskhand_protocol::Update;
-use deskhand_tool::{Answer, Approver, Description, Question, ToolError, limits};
+use deskhand_tool::{Answer, Approver, Description, Question, ToolError};
 use deskhand_tools_desktop::Broker;
 use deskhand_tools_system::{Alert, Alerts};
 use tokio::sync::Mutex;
 use url::Url;
+
+use crate::limits;
 
 pub use front_end::{FrontEnd, Gestures, Given};
 pub(crate) use questions::OpenQuestions;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use deskhand_assistant::{
     Again, Assistant, Result,
-    trusted::{LocateBlob, ReadBatch, StartBatch, StartRoutine, TakeOverRun},
+    trusted::{GetRoutine, LocateBlob, ReadBatch, StartBatch, StartRoutine, TakeOverRun},
 };
 use deskhand_protocol::{
     Batch, Params, RunInfo, RunStatus,

@@ -6,14 +6,13 @@ use std::{
     time::Instant,
 };
 
-use deskhand_tool::limits::DIALOG_ARMING;
 use gtk::{
     gdk::{ModifierType, keys},
     glib::{self, Propagation},
     prelude::*,
 };
 
-use crate::guard::Typing;
+use crate::{guard::Typing, limits::DIALOG_ARMING};
 
 /// The keysyms from Shift_L to Hyper_R. An event's own `is_modifier` is not always set.
 const MODIFIER_KEYS: RangeInclusive<u32> = 0xffe1..=0xffee;

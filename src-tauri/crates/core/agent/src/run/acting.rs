@@ -1,11 +1,11 @@
 //! What follows from a reply: its calls, or the checks of a final answer.
 
 use deskhand_protocol::{AgentStyle, Ending, Event, Outcome, Reply, Status, ToolCall};
-use deskhand_tool::{Call, Role, ToolError, limits};
+use deskhand_tool::{Call, Role, ToolError};
 use serde_json::{Map, Value, json};
 
 use super::{End, Run, holding::OVERTAKEN};
-use crate::{answer, context::USE_TOOL, repeats::Identity};
+use crate::{answer, context::USE_TOOL, limits, repeats::Identity};
 
 const BAD_USE: &str = r#"Send one JSON object, as in {"name": "TOOL", "arguments": {…}}."#;
 const ONLY_SCRIPTS: &str =

@@ -1,13 +1,14 @@
 //! Keeping a run within the model's context.
 
 use deskhand_protocol::{Compaction, Event, Live, Reply, Trimmed};
-use deskhand_tool::{Group, ReadOutput, Tool, limits};
+use deskhand_tool::{Group, ReadOutput, Tool};
 
 use super::{End, Run};
 use crate::{
     Message, ModelError,
     context::{Compactor, Offer, SUMMARY_PROMPT, digest, retell},
     history::History,
+    limits,
 };
 
 impl Run {

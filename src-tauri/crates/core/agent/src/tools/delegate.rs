@@ -1,11 +1,11 @@
 use std::sync::Arc;
 
 use deskhand_protocol::{Ending, Profile, ToolInfo};
-use deskhand_tool::{limits, prelude::*, shortened};
+use deskhand_tool::{prelude::*, shortened};
 use tokio::sync::Semaphore;
 
 use super::branch::Branch;
-use crate::{Agent, Budget, Control, Observer, Team, prompt::SUB_AGENT};
+use crate::{Agent, Budget, Control, Observer, Team, limits, prompt::SUB_AGENT};
 
 pub(crate) struct Delegate {
     team: Arc<dyn Team>,

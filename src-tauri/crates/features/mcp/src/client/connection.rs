@@ -3,7 +3,7 @@
 use std::{collections::HashMap, env, error::Error, sync::Arc, time::Duration};
 
 use deskhand_process::{Child, Command, Stdio};
-use deskhand_tool::{limits, no_connection_within, size};
+use deskhand_tool::{no_connection_within, size};
 use reqwest::header::{HeaderName, HeaderValue};
 use rmcp::{
     RoleClient, ServiceError,
@@ -21,7 +21,7 @@ use super::{
     handler::{Events, Handler},
     log::Log,
 };
-use crate::config::Launch;
+use crate::{config::Launch, limits};
 
 /// How long a server may take to end by itself once its stdin is closed.
 const LAST_WORDS: Duration = Duration::from_millis(500);

@@ -1,8 +1,10 @@
 //! From a server's result to ours.
 
 use base64::{Engine, engine::general_purpose::STANDARD};
-use deskhand_tool::{Output, Picture, limits, shortened, size};
+use deskhand_tool::{Output, Picture, shortened, size};
 use serde_json::Value;
+
+use crate::limits;
 
 pub fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)

@@ -2,7 +2,7 @@
 
 use std::{pin::pin, time::Duration};
 
-use deskhand_tool::{RunCx, ToolError, limits, shortened};
+use deskhand_tool::{RunCx, ToolError, shortened};
 use rmcp::{
     model::{CancelledNotificationParam, ClientRequest, ProgressNotificationParam},
     service::PeerRequestOptions,
@@ -11,6 +11,7 @@ use serde_json::{Map, Value, json};
 use tokio::time::{Instant, sleep_until};
 
 use super::{connection::Fault, elicitation::Form, server::Connection};
+use crate::limits;
 
 /// How often a server may come back for more input in one call.
 const ROUNDS: usize = 10;

@@ -8,7 +8,7 @@ use std::{
 use deskhand_protocol::{ServerInfo, ServerState, ServerTool};
 use deskhand_redact::Context;
 use deskhand_tool::{
-    Boxed, CancellationToken, Description, SERVER_MARK, ToolError, limits, lock, shortened,
+    Boxed, CancellationToken, Description, SERVER_MARK, ToolError, lock, shortened,
 };
 use rmcp::{Peer, RoleClient};
 use tokio::{sync::watch, task::JoinHandle, time::timeout};
@@ -23,7 +23,10 @@ use super::{
     sign_in::{self, Auth, Tokens},
     tool::McpTool,
 };
-use crate::config::{Config, Launch};
+use crate::{
+    config::{Config, Launch},
+    limits,
+};
 
 /// A server that did not start is not tried again for so long, so that each call fails at once.
 const COOLING: Duration = Duration::from_secs(60);

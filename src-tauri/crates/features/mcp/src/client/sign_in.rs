@@ -7,7 +7,7 @@ use std::{
 };
 
 use async_trait::async_trait;
-use deskhand_tool::{Description, limits, lock};
+use deskhand_tool::{Description, lock};
 use rmcp::transport::auth::{
     AuthClient, AuthError, AuthorizationManager, AuthorizationRequest, AuthorizationSession,
     CredentialStore, OAuthClientConfig, StoredCredentials, WWWAuthenticateParams,
@@ -24,7 +24,7 @@ use super::{
     connection::{http_client, innermost},
     server::Server,
 };
-use crate::config::Launch;
+use crate::{config::Launch, limits};
 
 pub type Auth = AuthClient<reqwest::Client>;
 

@@ -1,10 +1,10 @@
 //! Mistakes in a routine that its first run would otherwise find halfway.
 
-use deskhand_tool::{Kind, Pattern, Tool, limits};
+use deskhand_tool::{Kind, Pattern, Tool};
 use serde_json::{Value, json};
 
 use super::{Routine, Step, number};
-use crate::{dates, positions, service::tool::RoutineTool, template};
+use crate::{dates, limits, positions, service::tool::RoutineTool, template};
 
 /// What a loop's steps call the row that they are at.
 pub const ROW: &str = "row";

@@ -2,12 +2,12 @@
 
 use deskhand_outline::Node;
 use deskhand_protocol::Outcome;
-use deskhand_tool::{Gesture, Kind, Role, limits};
+use deskhand_tool::{Gesture, Kind, Role};
 use serde_json::{Map, Value, json};
 
 use super::{Replay, Stop, Went, result_of, site_of, surface::Sight};
 use crate::{
-    Locator, Step,
+    Locator, Step, limits,
     pattern::{exactly, matches},
     template::{Filled, Values, fill, fill_text, words},
 };

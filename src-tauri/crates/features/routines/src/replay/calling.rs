@@ -10,12 +10,11 @@ use std::{
 
 use deskhand_protocol::{Event, Lasting, Live, Outcome};
 use deskhand_redact::Context;
-use deskhand_tool::{
-    Call, Ledger, LedgerError, Pattern, Registry, Role, Rule, Session, Standing, limits,
-};
+use deskhand_tool::{Call, Ledger, LedgerError, Pattern, Registry, Role, Rule, Session, Standing};
 use serde_json::Value;
 
 use super::{Stop, Went};
+use crate::limits;
 
 pub struct Caller<'a> {
     registry: &'a Registry,

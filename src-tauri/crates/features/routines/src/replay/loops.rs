@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use deskhand_outline::Outline;
-use deskhand_tool::limits;
 use serde_json::{Value, json};
 
 use super::{
@@ -13,7 +12,7 @@ use super::{
 use crate::{
     Locator, Miss, Step,
     format::{ROW, Read, number},
-    pager,
+    limits, pager,
     pattern::matches,
     reading::{asks_for_password, row_at},
     record::has,

@@ -11,12 +11,13 @@ use std::{collections::BTreeMap, pin::Pin, time::Duration};
 
 use async_trait::async_trait;
 use deskhand_protocol::{ImageRef, Outcome, Params, RunStatus, Status};
-use deskhand_tool::{Gesture, Registry, Session, limits};
+use deskhand_tool::{Gesture, Registry, Session};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use self::calling::Caller;
 pub(crate) use self::checking::error_status;
+use crate::limits;
 use crate::{
     Routine, Step,
     format::number,

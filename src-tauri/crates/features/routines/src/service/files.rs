@@ -7,10 +7,10 @@ use std::{
 
 use deskhand_config::{PLAIN_NAME, is_plain_name, read_text, toml_files, write_text};
 use deskhand_protocol::{Error, RoutineInfo};
-use deskhand_tool::{limits, shortened, size};
+use deskhand_tool::{shortened, size};
 
 use super::Routines;
-use crate::{Result, Routine};
+use crate::{Result, Routine, limits};
 
 impl Routines {
     /// One whose file has a mistake is there too, and says so.

@@ -2,10 +2,10 @@
 
 use async_trait::async_trait;
 use deskhand_protocol::{Entry, Error, Event, Live, Params, RunInfo, RunStatus};
-use deskhand_tool::{Answer, Description, Question, Registry, Session, ToolError, limits};
+use deskhand_tool::{Answer, Description, Question, Registry, Session, ToolError};
 
 use super::{Routines, rights::secret_rule};
-use crate::{Progress, Replay, Result, Routine, Watcher};
+use crate::{Progress, Replay, Result, Routine, Watcher, limits};
 
 pub(super) const HOW_TO_REPAIR: &str = "Look at what is there now. If the step would now do something else than the user meant, do nothing, and tell them. \
 Otherwise do that one step another way, call routine with the action `mend`, which shows the user the change, and then with `resume`, which does the rest. \

@@ -1,12 +1,11 @@
 use std::{collections::HashMap, path::Path};
 
 use deskhand_protocol::{Error, Params, RunInfo, RunStatus};
-use deskhand_tool::limits;
 use rusqlite::params;
 use serde_json::json;
 
 use super::{Result, RoutineStore, json_at, now};
-use crate::{Halt, Progress, Row};
+use crate::{Halt, Progress, Row, limits};
 
 #[derive(Default)]
 pub struct NewRun<'a> {

@@ -1,7 +1,7 @@
-use deskhand_tool::{limits, prelude::*, shortened};
+use deskhand_tool::{prelude::*, shortened};
 use jiff::{Timestamp, tz::TimeZone};
 
-use crate::Cron;
+use crate::{Cron, limits};
 
 pub struct CronTool;
 

@@ -1,6 +1,6 @@
-use deskhand_tool::{counted, limits, prelude::*, shortened, size};
+use deskhand_tool::{counted, prelude::*, shortened, size};
 
-use crate::{RoutineStore, template::words};
+use crate::{RoutineStore, limits, template::words};
 
 pub struct Workflow(pub RoutineStore);
 

@@ -6,7 +6,6 @@ mod lines;
 mod order;
 mod streams;
 
-use deskhand_tool::limits;
 use hayro::{
     PixmapSettings, RenderCache, RenderSettings,
     hayro_interpret::{InterpreterCache, InterpreterSettings},
@@ -16,7 +15,7 @@ use hayro::{
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
-use crate::{Pages, child::Failure};
+use crate::{Pages, child::Failure, limits};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Pdf {

@@ -5,11 +5,11 @@ mod body;
 mod numbering;
 mod styles;
 
-use deskhand_tool::limits;
 use roxmltree::{Document, Node};
 
 use crate::{
     child::Failure,
+    limits,
     package::{Package, xml},
 };
 use body::Reader;

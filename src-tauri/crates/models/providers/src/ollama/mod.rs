@@ -6,7 +6,6 @@ mod stream;
 use async_trait::async_trait;
 use deskhand_agent::ModelErrorKind;
 use deskhand_protocol::Usage;
-use deskhand_tool::limits;
 use serde_json::{Value, json};
 use url::Url;
 
@@ -14,6 +13,7 @@ use crate::{
     Endpoint, Price,
     failure::Failure,
     http::Http,
+    limits,
     profile::Profile,
     wire::{Asking, Decoder, Wire, has, size, text},
 };

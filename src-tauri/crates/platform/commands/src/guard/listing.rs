@@ -10,7 +10,9 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use deskhand_tool::{limits, lock};
+use deskhand_tool::lock;
+
+use crate::limits;
 
 /// Each name, and whether it is a folder's.
 type Listing = Arc<[(OsString, bool)]>;

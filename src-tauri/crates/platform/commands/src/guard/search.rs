@@ -7,13 +7,14 @@ use std::{
 };
 
 use deskhand_process::{Confinement, Reach};
-use deskhand_tool::{Places, Protection, limits};
+use deskhand_tool::{Places, Protection};
 use rayon::prelude::*;
 
 use super::{
     git,
     listing::{is_notable, notable_entries},
 };
+use crate::limits;
 
 /// Installed or generated, and huge.
 const SKIPPED: [&str; 3] = ["node_modules", "site-packages", "__pycache__"];

@@ -26,11 +26,12 @@ use std::{
 };
 
 use deskhand_tool::{
-    Access, Decision, Description, Host, Permissions, PlanCx, ToolError, limits,
-    no_connection_within,
+    Access, Decision, Description, Host, Permissions, PlanCx, ToolError, no_connection_within,
 };
 use native_tls::TlsConnector;
 use pass::{Pass, effect, host_of};
+
+use crate::limits;
 pub use reply::Reply;
 pub use request::Request;
 pub use reqwest::{Method, StatusCode};

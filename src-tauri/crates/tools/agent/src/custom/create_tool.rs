@@ -2,10 +2,11 @@ use std::path::PathBuf;
 
 use deskhand_config::{VERSION, read_text, write_text};
 use deskhand_script::syntax_fault;
-use deskhand_tool::{limits, prelude::*, size, unfenced};
+use deskhand_tool::{prelude::*, size, unfenced};
 use toml_edit::{DocumentMut, value};
 
 use super::definition::Face;
+use crate::limits;
 
 pub(super) struct CreateTool {
     pub folder: PathBuf,

@@ -7,13 +7,14 @@ use std::{
 };
 
 use deskhand_protocol::{self as protocol, DownloadState};
-use deskhand_tool::{Effect, Places, RunCx, ToolError, blocking, limits, size};
+use deskhand_tool::{Effect, Places, RunCx, ToolError, blocking, size};
 use deskhand_undo::{Destination, Undo};
 
 use super::Browser;
 use crate::{
     engine::{Download, Progress, State},
     fault::{Step, unless_interrupted},
+    limits,
 };
 
 const LONGEST_NAME: usize = 200;

@@ -17,10 +17,12 @@ use std::{
 };
 
 use deskhand_outline::Trace;
-use deskhand_tool::{CancellationToken, Effect, Host, Permissions, Rule, ToolError, limits, lock};
+use deskhand_tool::{CancellationToken, Effect, Host, Permissions, Rule, ToolError, lock};
 use deskhand_undo::Undo;
 use tokio::time::sleep;
 use url::Url;
+
+use crate::limits;
 
 pub use capture::Framing;
 pub use downloads::{Fetched, save};

@@ -3,13 +3,14 @@
 use std::time::Duration;
 
 use deskhand_net::Failure;
-use deskhand_tool::{ToolError, limits};
+use deskhand_tool::ToolError;
 use url::Url;
 
 use super::{Browser, host_of, report::Settled};
 use crate::{
     engine::{Phase, State, World},
     fault::{Fault, Step, unless_interrupted},
+    limits,
 };
 
 /// Pictures and frames get this long once the document itself is there.

@@ -1,6 +1,5 @@
 //! Clicking, hovering and dragging, each only once a person could.
 
-use deskhand_tool::limits;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -8,6 +7,7 @@ use super::{Before, Browser, Element, report::Settled};
 use crate::{
     engine::{Button, Input, Point},
     fault::{Fault, Step, unless_interrupted},
+    limits,
 };
 
 /// How often a press that the page dodged is tried again.

@@ -8,7 +8,7 @@ use std::{
 };
 
 use deskhand_outline::{Line, Node, Outline};
-use deskhand_tool::{ErrorKind, Host, ToolError, limits};
+use deskhand_tool::{ErrorKind, Host, ToolError};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
@@ -16,7 +16,7 @@ use super::{Browser, host_of};
 use crate::{
     engine::{Phase, State, World},
     fault::{Fault, Step},
-    script,
+    limits, script,
 };
 
 /// How long one frame, often an advertisement, may hold up the page's outline.

@@ -8,7 +8,7 @@ use std::{
 
 use deskhand_net::Failure;
 use deskhand_outline::{Outline, Trace};
-use deskhand_tool::{Output, RunCx, limits, lock, shortened};
+use deskhand_tool::{Output, RunCx, lock, shortened};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -19,6 +19,7 @@ use super::{
 use crate::{
     engine::{Progress, State},
     fault::{Fault, Step, unless_interrupted},
+    limits,
 };
 
 /// How much of a new page, or of a change, comes without being asked for.

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use deskhand_outline::Target;
-use deskhand_tool::{Access, Description, Effect, Host, ToolError, limits, shortened};
+use deskhand_tool::{Access, Description, Effect, Host, ToolError, shortened};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -11,6 +11,7 @@ use super::{Browser, GLANCE, host_of, site_name};
 use crate::{
     engine::Point,
     fault::{Fault, Step},
+    limits,
 };
 
 #[derive(Debug, Clone)]

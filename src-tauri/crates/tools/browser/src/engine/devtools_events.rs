@@ -6,11 +6,11 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use deskhand_tool::{limits, lock};
+use deskhand_tool::lock;
 use serde_json::{Value, json};
 
 use super::{Board, Dialog, Progress, State, WORLD, World, socket::Socket, text};
-use crate::script;
+use crate::{limits, script};
 
 #[derive(Default)]
 pub struct Targets {

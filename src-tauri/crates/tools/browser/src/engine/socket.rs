@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use deskhand_tool::{limits, lock};
+use deskhand_tool::lock;
 use futures::{SinkExt, StreamExt};
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
@@ -15,7 +15,10 @@ use tokio_tungstenite::{
 };
 
 use super::Board;
-use crate::fault::{Fault, Step};
+use crate::{
+    fault::{Fault, Step},
+    limits,
+};
 
 /// How the protocols say that a document or a tab is no more.
 const GONE: &[&str] = &[

@@ -8,7 +8,7 @@ use std::{path::Path, sync::Arc, time::Duration};
 
 use deskhand_net::{Guard, Proxy};
 use deskhand_process::{Child, Command, Stdio};
-use deskhand_tool::{ToolError, limits, shortened};
+use deskhand_tool::{ToolError, shortened};
 use fantoccini::{Client, ClientBuilder};
 use serde_json::Value;
 use tokio::{
@@ -17,6 +17,7 @@ use tokio::{
     time::timeout,
 };
 
+use crate::limits;
 use capabilities::{Local, capabilities};
 pub use discovery::{Install, Kind, discover};
 use discovery::{chosen_browser, driver_command};

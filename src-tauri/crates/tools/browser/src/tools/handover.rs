@@ -1,7 +1,8 @@
-use deskhand_tool::{limits, shortened};
+use deskhand_tool::shortened;
 use tokio::time::timeout;
 
 use super::prelude::*;
+use crate::limits;
 
 pub struct Handover(pub Browsers);
 

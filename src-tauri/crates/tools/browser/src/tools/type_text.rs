@@ -1,7 +1,5 @@
-use deskhand_tool::limits;
-
 use super::prelude::*;
-use crate::browser::Element;
+use crate::{browser::Element, limits};
 
 pub struct Type(pub Browsers);
 

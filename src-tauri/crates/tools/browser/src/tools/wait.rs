@@ -1,11 +1,12 @@
 use std::time::{Duration, Instant};
 
-use deskhand_tool::{limits, shortened};
+use deskhand_tool::shortened;
 
 use super::prelude::*;
 use crate::{
     browser::{Browser, GLANCE},
     fault::{Fault, Step, unless_interrupted},
+    limits,
 };
 
 pub struct Wait(pub Browsers);

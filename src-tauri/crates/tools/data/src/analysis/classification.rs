@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use deskhand_table::{Table, Value};
-use deskhand_tool::{CancellationToken, ToolError, limits};
+use deskhand_tool::{CancellationToken, ToolError};
 use nalgebra::{DMatrix, DVector};
 use serde_json::json;
 
@@ -13,7 +13,7 @@ use super::{
     go_on,
 };
 use crate::{
-    Result,
+    Result, limits,
     show::{Grid, figure, figures},
 };
 

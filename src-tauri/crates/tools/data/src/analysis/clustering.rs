@@ -1,7 +1,7 @@
 //! Groups of rows that lie close together.
 
 use deskhand_table::Table;
-use deskhand_tool::{CancellationToken, ToolError, counted, limits};
+use deskhand_tool::{CancellationToken, ToolError, counted};
 use fastrand::Rng;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::{Finding, features::Features, go_on, maths};
 use crate::{
-    Result,
+    Result, limits,
     show::{Grid, figure, figures},
 };
 

@@ -1,12 +1,12 @@
 //! Trend, season and forecast: a straight line, plus one level for each place in the season.
 
-use deskhand_tool::{ToolError, limits};
+use deskhand_tool::ToolError;
 use serde_json::{Value, json};
 use statrs::distribution::{ContinuousCDF, FisherSnedecor};
 
 use super::{Finding, maths, timeline::Timeline};
 use crate::{
-    Result,
+    Result, limits,
     show::{Grid, figure, figures},
 };
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use deskhand_table::{Kind, Table, Value};
-use deskhand_tool::{ToolError, counted, limits};
+use deskhand_tool::{ToolError, counted};
 
 use super::axis::round_step;
 use crate::{
@@ -12,6 +12,7 @@ use crate::{
         lacking, maths,
         timeline::{self, Aggregate},
     },
+    limits,
 };
 
 pub(crate) struct Plot {

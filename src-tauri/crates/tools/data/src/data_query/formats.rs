@@ -1,11 +1,12 @@
 //! JSON, YAML and TOML as one kind of value. Errors follow the file's name.
 
-use deskhand_tool::{limits, unfenced};
+use deskhand_tool::unfenced;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::json;
+use crate::limits;
 
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema, deskhand_tool::Arguments)]
 #[serde(rename_all = "snake_case")]

@@ -1,6 +1,6 @@
 //! Whatever is more than a path is a jq filter.
 
-use deskhand_tool::{limits, shortened};
+use deskhand_tool::shortened;
 use jaq_core::{
     Compiler, Ctx, Vars,
     data::JustLut,
@@ -8,6 +8,8 @@ use jaq_core::{
 };
 use jaq_json::Val;
 use serde_json::Value;
+
+use crate::limits;
 
 /// Several results make a list. The error follows the file's name.
 pub(super) fn run(data: &Value, query: &str) -> Result<Value, String> {

@@ -2,8 +2,10 @@
 
 use std::collections::HashSet;
 
-use deskhand_tool::{limits, unfenced};
+use deskhand_tool::unfenced;
 use serde_json::{Deserializer, Error, Value};
+
+use crate::limits;
 
 /// The error follows the file's name.
 pub(crate) fn parse(text: &str, notes: &mut Vec<String>) -> Result<Value, String> {

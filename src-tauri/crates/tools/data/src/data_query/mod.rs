@@ -8,11 +8,11 @@ pub(crate) mod json;
 mod path;
 
 use deskhand_documents::child::{self, Failure};
-use deskhand_tool::{counted, limits, prelude::*};
+use deskhand_tool::{counted, prelude::*};
 use formats::Format;
 
 use crate::{
-    Result,
+    Result, limits,
     show::{self, Grid},
     work::{Plan, UserFile},
 };

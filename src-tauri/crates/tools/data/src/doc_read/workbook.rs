@@ -1,12 +1,13 @@
 //! A workbook under its own letters and numbers.
 
 use deskhand_documents::{Address, Cell, Sheet, Value};
-use deskhand_tool::{Output, counted, limits};
+use deskhand_tool::{Output, counted};
 use serde_json::json;
 
 use crate::{
     Result,
     input::{self, Pick},
+    limits,
     show::{self, Grid},
 };
 

@@ -3,13 +3,13 @@
 use std::{collections::HashMap, io::Cursor};
 
 use deskhand_table::{Options, Record, Source};
-use deskhand_tool::{ToolError, limits};
+use deskhand_tool::ToolError;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::Unread;
-use crate::{Result, data_query::json, show};
+use crate::{Result, data_query::json, limits, show};
 
 pub(super) const NAME: &str = "the data";
 

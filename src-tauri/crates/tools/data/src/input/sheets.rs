@@ -2,10 +2,10 @@
 
 use deskhand_documents::{Cell, Sheet, Value};
 use deskhand_table::{Options, Record, Source};
-use deskhand_tool::{ToolError, limits};
+use deskhand_tool::ToolError;
 
 use super::{Pick, Unread};
-use crate::Result;
+use crate::{Result, limits};
 
 pub(super) fn of_sheets(
     name: &str,

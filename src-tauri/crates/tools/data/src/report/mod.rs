@@ -3,7 +3,7 @@
 mod quality;
 
 use deskhand_table::{Kind, Options, Table};
-use deskhand_tool::{CancellationToken, counted, limits, prelude::*};
+use deskhand_tool::{CancellationToken, counted, prelude::*};
 use quality::Quality;
 
 use crate::{
@@ -17,7 +17,7 @@ use crate::{
     },
     chart::{self, plot::Plot},
     input::{Inline, Input, Pick, SheetName},
-    show,
+    limits, show,
     work::Plan,
 };
 

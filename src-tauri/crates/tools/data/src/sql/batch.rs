@@ -2,11 +2,11 @@
 
 use std::{collections::VecDeque, fmt::Display, time::Duration};
 
-use deskhand_tool::{CancellationToken, Description, Done, Output, ToolError, counted, limits};
+use deskhand_tool::{CancellationToken, Description, Done, Output, ToolError, counted};
 use serde_json::{Map, Value, json};
 
 use crate::{
-    Result,
+    Result, limits,
     show::{self, Grid},
 };
 

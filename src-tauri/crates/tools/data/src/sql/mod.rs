@@ -13,9 +13,11 @@ use std::{sync::Arc, time::Duration};
 
 use batch::{Batch, Params};
 use deskhand_table::Options;
-use deskhand_tool::{Access, Undoable, blocking, limits, prelude::*};
+use deskhand_tool::{Access, Undoable, blocking, prelude::*};
 use deskhand_undo::{Coverage, Undo};
 use server::Engine;
+
+use crate::limits;
 pub use server::{Databases, Server};
 
 use crate::{

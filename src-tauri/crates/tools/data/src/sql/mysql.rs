@@ -1,6 +1,6 @@
 //! MySQL and MariaDB. A read-only call is a read-only transaction in a read-only session.
 
-use deskhand_tool::{CancellationToken, ToolError, limits};
+use deskhand_tool::{CancellationToken, ToolError};
 use mysql_async::{
     Column, Conn, Error, Opts, OptsBuilder, SslOpts, Value as Cell,
     consts::{ColumnType, StatusFlags},
@@ -13,7 +13,7 @@ use super::{
     server::{Server, Tls},
     values,
 };
-use crate::{Result, show};
+use crate::{Result, limits, show};
 
 const IN_READ_ONLY_TRANSACTION: u16 = 1792;
 const BINARY: u16 = 63;

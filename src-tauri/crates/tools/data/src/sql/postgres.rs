@@ -3,7 +3,7 @@
 use std::{error::Error, pin::pin};
 
 use bytes::BytesMut;
-use deskhand_tool::{CancellationToken, ToolError, limits};
+use deskhand_tool::{CancellationToken, ToolError};
 use futures::TryStreamExt;
 use native_tls::{Certificate, TlsConnector};
 use postgres_native_tls::MakeTlsConnector;
@@ -20,7 +20,7 @@ use super::{
     server::{Server, Tls},
     values,
 };
-use crate::{Result, show};
+use crate::{Result, limits, show};
 
 type Failure = Box<dyn Error + Send + Sync>;
 

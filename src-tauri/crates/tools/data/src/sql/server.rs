@@ -114,7 +114,7 @@ impl Server {
         &self,
         connecting: impl Future<Output = std::result::Result<T, E>>,
     ) -> Result<T> {
-        let patience = deskhand_tool::limits::CONNECT_TIMEOUT;
+        let patience = crate::limits::CONNECT_TIMEOUT;
         match tokio::time::timeout(patience, connecting).await {
             Ok(connected) => connected.map_err(|why| self.unreachable(why)),
             Err(_) => Err(self.unreachable(format!(

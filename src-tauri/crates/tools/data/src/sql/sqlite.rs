@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use deskhand_fs::disk::Slot;
-use deskhand_tool::{CancellationToken, ToolError, limits};
+use deskhand_tool::{CancellationToken, ToolError};
 use rusqlite::{
     Connection, Error, ErrorCode, OpenFlags,
     config::DbConfig,
@@ -17,7 +17,7 @@ use super::{
     batch::{Answer, Batch, READ_ONLY},
     values,
 };
-use crate::{Result, work::UserFile};
+use crate::{Result, limits, work::UserFile};
 
 /// The pragmas that may be given an argument. Some others reach past this connection.
 const PRAGMAS: [&str; 12] = [

@@ -1,5 +1,5 @@
 use deskhand_protocol::Status;
-use deskhand_tool::limits;
+use deskhand_tools_data::limits;
 use serde_json::json;
 
 use crate::desk::Desk;

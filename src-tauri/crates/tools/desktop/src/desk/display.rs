@@ -7,7 +7,7 @@ use std::{
 };
 
 use deskhand_process::{Child, Command, Stdio};
-use deskhand_tool::{ToolError, limits, shortened};
+use deskhand_tool::{ToolError, shortened};
 use tempfile::TempDir;
 use tokio::io::{AsyncBufReadExt, BufReader};
 
@@ -15,6 +15,7 @@ use crate::{
     Address, Result,
     address::{COOKIE_KIND, Cookie},
     backend::Doing,
+    limits,
 };
 
 /// No provider shrinks a screenshot of this size.

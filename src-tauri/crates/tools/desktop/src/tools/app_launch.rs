@@ -4,7 +4,7 @@ use std::{
 };
 
 use deskhand_process::{Command, ExitStatus};
-use deskhand_tool::{Access, CommandLine, Rights, limits};
+use deskhand_tool::{Access, CommandLine, Rights};
 
 use super::prelude::*;
 use crate::{
@@ -12,6 +12,7 @@ use crate::{
     backend::Window,
     broker::Drive,
     launch::{self, Launch},
+    limits,
     reading::Pixels,
     target::titled,
 };

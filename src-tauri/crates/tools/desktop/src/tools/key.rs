@@ -1,9 +1,9 @@
 use std::time::Duration;
 
-use deskhand_tool::{limits, shortened};
+use deskhand_tool::shortened;
 
 use super::prelude::*;
-use crate::{backend::Window, keys::Chord, memory::Known};
+use crate::{backend::Window, keys::Chord, limits, memory::Known};
 
 /// Presses keys in the focused window. Gives what changed.
 #[derive(Deserialize, JsonSchema, Arguments)]

@@ -1,7 +1,5 @@
-use deskhand_tool::limits;
-
 use super::prelude::*;
-use crate::{backend::Button, target::Spot};
+use crate::{backend::Button, limits, target::Spot};
 
 /// Lets go of the button that mouse_down holds, by default where the pointer is.
 #[derive(Deserialize, JsonSchema, Arguments)]

@@ -3,10 +3,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use deskhand_tool::{Access, limits, shortened};
+use deskhand_tool::{Access, shortened};
 
 use super::prelude::*;
-use crate::{app::App, reading::Pixels, target::titled};
+use crate::{app::App, limits, reading::Pixels, target::titled};
 
 /// Waits for some seconds, or until text shows in an app's windows or their titles.
 #[derive(Deserialize, JsonSchema, Arguments)]

@@ -1,8 +1,9 @@
 //! The actions that only read, and so ask nothing.
 
+use deskhand_fs::limits;
 use deskhand_protocol::View;
 use deskhand_tool::{
-    CommandLine, Description, Effect, Output, PlanCx, Rights, ToolError, counted, limits, visible,
+    CommandLine, Description, Effect, Output, PlanCx, Rights, ToolError, counted, visible,
 };
 use serde_json::json;
 

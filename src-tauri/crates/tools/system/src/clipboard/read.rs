@@ -1,7 +1,7 @@
-use deskhand_tool::{Access, Picture, counted, limits, prelude::*};
+use deskhand_tool::{Access, Picture, counted, prelude::*};
 
 use super::{Content, SERVICE, content, open};
-use crate::{Result, on_thread};
+use crate::{Result, limits, on_thread};
 
 pub struct ClipboardRead;
 

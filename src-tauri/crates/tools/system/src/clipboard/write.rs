@@ -7,10 +7,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use deskhand_tool::{Access, Picture, counted, limits, prelude::*, size};
+use deskhand_tool::{Access, Picture, counted, prelude::*, size};
 
 use super::{Content, SERVICE, content, failure, open};
-use crate::{Result, on_thread};
+use crate::{Result, limits, on_thread};
 
 pub struct ClipboardWrite;
 

@@ -8,12 +8,13 @@ use std::{
     os::unix::net::UnixStream,
 };
 
-use deskhand_tool::limits;
 use serde::de::DeserializeOwned;
 use zbus::zvariant::{
     LE, OwnedValue, Type,
     serialized::{Context, Data},
 };
+
+use crate::limits;
 
 const FIXED_HEADER: usize = 16;
 const METHOD_RETURN: u8 = 2;

@@ -14,7 +14,7 @@ mod walk;
 use std::{collections::HashMap, io, sync::Mutex, time::Duration};
 
 use calls::{Calls, Object, PROPERTIES, State, States, TEXT, VALUE};
-use deskhand_tool::{ToolError, limits, lock};
+use deskhand_tool::{ToolError, lock};
 use direct::Direct;
 use futures::{future::join_all, join};
 use placing::Placing;
@@ -26,7 +26,7 @@ use zbus::{
 };
 
 use super::{Action, Control, Controls, Kind, Window};
-use crate::{Address, Result, geometry::Rect, poll};
+use crate::{Address, Result, geometry::Rect, limits, poll};
 
 const APPLICATION: &str = "org.a11y.atspi.Application";
 

@@ -5,7 +5,6 @@ use std::{
     collections::{HashMap, HashSet},
 };
 
-use deskhand_tool::limits;
 use futures::{
     future::{LocalBoxFuture, join_all},
     join,
@@ -16,7 +15,7 @@ use super::{
     placing::Placing,
     roles::{self, Shape},
 };
-use crate::{backend::Control, geometry::Rect};
+use crate::{backend::Control, geometry::Rect, limits};
 
 /// Of a longer text, the part around the caret is shown.
 const TEXT_SHOWN: i32 = 2000;

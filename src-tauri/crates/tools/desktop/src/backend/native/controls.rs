@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use deskhand_tool::{limits, lock};
+use deskhand_tool::lock;
 use xa11y::{Element, Role, Toggled};
 
 use super::{Native, rect};
@@ -10,6 +10,7 @@ use crate::{
     Result,
     backend::{Action, Control, Controls, Screen, Window},
     geometry::Rect,
+    limits,
 };
 
 const DEEPEST: usize = 64;

@@ -7,10 +7,10 @@ use std::{
 
 use ashpd::Error;
 use async_io::Timer;
-use deskhand_tool::{ToolError, limits};
+use deskhand_tool::ToolError;
 use futures::future::{Either, select};
 
-use crate::{Address, Result, backend::atspi::session_bus};
+use crate::{Address, Result, backend::atspi::session_bus, limits};
 
 /// When it is dropped, the portal withdraws its open questions and ends what it was granted.
 pub struct Client(zbus::Connection);

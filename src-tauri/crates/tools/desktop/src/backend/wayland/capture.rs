@@ -2,7 +2,6 @@
 
 use std::os::{fd::AsFd, unix::fs::FileExt};
 
-use deskhand_tool::limits;
 use image::{DynamicImage, RgbaImage, imageops::FilterType};
 use wayland_client::{
     Connection, Dispatch, QueueHandle, WEnum, delegate_noop,
@@ -22,7 +21,7 @@ use super::{
     WResult,
     session::{Output, Session, State, shared_file},
 };
-use crate::{geometry::Rect, poll};
+use crate::{geometry::Rect, limits, poll};
 
 /// What the compositor has said of the copy that is under way.
 #[derive(Default)]

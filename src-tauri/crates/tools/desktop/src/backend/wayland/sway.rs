@@ -6,7 +6,6 @@ use std::{
     thread,
 };
 
-use deskhand_tool::limits;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 
@@ -15,6 +14,7 @@ use crate::{
     app::App,
     backend::{Kind, Window},
     geometry::Rect,
+    limits,
 };
 
 const RUN_COMMAND: u32 = 0;

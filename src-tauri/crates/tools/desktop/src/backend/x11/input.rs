@@ -2,7 +2,6 @@
 
 use std::{collections::HashMap, sync::Arc, thread, time::Duration};
 
-use deskhand_tool::limits;
 use x11rb::{
     connection::Connection,
     protocol::xproto::{ClientMessageEvent, ConnectionExt as _, EventMask, KeyButMask},
@@ -20,6 +19,7 @@ use crate::{
     broker::Person,
     geometry::Point,
     keys::Key,
+    limits,
 };
 
 /// For an app that answers no pings, before a spare key changes its meaning.

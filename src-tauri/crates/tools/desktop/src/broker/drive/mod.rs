@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use deskhand_tool::{CancellationToken, ToolError, limits, lock};
+use deskhand_tool::{CancellationToken, ToolError, lock};
 
 use super::{Seat, locks::Locked};
 use crate::{
@@ -16,7 +16,7 @@ use crate::{
     backend::{Action, Backend, Button, Control, Direction, Doing, Input, Kind, Window},
     geometry::Point,
     keys::Key,
-    poll,
+    limits, poll,
     stage::{Stage, keyboard_owner, not_own},
 };
 

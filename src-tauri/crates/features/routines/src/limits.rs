@@ -1,0 +1,20 @@
+//! | A routine | {ROUTINE_PATIENCE} for a target and for an outcome; {ROUTINE_PAGES} pages and {ROUTINE_ROWS} rows in a loop or a table, {ROUTINE_LOOP_DEPTH} loops deep; its latest {RUNS_KEPT} runs |
+//! | A workflow's step | {WORKFLOW_STEP_BYTES} |
+
+use std::time::Duration;
+
+pub(crate) use deskhand_config::limits::INSTRUCTION_FILE_BYTES;
+pub(crate) use deskhand_outline::limits::LONGEST_PAGE_WAIT;
+pub(crate) use deskhand_table::limits::ROWS_IN_A_RESULT;
+pub(crate) use deskhand_tool::limits::{LEAST_RESULT_BYTES, RESULT_BYTES};
+
+/// How long a routine's step waits for its target, and then for its outcome, unless it says otherwise.
+pub const ROUTINE_PATIENCE: Duration = Duration::from_secs(10);
+pub const ROUTINE_PAGES: usize = 1000;
+/// Of one loop, and of a table that a routine is run over.
+pub const ROUTINE_ROWS: usize = 10_000;
+pub const ROUTINE_LOOP_DEPTH: usize = 4;
+/// Of each routine, besides those that a table's progress rests on.
+pub const RUNS_KEPT: u32 = 200;
+pub const CRON_TIMES: usize = 100;
+pub const WORKFLOW_STEP_BYTES: usize = 64 << 10;

@@ -1,0 +1,13 @@
+//! | A document, or a `data_query` | {DOCUMENT_BYTES}, {DOCUMENT_UNPACKED_BYTES} unpacked, {DOCUMENT_TIME}, and {DOCUMENT_MEMORY} of memory; nested {DATA_NESTING} deep (in TOML, {TOML_NESTING} brackets or parts of a key); {SCANNED_PAGES} scanned pages a call |
+
+use std::time::Duration;
+
+pub(crate) use deskhand_tool::limits::DATA_NESTING;
+
+pub const DOCUMENT_BYTES: u64 = 200 << 20;
+pub const DOCUMENT_UNPACKED_BYTES: u64 = 1024 << 20;
+/// For the child process that parses a document.
+pub const DOCUMENT_TIME: Duration = Duration::from_secs(60);
+pub const DOCUMENT_MEMORY: u64 = 4096 << 20;
+/// How many pages without text one call shows as pictures, and reads by OCR.
+pub const SCANNED_PAGES: usize = 8;

@@ -1,0 +1,7 @@
+use std::time::Duration;
+
+pub const WRITE_BYTES: u64 = 10 << 20;
+/// For a search, a listing and a read of a repository.
+pub const SEARCH_TIME: Duration = Duration::from_secs(60);
+pub const GREP_RESULTS: usize = 500;
+pub const LISTED_PATHS: usize = 1000;
