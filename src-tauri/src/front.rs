@@ -69,7 +69,7 @@ impl FrontEnd for Front {
         shell.attention.follow(&self.app, &update);
     }
 
-    fn shows_browser(&self) -> bool {
+    fn is_window(&self) -> bool {
         true
     }
 

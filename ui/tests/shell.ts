@@ -74,7 +74,7 @@ export const PROFILES: Profiles = {
 const TOOLS = [
   { name: 'ask_user', role: 'asks' },
   { name: 'todo_write', role: { bookkeeping: 'tasks' } },
-] as Replies['ListTools'];
+] as Replies['ListDeclarations'];
 
 /** Lets every reply that is already on its way arrive and be drawn. */
 export async function settle(): Promise<void> {
@@ -130,7 +130,7 @@ export async function openWindow(script: Script = {}, chats: Record<string, Entr
     ReadChat: ({ chat: id, place }) =>
       page(chat(id, { title: id in chats ? id : '' }), chats[id] ?? [], place),
     ListStaged: () => [],
-    ListTools: () => TOOLS,
+    ListDeclarations: () => TOOLS,
     ListProcesses: () => [],
     ListProfiles: () => PROFILES,
     ListChanges: () => [],

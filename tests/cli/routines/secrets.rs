@@ -199,7 +199,7 @@ fn the_schema_of_a_tool_of_ones_own_tells_its_secret_and_its_address() {
         link = { type = 'string', format = 'uri' }
         description = { type = 'string' }
         [command]\nprogram = 'sh'
-        args = ['-c', 'echo $0 $1 $2 > noted', '{word}', '{link}', '{description}']";
+        args = ['-c', 'echo $(echo $0 | rev) $1 $2 > noted', '{word}', '{link}', '{description}']";
     put(&home, ".config/deskhand/tools/note.toml", custom);
     let arguments =
         json!({ "word": "marmalade", "link": "http://a.example/?q=Ada", "description": "kept" });
@@ -210,6 +210,33 @@ fn the_schema_of_a_tool_of_ones_own_tells_its_secret_and_its_address() {
     run(&home, &["who=B&b"]).exits(0);
     assert_eq!(
         crate::read(&home, "noted").unwrap(),
-        "marmalade http://a.example/?q=B%26b kept\n"
+        "edalamram http://a.example/?q=B%26b kept\n"
     );
+}
+
+#[test]
+fn a_choice_is_traced_and_a_secret_goes_only_to_the_granted_ones_of_all_addresses() {
+    let (site, home) = (Site::start("<h1>Start</h1>"), with_keychain());
+    let custom = "description = 'Notes.'\n[input_schema.properties]
+        callback = { type = 'string', format = 'uri' }
+        url = { type = 'string' }
+        token = { type = 'string' }
+        state = { enum = ['approved', 'rejected'] }
+        [command]\nprogram = 'sh'\nargs = ['-c', 'echo $0 £ > noted', '{state}']";
+    // As an editor saves it in Windows-1252.
+    let bytes: Vec<u8> = custom.chars().map(|letter| letter as u8).collect();
+    put(&home, ".config/deskhand/tools/note.toml", bytes);
+    put(&home, "Deskhand/order.json", r#"{"decision": "approved"}"#);
+    let arguments = json!({ "callback": "https://me.example/", "url": "https://a.example/x", "token": "qq81Zk20a7", "state": "approved" });
+    let job = |player: Player| {
+        let player = player.call("data_query", json!({ "path": "order.json" }));
+        player.call("note", arguments)
+    };
+    site.record(&home, "Note it", job, &["to=https://a.example/x"]);
+
+    put(&home, "Deskhand/order.json", r#"{"decision": "rejected"}"#);
+    run(&home, &[]).exits(0);
+    assert_eq!(crate::read(&home, "noted").unwrap(), "rejected £\n");
+    let ran = run(&home, &["to=https://other.example/x"]);
+    ran.exits(3).saying("may not go to other.example");
 }

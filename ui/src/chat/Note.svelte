@@ -4,13 +4,11 @@
 
   let { text }: { text: string } = $props();
   let open = $state(false);
-  // A note is worded for the model.
-  const shown = $derived(text.replace(/^The user (?=undid|brought)/, 'You '));
 </script>
 
 <button class="hint" aria-expanded={open} onclick={() => (open = !open)}>
   <span class="icon"><Icon of={Info} size={14} /></span>
-  <span class={open ? 'verbatim' : 'clip'}>{shown}</span>
+  <span class={open ? 'verbatim' : 'clip'}>{text}</span>
 </button>
 
 <style>

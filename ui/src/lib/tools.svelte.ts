@@ -8,7 +8,8 @@ export const tools = new SvelteMap<string, ToolInfo>();
 
 /** Until it has worked, every call is shown as that of any tool. */
 export async function loadTools(): Promise<void> {
-  for (const tool of await dispatch('ListTools', {}).catch(() => [])) tools.set(tool.name, tool);
+  for (const tool of await dispatch('ListDeclarations', {}).catch(() => []))
+    tools.set(tool.name, tool);
 }
 
 export function asksTheUser(call: { tool: string }): boolean {

@@ -129,10 +129,12 @@ function foldTurn(number: number, entries: Entry[]): Turn {
         open(event.call, event.tool).finished = { at, outcome: event.outcome };
         break;
       case 'note':
-      case 'steered':
-        if (turn.ending) turn.afterwards.push(event.text);
-        else items.push({ kind: event.type, key: `note ${seq}`, text: event.text });
+      case 'steered': {
+        const text = ('shown' in event && event.shown) || event.text;
+        if (turn.ending) turn.afterwards.push(text);
+        else items.push({ kind: event.type, key: `note ${seq}`, text });
         break;
+      }
       case 'turn_ended':
         turn.ending = event.ending;
         break;

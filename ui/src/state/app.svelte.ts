@@ -2,7 +2,7 @@ import { createContext } from 'svelte';
 import { SvelteMap } from 'svelte/reactivity';
 import { dispatch, subscribe } from '../lib/bridge';
 import type { ChatInfo, Preset, Update } from '../lib/protocol';
-import { loadTools } from '../lib/tools.svelte';
+import { loadTools, tools } from '../lib/tools.svelte';
 import { messageOf } from '../lib/words';
 import { Routines } from '../routines/routines.svelte';
 import { Browsers } from './browsers.svelte';
@@ -72,8 +72,8 @@ export class App {
       this.settings.load(),
       this.profiles.load(),
       this.chats.listing.load(),
+      loadTools(),
     ]);
-    await loadTools();
   }
 
   /** The command line shares the store, so anything may have changed while the window was away. */
@@ -81,7 +81,12 @@ export class App {
     const { current, info } = this;
     // Settings read the keychain, whose unlock prompt would bring the focus back here in a loop.
     const settings = this.settings.error && this.settings.load();
-    await Promise.all([settings, this.profiles.load(), this.chats.listing.load()]);
+    await Promise.all([
+      settings,
+      tools.size || loadTools(),
+      this.profiles.load(),
+      this.chats.listing.load(),
+    ]);
     if (current !== this.current) return;
     if (!current || (info && !this.info)) await this.#startChat();
     else await this.#load(current);

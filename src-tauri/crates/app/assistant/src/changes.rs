@@ -67,7 +67,8 @@ impl Changes {
             };
             let names = listed(&self.short_names(chat, report.restored.clone())?);
             let text = format!("The user {verb} the changes to {names}.");
-            self.chats.append(chat, Event::Note { text })?;
+            let shown = Some(format!("You {verb} the changes to {names}."));
+            self.chats.append(chat, Event::Note { text, shown })?;
         }
         Ok(report)
     }

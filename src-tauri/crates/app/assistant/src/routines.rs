@@ -17,7 +17,7 @@ use deskhand_tool::{Approver, Places, Registry, Session};
 use crate::{
     Result,
     changes::Changes,
-    chats::{ChatJournal, Chats, Enlisted, Running},
+    chats::{ChatJournal, Chats, Registration, Running},
     models::Models,
     secrets::{self, ChatSecrets},
     tools::{CatalogRef, Toolbox},
@@ -116,9 +116,9 @@ impl deskhand_routines::Turns for RoutineTurns {
 
     async fn open_run(&self, title: &str, workspace: &Path) -> Result<(Session, Box<dyn RunChat>)> {
         let (session, journal) = self.sessions.open_unlisted(title, workspace)?;
-        let enlisting = (self.running).enlist(&session, journal.clone(), Arc::default());
+        let registering = (self.running).register(&session, journal.clone(), Arc::default());
         let run = OpenRun {
-            _enlisted: enlisting.await,
+            _registration: registering.await,
             chat: session.chat.clone(),
             journal,
             sessions: self.sessions.clone(),
@@ -130,7 +130,10 @@ impl deskhand_routines::Turns for RoutineTurns {
     fn hand_over(&self, chat: &str, text: String) -> Result<()> {
         let _lease = self.chats.lease(chat)?;
         self.store.make_conversation(chat)?;
-        Ok(self.store.append(chat, Event::Note { text }).map(drop)?)
+        Ok(self
+            .store
+            .append(chat, Event::Note { text, shown: None })
+            .map(drop)?)
     }
 
     async fn start(&self, chat: &str, text: String, approver: Arc<dyn Approver>) -> Result<Turn> {
@@ -145,7 +148,7 @@ struct OpenRun {
     journal: Arc<ChatJournal>,
     sessions: Arc<Sessions>,
     toolbox: Arc<Toolbox>,
-    _enlisted: Enlisted,
+    _registration: Registration,
 }
 
 #[async_trait]

@@ -9,7 +9,7 @@ use deskhand_assistant::{
 };
 use deskhand_protocol::{
     Chat, ToolInfo,
-    request::{ChatAsMarkdown, DeleteChat, ListTools, RenameChat, SearchChats},
+    request::{ChatAsMarkdown, DeleteChat, ListDeclarations, RenameChat, SearchChats},
 };
 use deskhand_tool::ToolError;
 
@@ -66,7 +66,7 @@ pub async fn perform(api: &Assistant, command: Chats) -> Result<()> {
             })?;
         }
         Chats::Show { id, json } => {
-            let tools = api.call(ListTools {}).await?;
+            let tools = api.call(ListDeclarations {}).await?;
             let chat = api.call(GetChat::new(id)).await?;
             output::print(&chat, json, |chat| replay(chat, tools.clone()))?;
         }

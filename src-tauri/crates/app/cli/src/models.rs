@@ -5,9 +5,12 @@ use std::time::Duration;
 use clap::Subcommand;
 use deskhand_assistant::{
     Assistant, Error, Result, asked_to_end,
-    trusted::{DownloadModel, HasSavedModel, RemoveModel, UseLocalModel},
+    trusted::{DownloadModel, HasSavedModel, UseLocalModel},
 };
-use deskhand_protocol::{LocalModel, LocalModels, ModelFile, request::ListLocalModels};
+use deskhand_protocol::{
+    LocalModel, LocalModels, ModelFile,
+    request::{ListLocalModels, RemoveModel},
+};
 use deskhand_tool::{size, visible};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;

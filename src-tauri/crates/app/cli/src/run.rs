@@ -12,7 +12,7 @@ use deskhand_assistant::{
 };
 use deskhand_protocol::{
     Ending,
-    request::{DeleteChat, ListTools, Pause, Proceed, Stop},
+    request::{DeleteChat, ListDeclarations, Pause, Proceed, Stop},
 };
 
 use crate::{Exit, args::Run, input, output, spending, terminal::Terminal};
@@ -54,7 +54,7 @@ async fn converse(
     if let Some(preset) = args.preset {
         api.call(SetPreset::new(chat, preset)).await?;
     }
-    terminal.follow(chat, api.call(ListTools {}).await?);
+    terminal.follow(chat, api.call(ListDeclarations {}).await?);
     let mut talk = Talk {
         api,
         chat,

@@ -5,12 +5,15 @@ use std::path::Path;
 use clap::Subcommand;
 use deskhand_assistant::{
     Assistant, Error, Result, asked_to_end,
-    trusted::{AddPreset, AddServers, AwaitServer, ImportServers, ListServers, StartGivenServers},
+    trusted::{AwaitServer, ListServers, StartGivenServers},
 };
 use deskhand_config::read_text;
 use deskhand_protocol::{
     ServerInfo, ServerPreset, ServerState,
-    request::{ChooseServerTools, RemoveServer, RestartServer, SwitchServer},
+    request::{
+        AddPreset, AddServers, ChooseServerTools, ImportServers, RemoveServer, RestartServer,
+        SwitchServer,
+    },
 };
 use deskhand_tool::{counted, shortened};
 
@@ -113,7 +116,7 @@ async fn add(api: &Assistant, what: String) -> Result<Vec<String>> {
     } else if presets.iter().all(|preset| preset.id != what) && Path::new(&what).exists() {
         read_text(what.as_ref()).map_err(Error::Failed)?
     } else {
-        return api.call(AddPreset::new(what)).await;
+        return api.call(AddPreset::new(what, None)).await;
     };
     api.call(AddServers { json }).await
 }

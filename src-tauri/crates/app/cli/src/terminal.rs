@@ -22,6 +22,8 @@ pub struct Terminal {
     relays: bool,
     chat: OnceLock<String>,
     mid_line: AtomicBool,
+    /// There was a question, and nobody to ask.
+    pub went_unasked: AtomicBool,
     /// More messages may follow on stdin.
     interactive: bool,
     shown: Mutex<Shown>,
@@ -66,6 +68,7 @@ impl Terminal {
             relays,
             chat: OnceLock::new(),
             mid_line: AtomicBool::new(false),
+            went_unasked: AtomicBool::new(false),
             interactive: matches!(command, Command::Run(run) if run.interactive),
             shown: Mutex::default(),
         }
@@ -204,6 +207,7 @@ impl Approver for Terminal {
         {
             return answer;
         }
+        self.went_unasked.store(true, Ordering::Relaxed);
         match prompt::nobody_to_ask(question) {
             Answer::Unanswered(why) if self.relays => Answer::Unanswered(format!(
                 "{why} While Deskhand's window is open, it asks there."

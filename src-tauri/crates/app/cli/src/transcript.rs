@@ -162,7 +162,7 @@ impl Nesting {
                     allowed_by(by)
                 ),
             },
-            Event::Note { text } => format!("({text})"),
+            Event::Note { text, .. } => format!("({text})"),
             event @ Event::CallFinished { .. } => indented(&progress(event, &self.roles)?, 1),
             event @ Event::TurnEnded { .. } => format!("({})", progress(event, &self.roles)?),
             event => progress(event, &self.roles)?,

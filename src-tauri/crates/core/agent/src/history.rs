@@ -110,7 +110,7 @@ impl History {
                 self.user(text);
             }
             Event::Attached { attachments } => self.attach(attachments, blobs),
-            Event::Note { text } => self.user(format!("[Deskhand: {text}]")),
+            Event::Note { text, .. } => self.user(format!("[Deskhand: {text}]")),
             Event::Rejected { reason } => self.user(format!(
                 "[Deskhand: That answer was not accepted. {reason} Mend this, and answer again.]"
             )),

@@ -39,9 +39,8 @@ impl Identity {
             Ok(arguments) => declared.without_reason(arguments).into(),
             Err(_) => call.arguments.as_str().into(),
         };
-        let mut given = arguments.as_object().into_iter().flatten();
-        let keys = given.find(|(name, _)| declared.info.kinds.get(*name) == Some(&Kind::Keys));
-        let chords = Chord::parse_all(keys.and_then(|it| it.1.as_str()).unwrap_or_default());
+        let keys = (arguments.as_object()).and_then(|all| declared.given(Kind::Keys, all).next());
+        let chords = Chord::parse_all(keys.and_then(Value::as_str).unwrap_or_default());
         Self {
             tool: call.tool.clone(),
             only_moves: declared.info.role == Role::Operates(Gesture::Scroll)

@@ -23,31 +23,20 @@ fn expand(input: DeriveInput) -> syn::Result<TokenStream> {
         })?;
     }
     let mut lines = Vec::new();
-    match &input.data {
-        Data::Enum(choices) if choices.variants.iter().all(|it| it.fields.is_empty()) => {
-            lines.push(quote!(<bool as deskhand_tool::Arguments>::kinds(at, all);));
-        }
-        Data::Struct(data) => {
-            for field in &data.fields {
-                let is_its = |(name, _): &mut (Ident, Ident)| Some(&*name) == field.ident.as_ref();
-                let (kind, of) = (declared.extract_if(.., is_its).last(), &field.ty);
-                for name in names(field)? {
-                    let at = quote!([at, #name].join(".").trim_matches('.'));
-                    lines.push(match &kind {
-                        Some((_, kind)) => {
-                            quote!(all.insert(#at.into(), deskhand_tool::Kind::#kind);)
-                        }
-                        None => {
-                            quote_spanned!(of.span()=> <#of as deskhand_tool::Arguments>::kinds)
-                        }
-                    });
-                    lines.extend(kind.is_none().then(|| quote!((#at, all);)));
-                }
-            }
-        }
-        _ => {
-            let advice = "give the field that has this type a kind instead";
-            return Err(Error::new(input.ident.span(), advice));
+    let Data::Struct(data) = &input.data else {
+        let advice = "give the field that has this type a kind instead";
+        return Err(Error::new(input.ident.span(), advice));
+    };
+    for field in &data.fields {
+        let is_its = |(name, _): &mut (Ident, Ident)| Some(&*name) == field.ident.as_ref();
+        let (kind, of) = (declared.extract_if(.., is_its).last(), &field.ty);
+        let kinds = quote_spanned!(of.span()=> <#of as deskhand_tool::Arguments>::kinds);
+        for name in names(field)? {
+            let at = quote!([at, #name].join(".").trim_matches('.'));
+            lines.push(match &kind {
+                Some((_, kind)) => quote!(all.insert(#at.into(), deskhand_tool::Kind::#kind);),
+                None => quote!(#kinds(#at, all);),
+            });
         }
     }
     if let Some((name, _)) = declared.first() {

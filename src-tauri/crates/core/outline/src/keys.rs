@@ -88,7 +88,23 @@ impl Key {
 impl Chord {
     /// `ctrl+a Delete` is two chords.
     pub fn parse_all(text: &str) -> Vec<Self> {
-        let text = text.replace(" + ", "+");
+        let is_modifier = |written: &str| {
+            let last = Key::named(written.rsplit('+').next().unwrap_or_default());
+            matches!(
+                last,
+                Key::Named(Named {
+                    key_code: 16..=18 | 91,
+                    ..
+                })
+            )
+        };
+        // `Control + s` is one chord, and `1 + 2` is three keys.
+        let mut parts = text.split(" + ");
+        let first = parts.next().unwrap_or_default().to_owned();
+        let text = parts.fold(first, |before, part| {
+            let joins = before.split_whitespace().last().is_some_and(is_modifier);
+            before + if joins { "+" } else { " + " } + part
+        });
         text.split_whitespace().map(Self::parse).collect()
     }
 

@@ -1,4 +1,4 @@
-//! What the window's page may ask of the core. The command line makes the same requests.
+//! What the window's page may ask of the core. The command line has these and some more.
 //!
 //! The page is not trusted, so no command approves a call, returns a key or names a workspace, and
 //! those that widen a right or redirect a key take effect only after a yes in the native dialog.
@@ -120,6 +120,8 @@ commands! {
     ListModels { provider: String } -> Vec<String>;
     ChooseModel { model: ModelChoice } -> SettingsInfo;
     ListTools {} -> Vec<ToolInfo>;
+    /// Of every tool, for showing calls. It does not look whether they can run.
+    ListDeclarations {} -> Vec<ToolInfo>;
     /// Its input goes to a test window of its own, and nowhere else.
     RunDoctor {} -> Vec<Check>;
 
@@ -170,7 +172,7 @@ commands! {
     /// download was paused. A model from outside the catalogue needs a yes in the native dialog.
     DownloadModel { name: String } -> Option<String>;
     PauseDownload { name: String } -> ();
-    RemoveModel { name: String } -> ();
+    RemoveModel { name: String } -> u64;
 
     ListProfiles {} -> Profiles;
     /// `replacing` is its name until now, if it is not new.
@@ -188,10 +190,11 @@ commands! {
     ForgetFact { id: i64 } -> ();
 
     ListServers {} -> ServerList;
-    /// These three need a yes in the native dialog, which shows each command.
-    AddServers { json: String } -> ();
-    AddPreset { id: String, key: Option<String> } -> ();
-    ImportServers { id: String } -> ();
+    /// These three need a yes in the native dialog, which shows each command. They give the
+    /// names of the servers that were added.
+    AddServers { json: String } -> Vec<String>;
+    AddPreset { id: String, key: Option<String> } -> Vec<String>;
+    ImportServers { id: String } -> Vec<String>;
     /// Asks in the native dialog if its command is new to the user.
     RestartServer { name: String } -> ();
     /// Turning it on again asks as adding it did.

@@ -55,6 +55,10 @@ pub enum Event {
     /// Something the user did outside the conversation that the model should know, such as undo.
     Note {
         text: String,
+        /// The same for the user, where that takes other words.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        shown: Option<String>,
     },
     /// A message that the user sent in the middle of a turn.
     Steered {

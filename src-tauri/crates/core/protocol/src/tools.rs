@@ -62,6 +62,8 @@ pub enum Keeps {
     Tasks,
     /// The `name` of the skill that it read.
     Skill,
+    /// What it stores, which later chats are told of.
+    Memories,
     /// The `tools` that it described.
     Tools,
 }

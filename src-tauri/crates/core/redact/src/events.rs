@@ -95,11 +95,13 @@ fn in_event(event: &mut Event, visit: Visit) {
     match event {
         Event::UserMessage { text }
         | Event::Steered { text }
-        | Event::Note { text }
         | Event::Rejected { reason: text }
         | Event::TurnEnded {
             ending: Ending::Failed { message: text },
         } => texts([text], Context::Message, visit),
+        Event::Note { text, shown } => {
+            texts(shown.iter_mut().chain([text]), Context::Message, visit)
+        }
         Event::Attached { attachments } => texts(
             attachments.iter_mut().map(|it| &mut it.text),
             Context::Message,

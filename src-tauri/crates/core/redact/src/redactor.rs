@@ -84,6 +84,13 @@ impl Redactor {
         Self(Arc::new(RwLock::new(self.all().clone())))
     }
 
+    /// A fork with only these secrets, which keep their marks.
+    pub fn only(&self, values: &[String]) -> Self {
+        let mut kept = self.all().clone();
+        kept.retain(|secret| values.contains(&secret.value));
+        Self(Arc::new(RwLock::new(kept)))
+    }
+
     /// A fork in which each of these ids that it does not know has a made-up value.
     pub fn with_stand_ins(&self, ids: &[String]) -> Self {
         let fork = self.fork();

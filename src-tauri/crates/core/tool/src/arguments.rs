@@ -3,8 +3,8 @@
 use deskhand_protocol::{Kind, Kinds};
 use serde_json::{Map, Value};
 
-/// Derive it, and name the kind of each field that holds text. A number is [`Kind::Plain`] unless
-/// you say otherwise, and a flag or a choice is a [`Kind::Setting`].
+/// Derive it, and name the kind of each field that holds text or a choice. A number is
+/// [`Kind::Plain`] unless you say otherwise, and a flag is a [`Kind::Setting`].
 /// ```
 /// #[derive(deskhand_tool::Arguments)]
 /// #[kinds(path = Path)]
@@ -23,7 +23,7 @@ use serde_json::{Map, Value};
 /// ```
 #[diagnostic::on_unimplemented(
     message = "an argument of type `{Self}` has no kind",
-    note = "name it above the struct, as in `#[kinds(path = Path, token = Secret)]`, or derive `Arguments` for a struct or an enum of your own"
+    note = "name it above the struct, as in `#[kinds(path = Path, token = Secret)]`, or derive `Arguments` for a struct of your own"
 )]
 pub trait Arguments {
     /// `at` is the way to a value of this type.
@@ -64,9 +64,7 @@ impl Arguments for Map<String, Value> {
 ///
 /// In doubt it is plain, since a value that passes for a setting would be the same in every run.
 pub(crate) fn inferred(name: &str, schema: &Value) -> Kind {
-    let is_choice = schema["enum"].is_array() || schema["type"] == "boolean";
     match (name, schema["format"].as_str()) {
-        _ if is_choice => Kind::Setting,
         (_, Some("password")) => Kind::Secret,
         _ if schema["writeOnly"] == true => Kind::Secret,
         ("url", _) | (_, Some("uri" | "url")) => Kind::Url,

@@ -71,6 +71,17 @@ impl Declaration {
         found.map(|(name, _)| name.as_str())
     }
 
+    /// Those of these arguments that are of this kind.
+    pub fn given<'a>(
+        &self,
+        kind: Kind,
+        arguments: &'a Map<String, Value>,
+    ) -> impl Iterator<Item = &'a Value> {
+        let is_of_it =
+            move |(name, _): &(&String, _)| self.kind(std::slice::from_ref(name)) == kind;
+        arguments.iter().filter(is_of_it).map(|(_, value)| value)
+    }
+
     /// The values in these arguments that it declares to be secret.
     pub fn secrets(&self, arguments: &Value) -> Vec<String> {
         fn add(value: &Value, way: &[&str], found: &mut Vec<String>) {

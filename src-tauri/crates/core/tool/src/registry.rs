@@ -92,6 +92,11 @@ impl Registry {
         self.all().map(info).collect()
     }
 
+    /// As [`Self::list`], without looking for what each needs, which may start a login shell.
+    pub fn declared(&self) -> Vec<ToolInfo> {
+        self.all().map(|tool| tool.info().clone()).collect()
+    }
+
     pub fn names(&self) -> Vec<String> {
         self.all().map(|tool| tool.info().name.clone()).collect()
     }

@@ -2,19 +2,19 @@
 //!
 //! A routine is data: steps that name a tool, say what it acts on and what must come of it. A
 //! recorded script would be more general, but nothing could then wait for a target, tell that it
-//! means something else now, or mend one step. Every step is a call through the registry, so a
+//! means something else now, or repair one step. Every step is a call through the registry, so a
 //! routine can do nothing that a chat with its rights could not.
 
 mod cron;
 mod dates;
 mod format;
 mod limits;
-mod mend;
 mod pager;
 mod params;
 mod positions;
 mod reading;
 mod record;
+mod repair;
 mod replay;
 mod rows;
 mod service;
@@ -26,8 +26,8 @@ mod tools;
 pub use cron::Cron;
 use deskhand_outline::{Locator, Miss, pattern};
 pub use format::{Param, Routine, Step};
-pub use mend::{Mended, mend};
 pub use record::{Recording, Secret, Source, record};
+pub use repair::{Repaired, repair};
 pub use replay::{Halt, Progress, Replay, Watcher};
 pub use rows::{Row, read_rows};
 pub use service::{Again, Host, Routines, RunChat, Runner, Started, Turn, Turns, next_times};

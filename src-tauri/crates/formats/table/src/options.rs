@@ -3,7 +3,8 @@ use serde::Deserialize;
 
 /// Only where a note or an error asks for one.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema, deskhand_tool::Arguments)]
-#[kinds(separator = Plain, encoding = Plain)]
+#[kinds(separator = Plain, encoding = Plain, decimal = Plain)]
+#[kinds(date_order = Plain)]
 pub struct Options {
     pub decimal: Option<Decimal>,
     pub date_order: Option<DateOrder>,
@@ -13,7 +14,7 @@ pub struct Options {
     pub encoding: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema, deskhand_tool::Arguments)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Decimal {
     #[serde(alias = ".")]
@@ -22,7 +23,7 @@ pub enum Decimal {
     Comma,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema, deskhand_tool::Arguments)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum DateOrder {
     Dmy,

@@ -39,7 +39,7 @@ impl What {
     }
 }
 
-#[derive(Clone, Copy, serde::Deserialize, schemars::JsonSchema, deskhand_tool::Arguments)]
+#[derive(Clone, Copy, serde::Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Language {
     Python,

@@ -34,9 +34,15 @@ pub fn read_text(path: &Path) -> Result<String, String> {
     let mut bytes = Vec::new();
     let reading = File::open(path).and_then(|mut file| file.read_to_end(&mut bytes));
     reading.map_err(|error| problem(&error))?;
-    let text = deskhand_fs::text::decoded(&bytes).filter(|text| !text.contains('\0'));
-    let text = text.ok_or_else(|| problem(&"it is not text. Save it as UTF-8"))?;
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    // These files are too short to guess from, and a guess would change what a routine types.
+    let text = match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) => text,
+        _ => encoding_rs::WINDOWS_1252.decode(&bytes).0,
+    };
+    match text.contains('\0') {
+        true => Err(problem(&"it is not text. Save it as UTF-8")),
+        false => Ok(text.replace("\r\n", "\n").replace('\r', "\n")),
+    }
 }
 
 /// A versioned TOML file. The error names the file and, for a mistake, its line.

@@ -35,7 +35,7 @@ const FOUND: usize = 30;
 
 /// Keep lasting facts about the user for later chats. Never keep passwords.
 #[derive(Deserialize, JsonSchema, Arguments)]
-#[kinds(text = Content)]
+#[kinds(text = Content, action = Setting)]
 pub(crate) struct Args {
     action: Action,
     /// One fact to remember, or words to search for.
@@ -45,7 +45,7 @@ pub(crate) struct Args {
     id: Option<i64>,
 }
 
-#[derive(Deserialize, JsonSchema, Arguments)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Action {
     #[serde(alias = "save", alias = "add")]
@@ -98,7 +98,7 @@ impl Memory {
 impl Tool for Memory {
     const NAME: &'static str = "memory";
     const GROUP: Group = Group::Agent;
-    const ROLE: Role = Role::Bookkeeping(Keeps::Nothing);
+    const ROLE: Role = Role::Bookkeeping(Keeps::Memories);
     const ICON: Icon = Icon::Book;
     const RANK: Option<u8> = Some(14);
     type Args = Args;

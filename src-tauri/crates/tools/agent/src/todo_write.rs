@@ -11,13 +11,13 @@ pub(crate) struct Args {
 }
 
 #[derive(Deserialize, Serialize, JsonSchema, Arguments)]
-#[kinds(content = Content)]
+#[kinds(content = Content, status = Plain)]
 struct Todo {
     content: String,
     status: Status,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, Serialize, JsonSchema, Arguments)]
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Status {
     Pending,

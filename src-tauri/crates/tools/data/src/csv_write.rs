@@ -15,7 +15,7 @@ pub(crate) struct CsvWrite(pub Undo);
 
 /// Write a CSV file.
 #[derive(Deserialize, JsonSchema, Arguments)]
-#[kinds(path = Path, headers = Setting, rows = Content)]
+#[kinds(path = Path, headers = Setting, rows = Content, separator = Plain)]
 pub(crate) struct Args {
     path: String,
     #[serde(default)]
@@ -30,7 +30,7 @@ pub(crate) struct Args {
     bom: bool,
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema, Arguments)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 enum Separator {
     #[serde(rename = ",")]
     Comma,

@@ -15,7 +15,7 @@ pub(crate) struct DocWrite(pub Undo);
 
 /// Write a DOCX or PDF file from Markdown, with tables, links and local pictures.
 #[derive(Deserialize, JsonSchema, Arguments)]
-#[kinds(path = Path, markdown = Content)]
+#[kinds(path = Path, markdown = Content, paper = Plain)]
 pub(crate) struct Args {
     path: String,
     markdown: String,
@@ -26,7 +26,7 @@ pub(crate) struct Args {
     overwrite: bool,
 }
 
-#[derive(Deserialize, JsonSchema, Arguments)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Paper {
     A4,

@@ -154,6 +154,7 @@ mod tests {
             assert_eq!(one(text).keys, [Key::Control_L, Key::s], "{text}");
         }
         assert_eq!(one("ctrl++").keys, [Key::Control_L, Key::plus]);
+        assert_eq!(Chord::parse_all("1 + 2 ctrl + shift + s").unwrap().len(), 4);
         assert_eq!(one("+").keys, [Key::plus]);
         assert_eq!(one("S").keys, [Key::S]);
         assert_eq!(one("Page_Down").keys, one("PgDn").keys);

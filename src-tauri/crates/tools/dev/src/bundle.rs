@@ -12,7 +12,7 @@ pub(crate) struct Bundle(pub Commands);
 
 command_args! {
     /// Run Bundler in the sandbox. All but `check` get the network.
-    #[kinds(gem = Plain, path = Path, timeout = Setting)]
+    #[kinds(gem = Plain, path = Path, timeout = Setting, action = Setting)]
     struct Args {
         action: Action,
         /// For add, and to narrow update, outdated or lock.
@@ -24,7 +24,7 @@ command_args! {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema, Arguments)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Action {
     Install,

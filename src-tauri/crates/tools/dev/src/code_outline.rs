@@ -17,7 +17,7 @@ pub(crate) struct CodeOutline;
 
 /// List the definitions in Ruby, Python, JavaScript, TypeScript or Rust code, with their lines.
 #[derive(Deserialize, JsonSchema, Arguments)]
-#[kinds(path = Path, query = Plain)]
+#[kinds(path = Path, query = Plain, kind = Setting)]
 pub(crate) struct Args {
     /// A file or a folder.
     path: String,

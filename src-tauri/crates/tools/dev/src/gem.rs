@@ -9,7 +9,7 @@ pub(crate) struct Gem(pub Http, pub String);
 
 /// Look a gem up on RubyGems.
 #[derive(Deserialize, JsonSchema, Arguments)]
-#[kinds(name = Plain)]
+#[kinds(name = Plain, action = Setting)]
 pub(crate) struct Args {
     /// For search, any words.
     name: String,
@@ -17,7 +17,7 @@ pub(crate) struct Args {
     action: Option<Action>,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema, Arguments)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Action {
     Info,

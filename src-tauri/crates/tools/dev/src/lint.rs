@@ -13,7 +13,7 @@ pub(crate) struct Lint(pub Commands);
 
 command_args! {
     /// Run a project's linter in the sandbox. Returns each problem with its line.
-    #[kinds(path = Path, timeout = Setting)]
+    #[kinds(path = Path, timeout = Setting, linter = Plain)]
     struct Args {
         /// A project, a folder or a file.
         path: Option<String>,
@@ -27,7 +27,7 @@ command_args! {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, Serialize, JsonSchema, Arguments)]
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Linter {
     #[serde(alias = "standardrb")]

@@ -21,6 +21,7 @@ pub(crate) struct ListPackages(pub Commands);
 
 /// List what `eval` can import besides the standard library; for shell, the programs.
 #[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(language = Setting)]
 pub(crate) struct Args {
     language: Language,
 }

@@ -9,9 +9,7 @@ use tree_sitter::{Node, ParseOptions, Parser};
 
 use crate::project::Language;
 
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema, deskhand_tool::Arguments,
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Kind {
     Class,

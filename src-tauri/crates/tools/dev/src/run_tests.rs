@@ -17,7 +17,7 @@ pub(crate) struct RunTests(pub Commands);
 
 command_args! {
     /// Run a project's tests in the sandbox. Returns counts, and each failure with its line.
-    #[kinds(path = Path, timeout = Setting)]
+    #[kinds(path = Path, timeout = Setting, framework = Plain)]
     struct Args {
         /// A project, a folder or a file. One test: file:12 (RSpec) or file::name (pytest).
         path: Option<String>,
@@ -28,7 +28,7 @@ command_args! {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, Serialize, JsonSchema, Arguments)]
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Framework {
     Rspec,

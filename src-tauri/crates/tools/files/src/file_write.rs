@@ -13,7 +13,7 @@ pub(crate) struct FileWrite(pub Arc<Undo>);
 
 /// Write a text file, making its folders. An existing file keeps its encoding and line ends.
 #[derive(Deserialize, JsonSchema, Arguments)]
-#[kinds(path = Path, content = Content, encoding = Setting)]
+#[kinds(path = Path, content = Content, encoding = Setting, mode = Setting)]
 pub(crate) struct Args {
     path: String,
     content: String,
@@ -23,7 +23,7 @@ pub(crate) struct Args {
     encoding: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema, Arguments)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Mode {
     Overwrite,

@@ -14,7 +14,7 @@ pub(crate) struct Glob(pub Arc<Undo>);
 
 /// Find files by a pattern such as src/**/*.{js,ts}. One that ends in / finds folders.
 #[derive(Deserialize, JsonSchema, Arguments)]
-#[kinds(pattern = Plain, path = Path)]
+#[kinds(pattern = Plain, path = Path, sort = Plain)]
 pub(crate) struct Args {
     pattern: String,
     /// The folder to start from.
@@ -26,7 +26,7 @@ pub(crate) struct Args {
     include_ignored: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema, Arguments)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Sort {
     Modified,

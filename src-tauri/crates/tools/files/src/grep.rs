@@ -21,6 +21,7 @@ pub(crate) struct Grep(pub Arc<Undo>);
 /// Search files for lines that match a regular expression.
 #[derive(Deserialize, JsonSchema, Arguments)]
 #[kinds(pattern = Plain, path = Path, glob = Plain, max_results = Part)]
+#[kinds(output_mode = Plain)]
 pub(crate) struct Args {
     pattern: String,
     /// A folder or a file.
@@ -42,7 +43,7 @@ pub(crate) struct Args {
     include_ignored: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema, Arguments)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Mode {
     Content,

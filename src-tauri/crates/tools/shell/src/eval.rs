@@ -6,7 +6,7 @@ crate::command_tool!(Eval, "eval", Role::Runs;);
 command_args! {
     /// Run code in a fresh interpreter in the workspace, and return what it prints. Sandboxed like
     /// `shell`.
-    #[kinds(code = Code, timeout = Setting)]
+    #[kinds(language = Setting, code = Code, timeout = Setting)]
     struct Args {
         language: Language,
         code: String,

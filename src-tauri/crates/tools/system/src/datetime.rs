@@ -10,7 +10,7 @@ pub struct Datetime;
 
 /// The date and time now, with the weekday.
 #[derive(Deserialize, JsonSchema, Arguments)]
-#[kinds(timezone = Plain)]
+#[kinds(timezone = Plain, format = Setting)]
 pub struct Args {
     #[serde(default)]
     format: Format,
@@ -18,7 +18,7 @@ pub struct Args {
     timezone: Option<String>,
 }
 
-#[derive(Clone, Copy, Default, Deserialize, JsonSchema, Arguments)]
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Format {
     #[default]

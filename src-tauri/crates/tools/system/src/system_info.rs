@@ -12,12 +12,13 @@ pub struct SystemInfo;
 
 /// Facts about this computer.
 #[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(category = Plain)]
 pub struct Args {
     #[serde(default)]
     category: Category,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema, Arguments)]
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Category {
     #[default]

@@ -3,7 +3,7 @@
 use deskhand_agent::{Agent, Background};
 use deskhand_config::read_text;
 use deskhand_protocol::Event;
-use deskhand_tool::{Decision, Effect, Session};
+use deskhand_tool::{Decision, Effect, Keeps, Role, Session};
 
 use super::Agents;
 use crate::Result;
@@ -25,10 +25,14 @@ impl Agents {
     ) -> Result<()> {
         let offered = &self.catalog.get()?.offered;
         let tools = match agent.profile.tools.as_slice() {
-            [] => offered.names(),
-            names => offered.narrowed(names).names(),
+            [] => offered.declared(),
+            names => offered.narrowed(names).declared(),
         };
-        let has = |tool: &str| tools.iter().any(|name| name == tool);
+        let has = |kept| {
+            tools
+                .iter()
+                .any(|tool| tool.role == Role::Bookkeeping(kept))
+        };
         let (places, permissions) = (&session.places, session.permissions());
         let (mut background, mut files) = (Vec::new(), Vec::new());
         let mut add = |heading: &str, text: String, rest: &str| {
@@ -60,7 +64,7 @@ impl Agents {
             );
             files.push(GUIDE.to_owned());
         }
-        if has("skill") {
+        if has(Keeps::Skill) {
             let (skills, _) = self.toolbox.skills.find(places, &permissions);
             let lines = skills
                 .iter()
@@ -80,7 +84,7 @@ impl Agents {
             _ => Default::default(),
         };
         let facts = match opening {
-            Some(message) if has("memory") => self.recall(message)?,
+            Some(message) if has(Keeps::Memories) => self.recall(message)?,
             _ => earlier.1.clone(),
         };
         let lines: Vec<String> = facts.iter().map(|fact| format!("- {fact}")).collect();

@@ -74,6 +74,7 @@ handlers! { app;
     ListModels { provider } => app.models.list(&provider).await,
     ChooseModel { model } => { app.models.choose(&model)?; settings(app) },
     ListTools {} => Ok(app.catalog.offered.list()),
+    ListDeclarations {} => Ok(app.catalog.all.declared()),
     RunDoctor {} => app.doctor.run(&Default::default(), |_| {}).await,
 
     ListPreferences {} => app.preferences.list(),
@@ -112,7 +113,7 @@ handlers! { app;
     ListLocalModels {} => Ok(app.built_in.list()),
     DownloadModel { name } => app.built_in.confirm_download(&name).await,
     PauseDownload { name } => { app.built_in.pause_download(&name); Ok(()) },
-    RemoveModel { name } => app.built_in.remove(&name).map(drop),
+    RemoveModel { name } => app.built_in.remove(&name),
 
     ListProfiles {} => Ok(app.profiles.all()),
     SaveProfile { profile, replacing } => {
@@ -135,9 +136,9 @@ handlers! { app;
     ForgetFact { id } => Ok(app.memory.forget(id)?),
 
     ListServers {} => { move_server_keys(&app.folders).await; Ok(app.catalog.servers.list()) },
-    AddServers { json } => done(app.catalog.servers.add_pasted(&json).await),
-    AddPreset { id, key } => done(app.catalog.servers.add_preset(&id, key).await),
-    ImportServers { id } => done(app.catalog.servers.import(&id).await),
+    AddServers { json } => app.catalog.servers.add_pasted(&json).await.map_err(Error::Failed),
+    AddPreset { id, key } => app.catalog.servers.add_preset(&id, key).await.map_err(Error::Failed),
+    ImportServers { id } => app.catalog.servers.import(&id).await.map_err(Error::Failed),
     RestartServer { name } => done(app.catalog.servers.restart(&name)),
     SwitchServer { name, on } => done(app.catalog.servers.switch(&name, on)),
     ChooseServerTools { name, tools } => done(app.catalog.servers.choose_tools(&name, tools)),

@@ -68,18 +68,10 @@ trusted! { app;
     /// Gives the name to choose the model by, or nothing if the download was paused.
     DownloadModel { name: String } -> Option<String> = app.built_in.download(&name).await;
     /// Gives the number of bytes freed.
-    RemoveModel { name: String } -> u64 = app.built_in.remove(&name);
     UseLocalModel { name: String } -> () = app.models.choose(&app.built_in.choice(&name)?);
     HasSavedModel {} -> bool = Ok(app.folders.settings().load()?.model.is_some());
 
     ListServers {} -> ServerList = Ok(app.catalog.servers.list());
-    /// These three give the names of the servers that were added.
-    AddServers { json: String } -> Vec<String> =
-        app.catalog.servers.add_pasted(&json).await.map_err(Error::Failed);
-    AddPreset { id: String } -> Vec<String> =
-        app.catalog.servers.add_preset(&id, None).await.map_err(Error::Failed);
-    ImportServers { id: String } -> Vec<String> =
-        app.catalog.servers.import(&id).await.map_err(Error::Failed);
     /// Answers once it runs, and fails if it does not start.
     AwaitServer { name: String } -> () =
         app.catalog.servers.settled(&name).await.map_err(Error::Failed);

@@ -206,7 +206,7 @@ fn connect_panels(tools: &Toolbox, folders: &Folders, own: Option<bool>, front: 
             viewer.update(Update::Desk { chat, status });
         })),
     });
-    if front.shows_browser() {
+    if front.is_window() {
         tools.broker.announce_window();
         tools.browsers.set_viewer(Arc::new(move |chat, status| {
             let chat = chat.to_owned();

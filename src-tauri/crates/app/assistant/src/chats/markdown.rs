@@ -29,7 +29,7 @@ impl Chats {
                     };
                     document.item(DESKHAND, &(outcome.summary + status));
                 }
-                Event::Note { text } => document.aside(&text),
+                Event::Note { text, .. } => document.aside(&text),
                 Event::TurnEnded { ending } => match ending {
                     Ending::Done => {}
                     Ending::Failed { message } => document.aside(&message),

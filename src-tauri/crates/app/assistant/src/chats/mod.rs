@@ -17,7 +17,7 @@ use deskhand_tool::{Places, shortened};
 use crate::limits;
 
 pub(crate) use journal::ChatJournal;
-pub(crate) use running::{Enlisted, Running};
+pub(crate) use running::{Registration, Running};
 
 use crate::{Error, Result, secrets::ChatSecrets, tools::Toolbox, ui::Ui, workspaces::Workspaces};
 

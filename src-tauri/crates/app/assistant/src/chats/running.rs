@@ -33,7 +33,7 @@ struct Handle {
 }
 
 /// Frees the chat however its turn ends.
-pub(crate) struct Enlisted {
+pub(crate) struct Registration {
     running: Arc<Running>,
     handle: Arc<Handle>,
     _busy: OwnedRwLockReadGuard<()>,
@@ -41,12 +41,12 @@ pub(crate) struct Enlisted {
 
 impl Running {
     /// Lets Stop and quitting reach this session.
-    pub async fn enlist(
+    pub async fn register(
         self: &Arc<Self>,
         session: &Session,
         journal: Arc<ChatJournal>,
         control: Arc<Control>,
-    ) -> Enlisted {
+    ) -> Registration {
         let _busy = self.busy.clone().read_owned().await;
         let handle = Arc::new(Handle {
             journal,
@@ -55,7 +55,7 @@ impl Running {
             over: CancellationToken::new(),
         });
         lock(&self.turns).insert(session.chat.clone(), handle.clone());
-        Enlisted {
+        Registration {
             running: self.clone(),
             handle,
             _busy,
@@ -114,7 +114,7 @@ impl Running {
     }
 }
 
-impl Drop for Enlisted {
+impl Drop for Registration {
     fn drop(&mut self) {
         self.handle.journal.release();
         // The next turn may have begun already.

@@ -1,4 +1,4 @@
-//! What the web tools need : the services' keys, and the model in use.
+//! What the web tools need: the services' keys, and the model in use.
 
 use std::sync::Arc;
 

@@ -62,8 +62,8 @@ impl Turns {
         session.approver = opening.approver.unwrap_or(session.approver);
         let attached = attachments.iter_mut().map(|it| &mut it.text);
         (message.iter_mut().chain(attached)).for_each(|text| session.redact_keys(text));
-        let enlisting = (self.running).enlist(&session, journal.clone(), agent.control.clone());
-        let enlisted = enlisting.await;
+        let registering = (self.running).register(&session, journal.clone(), agent.control.clone());
+        let registration = registering.await;
 
         let first = (message.clone()).map_or(Event::Resumed, |text| Event::UserMessage { text });
         match opening.follows {
@@ -74,7 +74,7 @@ impl Turns {
             session.record(Event::Attached { attachments })?;
         }
         if let Some(text) = opening.note {
-            session.record(Event::Note { text })?;
+            session.record(Event::Note { text, shown: None })?;
         }
         session.turn = self.store.turn(chat)?;
         session.title = self.store.chat(chat)?.title;
@@ -85,7 +85,7 @@ impl Turns {
         let titler = self.titles.model_for(&agent);
         let (this, chat) = (self.clone(), chat.to_owned());
         Ok(tokio::spawn(async move {
-            let (_enlisted, tools) = (enlisted, &this.catalog);
+            let (_registration, tools) = (registration, &this.catalog);
             let _ = session.unless_stopped(tools.servers.start_given()).await;
             let mut run = agent.start(&tools.offered, session, journal).await;
             let ending = run.finish().await;

@@ -16,7 +16,7 @@ pub trait FrontEnd: Approver + Alerts {
     fn update(&self, update: Update);
 
     /// It has a panel in which the user can watch a chat's browser and take it over.
-    fn shows_browser(&self) -> bool {
+    fn is_window(&self) -> bool {
         false
     }
 

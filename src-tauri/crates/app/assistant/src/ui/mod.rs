@@ -44,7 +44,7 @@ impl Ui {
     }
 
     pub fn is_window(&self) -> bool {
-        self.front.shows_browser()
+        self.front.is_window()
     }
 
     pub fn gestures(&self) -> Result<Arc<dyn Gestures>> {

@@ -1,14 +1,17 @@
 //! `deskhand routine run`.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::atomic::Ordering,
+};
 
 use deskhand_assistant::{
     Again, Assistant, Result,
-    trusted::{GetRoutine, LocateBlob, ReadBatch, StartBatch, StartRoutine, TakeOverRun},
+    trusted::{LocateBlob, ReadBatch, StartBatch, StartRoutine, TakeOverRun},
 };
 use deskhand_protocol::{
     Batch, Params, RunInfo, RunStatus,
-    request::{ListRuns, ListTools, Stop},
+    request::{ListDeclarations, ListRuns, Stop},
 };
 use serde_json::json;
 use tokio::task::JoinHandle;
@@ -76,16 +79,13 @@ pub async fn run(
     };
     if let Some(run) = last.as_mut().filter(|run| run.status != RunStatus::Done) {
         tell_stop(run, picture(api, Some(run)).await);
-        if run.status == RunStatus::Denied
-            && let Ok(routine) = api.call(GetRoutine::new(name, here)).await
-            && routine.rights.iter().any(|right| !right.granted)
-        {
+        if run.status == RunStatus::Denied && terminal.went_unasked.load(Ordering::Relaxed) {
             output::note(&format!(
                 "To give it all that its file asks for, once: deskhand routine grant {name}"
             ));
         }
         if args.take_over && run.status == RunStatus::Halted {
-            terminal.follow(&run.chat, api.call(ListTools {}).await?);
+            terminal.follow(&run.chat, api.call(ListDeclarations {}).await?);
             let (chat, turn) = api.call(TakeOverRun { id: run.id }).await?;
             until_done(api, &chat, turn).await?;
             let mut runs = api.call(ListRuns::new(name)).await?.into_iter();

@@ -53,6 +53,7 @@ fn however_a_chat_is_edited_one_path_shows_and_nothing_is_lost() {
             .append(
                 &chat,
                 Event::Note {
+                    shown: None,
                     text: "Noted".into(),
                 },
             )

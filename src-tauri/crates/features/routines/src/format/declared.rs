@@ -55,12 +55,6 @@ impl Step {
 
     /// Its argument of this kind.
     pub(crate) fn argument(&self, kind: Kind) -> Option<&Value> {
-        self.with.get(self.declared.parameter(kind)?)
-    }
-
-    /// Whether it is given any argument of these kinds.
-    pub(crate) fn has_argument(&self, kinds: &[Kind]) -> bool {
-        let kind = |key| self.declared.kind(std::slice::from_ref(key));
-        self.with.keys().any(|key| kinds.contains(&kind(key)))
+        self.declared.given(kind, &self.with).next()
     }
 }

@@ -17,7 +17,7 @@ use super::{
 use crate::{
     Param, Routine, Step,
     format::each_step,
-    replay::site_of,
+    replay::recipients,
     template::{self, expression, in_an_address},
 };
 
@@ -227,9 +227,11 @@ impl Secrets {
             });
             self.taken.len() - 1
         });
-        let (Taken { name, secret, .. }, place) = (&mut self.taken[at], place_of(call));
-        if !secret.places.contains(&place) {
-            secret.places.push(place);
+        let Taken { name, secret, .. } = &mut self.taken[at];
+        for place in places_of(call) {
+            if !secret.places.contains(&place) {
+                secret.places.push(place);
+            }
         }
         name.clone()
     }
@@ -346,11 +348,15 @@ fn put_in(secret: &str, name: &str, argument: &mut Value, context: texts::Contex
     }
 }
 
-/// As a run names it.
-fn place_of(call: &Call) -> String {
-    let address =
-        (call.declared.parameter(Kind::Url)).and_then(|url| call.arguments.get(url)?.as_str());
-    let site = Some(site_of(address.unwrap_or(&call.page))).filter(|site| !site.is_empty());
-    let app = call.app().map(str::to_owned);
-    app.or(site).unwrap_or(call.tool.clone())
+/// As a run names them.
+fn places_of(call: &Call) -> Vec<String> {
+    let addresses = call.declared.given(Kind::Url, &call.arguments);
+    let mut addresses: Vec<String> = addresses.map(template::words).collect();
+    if addresses.is_empty() {
+        addresses.push(call.page.clone());
+    }
+    (call.app()).map_or_else(
+        || recipients(&call.tool, &addresses),
+        |app| vec![app.into()],
+    )
 }

@@ -5,7 +5,7 @@ use deskhand_protocol::Outcome;
 use deskhand_tool::{Gesture, Kind, Role};
 use serde_json::{Map, Value, json};
 
-use super::{Replay, Stop, Went, result_of, site_of, surface::Sight};
+use super::{Replay, Stop, Went, recipients, result_of, surface::Sight};
 use crate::{
     Locator, Step, limits,
     pattern::{exactly, matches},
@@ -187,19 +187,20 @@ impl<'a> Replay<'a> {
             let secret = match self.secrets.get(&name) {
                 Some(given) => given.clone(),
                 None => {
-                    let place = match (sight, step.argument(Kind::Url)) {
-                        (Some(sight), _) => sight.place(),
-                        (None, Some(url)) => site_of(&words(&fill(url, &self.without_secrets())?)),
-                        (None, None) => String::new(),
+                    let (open, tool) = (self.without_secrets(), step.tool.as_deref());
+                    let addresses = (step.declared.given(Kind::Url, &step.with))
+                        .map(|url| Ok(words(&fill(url, &open)?)))
+                        .collect::<Went<Vec<_>>>()?;
+                    let places = match sight {
+                        Some(sight) => vec![sight.place()],
+                        None => recipients(tool.unwrap_or_default(), &addresses),
                     };
-                    let place = match (sight, place.is_empty()) {
-                        (None, true) => step.tool.clone().unwrap_or_default(),
-                        _ => place,
-                    };
-                    self.watcher
-                        .secret(entry, &place)
-                        .await
-                        .map_err(|(status, why)| Stop(status, why))?
+                    let mut secret = String::new();
+                    for place in places {
+                        let asked = self.watcher.secret(entry, &place).await;
+                        secret = asked.map_err(|(status, why)| Stop(status, why))?;
+                    }
+                    secret
                 }
             };
             self.caller.hide(&secret);
@@ -226,11 +227,7 @@ impl<'a> Replay<'a> {
         for (key, value) in &step.with {
             let value = match fill(value, &values)? {
                 // A step's author should not have to turn a total into text to type it.
-                Value::Number(number)
-                    if step.declared.info.input_schema["properties"][key]["type"] == "string" =>
-                {
-                    words(&number.into()).into()
-                }
+                Value::Number(number) if takes_text(step, key) => words(&number.into()).into(),
                 value => value,
             };
             arguments.insert(key.clone(), value);
@@ -241,5 +238,13 @@ impl<'a> Replay<'a> {
                 .or_insert(limits::ROWS_IN_A_RESULT.into());
         }
         Ok(arguments)
+    }
+}
+
+/// A server's tool may not be known yet, or may take text as one of several types.
+fn takes_text(step: &Step, key: &str) -> bool {
+    match step.declared.info.input_schema["properties"][key]["type"].as_str() {
+        Some(declared) => declared == "string",
+        None => matches!(key, "text" | "content"),
     }
 }

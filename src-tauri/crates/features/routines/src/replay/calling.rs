@@ -10,7 +10,7 @@ use std::{
 
 use deskhand_protocol::{Event, Lasting, Live, Outcome};
 use deskhand_redact::Context;
-use deskhand_tool::{Call, Ledger, LedgerError, Pattern, Registry, Role, Rule, Session, Standing};
+use deskhand_tool::{Call, Ledger, LedgerError, Pattern, Registry, Rule, Session, Standing};
 use serde_json::Value;
 
 use super::{Stop, Went};
@@ -43,7 +43,8 @@ impl<'a> Caller<'a> {
             },
         });
         let mut session = session.clone();
-        session.ledger = ledger.clone();
+        // A model's step has its own limit.
+        (session.ledger, session.result_bytes) = (ledger.clone(), limits::RESULT_BYTES);
         Self {
             registry,
             session,
@@ -63,17 +64,20 @@ impl<'a> Caller<'a> {
             brake.wait().await.map_err(|_| Stop::by_the_user())?;
         }
         self.made += 1;
-        // A look's outline comes whole in its trace. A model's step has its own limit.
-        self.session.result_bytes = match self.registry.role(tool) {
-            Role::Looks => limits::LEAST_RESULT_BYTES,
-            _ => limits::RESULT_BYTES,
-        };
         let call = Call::new(format!("{}-{}", self.prefix, self.made), tool, arguments);
         Ok(self
             .registry
             .call(&self.session, &call)
             .await
             .map_err(|error| error.to_string())?)
+    }
+
+    /// For the run's own look at a page or a window, whose outline comes whole in its trace.
+    pub async fn look(&mut self, tool: &str, arguments: Value) -> Went<Outcome> {
+        self.session.result_bytes = limits::LEAST_RESULT_BYTES;
+        let outcome = self.attempt(tool, arguments).await;
+        self.session.result_bytes = limits::RESULT_BYTES;
+        outcome
     }
 
     pub fn hold_downloads(&self, holds: bool) {

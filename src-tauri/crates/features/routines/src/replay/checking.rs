@@ -63,7 +63,10 @@ impl Replay<'_> {
         if let Some(status) = error_status(&step.declared, outcome).filter(|_| !expect.any_status) {
             return lack(format!("The site answered with the error status {status}."));
         }
-        let asks_for_a_part = step.has_argument(&[Kind::Part, Kind::RowLimit]);
+        let asks_for_a_part = step
+            .argument(Kind::Part)
+            .or(step.argument(Kind::RowLimit))
+            .is_some();
         if step.name.is_some() && outcome.done == Some(Done::Part) && !asks_for_a_part {
             return Err("Its result is too long to come whole, and later steps would miss the rest. Narrow the step, or give it a limit if a part will do.".to_owned().into());
         }

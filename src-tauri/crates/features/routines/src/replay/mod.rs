@@ -264,6 +264,17 @@ pub(crate) fn result_of(outcome: &Outcome) -> Value {
     result.into()
 }
 
+/// Who may get a secret of this call: the site of each of its addresses, or else the tool itself.
+pub(crate) fn recipients(tool: &str, addresses: &[String]) -> Vec<String> {
+    let sites = addresses.iter().map(|address| site_of(address));
+    let sites: Vec<String> = sites.filter(|site| !site.is_empty()).collect();
+    if sites.is_empty() {
+        vec![tool.into()]
+    } else {
+        sites
+    }
+}
+
 /// The host of an address, with its port unless that is the usual one.
 pub(crate) fn site_of(address: &str) -> String {
     let url = url::Url::parse(address).ok();

@@ -47,7 +47,7 @@ impl Replay<'_> {
     /// The inner error says why there is nothing to look at yet.
     pub(super) async fn look(&mut self, step: &Step) -> Went<Result<Sight, String>> {
         let Some(app) = &step.app else {
-            let outcome = self.caller.make("browser_snapshot", json!({})).await?;
+            let outcome = Stop::unless_ok(self.caller.look("browser_snapshot", json!({})).await?)?;
             let dialog = outcome.data["dialog"]["message"]
                 .as_str()
                 .map(str::to_owned);
@@ -79,7 +79,7 @@ impl Replay<'_> {
         for name in names {
             let outcome = self
                 .caller
-                .attempt("desktop_snapshot", json!({ "window": name }))
+                .look("desktop_snapshot", json!({ "window": name }))
                 .await?;
             if outcome.status == Status::Failed && outcome.data["error"] != "unavailable" {
                 continue;

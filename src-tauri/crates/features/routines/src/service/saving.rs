@@ -5,7 +5,7 @@ use deskhand_protocol::{Entry, Error, Event, Params, RoutineDraft, RunInfo, Save
 use deskhand_tool::Gesture;
 
 use super::{Routines, replaying::is_of, rights::secret_rule};
-use crate::{Mended, Progress, Recording, Result, Secret, Source, Step, mend, record};
+use crate::{Progress, Recording, Repaired, Result, Secret, Source, Step, record, repair};
 
 impl Routines {
     pub async fn draft(&self, chat: &str, params: &Params) -> Result<RoutineDraft> {
@@ -85,7 +85,7 @@ impl Routines {
             && self.was_started_by_the_user(&run)
         {
             return Err(Error::usage(
-                "This chat began as a run of a routine. Ask in it to have that routine mended.",
+                "This chat began as a run of a routine. Ask in it to have that routine repaired.",
             ));
         }
         self.host.recall_secrets(chat).await?;
@@ -122,14 +122,14 @@ impl Routines {
     }
 
     /// The run's routine, with what was done since it stopped in the place of that step.
-    pub(super) fn repaired(&self, run: &RunInfo, progress: &Progress) -> Result<Mended> {
+    pub(super) fn repaired(&self, run: &RunInfo, progress: &Progress) -> Result<Repaired> {
         let (name, chat, params) = (&run.routine, &run.chat, &Params::new());
         let (routine, mut entries) = (self.load(name)?, self.chats.entries(chat, 0)?);
         let text = read_text(&self.existing(name)?).map_err(Error::Failed)?;
         let is_before = |entry: &Entry| entry.turn < run.turn || is_of(run, entry);
         entries.drain(..entries.iter().rposition(is_before).map_or(0, |at| at + 1));
-        let repair = |source: Source| mend((&routine, &text), progress, source);
-        self.with_source(name, chat, entries, params, repair)
+        let work = |source: Source| repair((&routine, &text), progress, source);
+        self.with_source(name, chat, entries, params, work)
     }
 
     fn with_source<T>(

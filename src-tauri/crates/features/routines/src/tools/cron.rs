@@ -8,6 +8,7 @@ pub struct CronTool;
 /// Explain or check a cron expression, or give its next times. To schedule something, use routine.
 #[derive(Deserialize, JsonSchema, Arguments)]
 #[kinds(expression = Plain, count = Setting, timezone = Plain)]
+#[kinds(action = Setting)]
 pub struct Args {
     action: Action,
     expression: String,
@@ -17,7 +18,7 @@ pub struct Args {
     timezone: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema, Arguments)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Action {
     Parse,

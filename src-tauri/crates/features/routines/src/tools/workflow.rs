@@ -6,7 +6,7 @@ pub struct Workflow(pub RoutineStore);
 
 /// Keep the state of a long job, step by step, so that it can go on in a later chat or after a restart.
 #[derive(Deserialize, JsonSchema, Arguments)]
-#[kinds(workflow_id = Plain, step_data = Plain)]
+#[kinds(workflow_id = Plain, step_data = Plain, action = Setting)]
 pub struct Args {
     action: Action,
     workflow_id: Option<String>,
@@ -16,7 +16,7 @@ pub struct Args {
     step_data: Value,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema, Arguments)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Action {
     Start,

@@ -84,9 +84,7 @@ pub struct Area {
     pub height: f64,
 }
 
-#[derive(
-    Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema, deskhand_tool::Arguments,
-)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Button {
     #[default]

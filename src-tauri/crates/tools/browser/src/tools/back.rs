@@ -10,7 +10,6 @@ impl Tool for Back {
     browser_tool!("browser_back");
     const ROLE: Role = Role::Operates(Gesture::Back);
     const TITLES: &[&str] = &["Go back"];
-    const ICON: Icon = Icon::Globe;
     const ASKS: bool = false;
     type Plan = Plan<()>;
 

@@ -7,7 +7,7 @@ pub struct Click(pub Browsers);
 
 targeted! {
     /// Click an element or a point. Returns what changed: + new, ~ changed, - gone.
-    #[kinds(x = Target, y = Target, count = Setting)]
+    #[kinds(x = Target, y = Target, count = Setting, button = Setting)]
     pub struct Args {
         /// In the latest screenshot, or with a target from its top left corner.
         x: Option<f64>,
@@ -32,7 +32,6 @@ impl Tool for Click {
     browser_tool!("browser_click");
     const ROLE: Role = Role::Operates(Gesture::Click);
     const TITLES: &[&str] = &["Click {on}", "Click"];
-    const ICON: Icon = Icon::Globe;
     type Plan = Plan<(Element, Button, u8)>;
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {

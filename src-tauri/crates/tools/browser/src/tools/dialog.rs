@@ -19,7 +19,6 @@ impl Tool for Answer {
         "Accept the page's dialog{accept}",
         "Dismiss the page's dialog",
     ];
-    const ICON: Icon = Icon::Globe;
     type Plan = Plan<(Dialog, Args)>;
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {

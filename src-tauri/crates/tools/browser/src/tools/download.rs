@@ -21,7 +21,6 @@ impl Tool for Download {
     browser_tool!("browser_download");
     const ROLE: Role = Role::Operates(Gesture::SaveDownload);
     const TITLES: &[&str] = &["Save the download"];
-    const ICON: Icon = Icon::Globe;
     type Plan = Plan<(Fetched, PathBuf)>;
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {

@@ -21,7 +21,6 @@ targeted! {
 impl Tool for Drag {
     browser_tool!("browser_drag");
     const ROLE: Role = Role::Operates(Gesture::Drag);
-    const ICON: Icon = Icon::Globe;
     type Plan = Plan<(Element, Element)>;
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {

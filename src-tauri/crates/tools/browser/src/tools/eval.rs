@@ -28,7 +28,6 @@ impl Tool for Eval {
     browser_tool!("browser_eval");
     const ROLE: Role = Role::Runs;
     const TITLES: &[&str] = &["Run a script in the page"];
-    const ICON: Icon = Icon::Globe;
     type Plan = Plan<(Site, String)>;
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {

@@ -34,7 +34,6 @@ impl Tool for Fill {
     browser_tool!("browser_fill");
     const ROLE: Role = Role::Operates(Gesture::Fill);
     const TITLES: &[&str] = &["Fill in {fields}", "Fill in a form"];
-    const ICON: Icon = Icon::Globe;
     type Plan = Plan<Vec<(Element, Vec<String>)>>;
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {

@@ -48,7 +48,6 @@ struct Element {
 impl Tool for Find {
     browser_tool!("browser_find");
     const ROLE: Role = Role::Reads;
-    const ICON: Icon = Icon::Globe;
     const ASKS: bool = false;
     type Plan = Plan<Args>;
 

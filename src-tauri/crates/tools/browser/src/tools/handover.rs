@@ -18,7 +18,6 @@ impl Tool for Handover {
     browser_tool!("browser_handover");
     const ROLE: Role = Role::Operates(Gesture::HandOver);
     const TITLES: &[&str] = &["Hand the browser to you"];
-    const ICON: Icon = Icon::Globe;
     const ASKS: bool = false;
     type Plan = Plan<String>;
 

@@ -17,7 +17,6 @@ impl Tool for Hover {
     browser_tool!("browser_hover");
     const ROLE: Role = Role::Operates(Gesture::Hover);
     const TITLES: &[&str] = &["Point at {on}", "Point"];
-    const ICON: Icon = Icon::Globe;
     const ASKS: bool = false;
     type Plan = Plan<Element>;
 

@@ -29,7 +29,6 @@ impl Tool for Press {
     browser_tool!("browser_key");
     const ROLE: Role = Role::Operates(Gesture::Press);
     const TITLES: &[&str] = &["Press {keys} in {on}", "Press {keys}"];
-    const ICON: Icon = Icon::Globe;
     type Plan = Plan<Job>;
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {

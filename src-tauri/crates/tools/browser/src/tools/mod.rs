@@ -27,6 +27,10 @@ macro_rules! targeted {
 /// What every browser tool declares alike.
 macro_rules! browser_tool {
     ($name:literal) => {
+        browser_tool!($name, Globe);
+    };
+    ($name:literal, $icon:ident) => {
+        const ICON: Icon = Icon::$icon;
         const NAME: &'static str = $name;
         const GROUP: Group = Group::Browser;
         type Args = Args;

@@ -15,9 +15,8 @@ targeted! {
 }
 
 impl Tool for Screenshot {
-    browser_tool!("browser_screenshot");
+    browser_tool!("browser_screenshot", Camera);
     const ROLE: Role = Role::Looks;
-    const ICON: Icon = Icon::Camera;
     const READ_ONLY: bool = false;
     const ASKS: bool = false;
     type Plan = Plan<(Option<Element>, Args)>;

@@ -5,7 +5,7 @@ pub struct Scroll(pub Browsers);
 
 targeted! {
     /// Scroll the page or an element, to load more or for a screenshot. Actions scroll by themselves.
-    #[kinds(amount = Setting)]
+    #[kinds(amount = Setting, direction = Setting)]
     pub struct Args {
         /// Without one, the element is scrolled into view.
         direction: Option<Direction>,
@@ -14,7 +14,7 @@ targeted! {
     }
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema, Arguments)]
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Direction {
     Up,
@@ -30,7 +30,6 @@ const WHEEL_TURN: u32 = 300;
 impl Tool for Scroll {
     browser_tool!("browser_scroll");
     const ROLE: Role = Role::Operates(Gesture::Scroll);
-    const ICON: Icon = Icon::Globe;
     const ASKS: bool = false;
     type Plan = Plan<(Option<Element>, Args)>;
 

@@ -18,7 +18,6 @@ impl Tool for Select {
     browser_tool!("browser_select");
     const ROLE: Role = Role::Operates(Gesture::Fill);
     const TITLES: &[&str] = &["Choose “{values}” in {on}", "Choose “{values}”"];
-    const ICON: Icon = Icon::Globe;
     type Plan = Plan<(Element, Vec<String>)>;
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {

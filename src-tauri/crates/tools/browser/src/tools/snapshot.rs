@@ -21,7 +21,6 @@ targeted! {
 impl Tool for Snapshot {
     browser_tool!("browser_snapshot");
     const ROLE: Role = Role::Looks;
-    const ICON: Icon = Icon::Globe;
     const ASKS: bool = false;
     type Plan = Plan<(Option<Element>, Args)>;
 

@@ -10,7 +10,7 @@ pub struct Tabs(pub Browsers);
 
 /// List, open, select or close tabs.
 #[derive(Deserialize, JsonSchema, Arguments)]
-#[kinds(index = Setting, url = Url)]
+#[kinds(index = Setting, url = Url, action = Setting)]
 pub struct Args {
     action: Action,
     /// From 0 (the current tab).
@@ -19,7 +19,7 @@ pub struct Args {
     url: Option<String>,
 }
 
-#[derive(Deserialize, JsonSchema, Arguments)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Action {
     List,
@@ -38,7 +38,6 @@ pub enum Job {
 impl Tool for Tabs {
     browser_tool!("browser_tabs");
     const ROLE: Role = Role::Adjusts;
-    const ICON: Icon = Icon::Globe;
     type Plan = Plan<Job>;
 
     fn role_of(given: &Map<String, Value>) -> Role {

@@ -28,7 +28,6 @@ impl Tool for Type {
     browser_tool!("browser_type");
     const ROLE: Role = Role::Operates(Gesture::Fill);
     const TITLES: &[&str] = &["Type “{text}” into {on}", "Type “{text}”"];
-    const ICON: Icon = Icon::Globe;
     type Plan = Plan<(Element, Args)>;
 
     fn role_of(given: &Map<String, Value>) -> Role {

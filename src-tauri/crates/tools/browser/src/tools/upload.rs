@@ -18,7 +18,6 @@ targeted! {
 impl Tool for Upload {
     browser_tool!("browser_upload");
     const ROLE: Role = Role::Acts;
-    const ICON: Icon = Icon::Globe;
     type Plan = Plan<(Element, Vec<PathBuf>)>;
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {

@@ -22,7 +22,6 @@ impl Tool for Visit {
     browser_tool!("browser_visit");
     const ROLE: Role = Role::Operates(Gesture::Visit);
     const TITLES: &[&str] = &["Visit {url}"];
-    const ICON: Icon = Icon::Globe;
     type Plan = Plan<Url>;
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {

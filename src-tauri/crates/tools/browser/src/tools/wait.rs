@@ -28,7 +28,6 @@ pub struct Args {
 impl Tool for Wait {
     browser_tool!("browser_wait");
     const ROLE: Role = Role::Operates(Gesture::Wait);
-    const ICON: Icon = Icon::Globe;
     const ASKS: bool = false;
     type Plan = Plan<(Args, Duration)>;
 

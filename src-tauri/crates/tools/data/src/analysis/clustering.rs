@@ -15,9 +15,7 @@ use crate::{
 
 const ROUNDS: usize = 300;
 
-#[derive(
-    Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema, deskhand_tool::Arguments,
-)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Algorithm {
     #[default]

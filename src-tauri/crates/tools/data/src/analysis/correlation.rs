@@ -14,9 +14,7 @@ use crate::{
 
 const LISTED_PAIRS: usize = 45;
 
-#[derive(
-    Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema, deskhand_tool::Arguments,
-)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Method {
     #[default]

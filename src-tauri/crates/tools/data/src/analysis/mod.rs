@@ -27,7 +27,9 @@ pub(crate) struct DataAnalyze;
 #[derive(Deserialize, JsonSchema, Arguments)]
 #[kinds(data_source = Path, data = Plain, sheet = Plain, range = Plain)]
 #[kinds(feature_columns = Plain, date_column = Plain, value_column = Plain)]
-#[kinds(target_column = Plain)]
+#[kinds(target_column = Plain, analysis_type = Setting, outlier_method = Plain)]
+#[kinds(method = Setting, aggregate = Plain, algorithm = Plain)]
+#[kinds(model_type = Plain)]
 pub(crate) struct Args {
     analysis_type: Analysis,
     /// A path.
@@ -60,7 +62,7 @@ pub(crate) struct Args {
     options: Option<Options>,
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema, Arguments)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Analysis {
     StatisticalSummary,
@@ -71,7 +73,7 @@ enum Analysis {
     Prediction,
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema, Arguments)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Model {
     LinearRegression,

@@ -11,7 +11,7 @@ use crate::show::{Grid, figure, figures};
 
 const LISTED_OUTLIERS: usize = 10;
 
-#[derive(Clone, Copy, Default, Serialize, Deserialize, JsonSchema, deskhand_tool::Arguments)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Outliers {
     #[default]

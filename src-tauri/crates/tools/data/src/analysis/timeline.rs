@@ -28,7 +28,7 @@ const COUNTS: [(Range<f64>, f64, f64, &str); 3] = [
     (6e11..4e12, 0.001, 0.0, "milliseconds since 1970"),
 ];
 
-#[derive(Clone, Copy, Deserialize, JsonSchema, deskhand_tool::Arguments)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Aggregate {
     Sum,

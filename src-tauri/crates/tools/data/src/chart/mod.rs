@@ -26,7 +26,8 @@ pub(crate) struct Chart(pub Undo);
 /// Draw a chart of a file or of inline `data`, and show it.
 #[derive(Deserialize, JsonSchema, Arguments)]
 #[kinds(data_source = Path, data = Plain, sheet = Plain, range = Plain)]
-#[kinds(x = Plain, y = Plain, title = Plain, path = Path)]
+#[kinds(x = Plain, y = Plain, title = Plain, path = Path, kind = Setting)]
+#[kinds(aggregate = Plain)]
 pub(crate) struct Args {
     kind: Style,
     /// A path.
@@ -57,7 +58,7 @@ enum Names {
     Several(Vec<String>),
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema, Arguments)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Style {
     Line,

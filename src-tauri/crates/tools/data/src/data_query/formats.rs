@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::json;
 use crate::limits;
 
-#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema, deskhand_tool::Arguments)]
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Format {
     Json,

@@ -23,7 +23,7 @@ pub(crate) struct DataQuery;
 
 /// Read JSON, YAML or TOML, from `path` or `text`, and pick values out of it.
 #[derive(Deserialize, JsonSchema, Arguments)]
-#[kinds(path = Path, text = Content, query = Plain)]
+#[kinds(path = Path, text = Content, query = Plain, format = Setting)]
 pub(crate) struct Args {
     path: Option<String>,
     text: Option<String>,

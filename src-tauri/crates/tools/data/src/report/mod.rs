@@ -29,6 +29,7 @@ pub(crate) struct DataReport;
 /// A first look at a table: structure, quality, statistics, correlations and charts.
 #[derive(Deserialize, JsonSchema, Arguments)]
 #[kinds(data_source = Path, data = Plain, sheet = Plain, range = Plain)]
+#[kinds(depth = Plain)]
 pub(crate) struct Args {
     /// A path.
     data_source: Option<String>,
@@ -41,7 +42,7 @@ pub(crate) struct Args {
     options: Option<Options>,
 }
 
-#[derive(Clone, Copy, PartialEq, PartialOrd, Deserialize, JsonSchema, Arguments)]
+#[derive(Clone, Copy, PartialEq, PartialOrd, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Depth {
     Quick,

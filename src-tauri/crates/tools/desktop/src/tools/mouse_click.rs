@@ -7,6 +7,7 @@ use crate::{
 /// Clicks a ref, or x and y of the latest screenshot. Gives what changed.
 #[derive(Deserialize, JsonSchema, Arguments)]
 #[kinds(r#ref = Target, x = Target, y = Target, count = Setting)]
+#[kinds(button = Setting)]
 pub struct Args {
     r#ref: Option<Text>,
     x: Option<f64>,

@@ -9,7 +9,7 @@ use crate::{
 /// Drags from a ref or x and y (by default the pointer) to to_ref, or to_x and to_y.
 #[derive(Deserialize, JsonSchema, Arguments)]
 #[kinds(r#ref = Target, x = Target, y = Target, to_ref = Target, to_x = Target)]
-#[kinds(to_y = Target)]
+#[kinds(to_y = Target, button = Setting)]
 pub struct Args {
     r#ref: Option<Text>,
     x: Option<f64>,

@@ -3,7 +3,7 @@ use crate::{backend::Button, limits, target::Spot};
 
 /// Lets go of the button that mouse_down holds, by default where the pointer is.
 #[derive(Deserialize, JsonSchema, Arguments)]
-#[kinds(r#ref = Target, x = Target, y = Target)]
+#[kinds(r#ref = Target, x = Target, y = Target, button = Setting)]
 pub struct Args {
     r#ref: Option<Text>,
     x: Option<f64>,

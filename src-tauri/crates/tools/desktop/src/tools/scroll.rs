@@ -4,6 +4,7 @@ use crate::{backend::Direction, target::Spot};
 /// Turns the wheel over a ref, or x and y; by default in the middle of the focused window.
 #[derive(Deserialize, JsonSchema, Arguments)]
 #[kinds(r#ref = Target, x = Target, y = Target, amount = Setting)]
+#[kinds(direction = Setting)]
 pub struct Args {
     r#ref: Option<Text>,
     x: Option<f64>,

@@ -13,7 +13,7 @@ command_args! {
     /// Read a git repository, or add, commit and checkout. Write commit messages as Conventional
     /// Commits ("fix: …"). For anything else use `shell`.
     #[kinds(path = Path, paths = Path, r#ref = Plain, count = Setting)]
-    #[kinds(pattern = Plain, message = Content)]
+    #[kinds(pattern = Plain, message = Content, action = Setting)]
     struct Args {
         action: Action,
         /// The repository, or one folder or file in it.
@@ -44,7 +44,7 @@ command_args! {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema, Arguments)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Action {
     Status,

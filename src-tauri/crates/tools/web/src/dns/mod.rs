@@ -14,14 +14,14 @@ pub(crate) struct Dns(pub Arc<Web>);
 
 /// Look up DNS records, who has registered a domain or an address, or where an address is.
 #[derive(Deserialize, JsonSchema, Arguments)]
-#[kinds(host = Plain)]
+#[kinds(host = Plain, action = Setting)]
 pub(crate) struct Args {
     action: Action,
     /// A name or an IP address. For ip_location, default: this computer's.
     host: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema, Arguments)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Action {
     A,

@@ -16,7 +16,7 @@ pub(crate) struct Weather(pub Arc<Web>);
 
 /// Give a city's weather now, and for the next days.
 #[derive(Deserialize, JsonSchema, Arguments)]
-#[kinds(city = Plain)]
+#[kinds(city = Plain, units = Plain)]
 pub(crate) struct Args {
     /// As in "Paris" or "Paris, Texas".
     city: String,
@@ -26,7 +26,7 @@ pub(crate) struct Args {
     include_forecast: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, Serialize, JsonSchema, Arguments)]
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Units {
     Metric,

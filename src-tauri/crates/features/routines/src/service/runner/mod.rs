@@ -24,11 +24,13 @@ use super::{
 };
 use crate::{NewRun, Result, Routine, Row};
 
+#[derive(derive_new::new)]
 pub struct Runner {
     routines: Arc<Routines>,
     tools: Registry,
     approver: Arc<dyn Approver>,
     turns: Box<dyn Turns>,
+    #[new(default)]
     asking: asking::Approvers,
 }
 
@@ -50,21 +52,6 @@ struct Job {
 }
 
 impl Runner {
-    pub fn new(
-        routines: Arc<Routines>,
-        tools: Registry,
-        approver: Arc<dyn Approver>,
-        turns: Box<dyn Turns>,
-    ) -> Self {
-        Self {
-            routines,
-            tools,
-            approver,
-            turns,
-            asking: Default::default(),
-        }
-    }
-
     /// Returns once it has begun. Without `workspace` it runs in its own.
     pub async fn start(
         self: &Arc<Self>,

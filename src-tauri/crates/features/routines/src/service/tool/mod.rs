@@ -14,7 +14,8 @@ pub(crate) struct RoutineTool(pub Arc<Routines>);
 
 /// Routines repeat a chat's steps with no model. Save this chat as one; list, show, run or update them; schedule one or a prompt; mend and resume one that stopped.
 #[derive(Deserialize, JsonSchema, Arguments)]
-#[kinds(name = Plain, params = Plain, cron = Plain, prompt = Content, text = Content)]
+#[kinds(name = Plain, params = Plain, cron = Plain, prompt = Content)]
+#[kinds(text = Content, action = Setting)]
 pub(crate) struct Args {
     action: Action,
     name: Option<String>,
@@ -32,7 +33,7 @@ pub(crate) struct Args {
     text: Option<String>,
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema, Arguments)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Action {
     List,

@@ -145,6 +145,6 @@ impl Run {
 
 fn unusable() -> ToolError {
     ToolError::unavailable(
-        "No usable font is installed. Install one, such as fonts-liberation, or write a DOCX file.",
+        "No usable font is installed. Install one, such as fonts-liberation, and on Linux fontconfig too, or write a DOCX file.",
     )
 }

@@ -8,7 +8,7 @@ use crate::{
     replay::result_of, template::words,
 };
 
-pub struct Mended {
+pub struct Repaired {
     /// The file as it should become.
     pub text: String,
     pub secrets: Vec<Secret>,
@@ -17,11 +17,11 @@ pub struct Mended {
 }
 
 /// `source` holds the calls since the stop. Its own `params` and `taken` are not used.
-pub fn mend(
+pub fn repair(
     (routine, text): (&Routine, &str),
     progress: &Progress,
     source: Source,
-) -> Result<Mended, String> {
+) -> Result<Repaired, String> {
     let is_param = |(name, _): &(&String, &Value)| routine.params.contains_key(*name);
     let params: Params = progress
         .values
@@ -29,9 +29,9 @@ pub fn mend(
         .filter(is_param)
         .map(|(name, value)| (name.clone(), words(value)))
         .collect();
-    let mut mended = routine.clone();
+    let mut repaired = routine.clone();
     let mut taken: Vec<String> = routine.params.keys().cloned().collect();
-    crate::format::each_step(&mut mended.steps, &mut |step| {
+    crate::format::each_step(&mut repaired.steps, &mut |step| {
         taken.extend(step.name.clone())
     });
     let (entries, registry) = (source.entries, source.registry);
@@ -53,7 +53,7 @@ pub fn mend(
     let (at, outer) = progress.path.split_last().ok_or_else(gone)?;
     let steps = outer
         .iter()
-        .try_fold(&mut mended.steps, |steps, at| {
+        .try_fold(&mut repaired.steps, |steps, at| {
             steps.get_mut(*at).map(|step| &mut step.steps)
         })
         .ok_or_else(gone)?;
@@ -109,19 +109,19 @@ pub fn mend(
     progress.path = [outer, &[at + new.steps.len() + ahead]].concat();
     let count = new.steps.len();
     steps.splice(*at..=*at, new.steps);
-    mended.params.extend(
+    repaired.params.extend(
         new.params
             .into_iter()
             .filter(|(name, _)| !routine.params.contains_key(name)),
     );
-    mended.rights.extend(
+    repaired.rights.extend(
         new.rights
             .into_iter()
             .filter(|rule| !routine.rights.contains(rule)),
     );
-    mended.check()?;
-    Ok(Mended {
-        text: mended.text_from(text, &[outer, &[*at]].concat(), count, registry),
+    repaired.check()?;
+    Ok(Repaired {
+        text: repaired.text_from(text, &[outer, &[*at]].concat(), count, registry),
         secrets,
         progress,
     })
