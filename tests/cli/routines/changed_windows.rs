@@ -119,3 +119,29 @@ fn changes_of_meaning_all_stop_before_the_wrong_action() {
         assert_eq!(ledger.booked(), "", "{change}");
     }
 }
+
+#[test]
+fn it_gets_through_a_file_chooser_which_is_a_dialog_inside_another() {
+    let desktop = Desktop::start();
+    let file = |name: &str| desktop.workspace().join(name);
+    let player = Player::default()
+        .call("app_launch", json!({ "name": "mousepad" }))
+        .call("type", json!({ "text": "Tea" }))
+        .call("key", json!({ "keys": "ctrl+s" }))
+        .call("wait", json!({ "text": "Save As" }))
+        .call("key", json!({ "keys": "ctrl+a" }))
+        .call("type", json!({ "text": file("first.txt") }))
+        .call("key", json!({ "keys": "Return" }));
+    record(&desktop, "Save Tea as first", player, &["name=first"]);
+    let saved = |name| eventually(name, || fs::read_to_string(file(name)).ok());
+    assert_eq!(saved("first.txt"), "Tea");
+    desktop.wait_for_active("first.txt");
+    desktop.xdotool(&["key", "ctrl+q"]);
+    eventually("the editor to close", || {
+        desktop.find_window("Mousepad").is_none().then_some(())
+    });
+
+    grant(&desktop);
+    run(&desktop, &["name=second"]).exits(0);
+    assert_eq!(saved("second.txt"), "Tea");
+}

@@ -6,8 +6,8 @@ use axum::{Router, extract::Query, response::Html};
 use deskhand_kit::{player::Player, server::Server};
 use serde_json::json;
 
-use super::{Site, grant, record_with, run, text};
-use crate::{home, read};
+use super::{Site, grant, record, record_with, run, text, write};
+use crate::{home, put, read};
 
 /// In cents. Each month has others, and another number of them.
 fn sales(month: u32) -> Vec<u32> {
@@ -183,4 +183,39 @@ fn what_the_model_made_up_is_pointed_out() {
         &[],
     );
     assert!(text(&home).contains("the same in every run"));
+}
+
+#[test]
+fn a_table_that_was_read_in_parts_is_read_whole_and_no_row_comes_twice() {
+    let home = home();
+    let rows = |count: u32| (0..count).map(|at| [format!("item{at}"), format!("place{at}")]);
+    let table = |count| {
+        let lines: String = rows(count).map(|row| row.join(",") + "\n").collect();
+        format!("Name,Place\n{lines}")
+    };
+    put(&home, "Deskhand/in.csv", table(150));
+    let copy = json!({ "path": "out.csv", "headers": ["Name", "Place"], "rows": Vec::from_iter(rows(150)) });
+    let player = Player::default()
+        .call("csv_read", json!({ "path": "in.csv" }))
+        .call("csv_read", json!({ "path": "in.csv", "offset": 100 }))
+        .call("csv_write", copy);
+    record(&home, "Copy the table", player, &[]);
+    grant(&home);
+    for count in [260, 150, 30] {
+        put(&home, "Deskhand/in.csv", table(count));
+        run(&home, &[]).exits(0);
+        assert_eq!(
+            read(&home, "out.csv").unwrap().replace('\r', ""),
+            table(count)
+        );
+    }
+
+    // As version 0.1.0 saved it.
+    put(&home, "Deskhand/in.csv", table(150));
+    let reading = |more| format!("[[steps]]\ntool = 'csv_read'\nwith.path = 'in.csv'\n{more}\n");
+    write(
+        &home,
+        &(reading("as = 'one'") + &reading("with.offset = 100\nas = 'two'")),
+    );
+    run(&home, &[]).exits(1).saying("too long to come whole");
 }

@@ -206,6 +206,17 @@ fn the_schema_of_a_tool_of_ones_own_tells_its_secret_and_its_address() {
     let job = |player: Player| player.call("note", arguments);
     site.record(&home, "Note Ada", job, &["who=Ada"]);
     assert_nowhere(&home, "marmalade");
+    // The same again without the tool, as with a server that was given for one run.
+    let (saved, chat) = (text(&home), home.latest_chat());
+    std::fs::remove_file(home.home().join(".config/deskhand/tools/note.toml")).unwrap();
+    home.deskhand(&["routine", "delete", "job"]).exits(0);
+    home.deskhand(&[
+        "routine", "save", "job", "--chat", &chat, "--param", "who=Ada",
+    ])
+    .exits(0);
+    assert_eq!(text(&home), saved);
+    put(&home, ".config/deskhand/tools/note.toml", custom);
+    super::grant(&home);
 
     run(&home, &["who=B&b"]).exits(0);
     assert_eq!(

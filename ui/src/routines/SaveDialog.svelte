@@ -55,7 +55,14 @@
   onsubmit={() => task.run(save)}
   {onclose}
 >
-  <Field label="Name" name="name" required maxlength={64} bind:value={name} />
+  <Field
+    label="Name"
+    name="name"
+    required
+    maxlength={64}
+    bind:value={name}
+    {@attach (field: HTMLInputElement) => queueMicrotask(() => field.select())}
+  />
   {#if draft.value}
     <div class="steps">
       <Scroller label="The routine"><Steps steps={draft.value.steps} /></Scroller>

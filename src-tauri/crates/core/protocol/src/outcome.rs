@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
+use crate::Kinds;
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Outcome {
     pub status: Status,
@@ -39,6 +41,10 @@ pub struct Outcome {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[ts(skip)]
     pub downloads: Vec<Download>,
+    /// The secrets and addresses of a tool that is not built in, and may be gone when the chat is saved.
+    #[serde(default, skip_serializing_if = "Kinds::is_empty")]
+    #[ts(skip)]
+    pub kinds: Kinds,
     /// Absent where version 0.1.0 stored it, which had neither this nor `downloads`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(skip)]
@@ -122,6 +128,7 @@ impl Outcome {
             rights: Vec::new(),
             trace: None,
             downloads: Vec::new(),
+            kinds: Kinds::new(),
             done: Some(Done::Whole),
         }
     }

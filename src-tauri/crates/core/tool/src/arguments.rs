@@ -1,5 +1,7 @@
 //! The kinds of a tool's arguments.
 
+use std::collections::VecDeque;
+
 use deskhand_protocol::{Kind, Kinds};
 use serde_json::{Map, Value};
 
@@ -79,12 +81,57 @@ pub(crate) fn inferred(name: &str, schema: &Value) -> Kind {
     }
 }
 
-/// Adds what `schema` tells of the parameters that it describes, at any depth.
-pub(crate) fn infer(at: &str, schema: &Value, all: &mut Kinds) {
-    let schema = schema.get("items").unwrap_or(schema);
-    for (name, schema) in schema["properties"].as_object().into_iter().flatten() {
-        let at = [at, name].join(".").trim_start_matches('.').to_owned();
-        infer(&at, schema, all);
-        all.insert(at, inferred(name, schema));
+/// What a schema tells of the parameters that it describes, at any depth.
+pub(crate) fn infer(root: &Value) -> Kinds {
+    // A schema may refer to itself, and a server may send any.
+    const MOST_PARTS: usize = 2000;
+    const DEEPEST: usize = 6;
+    let (mut all, mut parts) = (Kinds::new(), VecDeque::from([(Vec::new(), root)]));
+    for _ in 0..MOST_PARTS {
+        let Some((path, schema)) = parts.pop_front() else {
+            break;
+        };
+        if let Some(name) = path.last().copied() {
+            let kind = inferred(name, schema);
+            let known = all.entry(path.join(".")).or_insert(kind);
+            // Of its several forms, the one that needs the most care counts.
+            if kind == Kind::Secret || kind == Kind::Url && *known != Kind::Secret {
+                *known = kind;
+            }
+        }
+        let forms = ["anyOf", "oneOf", "allOf"].map(|key| schema[key].as_array());
+        let named = schema["$ref"]
+            .as_str()
+            .and_then(|it| root.pointer(it.strip_prefix('#')?));
+        let same = (forms.into_iter().flatten().flatten())
+            .chain(named)
+            .chain(schema.get("items"));
+        parts.extend(same.map(|form| (path.clone(), form)));
+        let inner = schema["properties"].as_object().into_iter().flatten();
+        let inner = inner.filter(|_| path.len() < DEEPEST);
+        parts.extend(inner.map(|(name, part)| ([&path[..], &[name.as_str()]].concat(), part)));
+    }
+    all
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    #[test]
+    fn a_secret_is_found_behind_a_choice_of_forms_and_a_reference() {
+        let secret = json!({ "type": "string", "format": "password" });
+        let schema = json!({
+            "properties": {
+                "optional": { "anyOf": [secret, { "type": "null" }] },
+                "logins": { "items": { "$ref": "#/$defs/login" } },
+                "endless": { "$ref": "#/properties/endless" },
+            },
+            "$defs": { "login": { "properties": { "word": secret } } },
+        });
+        assert_eq!(
+            json!(super::infer(&schema)),
+            json!({ "endless": "plain", "logins": "plain", "logins.word": "secret", "optional": "secret" })
+        );
     }
 }

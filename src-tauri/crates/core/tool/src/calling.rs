@@ -6,7 +6,8 @@ use deskhand_protocol::{Event, Live, Outcome, Status};
 use deskhand_redact::Context;
 
 use crate::{
-    Call, Effect, LedgerError, Nested, Pattern, Registry, RunCx, Session, ToolError, Undoable,
+    Call, Effect, Kind, LedgerError, Nested, Pattern, Registry, RunCx, Session, ToolError,
+    Undoable,
     full_disk::Pause,
     gate::{self, Admitted, Answered, Gate, Refused},
     limits, rules_for, shortened,
@@ -146,6 +147,10 @@ impl Registry {
         };
         outcome.rights = rights.iter().map(Pattern::to_string).collect();
         (outcome.rights.iter_mut()).for_each(|rule| session.redact_keys(rule));
+        if !self.is_taken(&call.tool) {
+            outcome.kinds.clone_from(&tool.info().kinds);
+            (outcome.kinds).retain(|_, kind| matches!(kind, Kind::Secret | Kind::Url));
+        }
         outcome.private |= reveals;
         outcome.outside |= outside;
         if outcome.status == Status::Failed && session.cancel.is_cancelled() {

@@ -38,7 +38,7 @@ impl Declaration {
         T::Args::kinds("", &mut info.kinds);
         tool.adjust(&mut info);
         if info.kinds.is_empty() {
-            arguments::infer("", &info.input_schema, &mut info.kinds);
+            info.kinds = arguments::infer(&info.input_schema);
         }
         schema::complete(&mut info.input_schema, T::ASKS);
         Self {

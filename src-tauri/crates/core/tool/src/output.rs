@@ -95,6 +95,7 @@ impl Output {
             rights: Vec::new(),
             trace: self.trace,
             downloads: self.downloads,
+            kinds: Default::default(),
             done: Some(self.done),
         };
         // First, or a cut could leave half of a key.

@@ -7,7 +7,7 @@ use std::{
 
 use deskhand_assistant::{
     Again, Assistant, Result,
-    trusted::{LocateBlob, ReadBatch, StartBatch, StartRoutine, TakeOverRun},
+    trusted::{GetRoutine, LocateBlob, ReadBatch, StartBatch, StartRoutine, TakeOverRun},
 };
 use deskhand_protocol::{
     Batch, Params, RunInfo, RunStatus,
@@ -79,7 +79,11 @@ pub async fn run(
     };
     if let Some(run) = last.as_mut().filter(|run| run.status != RunStatus::Done) {
         tell_stop(run, picture(api, Some(run)).await);
-        if run.status == RunStatus::Denied && terminal.went_unasked.load(Ordering::Relaxed) {
+        if run.status == RunStatus::Denied
+            && terminal.went_unasked.load(Ordering::Relaxed)
+            && let Ok(routine) = api.call(GetRoutine::new(name, here)).await
+            && routine.rights.iter().any(|right| !right.granted)
+        {
             output::note(&format!(
                 "To give it all that its file asks for, once: deskhand routine grant {name}"
             ));

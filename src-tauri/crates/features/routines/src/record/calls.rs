@@ -98,7 +98,7 @@ pub fn of(entries: &[Entry], registry: &Registry) -> (Vec<Call>, usize) {
             .to_owned();
         call.page = std::mem::replace(&mut page, now);
     }
-    (calls, made)
+    (super::pages::join(calls), made)
 }
 
 /// Each list is taken out as it is read, so a journal that nests a call in itself cannot loop.
@@ -160,10 +160,14 @@ fn add<'a>(
 
 fn call(tool: &str, arguments: &Value, mut outcome: Outcome, registry: &Registry) -> Call {
     super::upgrade::upgrade(&mut outcome);
-    let (trace, declared) = (
+    let (trace, mut declared) = (
         *outcome.trace.take().unwrap_or_default(),
         registry.declaration(tool),
     );
+    // Its server need not be at hand when the chat is saved.
+    if declared.info.kinds.is_empty() {
+        Arc::make_mut(&mut declared).info.kinds = std::mem::take(&mut outcome.kinds);
+    }
     let mut arguments = arguments.as_object().cloned().unwrap_or_default();
     arguments.retain(|_, value| !value.is_null());
     Call {

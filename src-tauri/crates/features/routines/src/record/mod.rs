@@ -13,6 +13,7 @@ mod lists;
 mod loops;
 mod merging;
 mod notes;
+mod pages;
 mod parameters;
 mod picks;
 mod rights;

@@ -52,7 +52,7 @@ pub fn add(draft: &mut Draft) {
                 .contains(deskhand_redact::KEY_MARK)
             {
                 "A key was removed from it. Add a secret parameter, and use that here."
-            } else if step.with.contains_key("selector") && !waits {
+            } else if step.is_in_browser() && step.with.contains_key("selector") && !waits {
                 "It finds its target by a selector, so it may stop when the page's markup changes."
             } else if (has_read && is_composed || is_copied) && !runs_in_the_page && !waits {
                 "It has values that the model wrote after reading, and they will be the same in every run. If they should not be, make them parameters or have a model step give them."

@@ -52,8 +52,11 @@ pub fn add_all(draft: &mut Draft) {
                         .map(|app| ("window".into(), app.into())),
                 );
             }
-            _ if call.app().is_some() && step.locators().next().is_none() => {
-                step.dialog = open_dialog(&call.before).as_deref().map(exactly);
+            // A file chooser is a dialog inside another, and a target names only the inner one.
+            _ if call.app().is_some() => {
+                let open = open_dialog(&call.before).as_deref().map(exactly);
+                let named = step.locators().next().and_then(|on| on.dialog.clone());
+                step.dialog = open.filter(|open| Some(open) != named.as_ref());
             }
             _ => {}
         }

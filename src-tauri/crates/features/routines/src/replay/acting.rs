@@ -232,7 +232,10 @@ impl<'a> Replay<'a> {
             };
             arguments.insert(key.clone(), value);
         }
-        if let (Some(_), Some(limit)) = (&step.name, step.declared.parameter(Kind::RowLimit)) {
+        let limit = step.declared.parameter(Kind::RowLimit);
+        if let Some(limit) =
+            limit.filter(|_| step.name.is_some() && !reads_on(&self.routine.steps, step))
+        {
             arguments
                 .entry(limit)
                 .or_insert(limits::ROWS_IN_A_RESULT.into());
@@ -247,4 +250,15 @@ fn takes_text(step: &Step, key: &str) -> bool {
         Some(declared) => declared == "string",
         None => matches!(key, "text" | "content"),
     }
+}
+
+/// Whether another step reads more of the same table, whose rows a longer `first` would hold as well.
+fn reads_on(steps: &[Step], first: &Step) -> bool {
+    steps.iter().any(|step| {
+        let is_alike =
+            step.tool == first.tool && step.argument(Kind::Path) == first.argument(Kind::Path);
+        let offset = |step: &Step| step.argument(Kind::Part).map_or(Some(0), Value::as_u64);
+        is_alike && offset(step).is_none_or(|it| Some(it) > offset(first)) && step != first
+            || reads_on(&step.steps, first)
+    })
 }
