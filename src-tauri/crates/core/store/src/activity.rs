@@ -1,7 +1,7 @@
 use deskhand_protocol::Activity;
-use rusqlite::params;
+use rusqlite::{Row, params};
 
-use crate::{Store, StoreError, json_at, rows};
+use crate::{Fault, Store, StoreError, json_at, rows};
 
 /// A call is listed where it started or, if it was refused, where it finished.
 const CALLS: &str = "
@@ -21,25 +21,21 @@ const CALLS: &str = "
 impl Store {
     /// Every call of every chat, newest first.
     pub fn activity(&self, before: Option<i64>, limit: u32) -> Result<Vec<Activity>, StoreError> {
-        self.with(|db| {
-            rows(
-                db,
-                CALLS,
-                params![before.unwrap_or(i64::MAX), limit],
-                |row| {
-                    Ok(Activity {
-                        id: row.get("id")?,
-                        at: row.get("at")?,
-                        chat: row.get("chat")?,
-                        chat_title: row.get("title")?,
-                        in_conversation: row.get("is_conversation")?,
-                        tool: row.get("tool")?,
-                        summary: row.get("summary")?,
-                        status: json_at(row, "status")?,
-                        allowed_by: json_at(row, "allowed_by")?,
-                    })
-                },
-            )
-        })
+        let page = params![before.unwrap_or(i64::MAX), limit];
+        self.with(|db| rows(db, CALLS, page, activity))
     }
+}
+
+fn activity(row: &Row<'_>) -> Result<Activity, Fault> {
+    Ok(Activity {
+        id: row.get("id")?,
+        at: row.get("at")?,
+        chat: row.get("chat")?,
+        chat_title: row.get("title")?,
+        in_conversation: row.get("is_conversation")?,
+        tool: row.get("tool")?,
+        summary: row.get("summary")?,
+        status: json_at(row, "status")?,
+        allowed_by: json_at(row, "allowed_by")?,
+    })
 }

@@ -1,9 +1,9 @@
 use std::{fs, io, path::Path, time::Duration};
 
 use deskhand_protocol::{ChatInfo, ChatState, Preset};
-use rusqlite::{Connection, Row, TransactionBehavior, params};
+use rusqlite::{Connection, Row, params};
 
-use crate::{Fault, Store, StoreError, json_at, now, rows, search, to_json};
+use crate::{Fault, Store, StoreError, column, json_at, now, rows, search, to_json};
 
 const LISTED: &str =
     "SELECT * FROM chats WHERE is_conversation = 1 AND title != '' AND trashed_at IS NULL";
@@ -82,13 +82,11 @@ impl Store {
     fn set_title(&self, chat: &str, title: &str, overrules: bool) -> Result<bool, StoreError> {
         let sql = "UPDATE chats SET title = ?, titled = 1
             WHERE id = ? AND is_conversation AND title != '' AND (? OR NOT titled)";
-        self.with(|db| {
-            let db = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        self.transact(|db| {
             let taken = db.execute(sql, params![title, chat, overrules])? > 0;
             if taken {
-                search::set_title(&db, chat, title)?;
+                search::set_title(db, chat, title)?;
             }
-            db.commit()?;
             Ok(taken)
         })
     }
@@ -101,23 +99,19 @@ impl Store {
 
     pub fn pin_chat(&self, chat: &str, pinned: bool) -> Result<(), StoreError> {
         let sql = "UPDATE chats SET pinned = ? WHERE id = ? AND is_conversation AND title != ''";
-        self.with(|db| Ok(db.execute(sql, params![pinned, chat]).map(drop)?))
+        self.execute(sql, params![pinned, chat])
     }
 
     /// A trashed chat is in no list and no search.
     pub fn set_trashed(&self, chat: &str, trashed: bool) -> Result<(), StoreError> {
         let sql = "UPDATE chats SET trashed_at = ? WHERE id = ?";
-        self.with(|db| {
-            Ok(db
-                .execute(sql, params![trashed.then(now), chat])
-                .map(drop)?)
-        })
+        self.execute(sql, params![trashed.then(now), chat])
     }
 
     pub fn trashed_chats(&self, older_than: Duration) -> Result<Vec<String>, StoreError> {
         let sql = "SELECT id FROM chats WHERE trashed_at <= ?";
         let before = now().saturating_sub_unsigned(older_than.as_millis() as u64);
-        self.with(|db| rows(db, sql, [before], |row| Ok(row.get(0)?)))
+        self.with(|db| column(db, sql, [before]))
     }
 
     /// A draft that was never begun.
@@ -131,36 +125,30 @@ impl Store {
         let sql = "SELECT id FROM chats WHERE is_conversation = 0 AND NOT in_turn AND updated_at < ?1
             UNION SELECT id FROM chats WHERE title = '' AND NOT is_draft AND NOT in_turn AND updated_at < ?1";
         let before = now().saturating_sub_unsigned(older_than.as_millis() as u64);
-        self.with(|db| rows(db, sql, [before], |row| Ok(row.get(0)?)))
+        self.with(|db| column(db, sql, [before]))
     }
 
     pub fn is_conversation(&self, chat: &str) -> Result<bool, StoreError> {
-        self.with(|db| {
-            Ok(db
-                .prepare_cached("SELECT 1 FROM chats WHERE id = ? AND is_conversation")?
-                .exists([chat])?)
-        })
+        let sql = "SELECT 1 FROM chats WHERE id = ? AND is_conversation";
+        self.with(|db| Ok(db.prepare_cached(sql)?.exists([chat])?))
+    }
+
+    /// Lists calls that were made with no model as a chat, so that one can go on from them.
+    pub fn make_conversation(&self, chat: &str) -> Result<(), StoreError> {
+        self.execute("UPDATE chats SET is_conversation = 1 WHERE id = ?", [chat])
     }
 
     pub fn set_preset(&self, chat: &str, preset: Preset) -> Result<(), StoreError> {
-        self.with(|db| {
-            Ok(db
-                .execute(
-                    "UPDATE chats SET preset = ? WHERE id = ?",
-                    params![to_json(&preset)?, chat],
-                )
-                .map(drop)?)
-        })
+        let sql = "UPDATE chats SET preset = ? WHERE id = ?";
+        self.with(|db| Ok(db.execute(sql, [&to_json(&preset)?, chat]).map(drop)?))
     }
 
     pub fn set_agent(&self, chat: &str, agent: &str) -> Result<(), StoreError> {
-        let sql = "UPDATE chats SET agent = ? WHERE id = ?";
-        self.with(|db| Ok(db.execute(sql, [agent, chat]).map(drop)?))
+        self.execute("UPDATE chats SET agent = ? WHERE id = ?", [agent, chat])
     }
 
     pub fn rename_agent(&self, old: &str, new: &str) -> Result<(), StoreError> {
-        let sql = "UPDATE chats SET agent = ? WHERE agent = ?";
-        self.with(|db| Ok(db.execute(sql, [new, old]).map(drop)?))
+        self.execute("UPDATE chats SET agent = ? WHERE agent = ?", [new, old])
     }
 
     /// Trust was given to one folder, so it does not move to another.

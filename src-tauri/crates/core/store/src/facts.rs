@@ -3,7 +3,7 @@
 use deskhand_protocol::Fact;
 use rusqlite::{Row, params};
 
-use crate::{Fault, Store, StoreError, now, rows};
+use crate::{Fault, Store, StoreError, column, now, rows};
 
 /// A longer query adds little, and each word costs a look-up.
 const QUERY_WORDS: usize = 64;
@@ -45,7 +45,7 @@ impl Store {
     pub fn save_fact(&self, id: Option<i64>, text: &str) -> Result<i64, StoreError> {
         self.with(|db| {
             let same = "SELECT id FROM facts WHERE text = ?";
-            let same = rows(db, same, [text], |row| Ok(row.get(0)?))?.pop();
+            let same = column(db, same, [text])?.pop();
             let Some(id) = id.or(same) else {
                 let add = "INSERT INTO facts (text, updated_at) VALUES (?, ?)";
                 db.execute(add, params![text, now()])?;

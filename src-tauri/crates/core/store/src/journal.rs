@@ -1,9 +1,12 @@
 use deskhand_protocol::{Entry, Event, Spending};
 use deskhand_tool::shortened;
-use rusqlite::{Connection, Row, TransactionBehavior, params};
+use rusqlite::{Connection, Row, params};
 use serde_json::Value;
 
-use crate::{Fault, Store, StoreError, json_at, limits, now, rows, search, to_json, versions};
+use crate::{
+    Fault, Store, StoreError, atomically, column, json_at, limits, now, rows, search, to_json,
+    versions,
+};
 
 /// The JSON parser stops at 128, and an event that it cannot read back would block its chat.
 const NESTING: u32 = 100;
@@ -34,33 +37,27 @@ impl Store {
         parent: Option<&str>,
         event: Event,
     ) -> Result<Entry, StoreError> {
-        let (at, turn) = (now(), None);
-        self.add(
-            chat,
-            Addition {
-                parent,
-                at,
-                turn,
-                event,
-            },
-        )
+        self.add(chat, parent, None, event)
     }
 
     /// Starts a version of the chat in which this event's turn comes after the turn `follows`.
     pub fn branch(&self, chat: &str, follows: u32, event: Event) -> Result<Entry, StoreError> {
-        let (parent, at, turn) = (None, now(), Some(follows));
-        self.add(
-            chat,
-            Addition {
-                parent,
-                at,
-                turn,
-                event,
-            },
-        )
+        self.add(chat, None, Some(follows), event)
     }
 
-    fn add(&self, chat: &str, addition: Addition<'_>) -> Result<Entry, StoreError> {
+    fn add(
+        &self,
+        chat: &str,
+        parent: Option<&str>,
+        turn: Option<u32>,
+        event: Event,
+    ) -> Result<Entry, StoreError> {
+        let addition = Addition {
+            parent,
+            at: now(),
+            turn,
+            event,
+        };
         self.with(|db| {
             // Every commit outlives a crash. These must outlive a power cut too, and take all
             // earlier ones with them, so a step waits for the disk once a call and no more.
@@ -73,12 +70,7 @@ impl Store {
                     | Event::TurnEnded { .. }
             );
             db.pragma_update(None, "synchronous", if lasting { "FULL" } else { "NORMAL" })?;
-            let entry = (|| {
-                let db = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
-                let entry = insert(&db, chat, addition)?;
-                db.commit()?;
-                Ok(entry)
-            })();
+            let entry = atomically(db, |db| insert(db, chat, addition));
             db.pragma_update(None, "synchronous", "FULL")?;
             entry
         })
@@ -86,8 +78,7 @@ impl Store {
 
     /// Appends all of these with their own times, or none. What they say grants nothing.
     pub fn import(&self, chat: &str, entries: Vec<Entry>) -> Result<(), StoreError> {
-        self.with(|db| {
-            let db = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        self.transact(|db| {
             for entry in entries {
                 let addition = Addition {
                     parent: entry.parent.as_deref(),
@@ -98,12 +89,12 @@ impl Store {
                     },
                     event: entry.event,
                 };
-                insert(&db, chat, addition)?;
+                insert(db, chat, addition)?;
             }
             let distrust =
                 "UPDATE chats SET imported = ?, titled = 1, holds_user_data = 1, read_outside = 1 WHERE id = ?";
-            db.execute(distrust, params![last_seq(&db, chat)?, chat])?;
-            Ok(db.commit()?)
+            db.execute(distrust, params![last_seq(db, chat)?, chat])?;
+            Ok(())
         })
     }
 
@@ -135,11 +126,7 @@ impl Store {
 
     /// The chats whose last turn has not ended: running, or left by a crash.
     pub fn chats_in_turn(&self) -> Result<Vec<String>, StoreError> {
-        self.with(|db| {
-            rows(db, "SELECT id FROM chats WHERE in_turn", [], |row| {
-                Ok(row.get(0)?)
-            })
-        })
+        self.with(|db| column(db, "SELECT id FROM chats WHERE in_turn", []))
     }
 }
 
@@ -290,9 +277,7 @@ pub(crate) fn spent(db: &Connection, chat: &str) -> Result<Spending, Fault> {
 
 pub(crate) fn last_seq(db: &Connection, chat: &str) -> Result<u32, Fault> {
     let sql = "SELECT ifnull(max(seq), 0) FROM events WHERE chat = ?";
-    Ok(db
-        .prepare_cached(sql)?
-        .query_row([chat], |row| row.get(0))?)
+    Ok(column(db, sql, [chat])?.pop().unwrap_or(0))
 }
 
 fn prune(value: &mut Value, depth: u32) {

@@ -4,7 +4,7 @@
 //! audit log and call states in tables of their own would let them disagree after a crash.
 
 mod activity;
-mod adopting;
+
 mod blobs;
 mod chats;
 mod error;
@@ -31,7 +31,7 @@ use std::{
 };
 
 use deskhand_tool::{Disk, LedgerError, lock};
-use rusqlite::Connection;
+use rusqlite::{Connection, Params, Row, TransactionBehavior, types::FromSql};
 use rusqlite_migration::{HookError, M, Migrations};
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -90,6 +90,17 @@ impl Store {
         let mut connection = lock(&self.connection);
         work(&mut connection).map_err(|fault| fault.at(&self.folder))
     }
+
+    fn transact<T>(
+        &self,
+        work: impl FnOnce(&Connection) -> Result<T, Fault>,
+    ) -> Result<T, StoreError> {
+        self.with(|db| atomically(db, work))
+    }
+
+    fn execute(&self, sql: &str, params: impl Params) -> Result<(), StoreError> {
+        self.with(|db| Ok(db.execute(sql, params).map(drop)?))
+    }
 }
 
 impl Disk for Store {
@@ -139,7 +150,7 @@ fn to_json(value: &impl Serialize) -> Result<String, Fault> {
     Ok(serde_json::to_string(value)?)
 }
 
-fn json_at<T: DeserializeOwned>(row: &rusqlite::Row<'_>, column: &str) -> Result<T, Fault> {
+fn json_at<T: DeserializeOwned>(row: &Row<'_>, column: &str) -> Result<T, Fault> {
     Ok(serde_json::from_str(&row.get::<_, String>(column)?)?)
 }
 
@@ -147,11 +158,27 @@ fn json_at<T: DeserializeOwned>(row: &rusqlite::Row<'_>, column: &str) -> Result
 fn rows<T>(
     connection: &Connection,
     sql: &str,
-    params: impl rusqlite::Params,
-    read: impl FnMut(&rusqlite::Row<'_>) -> Result<T, Fault>,
+    params: impl Params,
+    read: impl FnMut(&Row<'_>) -> Result<T, Fault>,
 ) -> Result<Vec<T>, Fault> {
     connection
         .prepare_cached(sql)?
         .query_and_then(params, read)?
         .collect()
+}
+
+/// The one column of every row.
+fn column<T: FromSql>(db: &Connection, sql: &str, params: impl Params) -> Result<Vec<T>, Fault> {
+    rows(db, sql, params, |row| Ok(row.get(0)?))
+}
+
+/// All or nothing. It holds the write lock from its start.
+fn atomically<T>(
+    db: &mut Connection,
+    work: impl FnOnce(&Connection) -> Result<T, Fault>,
+) -> Result<T, Fault> {
+    let db = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    let result = work(&db)?;
+    db.commit()?;
+    Ok(result)
 }

@@ -3,7 +3,7 @@
 use deskhand_protocol::{ChatPage, Entry, Place};
 use rusqlite::{Connection, params};
 
-use crate::{Fault, Store, StoreError, chats, journal, rows, versions};
+use crate::{Fault, Store, StoreError, chats, column, journal, rows, versions};
 
 impl Store {
     pub fn page(&self, chat: &str, place: Place, turns: u32) -> Result<ChatPage, StoreError> {
@@ -14,9 +14,7 @@ impl Store {
         self.with(|db| {
             // One moment's view, so that the total and the entries agree.
             let db = db.transaction()?;
-            let list = |sql, turn: u32, most: u32| {
-                rows(&db, sql, params![chat, turn, most], |row| Ok(row.get(0)?))
-            };
+            let list = |sql, turn: u32, most: u32| column(&db, sql, params![chat, turn, most]);
             let mut numbers: Vec<u32> = match place {
                 Place::End => list(BEFORE, u32::MAX, turns)?,
                 Place::Before { turn } => list(BEFORE, turn, turns)?,

@@ -4,21 +4,16 @@ use std::{collections::BTreeSet, fs, io::Write, path::Path, time::Duration};
 
 use deskhand_protocol::Event;
 use deskhand_redact::{Context, MARK_START, Redactor, ids_in};
-use rusqlite::{Connection, OpenFlags, TransactionBehavior, params};
+use rusqlite::{Connection, OpenFlags, params};
 use tempfile::NamedTempFile;
 
-use crate::{Fault, Store, StoreError, rows, search, to_json};
+use crate::{Fault, Store, StoreError, column, rows, search, to_json};
 
 impl Store {
     /// From the events of all its versions, its title, the search index, its blobs and the
     /// memories. Says whether the database had it.
     pub fn redact_chat(&self, chat: &str, secrets: &Redactor) -> Result<bool, StoreError> {
-        self.with(|db| {
-            let db = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            let changed = redact(&db, &self.blob_folder(), chat, secrets)?;
-            db.commit()?;
-            Ok(changed)
-        })
+        self.transact(|db| redact(db, &self.blob_folder(), chat, secrets))
     }
 
     /// Empties SQLite's log, which still holds the pages as they were. It cannot while another
@@ -30,8 +25,7 @@ impl Store {
     /// The ids of the secrets that were taken out of a chat.
     pub fn secrets_of(&self, chat: &str) -> Result<Vec<String>, StoreError> {
         let sql = "SELECT event FROM events WHERE chat = ? AND instr(event, ?)";
-        let marked: Vec<String> =
-            self.with(|db| rows(db, sql, [chat, MARK_START], |row| Ok(row.get(0)?)))?;
+        let marked: Vec<String> = self.with(|db| column(db, sql, [chat, MARK_START]))?;
         let ids: BTreeSet<&str> = marked.iter().flat_map(|event| ids_in(event)).collect();
         Ok(ids.into_iter().map(String::from).collect())
     }
@@ -100,8 +94,7 @@ fn in_events(db: &Connection, chat: &str, secrets: &Redactor) -> Result<bool, Fa
 
 fn in_title(db: &Connection, chat: &str, secrets: &Redactor) -> Result<bool, Fault> {
     let sql = "SELECT title FROM chats WHERE id = ? AND is_conversation";
-    let title: Option<String> = rows(db, sql, [chat], |row| Ok(row.get(0)?))?.pop();
-    let before = title.unwrap_or_default();
+    let before: String = column(db, sql, [chat])?.pop().unwrap_or_default();
     let mut title = before.clone();
     secrets.restore(&mut title);
     secrets.redact(&mut title, Context::Message);

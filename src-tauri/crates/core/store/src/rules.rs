@@ -51,30 +51,19 @@ impl Store {
 
     pub fn standing(&self, chat: &str) -> Result<Standing, StoreError> {
         self.with(|db| {
-            let (preset, holds_user_data, read_outside) = rows(
-                db,
-                "SELECT preset, holds_user_data, read_outside FROM chats WHERE id = ?",
-                [chat],
-                |row| {
-                    Ok((
-                        json_at(row, "preset")?,
-                        row.get("holds_user_data")?,
-                        row.get("read_outside")?,
-                    ))
-                },
-            )?
-            .pop()
-            .ok_or_else(|| Fault::NoChat(chat.into()))?;
+            let flags = "SELECT preset, holds_user_data, read_outside FROM chats WHERE id = ?";
+            let found = rows(db, flags, [chat], |row| {
+                Ok((json_at(row, "preset")?, row.get(1)?, row.get(2)?))
+            })?
+            .pop();
+            let (preset, holds_user_data, read_outside) =
+                found.ok_or_else(|| Fault::NoChat(chat.into()))?;
+            let rules = "SELECT allow, rule FROM rules WHERE chat IS NULL OR chat = ?";
             let typed = "SELECT event ->> 'text' FROM events INDEXED BY events_by_type
                 WHERE chat = ?1 AND type IN ('user_message', 'steered')
                 AND seq > (SELECT imported FROM chats WHERE id = ?1)";
             Ok(Standing {
-                rules: rows(
-                    db,
-                    "SELECT allow, rule FROM rules WHERE chat IS NULL OR chat = ?",
-                    [chat],
-                    rule,
-                )?,
+                rules: rows(db, rules, [chat], rule)?,
                 preset,
                 holds_user_data,
                 read_outside,

@@ -3,7 +3,7 @@
 use deskhand_protocol::{Event, Hit};
 use rusqlite::{Connection, params};
 
-use crate::{Fault, Store, StoreError, chats, excerpt::excerpt, limits};
+use crate::{Fault, Store, StoreError, chats, column, excerpt::excerpt, limits};
 
 /// Chinese, Japanese and Thai have no spaces, so the index gets one of no width around each of their
 /// characters. A word is then a phrase of characters, and is found anywhere in a sentence.
@@ -67,7 +67,7 @@ fn text_if_listed(db: &Connection, passage: i64) -> Result<Option<String>, Fault
     let sql = "SELECT text FROM passages JOIN chats ON chats.id = passages.chat
         LEFT JOIN turns USING (chat, turn)
         WHERE passages.id = ? AND trashed_at IS NULL AND ifnull(shown, 1)";
-    Ok(crate::rows(db, sql, [passage], |row| Ok(row.get(0)?))?.pop())
+    Ok(column(db, sql, [passage])?.pop())
 }
 
 /// `id` is the event's. Results of tools are left out: they would drown what was said.

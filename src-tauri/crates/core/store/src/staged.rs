@@ -5,7 +5,7 @@ use std::fs;
 use deskhand_protocol::{Attachment, Staged};
 use rusqlite::params;
 
-use crate::{Store, StoreError, json_at, rows, to_json};
+use crate::{Store, StoreError, column, json_at, rows, to_json};
 
 impl Store {
     pub fn staged(&self, chat: &str) -> Result<Vec<Staged>, StoreError> {
@@ -31,7 +31,7 @@ impl Store {
         let used = "SELECT 1 FROM staged WHERE chat = ?1 AND instr(attachment, ?2)
             UNION ALL SELECT 1 FROM events WHERE chat = ?1 AND instr(event, ?2)";
         self.with(|db| {
-            let removed: Vec<String> = rows(db, remove, params![chat, id], |row| Ok(row.get(0)?))?;
+            let removed: Vec<String> = column(db, remove, params![chat, id])?;
             for blob in crate::blobs::named_in(&removed.concat(), chat) {
                 if !db.prepare_cached(used)?.exists([chat, blob])? {
                     self.blob_file(blob).map(fs::remove_file);

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
+use rusqlite::{Connection, params};
 
-use crate::{Fault, Store, StoreError, rows};
+use crate::{Fault, Store, StoreError, column, rows};
 
 impl Store {
     /// The last turn of the current version.
@@ -16,16 +16,15 @@ impl Store {
     pub fn turn_before(&self, chat: &str, turn: u32) -> Result<u32, StoreError> {
         let sql = "SELECT follows FROM turns WHERE chat = ? AND turn = ?";
         self.with(|db| {
-            let found = rows(db, sql, params![chat, turn], |row| Ok(row.get(0)?))?.pop();
+            let found = column(db, sql, params![chat, turn])?.pop();
             found.ok_or(Fault::NoTurn(turn))
         })
     }
 
     /// Makes the latest version that has this turn the current one.
     pub fn show_version(&self, chat: &str, turn: u32) -> Result<(), StoreError> {
-        self.with(|db| {
-            let db = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            let tree = tree(&db, chat)?;
+        self.transact(|db| {
+            let tree = tree(db, chat)?;
             if !tree.contains_key(&turn) {
                 return Err(Fault::NoTurn(turn));
             }
@@ -36,24 +35,20 @@ impl Store {
                     latest = *later;
                 }
             }
-            show_up_to(&db, chat, latest)?;
-            Ok(db.commit()?)
+            show_up_to(db, chat, latest)
         })
     }
 }
 
 pub(crate) fn head(db: &Connection, chat: &str) -> Result<u32, Fault> {
     let sql = "SELECT turn FROM turns WHERE chat = ? AND shown ORDER BY turn DESC LIMIT 1";
-    let found = db.prepare_cached(sql)?.query_row([chat], |row| row.get(0));
-    Ok(found.optional()?.unwrap_or(0))
+    Ok(column(db, sql, [chat])?.pop().unwrap_or(0))
 }
 
 /// The newest turn of any version.
 pub(crate) fn newest(db: &Connection, chat: &str) -> Result<u32, Fault> {
     let sql = "SELECT ifnull(max(turn), 0) FROM turns WHERE chat = ?";
-    Ok(db
-        .prepare_cached(sql)?
-        .query_row([chat], |row| row.get(0))?)
+    Ok(column(db, sql, [chat])?.pop().unwrap_or(0))
 }
 
 /// Adds a turn after `follows`, and makes it the end of the current version.
@@ -70,7 +65,7 @@ pub(crate) fn begin(db: &Connection, chat: &str, turn: u32, follows: u32) -> Res
 pub(crate) fn beside(db: &Connection, chat: &str, turn: u32) -> Result<Vec<u32>, Fault> {
     let sql = "SELECT turn FROM turns INDEXED BY turns_by_parent WHERE chat = ?1
         AND follows = (SELECT follows FROM turns WHERE chat = ?1 AND turn = ?2) ORDER BY turn";
-    rows(db, sql, params![chat, turn], |row| Ok(row.get(0)?))
+    column(db, sql, params![chat, turn])
 }
 
 /// For each turn, the one that it follows, and whether it is shown.
