@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use deskhand_protocol::Profile;
-use deskhand_tool::{Boxed, Registry, Session, ToolError};
+use deskhand_tool::{Boxed, Session, ToolError};
 
-use crate::{Briefing, Budget, Control, Journal, Model, Observer, Run, limits};
+use crate::{Briefing, Budget, Control, Model, Observer, limits};
 
 pub struct Agent {
     pub model: Arc<dyn Model>,
@@ -49,15 +49,5 @@ impl Agent {
             budget: Arc::new(Budget::new(steps, None)),
             control: Arc::default(),
         }
-    }
-
-    /// Begins one turn, whose first event is in the journal already. It is `session`'s ledger.
-    pub async fn start(
-        self,
-        registry: &Registry,
-        session: Session,
-        journal: Arc<dyn Journal>,
-    ) -> Run {
-        Run::new(self, registry, session, journal).await
     }
 }

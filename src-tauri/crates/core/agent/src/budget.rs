@@ -1,14 +1,17 @@
 //! The steps and the money of one turn, which its sub-agents draw on too.
 
-use std::sync::{Mutex, MutexGuard};
+use std::sync::Mutex;
 
+use derive_new::new;
 use deskhand_protocol::Ending;
 use deskhand_tool::lock;
 
+#[derive(new)]
 pub struct Budget {
     steps: u32,
     /// No request is made once the chat has cost this many US dollars.
     cap: Option<f64>,
+    #[new(default)]
     used: Mutex<Used>,
 }
 
@@ -19,28 +22,20 @@ struct Used {
 }
 
 impl Budget {
-    pub fn new(steps: u32, cap: Option<f64>) -> Self {
-        Self {
-            steps,
-            cap,
-            used: Mutex::default(),
-        }
-    }
-
     /// Why no further step may begin.
     pub(crate) fn exhausted(&self) -> Option<Ending> {
-        self.limit_of(&self.used())
+        self.limit_of(&lock(&self.used))
     }
 
     pub(crate) fn take_step(&self) -> Result<(), Ending> {
-        let mut used = self.used();
+        let mut used = lock(&self.used);
         self.limit_of(&used).map_or(Ok(()), Err)?;
         used.steps += 1;
         Ok(())
     }
 
     pub(crate) fn spend(&self, dollars: f64) {
-        self.used().dollars += dollars;
+        lock(&self.used).dollars += dollars;
     }
 
     fn limit_of(&self, used: &Used) -> Option<Ending> {
@@ -49,9 +44,5 @@ impl Budget {
             Some(cap) if used.dollars >= cap => Some(Ending::SpendingCap { cap }),
             _ => None,
         }
-    }
-
-    fn used(&self) -> MutexGuard<'_, Used> {
-        lock(&self.used)
     }
 }

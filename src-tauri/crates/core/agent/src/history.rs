@@ -196,12 +196,9 @@ impl History {
     fn attach(&mut self, attachments: Vec<Attachment>, blobs: &dyn Blobs) {
         let result = |(index, attachment): (usize, Attachment)| {
             let place = attachment.path.as_ref().unwrap_or(&attachment.name);
-            let mut result = ToolResult {
-                call: format!("attachment {} {index}", self.seq),
-                text: format!("The user attached {place}\n{}", attachment.text),
-                images: Vec::new(),
-                is_error: false,
-            };
+            let call = format!("attachment {} {index}", self.seq);
+            let text = format!("The user attached {place}\n{}", attachment.text);
+            let mut result = ToolResult::new(call, text);
             add_pictures(&mut result, &attachment.images, blobs);
             result
         };
@@ -227,10 +224,8 @@ impl History {
             .calls
             .iter()
             .map(|call| ToolResult {
-                call: call.id.clone(),
-                text: "No result was recorded.".into(),
-                images: Vec::new(),
                 is_error: true,
+                ..ToolResult::new(call.id.clone(), "No result was recorded.".into())
             })
             .collect();
         if !results.is_empty() {
@@ -242,15 +237,10 @@ impl History {
     }
 
     fn result(&mut self, call: String, tool: String, outcome: Outcome, blobs: &dyn Blobs) {
-        let mut steps = self
-            .messages
-            .iter_mut()
-            .rev()
-            .filter_map(Message::results_mut);
-        let Some(result) = steps
-            .next()
-            .and_then(|all| all.iter_mut().find(|it| it.call == call))
-        else {
+        let is_step = |message: &&mut Message| matches!(message, Message::Results(_));
+        let step = self.messages.iter_mut().rfind(is_step);
+        let results = step.map(Message::results_mut).unwrap_or_default();
+        let Some(result) = results.iter_mut().find(|it| it.call == call) else {
             return;
         };
         result.is_error = !outcome.is_ok();
@@ -265,12 +255,7 @@ impl History {
     pub fn compact(&mut self, compaction: Compaction) {
         let trimmed = compaction.trimmed.into_iter();
         let mut trimmed: HashMap<_, _> = trimmed.map(|one| (one.call, one.text)).collect();
-        for result in self
-            .messages
-            .iter_mut()
-            .filter_map(Message::results_mut)
-            .flatten()
-        {
+        for result in self.messages.iter_mut().flat_map(Message::results_mut) {
             if let Some(text) = trimmed.remove(&result.call) {
                 (result.text, result.images) = (text, Vec::new());
             }
@@ -285,8 +270,8 @@ impl History {
             .starts
             .partition_point(|start| *start < opening.kept_from);
         self.starts.drain(..gone);
-        for mut message in self.messages.drain(..gone) {
-            for result in message.results_mut().into_iter().flatten() {
+        for message in self.messages.drain(..gone) {
+            for result in message.results() {
                 self.calls.remove(&result.call);
             }
         }
@@ -303,11 +288,7 @@ impl History {
     fn drop_old_pictures(&mut self) {
         let latest = self.messages.last().map_or(&[][..], Message::results);
         let unseen = latest.iter().filter(|it| !it.images.is_empty()).count();
-        let results = self
-            .messages
-            .iter_mut()
-            .filter_map(Message::results_mut)
-            .flatten();
+        let results = self.messages.iter_mut().flat_map(Message::results_mut);
         let mut pictured: Vec<_> = results.filter(|it| !it.images.is_empty()).collect();
         let fit = |results: &[&mut ToolResult], share: usize| {
             let images = || results.iter().flat_map(|result| &result.images);

@@ -54,14 +54,8 @@ pub(crate) fn close_calls(journal: &dyn Journal) -> Result<(), LedgerError> {
             _ => {}
         }
     }
-    for Open {
-        parent,
-        call,
-        tool,
-        summary,
-    } in open
-    {
-        let outcome = match summary {
+    for open in open {
+        let outcome = match open.summary {
             Some(summary) => Outcome::plain(
                 Status::Unknown,
                 summary,
@@ -69,15 +63,15 @@ pub(crate) fn close_calls(journal: &dyn Journal) -> Result<(), LedgerError> {
             ),
             None => Outcome::plain(
                 Status::Stopped,
-                &tool,
+                &open.tool,
                 "The turn ended before this call began. It did nothing.",
             ),
         };
         journal.record(
-            parent.as_deref(),
+            open.parent.as_deref(),
             Event::CallFinished {
-                call,
-                tool,
+                call: open.call,
+                tool: open.tool,
                 outcome,
             },
         )?;

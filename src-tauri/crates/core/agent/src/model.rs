@@ -1,18 +1,18 @@
 //! What the loop needs of a model, whatever its wire format.
 
 use async_trait::async_trait;
+use derive_new::new;
 use deskhand_protocol::{Live, Reply, ToolInfo};
+
+/// Where an answer streams to.
+pub type Show<'a> = &'a (dyn Fn(Live) + Send + Sync);
 
 #[async_trait]
 pub trait Model: Send + Sync {
     /// Streams text, reasoning and retries to `show`, and returns the whole answer.
     ///
     /// Dropping the future ends the request. An answer never holds a half-received call.
-    async fn answer(
-        &self,
-        request: &Request<'_>,
-        show: &(dyn Fn(Live) + Send + Sync),
-    ) -> Result<Answer, ModelError>;
+    async fn answer(&self, request: &Request<'_>, show: Show<'_>) -> Result<Answer, ModelError>;
 
     /// It may ask the server, and it may learn more from an answer.
     async fn abilities(&self) -> Abilities {
@@ -61,19 +61,21 @@ impl Message {
         }
     }
 
-    pub(crate) fn results_mut(&mut self) -> Option<&mut Vec<ToolResult>> {
+    pub(crate) fn results_mut(&mut self) -> &mut [ToolResult] {
         match self {
-            Self::Results(results) => Some(results),
-            _ => None,
+            Self::Results(results) => results,
+            _ => &mut [],
         }
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, new)]
 pub struct ToolResult {
     pub call: String,
     pub text: String,
+    #[new(default)]
     pub images: Vec<Image>,
+    #[new(default)]
     pub is_error: bool,
 }
 

@@ -3,7 +3,7 @@
 use std::{
     fs::File,
     io,
-    sync::{Arc, Mutex, MutexGuard},
+    sync::{Arc, Mutex},
     time::{SystemTime, UNIX_EPOCH},
 };
 
@@ -46,10 +46,6 @@ impl Notebook {
             .map_err(io::Error::other)?;
         Ok((session, notebook))
     }
-
-    fn pages(&self) -> MutexGuard<'_, Pages> {
-        lock(&self.pages)
-    }
 }
 
 /// Adds an entry to a journal that is kept in memory.
@@ -69,7 +65,7 @@ impl Ledger for Notebook {
     fn record(&self, parent: Option<&str>, event: Event) -> Result<(), LedgerError> {
         let Pages {
             entries, standing, ..
-        } = &mut *self.pages();
+        } = &mut *lock(&self.pages);
         match &event {
             Event::UserMessage { text } | Event::Steered { text } => {
                 standing.typed_hosts.extend(hosts_in(text));
@@ -87,32 +83,27 @@ impl Ledger for Notebook {
     fn show(&self, _: Live) {}
 
     fn standing(&self) -> Result<Standing, LedgerError> {
-        Ok(self.pages().standing.clone())
+        Ok(lock(&self.pages).standing.clone())
     }
 
     fn remember(&self, patterns: &[Pattern], _: Lasting) -> Result<(), LedgerError> {
         let rules = patterns.iter().cloned().map(Rule::allowing);
-        self.pages().standing.rules.extend(rules);
+        lock(&self.pages).standing.rules.extend(rules);
         Ok(())
     }
 }
 
 impl Journal for Notebook {
     fn entries_after(&self, seq: u32) -> Result<Vec<Entry>, LedgerError> {
-        Ok(self
-            .pages()
-            .entries
-            .iter()
-            .skip(seq as usize)
-            .cloned()
-            .collect())
+        let entries = &lock(&self.pages).entries;
+        Ok(entries.iter().skip(seq as usize).cloned().collect())
     }
 }
 
 impl Blobs for Notebook {
     fn put(&self, content: &mut dyn io::Read) -> io::Result<String> {
         let blob = {
-            let mut pages = self.pages();
+            let mut pages = lock(&self.pages);
             pages.blobs += 1;
             pages.blobs.to_string()
         };

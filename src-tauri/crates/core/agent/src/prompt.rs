@@ -73,18 +73,15 @@ fn shared_out(all: &[Background], mut room: usize) -> Vec<String> {
     by_length.sort_by_key(|index| all[*index].text.len());
     let mut parts = vec![String::new(); all.len()];
     for (done, index) in by_length.into_iter().enumerate() {
-        let Background {
-            heading,
-            text,
-            rest,
-        } = &all[index];
-        let share = (room / (all.len() - done)).saturating_sub(heading.len());
-        parts[index] = match text.len() <= share {
-            true => format!("{heading}\n{text}"),
+        let part = &all[index];
+        let share = (room / (all.len() - done)).saturating_sub(part.heading.len());
+        parts[index] = match part.text.len() <= share {
+            true => format!("{}\n{}", part.heading, part.text),
             false => {
-                let start = &text[..text.floor_char_boundary(share.saturating_sub(rest.len()))];
+                let end = share.saturating_sub(part.rest.len());
+                let start = &part.text[..part.text.floor_char_boundary(end)];
                 let lines = start.rsplit_once('\n').map_or(start, |(lines, _)| lines);
-                format!("{heading}\n{lines}\n[{rest}]")
+                format!("{}\n{lines}\n[{}]", part.heading, part.rest)
             }
         };
         room = room.saturating_sub(parts[index].len());

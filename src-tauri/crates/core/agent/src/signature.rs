@@ -61,6 +61,14 @@ impl<'a> Shape<'a> {
     }
 }
 
+/// A value as it stands between tags: text without its quotes, and all else as JSON.
+pub fn bare(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}
+
 /// One line a tool. Many tools share a parameter, so each is explained only the first time.
 pub fn signatures(tools: &[ToolInfo]) -> String {
     let (mut text, mut explained) = (String::new(), HashSet::new());

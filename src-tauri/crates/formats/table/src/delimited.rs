@@ -56,11 +56,7 @@ fn split_plain(line: &str, separator: u8, record: &mut Record) {
     record.text += line;
     let mut start = 0;
     let mut cut = |end: usize| {
-        record.spans.push(Span {
-            start,
-            end,
-            is_number: false,
-        });
+        record.spans.push(Span::new(start, end, false));
         start = end + 1;
     };
     eight::find_all(line.as_bytes(), separator, &mut cut);
@@ -107,11 +103,9 @@ fn split_quoted(
             }
         }
         if is_quoted {
-            record.spans.push(Span {
-                start,
-                end: record.text.len(),
-                is_number: false,
-            });
+            record
+                .spans
+                .push(Span::new(start, record.text.len(), false));
         } else {
             // As in: "Big" Joe. The quotes are part of the text.
             record.text.truncate(start);

@@ -231,6 +231,7 @@ impl Sample {
         let row = &self.rows[at].0;
         let mut layout = Layout::under(row);
         let mut above = &self.rows[..at];
+        let takes = |upper, lower| format!("The header takes {line}s {upper} and {lower}.");
         if self.typed.len() == 1 && self.is_years(at) {
             layout.notes.push(format!(
                 "Took {line} {} ({}) for the header, with a year in it. If it is data, give `options.header_row` 0.",
@@ -253,10 +254,7 @@ impl Sample {
             let units = &self.rows[at + 1].0;
             layout.first_line = units.line + 1;
             if join_under(&mut layout.names, row, units) {
-                layout.notes.push(format!(
-                    "The header takes {line}s {} and {}.",
-                    row.line, units.line
-                ));
+                layout.notes.push(takes(row.line, units.line));
             } else {
                 layout.notes.push(format!(
                     "Left out {line} {} as the header's units: {}.",
@@ -275,10 +273,7 @@ impl Sample {
                 || self.in_typed(at).any(|(found, _)| found == Sort::Empty))
         {
             join_under(&mut layout.names, groups, row);
-            layout.notes.push(format!(
-                "The header takes {line}s {} and {}.",
-                groups.line, row.line
-            ));
+            layout.notes.push(takes(groups.line, row.line));
             above = rest;
         }
         if let Some((title, _)) = above.first() {

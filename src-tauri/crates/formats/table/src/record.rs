@@ -1,5 +1,7 @@
 //! One row as the file has it.
 
+use derive_new::new;
+
 #[derive(Debug, Clone, Default)]
 pub struct Record {
     /// Where it starts, from 1.
@@ -10,7 +12,7 @@ pub struct Record {
     pub(crate) spans: Vec<Span>,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, new)]
 pub(crate) struct Span {
     pub start: usize,
     pub end: usize,
@@ -35,11 +37,8 @@ impl Record {
     pub fn push(&mut self, text: &str, is_number: bool) {
         let start = self.text.len();
         self.text += text;
-        self.spans.push(Span {
-            start,
-            end: self.text.len(),
-            is_number,
-        });
+        self.spans
+            .push(Span::new(start, self.text.len(), is_number));
     }
 
     pub fn width(&self) -> usize {

@@ -114,14 +114,10 @@ impl Source {
         &mut self,
         mut visit: impl FnMut(&Record, u64) -> ControlFlow<()>,
     ) -> Result<()> {
-        let Self {
-            name,
-            stop,
-            content,
-        } = self;
+        let name = &self.name;
         let mut blanks = 0;
         let mut each = |record: &Record, skipped: u64| {
-            if record.line.is_multiple_of(1024) && stop.is_cancelled() {
+            if record.line.is_multiple_of(1024) && self.stop.is_cancelled() {
                 return Err(ToolError::stopped());
             }
             if record.width() > limits::TABLE_COLUMNS {
@@ -141,7 +137,7 @@ impl Source {
                 Some(_) => visit(record, std::mem::take(&mut blanks)).is_break(),
             })
         };
-        match content {
+        match &mut self.content {
             Content::Records(records) => {
                 let mut next = 1;
                 for record in records {

@@ -111,21 +111,10 @@ impl Download<'_> {
     }
 
     fn remove_older_parts(&self) {
-        let beside = self
-            .target
-            .parent()
-            .and_then(|folder| fs::read_dir(folder).ok());
-        for path in beside
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.path())
-        {
-            if path
-                .to_str()
-                .and_then(part_of)
-                .is_some_and(|whole| self.target == Path::new(whole))
-            {
+        let folder = self.target.parent().unwrap_or(&self.target);
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            let path = entry.path();
+            if path.to_str().and_then(part_of).map(Path::new) == Some(&self.target) {
                 let _ = fs::remove_file(path);
             }
         }

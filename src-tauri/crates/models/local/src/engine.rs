@@ -9,16 +9,18 @@ use std::{
     time::Duration,
 };
 
+use derive_new::new;
 use deskhand_agent::Model;
 use sysinfo::System;
 use tokio::sync::Mutex;
 
 use crate::{Error, Memory, limits, model::BuiltIn, wire::Load, worker::Worker};
 
-#[derive(Clone)]
+#[derive(Clone, new)]
 pub struct Engine {
     program: PathBuf,
     /// Whoever holds the lock is being answered. Other chats wait for it.
+    #[new(default)]
     pub(crate) worker: Arc<Mutex<Option<Worker>>>,
 }
 
@@ -47,13 +49,6 @@ impl Default for Tuning {
 }
 
 impl Engine {
-    pub fn new(program: PathBuf) -> Self {
-        Self {
-            program,
-            worker: Arc::default(),
-        }
-    }
-
     /// The program beside this one, or in a package's private folder.
     pub fn installed() -> Self {
         let name = format!("deskhand-engine{}", env::consts::EXE_SUFFIX);

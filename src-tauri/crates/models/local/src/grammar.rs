@@ -8,7 +8,7 @@ use std::fmt::Write;
 use deskhand_protocol::ToolInfo;
 use serde_json::Value;
 
-use deskhand_agent::signature::{Parameter, Shape, parameters};
+use deskhand_agent::signature::{Parameter, Shape, bare, parameters};
 
 /// Blanks and digits are bounded, because a small model can go on with them for ever. A surrogate
 /// is allowed only in a pair, as a lone one is no text.
@@ -95,18 +95,12 @@ fn text_until(name: &str, tag: &str, then: &str, may_end: bool) -> String {
 /// A value with its closing tag. Text stands there bare, and all else as JSON.
 fn between_tags(schema: &Value) -> String {
     let closed = |value: String| format!(r#"({value}) "\n</parameter>\n""#);
-    let bare = |value: &Value| {
-        quoted(
-            &value
-                .as_str()
-                .map_or_else(|| value.to_string(), str::to_owned),
-        )
-    };
+
     match Shape::of(schema) {
         Shape::Plain("string" | "any") => "raw0".into(),
         // Such models were trained on Python's spelling.
         Shape::Plain("boolean") => closed(r#"boolean | "True" | "False""#.into()),
-        Shape::Exactly(values) => closed(either(values, bare)),
+        Shape::Exactly(values) => closed(either(values, |value| quoted(&bare(value)))),
         Shape::OneOf(choices) => either(choices, between_tags),
         _ => closed(json(schema)),
     }

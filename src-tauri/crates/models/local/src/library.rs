@@ -9,6 +9,7 @@ use std::{
     time::Instant,
 };
 
+use derive_new::new;
 use deskhand_protocol::{LocalModel, ModelFile};
 use deskhand_tool::{CancellationToken, lock};
 
@@ -22,9 +23,11 @@ use crate::{
 /// Metal is always built in there.
 const HAS_GPU: bool = cfg!(all(target_os = "macos", target_arch = "aarch64"));
 
+#[derive(new)]
 pub struct Library {
     folder: PathBuf,
     /// This process's downloads, by the names that they are listed as.
+    #[new(default)]
     running: Mutex<BTreeMap<String, Running>>,
 }
 
@@ -46,13 +49,6 @@ struct Held {
 }
 
 impl Library {
-    pub fn new(folder: PathBuf) -> Self {
-        Self {
-            folder,
-            running: Mutex::default(),
-        }
-    }
-
     pub fn folder(&self) -> &Path {
         &self.folder
     }

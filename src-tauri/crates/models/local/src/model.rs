@@ -1,7 +1,9 @@
 //! The worker, as the agent's loop sees a model.
 
 use async_trait::async_trait;
-use deskhand_agent::{Abilities, Answer, Model, ModelError, ModelErrorKind, Request, TextReader};
+use deskhand_agent::{
+    Abilities, Answer, Model, ModelError, ModelErrorKind, Request, Show, TextReader,
+};
 use deskhand_protocol::{Live, Usage};
 use deskhand_tool::counted;
 
@@ -10,8 +12,6 @@ use crate::{
     wire::{End, Load, Report},
     worker::Worker,
 };
-
-type Show<'a> = &'a (dyn Fn(Live) + Send + Sync);
 
 const MORE_CONTEXT: &str = "raise `context` under [local] in the settings";
 
@@ -24,11 +24,7 @@ pub(crate) struct BuiltIn {
 
 #[async_trait]
 impl Model for BuiltIn {
-    async fn answer(
-        &self,
-        request: &Request<'_>,
-        show: &(dyn Fn(Live) + Send + Sync),
-    ) -> Result<Answer, ModelError> {
+    async fn answer(&self, request: &Request<'_>, show: Show<'_>) -> Result<Answer, ModelError> {
         if self.engine.worker.try_lock().is_err() {
             show(preparing(
                 "Waiting for the model, which is busy with another chat",

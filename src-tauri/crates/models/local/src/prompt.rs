@@ -1,7 +1,9 @@
 //! From a request to the worker's job.
 
 use deskhand_agent::{
-    Message, PlainRequest, Request, ToolResult, signature::signatures, written_call,
+    Message, PlainRequest, Request, ToolResult,
+    signature::{bare, signatures},
+    written_call,
 };
 use deskhand_protocol::{Reply, ToolCall};
 use serde_json::{Map, Value};
@@ -130,12 +132,8 @@ The result comes back in <tool_response> tags. If no function is needed, just an
         }
         let arguments: Map<String, Value> =
             serde_json::from_str(&call.arguments).unwrap_or_default();
-        let parameter = |(name, value): (&String, &Value)| {
-            let value = value
-                .as_str()
-                .map_or_else(|| value.to_string(), str::to_owned);
-            format!("<parameter={name}>\n{value}\n</parameter>\n")
-        };
+        let parameter =
+            |(name, value)| format!("<parameter={name}>\n{}\n</parameter>\n", bare(value));
         let parameters: String = arguments.iter().map(parameter).collect();
         format!(
             "<tool_call>\n<function={}>\n{parameters}</function>\n</tool_call>",
@@ -154,12 +152,7 @@ fn examples() -> Vec<Message> {
                 calls: vec![call("calculator", &arguments)],
                 ..Reply::default()
             }),
-            Message::Results(vec![ToolResult {
-                call: String::new(),
-                text: result.into(),
-                images: Vec::new(),
-                is_error: false,
-            }]),
+            Message::Results(vec![ToolResult::new(String::new(), result.into())]),
             Message::Assistant(Reply {
                 text: format!("The result is {result}."),
                 ..Reply::default()

@@ -2,54 +2,49 @@
 
 use std::cell::RefCell;
 
-use deskhand_agent::{Answer, PlainRequest, Request, TextReader};
+use deskhand_agent::{Answer, PlainRequest, Request, Show, TextReader};
 use deskhand_protocol::Live;
 use tokio::time::{Instant, timeout};
 
 use crate::{
+    Client,
     events::Events,
     failure::Failure,
-    http::Http,
     limits,
     ollama::{self, Ollama},
     profile::Profile,
     wire::{Asking, Decoder, Omit, Wire},
 };
 
-pub(crate) struct Attempt<'a> {
-    pub http: &'a Http,
-    pub model: &'a str,
-    pub profile: &'a Profile,
-    pub omit: Omit,
-}
-
-impl Attempt<'_> {
-    pub async fn run(
+impl Client {
+    pub(crate) async fn attempt(
         &self,
         request: &Request<'_>,
-        show: &(dyn Fn(Live) + Send + Sync),
+        profile: &Profile,
+        omit: Omit,
+        show: Show<'_>,
     ) -> Result<Answer, Failure> {
         let endpoint = &self.http.endpoint;
-        let wire: &dyn Wire = match self.profile.ollama {
+        let wire: &dyn Wire = match profile.ollama {
             true => &Ollama,
             false => endpoint.provider.wire,
         };
         let label = format!("{}/{}", endpoint.provider.id, self.model);
-        let as_text = self.omit.tools;
+        let as_text = omit.tools;
         let plain = match as_text {
             true => Some(PlainRequest::new(request)),
             false => PlainRequest::with_attachments(request),
         };
         let plain = plain.as_ref();
         let asking = Asking {
-            model: self.model,
+            model: &self.model,
             label: &label,
             system: plain.map_or(request.system, |plain| &plain.system),
             messages: plain.map_or(request.messages, |plain| &plain.messages),
             tools: if as_text { &[] } else { request.tools },
             pictures: plain.map_or(&[], |plain| &plain.images),
-            profile: self.profile,
-            omit: self.omit,
+            profile,
+            omit,
         };
         let reader = (as_text || wire.leaks_markup())
             .then(|| TextReader::new(request).tagged_only(!as_text && endpoint.provider.needs_key));
@@ -57,7 +52,7 @@ impl Attempt<'_> {
             .stream(wire, &asking, reader, show)
             .await
             .map_err(|failure| match wire.streams_lines() {
-                true => ollama::with_advice(failure, self.profile),
+                true => ollama::with_advice(failure, profile),
                 false => failure,
             })?;
         answer.reply.model = label;
@@ -75,9 +70,9 @@ impl Attempt<'_> {
         wire: &dyn Wire,
         asking: &Asking<'_>,
         mut reader: Option<TextReader<'_>>,
-        show: &(dyn Fn(Live) + Send + Sync),
+        show: Show<'_>,
     ) -> Result<Answer, Failure> {
-        let url = wire.answer_url(&self.http.endpoint, self.model);
+        let url = wire.answer_url(&self.http.endpoint, &self.model);
         let (header, body) = (wire.answer_header(asking), wire.body(asking));
         let bytes = self.http.stream(url, header, &body).await?;
         let mut events = Events::new(bytes, self.http.silence, wire.streams_lines());
@@ -101,7 +96,7 @@ impl Attempt<'_> {
             }
         };
         if wire.streams_lines() {
-            ollama::check_fit(&answer.reply.usage, self.profile)?;
+            ollama::check_fit(&answer.reply.usage, asking.profile)?;
         }
         if let Some(read) = reader.map(|reader| reader.finish(show)) {
             let reply = &mut answer.reply;

@@ -4,7 +4,7 @@ use std::{mem, sync::Arc};
 
 use async_trait::async_trait;
 use base64::{Engine, engine::general_purpose::STANDARD};
-use deskhand_agent::{Abilities, Answer, Image, Message, Model, ModelError, Request};
+use deskhand_agent::{Abilities, Answer, Image, Message, Model, ModelError, Request, Show};
 use deskhand_protocol::Live;
 use deskhand_tool::lock;
 
@@ -26,11 +26,7 @@ pub struct Captioned {
 
 #[async_trait]
 impl Model for Captioned {
-    async fn answer(
-        &self,
-        request: &Request<'_>,
-        show: &(dyn Fn(Live) + Send + Sync),
-    ) -> Result<Answer, ModelError> {
+    async fn answer(&self, request: &Request<'_>, show: Show<'_>) -> Result<Answer, ModelError> {
         if !has_pictures(request) {
             return self.model.answer(request, show).await;
         }

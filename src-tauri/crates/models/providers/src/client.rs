@@ -5,14 +5,14 @@ use std::{
 };
 
 use async_trait::async_trait;
-use deskhand_agent::{Abilities, Answer, Model, ModelError, Request};
+use deskhand_agent::{Abilities, Answer, Model, ModelError, Request, Show};
 use deskhand_protocol::{Live, Usage};
 use deskhand_tool::lock;
 use jiff::Timestamp;
 use tokio::sync::OnceCell;
 
 use crate::{
-    Endpoint, Memory, ModelSettings, Price, attempt::Attempt, http::Http, limits, profile::Profile,
+    Endpoint, Memory, ModelSettings, Price, http::Http, limits, profile::Profile,
     refusals::with_less, wire::Omit,
 };
 
@@ -21,8 +21,8 @@ const UNCOUNTED: &str = "The spending cap cannot be kept, because the provider d
 
 /// One model at one endpoint.
 pub struct Client {
-    http: Http,
-    model: String,
+    pub(crate) http: Http,
+    pub(crate) model: String,
     settings: ModelSettings,
     memory: Arc<Memory>,
     per_minute: Option<NonZeroUsize>,
@@ -119,7 +119,7 @@ impl Client {
         self.profile.get_or_init(describing).await
     }
 
-    async fn wait_for_room(&self, show: &(dyn Fn(Live) + Send + Sync)) {
+    async fn wait_for_room(&self, show: Show<'_>) {
         let provider = self.http.endpoint.provider.id;
         while let Some(most) = self.per_minute
             && let Err(wait) = self.memory.admit(provider, most, Instant::now())
@@ -132,11 +132,7 @@ impl Client {
 
 #[async_trait]
 impl Model for Client {
-    async fn answer(
-        &self,
-        request: &Request<'_>,
-        show: &(dyn Fn(Live) + Send + Sync),
-    ) -> Result<Answer, ModelError> {
+    async fn answer(&self, request: &Request<'_>, show: Show<'_>) -> Result<Answer, ModelError> {
         let (endpoint, profile) = (&self.http.endpoint, self.profile().await);
         let mut retries = 0;
         loop {
@@ -147,13 +143,7 @@ impl Model for Client {
                 .copied()
                 .unwrap_or_default();
             omit.tools |= profile.native_tools == Some(false);
-            let attempt = Attempt {
-                http: &self.http,
-                model: &self.model,
-                profile,
-                omit,
-            };
-            let failure = match attempt.run(request, show).await {
+            let failure = match self.attempt(request, profile, omit, show).await {
                 Ok(mut answer) => {
                     let (usage, cost) = (&answer.reply.usage, answer.reply.cost);
                     answer.reply.cost = cost.or_else(|| self.price(profile, usage)?.of(usage));
@@ -209,7 +199,7 @@ impl Model for Client {
     }
 }
 
-async fn pause(reason: String, wait: Duration, show: &(dyn Fn(Live) + Send + Sync)) {
+async fn pause(reason: String, wait: Duration, show: Show<'_>) {
     show(Live::Retrying {
         reason,
         wait_ms: wait.as_millis() as u64,

@@ -2,10 +2,7 @@
 
 use deskhand_agent::{Message, ModelErrorKind, Request};
 
-use crate::{
-    failure::Failure,
-    wire::{Fields, Omit},
-};
+use crate::{failure::Failure, wire::Omit};
 
 const PICTURES: &[&str] = &[
     "image",
@@ -56,17 +53,12 @@ pub(crate) fn with_less(
             "The model's earlier reasoning is no longer valid, so it is left out."
         } else {
             // Only the field that is named goes: without caching, a long chat costs ten times as much.
-            let Fields {
-                binding,
-                thinking,
-                caching,
-                usage,
-            } = &mut less.fields;
+            let gone = &mut less.fields;
             let fields: [(_, &[&str]); 4] = [
-                (binding, &["block_binding", "anthropic-beta"]),
-                (caching, &["cache_control", "prompt_cache_key"]),
-                (usage, &["stream_options"]),
-                (thinking, &["thinking", "reasoning"]),
+                (&mut gone.binding, &["block_binding", "anthropic-beta"]),
+                (&mut gone.caching, &["cache_control", "prompt_cache_key"]),
+                (&mut gone.usage, &["stream_options"]),
+                (&mut gone.thinking, &["thinking", "reasoning"]),
             ];
             let mut fields = fields.into_iter();
             *fields
@@ -80,7 +72,6 @@ pub(crate) fn with_less(
 pub(crate) const BLIND: &str = "The model refused the pictures, so it gets words instead.";
 
 pub(crate) fn has_pictures(request: &Request<'_>) -> bool {
-    request.messages.iter().any(
-        |message| matches!(message, Message::Results(all) if all.iter().any(|result| !result.images.is_empty())),
-    )
+    let mut results = request.messages.iter().flat_map(Message::results);
+    results.any(|result| !result.images.is_empty())
 }

@@ -17,9 +17,7 @@ pub(crate) trait Wire: Send + Sync {
     async fn models(&self, http: &Http) -> Result<Vec<String>, Failure>;
 
     /// What the server says of one model.
-    async fn profile(&self, _http: &Http, _model: &str) -> Result<Profile, Failure> {
-        Ok(Profile::default())
-    }
+    async fn profile(&self, http: &Http, model: &str) -> Result<Profile, Failure>;
 
     /// For every request.
     fn headers(&self, endpoint: &Endpoint) -> Vec<(&'static str, String)> {
@@ -161,21 +159,16 @@ pub(crate) fn portable_id(id: &str) -> String {
 
 /// A model may have called a tool by a name that no provider accepts in a history.
 pub(crate) fn portable_name(call: &ToolCall) -> String {
-    let plain = |c: char| {
-        if c.is_ascii_alphanumeric() || c == '-' {
-            c
-        } else {
-            '_'
-        }
-    };
-    let lead = (!call
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '-';
+    let mut name = call.tool.replace(|c| !is_plain(c), "_");
+    if !call
         .tool
-        .starts_with(|c: char| c.is_ascii_alphabetic() || c == '_'))
-    .then_some('_');
-    lead.into_iter()
-        .chain(call.tool.chars().map(plain))
-        .take(64)
-        .collect()
+        .starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+    {
+        name.insert(0, '_');
+    }
+    name.truncate(64);
+    name
 }
 
 pub(crate) fn digest(text: &str) -> String {

@@ -130,6 +130,11 @@ impl Drop for Chat {
     }
 }
 
+/// As far as the folder can be listed.
+pub(crate) fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten()
+}
+
 /// Even where a command left folders that their owner may not list or change, as Go does.
 fn remove_tree(folder: &Path) {
     #[cfg(unix)]
@@ -138,8 +143,8 @@ fn remove_tree(folder: &Path) {
         while let Some(folder) = folders.pop() {
             let open = std::os::unix::fs::PermissionsExt::from_mode(0o700);
             let _ = fs::set_permissions(&folder, open);
-            let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-            let inner = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+            let inner =
+                entries(&folder).filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
             folders.extend(inner.map(|entry| entry.path()));
         }
     }
@@ -166,7 +171,7 @@ async fn end(chats: Vec<Arc<Chat>>) {
 pub(crate) const LAST_USE: &str = "last-use";
 
 fn drop_unused_layers(folder: &Path) {
-    for layers in fs::read_dir(folder).into_iter().flatten().flatten() {
+    for layers in entries(folder) {
         let used = fs::metadata(layers.path().join(LAST_USE)).and_then(|mark| mark.modified());
         if used.is_ok_and(|used| {
             used.elapsed()

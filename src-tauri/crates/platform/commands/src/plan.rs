@@ -52,20 +52,13 @@ impl Plan {
         request: Request,
         cx: &PlanCx,
     ) -> Result<Self, ToolError> {
-        let Request {
-            what,
-            mode,
-            mut needs,
-        } = request;
         let (chat, undo) = (commands.chat(cx.chat())?, commands.undo().clone());
-        if let Mode::Background { .. } = mode {
+        if let Mode::Background { .. } = request.mode {
             chat.background.check_room()?;
         }
         let (places, rules) = (cx.places().clone(), cx.permissions().standing()?.rules);
-        let (sandbox, layers) = (
-            commands.sandbox().await.clone(),
-            commands.layers(&places.workspace),
-        );
+        let sandbox = commands.sandbox().await.clone();
+        let layers = commands.layers(&places.workspace);
         blocking(move || {
             let new_guard = |needs: &Needs| {
                 let (places, scratch) = (places.clone(), chat.scratch.path());
@@ -78,20 +71,18 @@ impl Plan {
                     layers.clone(),
                 )
             };
+            let mut needs = request.needs;
             let mut guard = new_guard(&needs)?;
-            let language = match what {
-                What::Code {
-                    language: Language::Python,
-                    ..
-                } => Some("Python code"),
-                What::Code {
-                    language: Language::Ruby,
-                    ..
-                } => Some("Ruby code"),
+            let language = match &request.what {
+                What::Code { language, .. } => match language {
+                    Language::Python => Some("Python code"),
+                    Language::Ruby => Some("Ruby code"),
+                    Language::Shell => None,
+                },
                 _ => None,
             };
             let shell = lock(&chat.shell).clone();
-            let invocation = Invocation::new(what, &shell, &guard)?;
+            let invocation = Invocation::new(request.what, &shell, &guard)?;
             // It could not even start without these, so they go into the same question.
             let hidden = [&invocation.program, &invocation.folder].map(|it| resolve_links(it).ok());
             let hidden = hidden.into_iter().flatten().filter(|path| {
@@ -114,7 +105,7 @@ impl Plan {
                 coverage: changes::coverage(&undo, &guard, needs.irreversible),
                 guard: Arc::new(guard),
                 shown,
-                mode,
+                mode: request.mode,
                 chat,
                 undo,
                 invocation,
@@ -139,12 +130,7 @@ impl Plan {
 
     /// The command, the file in which the shell will leave its state, and the sandbox's sentry.
     pub(crate) fn prepare(&self) -> Result<(Command, Option<File>, Option<Sentry>), ToolError> {
-        let Invocation {
-            program,
-            args,
-            folder,
-            ..
-        } = &self.invocation;
+        let folder = &self.invocation.folder;
         if !self.guard.outside(folder).is_dir() {
             // Not while planning: the command would then run in a folder that it was not meant for.
             lock(&self.chat.shell).folder = None;
@@ -153,8 +139,8 @@ impl Plan {
                 folder.display()
             )));
         }
-        let mut command = Command::new(program)
-            .args(args)
+        let mut command = Command::new(&self.invocation.program)
+            .args(&self.invocation.args)
             .current_dir(folder)
             .envs(UNATTENDED)
             .envs(self.invocation.variables.clone())
@@ -190,14 +176,7 @@ fn input_file(text: &str, folder: &std::path::Path) -> io::Result<(File, File)> 
 
 impl Describe for Plan {
     fn describe(&self) -> Description {
-        let Invocation {
-            program,
-            folder,
-            line,
-            texts,
-            warnings,
-            ..
-        } = &self.invocation;
+        let invocation = &self.invocation;
         let (summary, time) = match &self.mode {
             Mode::Wait(limit) => (
                 format!("Run {}", self.title),
@@ -209,16 +188,16 @@ impl Describe for Plan {
             ),
         };
         let run = Effect::Run {
-            line: line.clone(),
+            line: invocation.line.clone(),
             rights: self.guard.rights,
         };
         let mut description = Description::new(summary)
             .effect(run)
-            .fact("Program", program.display())
-            .fact("Folder", folder.display())
+            .fact("Program", invocation.program.display())
+            .fact("Folder", invocation.folder.display())
             .fact("Time limit", time);
-        description.warnings.clone_from(warnings);
-        for (label, text) in texts.iter().rev() {
+        description.warnings.clone_from(&invocation.warnings);
+        for (label, text) in invocation.texts.iter().rev() {
             description = description.text(*label, text);
         }
         changes::describe(

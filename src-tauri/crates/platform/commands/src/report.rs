@@ -142,14 +142,9 @@ pub(crate) async fn output(job: &Job, from: &mut u64, cx: &RunCx) -> Result<Outp
         (readable(&bytes), None, None)
     } else {
         let (transcript, start) = (job.transcript.clone(), *from);
-        let Spooled {
-            ends,
-            whole,
-            reached,
-            gap,
-        } = blocking(move || spooled(&transcript, start).map_err(lost)).await?;
-        *from = reached;
-        (ends, Some(whole), gap)
+        let long = blocking(move || spooled(&transcript, start).map_err(lost)).await?;
+        *from = long.reached;
+        (long.ends, Some(long.whole), long.gap)
     };
     let lacked = match job.blocked.clone() {
         Some(blocked) => {

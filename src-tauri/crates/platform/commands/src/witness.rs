@@ -7,6 +7,7 @@ use std::{
     time::Instant,
 };
 
+use derive_new::new;
 use deskhand_process::{Watcher, Write};
 use deskhand_tool::lock;
 use deskhand_undo::Watch;
@@ -23,8 +24,10 @@ pub(crate) const PARTS_OF_A_REPOSITORY: [&str; 8] = [
     "hooks",
 ];
 
+#[derive(new)]
 pub(crate) struct Witness {
     pub watch: Arc<Watch>,
+    #[new(default)]
     heard: Mutex<Heard>,
 }
 
@@ -36,11 +39,6 @@ struct Heard {
 }
 
 impl Witness {
-    pub fn new(watch: Arc<Watch>) -> Self {
-        let heard = Mutex::default();
-        Self { watch, heard }
-    }
-
     /// The time of the command's latest call that could write, if every such call has returned. For
     /// as long as this stays the same it has changed nothing, whatever paths it pretended to use.
     pub fn idle_since(&self) -> Option<Instant> {

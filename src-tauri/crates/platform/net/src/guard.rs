@@ -5,6 +5,7 @@ use std::{
     time::Duration,
 };
 
+use derive_new::new;
 use futures::{StreamExt, stream::FuturesUnordered};
 use tokio::{
     net::TcpStream,
@@ -69,18 +70,14 @@ pub enum Failure {
 /// How long one address has to itself before the next is tried beside it.
 const HEAD_START: Duration = Duration::from_millis(250);
 
-#[derive(Clone)]
+#[derive(Clone, new)]
 pub struct Guard {
     network: Arc<dyn Network>,
+    /// Bounds a look-up, and a connection.
     patience: Duration,
 }
 
 impl Guard {
-    /// `patience` bounds a look-up, and a connection.
-    pub fn new(network: Arc<dyn Network>, patience: Duration) -> Self {
-        Self { network, patience }
-    }
-
     /// Looks the name up, and marks the destination if any of its addresses is private.
     pub async fn check(
         &self,

@@ -4,6 +4,7 @@
 
 use std::{collections::HashMap, ops::Range};
 
+use derive_new::new;
 use tree_sitter::Node;
 
 use crate::rewrite::parse;
@@ -23,9 +24,11 @@ enum Value {
 }
 
 /// Reads scripts that share their variables, one after another.
+#[derive(new)]
 pub struct Positions {
     /// The properties of results that are listings.
     listings: &'static [&'static str],
+    #[new(default)]
     variables: HashMap<String, Value>,
 }
 
@@ -36,13 +39,6 @@ enum Use {
 }
 
 impl Positions {
-    pub fn new(listings: &'static [&'static str]) -> Self {
-        Self {
-            listings,
-            variables: HashMap::new(),
-        }
-    }
-
     /// The first expression that picks by position.
     pub fn pick<'a>(&mut self, code: &'a str) -> Option<&'a str> {
         // `guarded` sees one script only, so it would not know these for filtered.

@@ -8,6 +8,7 @@ use std::{
     time::Instant,
 };
 
+use derive_new::new;
 use deskhand_config::write_text;
 use deskhand_tool::{RunCx, ToolError, lock};
 use serde::Deserialize;
@@ -21,21 +22,15 @@ const VERSION: u64 = 1;
 type Owner = (String, Option<String>);
 type Waiting = Mutex<HashMap<Owner, (Worker, Instant)>>;
 
-#[derive(Clone)]
+#[derive(Clone, new)]
 pub struct Scripts {
+    /// A chat's variables are kept in the folder of its name inside this one.
     folder: PathBuf,
+    #[new(default)]
     waiting: Arc<Waiting>,
 }
 
 impl Scripts {
-    /// A chat's variables are kept in the folder of its name inside `folder`.
-    pub fn new(folder: PathBuf) -> Self {
-        Self {
-            folder,
-            waiting: Arc::default(),
-        }
-    }
-
     pub async fn run(&self, code: &str, cx: &RunCx) -> Result<Ran, ToolError> {
         let owner = (cx.chat().to_owned(), cx.parent().map(str::to_owned));
         let file = owner

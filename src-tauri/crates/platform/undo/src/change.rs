@@ -3,6 +3,7 @@
 use std::{
     ffi::OsString,
     fmt::Write,
+    mem,
     path::{Path, PathBuf},
 };
 
@@ -128,34 +129,24 @@ pub(crate) fn same(a: Option<&Node>, b: Option<&Node>) -> bool {
 }
 
 impl Change {
-    pub fn reversed(self) -> Self {
+    pub fn reverse(&mut self) {
         match self {
-            Self::Set {
-                path,
-                before,
-                after,
-            } => Self::Set {
-                path,
-                before: after,
-                after: before,
-            },
-            Self::Move {
-                from,
-                to,
-                is_folder,
-            } => Self::Move {
-                from: to,
-                to: from,
-                is_folder,
-            },
+            Self::Set { before, after, .. } => mem::swap(before, after),
+            Self::Move { from, to, .. } => mem::swap(from, to),
+        }
+    }
+
+    /// Where it finds its entry, and where it leaves it.
+    pub fn ends(&self) -> [&Path; 2] {
+        match self {
+            Self::Set { path, .. } => [path, path],
+            Self::Move { from, to, .. } => [from, to],
         }
     }
 
     /// Where it leaves its entry.
     pub fn path(&self) -> &Path {
-        match self {
-            Self::Set { path, .. } | Self::Move { to: path, .. } => path,
-        }
+        self.ends()[1]
     }
 
     pub fn contents(&self) -> impl Iterator<Item = Hash> {

@@ -86,17 +86,13 @@ impl Undo {
                 let mut found = watch::difference(scope, notes, self.limits.bytes, ended);
                 // A server keeps its files open for hours, and nothing tells who writes to them.
                 let is_late = |position: &usize| {
-                    let Change::Set {
-                        path,
-                        after: Some(Node::File { .. }),
-                        ..
-                    } = &found.changes[*position]
-                    else {
+                    let Change::Set { path, after, .. } = &found.changes[*position] else {
                         return false;
                     };
                     let now = || disk::metadata(path).ok().flatten();
-                    outlasted_at
-                        .is_some_and(|at| now().is_some_and(|it| disk::stamp(&it).changed > at))
+                    matches!(after, Some(Node::File { .. }))
+                        && outlasted_at
+                            .is_some_and(|at| now().is_some_and(|it| disk::stamp(&it).changed > at))
                 };
                 found
                     .doubtful

@@ -170,12 +170,11 @@ impl<'a> Comparison<'a> {
     pub fn changes(&mut self, others: &[Recorded]) -> Vec<Change> {
         let mut left_by_others = HashMap::new();
         for other in others {
-            let change = other.change.clone();
-            match if other.undone {
-                change.reversed()
-            } else {
-                change
-            } {
+            let mut change = other.change.clone();
+            if other.undone {
+                change.reverse();
+            }
+            match change {
                 Change::Set { path, after, .. } => drop(left_by_others.insert(path, after)),
                 Change::Move { from, to, .. } => {
                     self.carry(&from, &to);

@@ -117,9 +117,7 @@ impl Db<'_> {
     }
 
     pub fn keep_only(&self, needed: &HashSet<Hash>) -> Result<()> {
-        let mut query = self.prepare("SELECT hash FROM content")?;
-        let all = query.query_map([], |row| row.get::<_, Hash>(0))?;
-        for hash in all.collect::<Result<Vec<_>, _>>()? {
+        for hash in self.column::<Hash>("SELECT hash FROM content", [])? {
             if !needed.contains(&hash) {
                 (self.prepare_cached("DELETE FROM content WHERE hash = ?")?).execute([hash])?;
             }
@@ -129,9 +127,8 @@ impl Db<'_> {
 
     /// The content that is kept in files, by its path in the history's folder.
     pub fn content_files(&self) -> Result<Vec<PathBuf>> {
-        let mut query = self.prepare("SELECT hash FROM content WHERE bytes IS NULL")?;
-        let names = query.query_map([], |row| Ok(name_of(&row.get(0)?)))?;
-        Ok(names.collect::<Result<_, _>>()?)
+        let hashes = self.column("SELECT hash FROM content WHERE bytes IS NULL", [])?;
+        Ok(hashes.iter().map(name_of).collect())
     }
 
     /// Takes deleted content off the disk, and that of an interrupted copy.

@@ -42,10 +42,8 @@ impl Undo {
                     ..file
                 });
                 let files: Vec<_> = files.collect();
-                let mut query =
-                    db.prepare_cached("SELECT words FROM left_out WHERE turn = ? ORDER BY rowid")?;
-                let left_out = query.query_map([id], |row| row.get(0))?;
-                let left_out: Vec<String> = left_out.collect::<Result<_, _>>()?;
+                let query = "SELECT words FROM left_out WHERE turn = ? ORDER BY rowid";
+                let left_out: Vec<String> = db.column(query, [id])?;
                 if !files.is_empty() || !left_out.is_empty() {
                     turns.push(TurnChanges {
                         turn,

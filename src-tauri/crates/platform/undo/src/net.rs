@@ -107,7 +107,7 @@ impl Item {
 pub(crate) fn listed(items: impl Iterator<Item = (Item, bool)>) -> Vec<(Item, FileChange)> {
     let mut repositories: HashSet<PathBuf> = HashSet::new();
     let mut shown = Vec::new();
-    for (item, undone) in items {
+    for (mut item, undone) in items {
         let git: Option<&Path> = git_folder(&item.path);
         let (Some(change), false) = (
             item.kind(),
@@ -118,30 +118,18 @@ pub(crate) fn listed(items: impl Iterator<Item = (Item, bool)>) -> Vec<(Item, Fi
         if git == Some(&item.path) && matches!(change, ChangeKind::Created | ChangeKind::Deleted) {
             repositories.insert(item.path.clone());
         }
-        if let Some(objects) = objects_folder(&item.path) {
-            if repositories.insert(objects.into()) {
-                let file = FileChange {
-                    path: spelled(objects),
-                    change: ChangeKind::Modified,
-                    is_folder: true,
-                    lines: None,
-                    undone,
-                    may_be_yours: false,
-                };
-                shown.push((
-                    Item {
-                        nodes: None,
-                        ..item
-                    },
-                    file,
-                ));
+        let (path, change, is_folder) = match objects_folder(&item.path) {
+            None => (spelled(&item.path), change, item.is_folder),
+            Some(objects) if repositories.insert(objects.into()) => {
+                item.nodes = None;
+                (spelled(objects), ChangeKind::Modified, true)
             }
-            continue;
-        }
+            Some(_) => continue,
+        };
         let file = FileChange {
-            path: spelled(&item.path),
+            path,
             change,
-            is_folder: item.is_folder,
+            is_folder,
             lines: None,
             undone,
             may_be_yours: false,

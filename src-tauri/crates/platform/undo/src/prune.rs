@@ -88,12 +88,9 @@ impl Undo {
             std::env::home_dir().map_or_else(Private::default, |it| Private::in_home(&it));
         let query = "SELECT id FROM turns WHERE id IN (SELECT turn FROM changes) ORDER BY at DESC";
         let mut turns = Vec::new();
-        for turn in db.prepare(query)?.query_map([], |row| row.get(0))? {
-            let turn: i64 = turn?;
-            turns.push((
-                turn,
-                Copies::of(&db.changes_where("turn = ?", [turn])?, &private),
-            ));
+        for turn in db.column::<i64>(query, [])? {
+            let changes = db.changes_where("turn = ?", [turn])?;
+            turns.push((turn, Copies::of(&changes, &private)));
         }
         let add = |needed: &mut Needed, hashes: &[Hash], most: u64| {
             needed.within(most, |needed| {
@@ -173,12 +170,7 @@ impl Copies {
     fn of(changes: &[Recorded], private: &Private) -> Self {
         let mut copies = Self::default();
         for Recorded { change, undone, .. } in changes {
-            let Change::Set {
-                path,
-                before,
-                after,
-            } = change
-            else {
+            let Change::Set { before, after, .. } = change else {
                 continue;
             };
             let [old, new] = [before, after].map(|node| node.as_ref().and_then(Node::content));
@@ -188,7 +180,7 @@ impl Copies {
                 (false, Some(Node::File { .. })) => copies.overwritten.extend(old),
                 (false, _) => copies.deleted.extend(old),
             }
-            if !private.holds(path) {
+            if !private.holds(change.path()) {
                 copies.for_diffs.extend(change.contents());
             }
         }

@@ -149,9 +149,7 @@ impl Db<'_> {
     }
 
     pub fn pending_ids(&self) -> Result<Vec<i64>> {
-        let mut query = self.prepare_cached("SELECT id FROM pending ORDER BY id")?;
-        let ids = query.query_map([], |row| row.get(0))?;
-        Ok(ids.collect::<Result<_, _>>()?)
+        self.column("SELECT id FROM pending ORDER BY id", [])
     }
 
     /// Its trees are not loaded.

@@ -5,6 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use derive_new::new;
 use deskhand_protocol::{ChangeKind, KeptFile, UndoReport, UndoScope};
 use deskhand_tool::Origin;
 use rusqlite::params;
@@ -50,7 +51,7 @@ impl Undo {
             });
             steps.reverse();
             for step in &mut steps {
-                step.change = step.change.clone().reversed();
+                step.change.reverse();
             }
             let report = Run::new(db, true).through(&steps)?;
             let forget = format!("DELETE FROM changes WHERE state = 'undone' AND {OF_CALL}");
@@ -79,7 +80,7 @@ impl Undo {
                 steps.reverse();
                 for step in &mut steps {
                     step.doubtful &= !matches!(scope, UndoScope::File { .. });
-                    step.change = step.change.clone().reversed();
+                    step.change.reverse();
                 }
             }
             // Each step is marked as it is made, so that a crash can be picked up from. A mark that
@@ -97,11 +98,10 @@ fn spared(steps: &[Recorded], keep: &[String]) -> HashSet<i64> {
             .any(|above| keep.contains(spelled(above).as_str()))
     };
     let mut spared = HashSet::new();
-    for item in if keep.is_empty() {
-        Vec::new()
-    } else {
-        items_of(steps)
-    } {
+    if keep.is_empty() {
+        return spared;
+    }
+    for item in items_of(steps) {
         let own = item.changes.iter().map(|at| &steps[*at]);
         let own = own.filter(|step| is_kept(&item.path) || is_kept(step.change.path()));
         spared.extend(own.map(|step| step.id));
@@ -176,32 +176,23 @@ struct Held<'a> {
     steps: Vec<&'a Recorded>,
 }
 
+#[derive(new)]
 struct Run<'a> {
     db: &'a Db<'a>,
     undoing: bool,
     /// The steps that the user chose to leave.
+    #[new(default)]
     spared: HashSet<i64>,
+    #[new(default)]
     made: Vec<&'a Change>,
+    #[new(default)]
     held: BTreeMap<PathBuf, Held<'a>>,
 }
 
 impl<'a> Run<'a> {
-    fn new(db: &'a Db, undoing: bool) -> Self {
-        Self {
-            db,
-            undoing,
-            spared: HashSet::new(),
-            made: Vec::new(),
-            held: BTreeMap::new(),
-        }
-    }
-
     fn through(mut self, steps: &'a [Recorded]) -> Result<UndoReport> {
         self.hold_repositories_in_use(steps);
-        let paths = steps.iter().flat_map(|step| match &step.change {
-            Change::Set { path, .. } => [path.as_path(); 2],
-            Change::Move { from, to, .. } => [from.as_path(), to],
-        });
+        let paths = steps.iter().flat_map(|step| step.change.ends());
         let _drafts = Drafts::beside(self.db.folder(), paths);
         for step in steps {
             if let Some(path) = self.holder(&step.change) {
@@ -215,10 +206,7 @@ impl<'a> Run<'a> {
             };
             match made {
                 Ok(()) => self.done(step)?,
-                Err(Refusal(reason)) => match &step.change {
-                    Change::Set { path, .. } => self.hold(path, step, &reason),
-                    Change::Move { from, .. } => self.hold(from, step, &reason),
-                },
+                Err(Refusal(reason)) => self.hold(step.change.ends()[0], step, &reason),
             }
         }
         self.report()
@@ -226,23 +214,18 @@ impl<'a> Run<'a> {
 
     /// Made again, it would hold a few files and stand in the way of the real one.
     fn hold_workspaces_that_are_gone(&mut self, chat: &str, steps: &[Recorded]) -> Result<()> {
-        let mut query = self
-            .db
-            .prepare("SELECT DISTINCT workspace FROM turns WHERE chat = ?")?;
-        for workspace in query.query_map([chat], |row| row.get::<_, Vec<u8>>(0))? {
-            let workspace = workspace?;
+        let query = "SELECT DISTINCT workspace FROM turns WHERE chat = ?";
+        for workspace in self.db.column::<Vec<u8>>(query, [chat])? {
             let mut above = steps.iter().flat_map(|step| step.change.path().ancestors());
             if let Some(gone) = above
                 .find(|it| key(it) == workspace)
                 .filter(|it| !it.exists())
                 && !steps.iter().any(|step| step.change.path() == gone)
             {
-                let held = Held {
-                    reason: "The folder has been moved or deleted since. Put it back first.".into(),
-                    with_inside: true,
-                    steps: Vec::new(),
-                };
-                self.held.insert(gone.into(), held);
+                self.hold_whole(
+                    gone,
+                    "The folder has been moved or deleted since. Put it back first.",
+                );
             }
         }
         Ok(())
@@ -260,25 +243,25 @@ impl<'a> Run<'a> {
         }
         for (git, at) in recorded_at {
             if replay::written_since(git, at) {
-                let held = Held {
-                    reason: "The repository has been used since.".into(),
-                    with_inside: true,
-                    steps: Vec::new(),
-                };
-                self.held.insert(git.into(), held);
+                self.hold_whole(git, "The repository has been used since.");
             }
         }
     }
 
+    fn hold_whole(&mut self, folder: &Path, reason: &str) {
+        let held = Held {
+            reason: reason.into(),
+            with_inside: true,
+            steps: Vec::new(),
+        };
+        self.held.insert(folder.into(), held);
+    }
+
     /// The held path that stands in the way of this change.
     fn holder(&self, change: &Change) -> Option<PathBuf> {
-        let paths = match change {
-            Change::Set { path, .. } => vec![path],
-            Change::Move { from, to, .. } => vec![from, to],
-        };
-        let holder = paths.into_iter().find_map(|path| {
+        let holder = change.ends().into_iter().find_map(|path| {
             path.ancestors().find(|above| {
-                (self.held.get(*above)).is_some_and(|held| held.with_inside || above == path)
+                (self.held.get(*above)).is_some_and(|held| held.with_inside || *above == path)
             })
         });
         holder.map(Into::into)

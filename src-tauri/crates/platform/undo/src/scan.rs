@@ -10,6 +10,7 @@ use std::{
     },
 };
 
+use derive_new::new;
 use deskhand_fs::disk::{self, DEEPEST, Folder, Metadata, Slot, Stamp};
 use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 
@@ -37,10 +38,13 @@ pub(crate) enum Pass {
     After,
 }
 
+#[derive(new)]
 pub(crate) struct Scan<'a> {
     pass: Pass,
     scope: &'a Scope,
+    #[new(value = "now()")]
     started: i64,
+    #[new(default)]
     seen: AtomicUsize,
     most: usize,
 }
@@ -58,16 +62,6 @@ struct Place<'a> {
 }
 
 impl<'a> Scan<'a> {
-    pub fn new(pass: Pass, scope: &'a Scope, most: usize) -> Self {
-        Self {
-            pass,
-            scope,
-            started: now(),
-            seen: AtomicUsize::new(0),
-            most,
-        }
-    }
-
     pub fn root(&self, root: &Path, old: Option<&Entry>) -> Result<Option<Entry>, TooMany> {
         let slot = match (Slot::open(root), root.parent()) {
             (_, None) => return Err(TooMany),

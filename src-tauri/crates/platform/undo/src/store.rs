@@ -9,9 +9,10 @@ use std::{
     time::Duration,
 };
 
+use derive_new::new;
 use deskhand_fs::disk;
 use deskhand_tool::{Origin, lock};
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::{Connection, OptionalExtension, Params, params, types::FromSql};
 
 use crate::{
     UndoError,
@@ -26,11 +27,15 @@ pub(crate) const DATABASE: &str = "undo.sqlite";
 pub(crate) const CONTENT: &str = "content";
 const BASELINES_IN_MEMORY: usize = 4;
 
+#[derive(new)]
 pub(crate) struct Store {
     pub folder: PathBuf,
+    #[new(default)]
     idle: Mutex<Vec<Connection>>,
     /// Each with its record, which tells whether another process has replaced it since.
+    #[new(default)]
     baselines: Mutex<Vec<(Vec<u8>, Entry)>>,
+    #[new(default)]
     has_clones: OnceLock<bool>,
 }
 
@@ -41,15 +46,6 @@ pub(crate) struct Db<'a> {
 }
 
 impl Store {
-    pub fn new(folder: PathBuf) -> Self {
-        Self {
-            folder,
-            idle: Mutex::default(),
-            baselines: Mutex::default(),
-            has_clones: OnceLock::new(),
-        }
-    }
-
     pub fn exists(&self) -> bool {
         self.folder.join(DATABASE).exists()
     }
@@ -156,6 +152,13 @@ pub(crate) fn key(path: &Path) -> &[u8] {
 }
 
 impl Db<'_> {
+    /// The first value of each row.
+    pub fn column<T: FromSql>(&self, query: &str, values: impl Params) -> Result<Vec<T>> {
+        let mut query = self.prepare_cached(query)?;
+        let rows = query.query_map(values, |row| row.get(0))?;
+        Ok(rows.collect::<Result<_, _>>()?)
+    }
+
     /// All or nothing, and on the disk when it returns.
     pub fn atomically<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let transaction = self.unchecked_transaction()?;

@@ -58,14 +58,15 @@ impl Compactor<'_> {
         (self.window.share(FULL).saturating_sub(self.offer_bytes) as f64 * share) as usize
     }
 
+    /// All messages but the last.
+    fn earlier(&self) -> &[Message] {
+        let messages = &self.history.messages;
+        &messages[..messages.len().saturating_sub(1)]
+    }
+
     /// Every picture and outline but the latest: they show what has changed since. Also gives the
     /// bytes that this saves.
     pub fn stale(&self, outline_tools: &HashSet<String>) -> (Vec<Trimmed>, usize) {
-        let earlier = self
-            .history
-            .messages
-            .split_last()
-            .map_or(&[][..], |(_, earlier)| earlier);
         let is_view = |result: &&ToolResult| {
             let tool = self.history.calls.get(&result.call).map(|(tool, _)| tool);
             let is_outline = tool.is_some_and(|tool| outline_tools.contains(tool));
@@ -74,7 +75,11 @@ impl Compactor<'_> {
         let all = self.history.messages.iter().flat_map(Message::results);
         let latest = all.rev().find(is_view).map(|result| &result.call);
         let mut saved = 0;
-        let views = earlier.iter().flat_map(Message::results).filter(is_view);
+        let views = self
+            .earlier()
+            .iter()
+            .flat_map(Message::results)
+            .filter(is_view);
         let trimmed = views.filter(|result| Some(&result.call) != latest).map(|result| {
             let text = format!(
                 "{}\n[The rest, and any picture, was dropped to make room. Look again if you need it.]",
@@ -194,12 +199,7 @@ impl Compactor<'_> {
 
     /// Cuts the results of all steps but the last to their first lines.
     pub fn paged_earlier(&self, blobs: &dyn Blobs) -> Vec<Trimmed> {
-        let earlier = self
-            .history
-            .messages
-            .split_last()
-            .map_or(&[][..], |(_, earlier)| earlier);
-        self.paged(earlier, SHORT_BYTES, blobs)
+        self.paged(self.earlier(), SHORT_BYTES, blobs)
     }
 
     /// For a step whose results alone are too much.

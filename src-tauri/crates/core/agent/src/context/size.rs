@@ -1,5 +1,6 @@
 //! Counting tokens without the model's tokenizer.
 
+use derive_new::new;
 use deskhand_protocol::{Fill, Reply};
 
 use crate::{Message, ToolResult};
@@ -12,24 +13,18 @@ const PICTURE_BYTES: usize = 4500;
 /// No model that can use tools has less.
 const SMALLEST: usize = 2048;
 
+#[derive(new)]
 pub(crate) struct Window {
     /// Absent where the provider does not say, until it refuses a request.
     pub tokens: Option<usize>,
+    #[new(default)]
     pub inferred: bool,
     pub blind: bool,
+    #[new(value = "BYTES_IN_A_TOKEN")]
     bytes_in_a_token: f64,
 }
 
 impl Window {
-    pub fn new(tokens: Option<usize>, blind: bool) -> Self {
-        Self {
-            tokens,
-            inferred: false,
-            blind,
-            bytes_in_a_token: BYTES_IN_A_TOKEN,
-        }
-    }
-
     pub fn tokens_of(&self, bytes: usize) -> usize {
         (bytes as f64 / self.bytes_in_a_token) as usize
     }

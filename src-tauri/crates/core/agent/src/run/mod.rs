@@ -56,34 +56,35 @@ impl End {
     }
 }
 
-impl Run {
-    pub(crate) async fn new(
-        agent: Agent,
+impl Agent {
+    /// Begins one turn, whose first event is in the journal already. It is `session`'s ledger.
+    pub async fn start(
+        self,
         registry: &Registry,
         mut session: Session,
         journal: Arc<dyn Journal>,
-    ) -> Self {
-        let mut registry = match agent.profile.tools.as_slice() {
+    ) -> Run {
+        let mut registry = match self.profile.tools.as_slice() {
             [] => registry.clone(),
             names => registry.narrowed(names),
         };
         registry.register(LoadTools);
         registry = registry.also(LOAD_TOOLS);
-        if agent.profile.style == AgentStyle::Code
+        if self.profile.style == AgentStyle::Code
             && let Some(script) = registry.with_role(Role::Scripts).map(str::to_owned)
         {
             registry = registry.also(&script);
         }
-        if let Some(team) = agent
+        if let Some(team) = self
             .team
             .clone()
             .filter(|_| registry.is_taken(Delegate::NAME))
         {
-            registry.register(Delegate::of(team, &agent));
+            registry.register(Delegate::of(team, &self));
         }
-        let abilities = session.unless_stopped(agent.model.abilities()).await;
+        let abilities = session.unless_stopped(self.model.abilities()).await;
         let abilities = abilities.unwrap_or_default();
-        let tokens = agent.context_window.or(abilities.context_tokens);
+        let tokens = self.context_window.or(abilities.context_tokens);
         let parent = session.parent().map(|call| format!("/{call}"));
         let id = format!(
             "{}/{}{}",
@@ -91,9 +92,9 @@ impl Run {
             session.turn,
             parent.unwrap_or_default()
         );
-        let hold = Arc::new(Hold::new(&agent.control, &session));
+        let hold = Arc::new(Hold::new(&self.control, &session));
         session.brake = Some(hold.clone());
-        let run = Self {
+        let run = Run {
             hold,
             window: Window::new(tokens, abilities.blind),
             history: History::default(),
@@ -103,7 +104,7 @@ impl Run {
             rejections: 0,
             answer: String::new(),
             ending: None,
-            agent,
+            agent: self,
             registry,
             session,
             journal,
@@ -113,7 +114,9 @@ impl Run {
         run.tell(|observer| observer.run_started(&run.id));
         run
     }
+}
 
+impl Run {
     /// Asks the model once and makes its calls. Gives the ending once there is one.
     ///
     /// An error means that even the end could not be recorded.

@@ -3,6 +3,8 @@
 use deskhand_protocol::{ToolCall, ToolInfo};
 use serde_json::{Deserializer, Map, Value};
 
+use crate::signature::bare;
+
 /// Why there is no call at the start of some text.
 #[derive(Debug, PartialEq)]
 pub(super) enum Miss {
@@ -96,17 +98,17 @@ impl Forms<'_> {
             Err(Miss::Prose) => json_calls(text),
             Err(miss) => Err(miss),
         };
-        let offered = |call: &ToolCall| {
-            self.tools
-                .iter()
-                .chain(self.loaded)
-                .any(|tool| tool.name == call.tool)
-        };
+        let offered = |call: &ToolCall| self.offered(&call.tool).is_some();
         match read {
             Ok((calls, _)) if !calls.iter().all(offered) => Err(Miss::Prose),
             Err(Miss::Unfinished) => Err(Miss::Undecided),
             read => read,
         }
+    }
+
+    fn offered(&self, name: &str) -> Option<&ToolInfo> {
+        let mut all = self.tools.iter().chain(self.loaded);
+        all.find(|tool| tool.name == name)
     }
 
     fn fenced<'a>(&self, inside: &'a str) -> Read<'a, Vec<ToolCall>> {
@@ -182,12 +184,7 @@ impl Forms<'_> {
     fn typed(&self, tool: &str, key: &str, value: &str) -> Value {
         let value = value.strip_prefix('\n').unwrap_or(value);
         let value = value.strip_suffix('\n').unwrap_or(value);
-        let schema = self
-            .tools
-            .iter()
-            .chain(self.loaded)
-            .find(|offered| offered.name == tool);
-        let is_text = schema.is_some_and(|tool| {
+        let is_text = self.offered(tool).is_some_and(|tool| {
             let kind = &tool.input_schema["properties"][key]["type"];
             kind == "string" || kind[0] == "string"
         });
@@ -264,8 +261,6 @@ fn call(tool: &str, arguments: &Value) -> ToolCall {
     ToolCall {
         id: String::new(),
         tool: tool.to_owned(),
-        arguments: arguments
-            .as_str()
-            .map_or_else(|| arguments.to_string(), str::to_owned),
+        arguments: bare(arguments),
     }
 }

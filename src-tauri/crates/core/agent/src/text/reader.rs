@@ -193,9 +193,8 @@ impl<'a> TextReader<'a> {
             .strip_prefix("```")
             .and_then(|block| block.split_once('\n'))
             .map_or(written, |(_, inside)| inside.trim_end_matches('`'));
-        self.request.messages.iter().any(|message| {
-            matches!(message, Message::Results(all) if all.iter().any(|result| result.text.contains(unfenced.trim())))
-        })
+        let mut results = self.request.messages.iter().flat_map(Message::results);
+        results.any(|result| result.text.contains(unfenced.trim()))
     }
 
     /// Takes one character, or a run of them in which no markup can start.

@@ -1,6 +1,6 @@
 //! A sub-agent's part of a chat's journal.
 
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex};
 
 use deskhand_protocol::{Entry, Event, Lasting, Live};
 use deskhand_tool::{Ledger, LedgerError, Pattern, Standing, lock};
@@ -25,10 +25,6 @@ impl Branch {
             entries: Mutex::new(entries),
         }
     }
-
-    fn entries(&self) -> MutexGuard<'_, Vec<Entry>> {
-        lock(&self.entries)
-    }
 }
 
 impl Ledger for Branch {
@@ -36,7 +32,7 @@ impl Ledger for Branch {
         let parent = parent.unwrap_or(&self.call);
         self.chat.record(Some(parent), event.clone())?;
         if parent == self.call {
-            append(&mut self.entries(), None, event);
+            append(&mut lock(&self.entries), None, event);
         }
         Ok(())
     }
@@ -64,6 +60,7 @@ impl Ledger for Branch {
 
 impl Journal for Branch {
     fn entries_after(&self, seq: u32) -> Result<Vec<Entry>, LedgerError> {
-        Ok(self.entries().iter().skip(seq as usize).cloned().collect())
+        let entries = lock(&self.entries);
+        Ok(entries.iter().skip(seq as usize).cloned().collect())
     }
 }

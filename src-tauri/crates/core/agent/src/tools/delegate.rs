@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use derive_new::new;
 use deskhand_protocol::{Ending, Profile, ToolInfo};
 use deskhand_tool::{prelude::*, shortened};
 use tokio::sync::Semaphore;
@@ -7,10 +8,13 @@ use tokio::sync::Semaphore;
 use super::branch::Branch;
 use crate::{Agent, Budget, Control, Observer, Team, limits, prompt::SUB_AGENT};
 
+#[derive(new)]
 pub(crate) struct Delegate {
     team: Arc<dyn Team>,
     /// Absent for a call made with no model.
+    #[new(default)]
     parent: Option<Parent>,
+    #[new(value = "Semaphore::new(limits::SUB_AGENTS_AT_ONCE)")]
     seats: Semaphore,
 }
 
@@ -46,14 +50,6 @@ impl Describe for Plan {
 }
 
 impl Delegate {
-    pub fn new(team: Arc<dyn Team>) -> Self {
-        Self {
-            team,
-            parent: None,
-            seats: Semaphore::new(limits::SUB_AGENTS_AT_ONCE),
-        }
-    }
-
     pub fn of(team: Arc<dyn Team>, parent: &Agent) -> Self {
         let parent = Some(Parent {
             model: parent.profile.model.clone(),

@@ -71,21 +71,13 @@ impl Opener<'_> {
         let config = self.http_config().map_err(Fault::Final)?;
         let service = match self.auth {
             Some(auth) => {
-                handler
-                    .serve_with_lifecycle(
-                        StreamableHttpClientTransport::with_client(auth.clone(), config),
-                        mode,
-                    )
-                    .await
+                let transport = StreamableHttpClientTransport::with_client(auth.clone(), config);
+                handler.serve_with_lifecycle(transport, mode).await
             }
             None => {
                 let client = http_client(&self.launch.url).map_err(Fault::Final)?;
-                handler
-                    .serve_with_lifecycle(
-                        StreamableHttpClientTransport::with_client(client, config),
-                        mode,
-                    )
-                    .await
+                let transport = StreamableHttpClientTransport::with_client(client, config);
+                handler.serve_with_lifecycle(transport, mode).await
             }
         };
         Ok(Opened {
@@ -95,13 +87,7 @@ impl Opener<'_> {
     }
 
     async fn start(&self, handler: Handler, mode: ClientLifecycleMode) -> Result<Opened, Fault> {
-        let Launch {
-            command,
-            args,
-            env,
-            cwd,
-            ..
-        } = self.launch;
+        let (launch, cwd) = (self.launch, &self.launch.cwd);
         // Not the workspace, whose `node_modules` could stand in for the approved package.
         let folder = if cwd.is_empty() {
             env::home_dir().unwrap_or_default()
@@ -109,10 +95,10 @@ impl Opener<'_> {
             cwd.into()
         };
         let folder = std::path::absolute(folder).unwrap_or_default();
-        let command = Command::new(command)
-            .args(args)
+        let command = Command::new(&launch.command)
+            .args(&launch.args)
             .bare()
-            .envs(env)
+            .envs(&launch.env)
             .current_dir(folder);
         let piped = command
             .stdin(Stdio::piped())

@@ -46,8 +46,12 @@ impl Content {
         }
     }
 
+    pub fn list(&mut self, entries: &[Value], key: &str) {
+        entries.iter().for_each(|entry| self.listed(entry, key));
+    }
+
     /// One line for an entry of a list, which begins with its `key`.
-    pub fn listed(&mut self, entry: &Value, key: &str) {
+    fn listed(&mut self, entry: &Value, key: &str) {
         let argument = |one: &Value| {
             format!(
                 "{}{}",

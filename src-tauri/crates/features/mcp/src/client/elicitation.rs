@@ -2,8 +2,11 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use derive_new::new;
 use deskhand_tool::{Call, RunCx, shortened};
 use serde_json::{Map, Value, json};
+
+use super::content::items;
 
 const ASK: &str = "ask_user";
 const DECLINE: &str = "Decline";
@@ -13,21 +16,18 @@ const ATTEMPTS: usize = 3;
 /// More choices than this are named in the question instead.
 const BUTTONS: usize = 9;
 
+#[derive(new)]
 pub struct Form<'a> {
     server: &'a str,
     cx: &'a RunCx,
+    #[new(default)]
     asked: AtomicUsize,
 }
 
 /// Why there is no answer, as the protocol names it.
 type Refusal = &'static str;
 
-impl<'a> Form<'a> {
-    pub fn new(server: &'a str, cx: &'a RunCx) -> Self {
-        let asked = AtomicUsize::new(0);
-        Self { server, cx, asked }
-    }
-
+impl Form<'_> {
     /// The result for the server.
     pub async fn fill(&self, request: &Value) -> Value {
         match self.content(request).await {
@@ -42,11 +42,7 @@ impl<'a> Form<'a> {
             return Err("decline");
         }
         let message = shortened(request["message"].as_str().unwrap_or_default(), 1500);
-        let is_required = |name: &str| {
-            schema["required"]
-                .as_array()
-                .is_some_and(|all| all.iter().any(|one| one == name))
-        };
+        let is_required = |name: &str| items(&schema["required"]).iter().any(|one| one == name);
         let fields: Vec<(&String, &Value)> = schema["properties"]
             .as_object()
             .into_iter()
@@ -225,7 +221,7 @@ fn choices(field: &Value) -> Vec<(String, Value)> {
         return vec![("Yes".into(), true.into()), ("No".into(), false.into())];
     }
     let field = field.get("items").unwrap_or(field);
-    let list = |key: &str| field[key].as_array().into_iter().flatten();
+    let list = |key: &str| items(&field[key]).iter();
     let labelled = |label: &Value, value: &Value| {
         let label = shortened(label.as_str().unwrap_or(&words(value)), 80);
         (

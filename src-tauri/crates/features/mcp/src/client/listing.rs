@@ -92,64 +92,37 @@ impl Listing {
         let arguments = json!({ "type": "object", "additionalProperties": text });
         let prompt =
             json!({ "properties": { "name": text, "arguments": arguments }, "required": ["name"] });
-        let (resources, prompts) = (can.resources.is_some(), can.prompts.is_some());
-        for (is_there, kind, name, description, schema) in [
-            (
-                resources,
-                Kind::ListResources,
-                "list_resources",
-                "List this server's resources.",
-                json!({}),
-            ),
-            (
-                resources,
-                Kind::ReadResource,
-                "read_resource",
-                "Read one of this server's resources.",
-                uri,
-            ),
-            (
-                prompts,
-                Kind::ListPrompts,
-                "list_prompts",
-                "List this server's prompts.",
-                json!({}),
-            ),
-            (
-                prompts,
-                Kind::GetPrompt,
-                "get_prompt",
-                "Get one of this server's prompts.",
-                prompt,
-            ),
-        ] {
+        let mut add = |kind, name: &str, description: &str, schema| {
             let mut name = name.to_owned();
             while !names.insert(name.clone()) {
                 name.push('_');
             }
-            let description = description.into();
-            tools.extend(is_there.then_some(Offered {
+            tools.push(Offered {
                 name,
-                description,
+                description: description.into(),
                 schema,
                 kind,
-            }));
+            });
+        };
+        if can.resources.is_some() {
+            let list = "List this server's resources.";
+            add(Kind::ListResources, "list_resources", list, json!({}));
+            let read = "Read one of this server's resources.";
+            add(Kind::ReadResource, "read_resource", read, uri);
+        }
+        if can.prompts.is_some() {
+            let list = "List this server's prompts.";
+            add(Kind::ListPrompts, "list_prompts", list, json!({}));
+            let get = "Get one of this server's prompts.";
+            add(Kind::GetPrompt, "get_prompt", get, prompt);
         }
         Ok(Self { launch, tools })
     }
 
     /// For each tool `SERVER__TOOL`, in a form that every provider takes and that no other has.
     pub fn names(&self, server: &str) -> Vec<String> {
-        let plain = |name: &str| -> String {
-            let kept = |one: char| {
-                if one.is_ascii_alphanumeric() || one == '-' {
-                    one
-                } else {
-                    '_'
-                }
-            };
-            name.chars().map(kept).collect()
-        };
+        let is_plain = |one: char| one.is_ascii_alphanumeric() || one == '-';
+        let plain = |name: &str| name.replace(|one| !is_plain(one), "_");
         let plain_names: Vec<String> = self.tools.iter().map(|tool| plain(&tool.name)).collect();
         let name = |(tool, own): (&Offered, &String)| {
             let whole = format!("{server}{SERVER_MARK}{own}");

@@ -76,12 +76,8 @@ impl Caller<'_> {
     }
 
     async fn once(&self, method: &str, params: Value) -> Result<Value, Refusal> {
-        let Self {
-            server,
-            connection: Connection { peer, events, .. },
-            cx,
-            ..
-        } = self;
+        let (server, cx) = (self.server, self.cx);
+        let Connection { peer, events, .. } = self.connection;
         if cx.cancel().is_cancelled() {
             return Err(ToolError::stopped().into());
         }

@@ -291,13 +291,10 @@ impl Server {
     }
 
     fn keep(self: &Arc<Self>, mut listing: Listing) {
+        let keys = &self.log.keys;
         for tool in &mut listing.tools {
-            self.log
-                .keys
-                .redact(&mut tool.description, Context::Anywhere);
-            self.log
-                .keys
-                .redact_json(&mut tool.schema, Context::Anywhere);
+            keys.redact(&mut tool.description, Context::Anywhere);
+            keys.redact_json(&mut tool.schema, Context::Anywhere);
         }
         if self.with_offer(|known, _| *known == listing) && self.records.get().tools.is_some() {
             return;

@@ -7,6 +7,7 @@ use std::{
 };
 
 use async_trait::async_trait;
+use derive_new::new;
 use deskhand_tool::{Description, lock};
 use rmcp::transport::auth::{
     AuthClient, AuthError, AuthorizationManager, AuthorizationRequest, AuthorizationSession,
@@ -32,9 +33,10 @@ const CALLBACK: &str = "/callback";
 const PAGE: &str = "You can close this page, and go back to Deskhand.";
 
 /// In memory too, so that a sign-in holds for this run where there is no keychain.
-#[derive(Clone)]
+#[derive(Clone, new)]
 pub struct Tokens {
     server: Weak<Server>,
+    #[new(default)]
     kept: Arc<Mutex<Option<StoredCredentials>>>,
 }
 
@@ -43,11 +45,6 @@ pub fn secret_of(server: &str) -> String {
 }
 
 impl Tokens {
-    pub fn new(server: Weak<Server>) -> Self {
-        let kept = Arc::default();
-        Self { server, kept }
-    }
-
     async fn store(&self, credentials: Option<StoredCredentials>) {
         lock(&self.kept).clone_from(&credentials);
         let Some(server) = self.server.upgrade().filter(|server| !server.is_given()) else {

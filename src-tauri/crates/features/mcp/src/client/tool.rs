@@ -118,13 +118,8 @@ impl Tool for McpTool {
     }
 
     async fn run(&self, plan: Approved<Plan>, cx: &RunCx) -> Result<Output, ToolError> {
-        let Plan {
-            server,
-            offered,
-            changed,
-            ..
-        } = &*plan;
-        if *changed {
+        let (server, offered) = (&plan.server, &plan.offered);
+        if plan.changed {
             let seen = (offered.name.clone(), offered.digest());
             let noting = server
                 .records
@@ -169,12 +164,7 @@ impl Tool for McpTool {
 }
 
 async fn perform(plan: &Plan, caller: &Caller<'_>) -> Result<Output, Refusal> {
-    let Plan {
-        server,
-        offered,
-        arguments,
-        ..
-    } = plan;
+    let (server, offered, arguments) = (&plan.server, &plan.offered, &plan.arguments);
     let mut content = Content::default();
     let (mut data, mut failed) = (Value::Null, false);
     match offered.kind {
@@ -200,12 +190,8 @@ async fn perform(plan: &Plan, caller: &Caller<'_>) -> Result<Output, Refusal> {
             let templates = pages(caller, "resources/templates/list", "resourceTemplates")
                 .await
                 .unwrap_or_default();
-            resources
-                .iter()
-                .for_each(|resource| content.listed(resource, "uri"));
-            templates
-                .iter()
-                .for_each(|template| content.listed(template, "uriTemplate"));
+            content.list(&resources, "uri");
+            content.list(&templates, "uriTemplate");
             data = json!({ "resources": resources, "templates": templates });
         }
         Kind::ReadResource => {
@@ -218,9 +204,7 @@ async fn perform(plan: &Plan, caller: &Caller<'_>) -> Result<Output, Refusal> {
         }
         Kind::ListPrompts => {
             let prompts = pages(caller, "prompts/list", "prompts").await?;
-            prompts
-                .iter()
-                .for_each(|prompt| content.listed(prompt, "name"));
+            content.list(&prompts, "name");
             data = json!({ "prompts": prompts });
         }
         Kind::GetPrompt => {

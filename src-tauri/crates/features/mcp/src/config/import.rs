@@ -1,6 +1,6 @@
 //! Servers as people paste them, and as other apps keep them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use deskhand_config::read_text;
 use directories::BaseDirs;
@@ -11,28 +11,28 @@ use super::{Config, Named, name_in, server_name};
 pub struct App {
     pub id: &'static str,
     pub name: &'static str,
-    in_home: &'static [&'static str],
-    in_config: &'static [&'static str],
+    folder: fn(&BaseDirs) -> &Path,
+    files: &'static [&'static str],
 }
 
 pub const APPS: [App; 3] = [
     App {
         id: "claude",
         name: "Claude Desktop",
-        in_home: &[],
-        in_config: &["Claude/claude_desktop_config.json"],
+        folder: BaseDirs::config_dir,
+        files: &["Claude/claude_desktop_config.json"],
     },
     App {
         id: "cursor",
         name: "Cursor",
-        in_home: &[".cursor/mcp.json"],
-        in_config: &[],
+        folder: BaseDirs::home_dir,
+        files: &[".cursor/mcp.json"],
     },
     App {
         id: "vscode",
         name: "VS Code",
-        in_home: &[],
-        in_config: &["Code/User/mcp.json", "Code/User/settings.json"],
+        folder: BaseDirs::config_dir,
+        files: &["Code/User/mcp.json", "Code/User/settings.json"],
     },
 ];
 
@@ -40,14 +40,8 @@ impl App {
     /// Also gives what is wrong with those that cannot be used.
     pub fn servers(&self) -> Result<(Named, Vec<String>), String> {
         let base = BaseDirs::new().ok_or("Your home folder cannot be found. Set HOME.")?;
-        let in_home = self.in_home.iter().map(|file| base.home_dir().join(file));
-        let files: Vec<PathBuf> = in_home
-            .chain(
-                self.in_config
-                    .iter()
-                    .map(|file| base.config_dir().join(file)),
-            )
-            .collect();
+        let folder = (self.folder)(&base);
+        let files: Vec<PathBuf> = self.files.iter().map(|file| folder.join(file)).collect();
         for file in files.iter().filter(|file| file.exists()) {
             let mistake = |why| format!("{} has a mistake: {why}", file.display());
             if let Some(entries) = listed(&parse(&read_text(file)?).map_err(mistake)?) {

@@ -244,14 +244,8 @@ fn name_in(words: &[String]) -> String {
 
 /// The name as it can stand in a tool's name, a rule and a file's name.
 pub fn server_name(name: &str) -> String {
-    let plain = |one: char| {
-        if one.is_ascii_alphanumeric() || one == '_' {
-            one
-        } else {
-            '-'
-        }
-    };
-    let mut plain: String = name.trim().chars().map(plain).collect();
+    let is_plain = |one: char| one.is_ascii_alphanumeric() || one == '_';
+    let mut plain = name.trim().replace(|one| !is_plain(one), "-");
     while plain.contains(SERVER_MARK) {
         plain = plain.replace(SERVER_MARK, "_");
     }
@@ -294,21 +288,15 @@ impl Launch {
     pub fn describe(&self, name: &str, description: Description) -> Description {
         let mut lines = vec![self.line()];
         lines.extend((!self.cwd.is_empty()).then(|| format!("in {}", self.cwd)));
-        lines.extend(
-            self.env
-                .iter()
-                .map(|(name, value)| format!("{name}={value}")),
-        );
-        lines.extend(
-            self.headers
-                .iter()
-                .map(|(name, value)| format!("{name}: {value}")),
-        );
-        lines.extend(
-            self.oauth
-                .iter()
-                .map(|oauth| serde_json::json!({ "oauth": oauth }).to_string()),
-        );
+        for (name, value) in &self.env {
+            lines.push(format!("{name}={value}"));
+        }
+        for (name, value) in &self.headers {
+            lines.push(format!("{name}: {value}"));
+        }
+        if let Some(oauth) = &self.oauth {
+            lines.push(serde_json::json!({ "oauth": oauth }).to_string());
+        }
         let warning = match self.url.is_empty() {
             true => {
                 "A server's command is not sandboxed: it runs with your full rights, and may install programs."

@@ -111,11 +111,9 @@ impl Preset {
         let mut launch = Launch::default();
         if self.launch.starts_with("https:") {
             launch.url = self.launch.into();
-            launch.headers.extend(
-                self.key
-                    .as_ref()
-                    .map(|_| ("Authorization".into(), format!("Bearer {key}"))),
-            );
+            if self.key.is_some() {
+                launch.headers = [("Authorization".into(), format!("Bearer {key}"))].into();
+            }
         } else {
             launch.command = "npx".into();
             launch.args = ["-y"]

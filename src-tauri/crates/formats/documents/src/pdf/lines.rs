@@ -39,20 +39,12 @@ pub(super) fn pieces(glyphs: impl Iterator<Item = Glyph>) -> Vec<Piece> {
             }
             piece.glyphs.push(glyph);
         } else if !is_space {
-            let Glyph {
-                left,
-                right,
-                baseline,
-                size,
-                ..
-            } = glyph;
-            let drawn = pieces.len();
             pieces.push(Piece {
-                left,
-                right,
-                baseline,
-                size,
-                drawn,
+                left: glyph.left,
+                right: glyph.right,
+                baseline: glyph.baseline,
+                size: glyph.size,
+                drawn: pieces.len(),
                 glyphs: vec![glyph],
             });
         }

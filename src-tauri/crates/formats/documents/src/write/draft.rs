@@ -54,6 +54,15 @@ pub(super) struct Span {
     pub link: Option<String>,
 }
 
+impl Span {
+    pub fn plain(text: String) -> Self {
+        Self {
+            text,
+            ..Self::default()
+        }
+    }
+}
+
 #[derive(Default)]
 struct Builder {
     draft: Draft,
@@ -69,6 +78,14 @@ struct Builder {
 
 pub(super) fn words(spans: &[Span]) -> String {
     spans.iter().map(|span| span.text.as_str()).collect()
+}
+
+pub(super) fn bold(spans: &[Span]) -> Vec<Span> {
+    let bold = |span: &Span| Span {
+        is_bold: true,
+        ..span.clone()
+    };
+    spans.iter().map(bold).collect()
 }
 
 impl Draft {

@@ -114,12 +114,8 @@ impl Stream {
             ..Reply::default()
         };
         let mut raw = Vec::new();
-        for Block {
-            fields,
-            partial_json,
-        } in mem::take(&mut self.blocks).into_values()
-        {
-            let mut block = Value::Object(fields);
+        for streamed in mem::take(&mut self.blocks).into_values() {
+            let (mut block, partial_json) = (Value::Object(streamed.fields), streamed.partial_json);
             reply.text += text(&block["text"]);
             reply.reasoning += text(&block["thinking"]);
             if block["type"] == "tool_use" {

@@ -21,8 +21,9 @@ pub(crate) use request::tool;
 
 const FORMAT: &str = "chat_completions";
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum ChatCompletions {
+    #[default]
     Compatible,
     OpenRouter,
     DeepSeek,

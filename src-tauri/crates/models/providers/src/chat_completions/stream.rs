@@ -10,6 +10,7 @@ use crate::{
     wire::{Decoder, OUT_OF_TOKENS, REFUSED, add_reasoning, add_text, count, event, items, text},
 };
 
+#[derive(Default)]
 pub(super) struct Stream {
     dialect: ChatCompletions,
     reply: Reply,
@@ -61,14 +62,7 @@ impl Stream {
     pub fn new(dialect: ChatCompletions) -> Self {
         Self {
             dialect,
-            reply: Reply::default(),
-            indexes: Vec::new(),
-            wants_reasoning_back: false,
-            details: Vec::new(),
-            extras: Map::new(),
-            other_bytes: 0,
-            finished: false,
-            cut_short: None,
+            ..Self::default()
         }
     }
 

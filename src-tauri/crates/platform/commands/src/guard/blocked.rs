@@ -8,7 +8,7 @@ use std::{
     sync::Arc,
 };
 
-use deskhand_process::{Confinement, Reach, Sandbox};
+use deskhand_process::{Confinement, Reach};
 use deskhand_tool::{Protection, resolve_links};
 
 use super::Guard;
@@ -58,11 +58,7 @@ impl Blocked {
                     .any(|it| line.match_indices(it).any(starts_a_word))
             };
             let offline = !self.guard.confinement.network;
-            let own_loopback = self
-                .guard
-                .sandbox
-                .as_ref()
-                .is_some_and(Sandbox::has_namespaces);
+            let own_loopback = self.guard.has_namespaces();
             let lack = if says(NO_DESKTOP) {
                 Some("the desktop, other programs' sockets and sudo are out of reach. If they are needed, call again with full_rights: true".into())
             } else if offline && says(NO_NETWORK) {
@@ -160,12 +156,7 @@ impl Blocked {
     }
 
     fn about(&self, path: &Path, refused: bool) -> Option<String> {
-        let Guard {
-            places,
-            confinement,
-            denied,
-            ..
-        } = &*self.guard;
+        let (places, confinement) = (&self.guard.places, &self.guard.confinement);
         let path = resolve_links(&self.folder.join(path)).ok()?;
         let (shown, reach) = (path.display(), confinement.reach(&path));
         let in_scratch = self.guard.outside(&path) != path;
@@ -184,7 +175,7 @@ impl Blocked {
         {
             return None;
         }
-        if denied.iter().any(|(denied, _)| path.starts_with(denied)) {
+        if self.guard.denied.iter().any(|(it, _)| path.starts_with(it)) {
             return Some(format!(
                 "the user's rule denies access to {shown}. Do not look for a way around it"
             ));

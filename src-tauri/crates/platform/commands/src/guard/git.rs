@@ -1,13 +1,15 @@
 //! The files through which a repository makes git run something.
 
 use std::{
-    fs::{self, File},
+    fs::File,
     io::Read,
     path::{Path, PathBuf},
 };
 
 use deskhand_tool::resolve_links;
 use sha1::{Digest, Sha1};
+
+use crate::commands::entries;
 
 const LARGEST_INDEX: u64 = 64 << 20;
 
@@ -77,7 +79,7 @@ pub(super) fn folders_of(dot_git: &Path) -> Vec<PathBuf> {
 }
 
 fn nested(folder: &Path, found: &mut Vec<PathBuf>, depth: u8) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+    for entry in entries(folder) {
         match entry.path() {
             _ if !entry.file_type().is_ok_and(|kind| kind.is_dir()) => {}
             path if path.join("HEAD").exists() => found.push(path),

@@ -20,7 +20,10 @@ pub use git::git_folder;
 use search::Found;
 pub(crate) use sentry::Sentry;
 
-use crate::{commands::LAST_USE, request::Needs};
+use crate::{
+    commands::{LAST_USE, entries},
+    request::Needs,
+};
 
 pub(crate) struct Guard {
     pub places: Places,
@@ -189,11 +192,8 @@ impl Guard {
     /// What can be read stays so under the names that the user has for it, such as a `~/Documents`
     /// that leads to another disk.
     fn keep_links(&mut self, needs: &Needs) {
-        let in_home = fs::read_dir(&self.places.home)
-            .into_iter()
-            .flatten()
-            .flatten();
-        let links = in_home.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
+        let links = entries(&self.places.home)
+            .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
         let asked = needs.read.iter().chain(&needs.write);
         let asked = asked.filter_map(|path| self.places.resolve_entry(path).ok());
         for link in links.map(|entry| entry.path()).chain(asked) {
@@ -246,6 +246,10 @@ impl Guard {
         keys
     }
 
+    fn has_namespaces(&self) -> bool {
+        self.sandbox.as_ref().is_some_and(Sandbox::has_namespaces)
+    }
+
     pub fn sees_writes(&self) -> bool {
         self.sandbox.as_ref().is_some_and(Sandbox::sees_writes)
     }
@@ -266,8 +270,8 @@ impl Guard {
     /// Nearly every hidden file in the home configures some program, and no list has them all.
     fn limit_home(&mut self) {
         let home = self.places.home.clone();
-        let entries = fs::read_dir(&home).into_iter().flatten().flatten();
-        let hidden = entries.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"."));
+        let hidden =
+            entries(&home).filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"."));
         let programs = env::split_paths(search_path()).filter(|bin| bin.starts_with(&home));
         let library = cfg!(target_os = "macos").then(|| home.join("Library"));
         for path in hidden
@@ -351,10 +355,9 @@ impl Guard {
 
     /// Where the file is that the command knows as `path`.
     pub fn outside(&self, path: &Path) -> PathBuf {
-        let own_tmp = self.sandbox.as_ref().is_some_and(Sandbox::has_namespaces);
         match path.strip_prefix("/tmp") {
             Ok(rest)
-                if own_tmp
+                if self.has_namespaces()
                     && self.confinement.reach(path) == Reach::Hidden
                     && !self.confinement.is_veiled(path) =>
             {

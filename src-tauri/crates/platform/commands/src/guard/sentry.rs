@@ -11,10 +11,11 @@ use std::{
     time::{Instant, SystemTime},
 };
 
-use deskhand_process::{Reach, Sandbox, Watcher, Write};
+use deskhand_process::{Reach, Watcher, Write};
 use deskhand_tool::{Protection, lock};
 
 use super::{Guard, git, search::Found};
+use crate::commands::entries;
 use crate::witness::{PARTS_OF_A_REPOSITORY, Witness};
 
 pub(crate) struct Sentry {
@@ -47,7 +48,7 @@ impl Sentry {
         let posts = (guard.confinement.exceptions())
             .filter(|path| !harmless(path) && (path.is_symlink() || !path.exists()))
             .map(|path| (path.to_owned(), fs::read_link(path).ok()));
-        let has_mounts = guard.sandbox.as_ref().is_some_and(Sandbox::has_namespaces);
+        let has_mounts = guard.has_namespaces();
         // The login screen rewrites the display's key, which is of no use without the display.
         let mounted = (guard.confinement.walls())
             .filter(|path| has_mounts && !path.is_symlink() && !path.ends_with(".Xauthority"))
@@ -123,34 +124,27 @@ impl Sentry {
             witness.watch.break_off();
         }
         self.round();
-        let Guard {
-            writable,
-            places,
-            confinement,
-            found,
-            ..
-        } = &*self.guard;
+        let guard = &*self.guard;
         let mut notes = lock(&self.notes);
         let is_clear = self
             .witness
             .as_ref()
             .is_some_and(|it| !it.may_have_made_a_repository());
-        if is_clear || self.guard.is_read_only {
+        if is_clear || guard.is_read_only {
             return notes.clone();
         }
-        for folder in Found::search(writable, places, confinement).git_folders {
+        let found = Found::search(&guard.writable, &guard.places, &guard.confinement);
+        for folder in found.git_folders {
             let known = identity(&folder).is_some_and(|it| self.known_repositories.contains(&it));
             // The first search may not have come this far.
             let made = fs::metadata(&folder).and_then(|folder| folder.created());
-            let older = found.cut_short && !made.is_ok_and(|made| made >= self.since);
-            let approved = writable
-                .iter()
-                .skip(1)
-                .any(|asked| asked.starts_with(&folder));
+            let older = guard.found.cut_short && !made.is_ok_and(|made| made >= self.since);
+            let mut asked = guard.writable.iter().skip(1);
+            let approved = asked.any(|asked| asked.starts_with(&folder));
             if !known
                 && !older
                 && !approved
-                && confinement.reach(&folder) == Reach::Write
+                && guard.confinement.reach(&folder) == Reach::Write
                 && self.had_a_hand_in(&folder)
             {
                 self.disarm(&folder, &mut notes);
@@ -163,10 +157,7 @@ impl Sentry {
         let Some(witness) = &self.witness else {
             return true;
         };
-        let hooks = fs::read_dir(repository.join("hooks"))
-            .into_iter()
-            .flatten()
-            .flatten();
+        let hooks = entries(&repository.join("hooks"));
         let parts = PARTS_OF_A_REPOSITORY.map(|part| repository.join(part));
         let mut paths = hooks
             .map(|hook| hook.path())
@@ -183,11 +174,7 @@ impl Sentry {
     }
 
     fn disarm(&self, repository: &Path, notes: &mut Vec<String>) {
-        for hook in fs::read_dir(repository.join("hooks"))
-            .into_iter()
-            .flatten()
-            .flatten()
-        {
+        for hook in entries(&repository.join("hooks")) {
             // git's own names have no ending; its samples do.
             if hook.path().extension().is_none() {
                 self.set_aside(&hook.path(), notes);

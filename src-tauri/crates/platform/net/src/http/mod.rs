@@ -25,6 +25,7 @@ use std::{
     time::Duration,
 };
 
+use derive_new::new;
 use deskhand_tool::{
     Access, Decision, Description, Host, Permissions, PlanCx, ToolError, no_connection_within,
 };
@@ -69,6 +70,8 @@ pub struct HttpLimits {
 }
 
 /// A request whose host is known, ready to be shown and then sent.
+#[derive(new)]
+#[new(visibility = "")]
 pub struct Planned {
     http: Http,
     request: Request,
@@ -122,12 +125,7 @@ impl Http {
                     && (self.guard().resolve(&host.name).await)
                         .is_ok_and(|found| found.into_iter().any(is_private)));
         let pass = Pass::new(permissions, host, private, &request);
-        let http = self.clone();
-        Ok(Planned {
-            http,
-            request,
-            pass,
-        })
+        Ok(Planned::new(self.clone(), request, pass))
     }
 
     /// For a further request of a call that was approved, which takes nothing to a new host that
@@ -135,14 +133,7 @@ impl Http {
     pub async fn follow_up(&self, request: Request, cx: &PlanCx) -> Result<Reply, ToolError> {
         let request = request.unasked();
         let pass = Pass::new(cx.permissions(), host_of(&request.url)?, false, &request);
-        let http = self.clone();
-        Planned {
-            http,
-            request,
-            pass,
-        }
-        .send()
-        .await
+        Planned::new(self.clone(), request, pass).send().await
     }
 
     /// A plain connection on the same terms. Only a host from the settings may be private.

@@ -103,19 +103,8 @@ pub(crate) fn difference(
     // The innermost first, while the way to it is still open.
     while look.opened.pop().is_some() {}
 
-    let Look {
-        mut before,
-        after,
-        doubtful,
-        ..
-    } = look;
-    let can_move = |id: Id| {
-        notes
-            .log
-            .known
-            .get(&id)
-            .is_some_and(|known| !known.is_saved)
-    };
+    let (mut before, after, doubtful) = (look.before, look.after, look.doubtful);
+    let can_move = |id| notes.log.is_unsaved(id);
     let mut difference = moves::make(&mut before, &after, &tops, &can_move);
     let trees = |side: &Side| -> Vec<Option<Entry>> {
         let tree = |(top, _): &(Id, _)| {
@@ -342,7 +331,7 @@ impl Look<'_> {
             };
             let file = Slot::open(&path).and_then(|slot| slot.file());
             entry.kind = Kind::File(file.ok().and_then(|file| hash_of(&file)));
-            let is_unsaved = self.log.known.get(&id).is_some_and(|known| !known.is_saved);
+            let is_unsaved = self.log.is_unsaved(id);
             if let Some(old) = self.before.entries.get_mut(&id).filter(|_| is_unsaved) {
                 old.kind = entry.kind.clone();
             }

@@ -158,6 +158,11 @@ impl Log {
         })
     }
 
+    /// It was there before the command, which cannot have changed its content.
+    pub fn is_unsaved(&self, id: Id) -> bool {
+        self.known.get(&id).is_some_and(|known| !known.is_saved)
+    }
+
     pub fn apply(&mut self, record: &Record) {
         let mut with = |id: &Id, change: &dyn Fn(&mut Known)| self.known.get_mut(id).map(change);
         match record {

@@ -16,6 +16,7 @@ use super::{
 };
 use crate::{change::git_folder, compare::Gap, coverage::Scope, tree::now};
 
+#[derive(Default)]
 pub(crate) struct Notes {
     pub scope: Scope,
     pub(super) started: i64,
@@ -60,13 +61,7 @@ impl Notes {
             scope,
             started: now(),
             log,
-            unwritten: Vec::new(),
-            unsaved: Vec::new(),
-            gaps: Vec::new(),
-            fresh: HashMap::new(),
-            left_out: HashSet::new(),
-            new_and_left_out: HashSet::new(),
-            has_moved_old: false,
+            ..Self::default()
         }
     }
 
@@ -243,10 +238,9 @@ impl Notes {
     }
 
     fn save(&mut self, now: &Metadata, path: &Path) {
-        let known = self.log.known.get(&Id::of(now));
-        if now.is_file() && known.is_some_and(|known| !known.is_saved) {
-            self.unsaved
-                .push((Version::Original(Id::of(now)), path.into()));
+        let id = Id::of(now);
+        if now.is_file() && self.log.is_unsaved(id) {
+            self.unsaved.push((Version::Original(id), path.into()));
         }
     }
 

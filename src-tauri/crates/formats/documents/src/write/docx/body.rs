@@ -6,7 +6,7 @@ use unicode_bidi::{Direction, get_base_direction};
 use super::{escaped, parts::BULLETS, twips};
 use crate::write::{
     Draft, Figure, INDENT, Paper, SHADE, TABLE_SIZE, column_widths,
-    draft::{Block, Marker, Place, Row, Span, words},
+    draft::{Block, Marker, Place, Row, Span, bold, words},
 };
 
 #[derive(Default)]
@@ -69,13 +69,7 @@ impl Body {
                         spacing,
                         ..body.placed(*place)
                     };
-                    body.paragraph(
-                        look,
-                        &[Span {
-                            text: text.clone(),
-                            ..Span::default()
-                        }],
-                    );
+                    body.paragraph(look, &[Span::plain(text.clone())]);
                 }
                 Block::Table(alignments, rows) => {
                     if body.xml.ends_with("</w:tbl>") {
@@ -125,16 +119,8 @@ impl Body {
         }
     }
 
-    fn paragraph(
-        &mut self,
-        Look {
-            style,
-            flow,
-            spacing,
-            placing,
-        }: Look,
-        spans: &[Span],
-    ) {
+    fn paragraph(&mut self, look: Look, spans: &[Span]) {
+        let (style, flow, spacing, placing) = (look.style, look.flow, look.spacing, look.placing);
         let is_backward = |text: &str| get_base_direction(text) == Direction::Rtl;
         let on = |is: bool, tag: &'static str| if is { tag } else { "" };
         let direction = on(is_backward(&words(spans)), "<w:bidi/>");
@@ -220,17 +206,14 @@ impl Body {
                     Alignment::Center => r#"<w:jc w:val="center"/>"#,
                     _ => "",
                 };
-                let bold = |span: &Span| Span {
-                    is_bold: span.is_bold || is_header,
-                    ..span.clone()
-                };
+
                 let look = Look {
                     style: "TableText",
                     flow: flow.into(),
                     spacing: "",
                     placing: placing.into(),
                 };
-                self.paragraph(look, &cell.iter().map(bold).collect::<Vec<_>>());
+                self.paragraph(look, &if is_header { bold(cell) } else { cell.clone() });
                 self.xml += "</w:tc>";
             }
             self.xml += "</w:tr>";

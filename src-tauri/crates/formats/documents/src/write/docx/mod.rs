@@ -16,28 +16,15 @@ const RELATIONS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/r
 pub fn docx(draft: &Draft, figures: &[Figure], paper: Paper) -> Result<Vec<u8>, ToolError> {
     let body = body::Body::of(draft, figures, paper);
     let own = ["styles", "numbering", "footer", "settings"];
-    let own = own.map(|kind| {
-        relation(
-            kind,
-            &format!("{RELATIONS}/{kind}"),
-            &format!("{kind}.xml"),
-            "",
-        )
-    });
+    let own = own.map(|kind| office_relation(kind, kind, &format!("{kind}.xml")));
     let media = |at: usize| {
         format!(
             "media/{at}.{}",
             if figures[at].is_jpeg { "jpeg" } else { "png" }
         )
     };
-    let pictures = (0..figures.len()).map(|at| {
-        relation(
-            &format!("picture{at}"),
-            &format!("{RELATIONS}/image"),
-            &media(at),
-            "",
-        )
-    });
+    let picture = |at| office_relation(&format!("picture{at}"), "image", &media(at));
+    let pictures = (0..figures.len()).map(picture);
     let links = body.links.iter().enumerate().map(|(at, address)| {
         relation(
             &format!("link{at}"),
@@ -47,12 +34,7 @@ pub fn docx(draft: &Draft, figures: &[Figure], paper: Paper) -> Result<Vec<u8>, 
         )
     });
     let top = [
-        relation(
-            "document",
-            &format!("{RELATIONS}/officeDocument"),
-            "word/document.xml",
-            "",
-        ),
+        office_relation("document", "officeDocument", "word/document.xml"),
         relation(
             "core",
             "http://schemas.openxmlformats.org/package/2006/relationships/metadata/core-properties",
@@ -93,6 +75,11 @@ pub fn docx(draft: &Draft, figures: &[Figure], paper: Paper) -> Result<Vec<u8>, 
         Ok(archive.finish()?.into_inner())
     };
     pack().map_err(|error| ToolError::failed(format!("The Word file could not be made: {error}.")))
+}
+
+/// To a part of the package, of a kind that Office defines.
+fn office_relation(id: &str, kind: &str, part: &str) -> String {
+    relation(id, &format!("{RELATIONS}/{kind}"), part, "")
 }
 
 fn relation(id: &str, kind: &str, target: &str, mode: &str) -> String {

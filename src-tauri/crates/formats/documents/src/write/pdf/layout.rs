@@ -10,7 +10,7 @@ use super::{
 use crate::write::{
     BODY_SIZE, Draft, Figure, HEADING_INK, HEADING_SIZES, INDENT, INK, MARGIN, Paper, QUIET_INK,
     RULE_INK, SHADE, TABLE_SIZE, column_widths,
-    draft::{Block, Marker, Place, Row, Span, words},
+    draft::{Block, Marker, Place, Row, Span, bold, words},
 };
 
 const LEADING: f32 = 1.42;
@@ -38,23 +38,6 @@ pub(super) struct Layout {
     top: f32,
 }
 
-fn plain(text: String) -> [Span; 1] {
-    [Span {
-        text,
-        ..Span::default()
-    }]
-}
-
-fn bold(spans: &[Span]) -> Vec<Span> {
-    spans
-        .iter()
-        .map(|span| Span {
-            is_bold: true,
-            ..span.clone()
-        })
-        .collect()
-}
-
 impl Layout {
     pub fn of(draft: &Draft, figures: &[Figure], paper: Paper) -> Result<Self> {
         let mut layout = Self {
@@ -76,9 +59,8 @@ impl Layout {
                 Block::Paragraph(place, spans) => layout.paragraph(*place, spans, false)?,
                 Block::Code(place, text) => {
                     let span = Span {
-                        text: text.clone(),
                         is_code: true,
-                        ..Span::default()
+                        ..Span::plain(text.clone())
                     };
                     layout.paragraph(*place, &[span], true)?;
                 }
@@ -218,7 +200,7 @@ impl Layout {
     }
 
     fn label(&mut self, text: String, size: f32) -> Result<Line> {
-        let mut text = Text::new(&plain(text), size, f32::MAX, &mut self.fonts)?;
+        let mut text = Text::new(&[Span::plain(text)], size, f32::MAX, &mut self.fonts)?;
         Ok(text.lines.pop().unwrap_or_default())
     }
 
