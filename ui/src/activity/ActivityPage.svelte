@@ -7,6 +7,7 @@
   import { day } from '../lib/time';
   import Blank from '../parts/Blank.svelte';
   import Callout from '../parts/Callout.svelte';
+  import Intro from '../parts/Intro.svelte';
   import Loaded from '../parts/Loaded.svelte';
   import { useApp } from '../state/app.svelte';
   import { Remote, Task } from '../state/remote.svelte';
@@ -47,12 +48,9 @@
   {@attach (page) => page.focus()}
 >
   <div class="column stack">
-    <div>
-      <h2 class="heading">Everything Deskhand did</h2>
-      <p>
-        Each action, from every chat and the command line, with the rule or answer that allowed it.
-      </p>
-    </div>
+    <Intro title="Everything Deskhand did">
+      Each action, from every chat and the command line, with the rule or answer that allowed it.
+    </Intro>
     <Loaded remote={log} what="the activity">
       {#snippet children({ rows, more })}
         {#each groupBy(rows, (row) => day(row.at)) as [heading, actions] (heading)}

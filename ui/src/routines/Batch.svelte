@@ -107,16 +107,5 @@
   progress {
     min-width: 60px;
     height: 6px;
-    overflow: hidden;
-    border-radius: 3px;
-    appearance: none;
-
-    &::-webkit-progress-bar {
-      background: var(--selected);
-    }
-
-    &::-webkit-progress-value {
-      background: var(--accent);
-    }
   }
 </style>

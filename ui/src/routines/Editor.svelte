@@ -13,10 +13,7 @@
   const was = untrack(() => routine.text);
   let text = $state(was);
 
-  function save(event: Event) {
-    event.preventDefault();
-    void task.run(() => dispatch('EditRoutine', { name: routine.name, text, was }).then(done));
-  }
+  const save = () => dispatch('EditRoutine', { name: routine.name, text, was }).then(done);
 
   /** Escape leaves the page, which would lose the edit. */
   function onkeydown(event: KeyboardEvent) {
@@ -24,7 +21,7 @@
   }
 </script>
 
-<form class="stack" onsubmit={save}>
+<form class="stack" onsubmit={task.submit(save)}>
   <textarea
     class="field code"
     aria-label="The routine's file"

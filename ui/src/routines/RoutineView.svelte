@@ -28,10 +28,7 @@
   let values = $state<Record<string, string>>({});
   let editing = $state(false);
 
-  function run(event: Event) {
-    event.preventDefault();
-    void starting.run(() => dispatch('RunRoutine', { name, params: values }));
-  }
+  const run = () => dispatch('RunRoutine', { name, params: values });
 </script>
 
 <div class="row">
@@ -59,7 +56,7 @@
 {#if routine.problem}
   <Callout title="It cannot run" text={routine.problem} />
 {:else}
-  <form class="stack" onsubmit={run}>
+  <form class="stack" onsubmit={starting.submit(run)}>
     <ParamFields params={routine.params} bind:values />
     <div class="row">
       <button class="button large primary" disabled={busy || starting.busy}>

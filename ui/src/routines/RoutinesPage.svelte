@@ -3,6 +3,7 @@
   import { onMount } from 'svelte';
   import Blank from '../parts/Blank.svelte';
   import Icon from '../parts/Icon.svelte';
+  import Intro from '../parts/Intro.svelte';
   import Loaded from '../parts/Loaded.svelte';
   import { useApp } from '../state/app.svelte';
   import RoutineView from './RoutineView.svelte';
@@ -28,10 +29,9 @@
     {#if chosen}
       {#key chosen.name}<RoutineView routine={chosen} />{/key}
     {:else}
-      <div>
-        <h2 class="heading">Your routines</h2>
-        <p>Jobs that you did once in a chat. They run again with no model, at no cost.</p>
-      </div>
+      <Intro title="Your routines">
+        Jobs that you did once in a chat. They run again with no model, at no cost.
+      </Intro>
       <Loaded remote={routines.list} what="the routines">
         {#snippet children(list)}
           <ul class="panel divided" aria-label="Your routines">

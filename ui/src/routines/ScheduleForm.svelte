@@ -43,8 +43,7 @@
 
   $effect(() => void times.load());
 
-  function save(event: Event) {
-    event.preventDefault();
+  function save() {
     const schedule = {
       routine: routine?.name ?? '',
       params,
@@ -52,14 +51,14 @@
       cron,
       paused: known?.paused ?? false,
     };
-    void task.run(() => dispatch('SaveSchedule', { id: known?.id ?? null, schedule }).then(done));
+    return dispatch('SaveSchedule', { id: known?.id ?? null, schedule }).then(done);
   }
 </script>
 
 <form
   class="stack"
   aria-label="Schedule"
-  onsubmit={save}
+  onsubmit={task.submit(save)}
   {@attach (form) => form.querySelector<HTMLElement>('textarea, select')?.focus()}
 >
   {#if !routine}

@@ -26,8 +26,7 @@
   const own = (prompt: 'system_prompt' | 'planning_prompt') =>
     draft[prompt].trim() === profiles[prompt] ? '' : draft[prompt];
 
-  function onsubmit(event: SubmitEvent) {
-    event.preventDefault();
+  async function save() {
     const changed: Profile = {
       ...draft,
       name: draft.name.trim(),
@@ -37,12 +36,10 @@
       system_prompt: own('system_prompt'),
       planning_prompt: own('planning_prompt'),
     };
-    void task.run(async () => {
-      app.profiles.set(
-        await dispatch('SaveProfile', { profile: changed, replacing: profile.name || null }),
-      );
-      done();
-    });
+    app.profiles.set(
+      await dispatch('SaveProfile', { profile: changed, replacing: profile.name || null }),
+    );
+    done();
   }
 </script>
 
@@ -51,7 +48,7 @@
 <form
   class="stack"
   aria-label="Agent"
-  {onsubmit}
+  onsubmit={task.submit(save)}
   onkeydown={(event) => event.key === 'Escape' && event.preventDefault()}
 >
   <h2 class="heading">{profile.name ? `Edit ${profile.name}` : 'New agent'}</h2>

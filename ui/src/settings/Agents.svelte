@@ -8,6 +8,7 @@
   import Callout from '../parts/Callout.svelte';
   import DeleteButton from '../parts/DeleteButton.svelte';
   import IconButton from '../parts/IconButton.svelte';
+  import Intro from '../parts/Intro.svelte';
   import Loaded from '../parts/Loaded.svelte';
   import { useApp } from '../state/app.svelte';
   import { attempt } from '../state/notices.svelte';
@@ -35,13 +36,10 @@
       <AgentForm profile={editing} {profiles} done={() => (editing = undefined)} />
     {:else}
       {const blank = $derived(profiles.built_in[0])}
-      <div>
-        <h2 class="heading">Agents</h2>
-        <p>
-          An agent has its own role, model and tools. Choose one for a chat, or let the assistant
-          hand it part of a task. None has more rights than its chat.
-        </p>
-      </div>
+      <Intro title="Agents">
+        An agent has its own role, model and tools. Choose one for a chat, or let the assistant hand
+        it part of a task. None has more rights than its chat.
+      </Intro>
       <div class="row">
         <button
           class="button primary large"

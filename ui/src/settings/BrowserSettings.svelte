@@ -2,23 +2,15 @@
   import { onMount } from 'svelte';
   import { dispatch } from '../lib/bridge';
   import Callout from '../parts/Callout.svelte';
+  import Intro from '../parts/Intro.svelte';
   import Loaded from '../parts/Loaded.svelte';
   import { Remote, Task } from '../state/remote.svelte';
 
   const id = $props.id();
   const settings = new Remote(() => dispatch('GetBrowserSettings', {}));
   const task = new Task();
-  let done = $state('');
 
   onMount(() => void settings.load());
-
-  function run(action: () => Promise<unknown>, words: string) {
-    done = '';
-    void task.run(async () => {
-      await action();
-      done = words;
-    });
-  }
 
   function onsubmit(event: SubmitEvent & { currentTarget: HTMLFormElement }) {
     event.preventDefault();
@@ -29,7 +21,7 @@
       keep_logins: form.has('keep_logins'),
       headless: !form.has('window'),
     };
-    run(
+    void task.run(
       async () => settings.set(await dispatch('SaveBrowserSettings', { choices })),
       'Saved. It applies to the next browser that starts.',
     );
@@ -38,10 +30,7 @@
 
 <Loaded remote={settings} what="the browser's settings">
   {#snippet children({ choices, ready, found })}
-    <div>
-      <h2 class="heading">Browser</h2>
-      <p>Deskhand browses in a profile of its own, and never in yours.</p>
-    </div>
+    <Intro title="Browser">Deskhand browses in a profile of its own, and never in yours.</Intro>
     {#if !ready}<Callout tone="warn" title="No browser can be used" text={found} />{/if}
     <form class="panel stack" {onsubmit}>
       <label class="switch">
@@ -74,12 +63,12 @@
       />
       <div class="row">
         <button class="button primary large" disabled={task.busy}>Save</button>
-        <span class="grow hint" role="status">{done}</span>
+        <span class="grow hint" role="status">{task.done}</span>
         <button
           class="button large"
           type="button"
           disabled={task.busy}
-          onclick={() => run(() => dispatch('ForgetLogins', {}), 'All logins are forgotten.')}
+          onclick={() => task.run(() => dispatch('ForgetLogins', {}), 'All logins are forgotten.')}
         >
           Forget all logins
         </button>

@@ -127,19 +127,8 @@
   }
 
   progress {
-    overflow: hidden;
     width: 100%;
     height: 5px;
     margin-block: 4px 1px;
-    border-radius: 3px;
-    appearance: none;
-  }
-
-  progress::-webkit-progress-bar {
-    background: var(--selected);
-  }
-
-  progress::-webkit-progress-value {
-    background: var(--accent);
   }
 </style>

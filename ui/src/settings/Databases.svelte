@@ -7,6 +7,7 @@
   import Callout from '../parts/Callout.svelte';
   import DeleteButton from '../parts/DeleteButton.svelte';
   import Field from '../parts/Field.svelte';
+  import Intro from '../parts/Intro.svelte';
   import Loaded from '../parts/Loaded.svelte';
   import { Remote, Task } from '../state/remote.svelte';
 
@@ -36,10 +37,9 @@
 
 <svelte:window onfocus={databases.load} />
 
-<div>
-  <h2 class="heading">Databases</h2>
-  <p>Servers that Deskhand can query by name. SQLite, CSV and spreadsheet files need no entry.</p>
-</div>
+<Intro title="Databases">
+  Servers that Deskhand can query by name. SQLite, CSV and spreadsheet files need no entry.
+</Intro>
 <Loaded remote={databases} what="the connections">
   {#snippet children(list)}
     <ul class="panel divided" aria-label="Connections">
@@ -63,11 +63,7 @@
     </ul>
   {/snippet}
 </Loaded>
-<form
-  class="panel"
-  aria-label="New connection"
-  onsubmit={(event) => (event.preventDefault(), task.run(add))}
->
+<form class="panel" aria-label="New connection" onsubmit={task.submit(add)}>
   <label class="labelled">
     Name
     <input class="field" placeholder="shop" bind:this={first} bind:value={form.name} />

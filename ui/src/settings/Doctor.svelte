@@ -3,6 +3,7 @@
   import type { Check, Verdict } from '../lib/protocol';
   import { counted } from '../lib/words';
   import Callout from '../parts/Callout.svelte';
+  import Intro from '../parts/Intro.svelte';
   import Spinner from '../parts/Spinner.svelte';
   import { Task } from '../state/remote.svelte';
 
@@ -21,13 +22,10 @@
   }
 </script>
 
-<div>
-  <h2 class="heading">Doctor</h2>
-  <p>
-    Tries everything for real. A test window fills the screen for a moment, so keep your hands off
-    the mouse and keyboard. It also speaks, notifies, and asks your model for one word.
-  </p>
-</div>
+<Intro title="Doctor">
+  Tries everything for real. A test window fills the screen for a moment, so keep your hands off the
+  mouse and keyboard. It also speaks, notifies, and asks your model for one word.
+</Intro>
 <div class="row">
   <button class="button primary large" disabled={task.busy} onclick={run}>Run the checks</button>
   <span class="row grow hint" role="status">

@@ -7,16 +7,13 @@
   const task = new Task();
   let typed = $derived(text);
 
-  function onsubmit(event: SubmitEvent) {
-    event.preventDefault();
-    void task.run(async () => {
-      await dispatch('SaveFact', { id, text: typed });
-      await done();
-    });
+  async function save() {
+    await dispatch('SaveFact', { id, text: typed });
+    await done();
   }
 </script>
 
-<form class="stack" {onsubmit}>
+<form class="stack" onsubmit={task.submit(save)}>
   <textarea
     class="field"
     aria-label="Fact"

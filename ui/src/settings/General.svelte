@@ -1,6 +1,7 @@
 <script lang="ts">
   import { shortPath } from '../lib/words';
   import Callout from '../parts/Callout.svelte';
+  import Intro from '../parts/Intro.svelte';
   import { useShell } from '../shell/shell.svelte';
   import { useApp } from '../state/app.svelte';
   import Preferences from './Preferences.svelte';
@@ -10,10 +11,7 @@
   const status = $derived(shell.status.value);
 </script>
 
-<div>
-  <h2 class="heading">General</h2>
-  <p>Each change is saved as you make it.</p>
-</div>
+<Intro title="General">Each change is saved as you make it.</Intro>
 <Preferences pick={(all) => all.filter(({ page }) => page === 'General')}>
   {#snippet after(section)}
     {#if section === 'At hand' && status}

@@ -5,6 +5,7 @@
   import Blank from '../parts/Blank.svelte';
   import DeleteButton from '../parts/DeleteButton.svelte';
   import IconButton from '../parts/IconButton.svelte';
+  import Intro from '../parts/Intro.svelte';
   import Loaded from '../parts/Loaded.svelte';
   import { attempt } from '../state/notices.svelte';
   import { Remote } from '../state/remote.svelte';
@@ -31,13 +32,9 @@
 
 <svelte:window onfocus={facts.load} />
 
-<div>
-  <h2 class="heading">Memory</h2>
-  <p>
-    What every new chat is told. It is kept on this computer, and goes only to the model that you
-    use.
-  </p>
-</div>
+<Intro title="Memory">
+  What every new chat is told. It is kept on this computer, and goes only to the model that you use.
+</Intro>
 <div class="row">
   <input
     class="field"

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import Intro from '../parts/Intro.svelte';
   import Loaded from '../parts/Loaded.svelte';
   import { useApp } from '../state/app.svelte';
   import BuiltInModels from './BuiltInModels.svelte';
@@ -12,15 +13,13 @@
 
 <Loaded remote={app.settings} what="the settings">
   {#snippet children(settings)}
-    <div>
-      <h2 class="heading">On this computer</h2>
-      <p>A built-in model needs no account, and your chats stay here.</p>
-    </div>
+    <Intro title="On this computer">
+      A built-in model needs no account, and your chats stay here.
+    </Intro>
     <BuiltInModels {settings} />
-    <div>
-      <h2 class="heading">From a provider</h2>
-      <p>Your messages, and what Deskhand reads for you, go to the provider that you choose.</p>
-    </div>
+    <Intro title="From a provider">
+      Your messages, and what Deskhand reads for you, go to the provider that you choose.
+    </Intro>
     <ModelForm {settings} />
     <Found {settings} />
     <SpendingCap cap={settings.spending_cap} />

@@ -5,6 +5,7 @@
   import { visible } from '../lib/words';
   import Blank from '../parts/Blank.svelte';
   import Icon from '../parts/Icon.svelte';
+  import Intro from '../parts/Intro.svelte';
   import Loaded from '../parts/Loaded.svelte';
   import { attempt } from '../state/notices.svelte';
   import { Remote } from '../state/remote.svelte';
@@ -28,12 +29,9 @@
 
 <svelte:window onfocus={rules.load} />
 
-<div>
-  <h2 class="heading">Permissions</h2>
-  <p>
-    What Deskhand may do without asking, and what it may never do. A rule that denies always wins.
-  </p>
-</div>
+<Intro title="Permissions">
+  What Deskhand may do without asking, and what it may never do. A rule that denies always wins.
+</Intro>
 <RuleForm {add} />
 <Loaded remote={rules} what="the rules">
   {#snippet children(list)}

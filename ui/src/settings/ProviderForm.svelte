@@ -68,14 +68,9 @@
     app.settings.set(await dispatch('ForgetKey', { provider: provider.id }));
     models = undefined;
   }
-
-  function onsubmit(event: SubmitEvent) {
-    event.preventDefault();
-    void connecting.run(connect);
-  }
 </script>
 
-<form class="panel stack" {onsubmit}>
+<form class="panel stack" onsubmit={connecting.submit(connect)}>
   <div class="setting">
     <label for="{id}-address">Address</label>
     <input

@@ -15,16 +15,13 @@
   let given = $state('');
   const argument = $derived(takes(kind));
 
-  function onsubmit(event: SubmitEvent) {
-    event.preventDefault();
-    void task.run(async () => {
-      await add(verdict === 'allow', ruleText(kind, given));
-      given = '';
-    });
+  async function save() {
+    await add(verdict === 'allow', ruleText(kind, given));
+    given = '';
   }
 </script>
 
-<form class="row" aria-label="New rule" {onsubmit}>
+<form class="row" aria-label="New rule" onsubmit={task.submit(save)}>
   <Select
     label="Allow or deny"
     options={[

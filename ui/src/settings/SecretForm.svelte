@@ -10,24 +10,20 @@
   const task = new Task();
   let typed = $state('');
   let secret = $state('');
-  let done = $state('');
   const name = $derived(fixed ?? typed.trim());
 
-  function run(request: Promise<unknown>, words: string) {
-    done = '';
-    void task.run(async () => {
-      await request;
-      [secret, done] = ['', words];
-    });
+  async function save() {
+    await dispatch('SaveSecret', { name, secret: secret.trim() });
+    secret = '';
   }
 
-  function onsubmit(event: SubmitEvent) {
-    event.preventDefault();
-    run(dispatch('SaveSecret', { name, secret: secret.trim() }), 'It is in the keychain.');
+  async function forget() {
+    await dispatch('ForgetSecret', { name });
+    secret = '';
   }
 </script>
 
-<form class="panel" {onsubmit}>
+<form class="panel" onsubmit={task.submit(save, 'It is in the keychain.')}>
   <div class="row">
     {#if !fixed}
       <Field label="Name" autocomplete="off" spellcheck="false" bind:value={typed} />
@@ -38,12 +34,14 @@
       class="button large quiet"
       type="button"
       disabled={task.busy || !name}
-      onclick={() => run(dispatch('ForgetSecret', { name }), 'It is forgotten.')}
+      onclick={() => task.run(forget, 'It is forgotten.')}
     >
       Forget
     </button>
   </div>
-  <p class="hint" role="status">{done || 'It is kept in the system keychain, and never shown.'}</p>
+  <p class="hint" role="status">
+    {task.done || 'It is kept in the system keychain, and never shown.'}
+  </p>
   {#if task.error}<Callout title="That did not work" text={task.error} />{/if}
 </form>
 

@@ -4,6 +4,7 @@
   import { shortPath } from '../lib/words';
   import Blank from '../parts/Blank.svelte';
   import Callout from '../parts/Callout.svelte';
+  import Intro from '../parts/Intro.svelte';
   import Loaded from '../parts/Loaded.svelte';
   import { useApp } from '../state/app.svelte';
   import { Remote } from '../state/remote.svelte';
@@ -20,13 +21,10 @@
 
 <svelte:window onfocus={servers.load} />
 
-<div>
-  <h2 class="heading">MCP servers</h2>
-  <p>
-    Their tools join Deskhand's own. A server starts when a chat needs it, and its calls ask like
-    any other.
-  </p>
-</div>
+<Intro title="MCP servers">
+  Their tools join Deskhand's own. A server starts when a chat needs it, and its calls ask like any
+  other.
+</Intro>
 <Loaded remote={servers} what="the servers">
   {#snippet children(list)}
     {#each list.problems as problem (problem)}

@@ -3,6 +3,7 @@
   import { rove } from '../lib/keys';
   import type { Preference } from '../lib/protocol';
   import Icon from '../parts/Icon.svelte';
+  import Intro from '../parts/Intro.svelte';
   import { useShell } from '../shell/shell.svelte';
   import { useApp } from '../state/app.svelte';
   import Agents from './Agents.svelte';
@@ -101,13 +102,10 @@
           {:else if tab === 'Permissions'}
             <Permissions />
           {:else if tab === 'Files'}
-            <div>
-              <h2 class="heading">Files</h2>
-              <p>
-                These hold for the tools that name a file, whatever a rule or a dialog allows. They
-                do not hold for commands.
-              </p>
-            </div>
+            <Intro title="Files">
+              These hold for the tools that name a file, whatever a rule or a dialog allows. They do
+              not hold for commands.
+            </Intro>
             <Preferences {pick} />
           {:else if tab === 'Web'}
             <Web />
@@ -124,10 +122,9 @@
             <Servers />
           {:else if tab === 'Tools'}
             <Tools />
-            <div>
-              <h2 class="heading">Secrets</h2>
-              <p>Your own tools can use one by its name. The model never sees it.</p>
-            </div>
+            <Intro title="Secrets">
+              Your own tools can use one by its name. The model never sees it.
+            </Intro>
             <SecretForm label="Secret" />
           {:else if tab === 'Doctor'}
             <Doctor />

@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { SettingsInfo } from '../lib/protocol';
   import Greeting from '../parts/Greeting.svelte';
+  import Intro from '../parts/Intro.svelte';
   import Found from './Found.svelte';
   import BuiltInModels from './BuiltInModels.svelte';
   import ModelForm from './ModelForm.svelte';
@@ -15,10 +16,9 @@
       text="It works with your files, programs, browser and desktop, and asks before it acts."
     />
     <Found {settings} />
-    <div>
-      <h2 class="heading">Run a model on this computer</h2>
-      <p>Free and private, with no account. Slower and less able than a hosted one.</p>
-    </div>
+    <Intro title="Run a model on this computer">
+      Free and private, with no account. Slower and less able than a hosted one.
+    </Intro>
     <BuiltInModels {settings} />
     <h2 class="heading">Connect a model from a provider</h2>
     <ModelForm {settings} />

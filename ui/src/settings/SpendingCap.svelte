@@ -1,6 +1,7 @@
 <script lang="ts">
   import { dispatch } from '../lib/bridge';
   import Callout from '../parts/Callout.svelte';
+  import Intro from '../parts/Intro.svelte';
   import { useApp } from '../state/app.svelte';
   import { Task } from '../state/remote.svelte';
 
@@ -19,18 +20,12 @@
     app.settings.set(await dispatch('SetSpendingCap', { dollars }));
     typed = saved;
   }
-
-  function onsubmit(event: SubmitEvent) {
-    event.preventDefault();
-    void saving.run(save);
-  }
 </script>
 
-<div>
-  <h2 class="heading">Spending cap</h2>
-  <p>A chat pauses once it has cost this much. The answer that passes the cap is still paid for.</p>
-</div>
-<form class="row" {onsubmit}>
+<Intro title="Spending cap">
+  A chat pauses once it has cost this much. The answer that passes the cap is still paid for.
+</Intro>
+<form class="row" onsubmit={saving.submit(save)}>
   <input
     class="field"
     aria-label="Spending cap in US dollars"

@@ -4,6 +4,7 @@
   import { groupBy } from '../lib/group';
   import Callout from '../parts/Callout.svelte';
   import Icon from '../parts/Icon.svelte';
+  import Intro from '../parts/Intro.svelte';
   import Loaded from '../parts/Loaded.svelte';
   import { toolIcon } from '../parts/tool-icon';
   import { Remote } from '../state/remote.svelte';
@@ -17,10 +18,9 @@
 <Loaded remote={tools} what="the tools">
   {#snippet children(all)}
     {const missing = $derived(all.filter((tool) => tool.unavailable))}
-    <div>
-      <h2 class="heading">Tools</h2>
-      <p>{all.length - missing.length} of {all.length} tools are ready on this computer.</p>
-    </div>
+    <Intro title="Tools">
+      {all.length - missing.length} of {all.length} tools are ready on this computer.
+    </Intro>
     {#each groupBy(missing, (tool) => tool.unavailable ?? '') as [reason, affected] (reason)}
       <Callout
         tone="warn"

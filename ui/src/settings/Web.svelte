@@ -1,4 +1,5 @@
 <script lang="ts">
+  import Intro from '../parts/Intro.svelte';
   import { useShell } from '../shell/shell.svelte';
   import Preferences from './Preferences.svelte';
   import SecretForm from './SecretForm.svelte';
@@ -16,10 +17,7 @@
     )?.value ?? '';
 </script>
 
-<div>
-  <h2 class="heading">Web</h2>
-  <p>The services that Deskhand asks. It works without a key for any of them.</p>
-</div>
+<Intro title="Web">The services that Deskhand asks. It works without a key for any of them.</Intro>
 <Preferences pick={(all) => all.filter(({ page }) => page === 'Web')}>
   {#snippet after(section)}
     {const name = $derived(chosenIn(section))}

@@ -32,17 +32,28 @@ export class Remote<Value> {
 export class Task {
   busy = $state(false);
   error = $state('');
+  done = $state('');
 
-  async run(action: () => Promise<unknown>): Promise<void> {
+  /** `done` is what to show once it has worked. */
+  async run(action: () => Promise<unknown>, done = ''): Promise<void> {
     if (this.busy) return;
     this.busy = true;
-    this.error = '';
+    this.error = this.done = '';
     try {
       await action();
+      this.done = done;
     } catch (error) {
       this.error = messageOf(error);
     } finally {
       this.busy = false;
     }
+  }
+
+  /** For a form's `onsubmit`. */
+  submit(action: () => Promise<unknown>, done?: string): (event: Event) => void {
+    return (event) => {
+      event.preventDefault();
+      void this.run(action, done);
+    };
   }
 }
