@@ -4,7 +4,6 @@
 //! audit log and call states in tables of their own would let them disagree after a crash.
 
 mod activity;
-
 mod blobs;
 mod chats;
 mod error;
