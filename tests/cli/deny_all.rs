@@ -261,3 +261,35 @@ fn with_every_question_denied_nothing_changes_and_nothing_is_read() {
     assert_eq!(requests.load(Ordering::Relaxed), 0);
     assert_eq!(desktop.deskhand(&["rules", "--json"]).json(), json!([]));
 }
+
+/// With everything denied, one effect would hide that another is not declared.
+#[test]
+fn a_tool_that_sends_and_writes_does_neither_with_the_right_to_only_one() {
+    let home = crate::home();
+    let requests = Arc::new(AtomicUsize::new(0));
+    let counter = requests.clone();
+    let site = Server::start(
+        Router::new().fallback(async move || counter.fetch_add(1, Ordering::Relaxed).to_string()),
+    );
+    let (url, host) = (site.url("/"), format!("host(127.0.0.1:{})", site.port));
+    let listed: Vec<ToolInfo> =
+        serde_json::from_value(home.deskhand(&["tools", "--json"]).json()).unwrap();
+    let calls = listed
+        .iter()
+        .map(|tool| (&tool.name, sample::arguments(tool, &url)));
+    let has_both = |text: String| text.contains(&url) && text.contains("\"new\"");
+    let calls: Vec<_> = calls
+        .filter(|(_, arguments)| has_both(arguments.to_string()))
+        .collect();
+    assert!(!calls.is_empty());
+    for (tool, arguments) in calls {
+        for rule in [&host, "write(.)"] {
+            let model = ScriptedModel::start([call(tool, arguments.clone()), say("Done.")]);
+            home.deskhand_run(&model, &[&format!("Use {url}"), "--allow", rule])
+                .exits(0);
+            let is_written = home.workspace().join("new").exists();
+            let sent = requests.load(Ordering::Relaxed);
+            assert_eq!((is_written, sent), (false, 0), "{tool} with only {rule}");
+        }
+    }
+}

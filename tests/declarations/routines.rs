@@ -121,6 +121,12 @@ fn a_parameter_is_escaped_for_the_language_that_it_stands_in() {
             "greet(\"{{ who | code }}\", {{ n | number }})",
         ),
         (
+            "run_script",
+            "code",
+            "get('http://127.0.0.1/?page=1', 'Ada L')",
+            "get('http://127.0.0.1/?page={{ n | url }}', '{{ who | code }}')",
+        ),
+        (
             "file_write",
             "content",
             "Ada Lovelace, Ada L.",

@@ -203,7 +203,9 @@ fn the_schema_of_a_tool_of_ones_own_tells_its_secret_and_its_address() {
     put(&home, ".config/deskhand/tools/note.toml", custom);
     let arguments =
         json!({ "word": "marmalade", "link": "http://a.example/?q=Ada", "description": "kept" });
-    let job = |player: Player| player.call("note", arguments);
+    // A later secret has the whole chat redacted again.
+    let later = json!({ "expression": "1 # api_key=qq81Zk20a7" });
+    let job = |player: Player| player.call("note", arguments).call("calculator", later);
     site.record(&home, "Note Ada", job, &["who=Ada"]);
     assert_nowhere(&home, "marmalade");
     // The same again without the tool, as with a server that was given for one run.

@@ -22,6 +22,18 @@ fn expand(input: DeriveInput) -> syn::Result<TokenStream> {
             Ok(())
         })?;
     }
+    for list in input.attrs.iter().filter(|it| it.path().is_ident("serde")) {
+        if list
+            .meta
+            .require_list()?
+            .tokens
+            .to_string()
+            .contains("rename_all")
+        {
+            let advice = "kinds do not follow `rename_all`: put `rename` on each field";
+            return Err(Error::new(list.span(), advice));
+        }
+    }
     let mut lines = Vec::new();
     let Data::Struct(data) = &input.data else {
         let advice = "give the field that has this type a kind instead";
@@ -51,12 +63,15 @@ fn expand(input: DeriveInput) -> syn::Result<TokenStream> {
     Ok(implementation.into())
 }
 
-/// All by which serde takes the field. That of a wrapper has none.
+/// All by which serde takes the field. A wrapper's has none, and nor has one that is flattened.
 fn names(field: &Field) -> syn::Result<Vec<String>> {
     let own = field.ident.as_ref().map(|name| name.unraw().to_string());
     let mut names = vec![own.unwrap_or_default()];
     for list in field.attrs.iter().filter(|it| it.path().is_ident("serde")) {
         list.parse_nested_meta(|option| {
+            if option.path.is_ident("flatten") {
+                names[0].clear();
+            }
             let Ok(value) = option.value() else {
                 return Ok(());
             };

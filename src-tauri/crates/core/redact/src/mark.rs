@@ -6,6 +6,8 @@ pub const KEY_MARK: &str = "[key hidden]";
 /// A whole mark is `[hidden secret ID]`, or `[hidden secret ID-SPELLING]`.
 pub const MARK_START: &str = "[hidden secret ";
 const ID_LENGTH: usize = 6;
+/// Starts the id of a secret that a tool declared, so that this is still known after a restart.
+pub(crate) const DECLARED: char = 'D';
 const STAND_IN: &str = "lost0secret0";
 
 pub(crate) struct Mark<'a> {

@@ -41,7 +41,15 @@ impl Redactor {
 
     /// It is replaced by a mark of its own, which [`Self::restore`] turns back.
     pub fn add_secret(&self, secret: &str) {
-        self.add(secret, Some(mark::new_id()));
+        if self.all().iter().all(|known| known.value != secret) {
+            self.add(secret, Some(mark::new_id()));
+        }
+    }
+
+    /// As [`Self::add_secret`], and even an ordinary word is replaced wherever it stands.
+    pub fn add_declared(&self, secret: &str) {
+        let id = format!("{}{}", mark::DECLARED, &mark::new_id()[1..]);
+        self.add(secret, Some(id));
     }
 
     /// For a password that is pressed key by key, as in `a b 1 Enter`.
@@ -70,8 +78,11 @@ impl Redactor {
 
     fn add(&self, value: &str, id: Option<String>) {
         let mut all = self.0.write().unwrap_or_else(PoisonError::into_inner);
-        if !value.trim().is_empty() && all.iter().all(|known| known.value != value) {
-            all.push(Secret::new(value, id));
+        let new = Secret::new(value, id);
+        let is_it =
+            |known: &Secret| known.value == value && known.is_declared() == new.is_declared();
+        if !value.trim().is_empty() && !all.iter().any(is_it) {
+            all.push(new);
         }
     }
 
@@ -82,13 +93,6 @@ impl Redactor {
     /// A set of its own, which begins with these secrets.
     pub fn fork(&self) -> Self {
         Self(Arc::new(RwLock::new(self.all().clone())))
-    }
-
-    /// A fork with only these secrets, which keep their marks.
-    pub fn only(&self, values: &[String]) -> Self {
-        let mut kept = self.all().clone();
-        kept.retain(|secret| values.contains(&secret.value));
-        Self(Arc::new(RwLock::new(kept)))
     }
 
     /// A fork in which each of these ids that it does not know has a made-up value.

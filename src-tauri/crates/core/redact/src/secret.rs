@@ -4,7 +4,7 @@ use std::{cell::LazyCell, ops::Range};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use crate::{find, is_secret_name};
+use crate::{find, is_secret_name, mark::DECLARED};
 
 /// What a text is. That decides where a secret that is also an ordinary word or number is taken
 /// for the secret. Any other is replaced wherever it stands.
@@ -120,8 +120,17 @@ impl Secret {
             .map_or_else(|| self.value.clone(), |spell| spell(&self.value))
     }
 
+    pub fn is_declared(&self) -> bool {
+        self.id.as_ref().is_some_and(|id| id.starts_with(DECLARED))
+    }
+
     /// Where it stands, and in which spelling.
     pub fn places(&self, text: &str, context: Context) -> Vec<(Range<usize>, usize)> {
+        let context = if self.is_declared() {
+            Context::Anywhere
+        } else {
+            context
+        };
         let is_distinctive = is_distinctive(&self.value);
         let always = is_distinctive || context == Context::Anywhere && self.value.len() >= 8;
         let found = LazyCell::new(|| find(text));

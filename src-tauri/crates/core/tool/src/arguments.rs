@@ -17,7 +17,13 @@ use serde_json::{Map, Value};
 /// #[derive(deskhand_tool::Arguments)]
 /// struct Args { path: String, append: bool }
 /// ```
-/// nor does a kind without its field.
+/// nor does a name that the kinds would miss,
+/// ```compile_fail
+/// #[derive(serde::Deserialize, deskhand_tool::Arguments)]
+/// #[serde(rename_all = "camelCase")]
+/// struct Args { at_once: bool }
+/// ```
+/// or a kind without its field.
 /// ```compile_fail
 /// #[derive(deskhand_tool::Arguments)]
 /// #[kinds(path = Path)]
@@ -117,6 +123,30 @@ pub(crate) fn infer(root: &Value) -> Kinds {
 #[cfg(test)]
 mod tests {
     use serde_json::json;
+
+    #[test]
+    #[expect(dead_code)]
+    fn kinds_go_by_the_names_that_serde_takes() {
+        #[derive(serde::Deserialize, crate::Arguments)]
+        #[kinds(word = Secret)]
+        struct Login {
+            #[serde(rename = "passWord", alias = "pin")]
+            word: String,
+        }
+        #[derive(serde::Deserialize, crate::Arguments)]
+        struct Args {
+            #[serde(flatten)]
+            own: Login,
+            others: Vec<Login>,
+        }
+        let mut kinds = Default::default();
+        <Args as crate::Arguments>::kinds("", &mut kinds);
+        assert!(
+            kinds
+                .keys()
+                .eq(["others.passWord", "others.pin", "passWord", "pin"])
+        );
+    }
 
     #[test]
     fn a_secret_is_found_behind_a_choice_of_forms_and_a_reference() {

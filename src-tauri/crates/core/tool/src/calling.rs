@@ -40,10 +40,6 @@ impl Registry {
             Ok(_) => (None, Some(session.floor.write().await)),
             Err(_) => (None, None),
         };
-        let declared = gate
-            .as_ref()
-            .map(Gate::declared_secrets)
-            .unwrap_or_default();
         let outcome = match gate {
             Ok(gate) => self.admit_and_run(&gate, call, answered).await?,
             Err(error) => refusal(error.into(), call, session),
@@ -51,7 +47,6 @@ impl Registry {
         tracing::info!(chat = session.chat, call = call.id, tool = call.tool, status = ?outcome.status, ms = started.elapsed().as_secs_f64() * 1000.0, "call");
 
         let mut kept = outcome.clone();
-        declared.redact_outcome(&mut kept);
         if kept.data.to_string().len() > limits::VIEW_BYTES {
             kept.data = serde_json::Value::Null;
         }
@@ -88,10 +83,7 @@ impl Registry {
             if session.cancel.is_cancelled() {
                 return Ok(ToolError::stopped().into_outcome(summary, session));
             }
-            let stored = gate
-                .declared_secrets()
-                .redacted(&summary, Context::Anywhere);
-            match session.record(intent(call, &admitted, &stored, session)) {
+            match session.record(intent(call, &admitted, &summary, session)) {
                 // As under a quota, which the disk's free space does not show.
                 Err(LedgerError::DiskFull(why)) => {
                     pause.get_or_insert_with(|| Pause::begin(session, why));
@@ -181,7 +173,7 @@ impl Registry {
     /// Those that the tool declares, and whatever else looks like one.
     pub fn learn_secrets(&self, session: &Session, tool: &str, arguments: &serde_json::Value) {
         for secret in self.declaration(tool).secrets(arguments) {
-            session.secrets.add_secret(&secret);
+            session.secrets.add_declared(&secret);
         }
         session.secrets.learn(arguments);
     }

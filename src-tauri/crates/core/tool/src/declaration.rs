@@ -40,6 +40,13 @@ impl Declaration {
         if info.kinds.is_empty() {
             info.kinds = arguments::infer(&info.input_schema);
         }
+        debug_assert!(
+            (T::TITLES.iter().flat_map(|title| title.split('{').skip(1)))
+                .filter_map(|part| part.split('}').next())
+                .all(|name| name == "on" || info.input_schema["properties"].get(name).is_some()),
+            "a title of {} names no parameter",
+            T::NAME
+        );
         schema::complete(&mut info.input_schema, T::ASKS);
         Self {
             info,
@@ -90,6 +97,10 @@ impl Declaration {
                 (Value::Object(map), []) => map.values().for_each(|it| add(it, way, found)),
                 (Value::String(text), []) => found.push(text.clone()),
                 (Value::Number(number), []) => found.push(number.to_string()),
+                // Models now and then send a list or an object as its JSON text.
+                (Value::String(text), _) => {
+                    add(&serde_json::from_str(text).unwrap_or_default(), way, found)
+                }
                 (_, [key, rest @ ..]) => add(&value[key], rest, found),
                 _ => {}
             }

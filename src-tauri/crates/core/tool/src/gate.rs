@@ -3,7 +3,7 @@
 use std::{ops::Deref, sync::Arc};
 
 use deskhand_protocol::{AskedCall, Authority, Lasting, Live};
-use deskhand_redact::{Context, Redactor, ids_in};
+use deskhand_redact::{Context, ids_in};
 use serde_json::Value;
 
 use crate::{
@@ -226,12 +226,6 @@ impl Gate<'_> {
             .is_ok_and(|plan| plan.description() == description)
     }
 
-    /// The secrets that the tool declares. In its own call, even an ordinary word is one wherever it stands.
-    pub fn declared_secrets(&self) -> Redactor {
-        let declared = self.tool.declaration().secrets(self.arguments);
-        self.session.secrets.only(&declared)
-    }
-
     async fn plan(&self) -> Result<Box<dyn AnyPlan>, ToolError> {
         let cx = PlanCx::new(self.session);
         self.session
@@ -273,11 +267,7 @@ impl Gate<'_> {
     fn item(&self, description: &Description, mut asking: crate::Asking) -> Item {
         // A rule is stored as it is written.
         let (secrets, offered) = (&self.session.secrets, asking.offers.len());
-        let declared = self.declared_secrets();
-        asking.offers.retain(|rule| {
-            let rule = rule.to_string();
-            !secrets.is_in(&rule, Context::Result) && !declared.is_in(&rule, Context::Anywhere)
-        });
+        (asking.offers).retain(|rule| !secrets.is_in(&rule.to_string(), Context::Result));
         asking.beyond_rules |= asking.offers.len() < offered;
         let reason = self.arguments[schema::REASON].as_str().map(str::trim);
         Item {

@@ -4,7 +4,7 @@
 use std::sync::LazyLock;
 
 use deskhand_redact::in_json;
-use minijinja::{Environment, UndefinedBehavior, value::Serde};
+use minijinja::{Environment, Error, ErrorKind, UndefinedBehavior, value::Serde};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use regex::Regex;
 use serde_json::{Map, Value};
@@ -48,6 +48,14 @@ static LANGUAGE: LazyLock<Environment<'static>> = LazyLock::new(|| {
     for (name, escape) in ESCAPES {
         language.add_filter(*name, move |value: Serde<Value>| escape(&words(&value)));
     }
+    language.add_filter("url", |value: Serde<Value>| match words(&value).as_str() {
+        // Escaped or not, these lead to another path.
+        "." | ".." => Err(Error::new(
+            ErrorKind::InvalidOperation,
+            "only dots cannot stand in an address",
+        )),
+        text => Ok(in_an_address(text)),
+    });
     language.set_unknown_method_callback(|_, list, method, _| positions::guard(list, method));
     tables::add_filters(&mut language);
     language
@@ -58,7 +66,6 @@ type Escape = fn(&str) -> String;
 /// Each makes a value safe to stand in another language's text.
 const ESCAPES: &[(&str, Escape)] = &[
     ("text", str::to_owned),
-    ("url", in_an_address),
     ("shell", |text| format!("'{}'", text.replace('\'', r"'\''"))),
     ("sql", |text| text.replace('\'', "''")),
     ("json", in_json),
@@ -162,7 +169,7 @@ pub fn evaluate(expression: &str, values: &Values) -> Result<Value, String> {
     }
 }
 
-fn why(error: &minijinja::Error) -> String {
+fn why(error: &Error) -> String {
     let why = error
         .detail()
         .map_or_else(|| error.kind().to_string(), str::to_owned);
@@ -340,6 +347,16 @@ pub fn name_from(words: &str, is_taken: impl Fn(&str) -> bool) -> String {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn dots_do_not_lead_an_address_elsewhere() {
+        let values = super::Values::from_iter([("who".into(), "..".into())]);
+        assert!(
+            super::evaluate("who | url", &values)
+                .unwrap_err()
+                .contains("only dots")
+        );
+    }
+
     #[test]
     fn a_name_is_found_where_it_is_only_sliced() {
         let template = "{{ (token | tojson)[1:-1] }} {{ x.path[:end] }}".into();

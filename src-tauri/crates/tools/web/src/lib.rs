@@ -68,7 +68,7 @@ pub fn register(registry: &mut Registry, web: Web) {
     registry.register(http_request::HttpRequest(web.clone()));
     registry.register(download::Download(web.clone()));
     registry.register(dns::Dns(web.clone()));
-    registry.register(weather::Weather(web));
+    registry.register(weather::Weather(web.clone()));
 }
 
 /// `text` without its outer spaces, if it is of a length that a service takes.

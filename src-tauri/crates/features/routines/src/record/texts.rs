@@ -252,10 +252,16 @@ impl Needle {
     /// What stands for it after `before`. Nothing where another value could change the text's meaning.
     fn standing(&self, context: Context, before: &str, spelling: &str) -> Option<String> {
         let bare = || number(&self.text).map(|_| self.through("number"));
+        let address = match context {
+            Context::Address => before,
+            // What `url` gives has nothing left that a command or code would take for its own.
+            Context::Shell | Context::Code => (before.rsplit([' ', '\n', '\'', '"', '`']).next())
+                .filter(|word| word.starts_with("http://") || word.starts_with("https://"))
+                .unwrap_or_default(),
+            _ => "",
+        };
         match (context, open_quote(before)) {
-            (Context::Address, _)
-                if before.matches('/').count() >= 3 && !spelling.contains('/') =>
-            {
+            _ if address.matches('/').count() >= 3 && !spelling.contains('/') => {
                 Some(self.through("url"))
             }
             (Context::Shell, None) => Some(self.through("shell")),

@@ -95,6 +95,12 @@ impl Request {
     /// It is shown in no dialog, error or reply.
     pub fn secret_header(self, name: &str, value: &str) -> Result<Self, ToolError> {
         // A reply would quote the key without its "Bearer".
+        let is_scheme = |word: &str| ["bearer", "basic", "token"].contains(&&*word.to_lowercase());
+        let key = value
+            .trim()
+            .split_once(' ')
+            .filter(|(first, _)| is_scheme(first));
+        self.keys.add_key(key.map_or(value, |(_, key)| key).trim());
         self.keys
             .add_key(value.split_whitespace().last().unwrap_or_default());
         self.with_header(name, value, true)
@@ -107,8 +113,9 @@ impl Request {
         if RESERVED.contains(&name.as_str()) {
             return Err(bad("is set by Deskhand. Leave it out"));
         }
-        let mut value = HeaderValue::from_str(value.trim())
-            .map_err(|_| bad("holds a line break or a control character. Remove it"))?;
+        let mut value = HeaderValue::from_str(value.trim()).map_err(|_| {
+            bad("holds a line break, a control character or a letter outside ASCII. Remove it")
+        })?;
         value.set_sensitive(is_secret);
         self.headers.insert(name, value);
         Ok(self)
