@@ -58,7 +58,9 @@ impl Default for Rig {
             questions: Mutex::default(),
             user: Mutex::new(Box::new(|_| Answer::Deny(String::new()))),
         });
-        let places = Places::new(&workspace, &home, &[own]).unwrap();
+        let cache = Some(own.join("cache"));
+        let mut places = Places::new(&workspace, &home, &[own]).unwrap();
+        places.cache = cache;
         let session = Session::new(
             "chat".into(),
             places,

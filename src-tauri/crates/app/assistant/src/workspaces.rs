@@ -22,7 +22,9 @@ pub(crate) struct Workspaces {
 impl Workspaces {
     pub fn places(&self, workspace: impl AsRef<Path>) -> Result<Places> {
         let (workspace, Folders { home, own, .. }) = (workspace.as_ref(), &self.folders);
-        Places::new(workspace, home, own).map_err(Error::unusable(workspace))
+        let mut places = Places::new(workspace, home, own).map_err(Error::unusable(workspace))?;
+        places.cache = Some(self.folders.data.join("cache"));
+        Ok(places)
     }
 
     /// `path` with its links resolved, if it can be a workspace.

@@ -19,6 +19,8 @@ pub struct Places {
     pub home: PathBuf,
     /// Deskhand's own settings and data.
     pub own: Vec<PathBuf>,
+    /// Among its own: where tools keep what they worked out from files.
+    pub cache: Option<PathBuf>,
     pub restrictions: Restrictions,
     /// Where the home's credentials and start-up files really are, if they are links.
     linked: Vec<(PathBuf, Protection)>,
@@ -33,6 +35,7 @@ impl Places {
                 .iter()
                 .map(|path| resolve_links(path))
                 .collect::<io::Result<_>>()?,
+            cache: None,
             restrictions: Restrictions::default(),
             linked: Vec::new(),
         };

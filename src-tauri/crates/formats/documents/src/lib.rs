@@ -9,6 +9,7 @@ mod format;
 mod holdings;
 pub mod limits;
 mod not_text;
+pub mod notation;
 mod package;
 mod pages;
 mod pdf;
@@ -27,7 +28,7 @@ pub use pages::Pages;
 pub use pdf::{Page, Pdf};
 pub use seal::{is_sealed, sealed};
 use serde::{Deserialize, Serialize};
-pub use sheets::{Address, Cell, Sheet, Value};
+pub use sheets::{Address, Cell, NamedTable, Sheet, Value};
 
 const JOB: &str = "--read-document";
 
@@ -45,16 +46,30 @@ pub enum Content {
     Sheets(Vec<Sheet>),
 }
 
+/// Which part of a file is needed. By default, all. A reader may give more.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Wanted {
+    /// Of a PDF, or the slides of a presentation.
+    pub pages: Pages,
+    /// Of a PDF: no further page is read once its text has this many lines.
+    pub lines: Option<usize>,
+    /// The pages as pictures too.
+    pub pictures: bool,
+    /// Of a workbook, by its name or else its number from 1.
+    pub sheet: Option<String>,
+    pub area: Option<(Address, Address)>,
+}
+
 /// Every program that reads documents calls this first. Tests call [`child::use_program`] instead.
 pub fn intercept() {
     child::serve(JOB, parse);
     child::serve(holdings::JOB, holdings::survey);
 }
 
-/// `name` is what messages call the file. `pages` matters only to a PDF.
-pub async fn read(name: &str, bytes: &[u8], pages: Pages) -> Result<Document, ToolError> {
+/// `name` is what messages call the file.
+pub async fn read(name: &str, bytes: &[u8], wanted: &Wanted) -> Result<Document, ToolError> {
     within_limit(name, bytes.len() as u64)?;
-    let mut document: Document = child::ask(JOB, name, &pages, bytes).await?;
+    let mut document: Document = child::ask(JOB, name, wanted, bytes).await?;
     if let Content::Pdf(pdf) = &mut document.content {
         pdf.recognise().await;
     }
@@ -63,7 +78,7 @@ pub async fn read(name: &str, bytes: &[u8], pages: Pages) -> Result<Document, To
 
 /// All of a PDF. Pages without text are read by OCR, if that is installed.
 pub async fn pdf(name: &str, bytes: &[u8]) -> Result<Pdf, ToolError> {
-    match read(name, bytes, Pages::default()).await?.content {
+    match read(name, bytes, &Wanted::default()).await?.content {
         Content::Pdf(pdf) => Ok(pdf),
         _ => Err(ToolError::invalid(format!("{name} is not a PDF."))),
     }
@@ -85,12 +100,12 @@ pub fn within_limit(name: &str, bytes: u64) -> Result<(), ToolError> {
     }
 }
 
-fn parse(pages: Pages, bytes: Vec<u8>) -> Result<Document, Failure> {
+fn parse(wanted: Wanted, bytes: Vec<u8>) -> Result<Document, Failure> {
     let format = Format::of(&bytes)?;
     let content = match format {
-        Format::Pdf => Content::Pdf(pdf::read(bytes, &pages)?),
+        Format::Pdf => Content::Pdf(pdf::read(bytes, &wanted)?),
         Format::Docx => Content::Word(word::read(&bytes)?),
-        _ => Content::Sheets(sheets::read(&bytes, format)?),
+        _ => Content::Sheets(sheets::read(&bytes, format, &wanted)?),
     };
     Ok(Document { format, content })
 }

@@ -22,9 +22,11 @@ const SETTINGS: &str = "settings";
 const DATA: &str = "data";
 const HOME: &str = "home";
 
-/// Neither saved nor replaced: they can be fetched again, mean something only while they run or,
+/// Neither saved nor replaced: they can be fetched or made again, mean something only while they run or,
 /// as the browser's profiles do, hold logins.
-const LEFT_ALONE: &[&str] = &["app.lock", "browser", "locks", "models", "packages"];
+const LEFT_ALONE: &[&str] = &[
+    "app.lock", "browser", "cache", "locks", "models", "packages",
+];
 const NOT_SAVED: &[&str] = &["window/CacheStorage", "window/WebKitCache"];
 /// Undo says itself what a backup may hold of its history.
 const HISTORY: &str = "undo";

@@ -15,7 +15,7 @@ use hayro::{
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
-use crate::{Pages, child::Failure, limits};
+use crate::{Wanted, child::Failure, limits};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Pdf {
@@ -35,7 +35,7 @@ pub struct Page {
     pub note: Option<String>,
 }
 
-pub(crate) fn read(bytes: Vec<u8>, wanted: &Pages) -> Result<Pdf, Failure> {
+pub(crate) fn read(bytes: Vec<u8>, wanted: &Wanted) -> Result<Pdf, Failure> {
     let is_cut_off = memmem::rfind(&bytes[bytes.len().saturating_sub(4096)..], b"%%EOF").is_none();
     let file = hayro_syntax::Pdf::new(bytes).map_err(|error| match error {
         LoadPdfError::Decryption(DecryptionError::MissingIDEntry) | LoadPdfError::Invalid => {
@@ -49,7 +49,7 @@ pub(crate) fn read(bytes: Vec<u8>, wanted: &Pages) -> Result<Pdf, Failure> {
     }
     let (cache, mut pages, mut pictures) = (InterpreterCache::new(), Vec::new(), 0);
     let mut room = limits::DOCUMENT_UNPACKED_BYTES;
-    for number in wanted.numbers(count)? {
+    for number in wanted.pages.numbers(count)? {
         let source = &file.pages()[number - 1];
         let is_corrupt = streams::are_corrupt(source, &mut room)?;
         let marks = glyphs::of(source, &cache);

@@ -19,6 +19,23 @@ pub struct Cell {
     pub formula: Option<String>,
     /// Its sheet shows the number 0.2 as 20%.
     pub is_percent: bool,
+    /// The currency or other unit that its format shows beside the number: "€", "USD", "kg".
+    pub unit: Option<String>,
+    /// All of it is struck through. Where only a part is, the text has the marks.
+    pub is_struck: bool,
+}
+
+impl Cell {
+    pub fn new(at: Address, value: Value) -> Self {
+        Self {
+            at,
+            value,
+            formula: None,
+            is_percent: false,
+            unit: None,
+            is_struck: false,
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -12,7 +12,7 @@ pub use cell::{Address, Cell, Value};
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
-use crate::{Format, child::Failure, package::Package};
+use crate::{Format, Wanted, child::Failure, package::Package};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Sheet {
@@ -22,11 +22,24 @@ pub struct Sheet {
     /// Row by row.
     pub cells: Vec<Cell>,
     pub merged: Vec<(Address, Address)>,
+    /// From 0, in order. By hand, by a filter or in a closed group.
+    pub hidden_rows: Vec<u32>,
+    pub hidden_columns: Vec<u32>,
+    /// The tables that the file itself marks out.
+    pub tables: Vec<NamedTable>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct NamedTable {
+    pub name: String,
+    /// With its header and its totals.
+    pub area: (Address, Address),
+    pub has_totals: bool,
 }
 
 type Book<'a> = Sheets<Cursor<&'a [u8]>>;
 
-pub(crate) fn read(bytes: &[u8], format: Format) -> Result<Vec<Sheet>, Failure> {
+pub(crate) fn read(bytes: &[u8], format: Format, _: &Wanted) -> Result<Vec<Sheet>, Failure> {
     let mut sheets = sheets(Cursor::new(bytes), format).map_err(|error| match error {
         Error::Xls(XlsError::Password) | Error::Ods(OdsError::Password) => Failure::password(),
         error => Failure::damaged(error),
@@ -89,10 +102,8 @@ fn cells(book: &mut Book, name: &str) -> Result<Vec<Cell>, Error> {
     let cell = |at, data, formula: Option<String>| {
         let value = value(data).or(formula.as_ref().map(|_| Value::Uncalculated))?;
         Some(Cell {
-            at: address(at),
-            value,
             formula,
-            is_percent: false,
+            ..Cell::new(address(at), value)
         })
     };
     let mut cells = Vec::new();

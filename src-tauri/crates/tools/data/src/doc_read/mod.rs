@@ -1,6 +1,6 @@
 mod workbook;
 
-use deskhand_documents::{Content, Pages, Pdf};
+use deskhand_documents::{Content, Pages, Pdf, Wanted};
 use deskhand_table::Options;
 use deskhand_tool::{Picture, blocking, counted, prelude::*};
 use deskhand_undo::Undo;
@@ -72,8 +72,11 @@ impl Tool for DocRead {
             pick,
             options,
         } = plan.into_plan().work;
-        let Opened { document, note } =
-            input::open(&file, pages.clone().unwrap_or_default()).await?;
+        let wanted = Wanted {
+            pages: pages.clone().unwrap_or_default(),
+            ..pick.wanted()
+        };
+        let Opened { document, note } = input::open(&file, &wanted).await?;
         let (content, name) = (document.map(|document| document.content), file.name.clone());
         let is_table =
             note.is_some() || ["csv", "tsv", "tab", "psv"].contains(&file.extension().as_str());

@@ -1,6 +1,6 @@
 //! What a file is, whatever it is called.
 
-use deskhand_documents::{Document, Pages};
+use deskhand_documents::{Document, Wanted};
 use deskhand_fs::text::encoding_of;
 use deskhand_tool::ToolError;
 
@@ -15,11 +15,11 @@ pub(crate) struct Opened {
     pub note: Option<String>,
 }
 
-pub(crate) async fn open(file: &UserFile, pages: Pages) -> Result<Opened> {
+pub(crate) async fn open(file: &UserFile, wanted: &Wanted) -> Result<Opened> {
     let (start, extension, name) = (file.start()?, file.extension(), &file.name);
     let misnamed = |what: &str| format!("Despite its name, {name} is {what}");
     if deskhand_documents::is_document(&start) {
-        let document = deskhand_documents::read(name, &file.bytes().await?, pages).await?;
+        let document = deskhand_documents::read(name, &file.bytes().await?, wanted).await?;
         let fits =
             extension.is_empty() || document.format.extensions().contains(&extension.as_str());
         let note = (!fits).then(|| misnamed(document.format.words()) + ", and was read as one.");

@@ -4,7 +4,7 @@ mod inline;
 mod kinds;
 mod sheets;
 
-use deskhand_documents::{Address, Content, Sheet};
+use deskhand_documents::{Address, Content, Sheet, Wanted};
 use deskhand_table::{Options, Source, Table};
 use deskhand_tool::{CancellationToken, Description, PlanCx, RunCx, ToolError, blocking};
 pub(crate) use inline::Inline;
@@ -65,6 +65,14 @@ impl Pick {
             sheet,
             area: Some(area),
         })
+    }
+
+    pub fn wanted(&self) -> Wanted {
+        Wanted {
+            sheet: self.sheet.clone(),
+            area: self.area,
+            ..Wanted::default()
+        }
     }
 
     pub fn is_given(&self) -> bool {
@@ -216,7 +224,7 @@ impl Unread {
 }
 
 async fn of_file(file: UserFile, pick: Pick, options: Options) -> Result<Vec<Unread>> {
-    let Opened { document, note } = open(&file, Default::default()).await?;
+    let Opened { document, note } = open(&file, &pick.wanted()).await?;
     let mut all = match document {
         Some(document) => match document.content {
             Content::Sheets(sheets) => {

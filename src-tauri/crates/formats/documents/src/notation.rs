@@ -1,0 +1,140 @@
+//! The one way in which every reader writes what plain text would lose. `docs/documents.md` lists it.
+//!
+//! The browser's outline is made in the page, so `tools/browser` repeats these rules in JavaScript.
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Look {
+    pub is_struck: bool,
+    pub place: Place,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Place {
+    #[default]
+    OnLine,
+    Raised,
+    Lowered,
+}
+
+/// Text that is put together from runs. Neighbours that look the same share their marks.
+#[derive(Debug, Default)]
+pub struct Runs(Vec<(String, Look)>);
+
+impl Runs {
+    pub fn push(&mut self, text: &str, look: Look) {
+        match self.0.last_mut() {
+            _ if text.is_empty() => {}
+            Some((last, same)) if *same == look => *last += text,
+            _ => self.0.push((text.into(), look)),
+        }
+    }
+
+    pub fn plain(&mut self, text: &str) {
+        self.push(text, Look::default());
+    }
+
+    pub fn append(&mut self, other: Self) {
+        for (text, look) in other.0 {
+            self.push(&text, look);
+        }
+    }
+
+    /// `~~900~~950`, `$19^99`, `H_(2)O`.
+    pub fn text(&self) -> String {
+        let mut all = String::new();
+        for (at, (text, look)) in self.0.iter().enumerate() {
+            if *look == Look::default() {
+                all += text;
+                continue;
+            }
+            let next = self.0.get(at + 1).map_or("", |(next, _)| next);
+            // No mark spans a line's end, or holds the spaces around its words.
+            let mut lines = text.split_inclusive('\n').peekable();
+            while let Some(line) = lines.next() {
+                let (start, words) = (line.len() - line.trim_start().len(), line.trim());
+                let rest = &line[start + words.len()..];
+                let following = [rest, lines.peek().unwrap_or(&next)];
+                let following = following.into_iter().find(|it| !it.is_empty());
+                all += &line[..start];
+                let placed = placed(words, look.place, &all, following.unwrap_or_default());
+                match look.is_struck && !words.is_empty() {
+                    true => all += &struck(&placed),
+                    false => all += &placed,
+                }
+                all += rest;
+            }
+        }
+        all
+    }
+}
+
+pub fn struck(words: &str) -> String {
+    format!("~~{words}~~")
+}
+
+/// Brackets are left out where nothing could be taken for a part of it.
+pub fn placed(words: &str, place: Place, before: &str, after: &str) -> String {
+    let is_ordinal = before.ends_with(|it: char| it.is_ascii_digit())
+        && ["st", "nd", "rd", "th", "er", "re", "ème", "º", "ª"].contains(&words);
+    let is_reference = words.starts_with('[') && words.ends_with(']');
+    let is_plain = is_ordinal || is_reference || !words.contains(char::is_alphanumeric);
+    let sign = match place {
+        Place::Raised if !is_plain => '^',
+        Place::Lowered if !is_plain => '_',
+        _ => return words.into(),
+    };
+    let mut after = after.chars();
+    let runs_on = match (after.next(), after.next()) {
+        (Some('.' | ','), Some(digit)) => digit.is_ascii_digit(),
+        (next, _) => next.is_some_and(char::is_alphanumeric),
+    };
+    match words.chars().all(char::is_alphanumeric) && !runs_on {
+        true => format!("{sign}{words}"),
+        false => format!("{sign}({words})"),
+    }
+}
+
+pub fn tick(is_ticked: bool) -> &'static str {
+    if is_ticked { "[x]" } else { "[ ]" }
+}
+
+/// A form's field. A tick box has [`tick`] as its value.
+pub fn field(name: &str, value: &str) -> String {
+    let value = match value.trim() {
+        "" => "(empty)",
+        value => value,
+    };
+    match name.trim() {
+        "" => marker("Field", value),
+        name => marker(&format!("Field \"{name}\""), value),
+    }
+}
+
+pub fn comment(author: &str, text: &str) -> String {
+    match author.trim() {
+        "" => marker("Comment", text),
+        author => marker(&format!("Comment by {author}"), text),
+    }
+}
+
+/// An address that its words already give is not repeated.
+pub fn link(words: &str, address: &str) -> String {
+    let bare = |text: &str| {
+        let text = text.trim().trim_end_matches('/');
+        let schemes = ["https://", "http://", "mailto:"].into_iter();
+        let rest = schemes.filter_map(|it| text.strip_prefix(it)).next();
+        rest.unwrap_or(text).to_owned()
+    };
+    match address.is_empty() || bare(words) == bare(address) {
+        true => words.into(),
+        false => format!("[{words}]({address})"),
+    }
+}
+
+/// In the place of what has no text: `[Picture: a cat]`, `[Chart]`, `[Embedded object: Excel]`.
+pub fn marker(kind: &str, about: &str) -> String {
+    match about.split_whitespace().collect::<Vec<_>>().join(" ") {
+        about if about.is_empty() => format!("[{kind}]"),
+        about => format!("[{kind}: {about}]"),
+    }
+}
