@@ -7,6 +7,7 @@
 // The derive macro names this crate.
 extern crate self as deskhand_tool;
 
+pub mod alike;
 mod arguments;
 mod builtin;
 mod call;

@@ -4,6 +4,7 @@
 //! Parsing here would save some milliseconds, but one crafted or damaged file could then hang the
 //! window, or end it. What a file is comes from its content, never from its name.
 
+mod chart;
 pub mod child;
 mod format;
 mod holdings;

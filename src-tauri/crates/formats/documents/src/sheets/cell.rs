@@ -4,8 +4,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::notation;
+
 /// Both count from 0.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Address {
     pub row: u32,
     pub column: u32,
@@ -35,6 +37,27 @@ impl Cell {
             unit: None,
             is_struck: false,
         }
+    }
+
+    /// With its unit, and with the marks of struck text.
+    pub fn marked(&self) -> String {
+        let text = self.to_string();
+        let text = match (&self.unit, text.strip_prefix('-')) {
+            (None, _) => text,
+            (Some(unit), _) if !unit.ends_with(is_currency_sign) => format!("{text} {unit}"),
+            (Some(unit), Some(amount)) => format!("-{unit}{amount}"),
+            (Some(unit), None) => format!("{unit}{text}"),
+        };
+        if !self.is_struck {
+            return text;
+        }
+        let mut runs = notation::Runs::default();
+        let look = notation::Look {
+            is_struck: true,
+            ..Default::default()
+        };
+        runs.push(&text, look);
+        runs.text()
     }
 }
 
@@ -112,8 +135,8 @@ impl fmt::Display for Address {
 impl fmt::Display for Cell {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.value {
-            Value::Number(number) if self.is_percent => write!(f, "{}%", shown(number * 100.0)),
-            Value::Number(number) => write!(f, "{}", shown(*number)),
+            Value::Number(number) if self.is_percent => write!(f, "{}%", rounded(number * 100.0)),
+            Value::Number(number) => write!(f, "{}", rounded(*number)),
             Value::Bool(true) => f.write_str("TRUE"),
             Value::Bool(false) => f.write_str("FALSE"),
             Value::Text(text) => f.write_str(text),
@@ -123,6 +146,10 @@ impl fmt::Display for Cell {
 }
 
 /// Spreadsheets show 15 digits, which hides the noise in 0.1 + 0.2.
-fn shown(number: f64) -> f64 {
+pub(super) fn rounded(number: f64) -> f64 {
     format!("{number:.14e}").parse().unwrap_or(number)
+}
+
+pub(super) fn is_currency_sign(sign: char) -> bool {
+    matches!(sign, '$' | '¢'..='¥' | '֏' | '฿' | '\u{20A0}'..='\u{20CF}' | '＄' | '￠' | '￡' | '￥' | '￦')
 }

@@ -1,6 +1,7 @@
 //! A workbook's sheets, each as the cells that hold something.
 
 mod cell;
+mod number_format;
 
 use std::{collections::BTreeMap, io::Cursor};
 
@@ -10,6 +11,7 @@ use calamine::{
 };
 pub use cell::{Address, Cell, Value};
 use jiff::SignedDuration;
+pub(crate) use number_format::NumberFormat;
 use serde::{Deserialize, Serialize};
 
 use crate::{Format, Wanted, child::Failure, package::Package};
