@@ -9,6 +9,7 @@ mod cron;
 mod dates;
 mod format;
 mod limits;
+mod new_reading;
 mod pager;
 mod params;
 mod positions;

@@ -1,21 +1,44 @@
 //! What expressions can do with a table: any value that has `headers` and `rows`.
 
-use std::ops::ControlFlow;
+use std::{ops::ControlFlow, slice::from_ref};
 
-use deskhand_table::{Kind, Options, Record, Source, Table};
+use deskhand_table::{Kind, Options, Record, Source, Sum, Table, Units, key, label};
 use minijinja::{
-    Environment, Error, ErrorKind,
+    Environment, Error, ErrorKind, State,
     value::{Rest, Serde},
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::template::words;
+use crate::{new_reading, template::words};
+
+const SETTLING: &str = "In an expression, options go after the table, as in `table | options({…})`";
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Grid {
     pub headers: Vec<String>,
     pub rows: Vec<Vec<Value>>,
+    /// From a tool that has read the table already, and so has settled all but these.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub doubts: Option<Vec<Doubt>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub options: Option<Options>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Doubt {
+    columns: Vec<usize>,
+    about: About,
+    message: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum About {
+    Rows,
+    Cells,
+    /// `where` may have left only one of them.
+    Units,
 }
 
 impl From<deskhand_outline::Table> for Grid {
@@ -28,13 +51,14 @@ impl From<deskhand_outline::Table> for Grid {
                 .map(|row| row.into_iter().map(Value::from).collect())
                 .collect(),
             headers: table.headers,
+            ..Self::default()
         }
     }
 }
 
 impl Grid {
     fn column(&self, name: &str) -> Result<usize, String> {
-        let is_it = |header: &String| header.trim().to_lowercase() == name.trim().to_lowercase();
+        let is_it = |header: &String| key(header) == key(name);
         let exact = self.headers.iter().position(|header| header == name);
         exact
             .or_else(|| self.headers.iter().position(is_it))
@@ -58,39 +82,85 @@ impl Grid {
         Ok(self.rows.iter().map(row).collect())
     }
 
-    /// Without its totals, and with these columns as bare digits or ISO dates, by the one reader
-    /// for tables.
-    pub fn plain(&self, names: &[String], as_numbers: bool) -> Result<Self, String> {
-        let wanted = names.iter().map(|name| self.column(name));
-        let wanted = wanted.collect::<Result<Vec<_>, _>>()?;
-        if self.rows.is_empty() {
-            return Ok(self.clone());
-        }
-        // Named by number, as the reader would drop or rename a column without a header.
-        let numbered: Vec<Value> = (0..self.headers.len())
-            .map(|at| format!("c{at}").into())
-            .collect();
-        let records = [&numbered]
+    /// Fails if it is in doubt which of its rows count.
+    pub fn require_rows(&self) -> Result<(), String> {
+        let doubt = self
+            .doubts
+            .iter()
+            .flatten()
+            .find(|it| it.about == About::Rows);
+        doubt.map_or(Ok(()), |doubt| Err(doubt.message.clone()))
+    }
+
+    fn places(&self, names: &[String]) -> Result<Vec<usize>, String> {
+        names.iter().map(|name| self.column(name)).collect()
+    }
+
+    /// By the one reader for tables.
+    fn table(&self) -> Result<Table, String> {
+        // The reader would drop an empty column without a header.
+        let named = |(at, name): (usize, &String)| match name.trim() {
+            "" => format!("column_{}", at + 1).into(),
+            name => name.into(),
+        };
+        let headers: Vec<Value> = self.headers.iter().enumerate().map(named).collect();
+        let records = [&headers]
             .into_iter()
             .chain(&self.rows)
             .zip(1..)
             .map(|(row, line)| {
                 let mut record = Record::new(line);
-                for cell in row.iter().take(numbered.len()) {
+                for cell in row.iter().take(headers.len()) {
                     record.push(&words(cell), cell.is_number());
                 }
                 record
             });
-        let options = Options {
-            header_row: Some(1),
-            ..Options::default()
-        };
+        let mut options = self.options.clone().unwrap_or_default();
+        options.header_row = Some(1);
+        if let Some(doubts) = &self.doubts {
+            options.keep_rows = Some((2..).take(self.rows.len()).collect());
+            let is_settled = doubts.iter().all(|it| it.about != About::Units);
+            options.units = options.units.or(is_settled.then_some(Units::Ignore));
+        }
         let source = Source::records("The table", records.collect());
-        let mut table = Table::open(source, &options).map_err(|error| error.message)?;
+        Table::open(source, &options).map_err(|error| error.message)
+    }
+
+    /// Without its totals, and with these columns as bare digits or ISO dates.
+    pub fn plain(&self, names: &[String], as_numbers: bool) -> Result<Self, String> {
+        let wanted = self.places(names)?;
+        if self.rows.is_empty() {
+            return Ok(self.clone());
+        }
+        let mut table = self.table()?;
+        if as_numbers {
+            let mut given = self
+                .doubts
+                .iter()
+                .flatten()
+                .filter(|it| it.about != About::Units);
+            if let Some(doubt) = given.find(|it| it.columns.iter().any(|at| wanted.contains(at))) {
+                return Err(doubt.message.clone());
+            }
+            for (at, column) in table.columns.iter().enumerate() {
+                if wanted.contains(&column.place)
+                    && column.kind == Kind::Number
+                    && column.doubt.is_none()
+                    && column.flaw.is_none()
+                {
+                    let checked = table.require(at, Kind::Number);
+                    checked.map_err(|error| format!("{} {SETTLING}", error.message))?;
+                }
+            }
+        }
+        let skips_text = self
+            .options
+            .as_ref()
+            .is_some_and(|it| it.unreadable.is_some());
         let (mut rows, mut problem) = (Vec::new(), None);
         let reading = table.each_row(|columns, row| {
             let cell = |at: usize| {
-                let Some(column) = columns.iter().find(|column| numbered[at] == column.name) else {
+                let Some(column) = columns.iter().find(|column| column.place == at) else {
                     return Ok("".into());
                 };
                 let cell = row.cell(column);
@@ -99,27 +169,57 @@ impl Grid {
                 }
                 let (plain, header) = (column.plain(cell), &self.headers[at]);
                 match (&column.doubt, row.value(column)) {
-                    (Some(_), _) => Err(format!(
-                        "“{}” under {header} can be read in two ways",
+                    (Some(doubt), _) => Err(format!(
+                        "“{}” under {header} can be read in two ways. {doubt} {SETTLING}",
                         cell.text
                     )),
                     _ if !as_numbers => Ok(plain.as_ref().into()),
                     (_, deskhand_table::Value::Missing) => Ok(Value::Null),
+                    (_, deskhand_table::Value::Unreadable(_)) if skips_text => Ok(Value::Null),
+                    (_, value @ deskhand_table::Value::Number(_)) => {
+                        Ok(number(&column.plain_value(cell, value)).into())
+                    }
                     _ => (column.kind != Kind::Date)
                         .then(|| number(&plain))
                         .flatten()
                         .ok_or_else(|| format!("“{}” under {header} is not a number", cell.text)),
                 }
             };
-            match (0..numbered.len()).map(cell).collect() {
+            match (0..self.headers.len()).map(cell).collect() {
                 Ok(row) => rows.push(row),
                 Err(why) => problem = Some(why),
             }
             ControlFlow::Continue(())
         });
         reading.map_err(|error| error.message)?;
-        let headers = self.headers.clone();
-        problem.map_or(Ok(Self { headers, rows }), Err)
+        let plain = Self {
+            headers: self.headers.clone(),
+            rows,
+            doubts: self.doubts.clone(),
+            options: self.options.clone(),
+        };
+        problem.map_or(Ok(plain), Err)
+    }
+
+    /// How version 0.1.0 read one of these columns otherwise.
+    pub fn new_reading(&self, names: &[String]) -> Option<String> {
+        let (wanted, table) = (self.places(names).ok()?, self.table().ok()?);
+        let columns = table
+            .columns
+            .into_iter()
+            .filter(|it| wanted.contains(&it.place));
+        columns.filter_map(|it| it.new_reading).next()
+    }
+
+    /// Itself, unless a routine for version 0.1.0 would get other values from it.
+    fn as_before(&self, state: &State, names: &[String]) -> Result<&Self, String> {
+        let is_old = state
+            .lookup(new_reading::UNCONFIRMED)
+            .is_some_and(|it| it.is_true());
+        match is_old.then(|| self.new_reading(names)).flatten() {
+            Some(change) => Err(format!("{} {SETTLING}", new_reading::stop(&change))),
+            None => Ok(self),
+        }
     }
 
     pub fn numbers(&self, name: &str) -> Result<Vec<Value>, String> {
@@ -133,15 +233,15 @@ impl Grid {
     }
 
     pub fn total(&self, name: &str) -> Result<f64, String> {
-        let sum: f64 = self.numbers(name)?.iter().filter_map(Value::as_f64).sum();
-        // 0.1 + 0.2 is 0.3 to whoever reads it, and an empty sum has no minus sign.
-        Ok(format!("{sum:.14e}").parse().unwrap_or(sum) + 0.0)
+        Ok(Sum::of(self.numbers(name)?.iter().filter_map(Value::as_f64)).rounded())
     }
 
     pub fn only(&self, name: &str, value: &str) -> Result<Self, String> {
         let (at, mut only) = (self.column(name)?, self.clone());
-        only.rows
-            .retain(|row| row.get(at).is_some_and(|cell| words(cell) == value));
+        only.rows.retain(|row| {
+            row.get(at)
+                .is_some_and(|cell| label(&words(cell)) == label(value))
+        });
         Ok(only)
     }
 }
@@ -263,11 +363,27 @@ pub fn add_filters(language: &mut Environment<'static>) {
     language.add_filter("column", |grid: Serde<Grid>, name: String| {
         given(grid.cells(&[name]).map(|rows| rows.concat()))
     });
-    language.add_filter("as_numbers", |grid: Serde<Grid>, names: Rest<String>| {
-        given(grid.plain(&names, true))
-    });
-    language.add_filter("as_plain", |grid: Serde<Grid>, names: Rest<String>| {
-        given(grid.plain(&names, false))
+    language.add_filter(
+        "as_numbers",
+        |state: &State, grid: Serde<Grid>, names: Rest<String>| {
+            given(
+                grid.as_before(state, &names)
+                    .and_then(|it| it.plain(&names, true)),
+            )
+        },
+    );
+    language.add_filter(
+        "as_plain",
+        |state: &State, grid: Serde<Grid>, names: Rest<String>| {
+            given(
+                grid.as_before(state, &names)
+                    .and_then(|it| it.plain(&names, false)),
+            )
+        },
+    );
+    language.add_filter("options", |grid: Serde<Grid>, options: Serde<Options>| {
+        let options = Some(options.0);
+        given(Ok(Grid { options, ..grid.0 }))
     });
     language.add_filter(
         "where",
@@ -275,13 +391,19 @@ pub fn add_filters(language: &mut Environment<'static>) {
             given(grid.only(&name, &words(&value)))
         },
     );
-    language.add_filter("total", |grid: Serde<Grid>, name: String| {
-        given(grid.total(&name))
+    language.add_filter("total", |state: &State, grid: Serde<Grid>, name: String| {
+        given(
+            grid.as_before(state, from_ref(&name))
+                .and_then(|it| it.total(&name)),
+        )
     });
     language.add_filter(
         "numbers",
-        |grid: Serde<Grid>, name: String, between: Option<String>| {
-            given(grid.numbers(&name).map(|all| match between {
+        |state: &State, grid: Serde<Grid>, name: String, between: Option<String>| {
+            let numbers = grid
+                .as_before(state, from_ref(&name))
+                .and_then(|it| it.numbers(&name));
+            given(numbers.map(|all| match between {
                 // No numbers must still make a sum.
                 Some(plus) if all.is_empty() && plus.trim() == "+" => json!("0"),
                 Some(between) => json!(all.iter().map(words).collect::<Vec<_>>().join(&between)),

@@ -157,9 +157,11 @@ pub fn evaluate(expression: &str, values: &Values) -> Result<Value, String> {
         .map_err(|error| failed(&why(&error)))?;
     // Only these, as the others may be whole tables.
     let used = compiled.undeclared_variables(false);
-    let used: Values = (used.into_iter())
-        .filter_map(|name| values.get(&name).map(|value| (name, value.clone())))
-        .collect();
+    let used: Values = (used
+        .into_iter()
+        .chain([crate::new_reading::UNCONFIRMED.into()]))
+    .filter_map(|name| values.get(&name).map(|value| (name, value.clone())))
+    .collect();
     match compiled.eval(Serde(used)) {
         Ok(value) if value.is_undefined() => {
             Err(failed(&"the earlier step gave no such part this time"))
@@ -237,11 +239,11 @@ pub fn rows_of(list: &Value, values: &Values) -> Result<Vec<Value>, String> {
     match fill(list, values)? {
         Value::Array(items) => Ok(items),
         table => {
-            let Grid { headers, rows } = serde_json::from_value(table)
+            let grid: Grid = serde_json::from_value(table)
                 .map_err(|_| format!("{list} is neither a list nor a table."))?;
-            Ok(rows
-                .iter()
-                .map(|cells| row_value(&headers, cells).into())
+            grid.require_rows()?;
+            Ok((grid.rows.iter())
+                .map(|cells| row_value(&grid.headers, cells).into())
                 .collect())
         }
     }

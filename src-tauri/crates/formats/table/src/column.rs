@@ -2,13 +2,16 @@
 
 use std::borrow::Cow;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{
-    Cell, DateOrder, Decimal, Moment, Options, date, number,
+    Cell, DateOrder, Decimal, Moment, Options, Percent, Sign, century, date, label, number,
     record::trimmed,
+    spellings::{Respelt, key},
     tally::{Example, Tally, is_missing_mark},
 };
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Kind {
     Number,
     Date,
@@ -28,7 +31,7 @@ pub enum Value<'a> {
     Unreadable(&'a str),
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Column {
     pub name: String,
     pub kind: Kind,
@@ -36,13 +39,33 @@ pub struct Column {
     pub unreadable: usize,
     /// Its numbers all lack a fraction.
     pub is_whole: bool,
-    /// "€", "%", "kg". Numbers are as written: 12% is 12.
+    /// "€" or "kg".
     pub unit: Option<String>,
     /// Why its numbers or dates cannot be read, and which option settles it. They stay text.
     pub doubt: Option<String>,
-    pub(crate) place: usize,
+    /// Why its unreadable cells cannot be passed over, and which option settles it.
+    pub flaw: Option<String>,
+    pub mixed: Option<Mixed>,
+    /// How version 0.1.0 read it otherwise, and which option does so still.
+    pub new_reading: Option<String>,
+    pub respelt: Respelt,
+    /// In the record, from 0.
+    pub place: usize,
     pub(crate) decimal: Decimal,
     order: DateOrder,
+    first_year: i16,
+    takes_units: bool,
+    percent: Percent,
+    credit: Option<Sign>,
+}
+
+/// Of a column whose numbers are in different units.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Mixed {
+    /// Names the cells, and the option.
+    pub message: String,
+    /// The column that holds the units, unless each cell has its own.
+    pub by: Option<String>,
 }
 
 /// What the options and the other columns say.
@@ -81,21 +104,45 @@ impl Column {
             is_whole: !tally.has_fractions,
             unit: None,
             doubt: None,
+            flaw: None,
+            mixed: None,
+            new_reading: None,
+            respelt: Respelt::default(),
+            first_year: 2000,
+            takes_units: false,
+            percent: setting.options.percent.unwrap_or(Percent::Fraction),
+            credit: setting.options.credit,
             place,
             decimal: Decimal::Point,
             order: DateOrder::Dmy,
         };
         let mut notes = Vec::new();
-        let readable = if tally.is_numbers() {
-            column.as_numbers(tally, setting, &mut notes)
+        let is_among = |names: &Option<Vec<String>>| {
+            names
+                .iter()
+                .flatten()
+                .any(|it| key(it) == key(&column.name))
+        };
+        let options = setting.options;
+        let readable = if is_among(&options.text_columns) {
+            None
+        } else if is_among(&options.number_columns) || (tally.is_numbers() && !tally.is_outline()) {
+            let readable = column.as_numbers(tally, setting, &mut notes);
+            readable.map(|count| count + tally.identifiers)
         } else if tally.is_mostly(tally.dates) {
             Some(column.as_dates(tally, setting, &mut notes))
         } else {
-            if tally.identifiers > 0 && tally.is_mostly(tally.identifiers + tally.numbers) {
+            let is_marked = tally.identifiers + tally.codes > 0 || tally.is_outline();
+            if is_marked && tally.is_mostly(tally.identifiers + tally.numbers) {
                 column.kind = Kind::Identifier;
-                notes.push(
-                    "kept as text, since leading zeros or the length mark identifiers".into(),
-                );
+                let why = match tally.identifiers {
+                    0 if tally.codes > 0 => "a letter among the digits marks",
+                    0 => "pairs such as 1.1 and 1.10 mark",
+                    _ => "leading zeros or the length mark",
+                };
+                notes.push(format!(
+                    "kept as text, since {why} identifiers; `options.number_columns` says otherwise"
+                ));
             } else if tally.numbers * 5 > tally.filled {
                 notes.push(format!(
                     "read as text, since only {} of {} cells are numbers",
@@ -107,8 +154,62 @@ impl Column {
         if let Some(readable) = readable {
             column.missing += tally.marks;
             column.unreadable = (tally.filled - tally.marks).saturating_sub(readable);
+        } else {
+            column.respelt = tally.spellings.respelt();
+            notes.extend(tally.spellings.note());
         }
         (column, notes)
+    }
+
+    /// How many numbers have a stray unit, or nothing if the column is no quantity.
+    fn with_units(&mut self, tally: &Tally, setting: &Setting) -> Option<usize> {
+        let units = tally.units.as_slice();
+        let with_unit: usize = units.iter().map(|unit| unit.count).sum();
+        let is_money = units.iter().any(|unit| number::is_currency(&unit.name));
+        let is_bare = with_unit + tally.zeros < tally.numbers;
+        let is_lettered = units
+            .iter()
+            .all(|unit| unit.name.len() == 1 && unit.name != "%");
+        match units {
+            [] => return Some(0),
+            [unit]
+                if is_money
+                    || tally.has_formats
+                    || (!is_bare && (unit.name == "%" || tally.is_mostly(with_unit))) =>
+            {
+                let is_fraction = unit.name == "%"
+                    && (self.percent == Percent::Fraction || !tally.has_written_percent);
+                self.unit = (!is_fraction).then(|| unit.name.clone());
+            }
+            _ if setting.options.units.is_some() => {}
+            // A stray "14a" is no number.
+            _ if !is_money && !tally.has_formats && tally.is_mostly(tally.numbers - with_unit) => {
+                return Some(with_unit);
+            }
+            // Seats, such as 14A.
+            _ if !is_money && !tally.has_formats && (is_lettered || units.len() > 8) => {
+                return None;
+            }
+            _ => {
+                let cells = units
+                    .iter()
+                    .take(4)
+                    .map(|unit| shown(&unit.example, setting));
+                let cells: Vec<String> = cells
+                    .chain(is_bare.then(|| "some without any".into()))
+                    .collect();
+                self.mixed = Some(Mixed::of(&self.name, &cells, None));
+            }
+        }
+        self.takes_units = true;
+        if tally.has_written_percent && self.percent == Percent::Fraction {
+            self.is_whole = false;
+            self.new_reading = setting.options.percent.is_none().then(|| format!(
+                "\"{}\" holds percentages, and 12% is now 0.12, where it was 12. The option {{\"percent\": \"as_written\"}} keeps 12.",
+                self.name
+            ));
+        }
+        Some(0)
     }
 
     /// How many cells are then readable, or nothing if it stays text.
@@ -118,41 +219,22 @@ impl Column {
         setting: &Setting,
         notes: &mut Vec<String>,
     ) -> Option<usize> {
-        let with_unit: usize = tally.units.iter().map(|(_, count, _)| count).sum();
-        let mut readable = tally.numbers;
-        match tally.units.as_slice() {
-            [] => {}
-            [(unit, count, is_currency)] if *is_currency || *count == tally.numbers => {
-                self.unit = Some(unit.clone())
-            }
-            // A stray "14a" is no number.
-            units if !units.iter().any(|it| it.2) && tally.is_mostly(readable - with_unit) => {
-                readable -= with_unit
-            }
-            units => {
-                let units: Vec<&str> = units
-                    .iter()
-                    .take(4)
-                    .map(|(unit, ..)| unit.as_str())
-                    .collect();
-                let bare = if with_unit < tally.numbers {
-                    ", none"
-                } else {
-                    ""
-                };
-                notes.push(format!(
-                    "read as text, since its units differ ({}{bare})",
-                    units.join(", ")
-                ));
-                return None;
-            }
-        }
+        let Some(strays) = self.with_units(tally, setting) else {
+            notes.push("read as text, since its units differ".into());
+            return None;
+        };
+        let readable = tally.numbers - strays;
         self.kind = Kind::Number;
         let [point, comma] = &tally.ambiguous;
         let is_commas = setting.separator == Some(b',');
+        // Few prices have three places, and many countries write 1.234 €.
+        let is_money = tally
+            .units
+            .iter()
+            .any(|unit| number::is_currency(&unit.name));
         // Where decimal commas are the custom, so are semicolons.
         let customary = match (point, comma) {
-            (Some(_), None) => setting.separator != Some(b';'),
+            (Some(_), None) => setting.separator != Some(b';') && !is_money,
             (None, Some(_)) => is_commas,
             _ => false,
         };
@@ -191,6 +273,14 @@ impl Column {
                 ));
             }
         }
+        let is_two_sided = tally.sides != [0, 0] && !tally.sides.contains(&tally.numbers);
+        if is_two_sided && self.credit.is_none() {
+            self.doubt = Some(format!(
+                "Column \"{}\" marks credits or debits, as in {}, and banks differ in which is negative. Give `options`: {{\"credit\": \"positive\"}} or {{\"credit\": \"negative\"}}. A debit gets the other sign, and an unmarked amount keeps its own.",
+                self.name,
+                at(&tally.side_example)
+            ));
+        }
         if self.doubt.is_some() {
             return Some(readable);
         }
@@ -198,14 +288,17 @@ impl Column {
             notes.push("read with a decimal comma".into());
         } else if (tally.is_decorated || comma.is_some())
             && self.unit.is_none()
-            && with_unit == 0
+            && tally.units.is_empty()
             && notes.is_empty()
         {
             notes.push("read with a decimal point".into());
         }
-        let mean = tally.sums[self.decimal as usize] / tally.numbers as f64;
+        let mean = tally.sum / tally.numbers as f64;
         if self.name.to_lowercase().contains("date") && (25_569.0..73_000.0).contains(&mean) {
             notes.push("numbers, which may be a spreadsheet's dates: days since 1899-12-30".into());
+        }
+        if tally.has_written_percent && self.takes_units && self.percent == Percent::Fraction {
+            notes.push("percentages, so that 12% is 0.12".into());
         }
         notes.extend(self.unit.iter().map(|unit| format!("in {unit}")));
         Some(readable.saturating_sub(tally.only[1 - self.decimal as usize]))
@@ -213,6 +306,51 @@ impl Column {
 
     fn as_dates(&mut self, tally: &Tally, setting: &Setting, notes: &mut Vec<String>) -> usize {
         self.kind = Kind::Date;
+        let readable = self.with_order(tally, setting, notes);
+        if tally.has_named_periods {
+            self.new_reading = Some(format!(
+                "\"{0}\" holds months or quarters, which now read 2026-03 or 2026-Q1. The option {{\"text_columns\": [\"{0}\"]}} keeps them as written.",
+                self.name
+            ));
+        }
+        let years = tally.short_years[self.order as usize];
+        if years == 0 || self.doubt.is_some() {
+            return readable;
+        }
+        let given = setting.options.first_year.map(|year| year.clamp(1, 9900));
+        match given.map_or_else(|| century::first_year(years, &self.name), Ok) {
+            Ok(first_year) => self.first_year = first_year,
+            Err(year) => {
+                let has_it = |(_, text): &&(u64, String)| {
+                    let moment = date::read(text).and_then(|all| all[self.order as usize]);
+                    moment.is_some_and(|it| it.civil.year() % 100 == year)
+                };
+                self.doubt = Some(format!(
+                    "Column \"{}\" is ambiguous: {} may be in 19{year:02} or in 20{year:02}. Give `options` with the earliest year that it could hold, such as {{\"first_year\": 1930}} or {{\"first_year\": 2000}}.",
+                    self.name,
+                    shown(&tally.short_dates.iter().find(has_it).cloned(), setting)
+                ));
+            }
+        }
+        if given.is_none()
+            && (self.doubt.is_some() || century::differs(years, self.first_year, 1930))
+        {
+            self.new_reading = Some(format!(
+                "\"{}\" holds years of two digits that now lie in another century. The option {{\"first_year\": 1930}} keeps them in 1930 to 2029.",
+                self.name
+            ));
+        }
+        if self.doubt.is_none() {
+            notes.push(format!(
+                "years of two digits read as {} to {}",
+                self.first_year,
+                self.first_year + 99
+            ));
+        }
+        readable
+    }
+
+    fn with_order(&mut self, tally: &Tally, setting: &Setting, notes: &mut Vec<String>) -> usize {
         if !tally.needs_order {
             return tally.dates;
         }
@@ -265,8 +403,8 @@ impl Column {
             Kind::Text | Kind::Identifier | Kind::Empty => return Value::Text(cell.text),
             _ if is_missing_mark(text) => return Value::Missing,
             _ if self.doubt.is_some() => return Value::Text(text),
-            Kind::Date => date::read(text)
-                .and_then(|all| all[self.order as usize])
+            Kind::Date => date::read_from(text, self.first_year)
+                .and_then(|(all, _)| all[self.order as usize])
                 .map(Value::Date),
             Kind::Number => match number::plain(text, self.decimal) {
                 Some(plain) => Some(plain.value),
@@ -286,22 +424,77 @@ impl Column {
             return Some(text.into());
         }
         let number = number::read(text)?;
-        let fits = number.unit.is_empty() || Some(&number.unit) == self.unit.as_ref();
+        let fits = number.unit.is_empty() || self.takes_units;
+        let digits = number.digits(self.decimal).filter(|_| fits)?;
+        let digits = match number.is_credit.zip(self.credit) {
+            Some((is_credit, sign)) => {
+                let minus = if is_credit == (sign == Sign::Positive) {
+                    ""
+                } else {
+                    "-"
+                };
+                format!("{minus}{}", digits.trim_start_matches('-'))
+            }
+            None => digits.into(),
+        };
         Some(
-            number
-                .digits(self.decimal)
-                .filter(|_| fits)?
-                .to_owned()
-                .into(),
+            match number.unit == "%" && self.percent == Percent::Fraction {
+                true => number::shifted(&digits, -2).into(),
+                false => digits.into(),
+            },
         )
     }
 
-    /// The cell as a clean file would have it: bare digits with a point, and ISO 8601.
+    /// Whether its cells differ in their own units, and so are shown with them.
+    pub fn has_own_units(&self) -> bool {
+        self.mixed.as_ref().is_some_and(|mixed| mixed.by.is_none())
+    }
+
+    /// One cell's unit, under one name for a currency's sign and its code.
+    pub fn unit_of(&self, cell: Cell) -> String {
+        let written = || number::read(trimmed(cell.text)).map(|it| it.unit);
+        let unit = Some(cell.unit().to_owned()).filter(|unit| !unit.is_empty());
+        number::usual_unit(&unit.or_else(written).unwrap_or_default()).into()
+    }
+
+    /// The cell as a clean file would have it: bare digits with a point, and ISO 8601. What
+    /// would lose its meaning so, such as one of several currencies, stays as written.
     pub fn plain<'a>(&self, cell: Cell<'a>) -> Cow<'a, str> {
-        match self.value(cell) {
+        if cell.marked().is_some() || self.has_own_units() {
+            return cell.written();
+        }
+        self.plain_value(cell, self.value(cell))
+    }
+
+    /// As [`Self::plain`], for a value that is at hand.
+    pub fn plain_value<'a>(&self, cell: Cell<'a>, value: Value<'a>) -> Cow<'a, str> {
+        match value {
             Value::Number(_) => self.digits(cell).unwrap_or(cell.text.into()),
-            Value::Date(moment) if !moment.is_period => moment.to_string().into(),
-            _ => cell.text.into(),
+            Value::Date(moment) if moment.is_period => date::period(&moment, cell.text).into(),
+            // Most dates are written so already.
+            Value::Date(_) if cell.text.len() == 10 && date::usual(cell.text).is_some() => {
+                cell.text.into()
+            }
+            Value::Date(moment) => moment.to_string().into(),
+            Value::Text(_) if !cell.unit().is_empty() => cell.written(),
+            Value::Text(text) => self
+                .respelt
+                .of(text)
+                .map_or_else(|| label(text), |it| it.to_owned().into()),
+            _ => cell.written(),
+        }
+    }
+}
+
+impl Mixed {
+    pub(crate) fn of(name: &str, cells: &[String], by: Option<&str>) -> Self {
+        let units = by.map_or(format!("{name} (unit)"), String::from);
+        Self {
+            message: format!(
+                "Column \"{name}\" cannot be summed or compared as a whole, since its units differ: {}. In sql, group or filter by \"{units}\". To count the bare numbers, give `options`: {{\"units\": \"ignore\"}}.",
+                cells.join(", ")
+            ),
+            by: by.map(String::from),
         }
     }
 }

@@ -78,6 +78,15 @@ impl Moment {
     }
 }
 
+/// A month as 2026-03, and a quarter as 2026-Q1, which sort by time.
+pub(crate) fn period(start: &Moment, written: &str) -> String {
+    let (year, month) = (start.civil.year(), start.civil.month());
+    match written.contains(['q', 'Q']) {
+        true => format!("{year}-Q{}", (month + 2) / 3),
+        false => format!("{year}-{month:02}"),
+    }
+}
+
 /// What programs write, read without any allocation: 2026-03-04, with or without 10:30:00 and Z.
 #[inline]
 pub(crate) fn usual(text: &str) -> Option<Moment> {
@@ -113,8 +122,13 @@ pub(crate) fn may_start_with(word: &str) -> bool {
 }
 
 pub(crate) fn read(text: &str) -> Option<Readings> {
+    read_from(text, 2000).map(|it| it.0)
+}
+
+/// With a year of two digits in the hundred from `first_year`, and whether it has such a year.
+pub(crate) fn read_from(text: &str, first_year: i16) -> Option<(Readings, bool)> {
     if let Some(moment) = usual(text) {
-        return Some([Some(moment); 3]);
+        return Some(([Some(moment); 3], false));
     }
     if !(6..=64).contains(&text.len()) {
         return None;
@@ -126,7 +140,15 @@ pub(crate) fn read(text: &str) -> Option<Readings> {
             .len()
     });
     let (day, clock) = text.split_at(clock_at.unwrap_or(text.len()));
-    let mut readings = days(day)?;
+    let is_short = std::cell::Cell::new(false);
+    let full = |year: i16, digits| {
+        is_short.set(digits == 2 || is_short.get());
+        match digits {
+            2 => first_year + (year - first_year).rem_euclid(100),
+            _ => year,
+        }
+    };
+    let mut readings = days(day, full)?;
     if !clock.is_empty() {
         let (time, offset) = time(clock)?;
         for moment in readings.iter_mut().flatten() {
@@ -138,7 +160,10 @@ pub(crate) fn read(text: &str) -> Option<Readings> {
             };
         }
     }
-    readings.iter().any(Option::is_some).then_some(readings)
+    readings
+        .iter()
+        .any(Option::is_some)
+        .then_some((readings, is_short.get()))
 }
 
 #[derive(Clone, Copy)]
@@ -174,7 +199,7 @@ fn parts(mut text: &str) -> Option<Vec<Part>> {
     }
 }
 
-fn days(text: &str) -> Option<Readings> {
+fn days(text: &str, full: impl Fn(i16, usize) -> i16) -> Option<Readings> {
     use Part::{Month, Number, Quarter};
     let day = |year, month, day| date(year, month, day).map(Moment::day);
     let period = |year, month| {
@@ -183,12 +208,6 @@ fn days(text: &str) -> Option<Readings> {
             is_period: true,
             ..first
         })
-    };
-    // As Excel reads two digits.
-    let full = |year, digits| match (digits, year) {
-        (2, ..30) => 2000 + year,
-        (2, _) => 1900 + year,
-        _ => year,
     };
     let has = |mark| text.trim().matches(mark).count() >= 2;
     let is_marked = has('/') || has('-') || has('.') || text.contains(['年', '년']);
@@ -207,8 +226,9 @@ fn days(text: &str) -> Option<Readings> {
             }
             readings[DateOrder::Dmy as usize] = day(year, b, a);
             readings[DateOrder::Mdy as usize] = day(year, a, b);
-            readings[DateOrder::Ymd as usize] =
-                day(full(a, 2), b, c).filter(|_| digits == 2 && is_padded);
+            if digits == 2 && is_padded {
+                readings[DateOrder::Ymd as usize] = day(full(a, 2), b, c);
+            }
             return Some(readings);
         }
         [Number(d, ..=2), Month(m), Number(y, digits @ (2 | 4))]

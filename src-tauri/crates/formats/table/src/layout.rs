@@ -4,7 +4,11 @@ use std::ops::ControlFlow;
 
 use deskhand_tool::{ToolError, counted};
 
-use crate::{Record, Result, Source, date, number, tally::is_missing_mark};
+use crate::{
+    Record, Result, Source, date, number,
+    regions::{self, Region},
+    tally::is_missing_mark,
+};
 
 pub(crate) const SAMPLE: usize = 200;
 /// How many rows a title and its like may take.
@@ -15,13 +19,15 @@ pub(crate) struct Layout {
     /// By place in the record. Empty where a column has none.
     pub names: Vec<String>,
     pub header: Option<Record>,
+    /// The first cell above the header.
+    pub title: String,
     /// The data starts here or later.
     pub first_line: u64,
     pub notes: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Sort {
+pub(crate) enum Sort {
     Empty,
     Number,
     Date,
@@ -37,18 +43,24 @@ struct Sample {
     usually_filled: usize,
 }
 
-pub(crate) fn find(source: &mut Source, header_row: Option<u64>) -> Result<Layout> {
-    let mut rows = Vec::new();
-    source.scan(|record, blanks| {
-        if record.line >= header_row.unwrap_or(0) {
-            rows.push((record.clone(), blanks > 0));
+/// Narrows the source to its first table, and adds the other regions that it finds to `rest`.
+pub(crate) fn find(
+    source: &mut Source,
+    header_row: Option<u64>,
+    rest: &mut Vec<Region>,
+) -> Result<Layout> {
+    let mut rows = sample(source, header_row)?;
+    // Tables may stand side by side above a wide one.
+    for is_beside in [true, false, true] {
+        let other = match is_beside {
+            true => regions::beside(&rows, &mut source.region),
+            false => regions::below(&rows).map(|next| source.region.cut(next)),
+        };
+        if let Some(other) = other {
+            rest.push(other);
+            rows = sample(source, header_row)?;
         }
-        if rows.len() < SAMPLE {
-            ControlFlow::Continue(())
-        } else {
-            ControlFlow::Break(())
-        }
-    })?;
+    }
     let (name, line) = (&source.name, source.line());
     match (header_row, rows.first()) {
         (None | Some(0), None) => Err(ToolError::invalid(format!("{name} is empty."))),
@@ -61,19 +73,46 @@ pub(crate) fn find(source: &mut Source, header_row: Option<u64>) -> Result<Layou
     }
 }
 
+/// Each row with whether a blank one comes before it.
+fn sample(source: &mut Source, header_row: Option<u64>) -> Result<Vec<(Record, bool)>> {
+    let mut rows = Vec::new();
+    source.scan(|record, blanks| {
+        if record.line >= header_row.unwrap_or(0) {
+            rows.push((record.without_repeats(), blanks > 0));
+        }
+        if rows.len() < SAMPLE {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
+    })?;
+    Ok(rows)
+}
+
+impl Sort {
+    pub fn is_typed(self) -> bool {
+        matches!(self, Self::Number | Self::Date)
+    }
+}
+
 impl Layout {
     fn under(header: &Record) -> Self {
-        let name = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let name = |text: &str| {
+            crate::label(text)
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" ")
+        };
         Self {
             names: header.texts().map(name).collect(),
             first_line: header.line + 1,
             header: Some(header.clone()),
-            notes: Vec::new(),
+            ..Self::default()
         }
     }
 }
 
-fn sort(text: &str) -> Sort {
+pub(crate) fn sort(text: &str) -> Sort {
     match text {
         _ if text.is_empty() || is_missing_mark(text) => Sort::Empty,
         _ if date::read(text).is_some() => Sort::Date,
@@ -277,6 +316,7 @@ impl Sample {
             above = rest;
         }
         if let Some((title, _)) = above.first() {
+            layout.title = title.filled().next().unwrap_or_default().into();
             layout.notes.push(format!(
                 "The table starts in {line} {}. Left out {} above it, from: {}.",
                 row.line,

@@ -3,33 +3,50 @@
 //! What a column holds is decided from all of its cells, and each decision is put into words.
 //! Deciding from the first rows, or cell by cell, would be simpler, but then 03/04/2026 is March or
 //! April by luck. Where the file does not settle it, the column carries a doubt, and no value.
+//! Rows that may be no data are kept, and named in a doubt that stops whatever computes with them.
 //!
 //! Every function here blocks. `docs/tables.md` has the rules.
 
+mod century;
 mod column;
+mod currencies;
 mod date;
 mod delimited;
 mod eight;
+mod labels;
 mod layout;
 pub mod limits;
 mod number;
 mod options;
 mod record;
+mod regions;
 mod rows;
 mod separator;
 mod source;
+mod spellings;
+mod struck;
+mod sum;
 mod table;
 mod tally;
 mod text;
+mod totals;
 mod write;
 
-pub use column::{Column, Kind, Value};
+pub use column::{Column, Kind, Mixed, Value};
 pub use date::Moment;
-pub use options::{DateOrder, Decimal, Options};
-pub use record::{Cell, Record};
+pub use labels::is_summary_label;
+pub use number::is_figure;
+pub use options::{Choice, DateOrder, Decimal, Options, Percent, Sign, Units, Unreadable};
+pub use record::{Cell, Extra, Formula, Record};
+pub use rows::{Doubt, Scope};
 pub use source::Source;
-pub use table::{Row, Table};
+pub use spellings::{Respelt, key, label};
+pub use sum::Sum;
+pub use table::{Findings, Row, Table, may_hold_a_figure};
 pub use text::decoded;
 pub use write::{Quoting, csv_line};
+
+/// The key in a result's data that says how version 0.1.0 read its table otherwise.
+pub const NEW_READING: &str = "new_reading";
 
 type Result<T> = std::result::Result<T, deskhand_tool::ToolError>;

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::{Decimal, eight};
 
 const CURRENCY_SIGNS: &str = "$€£¥₹₩₽₺₪₫฿₴₦₱¢￥";
-const CURRENCY_CODES: &str = "USD EUR GBP JPY CHF CAD AUD NZD CNY INR BRL MXN SEK NOK DKK PLN CZK HUF ZAR SGD HKD KRW TRY Fr. kr kr. zł Kč Rs Rs. US$ R$ A$ C$ NZ$ HK$";
+const CURRENCY_CODES: &str = "USD EUR GBP JPY CHF CAD AUD NZD CNY INR BRL MXN SEK NOK DKK PLN CZK HUF ZAR SGD HKD KRW TRY RUB UAH RON BGN ILS AED SAR THB IDR MYR PHP VND TWD ARS CLP COP NGN KES EGP PKR ISK Fr. kr kr. zł Kč Rs Rs. US$ R$ A$ C$ NZ$ HK$";
 /// Letters that scale a number, or make it a rank or a time, are no unit.
 const NOT_UNITS: &str = "k K M B T bn mn Mio Mrd st nd rd th am pm AM PM";
 
@@ -15,6 +15,8 @@ pub(crate) struct Number {
     readings: [Option<String>; 2],
     pub unit: String,
     pub is_currency: bool,
+    /// A statement's mark: true for a credit, and false for a debit.
+    pub is_credit: Option<bool>,
 }
 
 impl Number {
@@ -101,11 +103,12 @@ pub(crate) fn read(text: &str) -> Option<Number> {
         return None;
     }
     let text = without_accounting(narrowed(text));
+    let (text, is_credit) = without_side(&text);
     let bracketed = text
         .strip_prefix('(')
         .and_then(|rest| rest.strip_suffix(')'));
     let mut minuses = usize::from(bracketed.is_some());
-    let text = bracketed.unwrap_or(&text);
+    let text = bracketed.unwrap_or(text);
     let first = text.find(|it: char| it.is_ascii_digit())?;
     let is_mark_first = text[..first].ends_with(['.', ','])
         && !text[..first].ends_with("r.")
@@ -145,7 +148,63 @@ pub(crate) fn read(text: &str) -> Option<Number> {
         readings,
         is_currency: is_currency(unit),
         unit: unit.into(),
+        is_credit,
     })
+}
+
+/// "25.00 CR", or "25,00 S" for Soll. A single letter after a whole number is more likely a unit.
+fn without_side(text: &str) -> (&str, Option<bool>) {
+    let amount = text.trim_end_matches(|it: char| it.is_ascii_alphabetic());
+    let (mark, amount) = (&text[amount.len()..], amount.trim_end());
+    let has_cents = matches!(amount.as_bytes(), [.., b'.' | b',', _, _]);
+    match mark {
+        "CR" | "Cr" | "cr" => (amount, Some(true)),
+        "DR" | "Dr" | "dr" | "DB" => (amount, Some(false)),
+        "H" | "C" if has_cents => (amount, Some(true)),
+        "S" | "D" if has_cents => (amount, Some(false)),
+        _ => (text, None),
+    }
+}
+
+/// Bare digits times ten to this power, without the noise that multiplying would add.
+pub(crate) fn shifted(digits: &str, power: i32) -> String {
+    let (body, exponent) = digits.split_once('e').unwrap_or((digits, "0"));
+    let exponent = exponent.parse().unwrap_or(0) + power;
+    let value = format!("{body}e{exponent}").parse::<f64>();
+    value.map_or(digits.into(), |value| value.to_string())
+}
+
+/// Whether it is a quantity, struck through or not, and no date or identifier.
+pub fn is_figure(text: &str) -> bool {
+    let last = text
+        .split("~~")
+        .filter(|part| !part.trim().is_empty())
+        .last();
+    let text = last.unwrap_or_default().trim();
+    !is_identifier(text) && crate::layout::sort(text) == crate::layout::Sort::Number
+}
+
+/// "12E3" is a part's number. A program would write 1.2E+04.
+pub(crate) fn is_code(text: &str) -> bool {
+    let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+    (text.split_once(['e', 'E'])).is_some_and(|(body, power)| is_digits(body) && is_digits(power))
+}
+
+/// One name for a currency's sign and its code.
+pub(crate) fn usual_unit(unit: &str) -> &str {
+    match unit {
+        "€" => "EUR",
+        "£" => "GBP",
+        "$" | "US$" => "USD",
+        "₹" => "INR",
+        "Fr." => "CHF",
+        "zł" => "PLN",
+        "Kč" => "CZK",
+        "R$" => "BRL",
+        "kr." => "kr",
+        "￥" => "¥",
+        other => other,
+    }
 }
 
 /// A spreadsheet's Accounting format writes "$(4.00)" for a loss, and "$ -" for zero.
@@ -184,7 +243,7 @@ pub(crate) fn may_start_with(word: &str, with_sign: &str) -> bool {
     is_currency(word) || is_currency(with_sign)
 }
 
-fn is_currency(text: &str) -> bool {
+pub(crate) fn is_currency(text: &str) -> bool {
     (text.chars().count() == 1 && CURRENCY_SIGNS.contains(text))
         || CURRENCY_CODES.split(' ').any(|code| code == text)
 }

@@ -1,10 +1,16 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// Only where a note or an error asks for one.
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema, deskhand_tool::Arguments)]
+#[derive(
+    Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema, deskhand_tool::Arguments,
+)]
+#[schemars(extend("additionalProperties" = true))]
 #[kinds(separator = Plain, encoding = Plain, decimal = Plain)]
-#[kinds(date_order = Plain)]
+#[kinds(date_order = Plain, totals = Setting, struck = Setting, hidden = Setting)]
+#[kinds(keep_rows = Setting, skip_rows = Setting, units = Setting, unreadable = Setting)]
+#[kinds(credit = Setting, percent = Setting, number_columns = Setting, text_columns = Setting)]
+#[kinds(table = Setting, first_year = Setting)]
 pub struct Options {
     pub decimal: Option<Decimal>,
     pub date_order: Option<DateOrder>,
@@ -12,9 +18,74 @@ pub struct Options {
     pub header_row: Option<u64>,
     pub separator: Option<String>,
     pub encoding: Option<String>,
+
+    // The message that asks for one of these spells it out, so they need no room in each request.
+    /// Which of several tables, from 1.
+    #[schemars(skip)]
+    pub table: Option<usize>,
+    /// For the rows that may be totals or balances.
+    #[schemars(skip)]
+    pub totals: Option<Choice>,
+    #[schemars(skip)]
+    pub struck: Option<Choice>,
+    #[schemars(skip)]
+    pub hidden: Option<Choice>,
+    #[schemars(skip)]
+    pub keep_rows: Option<Vec<u64>>,
+    #[schemars(skip)]
+    pub skip_rows: Option<Vec<u64>>,
+    #[schemars(skip)]
+    pub units: Option<Units>,
+    #[schemars(skip)]
+    pub unreadable: Option<Unreadable>,
+    /// The sign of an amount that is marked as a credit. A debit has the other.
+    #[schemars(skip)]
+    pub credit: Option<Sign>,
+    #[schemars(skip)]
+    pub percent: Option<Percent>,
+    /// Years of two digits lie in the hundred years from this one.
+    #[schemars(skip)]
+    pub first_year: Option<i16>,
+    #[schemars(skip)]
+    pub number_columns: Option<Vec<String>>,
+    #[schemars(skip)]
+    pub text_columns: Option<Vec<String>>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Choice {
+    Keep,
+    Skip,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Units {
+    Ignore,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Unreadable {
+    Skip,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Sign {
+    Positive,
+    Negative,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Percent {
+    Fraction,
+    AsWritten,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Decimal {
     #[serde(alias = ".")]
@@ -23,7 +94,7 @@ pub enum Decimal {
     Comma,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum DateOrder {
     Dmy,

@@ -1,29 +1,51 @@
-//! The one pass that tells data from totals and footnotes, and tallies every column.
+//! The pass that tells data from totals and footnotes, and tallies every column.
+//!
+//! Whether a row is a total may show only later, as an opening balance does at the closing one. So
+//! the first pass counts them all, and a table that has any is gone through again without them.
 
-use std::{collections::BTreeSet, ops::ControlFlow};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::ControlFlow,
+};
 
 use deskhand_tool::counted;
+use serde::{Deserialize, Serialize};
 
-use crate::{Decimal, Record, Result, Source, layout::Layout, number, tally::Tally};
+use crate::{
+    Choice, Options, Record, Result, Source,
+    layout::Layout,
+    record::Struck,
+    regions::{Region, Watch},
+    table::NAMED,
+    tally::{Seen, Tally},
+    totals::Totals,
+};
 
-const TOTALS: [&str; 14] = [
-    "total",
-    "totals",
-    "subtotal",
-    "sub-total",
-    "sum",
-    "summe",
-    "gesamt",
-    "zwischensumme",
-    "totale",
-    "totaal",
-    "somme",
-    "suma",
-    "合计",
-    "合計",
-];
 /// More rows than this, with only their first cell filled, are data and no footnotes.
 const FOOTNOTES: usize = 12;
+
+/// Why figures that can be read may still give a wrong result.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Doubt {
+    pub scope: Scope,
+    /// In order.
+    pub lines: Vec<u64>,
+    /// The columns of numbers that it bears on.
+    pub columns: Vec<usize>,
+    /// Names the rows, and the option that settles it.
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Scope {
+    /// Whether these rows count at all.
+    Rows,
+    /// Only their cells in these columns.
+    Cells,
+    /// Whether this table is the one that is meant.
+    Table,
+}
 
 #[derive(Default)]
 pub(crate) struct Survey {
@@ -31,13 +53,20 @@ pub(crate) struct Survey {
     pub rows: usize,
     /// The lines below the header that are not data.
     pub left_out: BTreeSet<u64>,
+    /// With places for columns.
+    pub doubts: Vec<Doubt>,
     keeps_values: bool,
-    /// Each column's sums at the latest total.
-    subtotalled: Vec<[f64; 2]>,
     /// Rows that are footnotes, unless data follows them.
     held: Vec<Record>,
     blanks: u64,
     odd: [Odd; 7],
+    seen: Vec<Seen>,
+    /// In the first pass.
+    totals: Option<Totals>,
+    /// In the first pass, by [`Question`].
+    questions: [Asked; 4],
+    /// In the second, the lines to leave out.
+    settled: BTreeMap<u64, Sort>,
 }
 
 /// Rows of one unusual sort: how many, and the first.
@@ -47,38 +76,215 @@ struct Odd(usize, u64, String);
 #[derive(Clone, Copy)]
 enum Sort {
     Total,
+    Skipped,
     Footnote,
     RepeatedHeader,
-    FalseTotal,
     Long,
     Short,
-    SecondTable,
+    Names,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Question {
+    Total,
+    Hidden,
+    StruckRow,
+    StruckFigure,
+}
+
+#[derive(Default)]
+struct Asked {
+    lines: Vec<u64>,
+    places: BTreeSet<usize>,
+    /// Of the first few.
+    words: Vec<String>,
+}
+
+impl Asked {
+    fn add(
+        &mut self,
+        line: u64,
+        places: impl IntoIterator<Item = usize>,
+        words: impl FnOnce() -> String,
+    ) {
+        self.lines.push(line);
+        self.places.extend(places);
+        self.words.extend((self.words.len() < NAMED).then(words));
+    }
+}
+
+impl Question {
+    const ALL: [Self; 4] = [
+        Self::Total,
+        Self::Hidden,
+        Self::StruckRow,
+        Self::StruckFigure,
+    ];
+
+    fn choice(self, options: &Options) -> Option<Choice> {
+        [
+            options.totals,
+            options.hidden,
+            options.struck,
+            options.struck,
+        ][self as usize]
+    }
+
+    fn doubt(self, asked: Asked, line: &str) -> Doubt {
+        let (what, option) = match self {
+            Self::Total => (
+                "may be totals or balances, and would then count twice",
+                "totals",
+            ),
+            Self::Hidden => ("are hidden or filtered out", "hidden"),
+            Self::StruckRow => ("are struck through", "struck"),
+            Self::StruckFigure => ("have figures that are struck through", "struck"),
+        };
+        let rows = asked.lines.iter().zip(&asked.words);
+        let mut rows: Vec<String> = rows
+            .map(|(number, words)| format!("{line} {number} ({words})"))
+            .collect();
+        let more = asked.lines.len() - rows.len();
+        rows.extend((more > 0).then(|| format!("and {more} more")));
+        let single = match self {
+            Self::Total => " `skip_rows` and `keep_rows` take the numbers of single ones.",
+            Self::StruckFigure => {
+                " Either way, a figure that was written beside a struck one replaces it."
+            }
+            _ => "",
+        };
+        Doubt {
+            scope: if self == Self::StruckFigure {
+                Scope::Cells
+            } else {
+                Scope::Rows
+            },
+            lines: asked.lines,
+            columns: asked.places.into_iter().collect(),
+            message: format!(
+                "Some rows {what}: {}. Give `options`: {{\"{option}\": \"skip\"}} to leave those out, or {{\"{option}\": \"keep\"}} to count them.{single}",
+                rows.join(", ")
+            ),
+        }
+    }
 }
 
 impl Survey {
-    pub fn of(source: &mut Source, layout: &Layout, keeps_values: bool) -> Result<Self> {
-        let mut survey = Self {
+    /// Ends the source's region where another table starts, and adds that one to `rest`.
+    pub fn of(
+        source: &mut Source,
+        layout: &Layout,
+        rest: &mut Vec<Region>,
+        options: &Options,
+        keeps_values: bool,
+    ) -> Result<Self> {
+        let first = Self {
             keeps_values,
+            totals: Some(Totals::default()),
             ..Self::default()
         };
-        survey.widen(layout.names.len());
-        let named = layout.names.iter().rposition(|name| !name.is_empty());
-        let mut width = named.map(|last| last + 1);
-        let is_text = source.separator().is_some();
-        source.scan(|record, blanks| {
-            if record.line >= layout.first_line {
-                let width = *width.get_or_insert(record.width());
-                survey.meet(record, blanks, layout, width, is_text);
+        let tables = rest.len();
+        let mut first = first.pass(source, layout, rest, options)?;
+        let kept = |line: &u64| options.keep_rows.iter().flatten().any(|it| it == line);
+        let skipped = options.skip_rows.iter().flatten();
+        let mut settled: BTreeMap<u64, Sort> = skipped.map(|line| (*line, Sort::Skipped)).collect();
+        for total in first.totals.take().into_iter().flat_map(Totals::finish) {
+            if kept(&total.line) || settled.contains_key(&total.line) {
+                continue;
             }
-            ControlFlow::Continue(())
-        })?;
-        for footnote in std::mem::take(&mut survey.held) {
-            survey.leave_out(Sort::Footnote, &footnote);
+            match total.is_sure {
+                true => drop(settled.insert(total.line, Sort::Total)),
+                false => {
+                    first.questions[Question::Total as usize]
+                        .add(total.line, total.places, || total.words)
+                }
+            }
         }
+        let mut open = Vec::new();
+        for (question, asked) in Question::ALL
+            .into_iter()
+            .zip(std::mem::take(&mut first.questions))
+        {
+            match question.choice(options) {
+                None => open.push((question, asked)),
+                Some(Choice::Skip) if question != Question::StruckFigure => {
+                    for line in asked.lines {
+                        settled.entry(line).or_insert(Sort::Skipped);
+                    }
+                }
+                Some(_) => {}
+            }
+        }
+        open.retain(|(_, asked)| asked.lines.iter().any(|line| !settled.contains_key(line)));
+        let mut survey = match settled.is_empty() && rest.len() == tables {
+            true => first,
+            false => {
+                let second = Self {
+                    keeps_values,
+                    settled,
+                    ..Self::default()
+                };
+                drop(first);
+                second.pass(source, layout, rest, options)?
+            }
+        };
+        survey.doubts = open
+            .into_iter()
+            .map(|(question, asked)| question.doubt(asked, source.line()))
+            .collect();
         Ok(survey)
     }
 
+    fn pass(
+        mut self,
+        source: &mut Source,
+        layout: &Layout,
+        rest: &mut Vec<Region>,
+        options: &Options,
+    ) -> Result<Self> {
+        self.widen(layout.names.len());
+        let named = layout.names.iter().rposition(|name| !name.is_empty());
+        let mut width = named.map(|last| last + 1);
+        let is_text = source.is_text();
+        let (mut watch, mut next) = (Watch::under(layout.header.as_ref(), &layout.title), None);
+        let is_first = self.totals.is_some();
+        source.scan(|record, blanks| {
+            if record.line < layout.first_line {
+                return ControlFlow::Continue(());
+            }
+            next = is_first.then(|| watch.meet(record, blanks > 0)).flatten();
+            if next.is_some() {
+                return ControlFlow::Break(());
+            }
+            let width = *width.get_or_insert(record.width());
+            let rows = self.rows;
+            self.meet(record, blanks, layout, width, is_text);
+            let is_settled = || {
+                [&options.keep_rows, &options.skip_rows]
+                    .into_iter()
+                    .flatten()
+                    .any(|it| it.contains(&record.line))
+            };
+            if is_first
+                && (record.is_hidden || record.struck != Struck::Nothing)
+                && self.rows > rows
+                && !is_settled()
+            {
+                self.ask(record);
+            }
+            ControlFlow::Continue(())
+        })?;
+        rest.extend(next.map(|next| source.region.cut(next)));
+        for row in std::mem::take(&mut self.held) {
+            self.leave_out(Sort::Footnote, &row);
+        }
+        Ok(self)
+    }
+
     fn meet(&mut self, record: &Record, blanks: u64, layout: &Layout, width: usize, is_text: bool) {
+        if let Some(sort) = self.settled.get(&record.line) {
+            return self.leave_out(*sort, record);
+        }
         let mut filled = record.filled();
         let (first, second) = (filled.next().unwrap_or_default(), filled.next());
         let is_alone = width > 1 && !record.is_explicit && second.is_none();
@@ -86,34 +292,26 @@ impl Survey {
         if is_alone && record.width() == 1 && first.starts_with('#') {
             return self.leave_out(Sort::Footnote, record);
         }
-        let is_prose = || first.contains(' ') && first.contains(char::is_alphabetic);
         if is_alone
-            && is_prose()
+            && is_prose(record)
             && (is_apart || (is_text && record.width() == 1 && first.contains(':')))
             && self.held.len() < FOOTNOTES
         {
             return self.held.push(record.clone());
         }
-        for row in std::mem::take(&mut self.held) {
-            self.add(&row);
-        }
-        if width > 1
+        let is_header = width > 1
             && layout.header.as_ref().is_some_and(|header| {
                 header.filled().next() == Some(first) && header.texts().eq(record.texts())
-            })
-        {
-            return self.leave_out(Sort::RepeatedHeader, record);
-        }
-        if is_total_label(first) || second.is_some_and(is_total) {
-            let label = first.trim_end_matches(':');
-            let is_sure = is_total(label)
-                || label.eq_ignore_ascii_case("grand total")
-                || second.is_some_and(is_total);
-            if self.adds_up(record, is_sure) {
-                self.subtotalled = self.tallies.iter().map(|tally| tally.sums).collect();
-                return self.leave_out(Sort::Total, record);
+            });
+        // Above a repeated header they are the head of a page.
+        for row in std::mem::take(&mut self.held) {
+            match is_header {
+                true => self.leave_out(Sort::RepeatedHeader, &row),
+                false => self.add(&row, width, true),
             }
-            self.remark(Sort::FalseTotal, record);
+        }
+        if is_header {
+            return self.leave_out(Sort::RepeatedHeader, record);
         }
         if record.width() > width && record.texts().skip(width).any(|text| !text.is_empty()) {
             self.remark(Sort::Long, record);
@@ -121,70 +319,48 @@ impl Survey {
             self.remark(Sort::Short, record);
         }
         if is_apart && self.is_names(record) {
-            self.remark(Sort::SecondTable, record);
+            self.remark(Sort::Names, record);
         }
         self.blanks += blanks;
-        self.add(record);
+        self.add(record, width, is_apart);
     }
 
-    fn add(&mut self, record: &Record) {
+    /// What stands beyond `width`, such as a remark in the margin, does not make it a total.
+    fn add(&mut self, record: &Record, width: usize, is_apart: bool) {
         self.widen(record.width());
-        for (at, tally) in self.tallies.iter_mut().enumerate() {
-            tally.add(record.cell(at), record.line);
+        self.seen.clear();
+        let tallies = self.tallies.iter_mut().enumerate();
+        self.seen
+            .extend(tallies.map(|(at, tally)| tally.add(record.cell(at), record.line)));
+        if let Some(totals) = &mut self.totals {
+            totals.meet(record, &self.seen[..width.min(self.seen.len())], is_apart);
         }
         self.rows += 1;
     }
 
-    fn widen(&mut self, width: usize) {
-        while self.tallies.len() < width {
-            let values = (self.keeps_values && self.rows == 0).then(Vec::new);
-            self.tallies.push(Tally {
-                values,
-                ..Tally::default()
-            });
+    /// Of the row that was added last.
+    fn ask(&mut self, record: &Record) {
+        let figures =
+            || (0..self.seen.len()).filter(|at| matches!(self.seen[*at], Seen::Figure(_)));
+        let mut ask = |question: Question, places: Vec<usize>| {
+            self.questions[question as usize].add(record.line, places, || record.words());
+        };
+        if record.is_hidden {
+            ask(Question::Hidden, figures().collect());
+        }
+        match &record.struck {
+            Struck::Nothing => {}
+            Struck::Row => ask(Question::StruckRow, figures().collect()),
+            Struck::Figures(places) => ask(Question::StruckFigure, places.clone()),
         }
     }
 
-    /// A firm may be called Total, so the figures must be the sums of those above.
-    /// One is enough if the label `is_sure`, since the others may be averages.
-    fn adds_up(&self, record: &Record, is_sure: bool) -> bool {
-        let matches = |(at, text): (usize, &str)| {
-            let (tally, number) = (self.tallies.get(at)?, number::read(text)?);
-            let fits = |decimal: Decimal| {
-                let (digits, value) = (number.digits(decimal)?, number.value(decimal)?);
-                let places = digits
-                    .split_once('.')
-                    .map_or(0, |(_, fraction)| fraction.len());
-                // Each figure above may have been rounded.
-                let last_place = if places == 0 && !tally.has_fractions {
-                    0.0
-                } else {
-                    0.1f64.powi(places as i32)
-                };
-                let slack =
-                    last_place * (tally.numbers as f64).sqrt().max(1.0) / 2.0 + value.abs() * 1e-9;
-                let sum = tally.sums[decimal as usize];
-                let earlier = self
-                    .subtotalled
-                    .get(at)
-                    .map_or(0.0, |sums| sums[decimal as usize]);
-                Some(
-                    [sum, sum - earlier]
-                        .iter()
-                        .any(|sum| (sum - value).abs() <= slack),
-                )
-            };
-            value_is_telling(&number).then(|| {
-                let mut decimals = [Decimal::Point, Decimal::Comma].into_iter();
-                decimals.any(|it| fits(it) == Some(true))
-            })
-        };
-        let figures: Vec<bool> = record.texts().enumerate().filter_map(matches).collect();
-        let is_uncalculated = record
-            .filled()
-            .any(|text| text.starts_with("=SUM") || text.starts_with("=SUBTOTAL"));
-        let is_sum = figures.contains(&true) && (is_sure || !figures.contains(&false));
-        self.rows > 0 && (is_uncalculated || is_sum)
+    fn widen(&mut self, width: usize) {
+        while self.tallies.len() < width {
+            let mut tally = Tally::default();
+            tally.values = (self.keeps_values && self.rows == 0).then(Vec::new);
+            self.tallies.push(tally);
+        }
     }
 
     /// Words where the rows so far have numbers.
@@ -196,7 +372,9 @@ impl Survey {
                 .filter(|(tally, _)| tally.is_numbers())
         };
         let is_word = |text: &str| {
-            text.len() > 2 && text.starts_with(char::is_alphabetic) && number::read(text).is_none()
+            text.len() > 2
+                && text.starts_with(char::is_alphabetic)
+                && crate::number::read(text).is_none()
         };
         numeric().next().is_some() && numeric().all(|(_, text)| is_word(text))
     }
@@ -215,10 +393,10 @@ impl Survey {
 
     pub fn notes(&self, line: &str) -> Vec<String> {
         let sayings = [
-            "Left out, as a total of the rows above",
+            "Left out, as a total or a balance of the other rows",
+            "Left out, as `options` asks",
             "Left out, as a comment or footnote",
             "Left out, as a repeat of the header",
-            "Kept as data, though labelled as a total, since it is not the sum of the rows above",
             "More cells than the header, so a separator inside a value may have shifted the rest",
             "Fewer cells than the header; the rest count as missing",
             "A second table may start here, and was read as part of the first",
@@ -246,24 +424,9 @@ impl Survey {
     }
 }
 
-/// A zero is the sum of any empty column.
-fn value_is_telling(number: &number::Number) -> bool {
-    number
-        .value(Decimal::Point)
-        .or(number.value(Decimal::Comma))
-        != Some(0.0)
-}
-
-fn is_total(word: &str) -> bool {
-    !word.starts_with(|first: char| first.is_ascii_digit())
-        && TOTALS.iter().any(|total| total.eq_ignore_ascii_case(word))
-}
-
-fn is_total_label(text: &str) -> bool {
-    let text = text.trim_end_matches(':');
-    // Most rows start with a number or a date.
-    text.bytes().any(|byte| byte > b'9')
-        && text.len() < 40
-        && (text.split(' ').next().is_some_and(is_total)
-            || text.rsplit(' ').next().is_some_and(is_total))
+fn is_prose(record: &Record) -> bool {
+    let first = record.filled().next().unwrap_or_default();
+    first.contains(' ')
+        && first.contains(char::is_alphabetic)
+        && crate::number::read(first).is_none()
 }

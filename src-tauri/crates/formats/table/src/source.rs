@@ -9,13 +9,18 @@ use deskhand_tool::{CancellationToken, ToolError};
 use encoding_rs::Encoding;
 
 use crate::{
-    Options, Record, Result, delimited, limits, separator,
+    Choice, Options, Record, Result, delimited, limits,
+    regions::Region,
+    separator, struck,
     text::{self, Bytes, Lines},
 };
 
 pub struct Source {
     pub(crate) name: String,
     pub(crate) stop: CancellationToken,
+    /// The part that is gone through.
+    pub(crate) region: Region,
+    pub(crate) struck: Option<Choice>,
     content: Content,
 }
 
@@ -61,6 +66,8 @@ impl Source {
         Self {
             name: name.into(),
             stop: CancellationToken::new(),
+            region: Region::default(),
+            struck: None,
             content,
         }
     }
@@ -77,6 +84,11 @@ impl Source {
             Content::Text { separator, .. } => Some(separator),
             Content::Records(_) => None,
         }
+    }
+
+    /// Whether it is read from its file each time, which is worth avoiding.
+    pub fn is_text(&self) -> bool {
+        self.separator().is_some()
     }
 
     /// What its places are called.
@@ -114,7 +126,7 @@ impl Source {
         &mut self,
         mut visit: impl FnMut(&Record, u64) -> ControlFlow<()>,
     ) -> Result<()> {
-        let name = &self.name;
+        let (name, region) = (&self.name, &self.region);
         let mut blanks = 0;
         let mut each = |record: &Record, skipped: u64| {
             if record.line.is_multiple_of(1024) && self.stop.is_cancelled() {
@@ -126,7 +138,15 @@ impl Source {
                     limits::TABLE_COLUMNS
                 )));
             }
+            if record.line < region.lines.start || record.line >= region.lines.end {
+                return Ok(record.line >= region.lines.end);
+            }
             blanks += skipped;
+            let is_whole = region.places == (0..usize::MAX);
+            let part = (!is_whole).then(|| record.part(&region.places));
+            let record = part.as_ref().unwrap_or(record);
+            let unmarked = struck::unmarked(record, self.struck);
+            let record = unmarked.as_ref().unwrap_or(record);
             Ok(match record.filled().next() {
                 None if record.is_explicit => visit(record, std::mem::take(&mut blanks)).is_break(),
                 None => {

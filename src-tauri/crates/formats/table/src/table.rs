@@ -4,26 +4,51 @@ use std::{collections::BTreeSet, ops::ControlFlow};
 
 use deskhand_tool::{ToolError, counted, shortened};
 
+use serde::{Deserialize, Serialize};
+
 use crate::{
-    Cell, Column, Kind, Options, Record, Result, Source, Value, column::Setting, layout,
-    rows::Survey, tally::Tally,
+    Cell, Column, Doubt, Kind, Options, Record, Result, Scope, Source, Value, column::Setting,
+    currencies, key, layout, regions::Region, rows::Survey, tally::Tally,
 };
+
+/// How many cells a message names.
+pub(crate) const NAMED: usize = 3;
 
 pub struct Table {
     pub columns: Vec<Column>,
     pub rows: usize,
-    /// What was inferred, left out or found odd, in sentences. A column's doubt is among them.
+    /// What was inferred, left out or found odd, in sentences. Every doubt is among them.
     pub notes: Vec<String>,
+    pub doubts: Vec<Doubt>,
     source: Source,
     first_line: u64,
     left_out: BTreeSet<u64>,
+    /// Where the source's further tables are, the next one last.
+    rest: Vec<Region>,
     /// By column.
     kept: Vec<Option<Vec<f64>>>,
+}
+
+/// All that going through a table found out, to be kept for the same content and options.
+#[derive(Serialize, Deserialize)]
+pub struct Findings {
+    columns: Vec<Column>,
+    rows: usize,
+    notes: Vec<String>,
+    doubts: Vec<Doubt>,
+    region: Region,
+    first_line: u64,
+    left_out: BTreeSet<u64>,
+    rest: Vec<Region>,
 }
 
 pub struct Row<'a>(&'a Record);
 
 impl<'a> Row<'a> {
+    pub fn line(&self) -> u64 {
+        self.0.line
+    }
+
     pub fn cell(&self, column: &Column) -> Cell<'a> {
         self.0.cell(column.place)
     }
@@ -36,18 +61,128 @@ impl<'a> Row<'a> {
 impl Table {
     /// Goes through all of it once, in constant memory.
     pub fn open(source: Source, options: &Options) -> Result<Self> {
-        Self::surveyed(source, options, false)
+        Self::picked(source, options, false)
     }
 
     /// As [`Self::open`], but keeps the numbers on the way, for [`Self::numbers`].
     pub fn load(source: Source, options: &Options) -> Result<Self> {
-        Self::surveyed(source, options, true)
+        Self::picked(source, options, true)
     }
 
-    fn surveyed(mut source: Source, options: &Options, keeps_values: bool) -> Result<Self> {
-        let layout = layout::find(&mut source, options.header_row)?;
-        let survey = Survey::of(&mut source, &layout, keeps_values)?;
+    pub fn findings(&self) -> Findings {
+        Findings {
+            columns: self.columns.clone(),
+            rows: self.rows,
+            notes: self.notes.clone(),
+            doubts: self.doubts.clone(),
+            region: self.source.region.clone(),
+            first_line: self.first_line,
+            left_out: self.left_out.clone(),
+            rest: self.rest.clone(),
+        }
+    }
+
+    /// As [`Self::open`], without going through it again.
+    pub fn reopen(mut source: Source, options: &Options, found: Findings) -> Self {
+        (source.region, source.struck) = (found.region, options.struck);
+        Self {
+            kept: vec![None; found.columns.len()],
+            columns: found.columns,
+            rows: found.rows,
+            notes: found.notes,
+            doubts: found.doubts,
+            source,
+            first_line: found.first_line,
+            left_out: found.left_out,
+            rest: found.rest,
+        }
+    }
+
+    /// Whether another follows it.
+    pub fn is_one_of_several(&self) -> bool {
+        !self.rest.is_empty()
+    }
+
+    /// The next table of the same sheet or file.
+    pub fn following(self, options: &Options) -> Result<Option<Self>> {
+        self.next(options, false)
+    }
+
+    fn next(mut self, options: &Options, keeps_values: bool) -> Result<Option<Self>> {
+        let Some(region) = self.rest.pop() else {
+            return Ok(None);
+        };
+        self.source.region = region;
+        let options = Options {
+            header_row: None,
+            ..options.clone()
+        };
+        Self::surveyed(self.source, self.rest, &options, keeps_values).map(Some)
+    }
+
+    fn picked(mut source: Source, options: &Options, keeps_values: bool) -> Result<Self> {
+        source.struck = options.struck;
+        let mut table = Self::surveyed(source, Vec::new(), options, keeps_values)?;
+        let wanted = options.table.unwrap_or(1).max(1);
+        for count in 1..wanted {
+            let lack = format!(
+                "{} has only {} there. Give a smaller `table`.",
+                table.name(),
+                counted(count, "table")
+            );
+            table = table
+                .next(options, keeps_values)?
+                .ok_or_else(|| ToolError::invalid(lack))?;
+        }
+        let Some(Region {
+            header: (line, names),
+            ..
+        }) = table.rest.last()
+        else {
+            return Ok(table);
+        };
+        let next = format!(
+            "{} {line} ({})",
+            table.source.line(),
+            shortened(&names.join(" | "), 120)
+        );
+        table.notes.push(format!(
+            "This is table {wanted} of several. The next has its header in {next}, and `options` {{\"table\": {}}} picks it.",
+            wanted + 1
+        ));
+        let others = || table.rest.iter().flat_map(|region| &region.header.1);
+        let mut shared = table.of_kind(Kind::Number);
+        shared.retain(|at| others().any(|name| key(name) == key(&table.columns[*at].name)));
+        if let Some(first) = shared
+            .first()
+            .filter(|_| options.table.is_none() && options.header_row.is_none())
+        {
+            let message = format!(
+                "{} holds several tables with a column \"{}\"; the second has its header in {next}. Give `options`: {{\"table\": 1}} or {{\"table\": 2}}. In sql they are also data_1, data_2 and so on.",
+                table.name(),
+                table.columns[*first].name
+            );
+            table.doubts.push(Doubt {
+                scope: Scope::Table,
+                lines: Vec::new(),
+                columns: shared,
+                message,
+            });
+        }
+        Ok(table)
+    }
+
+    fn surveyed(
+        mut source: Source,
+        mut rest: Vec<Region>,
+        options: &Options,
+        keeps_values: bool,
+    ) -> Result<Self> {
+        let layout = layout::find(&mut source, options.header_row, &mut rest)?;
+        let mut survey = Survey::of(&mut source, &layout, &mut rest, options, keeps_values)?;
         let mut notes = [source.notes(), layout.notes, survey.notes(source.line())].concat();
+        let mut doubts = std::mem::take(&mut survey.doubts);
+        let mut of_currencies = Vec::new();
         let numeric = survey.tallies.iter().filter(|tally| tally.is_numbers());
         let dated = survey
             .tallies
@@ -86,6 +221,14 @@ impl Table {
                 None if saying.is_empty() => {}
                 None => inferred.push((saying, vec![name])),
             }
+            if column.kind == Kind::Text && options.units.is_none() {
+                of_currencies.extend(
+                    tally
+                        .spellings
+                        .currencies()
+                        .map(|codes| (columns.len(), codes)),
+                );
+            }
             kept.push(tally.into_values(column.decimal, column.unit.is_some()));
             columns.push(column);
         }
@@ -94,52 +237,84 @@ impl Table {
                 .iter()
                 .map(|(saying, names)| format!("{}: {saying}.", names.join(", "))),
         );
+        for (at, codes) in of_currencies {
+            currencies::apply(&mut columns, at, &codes);
+        }
+        for doubt in &mut doubts {
+            let places = std::mem::take(&mut doubt.columns);
+            let is_meant = |at: &usize| {
+                columns[*at].kind == Kind::Number && places.contains(&columns[*at].place)
+            };
+            doubt.columns = (0..columns.len()).filter(is_meant).collect();
+        }
         notes.extend(columns.iter().filter_map(|column| column.doubt.clone()));
+        notes.extend(
+            columns
+                .iter()
+                .filter_map(|it| Some(it.mixed.as_ref()?.message.clone())),
+        );
+        notes.extend(doubts.iter().map(|doubt| doubt.message.clone()));
         let (rows, first_line, left_out) = (survey.rows, layout.first_line, survey.left_out);
         let mut table = Self {
             columns,
             rows,
             notes,
+            doubts,
+            rest,
             source,
             first_line,
             left_out,
             kept,
         };
-        table.name_unreadable()?;
+        table.name_unreadable(options.unreadable.is_some())?;
         Ok(table)
     }
 
-    fn name_unreadable(&mut self) -> Result<()> {
-        let mut open: Vec<usize> = (0..self.columns.len()).collect();
-        open.retain(|at| self.columns[*at].unreadable > 0 && self.columns[*at].doubt.is_none());
+    fn name_unreadable(&mut self, is_settled: bool) -> Result<()> {
+        // For each such column: its first unreadable cell, and the first few that may hold a figure.
+        let is_open =
+            |at: &usize| self.columns[*at].unreadable > 0 && self.columns[*at].doubt.is_none();
+        let open = (0..self.columns.len()).filter(is_open);
+        let mut open: Vec<(usize, Option<String>, Vec<String>)> =
+            open.map(|at| (at, None, Vec::new())).collect();
         if open.is_empty() {
             return Ok(());
         }
-        let (mut notes, line) = (Vec::new(), self.source.line());
+        let line = self.source.line();
         self.each_row(|columns, row| {
-            open.retain(|at| {
-                let column = &columns[*at];
-                let Value::Unreadable(text) = row.value(column) else {
-                    return true;
-                };
-                notes.push(format!(
-                    "\"{}\": {} cannot be read as a {}, first \"{}\" ({line} {}).",
-                    column.name,
-                    counted(column.unreadable, "cell"),
-                    column.kind.name(),
-                    shortened(text, 40),
-                    row.0.line
-                ));
-                false
-            });
-            if open.is_empty() {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
+            for (at, first, figures) in &mut open {
+                if let Value::Unreadable(text) = row.value(&columns[*at]) {
+                    let cell = || format!("\"{}\" ({line} {})", shortened(text, 40), row.line());
+                    first.get_or_insert_with(cell);
+                    figures.extend((figures.len() < NAMED && may_hold_a_figure(text)).then(cell));
+                }
+            }
+            match open.iter().all(|it| it.2.len() == NAMED) {
+                true => ControlFlow::Break(()),
+                false => ControlFlow::Continue(()),
             }
         })?;
-        self.notes.append(&mut notes);
+        for (at, first, figures) in open {
+            let column = &mut self.columns[at];
+            let (name, kind) = (&column.name, column.kind.name());
+            self.notes.extend(first.map(|first| {
+                let cells = counted(column.unreadable, "cell");
+                format!("\"{name}\": {cells} cannot be read as a {kind}, first {first}.")
+            }));
+            column.flaw = (!is_settled && !figures.is_empty()).then(|| format!(
+                "Column \"{name}\" has cells that may hold a {kind}, but cannot be read as one: {}. Correct them, or give `options`: {{\"unreadable\": \"skip\"}} to count them as missing.",
+                figures.join(", ")
+            ));
+        }
         Ok(())
+    }
+
+    /// How version 0.1.0 read it otherwise.
+    pub fn new_readings(&self) -> Vec<String> {
+        self.columns
+            .iter()
+            .filter_map(|it| it.new_reading.clone())
+            .collect()
     }
 
     pub fn name(&self) -> &str {
@@ -171,7 +346,7 @@ impl Table {
 
     /// A column by its name, which may differ in case and spacing.
     pub fn find(&self, name: &str) -> Result<usize> {
-        let loose = |name: &str| name.to_lowercase().replace([' ', '_', '-'], "");
+        let loose = |name: &str| key(name).replace([' ', '_', '-'], "");
         let names = || self.columns.iter().map(|column| column.name.as_str());
         let exact = names().position(|other| other == name);
         let near = unanimous(
@@ -210,10 +385,23 @@ impl Table {
                 kind.name()
             )));
         }
-        column
-            .doubt
-            .clone()
-            .map_or(Ok(()), |doubt| Err(ToolError::invalid(doubt)))
+        let mixed = column.mixed.as_ref().map(|mixed| &mixed.message);
+        let of_rows = self
+            .doubts
+            .iter()
+            .filter(|doubt| doubt.columns.contains(&at));
+        let all = (column.doubt.iter().chain(mixed).chain(&column.flaw))
+            .chain(of_rows.map(|it| &it.message));
+        stop_for(all)
+    }
+
+    /// Fails unless it is beyond doubt which rows count.
+    pub fn require_count(&self) -> Result<()> {
+        let doubts = self
+            .doubts
+            .iter()
+            .filter(|doubt| doubt.scope == Scope::Rows);
+        stop_for(doubts.map(|doubt| &doubt.message))
     }
 
     /// Each column's numbers by row, with NaN for what is missing or unreadable.
@@ -254,6 +442,23 @@ impl Table {
         })?;
         Ok(all)
     }
+}
+
+/// All at once, so that one more call settles them.
+fn stop_for<'a>(doubts: impl Iterator<Item = &'a String>) -> Result<()> {
+    match doubts.map(String::as_str).collect::<Vec<_>>().join("\n") {
+        all if all.is_empty() => Ok(()),
+        all => Err(ToolError::invalid(all)),
+    }
+}
+
+/// "about 12", "twelve", "#DIV/0!" and a ditto mark may, and "absent" does not.
+pub fn may_hold_a_figure(text: &str) -> bool {
+    const WORDS: &str = "one two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million half dozen ditto same";
+    let is_number = |word: &str| WORDS.split(' ').any(|it| it.eq_ignore_ascii_case(word));
+    text.contains(char::is_numeric)
+        || text.starts_with(['#', '=', '"', '〃'])
+        || text.split([' ', '-']).any(is_number)
 }
 
 fn unanimous<T: PartialEq>(mut votes: impl Iterator<Item = T>) -> Option<T> {

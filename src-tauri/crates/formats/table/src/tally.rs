@@ -1,13 +1,32 @@
 //! The evidence that one column's cells give, gathered in one pass.
 
+use std::collections::HashSet;
+
 use crate::{
     Cell, DateOrder, Decimal, date,
     number::{self, Number, Plain},
     record::trimmed,
+    spellings::Spellings,
 };
 
 /// A cell to show, with its line.
 pub(crate) type Example = Option<(u64, String)>;
+
+/// What one cell was taken for.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Seen {
+    Nothing,
+    /// By [`Decimal`].
+    Figure([f64; 2]),
+    Date,
+    Text,
+}
+
+pub(crate) struct Unit {
+    pub name: String,
+    pub count: usize,
+    pub example: Example,
+}
 
 #[derive(Default)]
 pub(crate) struct Tally {
@@ -25,9 +44,23 @@ pub(crate) struct Tally {
     pub only_example: [Example; 2],
     /// By the mark that they hold: numbers that differ by the reading.
     pub ambiguous: [Example; 2],
-    pub sums: [f64; 2],
-    /// Each with its count, and whether it is a currency.
-    pub units: Vec<(String, usize, bool)>,
+    pub sum: f64,
+    /// By [`Decimal`].
+    latest: [f64; 2],
+    pub units: Vec<Unit>,
+    /// Without a unit, which a zero does not need.
+    pub zeros: usize,
+    /// Some unit is a sheet's format, which people often leave off some of the cells.
+    pub has_formats: bool,
+    pub has_written_percent: bool,
+    /// How many are marked as debits and as credits, and the first.
+    pub sides: [usize; 2],
+    pub side_example: Example,
+    /// Such as "12E3".
+    pub codes: usize,
+    /// While all could number sections: what each has before and after its point.
+    sections: HashSet<(u16, u8)>,
+    is_no_outline: bool,
 
     pub dates: usize,
     /// By [`DateOrder`]: how many dates can be read so.
@@ -35,6 +68,14 @@ pub(crate) struct Tally {
     pub needs_order: bool,
     /// A date that differs by the order.
     pub differing: Example,
+    /// By [`DateOrder`], a bit for each year that was written with two digits.
+    pub short_years: [u128; 3],
+    /// The dates that set those bits.
+    pub short_dates: Vec<(u64, String)>,
+    /// Some date is a month or a quarter that is not written as in ISO 8601.
+    pub has_named_periods: bool,
+
+    pub spellings: Spellings,
 
     /// A word and the sign after it, which neither a date nor a number starts with.
     pub text_start: String,
@@ -59,7 +100,9 @@ fn note(example: &mut Example, line: u64, text: &str) {
 }
 
 impl Tally {
-    pub fn add(&mut self, cell: Cell, line: u64) {
+    #[inline]
+    pub fn add(&mut self, cell: Cell, line: u64) -> Seen {
+        let (numbers, dates) = (self.numbers, self.dates);
         let value = self.count(cell, line);
         // A column of text or dates needs none.
         if value.is_none() && self.filled > 1000 + 2 * (self.numbers + self.marks) {
@@ -67,6 +110,15 @@ impl Tally {
         }
         if let Some(values) = &mut self.values {
             values.push(value.unwrap_or(f64::NAN));
+        }
+        match value {
+            _ if self.numbers > numbers => Seen::Figure(self.latest),
+            Some(_) => Seen::Nothing,
+            None if self.dates > dates => Seen::Date,
+            None => {
+                self.spellings.add(cell.text);
+                Seen::Text
+            }
         }
     }
 
@@ -84,7 +136,15 @@ impl Tally {
             self.identifiers +=
                 usize::from(number::is_identifier(text) && value >= 9e15 && !text.ends_with("000"));
             self.numbers += 1;
-            self.sums = self.sums.map(|sum| sum + value);
+            (self.sum, self.latest) = (self.sum + value, [value; 2]);
+            self.add_section(text);
+            match cell.unit() {
+                "" => self.zeros += usize::from(value == 0.0),
+                unit => {
+                    self.has_formats = true;
+                    self.add_unit(unit, line, || cell.written().into());
+                }
+            }
             return Some(value);
         }
         let starts_as_number = text.as_bytes()[0] <= b'9';
@@ -102,7 +162,7 @@ impl Tally {
             return Some(f64::NAN);
         } else if self.is_plainly_text(text) {
             return None;
-        } else if let Some(readings) = date::read(text) {
+        } else if let Some(readings) = date::read_from(text, 2000) {
             self.add_date(readings, line, text);
         } else if let Some(number) = number::read(text) {
             return self.add_number(&number, line, text);
@@ -115,8 +175,13 @@ impl Tally {
         let way = decimal as usize;
         self.numbers += 1;
         self.has_fractions |= plain.has_mark;
-        self.sums[way] += plain.value;
-        self.sums[1 - way] += plain.value * if plain.is_ambiguous { 1000.0 } else { 1.0 };
+        self.sum += plain.value;
+        self.latest = [plain.value * if plain.is_ambiguous { 1000.0 } else { 1.0 }; 2];
+        self.latest[way] = plain.value;
+        self.zeros += usize::from(plain.value == 0.0);
+        if plain.has_mark && !self.is_no_outline {
+            self.add_section(text);
+        }
         if plain.is_ambiguous {
             note(&mut self.ambiguous[way], line, text);
         } else if plain.has_mark {
@@ -126,11 +191,54 @@ impl Tally {
         plain.value
     }
 
-    /// The values that were kept, unless one was read with the other mark, or has a stray unit.
+    fn add_section(&mut self, text: &str) {
+        if self.is_no_outline || !text.contains(['.', ',']) {
+            return;
+        }
+        let parts = text
+            .split_once('.')
+            .filter(|it| it.1.len() == 1 || !it.1.starts_with('0'));
+        let section =
+            parts.and_then(|(whole, part)| Some((whole.parse().ok()?, part.parse().ok()?)));
+        match section {
+            Some(section @ (..1000, ..=40)) => drop(self.sections.insert(section)),
+            _ => self.is_no_outline = true,
+        }
+    }
+
+    /// As numbers, 1.1 and 1.10 would be the same, and 1.10 would come before 1.9.
+    pub fn is_outline(&self) -> bool {
+        let has = |whole: u16, part: u8| self.sections.contains(&(whole, part));
+        let is_tenth = |(whole, part): &(u16, u8)| {
+            *part >= 10
+                && part % 10 == 0
+                && (has(*whole, part / 10) || (*part == 10 && has(*whole, 9)))
+        };
+        !self.is_no_outline && self.units.is_empty() && self.sections.iter().any(is_tenth)
+    }
+
+    fn add_unit(&mut self, name: &str, line: u64, text: impl FnOnce() -> String) {
+        let is_it = |unit: &Unit| number::usual_unit(&unit.name) == number::usual_unit(name);
+        // Past so many they are mixed anyway, and the last stands for the rest.
+        let known = self.units.iter().position(is_it);
+        match known.or(self.units.len().checked_sub(1).filter(|last| *last > 30)) {
+            Some(at) => self.units[at].count += 1,
+            None => self.units.push(Unit {
+                name: name.into(),
+                count: 1,
+                example: Some((line, text())),
+            }),
+        }
+    }
+
+    /// The values that were kept, unless one was read with the other mark, or its unit matters.
     pub fn into_values(self, decimal: Decimal, has_unit: bool) -> Option<Vec<f64>> {
         let other = 1 - decimal as usize;
         self.values.filter(|_| {
             (has_unit || self.units.is_empty())
+                && !self.has_written_percent
+                && self.identifiers == 0
+                && self.sides == [0, 0]
                 && self.only[other] == 0
                 && self.ambiguous[other].is_none()
         })
@@ -185,29 +293,32 @@ impl Tally {
             .iter()
             .flatten()
             .any(|it| it.fract() != 0.0 || it.abs() >= 9e15);
-        for (sum, value) in self.sums.iter_mut().zip(values) {
-            *sum += value.unwrap_or(0.0);
+        let either = values[0].or(values[1]).unwrap_or_default();
+        self.latest = values.map(|value| value.unwrap_or(either));
+        self.sum += either;
+        self.codes += usize::from(number::is_code(text));
+        if let Some(is_credit) = number.is_credit {
+            self.sides[usize::from(is_credit)] += 1;
+            self.latest = self.latest.map(|it| if is_credit { it } else { -it });
+            note(&mut self.side_example, line, text);
         }
-        let kinds = self.units.len();
-        match self
-            .units
-            .iter_mut()
-            .find(|(unit, ..)| *unit == number.unit)
-        {
-            Some((_, count, _)) => *count += 1,
-            None if number.unit.is_empty() => {}
-            None if kinds < 32 => self
-                .units
-                .push((number.unit.clone(), 1, number.is_currency)),
-            None => self.numbers -= 1,
+        match number.unit.as_str() {
+            "" => self.zeros += usize::from(either == 0.0),
+            unit => self.add_unit(unit, line, || text.into()),
         }
+        self.has_written_percent |= number.unit == "%";
         // With its own mark as the decimal one, if it can be read so.
         values[usize::from(text.contains(','))]
             .or(values[0])
             .or(values[1])
     }
 
-    fn add_date(&mut self, mut readings: date::Readings, line: u64, text: &str) {
+    fn add_date(
+        &mut self,
+        (mut readings, is_short): (date::Readings, bool),
+        line: u64,
+        text: &str,
+    ) {
         self.dates += 1;
         let is_certain = readings[0] == readings[1] && readings[1] == readings[2];
         self.needs_order |= !is_certain;
@@ -217,6 +328,17 @@ impl Tally {
         }
         for (fits, reading) in self.fits.iter_mut().zip(readings) {
             *fits += usize::from(reading.is_some());
+        }
+        self.has_named_periods |=
+            readings[0].is_some_and(|it| it.is_period && *text != date::period(&it, text));
+        let known = self.short_years;
+        for (years, reading) in self.short_years.iter_mut().zip(readings) {
+            *years |= reading
+                .filter(|_| is_short)
+                .map_or(0, |it| 1 << (it.civil.year() % 100));
+        }
+        if known != self.short_years {
+            self.short_dates.push((line, text.into()));
         }
         let mut possible = readings.iter().flatten();
         if possible
@@ -245,7 +367,9 @@ impl Tally {
     }
 
     pub fn is_numbers(&self) -> bool {
-        self.identifiers == 0 && self.is_mostly(self.numbers)
+        self.identifiers == 0
+            && (self.codes == 0 || self.has_fractions)
+            && self.is_mostly(self.numbers)
     }
 
     pub fn is_mostly(&self, count: usize) -> bool {

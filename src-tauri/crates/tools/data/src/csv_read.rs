@@ -1,18 +1,22 @@
 use std::ops::ControlFlow;
 
-use deskhand_table::{Options, Table};
+use deskhand_fs::Cache;
+use deskhand_table::{Options, Scope, Table};
 use deskhand_tool::{blocking, counted, prelude::*};
 use deskhand_undo::Undo;
 
 use crate::{
     Result,
     input::{Input, Pick, SheetName},
+    kept::Kept,
     limits,
     show::{self, Grid},
     work::{Plan, UserFile},
 };
 
 pub(crate) const USUAL_ROWS: usize = 100;
+
+const FINDINGS: &str = "table findings";
 
 pub(crate) struct CsvRead(pub Undo);
 
@@ -89,8 +93,28 @@ impl Reading {
             offset,
             limit,
         } = self;
+        let (options, cache, its_file) = (
+            input.options().clone(),
+            Cache::of(cx.places()),
+            file.clone(),
+        );
         let unread = input.one(cx).await?;
-        let output = blocking(move || page(unread.read(Table::open)?, offset, limit)).await?;
+        let output = blocking(move || {
+            let kept = unread
+                .is_text()
+                .then(|| Kept::of(cache, &its_file, &options))
+                .flatten();
+            let table = unread.read(|source, options| {
+                if let Some(findings) = kept.as_ref().and_then(|kept| kept.get(FINDINGS)) {
+                    return Ok(Table::reopen(source, options, findings));
+                }
+                let table = Table::open(source, options)?;
+                kept.map(|kept| kept.put(FINDINGS, &table.findings()));
+                Ok(table)
+            })?;
+            page(table, offset, limit)
+        })
+        .await?;
         file.note_seen(undo, cx).await;
         Ok(output)
     }
@@ -114,7 +138,11 @@ fn page(mut table: Table, offset: usize, limit: usize) -> Result<Output> {
                     .map(|(column, cell)| column.plain(cell).into_owned())
                     .collect(),
             );
-            written.push(cells().map(|(_, cell)| cell.text.to_owned()).collect());
+            written.push(
+                cells()
+                    .map(|(_, cell)| cell.written().into_owned())
+                    .collect(),
+            );
             bytes += cells().map(|(_, cell)| cell.text.len() + 1).sum::<usize>();
         }
         match grid.rows.len() < limit && bytes < limits::ROW_BYTES_IN_A_RESULT {
@@ -135,7 +163,7 @@ fn page(mut table: Table, offset: usize, limit: usize) -> Result<Output> {
     .collect();
     if written != grid.rows {
         table.notes.push(
-            "Numbers are shown as bare digits with a decimal point, and dates in ISO 8601.".into(),
+            "Numbers are shown as bare digits with a decimal point, dates in ISO 8601, and text without stray spaces.".into(),
         );
     }
     let onward = next
@@ -157,12 +185,42 @@ fn page(mut table: Table, offset: usize, limit: usize) -> Result<Output> {
         "next_offset": next,
         "columns": columns,
         "notes": table.notes,
+        "doubts": doubts(&table),
     });
-    if written != grid.rows {
+    if written != grid.rows || data["doubts"] != json!([]) {
         data["rows_as_written"] = written.into();
     }
-    Ok(Output::new(format!("Read {name}, {extent}"), text)
+    let output = Output::new(format!("Read {name}, {extent}"), text)
         .data(data)
         .done(Done::part_if(next.is_some()))
-        .view(grid.view()))
+        .view(grid.view());
+    Ok(show::with_new_readings(output, table.new_readings()))
+}
+
+/// What stops a script or a routine that computes with these columns, or goes over these rows.
+fn doubts(table: &Table) -> Vec<Value> {
+    let doubt = |columns: &[usize], about: &str, message: &String| json!({ "columns": columns, "about": about, "message": message });
+    let about = |scope| {
+        if scope == Scope::Rows {
+            "rows"
+        } else {
+            "cells"
+        }
+    };
+    let of_rows = table
+        .doubts
+        .iter()
+        .map(|it| doubt(&it.columns, about(it.scope), &it.message));
+    let of_columns = table.columns.iter().enumerate().flat_map(|(at, column)| {
+        let cells = column
+            .doubt
+            .iter()
+            .chain(&column.flaw)
+            .map(|it| ("cells", it));
+        let units = column.mixed.iter().map(|it| ("units", &it.message));
+        cells
+            .chain(units)
+            .map(move |(about, message)| doubt(&[at], about, message))
+    });
+    of_rows.chain(of_columns).collect()
 }

@@ -13,6 +13,7 @@ mod doc_read;
 mod doc_write;
 mod entries;
 mod input;
+mod kept;
 pub mod limits;
 mod report;
 mod saving;

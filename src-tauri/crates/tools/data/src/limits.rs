@@ -15,6 +15,8 @@ pub(crate) use deskhand_tool::limits::{
 /// Of brackets, or of the parts of a key. It is the parser's own, which also guards the settings.
 pub const TOML_NESTING: usize = 80;
 pub const ROW_BYTES_IN_A_RESULT: usize = 64 << 20;
+/// What was worked out from a smaller file is not worth keeping.
+pub(crate) const KEPT_TABLE_BYTES: u64 = 512 << 10;
 pub const QUERY_TIMEOUT: Duration = Duration::from_secs(30);
 pub const LONGEST_QUERY_TIMEOUT: Duration = Duration::from_secs(600);
 pub const FORECAST_PERIODS: usize = 1000;

@@ -1,6 +1,7 @@
 //! Figures and tables in words.
 
 use deskhand_protocol::View;
+use deskhand_tool::Output;
 use serde_json::Value;
 
 /// To six digits, but never short of its hundredths. `data` has all the digits.
@@ -35,6 +36,14 @@ pub(crate) fn plain(value: &Value) -> String {
         Value::String(text) => text.clone(),
         other => other.to_string(),
     }
+}
+
+/// Lets a routine that was made for version 0.1.0 stop, where it would get other values.
+pub(crate) fn with_new_readings(mut output: Output, readings: Vec<String>) -> Output {
+    if !readings.is_empty() {
+        output.data[deskhand_table::NEW_READING] = readings.join(" ").into();
+    }
+    output
 }
 
 pub(crate) fn notes(notes: &[String]) -> String {

@@ -21,6 +21,8 @@ use crate::{Locator, template::words};
 #[serde(default, deny_unknown_fields)]
 pub struct Routine {
     pub about: String,
+    /// It expects tables to be read as they are since version 0.1.0, with 12% as 0.12.
+    pub new_reading: bool,
     /// The rules that it asks for. It has only those that the user granted.
     pub rights: Vec<String>,
     pub params: BTreeMap<String, Param>,

@@ -17,6 +17,9 @@ impl Routine {
         if !self.about.is_empty() {
             entry(&mut text, "about", &json!(self.about));
         }
+        if self.new_reading {
+            entry(&mut text, "new_reading", &json!(true));
+        }
         if !self.rights.is_empty() {
             text +=
                 "# What it asks you to grant. A rule that is added here is not granted by that.\n";

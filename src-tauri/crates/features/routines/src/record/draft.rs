@@ -19,6 +19,8 @@ pub struct Draft<'a> {
     /// Values that another run may have others for.
     pub varying: Vec<String>,
     pub picks: Vec<Pick>,
+    /// The chat saw a table that version 0.1.0 read otherwise.
+    pub has_new_reading: bool,
     names: Vec<String>,
 }
 
@@ -69,6 +71,7 @@ impl<'a> Draft<'a> {
             lines: Vec::new(),
             varying: source.params.values().cloned().collect(),
             picks: Vec::new(),
+            has_new_reading: false,
             names: source.params.keys().chain(&source.taken).cloned().collect(),
         };
         steps::add_all(&mut draft);

@@ -41,6 +41,8 @@ const ABOUT_THE_CALL: &[&str] = &[
     "headers",
     "columns",
     "notes",
+    "doubts",
+    deskhand_table::NEW_READING,
     "ref",
     "log",
     "first_line",
@@ -87,7 +89,10 @@ pub fn trace(draft: &mut Draft) {
                 line.step = step;
             }
         }
+        let known = tables.len();
         tabular::add_tables(draft, call, &mut tables);
+        let mut grids = tables[known..].iter().map(|table| &table.grid);
+        draft.has_new_reading |= grids.any(|grid| grid.new_reading(&grid.headers).is_some());
     }
 }
 

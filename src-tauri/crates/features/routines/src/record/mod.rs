@@ -73,7 +73,12 @@ pub fn record(source: &Source) -> Result<Recording, String> {
         })
         .collect();
     let mut draft = Draft::new(source, &calls, said.join("\n"));
-    let mut routine = Routine::default();
+    // A chat of version 0.1.0 got other values than its routine would, and has no such mark.
+    let has_mark = |entry: &Entry| matches!(&entry.event, Event::CallFinished { outcome, .. } if outcome.data.get(deskhand_table::NEW_READING).is_some());
+    let mut routine = Routine {
+        new_reading: source.entries.iter().any(has_mark),
+        ..Routine::default()
+    };
     let mut secrets = secrets::Secrets::of(&draft);
     secrets.take_out_given(&mut draft, &mut routine.params);
     dead_ends::drop_overwritten(&mut draft);
@@ -95,6 +100,7 @@ pub fn record(source: &Source) -> Result<Recording, String> {
     routine.about = shortened(&about, 200);
     let suggested = parameters::suggested(&draft);
     let left_out = made.saturating_sub(draft.kept_calls().len());
+    routine.new_reading |= draft.has_new_reading;
     routine.steps = draft.into_steps();
     positions::check_scripts(&routine.steps)
         .map_err(|why| format!("The routine was not saved. {why}"))?;

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::{Replay, Stop, Went, recipients, result_of, surface::Sight};
 use crate::{
-    Locator, Step, limits,
+    Locator, Step, limits, new_reading,
     pattern::{exactly, matches},
     template::{Filled, Values, fill, fill_text, words},
 };
@@ -74,6 +74,9 @@ impl<'a> Replay<'a> {
         let script = step.declared.parameter(Kind::Script);
         if let Some(Value::String(code)) = script.and_then(|name| arguments.get_mut(name)) {
             *code = crate::positions::guarded_script(code);
+            if !self.routine.new_reading {
+                *code = new_reading::guarded_script(code);
+            }
         }
         if let Some(sight) = sight
             .as_ref()
@@ -105,6 +108,9 @@ impl<'a> Replay<'a> {
                     Role::Operates(Gesture::Scroll | Gesture::Hover | Gesture::Wait)
                 );
             self.has_typed = step.only_fills() && !step.signs_in || self.has_typed && stays;
+        }
+        if !self.routine.new_reading {
+            new_reading::refuse(&outcome.data)?;
         }
         Ok(Some((Stop::unless_ok(outcome)?, sight)))
     }

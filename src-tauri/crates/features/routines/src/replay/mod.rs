@@ -21,6 +21,7 @@ use crate::limits;
 use crate::{
     Routine, Step,
     format::number,
+    new_reading::UNCONFIRMED,
     template::{Values, fill_text},
 };
 
@@ -165,9 +166,13 @@ impl<'a> Replay<'a> {
                 .into_iter()
                 .for_each(|at| *at += usize::from(self.progress.was_made));
         }
+        if !self.routine.new_reading {
+            self.progress.values.insert(UNCONFIRMED.into(), true.into());
+        }
         let Err(Stop(status, reason)) = self.steps(&self.routine.steps, &start).await else {
             return Ok(self.caller.redacted(&self.said));
         };
+        self.progress.values.shift_remove(UNCONFIRMED);
         let picture = match (status, self.step) {
             (RunStatus::Halted, Some(step)) => self.picture(step).await,
             _ => None,

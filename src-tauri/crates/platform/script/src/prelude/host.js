@@ -1,9 +1,9 @@
 // What a script sees, and its event loop, which the worker turns by calling `next`.
-({ log, show, plain, withText, save, restore }) => {
+({ log, show, plain, withText, withDoubts, save, restore }) => {
   const { parse, stringify } = JSON;
   const { now } = Date;
   const OUTSIDE = /\b(require|import|fetch|process|Deno|window|document|fs|XMLHttpRequest)\b/;
-  let job, outcome, queued, running, timers;
+  let job, outcome, queued, running, timers, ending;
   let timerId = 0;
 
   // As in `list.forEach(async …)`, whose failures would otherwise pass for success.
@@ -11,6 +11,11 @@
   Object.defineProperty(globalThis, '$rejected', {
     value: (promise, reason, handled) =>
       handled ? unhandled.delete(promise) : unhandled.set(promise, reason),
+  });
+
+  // A result that has this key ends the script, whether or not it catches errors.
+  Object.defineProperty(globalThis, '$endAt', {
+    value: (key, advice) => void (ending = { key, advice }),
   });
 
   const write = (...values) => log(values.map((value) => show(value)).join(' '));
@@ -23,6 +28,7 @@
   function begin(json) {
     [job, outcome, queued, running, timers] = [parse(json), undefined, [], [], new Map()];
     unhandled.clear();
+    ending = undefined;
     try {
       const lost = job.variables ? restore(job.variables) : [];
       if (lost.length) log(`[These variables could not be kept: ${lost.join(', ')}.]`);
@@ -55,7 +61,9 @@
   function settle(json) {
     parse(json).forEach(({ ok, text, data }, index) => {
       const { tool, resolve, reject } = running[index];
-      if (ok) return resolve(withText(data, text));
+      if (ending && data?.[ending.key])
+        return fail(new Error(`${data[ending.key]} ${ending.advice}`));
+      if (ok) return resolve(withText(withDoubts(data), text));
       const kind = data?.error ?? 'failed';
       reject(Object.assign(new Error(`${tool}: ${text}`), { name: 'ToolError', kind, text, data }));
     });

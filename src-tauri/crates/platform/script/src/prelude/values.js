@@ -45,5 +45,32 @@
     return 'text' in data ? data : Object.defineProperty(data, 'text', { value: text });
   }
 
-  return { ...host, show, plain, withText };
+  // While a value is only shown or handed on, the cells in doubt may be read.
+  let isListing = false;
+  const listing = (give) => (value) => {
+    isListing = true;
+    try {
+      return give(value);
+    } finally {
+      isListing = false;
+    }
+  };
+
+  /** A table whose cells throw if they are in doubt, so that nothing is computed from them. */
+  function withDoubts(data) {
+    if (!Array.isArray(data?.doubts) || !Array.isArray(data.rows_as_written)) return data;
+    for (const { columns, message } of data.doubts)
+      for (const row of data.rows)
+        for (const at of columns) {
+          const { value, get: earlier } = Object.getOwnPropertyDescriptor(row, at);
+          const get = () => {
+            if (isListing) return value;
+            throw new Error(`${message} \`rows_as_written\` has the cells as text.`);
+          };
+          if (!earlier) Object.defineProperty(row, at, { get });
+        }
+    return data;
+  }
+
+  return { ...host, show: listing(show), plain: listing(plain), withText, withDoubts };
 };

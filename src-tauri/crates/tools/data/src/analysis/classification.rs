@@ -34,7 +34,9 @@ pub(super) fn of(
         Value::Missing => None,
         Value::Number(number) => Some(number.to_string()),
         Value::Date(moment) => Some(moment.to_string()),
-        Value::Text(text) | Value::Unreadable(text) => Some(text.trim().to_owned()),
+        Value::Text(text) | Value::Unreadable(text) => {
+            Some(deskhand_table::label(text).into_owned())
+        }
     })?;
     let features = Features::of(table, columns, |row| labels[row].is_some())?;
     let (fitted, tested) = split.of(&features, 2)?;

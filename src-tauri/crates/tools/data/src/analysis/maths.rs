@@ -2,16 +2,8 @@
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-/// Carries each rounding error along, so that a million cents still add up.
 pub(crate) fn sum(values: impl IntoIterator<Item = f64>) -> f64 {
-    let (mut sum, mut lost) = (0.0f64, 0.0);
-    for value in values {
-        let next = sum + value;
-        let taken = next - sum;
-        lost += (sum - (next - taken)) + (value - taken);
-        sum = next;
-    }
-    sum + lost
+    deskhand_table::Sum::of(values).unrounded()
 }
 
 pub(crate) fn mean(values: &[f64]) -> f64 {

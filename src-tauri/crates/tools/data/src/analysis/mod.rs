@@ -5,6 +5,7 @@ mod classification;
 mod clustering;
 pub(crate) mod correlation;
 mod features;
+mod forecast;
 pub(crate) mod maths;
 mod regression;
 pub(crate) mod series;
@@ -108,9 +109,9 @@ impl Tool for DataAnalyze {
 
     async fn run(&self, plan: Approved<Self::Plan>, cx: &RunCx) -> Result<Output> {
         let (input, args) = plan.into_plan().work;
-        input
-            .work_on(cx, move |table, stop| analyse(table, &args, stop))
-            .await
+        let working = input.work_on(cx, move |table, stop| analyse(table, &args, stop));
+        let (output, readings) = working.await?;
+        Ok(show::with_new_readings(output, readings))
     }
 }
 

@@ -4,7 +4,7 @@ use deskhand_tool::ToolError;
 use serde_json::{Value, json};
 use statrs::distribution::{ContinuousCDF, FisherSnedecor};
 
-use super::{Finding, maths, timeline::Timeline};
+use super::{Finding, forecast::Forecast, maths, timeline::Timeline};
 use crate::{
     Result, limits,
     show::{Grid, figure, figures},
@@ -184,18 +184,34 @@ pub(crate) fn of(timeline: &Timeline, periods: usize, level: f64) -> Result<Find
     let ahead = (1..)
         .map(|steps| last + f64::from(steps))
         .filter_map(|time| Some((time, fit.at(time)?)));
-    for (time, (value, error)) in ahead.take(periods) {
-        let (date, low, high) = (
-            timeline.label(time),
-            value - reach * error,
-            value + reach * error,
-        );
+    // Only the distances from the line are left, which keeps their digits however large it is.
+    let distance = |(time, value): &(f64, f64)| Some((*time, value - fit.at(*time)?.0));
+    let is_exact = fit.error <= total * 1e-20;
+    let distances =
+        (periods > 0 && !is_exact).then(|| points.iter().filter_map(distance).collect::<Vec<_>>());
+    let outlook = distances.and_then(|all| Forecast::of(&all, fit.freedom));
+    let wanders = outlook.as_ref().is_some_and(Forecast::wanders);
+    let places = fit.places.iter().filter(|place| place.0 > 0.0).count() as f64;
+    let widening = (1.0 + (places - 1.0) / points.len() as f64).sqrt();
+    for (time, (on_line, error)) in ahead.take(periods) {
+        let [off, below, above] = match &outlook {
+            Some(outlook) => outlook.at(time, level, reach, widening),
+            None => [0.0, -reach * error, reach * error],
+        };
+        let value = on_line + if wanders { off } else { 0.0 };
+        let (low, high) = (value.min(on_line + below), value.max(on_line + above));
+        let date = timeline.label(time);
         grid.row(&date, figures([value, low, high]));
         forecast.push(json!({ "date": date, "value": value, "low": low, "high": high }));
     }
     if periods > 0 {
         lines.push(format!(
-            "The forecast carries this on, and assumes that nothing changes:\n{}",
+            "The forecast carries this on{}, and assumes that nothing changes:\n{}",
+            if wanders {
+                " from the latest values, since the series wanders off its line"
+            } else {
+                ""
+            },
             grid.text()
         ));
     }
@@ -208,6 +224,7 @@ pub(crate) fn of(timeline: &Timeline, periods: usize, level: f64) -> Result<Find
         "trend": { "direction": direction, "slope": line.slope, "intercept": intercept, "r_squared": r_squared, "p_value": p_value },
         "seasonality": seasonality,
         "forecast": forecast,
+        "wanders": wanders,
     });
     Ok(Finding {
         text: lines.join("\n"),

@@ -1,6 +1,6 @@
 //! Each numeric column's centre, spread and outliers.
 
-use deskhand_table::{Column, Table};
+use deskhand_table::{Column, Sum, Table};
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -75,7 +75,7 @@ impl Summary {
             count: values.len(),
             missing: (rows - values.len()).saturating_sub(unreadable),
             unreadable,
-            sum: maths::sum(values.iter().copied()),
+            sum: Sum::of(values.iter().copied()).rounded(),
             min,
             max,
             mean,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use deskhand_table::{Kind, Moment, Table, Value};
+use deskhand_table::{Kind, Moment, Sum, Table, Value};
 use deskhand_tool::{ToolError, counted};
 use jiff::{
     SignedDuration, Span,
@@ -149,7 +149,10 @@ impl Timeline {
             step: 1.0,
         };
         for alike in all.chunk_by(|a, b| a.0 == b.0) {
-            let (time, sum) = (alike[0].0, maths::sum(alike.iter().map(|point| point.1)));
+            let (time, sum) = (
+                alike[0].0,
+                Sum::of(alike.iter().map(|point| point.1)).rounded(),
+            );
             timeline.points.push((
                 time,
                 match aggregate {

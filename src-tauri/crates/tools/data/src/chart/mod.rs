@@ -135,7 +135,7 @@ impl Tool for Chart {
                 table.notes,
             ))
         });
-        let (picture, png, svg, plot, notes) = drawing.await?;
+        let ((picture, png, svg, plot, notes), readings) = drawing.await?;
         let mut data = plot.data();
         let mut output = Output::new(
             format!("Drew {}", plot.words()),
@@ -154,7 +154,10 @@ impl Tool for Chart {
         }
         output.text += &show::notes(&notes);
         data["notes"] = notes.into();
-        Ok(output.data(data).picture(picture))
+        Ok(show::with_new_readings(
+            output.data(data).picture(picture),
+            readings,
+        ))
     }
 }
 

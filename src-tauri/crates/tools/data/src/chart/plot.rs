@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use deskhand_table::{Kind, Table, Value};
+use deskhand_table::{Kind, Sum, Table, Value};
 use deskhand_tool::{ToolError, counted};
 
 use super::axis::round_step;
@@ -122,6 +122,7 @@ impl Plot {
         let (mut labels, places) = labels(table, x)?;
         let mut plot = Self::of(table, x, y, &places, Marks::Bars, Scale::Numbers)?;
         if y.is_empty() {
+            table.require_count()?;
             plot.series = vec![(
                 "rows".into(),
                 places.iter().map(|place| (*place, 1.0)).collect(),
@@ -283,7 +284,7 @@ impl Plot {
                 (
                     alike[0].0,
                     match aggregate {
-                        Aggregate::Sum if !values.is_empty() => maths::sum(values),
+                        Aggregate::Sum if !values.is_empty() => Sum::of(values).rounded(),
                         _ => maths::mean(&values),
                     },
                 )

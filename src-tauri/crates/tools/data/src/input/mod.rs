@@ -1,5 +1,6 @@
 //! From a file or from inline data to the table reader's source.
 
+mod formulas;
 mod inline;
 mod kinds;
 mod sheets;
@@ -157,14 +158,23 @@ impl Input {
     }
 
     /// Reads the one table that is meant, with its numbers, and works on it on a thread of its own.
+    /// Also gives its [`Table::new_readings`].
     pub async fn work_on<T: Send + 'static>(
         self,
         cx: &RunCx,
         work: impl FnOnce(Table, &CancellationToken) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
+    ) -> Result<(T, Vec<String>)> {
         let (unread, stop) = (self.one(cx).await?, cx.cancel().clone());
-        cx.unless_stopped(blocking(move || work(unread.read(Table::load)?, &stop)))
-            .await?
+        let working = blocking(move || {
+            let table = unread.read(Table::load)?;
+            let readings = table.new_readings();
+            Ok((work(table, &stop)?, readings))
+        });
+        cx.unless_stopped(working).await?
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.options
     }
 
     pub async fn one(self, cx: &RunCx) -> Result<Unread> {
@@ -215,8 +225,13 @@ impl Unread {
         }
     }
 
+    /// Whether going through it means parsing a file.
+    pub fn is_text(&self) -> bool {
+        self.source.is_text()
+    }
+
     /// Blocks.
-    pub fn read(self, how: fn(Source, &Options) -> Result<Table>) -> Result<Table> {
+    pub fn read(self, how: impl FnOnce(Source, &Options) -> Result<Table>) -> Result<Table> {
         let mut table = how(self.source, &self.options)?;
         table.notes.splice(0..0, self.notes);
         Ok(table)

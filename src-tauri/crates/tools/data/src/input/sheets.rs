@@ -1,10 +1,12 @@
 //! A workbook's sheets as tables.
 
-use deskhand_documents::{Cell, Sheet, Value};
-use deskhand_table::{Options, Record, Source};
+use std::collections::{BTreeMap, BTreeSet};
+
+use deskhand_documents::{Address, Cell, Sheet, Value, notation};
+use deskhand_table::{Extra, Formula, Options, Record, Source, is_figure};
 use deskhand_tool::ToolError;
 
-use super::{Pick, Unread};
+use super::{Pick, Unread, formulas};
 use crate::{Result, limits};
 
 pub(super) fn of_sheets(
@@ -43,8 +45,7 @@ pub(crate) fn rows(sheet: &Sheet) -> impl Iterator<Item = &[Cell]> {
 
 /// The columns that hold something, in order.
 pub(crate) fn used_columns(sheet: &Sheet) -> Vec<u32> {
-    let used: std::collections::BTreeSet<u32> =
-        sheet.cells.iter().map(|cell| cell.at.column).collect();
+    let used: BTreeSet<u32> = sheet.cells.iter().map(|cell| cell.at.column).collect();
     used.into_iter().collect()
 }
 
@@ -59,6 +60,38 @@ pub(crate) fn uncalculated(sheet: &Sheet) -> Option<String> {
     ))
 }
 
+/// By row and column, the merged cell that covers it from above. A label belongs to each of its
+/// rows, while a figure counts once. A number in the first column, or a year, is a label.
+fn merged_labels<'a>(sheet: &'a Sheet, columns: &[u32]) -> BTreeMap<(u32, u32), &'a Cell> {
+    let numbers: Vec<u32> = rows(sheet).map(|row| row[0].at.row).collect();
+    let mut repeats = BTreeMap::new();
+    for (from, to) in sheet.merged.iter().filter(|(from, to)| from.row < to.row) {
+        let Ok(at) = sheet.cells.binary_search_by_key(from, |cell| cell.at) else {
+            continue;
+        };
+        let (cell, place) = (
+            &sheet.cells[at],
+            columns.partition_point(|it| *it < from.column),
+        );
+        let whole = cell.marked().trim().parse::<u64>().ok();
+        let is_key =
+            whole.is_some_and(|it| place == 0 || (place == 1 && (1900..2100).contains(&it)));
+        let is_label = match &cell.value {
+            Value::Text(text) => !is_figure(text),
+            value => matches!(value, Value::Bool(_)),
+        };
+        if is_key || is_label {
+            let below = numbers[numbers.partition_point(|row| *row <= from.row)..].iter();
+            repeats.extend(
+                below
+                    .take_while(|row| **row <= to.row)
+                    .map(|row| ((*row, from.column), cell)),
+            );
+        }
+    }
+    repeats
+}
+
 fn of_sheet(name: &str, sheet: Sheet, options: &Options) -> Result<Unread> {
     let columns = used_columns(&sheet);
     // Each empty cell takes room too.
@@ -68,31 +101,68 @@ fn of_sheet(name: &str, sheet: Sheet, options: &Options) -> Result<Unread> {
             sheet.name
         )));
     }
+    let (repeats, formulas) = (merged_labels(&sheet, &columns), formulas::summaries(&sheet));
+    let is_start =
+        |at: Address| sheet.tables.len() > 1 && sheet.tables.iter().any(|it| it.area.0 == at);
+    let is_totals = |at: Address| {
+        let mut tables = sheet.tables.iter().filter(|it| it.has_totals);
+        tables.any(|it| at.row == it.area.1.row && at.is_within(it.area))
+    };
+    // One empty cell stands for each run of empty columns, which may part two tables.
+    let mut places = Vec::new();
+    for column in columns {
+        let is_edge = sheet.tables.iter().any(|it| it.area.1.column + 1 == column)
+            && sheet.tables.iter().any(|it| it.area.0.column == column);
+        if places
+            .last()
+            .is_some_and(|last| *last != Some(column - 1) || is_edge)
+        {
+            places.push(None);
+        }
+        places.push(Some(column));
+    }
     let record = |row: &[Cell]| {
-        let mut record = Record::new(u64::from(row[0].at.row) + 1);
-        for cell in row {
-            while columns
-                .get(record.width())
-                .is_some_and(|column| *column < cell.at.column)
-            {
+        let number = row[0].at.row;
+        let mut record = Record::new(u64::from(number) + 1);
+        record.is_hidden = sheet.hidden_rows.binary_search(&number).is_ok();
+        let (mut cells, mut above) = (
+            row.iter().peekable(),
+            repeats.range((number, 0)..=(number, u32::MAX)).peekable(),
+        );
+        for place in &places {
+            if cells.peek().is_none() && above.peek().is_none() {
+                break;
+            }
+            let own = cells.next_if(|cell| Some(cell.at.column) == *place);
+            let repeated = above.next_if(|((_, column), _)| Some(*column) == *place);
+            let Some(cell) = own.or(repeated.map(|it| *it.1)) else {
                 record.push("", false);
-            }
-            match cell.value {
-                Value::Number(number) => record.push(&number.to_string(), true),
-                _ => record.push(&cell.to_string(), false),
-            }
+                continue;
+            };
+            let (text, unit) = match cell.value {
+                Value::Number(number) if cell.is_percent => (number.to_string(), Some("%")),
+                Value::Number(number) => (number.to_string(), cell.unit.as_deref()),
+                _ => (cell.to_string(), None),
+            };
+            let text = if cell.is_struck {
+                notation::struck(text.trim())
+            } else {
+                text
+            };
+            record.push(&text, matches!(cell.value, Value::Number(_)));
+            let formula = formulas.get(&(number, cell.at.column)).copied();
+            record.describe(Extra {
+                unit: unit.unwrap_or_default().into(),
+                formula: is_totals(cell.at).then_some(Formula::Total).or(formula),
+                is_repeat: own.is_none(),
+                starts_table: own.is_some() && is_start(cell.at),
+                ..Extra::default()
+            });
         }
         record
     };
     let source = Source::records(name, rows(&sheet).map(record).collect());
-    let merged = sheet
-        .merged
-        .iter()
-        .find(|(from, to)| from.row < to.row)
-        .map(|(from, to)| {
-            format!("Merged cells, such as {from}:{to}, have their value in their first row only.")
-        });
-    let notes = uncalculated(&sheet).into_iter().chain(merged).collect();
+    let notes = uncalculated(&sheet).into_iter().collect();
     Ok(Unread {
         sheet: Some(sheet.name),
         source,

@@ -92,9 +92,9 @@ impl Tool for DataReport {
 
     async fn run(&self, plan: Approved<Self::Plan>, cx: &RunCx) -> Result<Output> {
         let (input, depth, charts) = plan.into_plan().work;
-        input
-            .work_on(cx, move |table, stop| report(table, depth, charts, stop))
-            .await
+        let working = input.work_on(cx, move |table, stop| report(table, depth, charts, stop));
+        let (output, readings) = working.await?;
+        Ok(show::with_new_readings(output, readings))
     }
 }
 
@@ -105,11 +105,13 @@ fn report(
     stop: &CancellationToken,
 ) -> Result<Output> {
     require_rows(&table)?;
+    table.require_count()?;
     let certain = |kind| -> Vec<usize> {
         table
             .of_kind(kind)
             .into_iter()
             .filter(|at| table.columns[*at].doubt.is_none())
+            .filter(|at| kind == Kind::Number || table.columns[*at].flaw.is_none())
             .collect()
     };
     let (numeric, date) = (certain(Kind::Number), certain(Kind::Date).first().copied());

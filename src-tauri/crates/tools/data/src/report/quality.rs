@@ -113,12 +113,6 @@ impl Quality {
             if distinct == Some(1) && table.rows > 1 {
                 lines.push(format!("\"{}\" has only one value.", column.name));
             }
-            lines.extend(respelt(counts).map(|[one, other]| {
-                format!(
-                    "\"{}\" has both \"{one}\" and \"{other}\", which count as different.",
-                    column.name
-                )
-            }));
             data.push(json!({
                 "name": column.name,
                 "type": column.kind.name(),
@@ -142,17 +136,4 @@ impl Quality {
             grid,
         }
     }
-}
-
-/// Two values that differ only in case or spacing.
-fn respelt(counts: &HashMap<String, usize>) -> Option<[&str; 2]> {
-    let mut loose: Vec<(String, &str)> = counts
-        .keys()
-        .map(|it| (it.trim().to_lowercase(), it.as_str()))
-        .collect();
-    loose.sort();
-    loose
-        .windows(2)
-        .find(|pair| pair[0].0 == pair[1].0)
-        .map(|pair| [pair[0].1, pair[1].1])
 }

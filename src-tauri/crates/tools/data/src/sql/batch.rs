@@ -18,6 +18,8 @@ pub(super) struct Batch {
     pub statements: Vec<String>,
     pub params: Params,
     pub is_read_only: bool,
+    /// In SQLite, text that would count as a number is missing.
+    pub skips_text: bool,
     pub limit: usize,
     pub timeout: Duration,
 }

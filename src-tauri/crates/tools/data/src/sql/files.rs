@@ -1,189 +1,267 @@
-//! CSV and spreadsheet files, copied into a temporary SQLite database as the table reader types them.
+//! Queries on CSV and spreadsheet files.
+//!
+//! Rows that may be no data stop a query only if they change its answer, which running it again
+//! without them shows.
 
-use std::ops::ControlFlow;
+use std::fs::File;
 
-use deskhand_table::{Column, Kind, Row, Table, Value};
-use deskhand_tool::{CancellationToken, ToolError};
-use rusqlite::{Connection, params_from_iter, types};
+use deskhand_fs::Cache;
+use deskhand_table::{Column, Kind, Options, Scope, is_summary_label, key};
+use deskhand_tool::{CancellationToken, RunCx, ToolError, blocking};
+use rusqlite::{Connection, OpenFlags};
+use serde::{Deserialize, Serialize};
 
 use super::{
     batch::{Answer, Batch},
+    functions,
+    guarding::{self, Guarded},
+    import::{Imported, failure, has_leftovers, import},
     sqlite,
+    tokens::quoted,
 };
-use crate::{Result, input::Unread, work::UserFile};
+use crate::{
+    Result,
+    input::{Input, Pick},
+    kept::{self, Kept},
+    work::UserFile,
+};
 
-/// What the first table is also called.
-const ALIAS: &str = "data";
+const DATABASE: &str = "sql database";
+const CONTENTS: &str = "sql contents";
 
-pub(super) fn run(
-    file: &UserFile,
-    sources: Vec<Unread>,
+#[derive(Default)]
+pub(super) struct Answered {
+    pub answers: Vec<Answer>,
+    pub notes: Vec<String>,
+    pub new_readings: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Contents {
+    /// Of the database, as SQLite would answer from a damaged one.
+    hash: [u8; blake3::OUT_LEN],
+    tables: Vec<Imported>,
+}
+
+pub(super) async fn run(
+    file: UserFile,
+    options: Options,
     batch: Batch,
-    stop: &CancellationToken,
-) -> Result<(Vec<Answer>, Vec<String>)> {
-    let failed = |error: rusqlite::Error| {
-        ToolError::failed(format!("{} could not be loaded: {error}.", file.name))
-    };
-    // With no name it is in memory while it is small, and in a file of its own after that.
-    let database = Connection::open("").map_err(failed)?;
-    database
-        .execute_batch("PRAGMA journal_mode = OFF; BEGIN")
-        .map_err(failed)?;
-    let stem = file.path.file_stem().unwrap_or_default().to_string_lossy();
-    let stem = stem.replace(|it: char| !it.is_alphanumeric(), "_");
-    let (mut names, mut notes) = (Vec::new(), Vec::new());
-    let (is_many, all_sql) = (sources.len() > 1, batch.statements.join(" ").to_lowercase());
-    for source in sources {
-        let name = source.sheet.clone().unwrap_or_else(|| stem.clone());
-        let mut table = source.read(Table::open)?;
-        load(&database, &name, &mut table, &failed)?;
-        let is_used = names.is_empty() || mentions(&all_sql, &name);
-        for column in &table.columns {
-            // Text can be shown, but SQLite would also sum it, and read it in its own way.
-            match &column.doubt {
-                Some(doubt)
-                    if column.kind == Kind::Number
-                        && is_used
-                        && mentions(&all_sql, &column.name) =>
-                {
-                    return Err(ToolError::invalid(doubt));
-                }
-                Some(_) => table.notes.push(format!(
-                    "Until then \"{}\" is text, which sorts and compares wrongly.",
-                    column.name
-                )),
-                None => {}
-            }
-            if column.kind == Kind::Number
-                && column.is_whole
-                && all_sql.contains('/')
-                && mentions(&all_sql, &column.name)
-            {
-                table.notes.push(format!(
-                    "\"{0}\" holds whole numbers, and / between two of those drops the fraction. To keep it, write 1.0 * \"{0}\" / ….",
-                    column.name
-                ));
-            }
-            if has_leftovers(column) {
-                table.notes.push(format!(
-                    "Those cells of \"{0}\" are NULL, and their text is in \"{0} (text)\".",
-                    column.name
-                ));
-            }
-        }
-        if is_used {
-            notes.extend(table.notes.iter().map(|note| {
-                if is_many {
-                    format!("{name}: {note}")
-                } else {
-                    note.clone()
-                }
-            }));
-        }
-        names.push(name);
+    cx: &RunCx,
+) -> Result<Answered> {
+    let (cache, stop) = (Cache::of(cx.places()), cx.cancel().clone());
+    let (its_file, its_options) = (file.clone(), options.clone());
+    let (kept, found) = blocking(move || {
+        let kept = Kept::of(cache, &its_file, &its_options);
+        let found = kept.as_ref().and_then(reopened);
+        Ok((kept, found))
+    })
+    .await?;
+    if let Some((mut database, tables)) = found {
+        return blocking(move || query(&mut database, &tables, &batch, &stop)).await;
     }
-    for alias in [ALIAS, &stem] {
-        if !names
-            .iter()
-            .any(|name| name.to_lowercase() == alias.to_lowercase())
+    let sources = Input::file(file.clone(), Pick::default(), options.clone())
+        .all(cx)
+        .await?;
+    blocking(move || {
+        let draft = kept
+            .as_ref()
+            .and_then(|kept| kept.entry(DATABASE).draft().ok());
+        // With no name it is in memory while it is small, and in a file of its own after that.
+        let mut database =
+            Connection::open(draft.as_deref().unwrap_or("".as_ref())).map_err(failure(&file))?;
+        let tables = import(&database, &file, sources, &options)?;
+        let answered = query(&mut database, &tables, &batch, &stop);
+        drop(database);
+        if let Some((kept, draft)) = kept.zip(draft)
+            && let Some(hash) = File::open(&draft).ok().and_then(kept::hash)
+            && kept
+                .put(
+                    CONTENTS,
+                    &Contents {
+                        hash: hash.into(),
+                        tables,
+                    },
+                )
+                .is_some()
         {
-            let view = format!(
-                "CREATE VIEW IF NOT EXISTS {} AS SELECT * FROM {}",
-                quoted(alias),
-                quoted(&names[0])
-            );
-            database.execute_batch(&view).map_err(failed)?;
+            kept.entry(DATABASE).keep(draft);
+        }
+        answered
+    })
+    .await
+}
+
+fn reopened(kept: &Kept) -> Option<(Connection, Vec<Imported>)> {
+    let (contents, path): (Contents, _) = (kept.get(CONTENTS)?, kept.entry(DATABASE).found()?);
+    let database = Connection::open_with_flags(
+        &path,
+        OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX,
+    )
+    .ok()?;
+    (kept::hash(File::open(path).ok()?)? == contents.hash).then_some((database, contents.tables))
+}
+
+fn query(
+    database: &mut Connection,
+    tables: &[Imported],
+    batch: &Batch,
+    stop: &CancellationToken,
+) -> Result<Answered> {
+    let used_by = |sql: &str| -> Vec<&Imported> {
+        let names = guarding::names(sql);
+        let is_used = |table: &&Imported| table.names.iter().any(|name| names.contains(&key(name)));
+        tables.iter().filter(is_used).collect()
+    };
+    let known = sqlite::names(database);
+    let guard = |(number, sql): (usize, &String)| {
+        let columns: Vec<&Column> = used_by(sql)
+            .into_iter()
+            .flat_map(|it| &it.columns)
+            .collect();
+        guarding::guard(sql, number, &known, Some(&columns))
+    };
+    let statements = batch
+        .statements
+        .iter()
+        .enumerate()
+        .map(guard)
+        .collect::<Result<Vec<_>>>()?;
+    let all_sql = batch.statements.join("\n");
+    let (used, names) = (used_by(&all_sql), guarding::names(&all_sql));
+    let spellings = used
+        .iter()
+        .flat_map(|it| &it.columns)
+        .map(|it| it.respelt.clone());
+    functions::add(database, batch.skips_text, spellings.collect()).map_err(sqlite::broken)?;
+    let mut answered = Answered {
+        answers: sqlite::run(database, batch.clone(), &statements, stop)?,
+        ..Answered::default()
+    };
+    let mut doubts = Vec::new();
+    for table in &used {
+        for (doubt, ids) in &table.doubts {
+            let has = |it: &Guarded, name: &String| it.names.contains(&key(name));
+            let touches = |it: &Guarded| {
+                doubt
+                    .columns
+                    .iter()
+                    .any(|at| has(it, &table.columns[*at].name))
+            };
+            let is_affected =
+                |it: &Guarded| it.aggregates && (doubt.scope == Scope::Rows || touches(it));
+            if !statements.iter().any(is_affected) {
+                continue;
+            }
+            let matters = match doubt.scope {
+                Scope::Table => !tables
+                    .iter()
+                    .flat_map(|it| &it.numbered)
+                    .any(|name| names.contains(&key(name))),
+                _ => {
+                    let others = without(database, table, ids, |database| {
+                        sqlite::run(database, batch.clone(), &statements, stop)
+                    })?;
+                    let pairs = answered.answers.iter().zip(others.iter().flatten());
+                    others.is_err()
+                        || statements
+                            .iter()
+                            .zip(pairs)
+                            .any(|(it, (with, without))| is_affected(it) && differ(with, without))
+                }
+            };
+            doubts.extend(matters.then_some(doubt.message.as_str()));
         }
     }
-    if is_many {
-        notes.insert(
-            0,
-            format!(
-                "The sheets are the tables {}.",
-                names
-                    .iter()
-                    .map(|it| quoted(it))
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            ),
+    if stop.is_cancelled() {
+        return Err(ToolError::stopped());
+    }
+    if !doubts.is_empty() {
+        return Err(ToolError::invalid(doubts.join("\n")));
+    }
+    if tables.len() > 1 {
+        let names: Vec<String> = tables.iter().map(|it| quoted(&it.names[0])).collect();
+        answered
+            .notes
+            .push(format!("The tables are {}.", names.join(", ")));
+    }
+    for table in used {
+        let notes = table.notes.iter().cloned().chain(
+            table
+                .columns
+                .iter()
+                .flat_map(|it| advice(it, &all_sql, names.contains(&key(&it.name)))),
+        );
+        let start = if tables.len() > 1 {
+            format!("{}: ", table.names[0])
+        } else {
+            String::new()
+        };
+        answered
+            .notes
+            .extend(notes.map(|note| format!("{start}{note}")));
+        let is_read = |column: &&Column| {
+            names.contains(&key(&column.name)) || all_sql.replace("(*)", "").contains('*')
+        };
+        answered.new_readings.extend(
+            table
+                .columns
+                .iter()
+                .filter(is_read)
+                .filter_map(|it| it.new_reading.clone()),
         );
     }
-    database.execute_batch("COMMIT").map_err(failed)?;
-    Ok((sqlite::run(database, batch, stop)?, notes))
+    Ok(answered)
 }
 
-/// `sql` is in lower case.
-fn mentions(sql: &str, name: &str) -> bool {
-    let is_wordy = |it: char| it.is_alphanumeric() || it == '_';
-    let is_whole = |(at, name): (usize, &str)| {
-        !sql[..at].ends_with(is_wordy) && !sql[at + name.len()..].starts_with(is_wordy)
+/// What `work` gives while views that lack these rows stand in for the table.
+fn without<T>(
+    database: &mut Connection,
+    table: &Imported,
+    ids: &[usize],
+    work: impl FnOnce(&mut Connection) -> T,
+) -> Result<T> {
+    let ids: Vec<String> = ids.iter().map(usize::to_string).collect();
+    let (own, ids) = (quoted(&table.names[0]), ids.join(","));
+    let each = |database: &Connection, sql: &dyn Fn(String) -> String| {
+        let all: String = table.names.iter().map(|name| sql(quoted(name))).collect();
+        database
+            .execute_batch(&format!("PRAGMA query_only = OFF; {all}"))
+            .map_err(sqlite::broken)
     };
-    sql.match_indices(&name.to_lowercase()).any(is_whole)
-}
-
-fn quoted(name: &str) -> String {
-    format!("\"{}\"", name.replace('"', "\"\""))
-}
-
-/// SQLite would count text among numbers as 0 in an average, and as the largest of all.
-fn has_leftovers(column: &Column) -> bool {
-    column.unreadable > 0 && column.doubt.is_none()
-}
-
-fn load(
-    database: &Connection,
-    name: &str,
-    table: &mut Table,
-    failed: &impl Fn(rusqlite::Error) -> ToolError,
-) -> Result<()> {
-    let own = table.columns.iter().map(|column| {
-        let kind = match column.kind {
-            Kind::Number if column.doubt.is_none() && column.is_whole => "INTEGER",
-            Kind::Number if column.doubt.is_none() => "REAL",
-            _ => "TEXT",
-        };
-        format!("{} {kind}", quoted(&column.name))
-    });
-    let leftovers = table
-        .columns
-        .iter()
-        .filter(|it| has_leftovers(it))
-        .map(|it| quoted(&format!("{} (text)", it.name)));
-    let fields: Vec<String> = own.chain(leftovers).collect();
-    database
-        .execute_batch(&format!(
-            "CREATE TABLE {} ({})",
-            quoted(name),
-            fields.join(", ")
-        ))
-        .map_err(failed)?;
-    let places = vec!["?"; fields.len()].join(", ");
-    let mut insert = database
-        .prepare(&format!("INSERT INTO {} VALUES ({places})", quoted(name)))
-        .map_err(failed)?;
-    let mut outcome = Ok(0);
-    table.each_row(|columns, row| {
-        let leftover = |column: &Column| match row.value(column) {
-            Value::Unreadable(text) => text.to_owned().into(),
-            _ => types::Value::Null,
-        };
-        let leftovers = columns.iter().filter(|it| has_leftovers(it)).map(leftover);
-        outcome = insert.execute(params_from_iter(
-            columns.iter().map(|it| cell(&row, it)).chain(leftovers),
-        ));
-        if outcome.is_ok() {
-            ControlFlow::Continue(())
-        } else {
-            ControlFlow::Break(())
-        }
+    each(database, &|name| {
+        format!("CREATE TEMP VIEW {name} AS SELECT * FROM main.{own} WHERE _rowid_ NOT IN ({ids});")
     })?;
-    outcome.map(drop).map_err(failed)
+    let result = work(database);
+    each(database, &|name| format!("DROP VIEW temp.{name};"))?;
+    Ok(result)
 }
 
-fn cell(row: &Row, column: &Column) -> types::Value {
-    match row.value(column) {
-        Value::Missing | Value::Unreadable(_) => types::Value::Null,
-        Value::Number(number) => number.into(),
-        Value::Date(_) | Value::Text(_) => column.plain(row.cell(column)).into_owned().into(),
-    }
+/// A total that makes a group of its own, under its label, changes no other and misleads nobody.
+fn differ(with: &Answer, without: &Answer) -> bool {
+    let is_labelled = |row: &Vec<serde_json::Value>| {
+        row.iter()
+            .filter_map(|it| it.as_str())
+            .any(is_summary_label)
+    };
+    let mut others = without.rows.iter().peekable();
+    let are_same = with
+        .rows
+        .iter()
+        .all(|row| others.next_if_eq(&row).is_some() || is_labelled(row));
+    !are_same || (others.next().is_some() && !with.has_more)
+}
+
+fn advice(column: &Column, sql: &str, is_named: bool) -> impl Iterator<Item = String> + use<> {
+    let name = &column.name;
+    let is_divided = column.kind == Kind::Number
+        && column.is_whole
+        && is_named
+        && sql.contains('/')
+        && !column.has_own_units();
+    let notes = [
+        is_divided.then(|| format!("\"{name}\" holds whole numbers, and / between two of those drops the fraction. To keep it, write 1.0 * \"{name}\" / ….")),
+        (has_leftovers(column) && column.flaw.is_none()).then(|| format!("Those cells of \"{name}\" are NULL, and their text is in \"{name} (text)\".")),
+    ];
+    notes.into_iter().flatten()
 }

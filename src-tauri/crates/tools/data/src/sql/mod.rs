@@ -3,10 +3,14 @@
 
 mod batch;
 mod files;
+mod functions;
+mod guarding;
+mod import;
 mod mysql;
 mod postgres;
 mod server;
 mod sqlite;
+mod tokens;
 mod values;
 
 use std::{sync::Arc, time::Duration};
@@ -24,7 +28,6 @@ use crate::{
     Result,
     csv_read::row_limit,
     entries::Scalar,
-    input::{Input, Pick},
     work::{Plan, UserFile, look},
 };
 
@@ -65,7 +68,7 @@ enum Target {
     Server(Server),
     /// With what undo covers, if it is written to and can be undone.
     Sqlite(UserFile, Option<Coverage>),
-    Table(UserFile, Options),
+    Table(UserFile, Box<Options>),
 }
 
 impl Tool for Sql {
@@ -85,6 +88,10 @@ impl Tool for Sql {
             params: Params::new(args.params.take(), args.statements.len())?,
             statements: std::mem::take(&mut args.statements),
             is_read_only: args.read_only.unwrap_or(true),
+            skips_text: args
+                .options
+                .as_ref()
+                .is_some_and(|it| it.unreadable.is_some()),
             limit: row_limit(args.limit)?,
             timeout: timeout.ok_or_else(|| {
                 ToolError::over_limit(format!(
@@ -119,14 +126,13 @@ impl Tool for Sql {
             batch,
         } = plan.into_plan().work;
         let (shown, stop) = (batch.clone(), cx.cancel().clone());
-        let (answers, notes) = match target {
+        let answers = match target {
             Target::Server(server) => {
                 let password = cx.unless_stopped(self.databases.password(&name)).await??;
-                let answers = match server.engine {
+                match server.engine {
                     Engine::Postgres => postgres::run(&server, password, batch, &stop).await?,
                     Engine::Mysql => mysql::run(&server, password, batch, &stop).await?,
-                };
-                (answers, Vec::new())
+                }
             }
             Target::Sqlite(file, coverage) => {
                 let (undo, origin) = (self.undo.clone(), cx.origin());
@@ -137,18 +143,20 @@ impl Tool for Sql {
                     let answers = sqlite::on_file(&file, batch, &stop);
                     // An unfinished checkpoint is finished at the next use.
                     let _ = checkpoint.map(|it| it.finish());
-                    Ok((answers?, Vec::new()))
+                    answers
                 })
                 .await?
             }
             Target::Table(file, options) => {
-                let tables = Input::file(file.clone(), Pick::default(), options)
-                    .all(cx)
-                    .await?;
-                blocking(move || files::run(&file, tables, batch, &stop)).await?
+                let answered = files::run(file, *options, batch, cx).await?;
+                let output = shown.output(&name, answered.answers, answered.notes);
+                return Ok(crate::show::with_new_readings(
+                    output,
+                    answered.new_readings,
+                ));
             }
         };
-        Ok(shown.output(&name, answers, notes))
+        Ok(shown.output(&name, answers, Vec::new()))
     }
 }
 
@@ -225,7 +233,7 @@ impl Sql {
             let target = if is_sqlite {
                 Target::Sqlite(file, None)
             } else {
-                Target::Table(file, args.options.unwrap_or_default())
+                Target::Table(file, args.options.unwrap_or_default().into())
             };
             return Ok((name, target, description));
         }

@@ -15,6 +15,8 @@ use serde_json::Value;
 
 use super::{
     batch::{Answer, Batch, READ_ONLY},
+    functions,
+    guarding::{self, Guarded},
     values,
 };
 use crate::{Result, limits, work::UserFile};
@@ -56,26 +58,51 @@ pub(super) fn on_file(
             file.name
         ))
     };
-    let database = Connection::open_with_flags(&file.path, flags | OpenFlags::SQLITE_OPEN_NOFOLLOW)
-        .map_err(unusable)?;
+    let mut database =
+        Connection::open_with_flags(&file.path, flags | OpenFlags::SQLITE_OPEN_NOFOLLOW)
+            .map_err(unusable)?;
     database.busy_timeout(BUSY).map_err(unusable)?;
     database
         .query_row("SELECT count(*) FROM sqlite_schema", [], |_| Ok(()))
         .map_err(unusable)?;
-    let answers = run(database, batch, stop);
+    let known = names(&database);
+    let guard = |(number, sql): (usize, &String)| guarding::guard(sql, number, &known, None);
+    let statements = batch
+        .statements
+        .iter()
+        .enumerate()
+        .map(guard)
+        .collect::<Result<Vec<_>>>()?;
+    functions::add(&database, batch.skips_text, Vec::new()).map_err(broken)?;
+    let answers = run(&mut database, batch, &statements, stop);
+    drop(database);
     if is_new && answers.is_err() {
         slot.remove().map_err(file.failure("remove"))?;
     }
     answers
 }
 
+pub(super) fn broken(error: Error) -> ToolError {
+    ToolError::failed(format!("SQLite failed: {error}."))
+}
+
+/// Of all its tables and columns.
+pub(super) fn names(database: &Connection) -> Vec<String> {
+    let query = "SELECT name FROM sqlite_schema WHERE type IN ('table', 'view')
+        UNION SELECT c.name FROM sqlite_schema s, pragma_table_info(s.name) c WHERE s.type = 'table'";
+    let all = database
+        .prepare(query)
+        .and_then(|mut it| it.query_map([], |row| row.get(0))?.collect());
+    all.unwrap_or_default()
+}
+
 pub(super) fn run(
-    mut database: Connection,
+    database: &mut Connection,
     mut batch: Batch,
+    statements: &[Guarded],
     stop: &CancellationToken,
 ) -> Result<Vec<Answer>> {
-    let broken = |error: Error| ToolError::failed(format!("SQLite failed: {error}."));
-    confine(&database, batch.is_read_only).map_err(broken)?;
+    confine(database, batch.is_read_only).map_err(broken)?;
     let (deadline, stopped) = (Instant::now() + batch.timeout, stop.clone());
     database
         .progress_handler(
@@ -92,8 +119,8 @@ pub(super) fn run(
         _ => Authorization::Allow,
     };
     database.authorizer(Some(authorizer)).map_err(broken)?;
-    let answers: Result<Vec<Answer>> = (0..batch.statements.len())
-        .map(|at| answer(&database, &mut batch, at))
+    let answers: Result<Vec<Answer>> = (statements.iter().enumerate())
+        .map(|(at, statement)| answer(database, &mut batch, at, statement))
         .collect();
     database
         .authorizer(None::<fn(AuthContext<'_>) -> Authorization>)
@@ -101,7 +128,10 @@ pub(super) fn run(
     database
         .progress_handler(0, None::<fn() -> bool>)
         .map_err(broken)?;
-    // Closing the connection rolls back what is not committed.
+    if answers.is_err() {
+        // SQLite has done so by itself after some errors.
+        let _ = database.execute_batch("ROLLBACK");
+    }
     let committed = |answers| {
         database
             .execute_batch("COMMIT")
@@ -136,19 +166,42 @@ fn confine(database: &Connection, is_read_only: bool) -> rusqlite::Result<()> {
     })
 }
 
-fn answer(database: &Connection, batch: &mut Batch, at: usize) -> Result<Answer> {
-    let prepared = database.prepare(&batch.statements[at]);
+fn answer(database: &Connection, batch: &mut Batch, at: usize, sql: &Guarded) -> Result<Answer> {
+    let prepared = database.prepare(&sql.plain);
     let mut statement = prepared.map_err(|error| explained(database, batch, at, error))?;
+    let headers: Vec<String> = statement.column_names().map(String::from).collect();
     let places: Vec<_> = (1..=statement.parameter_count())
         .map(|place| statement.parameter_name(place))
         .collect();
     let values = batch.values(at, &places)?;
+    let unguarded = |_| ToolError::invalid(sql.doubt.clone().unwrap_or_default());
+    let mut probe = sql
+        .probe
+        .as_ref()
+        .map(|probe| database.prepare(probe))
+        .transpose()
+        .map_err(unguarded)?;
+    if sql.guarded != sql.plain && statement.readonly() {
+        match database.prepare(&sql.guarded) {
+            Ok(guarded) => statement = guarded,
+            Err(error) if sql.doubt.is_some() => return Err(unguarded(error)),
+            // A word was taken for a column that is none. Sums still refuse text.
+            Err(_) => {}
+        }
+    }
     let before = database.total_changes();
     let mut fetch = || {
         for (place, value) in (1usize..).zip(&values) {
             statement.raw_bind_parameter(place, bound(value))?;
         }
-        let mut answer = Answer::new(statement.column_names().map(String::from).collect());
+        if let Some(probe) = &mut probe {
+            for (place, value) in (1usize..).zip(&values) {
+                probe.raw_bind_parameter(place, bound(value))?;
+            }
+            let mut rows = probe.raw_query();
+            while rows.next()?.is_some() {}
+        }
+        let mut answer = Answer::new(headers.clone());
         let (is_query, mut rows) = (statement.readonly(), statement.raw_query());
         while let Some(row) = rows.next()? {
             let cells: Vec<ValueRef> = (0..answer.headers.len())
@@ -159,7 +212,12 @@ fn answer(database: &Connection, batch: &mut Batch, at: usize) -> Result<Answer>
                 .map(|cell| cell.as_bytes().map_or(8, <[u8]>::len))
                 .sum();
             if answer.admits(bytes, batch.limit) {
-                answer.rows.push(cells.into_iter().map(value).collect());
+                answer.rows.push(
+                    cells
+                        .into_iter()
+                        .map(|cell| value(cell, sql.computes))
+                        .collect(),
+                );
             } else if is_query {
                 break;
             }
@@ -216,10 +274,11 @@ fn bound(value: &Value) -> types::Value {
     }
 }
 
-fn value(cell: ValueRef) -> Value {
+fn value(cell: ValueRef, is_computed: bool) -> Value {
     match cell {
         ValueRef::Null => Value::Null,
         ValueRef::Integer(number) => number.into(),
+        ValueRef::Real(number) if is_computed => values::float(functions::without_noise(number)),
         ValueRef::Real(number) => values::float(number),
         ValueRef::Text(text) => String::from_utf8_lossy(text).into(),
         ValueRef::Blob(bytes) => values::binary(bytes),

@@ -1,0 +1,107 @@
+//! The words that people put beside a total or a balance.
+
+use crate::{date, record::trimmed};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Label {
+    /// "North Total", but also "Colgate Total".
+    EndsAsTotal,
+    /// "Total income", but also "Total Wine".
+    StartsAsTotal,
+    Average,
+    Balance,
+    Total,
+}
+
+/// Whether it names a total, a balance or an average.
+pub fn is_summary_label(text: &str) -> bool {
+    of(trimmed(text)).is_some()
+}
+
+#[inline]
+pub(crate) fn of(text: &str) -> Option<Label> {
+    let mut lower = [0; 64];
+    let lower = lower.get_mut(..text.len())?;
+    if !text.is_ascii() {
+        return of_lower(&deskhand_tool::alike::plain(text).to_lowercase());
+    }
+    lower.copy_from_slice(text.as_bytes());
+    lower.make_ascii_lowercase();
+    of_lower(str::from_utf8(lower).ok()?)
+}
+
+fn of_lower(text: &str) -> Option<Label> {
+    let words = || {
+        let words = text.split(|it: char| !it.is_alphabetic());
+        words.filter(|word| !word.is_empty())
+    };
+    let (first, last) = (words().next()?, words().next_back()?);
+    if words().any(is_balance_word) && words().all(goes_with_balance) {
+        return Some(Label::Balance);
+    }
+    let is_alone = || words().all(|word| is_total(word) || goes_with_total(word));
+    match (is_total(first), is_total(last)) {
+        (false, false) if first == last && is_average(first) => Some(Label::Average),
+        (false, false) => None,
+        _ if is_alone() => Some(Label::Total),
+        (true, _) => Some(Label::StartsAsTotal),
+        _ => Some(Label::EndsAsTotal),
+    }
+}
+
+#[rustfmt::skip]
+fn is_total(word: &str) -> bool {
+    matches!(word,
+        "total" | "totals" | "subtotal" | "subtotals" | "sum" | "summe" | "gesamt" | "zwischensumme"
+        | "gesamtsumme" | "gesamtbetrag" | "gesamtergebnis" | "endsumme" | "insgesamt" | "totaux"
+        | "somme" | "totale" | "totali" | "subtotale" | "totales" | "totais" | "suma" | "soma"
+        | "totaal" | "subtotaal" | "eindtotaal" | "summa" | "totalt" | "delsumma" | "ialt" | "yhteensä"
+        | "razem" | "ogółem" | "celkem" | "spolu" | "součet" | "összesen" | "ukupno" | "skupaj" | "kokku"
+        | "toplam" | "jumlah" | "σύνολο" | "итого" | "итог" | "всего" | "разом" | "всього" | "общо"
+        | "المجموع" | "الإجمالي" | "合计" | "合計" | "总计" | "總計" | "総計" | "小计" | "小計" | "計"
+        | "합계" | "소계" | "총계" | "รวม"
+    )
+}
+
+#[rustfmt::skip]
+fn goes_with_total(word: &str) -> bool {
+    matches!(word,
+        "grand" | "sub" | "overall" | "sous" | "général" | "general" | "generale" | "geral" | "gran"
+        | "genel" | "ara" | "общий"
+    )
+}
+
+#[rustfmt::skip]
+fn is_average(word: &str) -> bool {
+    matches!(word,
+        "average" | "avg" | "mean" | "median" | "durchschnitt" | "mittelwert" | "moyenne" | "promedio"
+        | "média" | "gemiddelde" | "średnia" | "среднее" | "平均" | "평균"
+    )
+}
+
+#[rustfmt::skip]
+fn is_balance_word(word: &str) -> bool {
+    matches!(word,
+        "balance" | "bal" | "brought" | "carried" | "saldo" | "anfangssaldo" | "endsaldo"
+        | "schlusssaldo" | "eröffnungssaldo" | "tagessaldo" | "saldovortrag" | "kontostand" | "übertrag"
+        | "anfangsbestand" | "endbestand" | "solde" | "riporto" | "beginsaldo" | "eindsaldo"
+        | "balans" | "alkusaldo" | "loppusaldo" | "zůstatek" | "egyenleg" | "bakiye" | "devir"
+        | "остаток" | "сальдо" | "余额" | "期初余额" | "期末余额" | "残高" | "繰越" | "前月繰越" | "次月繰越"
+        | "前期繰越" | "次期繰越" | "잔액" | "이월"
+    )
+}
+
+/// "Balance transfer fee" is a booking, and "Balance as of 1 March" is none.
+#[rustfmt::skip]
+fn goes_with_balance(word: &str) -> bool {
+    is_balance_word(word) || date::may_start_with(word) || matches!(word,
+        "opening" | "closing" | "beginning" | "starting" | "start" | "ending" | "end" | "previous" | "new"
+        | "final" | "initial" | "current" | "available" | "account" | "statement" | "due" | "forward"
+        | "fwd" | "down" | "b" | "c" | "f" | "d" | "as" | "on" | "from" | "to" | "next" | "last" | "page"
+        | "period" | "month" | "year" | "alter" | "neuer" | "am" | "per" | "vom" | "zum" | "seite"
+        | "ancien" | "nouveau" | "précédent" | "créditeur" | "débiteur" | "au" | "inicial"
+        | "anterior" | "actual" | "atual" | "al" | "em" | "iniziale" | "finale" | "contabile" | "vorig"
+        | "nieuw" | "ingående" | "utgående" | "początkowe" | "końcowe" | "počáteční" | "konečný"
+        | "nyitó" | "záró" | "awal" | "akhir" | "входящий" | "исходящий" | "на" | "начало" | "конец"
+    )
+}

@@ -1,0 +1,231 @@
+//! Where one table ends and another begins, below it or beside it.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Record,
+    layout::{SAMPLE, Sort, sort},
+};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Region {
+    pub lines: Range<u64>,
+    pub places: Range<usize>,
+    /// Of a table that is yet to be read: its header's line and cells.
+    pub header: (u64, Vec<String>),
+}
+
+impl Default for Region {
+    fn default() -> Self {
+        Self {
+            lines: 0..u64::MAX,
+            places: 0..usize::MAX,
+            header: (0, Vec::new()),
+        }
+    }
+}
+
+impl Region {
+    /// Ends before `next`, and gives the rest.
+    pub fn cut(&mut self, next: Next) -> Self {
+        let end = std::mem::replace(&mut self.lines.end, next.line);
+        Self {
+            lines: next.line..end,
+            places: self.places.clone(),
+            header: names(&next.header),
+        }
+    }
+}
+
+fn names(header: &Record) -> (u64, Vec<String>) {
+    (header.line, header.filled().map(String::from).collect())
+}
+
+/// A table below: its first line, which may hold a title, and its header.
+pub(crate) struct Next {
+    line: u64,
+    header: Record,
+}
+
+/// Watches the rows under a header for a gap, perhaps a title, another header, and data.
+#[derive(Default)]
+pub(crate) struct Watch {
+    header: Option<Record>,
+    title: String,
+    rows: usize,
+    gaps: usize,
+    /// By column, the latest number or date among the first rows.
+    typed: Vec<Sort>,
+    /// Since a gap: the line after it, and the latest lone cell.
+    gap: Option<(u64, Option<String>)>,
+    candidate: Option<(Next, bool)>,
+}
+
+impl Watch {
+    pub fn under(header: Option<&Record>, title: &str) -> Self {
+        Self {
+            header: header.cloned(),
+            title: title.into(),
+            ..Self::default()
+        }
+    }
+
+    #[inline]
+    pub fn meet(&mut self, record: &Record, is_apart: bool) -> Option<Next> {
+        if self.rows > 0 && record.starts_table() {
+            let line = self.gap.take().map_or(record.line, |it| it.0);
+            let header = record.clone();
+            return Some(Next { line, header });
+        }
+        if let Some((next, is_titled)) = self.candidate.take()
+            && self.is_new(&next.header, is_titled, record)
+        {
+            return Some(next);
+        }
+        self.gaps += usize::from(is_apart);
+        if is_apart && self.rows > 0 {
+            self.gap.get_or_insert((record.line, None));
+        }
+        if let Some((line, title)) = self.gap.take() {
+            let mut filled = record.filled();
+            let first = filled.next().unwrap_or_default();
+            if filled.next().is_none() && sort(first) != Sort::Number {
+                self.gap = Some((line, Some(first.into())));
+                return None;
+            }
+            let is_titled = title.is_some_and(|title| self.is_other_title(&title));
+            if record.filled().any(|text| sort(text) == Sort::Text) {
+                let header = record.clone();
+                self.candidate = Some((Next { line, header }, is_titled));
+            }
+        }
+        if self.rows < SAMPLE && self.candidate.is_none() {
+            self.typed
+                .resize(record.width().max(self.typed.len()), Sort::Empty);
+            for (typed, own) in self.typed.iter_mut().zip(record.texts().map(sort)) {
+                *typed = if own.is_typed() { own } else { *typed };
+            }
+        }
+        self.rows += 1;
+        None
+    }
+
+    /// A printed report repeats its title on each page.
+    fn is_other_title(&self, title: &str) -> bool {
+        let lower = title.to_lowercase();
+        let pages = ["page", "seite", "página", "pagina", "continued", "cont"];
+        let mut words = lower.split(|it: char| !it.is_alphabetic());
+        title != self.title && !words.any(|word| pages.contains(&word))
+    }
+
+    fn is_new(&self, header: &Record, is_titled: bool, next: &Record) -> bool {
+        let is_capital = |text: &str| !text.starts_with(char::is_lowercase);
+        if let Some(first) = &self.header {
+            if first.filled().eq(header.filled()) {
+                return is_titled;
+            }
+            // A word among numbers, such as "absent", is no column's name.
+            if header.filled().take(1).all(is_capital) && !header.filled().skip(1).any(is_capital) {
+                return false;
+            }
+        }
+        let above = |at: usize| self.typed.get(at).copied().unwrap_or(Sort::Empty);
+        let below = |at: usize| sort(next.cell(at).text.trim());
+        let changes =
+            |at: usize| below(at).is_typed() || (above(at).is_typed() && below(at) == Sort::Text);
+        let is_spaced_out = self.gaps > 3 && self.gaps * 3 > self.rows * 2;
+        is_header(header, next)
+            && !is_spaced_out
+            && (is_titled || self.typed.iter().any(|it| it.is_typed()))
+            && (1..next.width()).all(|at| !below(at).is_typed() || !header.cell(at).text.is_empty())
+            && (0..header.width())
+                .any(|at| !header.cell(at).text.is_empty() && (changes(at) || above(at).is_typed()))
+    }
+}
+
+/// Words, or years or months above other figures.
+fn is_header(row: &Record, next: &Record) -> bool {
+    let is_year = |text: &str| {
+        text.parse()
+            .is_ok_and(|year: u16| (1900..2100).contains(&year))
+    };
+    let years = row.filled().filter(|text| is_year(text)).count();
+    let is_name = |(at, text): (usize, &str)| match sort(text) {
+        Sort::Text => !text.ends_with(':') && !text.starts_with('='),
+        Sort::Empty => text.is_empty(),
+        Sort::Date => sort(next.cell(at).text) == Sort::Number,
+        Sort::Number => years > 1 && is_year(text) && !is_year(next.cell(at).text),
+    };
+    row.filled().count() > 1 && next.filled().count() > 1 && row.texts().enumerate().all(is_name)
+}
+
+/// The second table among the first rows. Each row comes with whether a gap is above it.
+pub(crate) fn below(rows: &[(Record, bool)]) -> Option<Next> {
+    let top = (1..rows.len()).find(|at| is_header(&rows[at - 1].0, &rows[*at].0))?;
+    let header = &rows[top - 1].0;
+    let title = rows[0].0.filled().next().unwrap_or_default();
+    let mut watch = Watch::under(Some(header), title);
+    let mut rest = rows[top..].iter();
+    let next = rest.find_map(|(row, is_apart)| watch.meet(row, *is_apart))?;
+    // A list of facts above a table has two columns, with a different sort of thing in each row.
+    let body = || rows[top..].iter().take_while(|it| it.0.line < next.line);
+    let is_even = |at: usize| {
+        let sorts = || body().map(|(row, _)| sort(row.cell(at).text.trim()));
+        let count = |wanted: Sort| sorts().filter(|it| *it == wanted).count();
+        let most = count(Sort::Number).max(count(Sort::Date));
+        most > 1 && most * 4 >= (sorts().count() - count(Sort::Empty)) * 3
+    };
+    let is_table = header.filled().count() > 2 || (0..header.width()).any(is_even);
+    (is_table || next.header.starts_table()).then_some(next)
+}
+
+/// Ends `region` at an empty column, if what lies to its right has a header and labels of its own.
+/// Many a single table has an empty column between its labels and its figures.
+pub(crate) fn beside(rows: &[(Record, bool)], region: &mut Region) -> Option<Region> {
+    let rows = || {
+        rows.iter()
+            .map(|it| &it.0)
+            .filter(|row| row.filled().nth(1).is_some())
+    };
+    let width = rows().map(Record::width).max()?;
+    let is_used = |at: &usize| rows().any(|row| !row.cell(*at).text.trim().is_empty());
+    let used: Vec<usize> = (0..width).filter(is_used).collect();
+    let groups: Vec<&[usize]> = used.chunk_by(|a, b| a + 1 == *b).collect();
+    let part = |places: Range<usize>| -> Vec<Record> {
+        let parts = rows().map(|row| row.part(&places));
+        parts.filter(|row| row.filled().nth(1).is_some()).collect()
+    };
+    let has_figures = |rows: &[Record]| {
+        rows.iter()
+            .flat_map(Record::texts)
+            .any(|it| sort(it) == Sort::Number)
+    };
+    let (start, header) = groups.iter().skip(1).find_map(|group| {
+        let start = group[0];
+        let (left, right) = (part(0..start), part(start..start + group.len()));
+        let (top, [header, first, ..]) = (left.first()?, right.as_slice()) else {
+            return None;
+        };
+        let labels = right[1..]
+            .iter()
+            .filter(|row| matches!(sort(row.cell(0).text.trim()), Sort::Text | Sort::Date));
+        let is_labelled = labels.count() * 2 >= right.len();
+        let is_level = |row: &Record| {
+            row.line == header.line && row.filled().all(|it| sort(it) != Sort::Number)
+        };
+        let stands_alone = (is_labelled && has_figures(&left) && has_figures(&right))
+            || (is_labelled && top.filled().next() == header.filled().next())
+            || (has_figures(&right)
+                && (!left.iter().any(is_level) || right.len() > left.len() + 1));
+        let is_table = header.starts_table() || (is_header(header, first) && stands_alone);
+        is_table.then(|| (start, names(header)))
+    })?;
+    let start = region.places.start + start;
+    Some(Region {
+        lines: region.lines.clone(),
+        places: start..std::mem::replace(&mut region.places.end, start),
+        header,
+    })
+}

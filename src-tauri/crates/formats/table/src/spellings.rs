@@ -1,0 +1,109 @@
+//! Labels that look the same are one label.
+
+use std::{
+    borrow::Cow,
+    collections::{BTreeMap, BTreeSet},
+};
+
+use deskhand_tool::{alike, shortened};
+use serde::{Deserialize, Serialize};
+
+use crate::{number, record::trimmed, tally::is_missing_mark};
+
+/// A column with more different values than this holds no categories, and the rest are not compared.
+const COMPARED: usize = 2000;
+
+/// Without what cannot be seen: spaces at its ends, unusual ones inside, and decomposed accents.
+#[inline]
+pub fn label(text: &str) -> Cow<'_, str> {
+    let text = trimmed(text);
+    if text.is_ascii() {
+        return text.into();
+    }
+    // These look a little different, so they stay as the writer has them.
+    let shows =
+        |sign: char| sign == '\u{3000}' || alike::TWINS[1..].iter().any(|it| it.1.contains(sign));
+    let mut label = String::new();
+    for part in text.split_inclusive(shows) {
+        let unseen = part.trim_end_matches(shows);
+        label += &alike::plain(unseen);
+        label += &part[unseen.len()..];
+    }
+    label.trim().to_owned().into()
+}
+
+/// Equal for names that look the same, whatever their case.
+pub fn key(name: &str) -> String {
+    alike::plain(name)
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+        .to_lowercase()
+}
+
+/// How a column writes those of its labels that have typographic quotes or the like.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Respelt(BTreeMap<String, String>);
+
+impl Respelt {
+    #[inline]
+    pub fn of(&self, text: &str) -> Option<&str> {
+        self.0.first_key_value()?;
+        self.0.get(alike::plain(text).trim()).map(String::as_str)
+    }
+}
+
+/// A column's different texts.
+#[derive(Default)]
+pub(crate) struct Spellings(BTreeSet<String>);
+
+impl Spellings {
+    #[inline]
+    pub fn add(&mut self, text: &str) {
+        if self.0.len() < COMPARED && text.len() <= 200 && !self.0.contains(text) {
+            self.0.insert(text.into());
+        }
+    }
+
+    pub fn respelt(&self) -> Respelt {
+        let pairs = self.0.iter().map(|text| {
+            (
+                alike::plain(text).trim().to_owned(),
+                label(text).into_owned(),
+            )
+        });
+        Respelt(pairs.filter(|(plain, label)| plain != label).collect())
+    }
+
+    /// In words that follow the column's name.
+    pub fn note(&self) -> Option<String> {
+        let mut seen = BTreeMap::new();
+        self.0.iter().find_map(|text| {
+            let plain = alike::plain(text).trim().to_owned();
+            let other = seen.entry(key(text)).or_insert(plain.clone());
+            (*other != plain).then(|| {
+                let [one, other] = [other.as_str(), &plain].map(|it| shortened(it, 40));
+                format!("has both \"{one}\" and \"{other}\", which count as different")
+            })
+        })
+    }
+
+    /// If they are several currencies, and nothing else.
+    pub fn currencies(&self) -> Option<Vec<String>> {
+        let codes = self
+            .0
+            .iter()
+            .map(|text| trimmed(text))
+            .filter(|text| !is_missing_mark(text));
+        let codes: BTreeSet<String> = codes
+            .map(|code| number::usual_unit(&code.to_uppercase()).into())
+            .collect();
+        let known = codes
+            .iter()
+            .filter(|code| number::is_currency(code))
+            .count();
+        let are_codes = codes.iter().all(|code| code.chars().count() <= 3);
+        (known > 1 && are_codes && known * 2 > codes.len())
+            .then(|| codes.into_iter().take(6).collect())
+    }
+}

@@ -1,0 +1,349 @@
+//! Which rows sum up others, going by their formulas, labels, figures and places.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use crate::{
+    Formula, Record,
+    labels::{self, Label},
+    record::trimmed,
+    tally::Seen,
+};
+
+/// How many of the latest gaps, headings and totals a sum may start from.
+const STARTS: usize = 12;
+/// No more rows than this after a total are likely to be worked out from it, as a tax is.
+const AFTERTHOUGHTS: usize = 3;
+
+#[derive(Clone)]
+pub(crate) struct Suspect {
+    pub line: u64,
+    pub words: String,
+    /// Where it has figures.
+    pub places: Vec<usize>,
+    pub is_sure: bool,
+}
+
+/// One column's figures so far, by [`crate::Decimal`].
+#[derive(Clone, Copy, Default)]
+struct Running {
+    sums: [f64; 2],
+    count: usize,
+    negatives: usize,
+}
+
+/// How a row's figures compare with the sums above them.
+#[derive(Default)]
+struct Evidence {
+    matched: usize,
+    others: usize,
+    /// The most of each among the matches: rows summed, significant digits, and size.
+    rows: usize,
+    digits: usize,
+    size: f64,
+    /// A sum of mixed signs wanders, and meets some figure sooner or later.
+    has_one_sign: bool,
+    is_since_last_start: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Totals {
+    found: BTreeMap<u64, Suspect>,
+    running: Vec<Running>,
+    starts: VecDeque<Vec<Running>>,
+    rows: usize,
+    /// Cells that are no figures, in all of those rows.
+    labels: usize,
+    totals: usize,
+    /// It is in doubt if nothing follows it.
+    last: Option<Suspect>,
+    /// It matched, but may have by chance, unless the next group ends likewise.
+    by_chance: Option<Suspect>,
+    since_total: Option<Vec<Suspect>>,
+    /// With its figures, and whether it is labelled as a total.
+    first: Option<(Suspect, Vec<Seen>, bool)>,
+    /// The latest balance, with its figures and the sums at that point.
+    balance: Option<(u64, Vec<Seen>, Vec<Running>)>,
+}
+
+impl Totals {
+    pub fn meet(&mut self, record: &Record, seen: &[Seen], is_apart: bool) {
+        if self.running.len() < seen.len() {
+            self.running.resize(seen.len(), Running::default());
+        }
+        let (mut labels, mut label, mut has_figure, mut is_near) = (0, None, false, false);
+        let mut formula = record.formula(seen.len());
+        for (at, cell) in seen.iter().enumerate() {
+            match cell {
+                Seen::Nothing => {}
+                Seen::Date => labels += 1,
+                Seen::Text => {
+                    let text = trimmed(record.cell(at).text);
+                    (labels, label) = (labels + 1, label.max(labels::of(text)));
+                    if label.is_some() && (text.starts_with("=SUM") || text.starts_with("=SUBT")) {
+                        formula = Some(Formula::Total);
+                    }
+                }
+                Seen::Figure(values) => {
+                    has_figure = true;
+                    is_near |= self.is_near(at, values);
+                }
+            }
+        }
+        if is_apart || !has_figure {
+            self.end_group();
+        }
+        if !has_figure && formula.is_none() {
+            return;
+        }
+        self.last = None;
+        let is_sparse = (labels as f64) < self.labels as f64 / self.rows as f64 - 0.9;
+        let is_odd = label.is_some() || formula.is_some() || is_sparse || is_near;
+        if self.rows == 0 && self.first.is_none() {
+            let is_total = matches!(label, Some(Label::Total | Label::StartsAsTotal));
+            self.first = Some((suspect(record, seen), seen.into(), is_total));
+        }
+        if is_odd && self.judge(record, seen, (label, labels, is_sparse), formula) {
+            return self.start_afresh();
+        }
+        for (running, cell) in self.running.iter_mut().zip(seen) {
+            if let Seen::Figure(values) = cell {
+                running.sums = [running.sums[0] + values[0], running.sums[1] + values[1]];
+                running.count += usize::from(values[0] != 0.0);
+                running.negatives += usize::from(values[0] < 0.0);
+            }
+        }
+        (self.rows, self.labels) = (self.rows + 1, self.labels + labels);
+        match &mut self.since_total {
+            Some(rows) if rows.len() < AFTERTHOUGHTS => rows.push(suspect(record, seen)),
+            rows => *rows = None,
+        }
+        if self
+            .by_chance
+            .as_ref()
+            .is_some_and(|it| it.line == record.line)
+        {
+            self.start_afresh();
+        }
+    }
+
+    /// A quick look, so that most rows need no closer one.
+    #[inline]
+    fn is_near(&self, at: usize, values: &[f64; 2]) -> bool {
+        let start = self.starts.back().and_then(|start| start.get(at));
+        let earlier = start.map_or([0.0; 2], |it| it.sums);
+        (0..2).any(|way| {
+            let rest = self.running[at].sums[way] - values[way];
+            rest.abs() < 0.05 || (rest - earlier[way]).abs() < 0.05
+        })
+    }
+
+    /// Whether it is a total, or may be one, and so does not count in later ones.
+    fn judge(
+        &mut self,
+        record: &Record,
+        seen: &[Seen],
+        (label, labels, is_sparse): (Option<Label>, usize, bool),
+        formula: Option<Formula>,
+    ) -> bool {
+        let it = self.evidence(record, seen, label.is_some());
+        let (some, all) = (it.matched > 0, it.matched > 0 && it.others == 0);
+        // As a booking is that has a date, and was paid to a firm called Total.
+        let is_full = labels > 1 && !is_sparse;
+        let is_sure = match label {
+            _ if formula == Some(Formula::Total) => true,
+            Some(Label::Balance) => self.balances(record, seen) || (some && it.rows > 1),
+            Some(Label::Total) if is_full => all && it.rows > 1,
+            Some(Label::Total) => some,
+            Some(Label::StartsAsTotal | Label::EndsAsTotal) if all && (it.rows > 1 || !is_full) => {
+                true
+            }
+            _ if formula.is_some() => false,
+            Some(Label::StartsAsTotal | Label::EndsAsTotal)
+                if is_sparse || (some && it.rows > 1) =>
+            {
+                false
+            }
+            Some(Label::StartsAsTotal) if !is_full => false,
+            _ if is_sparse && labels == 0 && some && it.rows > 1 => {
+                (all && it.size >= 10.0) || it.rows > 2 && it.digits > 1
+            }
+            _ if self.is_beyond_chance(&it, is_sparse) => false,
+            _ => {
+                let is_half = some && it.matched >= it.others && it.rows > 1;
+                let is_telling =
+                    it.digits > 2 || it.size >= 10.0 && (it.rows > 2 || it.matched > 1);
+                let stands_out =
+                    (is_sparse && labels == 0) || (label == Some(Label::Average) && !is_full);
+                if (is_half && is_telling) || (stands_out && self.rows > 1) {
+                    self.last = Some(suspect(record, seen));
+                }
+                if is_half && it.has_one_sign && it.size >= 10.0 {
+                    self.by_chance = Some(suspect(record, seen));
+                }
+                return false;
+            }
+        };
+        let between = self.since_total.replace(Vec::new()).unwrap_or_default();
+        // Items, their subtotal, a tax, and the total.
+        if self.totals == 1 && some && !it.is_since_last_start && label != Some(Label::Balance) {
+            between.into_iter().for_each(|row| self.add(row));
+        }
+        if !is_sure || label == Some(Label::Balance) || self.rows == 0 {
+            self.since_total = None;
+        }
+        self.totals += 1;
+        self.add(Suspect {
+            is_sure,
+            ..suspect(record, seen)
+        });
+        true
+    }
+
+    fn is_beyond_chance(&mut self, it: &Evidence, is_sparse: bool) -> bool {
+        if it.matched == 0 || it.matched < it.others || it.rows < 2 || it.size < 10.0 {
+            return false;
+        }
+        if it.is_since_last_start
+            && it.has_one_sign
+            && let Some(earlier) = self.by_chance.take()
+        {
+            self.add(earlier);
+            return true;
+        }
+        let is_long = it.digits + it.rows.min(3) + it.matched.min(3) > 6;
+        is_sparse || (it.has_one_sign && is_long)
+    }
+
+    /// Whether the balance before it and the rows since then make this one.
+    fn balances(&mut self, record: &Record, seen: &[Seen]) -> bool {
+        let own = (record.line, seen.into(), self.running.clone());
+        let Some((line, earlier, then)) = self.balance.replace(own) else {
+            return false;
+        };
+        let follows = |(at, cells): (usize, (&Seen, &Seen))| match cells {
+            (Seen::Figure(from), Seen::Figure(to)) => (0..2).any(|way| {
+                let moved = self.running[at].sums[way] - then[at].sums[way];
+                to[way] != 0.0 && (from[way] + moved - to[way]).abs() < 0.005
+            }),
+            _ => false,
+        };
+        let follows = earlier.iter().zip(seen).enumerate().any(follows);
+        if let Some(earlier) = self.found.get_mut(&line) {
+            earlier.is_sure |= follows;
+        }
+        follows
+    }
+
+    fn evidence(&self, record: &Record, seen: &[Seen], is_labelled: bool) -> Evidence {
+        let mut evidence = Evidence::default();
+        for (at, cell) in seen.iter().enumerate() {
+            let Seen::Figure(values) = *cell else {
+                continue;
+            };
+            // A zero is the sum of any empty column.
+            if values[0] == 0.0 {
+                continue;
+            }
+            let (now, text) = (self.running[at], record.cell(at).text);
+            let digits: String = text.chars().filter(char::is_ascii_digit).collect();
+            let digits = digits.trim_matches('0').len();
+            let starts = self.starts.iter().rev();
+            let starts = starts.map(|start| start.get(at).copied().unwrap_or_default());
+            let starts = starts.chain([Running::default()]);
+            let mut starts = starts.filter(|start| start.count < now.count).enumerate();
+            let fits = |(_, start): &(usize, Running)| {
+                (0..2).any(|way| {
+                    let (sum, value) = (now.sums[way] - start.sums[way], values[way]);
+                    // Each figure above may have been rounded.
+                    let rounding =
+                        last_place(text, way, sum) * ((now.count - start.count) as f64).sqrt();
+                    let may_round = is_labelled || digits > 3 || rounding < value.abs() * 1e-3;
+                    let slack = if may_round { rounding * 0.6 } else { 0.0 };
+                    (sum - value).abs() <= slack + value.abs() * 1e-9
+                })
+            };
+            let Some((back, start)) = starts.find(fits) else {
+                evidence.others += 1;
+                continue;
+            };
+            let (rows, negatives) = (now.count - start.count, now.negatives - start.negatives);
+            evidence.matched += 1;
+            evidence.rows = evidence.rows.max(rows);
+            evidence.digits = evidence.digits.max(digits);
+            evidence.size = evidence.size.max(values[0].abs());
+            evidence.has_one_sign |= negatives == 0 || negatives == rows;
+            evidence.is_since_last_start |= back == 0;
+        }
+        evidence
+    }
+
+    fn add(&mut self, suspect: Suspect) {
+        self.found.insert(suspect.line, suspect);
+    }
+
+    fn start_afresh(&mut self) {
+        if self.starts.len() == STARTS {
+            self.starts.pop_front();
+        }
+        self.starts.push_back(self.running.clone());
+    }
+
+    fn end_group(&mut self) {
+        // Where gaps are everywhere, they end nothing.
+        let is_rare = self.starts.len() < STARTS;
+        if let Some(last) = self.last.take_if(|_| is_rare) {
+            self.add(last);
+        }
+        self.by_chance = None;
+        self.start_afresh();
+    }
+
+    pub fn finish(mut self) -> impl Iterator<Item = Suspect> {
+        let after = self.since_total.take().unwrap_or_default();
+        for row in after.into_iter().chain(self.last.take()) {
+            self.add(row);
+        }
+        if let Some((first, seen, is_labelled)) = self.first.take() {
+            let is_counted = !self.found.contains_key(&first.line);
+            let sums_the_rest = |(cell, all): (&Seen, &Running)| match cell {
+                Seen::Figure(values) => Some((0..2).any(|way| {
+                    let times = if is_counted { 2.0 } else { 1.0 };
+                    let is_telling = is_labelled || (all.count > 3 && values[way].abs() >= 10.0);
+                    is_telling
+                        && (all.sums[way] - times * values[way]).abs() < values[way].abs() * 1e-9
+                })),
+                _ => None,
+            };
+            let matches = || seen.iter().zip(&self.running).filter_map(sums_the_rest);
+            let matched = matches().filter(|it| *it).count();
+            if matched > 0 && matched * 2 >= matches().count() && (is_counted || is_labelled) {
+                self.add(Suspect {
+                    is_sure: is_labelled,
+                    ..first
+                });
+            }
+        }
+        self.found.into_values()
+    }
+}
+
+fn suspect(record: &Record, seen: &[Seen]) -> Suspect {
+    let places = (0..seen.len()).filter(|at| matches!(seen[*at], Seen::Figure(_)));
+    Suspect {
+        line: record.line,
+        words: record.words(),
+        places: places.collect(),
+        is_sure: false,
+    }
+}
+
+/// What one in the last written place is worth. Nothing, if it and the sum are whole.
+fn last_place(text: &str, way: usize, sum: f64) -> f64 {
+    match text.rsplit_once(['.', ','][way]) {
+        Some((_, fraction)) => {
+            0.1f64.powi(fraction.bytes().take_while(u8::is_ascii_digit).count() as i32)
+        }
+        None if sum.fract() != 0.0 => 1.0,
+        None => 0.0,
+    }
+}

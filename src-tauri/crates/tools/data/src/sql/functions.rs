@@ -1,0 +1,189 @@
+//! Sums that refuse text and carry no noise, and the guards that [`super::guarding`] puts in.
+
+use std::{collections::HashMap, sync::Mutex};
+
+use deskhand_table::{Respelt, Sum, label};
+use deskhand_tool::shortened;
+use rusqlite::{
+    Connection, Error, Result,
+    functions::{Aggregate, Context, FunctionFlags, WindowAggregate},
+    types::{Value, ValueRef},
+};
+
+/// `(value, column's name)`: text that is all a number becomes one, and other text stops.
+pub(super) const AS_NUMBER: &str = "deskhand_as_number";
+/// `(value, message)`: any text stops.
+pub(super) const ONLY_NUMBER: &str = "deskhand_only_number";
+/// `(value, unit, message, place)`: a second unit at this place of the statement stops.
+pub(super) const ONE_UNIT: &str = "deskhand_one_unit";
+/// `(value, least unit, greatest unit, message)`: stops if they differ.
+pub(super) const SAME_UNIT: &str = "deskhand_same_unit";
+/// `(value)`: text as the table spells it.
+pub(super) const LABEL: &str = "deskhand_label";
+
+const FLAGS: FunctionFlags = FunctionFlags::SQLITE_UTF8.union(FunctionFlags::SQLITE_INNOCUOUS);
+const PURE: FunctionFlags = FLAGS.union(FunctionFlags::SQLITE_DETERMINISTIC);
+
+pub(super) fn add(database: &Connection, skips_text: bool, spellings: Vec<Respelt>) -> Result<()> {
+    for (name, gives) in [
+        ("sum", Gives::Sum),
+        ("total", Gives::Total),
+        ("avg", Gives::Mean),
+    ] {
+        database.create_window_function(name, 1, PURE, Summing { gives, skips_text })?;
+    }
+    database.create_scalar_function(AS_NUMBER, 2, PURE, move |call| {
+        number(call.get_raw(0), skips_text, || {
+            call.get(1).unwrap_or_default()
+        })
+    })?;
+    database.create_scalar_function(ONLY_NUMBER, 2, PURE, |call| match call.get_raw(0) {
+        ValueRef::Text(_) => Err(stop(call.get(1)?)),
+        _ => Ok(call.get_arg(0)),
+    })?;
+    let units = Mutex::new(HashMap::<i64, Value>::new());
+    database.create_scalar_function(ONE_UNIT, 4, FLAGS, move |call| {
+        let (unit, place): (Value, _) = (call.get(1)?, call.get(3)?);
+        let is_other = |mut units: std::sync::MutexGuard<HashMap<_, _>>| {
+            *units.entry(place).or_insert(unit.clone()) != unit
+        };
+        match unit != Value::Null
+            && call.get_raw(0) != ValueRef::Null
+            && units.lock().is_ok_and(is_other)
+        {
+            true => Err(stop(call.get(2)?)),
+            false => Ok(call.get_arg(0)),
+        }
+    })?;
+    database.create_scalar_function(SAME_UNIT, 4, FLAGS, |call| {
+        match call.get_raw(1) == call.get_raw(2) {
+            true => Ok(call.get_arg(0)),
+            false => Err(stop(call.get(3)?)),
+        }
+    })?;
+    database.create_scalar_function(LABEL, 1, PURE, move |call| match call.get(0)? {
+        Value::Text(text) => {
+            let spelt = spellings.iter().find_map(|it| it.of(&text));
+            Ok(Value::Text(
+                spelt.map_or_else(|| label(&text).into(), String::from),
+            ))
+        }
+        other => Ok(other),
+    })
+}
+
+fn stop(message: String) -> Error {
+    Error::UserFunctionError(message.into())
+}
+
+/// SQLite itself takes "1,200.00" for 1, and "none" for 0.
+fn number(value: ValueRef, skips_text: bool, column: impl FnOnce() -> String) -> Result<Value> {
+    let text = match value {
+        ValueRef::Null => return Ok(Value::Null),
+        ValueRef::Integer(whole) => return Ok(Value::Integer(whole)),
+        ValueRef::Real(real) => return Ok(Value::Real(real)),
+        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => String::from_utf8_lossy(bytes),
+    };
+    match (text.trim().parse::<i64>(), text.trim().parse::<f64>()) {
+        (Ok(whole), _) => Ok(Value::Integer(whole)),
+        (_, Ok(real)) if real.is_finite() => Ok(Value::Real(real)),
+        _ if skips_text || text.trim().is_empty() => Ok(Value::Null),
+        _ => {
+            let place = Some(column()).filter(|name| !name.is_empty());
+            Err(stop(format!(
+                "\"{}\"{} is text, and would count as a wrong number. Make it one first, as with replace() or julianday(), or leave its rows out. With `options`: {{\"unreadable\": \"skip\"}} such text counts as missing",
+                shortened(&text, 40),
+                place
+                    .map(|name| format!(" in \"{name}\""))
+                    .unwrap_or_default()
+            )))
+        }
+    }
+}
+
+/// Noise shows as a long run of zeros or nines before the last few digits: 94.31000000000006.
+pub(super) fn without_noise(number: f64) -> f64 {
+    let rounded = |digits: usize| {
+        format!("{number:.*e}", digits - 1)
+            .parse()
+            .unwrap_or(number)
+    };
+    let is_noisy = rounded(12) == rounded(9) && rounded(15) != number;
+    match is_noisy && number.fract() != 0.0 && number.abs() < 1e7 {
+        true => rounded(9),
+        false if number.fract() != 0.0 && rounded(15) == rounded(13) => rounded(13),
+        false => number,
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Gives {
+    Sum,
+    Total,
+    Mean,
+}
+
+struct Summing {
+    gives: Gives,
+    skips_text: bool,
+}
+
+#[derive(Default, Clone, Copy)]
+struct Summed {
+    count: i64,
+    whole: i128,
+    reals: Option<Sum>,
+}
+
+impl Summing {
+    fn change(&self, call: &Context, summed: &mut Summed, by: i8) -> Result<()> {
+        match number(call.get_raw(0), self.skips_text, String::new)? {
+            Value::Integer(whole) => summed.whole += i128::from(whole) * i128::from(by),
+            Value::Real(real) if by > 0 => summed.reals.get_or_insert_default().add(real),
+            Value::Real(real) => summed.reals.get_or_insert_default().remove(real),
+            _ => return Ok(()),
+        }
+        summed.count += i64::from(by);
+        Ok(())
+    }
+}
+
+impl Aggregate<Summed, Value> for Summing {
+    fn init(&self, _: &mut Context) -> Result<Summed> {
+        Ok(Summed::default())
+    }
+
+    fn step(&self, call: &mut Context, summed: &mut Summed) -> Result<()> {
+        self.change(call, summed, 1)
+    }
+
+    fn finalize(&self, _: &mut Context, mut summed: Option<Summed>) -> Result<Value> {
+        self.value(summed.as_mut())
+    }
+}
+
+impl WindowAggregate<Summed, Value> for Summing {
+    fn value(&self, summed: Option<&mut Summed>) -> Result<Value> {
+        let Summed {
+            count,
+            whole,
+            reals,
+        } = summed.copied().unwrap_or_default();
+        let mut all = reals.unwrap_or_default();
+        all.add(whole as f64);
+        Ok(match self.gives {
+            Gives::Sum | Gives::Mean if count == 0 => Value::Null,
+            Gives::Sum if reals.is_none() => Value::Integer(
+                whole
+                    .try_into()
+                    .map_err(|_| stop("integer overflow".into()))?,
+            ),
+            Gives::Sum | Gives::Total => Value::Real(all.rounded()),
+            Gives::Mean => Value::Real(all.rounded() / count as f64),
+        })
+    }
+
+    fn inverse(&self, call: &mut Context, summed: &mut Summed) -> Result<()> {
+        self.change(call, summed, -1)
+    }
+}

@@ -1,0 +1,237 @@
+//! A file's tables, copied into SQLite as the table reader types them.
+
+use std::ops::ControlFlow;
+
+use deskhand_table::{Column, Doubt, Kind, Options, Row, Table, Value, key, may_hold_a_figure};
+use deskhand_tool::ToolError;
+use rusqlite::{Connection, Statement, types::Null};
+use serde::{Deserialize, Serialize};
+
+use super::tokens::quoted;
+use crate::{Result, input::Unread, work::UserFile};
+
+/// What the first table is also called.
+const ALIAS: &str = "data";
+/// SQLite takes a third of the time with so many values in one statement as with one row in each.
+const VALUES_AT_ONCE: usize = 256;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Imported {
+    /// Its own, and then those of its views.
+    pub names: Vec<String>,
+    /// Of those, the ones that say which of a sheet's tables is meant.
+    pub numbered: Vec<String>,
+    pub columns: Vec<Column>,
+    pub notes: Vec<String>,
+    /// Each with its rows' ids.
+    pub doubts: Vec<(Doubt, Vec<usize>)>,
+}
+
+#[derive(Clone, Copy)]
+enum Part {
+    Value,
+    Leftover,
+    Number,
+    Unit,
+}
+
+pub(super) fn failure(file: &UserFile) -> impl Fn(rusqlite::Error) -> ToolError {
+    |error| ToolError::failed(format!("{} could not be loaded: {error}.", file.name))
+}
+
+pub(super) fn import(
+    database: &Connection,
+    file: &UserFile,
+    sources: Vec<Unread>,
+    options: &Options,
+) -> Result<Vec<Imported>> {
+    let failed = failure(file);
+    let begin = "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN";
+    database.execute_batch(begin).map_err(&failed)?;
+    let stem = file.path.file_stem().unwrap_or_default().to_string_lossy();
+    let stem = deskhand_table::label(&stem).replace(|it: char| !it.is_alphanumeric(), "_");
+    let sheets: Vec<String> = sources
+        .iter()
+        .map(|it| it.sheet.clone().unwrap_or(stem.clone()))
+        .collect();
+    let mut taken: Vec<String> = sheets.iter().map(|name| key(name)).collect();
+    let mut is_free = |name: &String| {
+        !taken.contains(&key(name)) && {
+            taken.push(key(name));
+            true
+        }
+    };
+    let mut all = Vec::new();
+    for (source, sheet) in sources.into_iter().zip(sheets) {
+        let bases = match all.is_empty() {
+            true => vec![sheet.clone(), ALIAS.into(), stem.clone()],
+            false => vec![sheet.clone()],
+        };
+        // `table` picks among those of the first sheet.
+        let picked = options.table.filter(|_| all.is_empty());
+        let mut next = Some(source.read(|source, options| {
+            Table::open(
+                source,
+                &Options {
+                    table: picked,
+                    ..options.clone()
+                },
+            )
+        })?);
+        let first = picked.unwrap_or(1);
+        for number in first.. {
+            let Some(mut table) = next.take() else { break };
+            let numbered = bases.iter().map(|base| format!("{base}_{number}"));
+            let numbered: Vec<String> = numbered
+                .filter(|_| table.is_one_of_several() || number > 1)
+                .filter(&mut is_free)
+                .collect();
+            let mut names = match number == first {
+                true => [sheet.clone()]
+                    .into_iter()
+                    .chain(bases.iter().filter(|it| is_free(it)).cloned())
+                    .collect(),
+                false => Vec::new(),
+            };
+            names.extend(numbered.iter().cloned());
+            if names.is_empty() {
+                names.extend(
+                    (2..)
+                        .map(|more| format!("{sheet}_{number}_{more}"))
+                        .find(&mut is_free),
+                );
+            }
+            let doubts = load(database, &names, &mut table, &failed)?;
+            let (columns, notes) = (table.columns.clone(), std::mem::take(&mut table.notes));
+            all.push(Imported {
+                names,
+                numbered,
+                columns,
+                notes,
+                doubts,
+            });
+            next = table.following(options)?;
+        }
+    }
+    database.execute_batch("COMMIT").map_err(failed)?;
+    Ok(all)
+}
+
+/// SQLite would count text among numbers as 0 in an average, and as the largest of all.
+pub(super) fn has_leftovers(column: &Column) -> bool {
+    column.unreadable > 0 && column.doubt.is_none()
+}
+
+fn fields(columns: &[Column]) -> Vec<(usize, Part, String)> {
+    let mut fields = Vec::new();
+    for (at, column) in columns.iter().enumerate() {
+        let kind = match column.kind {
+            _ if column.doubt.is_some() || column.has_own_units() => "TEXT",
+            Kind::Number if column.is_whole => "INTEGER",
+            Kind::Number => "REAL",
+            _ => "TEXT",
+        };
+        fields.push((at, Part::Value, format!("{} {kind}", quoted(&column.name))));
+    }
+    for (at, column) in columns.iter().enumerate() {
+        let name = |part: &str| quoted(&format!("{} ({part})", column.name));
+        fields.extend(has_leftovers(column).then(|| (at, Part::Leftover, name("text"))));
+        if column.has_own_units() && column.doubt.is_none() {
+            fields.push((at, Part::Number, name("number") + " REAL"));
+            fields.push((at, Part::Unit, name("unit") + " TEXT"));
+        }
+    }
+    fields
+}
+
+fn load(
+    database: &Connection,
+    names: &[String],
+    table: &mut Table,
+    failed: &impl Fn(rusqlite::Error) -> ToolError,
+) -> Result<Vec<(Doubt, Vec<usize>)>> {
+    let (name, fields) = (quoted(&names[0]), fields(&table.columns));
+    let declared: Vec<&str> = fields.iter().map(|field| field.2.as_str()).collect();
+    let views = names[1..]
+        .iter()
+        .map(|view| format!("CREATE VIEW {} AS SELECT * FROM {name};", quoted(view)));
+    let schema = format!(
+        "CREATE TABLE {name} ({}); {}",
+        declared.join(", "),
+        views.collect::<String>()
+    );
+    database.execute_batch(&schema).map_err(failed)?;
+    let insert = |rows: usize| {
+        let row = format!("({})", vec!["?"; fields.len()].join(","));
+        let values = vec![row; rows].join(",");
+        database
+            .prepare(&format!("INSERT INTO {name} VALUES {values}"))
+            .map_err(failed)
+    };
+    let at_once = (VALUES_AT_ONCE / fields.len().max(1)).max(1);
+    let (mut many, mut one, in_batches) = (
+        insert(at_once)?,
+        insert(1)?,
+        table.rows - table.rows % at_once,
+    );
+    let mut doubts: Vec<_> = table
+        .doubts
+        .iter()
+        .map(|doubt| (doubt.clone(), Vec::new()))
+        .collect();
+    let (mut done, mut outcome) = (0, Ok(()));
+    table.each_row(|columns, row| {
+        let (insert, rows) = if done < in_batches {
+            (&mut many, at_once)
+        } else {
+            (&mut one, 1)
+        };
+        let mut places = (done % rows * fields.len() + 1..).zip(&fields);
+        outcome = places
+            .try_for_each(|(place, (at, part, _))| bind(insert, place, &row, &columns[*at], *part));
+        done += 1;
+        if outcome.is_ok() && done % rows == 0 {
+            outcome = insert.raw_execute().map(drop);
+        }
+        for (doubt, ids) in &mut doubts {
+            ids.extend(doubt.lines.binary_search(&row.line()).map(|_| done));
+        }
+        if outcome.is_ok() {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
+    })?;
+    outcome.map(|()| doubts).map_err(failed)
+}
+
+#[inline]
+fn bind(
+    insert: &mut Statement,
+    place: usize,
+    row: &Row,
+    column: &Column,
+    part: Part,
+) -> rusqlite::Result<()> {
+    let cell = row.cell(column);
+    match (part, column.value(cell)) {
+        (Part::Value, Value::Number(_)) if column.has_own_units() => {
+            insert.raw_bind_parameter(place, &*cell.written())
+        }
+        (Part::Value | Part::Number, Value::Number(number)) => {
+            insert.raw_bind_parameter(place, number)
+        }
+        (Part::Value, value @ (Value::Date(_) | Value::Text(_))) => {
+            insert.raw_bind_parameter(place, &*column.plain_value(cell, value))
+        }
+        // It shows in a list, and a guard stops whatever computes with it.
+        (Part::Value | Part::Number, Value::Unreadable(text))
+            if column.flaw.is_some() && may_hold_a_figure(text) =>
+        {
+            insert.raw_bind_parameter(place, text)
+        }
+        (Part::Leftover, Value::Unreadable(text)) => insert.raw_bind_parameter(place, text),
+        (Part::Unit, Value::Number(_)) => insert.raw_bind_parameter(place, column.unit_of(cell)),
+        _ => insert.raw_bind_parameter(place, Null),
+    }
+}
