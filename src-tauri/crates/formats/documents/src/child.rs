@@ -40,6 +40,13 @@ impl Failure {
         ))
     }
 
+    pub(crate) fn too_deep() -> Self {
+        Self::OverLimit(format!(
+            "is nested deeper than the limit of {}. Save it as PDF.",
+            limits::DATA_NESTING
+        ))
+    }
+
     pub(crate) fn password() -> Self {
         Self::Invalid(
             "is protected by a password. Ask the user to open it and save a copy without one."
@@ -105,10 +112,7 @@ pub async fn ask<Reply: DeserializeOwned>(
     let talk = async { tokio::join!(feeding, reply, last_words) };
     let Ok(((), reply, last_words)) = tokio::time::timeout(limits::DOCUMENT_TIME, talk).await
     else {
-        return Err(ToolError::timed_out(format!(
-            "Reading {name} took longer than the limit of {} s. Ask for a smaller part of it.",
-            limits::DOCUMENT_TIME.as_secs()
-        )));
+        return Err(too_slow(name));
     };
     match postcard::from_bytes(&reply) {
         Ok(Ok(reply)) => Ok(reply),
@@ -116,6 +120,13 @@ pub async fn ask<Reply: DeserializeOwned>(
         Ok(Err(Failure::OverLimit(why))) => Err(ToolError::over_limit(format!("{name} {why}"))),
         Err(_) => Err(crashed(name, &String::from_utf8_lossy(&last_words))),
     }
+}
+
+pub(crate) fn too_slow(name: &str) -> ToolError {
+    ToolError::timed_out(format!(
+        "Reading {name} took longer than the limit of {} s. Ask for a smaller part of it.",
+        limits::DOCUMENT_TIME.as_secs()
+    ))
 }
 
 async fn drained(pipe: Option<impl AsyncRead + Unpin>, kept: u64) -> Vec<u8> {

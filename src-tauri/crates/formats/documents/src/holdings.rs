@@ -94,7 +94,7 @@ pub async fn holdings(name: &str, extension: &str, bytes: &[u8]) -> Result<Holdi
 }
 
 pub(crate) fn survey(expected: Format, bytes: Vec<u8>) -> Result<Holdings, Failure> {
-    let (format, mut found) = (Format::of(&bytes)?, Holdings::default());
+    let (format, mut found) = (Format::of("", &bytes)?, Holdings::default());
     if format != expected {
         found.add(format.words());
         return Ok(found);

@@ -6,6 +6,8 @@
 pub struct Look {
     pub is_struck: bool,
     pub place: Place,
+    /// It is in the file, and its reader does not see it.
+    pub is_hidden: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -14,6 +16,16 @@ pub enum Place {
     OnLine,
     Raised,
     Lowered,
+}
+
+impl Place {
+    pub(crate) fn lifted_by(lift: f64) -> Self {
+        match lift {
+            _ if lift > 0.0 => Self::Raised,
+            _ if lift < 0.0 => Self::Lowered,
+            _ => Self::OnLine,
+        }
+    }
 }
 
 /// Text that is put together from runs. Neighbours that look the same share their marks.
@@ -39,12 +51,22 @@ impl Runs {
         }
     }
 
+    pub fn last_char(&self) -> Option<char> {
+        self.0.last()?.0.chars().next_back()
+    }
+
     /// `~~900~~950`, `$19^99`, `H_(2)O`.
     pub fn text(&self) -> String {
         let mut all = String::new();
         for (at, (text, look)) in self.0.iter().enumerate() {
             if *look == Look::default() {
                 all += text;
+                continue;
+            }
+            if look.is_hidden {
+                if !text.trim().is_empty() {
+                    all += &marker("Hidden text", text);
+                }
                 continue;
             }
             let next = self.0.get(at + 1).map_or("", |(next, _)| next);

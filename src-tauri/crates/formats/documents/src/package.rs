@@ -2,7 +2,7 @@
 
 use std::io::{self, Cursor, Read};
 
-use roxmltree::{Document, Node};
+use roxmltree::{Document, Node, ParsingOptions};
 use zip::{ZipArchive, result::ZipError};
 
 use crate::{child::Failure, limits};
@@ -38,14 +38,33 @@ impl<'a> Package<'a> {
         Ok(())
     }
 
-    pub fn text(&mut self, name: &str) -> Result<Option<String>, Failure> {
-        let mut part = match self.0.by_name(name) {
-            Err(ZipError::FileNotFound) => return Ok(None),
-            part => part.map_err(unreadable)?,
+    /// Office heeds neither the case of a part's name, nor which way its slashes lean.
+    pub fn bytes(&mut self, name: &str) -> Result<Option<Vec<u8>>, Failure> {
+        let loose = || {
+            let mut names = self.0.file_names().flatten();
+            let found = names.find(|it| it.replace('\\', "/").eq_ignore_ascii_case(name))?;
+            self.0.index_for_name(&found)
         };
-        let mut text = String::new();
-        part.read_to_string(&mut text).map_err(Failure::damaged)?;
-        Ok(Some(text))
+        let Some(index) = self.0.index_for_name(name).or_else(loose) else {
+            return Ok(None);
+        };
+        let mut bytes = Vec::new();
+        let mut part = self.0.by_index(index).map_err(unreadable)?;
+        part.read_to_end(&mut bytes).map_err(Failure::damaged)?;
+        Ok(Some(bytes))
+    }
+
+    pub fn text(&mut self, name: &str) -> Result<Option<String>, Failure> {
+        let text = |bytes: Vec<u8>| {
+            deskhand_fs::text::decoded(&bytes)
+                .ok_or_else(|| Failure::damaged(format!("{name} is not text")))
+        };
+        self.bytes(name)?.map(text).transpose()
+    }
+
+    pub fn required(&mut self, name: &str) -> Result<String, Failure> {
+        self.text(name)?
+            .ok_or_else(|| Failure::damaged(format!("{name} is missing")))
     }
 
     /// Without the entries for folders.
@@ -76,10 +95,9 @@ impl<'a> Package<'a> {
             Some(Relation {
                 id: node.attribute("Id")?.into(),
                 kind: node.attribute("Type")?.rsplit('/').next()?.into(),
-                target: match (node.attribute("TargetMode"), target.strip_prefix('/')) {
-                    (Some("External"), _) => target.into(),
-                    (_, Some(absolute)) => absolute.into(),
-                    (_, None) => format!("{folder}{target}"),
+                target: match node.attribute("TargetMode") {
+                    Some("External") => target.into(),
+                    _ => resolved(part, target),
                 },
             })
         };
@@ -87,8 +105,30 @@ impl<'a> Package<'a> {
     }
 }
 
+/// The name of the part that `from` refers to as `target`.
+pub(crate) fn resolved(from: &str, target: &str) -> String {
+    let mut steps: Vec<&str> = from.split('/').collect();
+    steps.truncate(if target.starts_with('/') {
+        0
+    } else {
+        steps.len() - 1
+    });
+    for step in target.split('/') {
+        match step {
+            "" | "." => {}
+            ".." => drop(steps.pop()),
+            step => steps.push(step),
+        }
+    }
+    steps.join("/")
+}
+
 pub(crate) fn xml(text: &str) -> Result<Document<'_>, Failure> {
-    Document::parse(text).map_err(Failure::damaged)
+    let options = ParsingOptions {
+        allow_dtd: true,
+        ..ParsingOptions::default()
+    };
+    Document::parse_with_options(text.trim_start(), options).map_err(Failure::damaged)
 }
 
 fn unreadable(error: ZipError) -> Failure {

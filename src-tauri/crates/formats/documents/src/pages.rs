@@ -1,4 +1,4 @@
-//! Which pages of a PDF are wanted.
+//! Which pages or slides are wanted.
 
 use deskhand_tool::{ToolError, counted};
 use serde::{Deserialize, Serialize};
@@ -29,20 +29,17 @@ impl Pages {
         })
     }
 
-    pub(crate) fn numbers(&self, count: usize) -> Result<Vec<usize>, Failure> {
+    pub(crate) fn numbers(&self, count: usize, noun: &str) -> Result<Vec<usize>, Failure> {
         if let Some((first, _)) = self.0.iter().find(|(first, _)| *first > count) {
-            let has = counted(count, "page");
+            let has = counted(count, noun);
             return Err(Failure::Invalid(format!(
-                "has {has}, so there is no page {first}."
+                "has {has}, so there is no {noun} {first}."
             )));
         }
-        let wanted = |page: &usize| {
-            self.0.is_empty()
-                || self
-                    .0
-                    .iter()
-                    .any(|(first, last)| (first..=last).contains(&page))
-        };
-        Ok((1..=count).filter(wanted).collect())
+        Ok((1..=count).filter(|page| self.holds(*page)).collect())
+    }
+
+    pub(crate) fn holds(&self, page: usize) -> bool {
+        self.0.is_empty() || (self.0.iter()).any(|(first, last)| (*first..=*last).contains(&page))
     }
 }

@@ -5,6 +5,7 @@ use std::{
     sync::Arc,
 };
 
+use deskhand_documents::{Content, Wanted};
 use deskhand_fs::{Format, disk::Slot};
 use deskhand_tool::{Picture, counted, prelude::*, size};
 use deskhand_undo::Undo;
@@ -22,7 +23,7 @@ const NOTES_BYTES: usize = 320;
 
 pub(crate) struct FileRead(pub Arc<Undo>);
 
-/// Read a text file as numbered lines, or an image, a PDF or a notebook.
+/// Read a text file as numbered lines, or an image, a document or a notebook.
 #[derive(Deserialize, JsonSchema, Arguments)]
 #[kinds(path = Path, offset = Part, limit = Part, encoding = Setting)]
 pub(crate) struct Args {
@@ -94,6 +95,9 @@ impl Reading {
             .map_err(&unreadable)?;
         let (is_whole, hash) = (start.len() as u64 <= most, blake3::hash(&start));
 
+        let name = cx.places.short(path);
+        let written_as_text =
+            deskhand_documents::Format::of_text(&name, &start).filter(|_| self.named.is_none());
         let output = if is_picture(&start) {
             if length > limits::PICTURE_FILE_BYTES {
                 return Err(ToolError::over_limit(format!(
@@ -105,18 +109,23 @@ impl Reading {
             }
             file.read_to_end(&mut start).map_err(&unreadable)?;
             self.picture(Picture::from_file(start)?, cx)
-        } else if deskhand_documents::is_pdf(&start) {
-            let name = cx.places.short(path);
+        } else if deskhand_documents::is_document(&start)
+            || written_as_text.is_some_and(|it| !it.is_source(&name))
+        {
             deskhand_documents::within_limit(&name, length)?;
             file.read_to_end(&mut start).map_err(&unreadable)?;
-            self.pdf(&name, &start, cx)?
+            self.document(&name, start, written_as_text.is_some(), cx)?
         } else {
             let format = Format::of(&start, is_whole, self.named);
             let format = format.ok_or_else(|| self.not_text(&start, length))?;
-            match is_whole {
+            let mut output = match is_whole {
                 true => self.whole(start, format, cx)?,
                 false => self.lines(file, format, false, cx)?,
+            };
+            if written_as_text.is_some() {
+                output.text += "\n[This is its source. doc_read gives what a reader sees.]";
             }
+            output
         };
         // A history that cannot be written must not keep a file from being read.
         let _ = cx.undo.note_seen(&cx.origin.chat, path, hash);
@@ -131,13 +140,47 @@ impl Reading {
             .picture(picture)
     }
 
-    fn pdf(&self, name: &str, bytes: &[u8], cx: &Running) -> Result<Output, ToolError> {
-        let reading = cx
-            .cancel
-            .run_until_cancelled(deskhand_documents::pdf(name, bytes));
-        let pdf = (Handle::current().block_on(reading)).ok_or_else(ToolError::stopped)??;
-        let mut output = self.lines(Cursor::new(pdf.text()), Format::PLAIN, true, cx)?;
-        for page in pdf.pages {
+    fn document(
+        &self,
+        name: &str,
+        bytes: Vec<u8>,
+        is_text: bool,
+        cx: &Running,
+    ) -> Result<Output, ToolError> {
+        // Further in, all of it is read once, and kept for the calls that go on from there.
+        let first = u64::try_from(self.args.offset.unwrap_or(1))
+            .ok()
+            .filter(|it| *it <= limits::READ_LINES);
+        let end = first.map(|first| first + self.most_lines() + 1);
+        let wanted = Wanted {
+            lines: end
+                .filter(|_| deskhand_documents::is_pdf(&bytes))
+                .map(|it| it as usize),
+            ..Wanted::default()
+        };
+        let reading = deskhand_documents::read(&cx.places, name, bytes, &wanted);
+        let reading = cx.cancel.run_until_cancelled(reading);
+        let document = (Handle::current().block_on(reading)).ok_or_else(ToolError::stopped)??;
+        let text = document.content.text();
+        let pages = match document.content {
+            Content::Pdf(pdf) => Some((pdf.pages, pdf.count)),
+            _ => None,
+        };
+        let is_all = pages
+            .as_ref()
+            .is_none_or(|(pages, count)| pages.len() == *count);
+        let mut output = self.lines(Cursor::new(text), Format::PLAIN, is_all, cx)?;
+        if is_text {
+            let what = document.format.words();
+            let _ = write!(
+                output.text,
+                "\n[This is {what}. For its source, read it with encoding \"utf-8\".]"
+            );
+        }
+        for picture in document.pictures {
+            output.pictures.push(Picture::from_file(picture)?);
+        }
+        for page in pages.into_iter().flat_map(|(pages, _)| pages) {
             let is_shown = output
                 .text
                 .contains(&format!("\t[Page {} of ", page.number));
@@ -150,10 +193,6 @@ impl Reading {
 
     fn not_text(&self, start: &[u8], length: u64) -> ToolError {
         let (what, advice) = match start {
-            [b'P', b'K', 3, 4, ..] => (
-                "a ZIP archive or an Office document",
-                "Use doc_read for a document, or unpack it with a command",
-            ),
             [0x1F, 0x8B, ..] => ("a gzip archive", "Unpack it with a command"),
             [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => {
                 ("UTF-32 text", "Convert it to UTF-8 with `iconv`")
@@ -188,6 +227,10 @@ impl Reading {
         Ok(output)
     }
 
+    fn most_lines(&self) -> u64 {
+        (self.args.limit.unwrap_or(u64::MAX)).min(limits::READ_LINES)
+    }
+
     fn lines(
         &self,
         mut source: impl Read + Seek,
@@ -202,7 +245,7 @@ impl Reading {
         };
         let mut window = Window {
             first: u64::MAX,
-            lines: (self.args.limit.unwrap_or(u64::MAX)).min(limits::READ_LINES),
+            lines: self.most_lines(),
             column: self.args.column.unwrap_or(1).max(1),
             bytes: cx.result_bytes.saturating_sub(NOTES_BYTES),
             counts_all,

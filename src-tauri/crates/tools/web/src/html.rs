@@ -1,23 +1,17 @@
 //! From a page's HTML to Markdown. A child process does it, as for a document: some thousand nested
 //! tags are enough to keep a parser busy for hours.
 
-use deskhand_documents::child::{self, Failure};
+use deskhand_documents::{
+    child::{self, Failure},
+    html,
+};
 use deskhand_net::Url;
 use deskhand_tool::{ToolError, shortened};
 use dom_query::Document;
 use dom_smoothie::{Config, Readability};
-use htmd::{
-    HtmlToMarkdown,
-    element_handler::{Element, HandlerResult, Handlers},
-    options::{BulletListMarker, Options},
-};
 use serde::{Deserialize, Serialize};
 
-use crate::limits;
-
 const JOB: &str = "--read-web-page";
-const UNSEEN: &str =
-    "script, style, noscript, template, svg, iframe, head > *, [hidden], source, link, meta";
 const AROUND: &str = "nav, [role=navigation], body > footer, [role=contentinfo]";
 
 #[derive(Default, Serialize, Deserialize)]
@@ -46,8 +40,8 @@ pub(crate) fn text_of(fragment: &str) -> String {
 }
 
 fn convert(url: String, html: Vec<u8>) -> Result<Readable, Failure> {
-    let document = Document::from(&*String::from_utf8_lossy(&html));
-    flatten(&document);
+    let source = String::from_utf8_lossy(&html);
+    let (document, has_script) = (html::parse(&source), source.contains("<script"));
     let first = |selector: &str| document.select_single(selector);
     let title = [first("head > title").text(), first("h1").text()]
         .into_iter()
@@ -69,10 +63,8 @@ fn convert(url: String, html: Vec<u8>) -> Result<Readable, Failure> {
     let onward = refresh
         .split_once('=')
         .and_then(|(_, link)| absolute(link.trim_matches(['"', '\'', ' '])));
-    let has_script = first("script").exists();
 
-    document.select(UNSEEN).remove();
-    for (selector, attribute) in [("a[href]", "href"), ("img", "src")] {
+    for (selector, attribute) in [("a[href]", "href"), ("img, iframe", "src")] {
         for element in document.select(selector).iter() {
             let link = element.attr_or(attribute, "");
             match absolute(&link).filter(|_| !link.is_empty() && !link.starts_with('#')) {
@@ -82,11 +74,16 @@ fn convert(url: String, html: Vec<u8>) -> Result<Readable, Failure> {
             element.remove_attr("title");
         }
     }
-    document.select("pre a").remove_attr("href");
-    document.select("img:not([alt]), img[alt='']").remove();
-    let whole = markdown(&first("body").html());
+    let body = || {
+        first("body")
+            .nodes()
+            .first()
+            .map(html::markdown)
+            .unwrap_or_default()
+    };
+    let whole = body();
     document.select(AROUND).remove();
-    let main = article(&document).unwrap_or_else(|| markdown(&first("body").html()));
+    let main = article(&document).unwrap_or_else(body);
     let note = match onward {
         Some(onward) => Some(format!("The page sends its reader on to {onward}")),
         None if has_script && whole.len() < 200 => {
@@ -100,21 +97,6 @@ fn convert(url: String, html: Vec<u8>) -> Result<Readable, Failure> {
         whole,
         note,
     })
-}
-
-/// What lies too deep becomes plain text, since the libraries that follow recurse.
-fn flatten(document: &Document) {
-    let mut waiting = vec![(document.root(), 0)];
-    while let Some((node, depth)) = waiting.pop() {
-        match depth < limits::HTML_NESTING {
-            true => waiting.extend(
-                node.element_children()
-                    .into_iter()
-                    .map(|child| (child, depth + 1)),
-            ),
-            false => node.set_text(node.text()),
-        }
-    }
 }
 
 /// Only if it holds most of the text: on a shop's or an index's page the guess drops what matters.
@@ -131,32 +113,5 @@ fn article(document: &Document) -> Option<String> {
     let letters = |text: &str| text.chars().filter(|it| !it.is_whitespace()).count();
     let is_most =
         letters(&article.text_content) * 2 > letters(&document.select_single("body").text());
-    is_most.then(|| markdown(&article.content))
-}
-
-fn markdown(html: &str) -> String {
-    let options = Options {
-        bullet_list_marker: BulletListMarker::Dash,
-        ul_bullet_spacing: 1,
-        ol_number_spacing: 1,
-        ..Options::default()
-    };
-    let converter = HtmlToMarkdown::builder()
-        .options(options)
-        .add_handler(vec!["a", "img"], link);
-    let converted = converter.build().convert(html);
-    converted.unwrap_or_default().trim().into()
-}
-
-/// With its address as it is: a model would copy the backslashes that Markdown puts before & and (.
-fn link(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
-    let mut result = handlers.fallback(element)?;
-    if let Some((text, address)) = result.content.rsplit_once("](") {
-        result.content = match text.trim() {
-            // An icon.
-            "[" => String::new(),
-            _ => format!("{text}]({}", address.replace('\\', "")),
-        };
-    }
-    Some(result)
+    is_most.then(|| html::markdown(&Document::from(article.content).root()))
 }

@@ -1,8 +1,7 @@
-//! | A fetched page | Kept for {FETCHED_PAGE_AGE}; tags nested more than {HTML_NESTING} deep become plain text |
+//! | A fetched page | Kept for {FETCHED_PAGE_AGE} |
 
 use std::time::Duration;
 
 pub(crate) use deskhand_net::limits::HTTP_BODY_BYTES;
 
 pub const FETCHED_PAGE_AGE: Duration = Duration::from_mins(15);
-pub const HTML_NESTING: usize = 128;

@@ -11,6 +11,7 @@ use std::{
 };
 
 use derive_new::new;
+use deskhand_documents::Format;
 use deskhand_protocol::{AttachFrom, Attached, Attachment, ChatInfo, ChatState, ImageRef, Status};
 use deskhand_store::{ChatKind, Store};
 use deskhand_tool::{Blobs, Call, Pattern, Picture, Registry, Rule, counted, resolve_links, size};
@@ -24,8 +25,6 @@ use crate::{
     turns::{Opening, Sessions, Turns},
     ui::Ui,
 };
-
-const DOCUMENTS: &[&str] = &["pdf", "docx", "docm", "xlsx", "xlsm", "xlsb", "xls", "ods"];
 
 #[derive(new)]
 pub(crate) struct Composer {
@@ -176,10 +175,9 @@ impl Composer {
                 "{name} has a name that is not valid Unicode. Rename it, and attach it again."
             )));
         };
-        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         let (tool, mark) = match metadata.is_dir() {
             true => ("dir_list", "/"),
-            false if DOCUMENTS.iter().any(|known| extension == *known) => ("doc_read", ""),
+            false if Format::named(place).is_some() => ("doc_read", ""),
             false => ("file_read", ""),
         };
         let session = self.sessions.unrecorded(chat, Some(&path))?;

@@ -49,7 +49,7 @@ pub(crate) fn read(bytes: Vec<u8>, wanted: &Wanted) -> Result<Pdf, Failure> {
     }
     let (cache, mut pages, mut pictures) = (InterpreterCache::new(), Vec::new(), 0);
     let mut room = limits::DOCUMENT_UNPACKED_BYTES;
-    for number in wanted.pages.numbers(count)? {
+    for number in wanted.pages.numbers(count, "page")? {
         let source = &file.pages()[number - 1];
         let is_corrupt = streams::are_corrupt(source, &mut room)?;
         let marks = glyphs::of(source, &cache);

@@ -227,3 +227,10 @@ fn clock(seconds: f64) -> String {
     );
     text.trim_end_matches(".000").into()
 }
+
+pub(crate) fn text(_: &[Sheet]) -> String {
+    String::new()
+}
+pub(crate) fn read_xml(_: &str) -> Result<Vec<Sheet>, Failure> {
+    Ok(Vec::new())
+}

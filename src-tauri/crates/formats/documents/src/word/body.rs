@@ -1,238 +1,157 @@
-//! Paragraphs, tables and notes.
+//! Paragraphs and tables.
 
 use std::collections::HashMap;
 
 use roxmltree::Node;
 
-use super::{attribute, child, name, numbering::Numbering, setting, styles::Styles};
-use crate::package::Relation;
+use super::{
+    fields::{self, Field},
+    styles::Styles,
+};
+use crate::{
+    drawing::Related,
+    nodes::{at, child, inside, name, setting, switch},
+    notation::Runs,
+    prose::{Blocks, Grid, Prose, numbering::Numbering, symbols},
+};
 
-#[derive(Default)]
-pub(super) struct Reader {
+pub(super) struct Reader<'p> {
+    pub prose: &'p mut Prose,
     pub styles: Styles,
     pub numbering: Numbering,
     /// Of the part that is being read.
-    pub links: Vec<Relation>,
-    pub has_tracked_changes: bool,
-    /// The labels of the notes that the text refers to, by their kind and id.
-    labels: HashMap<(String, String), String>,
+    pub related: Related,
+    /// Footnotes, endnotes and comments that the text has yet to refer to, by their kind and id.
+    pub notes: HashMap<(String, String), String>,
     /// The text boxes of the paragraph that is being read.
-    boxes: Vec<String>,
+    pub boxes: Vec<String>,
+    /// The innermost last. One may go on over many paragraphs.
+    pub fields: Vec<Field>,
 }
 
-impl Reader {
+impl<'p> Reader<'p> {
+    pub fn new(prose: &'p mut Prose) -> Self {
+        Self {
+            prose,
+            styles: Styles::default(),
+            numbering: Numbering::default(),
+            related: Related::default(),
+            notes: HashMap::new(),
+            boxes: Vec::new(),
+            fields: Vec::new(),
+        }
+    }
+
     pub fn blocks(&mut self, parent: Node) -> String {
-        let (mut text, mut in_list) = (String::new(), false);
-        for node in inside(parent, &["p", "tbl", "altChunk"]) {
-            let (block, is_item) = match name(node) {
-                "p" => self.paragraph(node),
-                "tbl" => (self.table(node), false),
-                _ => ("[An embedded document, which was not read.]".into(), false),
-            };
-            if !block.is_empty() {
-                if !text.is_empty() {
-                    text += if in_list && is_item { "\n" } else { "\n\n" };
-                }
-                text += &block;
-                in_list = is_item;
-            }
-        }
-        text
-    }
-
-    /// Footnotes, endnotes or comments, in the order in which the text refers to them.
-    pub fn notes(&mut self, part: Node) -> Vec<String> {
-        let mut notes = Vec::new();
-        for note in part.children() {
-            let id = attribute(note, "id").unwrap_or_default();
-            if let Some(label) = self.labels.get(&(name(note).into(), id.into())).cloned() {
-                let author = attribute(note, "author").map(|author| format!("{author}: "));
-                let text = format!(
-                    "{label}: {}{}",
-                    author.unwrap_or_default(),
-                    self.blocks(note)
-                );
-                notes.push(((label.len(), label), text));
-            }
-        }
-        notes.sort();
-        notes.into_iter().map(|(_, text)| text).collect()
-    }
-
-    /// And whether it is an item of a list.
-    fn paragraph(&mut self, node: Node) -> (String, bool) {
-        let outer_boxes = std::mem::take(&mut self.boxes);
-        let mut text = String::new();
-        self.inline(node, &mut text);
-        let boxes = std::mem::replace(&mut self.boxes, outer_boxes);
-        let (role, text) = (self.styles.role(node), text.trim());
-        let depth = role.depth.unwrap_or(0);
-        let is_deleted =
-            child(node, "pPr").is_some_and(|all| all.descendants().any(|it| name(it) == "del"));
-        let list = role.list.filter(|_| !(is_deleted && text.is_empty()));
-        let label = list.and_then(|list| self.numbering.label(&list, depth));
-        let (line, is_item) = match (role.outline.filter(|level| *level < 9), label) {
-            _ if text.is_empty() => (String::new(), false),
-            (Some(level), label) => {
-                let label = label.map(|label| label + " ").unwrap_or_default();
-                (
-                    format!("{} {label}{text}", "#".repeat(level.min(5) + 1)),
-                    false,
-                )
-            }
-            (None, Some(label)) => (format!("{}{label} {text}", "   ".repeat(depth)), true),
-            (None, None) => (text.to_owned(), false),
-        };
-        let parts: Vec<String> = [line]
-            .into_iter()
-            .chain(boxes)
-            .filter(|it| !it.is_empty())
-            .collect();
-        (parts.join("\n\n"), is_item)
-    }
-
-    fn inline(&mut self, parent: Node, text: &mut String) {
-        for node in parent.children() {
+        // A text box or a note is a story of its own, whatever field it lies in.
+        let outer = std::mem::take(&mut self.fields);
+        let mut blocks = Blocks::default();
+        let tags = ["p", "tbl", "altChunk", "oMathPara", "hdr", "ftr"];
+        for node in inside(parent, &tags) {
             match name(node) {
-                "t" => *text += node.text().unwrap_or_default(),
-                "tab" | "ptab" => text.push('\t'),
-                "br" | "cr" => text.push('\n'),
-                "noBreakHyphen" => text.push('-'),
-                "sym" => text.push(symbol(node)),
-                // A fallback repeats the choice before it.
-                "pPr" | "rPr" | "sdtPr" | "Fallback" | "rt" => {}
-                "del" | "moveFrom" => self.has_tracked_changes = true,
-                "txbxContent" => {
-                    let content = self.blocks(node);
-                    self.boxes.push(content);
-                }
-                "docPr" if !parent.descendants().any(|it| name(it) == "txbxContent") => {
-                    *text += &match attribute(node, "descr").filter(|words| !words.is_empty()) {
-                        Some(words) => format!("[Picture: {words}]"),
-                        None => "[Picture]".into(),
-                    }
-                }
-                "footnoteReference" | "endnoteReference" | "commentReference" => {
-                    *text += &self.refer(node)
-                }
-                "hyperlink" => *text += &self.link(node),
-                // The parts of a formula: without marks, a half would read as 12.
-                "num" | "den" | "sup" | "sub" | "rad" => {
-                    *text += match name(node) {
-                        "num" => "(",
-                        "den" => "/(",
-                        "sup" => "^(",
-                        "sub" => "_(",
-                        _ => "√(",
-                    };
-                    self.inline(node, text);
-                    text.push(')');
-                }
-                other => {
-                    self.has_tracked_changes |= other == "ins";
-                    let is_raised = setting(node, &["rPr", "vertAlign"]) == Some("superscript");
-                    let follows_digit = text.ends_with(|last: char| last.is_ascii_digit());
-                    let raised = child(node, "t").and_then(|text| text.text()).unwrap_or("a");
-                    if is_raised && follows_digit && !raised.starts_with(char::is_alphabetic) {
-                        text.push('^');
-                    }
-                    self.inline(node, text);
-                }
+                "p" => self.paragraph(node, &mut blocks),
+                "tbl" => blocks.push(&self.table(node)),
+                "oMathPara" => blocks.push(&crate::prose::equation::text(node)),
+                "altChunk" => blocks.push(&self.prose.marker("Embedded document", "see below")),
+                _ => self.margin(node),
             }
         }
+        self.fields = outer;
+        blocks.text
     }
 
-    fn refer(&mut self, reference: Node) -> String {
-        let kind = name(reference).trim_end_matches("Reference");
-        let id = attribute(reference, "id").unwrap_or_default();
-        let number = 1 + self
-            .labels
-            .keys()
-            .filter(|(other, _)| other == kind)
-            .count();
-        let label = match kind {
-            "footnote" => format!("[^{number}]"),
-            _ => format!("[^{kind}{number}]"),
+    /// A page's header or footer.
+    pub fn margin(&mut self, node: Node) {
+        let kind = match name(node) {
+            "hdr" => "Page header",
+            _ => "Page footer",
         };
-        self.labels
-            .entry((kind.into(), id.into()))
-            .or_insert(label)
-            .clone()
+        let text = self.blocks(node);
+        self.prose.close_with(kind, &text);
     }
 
-    fn link(&mut self, node: Node) -> String {
-        let mut words = String::new();
-        self.inline(node, &mut words);
-        match self
-            .links
-            .iter()
-            .find(|link| Some(link.id.as_str()) == attribute(node, "id"))
-        {
-            Some(link) if link.target != words => format!("[{words}]({})", link.target),
-            _ => words,
+    fn paragraph(&mut self, node: Node, blocks: &mut Blocks) {
+        let outer_boxes = std::mem::take(&mut self.boxes);
+        let (style, mut line) = (self.styles.paragraph(node), Runs::default());
+        self.inline(node, &style, &mut line);
+        let text = self.end_line(line).text();
+        let boxes = std::mem::replace(&mut self.boxes, outer_boxes);
+        let control = control_around(node);
+        let filled = control.and_then(|it| fields::control(it, text.trim(), self.prose));
+        let text = filled.as_deref().unwrap_or(text.trim());
+
+        let depth = style.depth.unwrap_or(0);
+        let is_deleted = at(node, &["pPr", "rPr", "del"]).is_some();
+        let list = style.list.filter(|_| !(is_deleted && text.is_empty()));
+        // Word's older XML holds the label itself.
+        let given = at(node, &["pPr", "listPr"]).and_then(given_label);
+        let label = given.or_else(|| self.numbering.label(&list?, depth));
+        match (style.outline.filter(|level| *level < 9), label) {
+            _ if self.prose.is_bare => blocks.push(text),
+            (Some(level), label) => blocks.heading(level, label, text),
+            // In a table, a number is often all that its cell holds.
+            (None, Some(label)) if text.is_empty() && label != "-" => blocks.push(&label),
+            (None, Some(label)) => blocks.item(depth.min(8), &label, text),
+            (None, None) => blocks.push(text),
+        }
+        boxes.iter().for_each(|text| blocks.push(text));
+        if let Some(section) = at(node, &["pPr", "sectPr"]) {
+            self.blocks(section);
         }
     }
 
     fn table(&mut self, table: Node) -> String {
-        let mut rows: Vec<Vec<String>> = Vec::new();
+        let mut grid = Grid::default();
         for row in inside(table, &["tr"]) {
-            if child(row, "trPr")
-                .and_then(|all| child(all, "del"))
-                .is_some()
-            {
-                self.has_tracked_changes = true;
+            if at(row, &["trPr", "del"]).is_some() {
+                self.prose.has_tracked_changes = true;
                 continue;
             }
-            let count = |node, path| Some(setting(node, path)?.parse::<usize>().ok()?.min(64));
-            let mut cells = vec![String::new(); count(row, &["trPr", "gridBefore"]).unwrap_or(0)];
-            for cell in inside(row, &["tc"]) {
-                let text = self.blocks(cell).replace('|', "\\|");
-                cells.push(text.replace("\n\n", "<br>").replace('\n', "<br>"));
-                // Later cells stay under their own headings.
-                let span = count(cell, &["tcPr", "gridSpan"]).unwrap_or(1);
-                cells.extend((1..span).map(|_| String::new()));
+            let count = |node, path| setting(node, path)?.parse::<usize>().ok();
+            grid.row(switch(row, &["trPr", "hidden"]) == Some(true));
+            if let Some(skipped @ 1..) = count(row, &["trPr", "gridBefore"]) {
+                grid.cell(String::new(), skipped, 1);
             }
-            rows.push(cells);
+            for cell in inside(row, &["tc"]) {
+                let columns = count(cell, &["tcPr", "gridSpan"]).unwrap_or(1);
+                let merge = at(cell, &["tcPr", "vMerge"]).or(at(cell, &["tcPr", "vmerge"]));
+                let goes_on = merge.is_some_and(|it| setting(it, &[]) != Some("restart"));
+                match self.blocks(cell) {
+                    text if goes_on && text.is_empty() => grid.continue_above(columns),
+                    text => grid.cell(text, columns, 1),
+                }
+            }
         }
-        let Some(width) = rows.iter().map(Vec::len).max() else {
-            return String::new();
-        };
-        rows.insert(1, vec!["---".into(); width]);
-        let line = |mut cells: Vec<String>| {
-            cells.resize(width, String::new());
-            format!("| {} |", cells.join(" | "))
-        };
-        rows.into_iter().map(line).collect::<Vec<_>>().join("\n")
+        self.prose.table(grid)
     }
 }
 
-/// The outermost elements with these tags, through wrappers such as content controls.
-fn inside<'a, 'x>(parent: Node<'a, 'x>, tags: &[&str]) -> Vec<Node<'a, 'x>> {
-    let found = |node| match name(node) {
-        tag if tags.contains(&tag) => vec![node],
-        "Fallback" => Vec::new(),
-        _ => inside(node, tags),
+/// The content control whose whole content is this paragraph, or the cell that it fills.
+fn control_around<'a, 'x>(paragraph: Node<'a, 'x>) -> Option<Node<'a, 'x>> {
+    let parent = paragraph.parent()?;
+    let content = match name(parent) {
+        "tc" => parent.parent()?,
+        _ => parent,
     };
-    parent.children().flat_map(found).collect()
+    let is_alone = || {
+        let is_other = |it: Node| ["p", "tbl", "sdt", "tc"].contains(&name(it));
+        let is_only = |it: Node| {
+            let mut others = it.prev_siblings().skip(1).chain(it.next_siblings().skip(1));
+            !others.any(is_other)
+        };
+        is_only(paragraph) && (content == parent || is_only(parent))
+    };
+    (name(content) == "sdtContent" && is_alone()).then(|| content.parent())?
 }
 
-/// The signs of symbol fonts that change a meaning: ticks, boxes and comparisons.
-fn symbol(node: Node) -> char {
-    let code = attribute(node, "char").and_then(|code| u32::from_str_radix(code, 16).ok());
-    match (attribute(node, "font"), code.map(|code| code & 0xFF)) {
-        (Some("Wingdings"), Some(0xFC)) => '✓',
-        (Some("Wingdings"), Some(0xFB)) => '✗',
-        (Some("Wingdings"), Some(0xFD | 0x78)) => '☒',
-        (Some("Wingdings"), Some(0xFE)) => '☑',
-        (Some("Wingdings"), Some(0xA8 | 0x6F)) => '☐',
-        (Some("Symbol"), Some(0x2D)) => '−',
-        (Some("Symbol"), Some(0x6D)) => 'µ',
-        (Some("Symbol"), Some(0xA3)) => '≤',
-        (Some("Symbol"), Some(0xB0)) => '°',
-        (Some("Symbol"), Some(0xB1)) => '±',
-        (Some("Symbol"), Some(0xB3)) => '≥',
-        (Some("Symbol"), Some(0xB4)) => '×',
-        _ => (code.filter(|code| *code < 0xE000).and_then(char::from_u32))
-            .unwrap_or(char::REPLACEMENT_CHARACTER),
-    }
+fn given_label(list: Node) -> Option<String> {
+    let label = setting(list, &["t"])?.trim();
+    let font = child(list, "font").and_then(|font| setting(font, &[]));
+    let font = font.unwrap_or_default();
+    let is_bullet =
+        symbols::is_symbol_font(font) || label == "o" || !label.contains(char::is_alphanumeric);
+    Some(match is_bullet {
+        true => symbols::bullet(font, label),
+        false => label.into(),
+    })
 }

@@ -1,112 +1,92 @@
-//! A Word document as Markdown. Elements are matched without their namespace, which is all that
-//! sets the strict format apart.
+//! A Word document as Markdown.
 
 mod body;
-mod numbering;
+mod fields;
+mod inline;
+mod lists;
 mod styles;
 
-use roxmltree::{Document, Node};
-
 use crate::{
+    Attachment,
     child::Failure,
-    limits,
+    drawing::Related,
+    nodes::{attribute, child, elements, name, shallow},
     package::{Package, xml},
+    prose::Prose,
 };
 use body::Reader;
+use styles::Styles;
 
-pub(crate) fn read(bytes: &[u8]) -> Result<String, Failure> {
+pub(crate) fn read(bytes: &[u8], prose: &mut Prose) -> Result<String, Failure> {
     let mut package = Package::open(bytes)?;
     let main = package.main_part()?;
     let relations = package.relations(&main)?;
     let parts = |kind: &'static str| {
-        let of_kind = relations
-            .iter()
-            .filter(move |relation| relation.kind == kind);
-        of_kind.map(|relation| relation.target.as_str())
+        let of_kind = relations.iter().filter(move |it| it.kind == kind);
+        of_kind.map(move |relation| (kind, relation.target.as_str()))
     };
-    let mut definitions = |kind| match parts(kind).next() {
-        Some(part) => package.text(part),
-        None => Ok(None),
-    };
-    let (styles, numbering) = (definitions("styles")?, definitions("numbering")?);
-    let mut reader = Reader::default();
-    if let Some(styles) = styles {
-        reader.styles = styles::Styles::new(&xml(&styles)?);
-    }
-    if let Some(numbering) = numbering {
-        reader.numbering = numbering::Numbering::new(&xml(&numbering)?);
-    }
-
-    let mut blocks: Vec<String> = Vec::new();
-    let kinds = ["footnotes", "endnotes", "comments", "header", "footer"];
-    let others = kinds
-        .into_iter()
-        .flat_map(|kind| parts(kind).map(move |part| (kind, part)));
-    for (kind, part) in [("body", main.as_str())].into_iter().chain(others) {
-        let missing = || Failure::damaged(format!("{part} is missing"));
-        let text = package.text(part)?.ok_or_else(missing)?;
-        let document = shallow(xml(&text)?)?;
-        reader.links = package.relations(part)?;
+    let mut reader = Reader::new(prose);
+    let mut body = String::new();
+    // What the text needs comes before it.
+    let first = ["styles", "numbering", "footnotes", "endnotes", "comments"];
+    let order = (first.into_iter().flat_map(parts))
+        .chain([("body", main.as_str())])
+        .chain(["header", "footer"].into_iter().flat_map(parts));
+    for (kind, part) in order {
+        let Some(text) = package.text(part)? else {
+            match kind {
+                "body" => return Err(Failure::damaged(format!("{part} is missing"))),
+                _ => reader.prose.close_with("Missing from the file", kind),
+            }
+            continue;
+        };
+        let document = match kind {
+            "styles" | "numbering" => xml(&text)?,
+            _ => shallow(&text)?,
+        };
+        reader.related = Related::of(&mut package, part)?;
         let root = document.root_element();
         match kind {
-            "body" => blocks.push(reader.blocks(root)),
-            "header" | "footer" => {
-                let text = reader.blocks(root);
-                let block = format!("[Page {kind}: {}]", text.replace("\n\n", " / "));
-                if !text.is_empty() && !blocks.contains(&block) {
-                    blocks.push(block);
+            "styles" => reader.styles = Styles::new(root),
+            "numbering" => reader.numbering = lists::numbering(root),
+            "body" => body = reader.blocks(root),
+            "header" | "footer" => reader.margin(root),
+            _ => {
+                for note in elements(root) {
+                    let value = |key| attribute(note, key).unwrap_or_default();
+                    let text = match (kind, reader.blocks(note)) {
+                        ("comments", text) => reader.prose.comment(value("author"), &text),
+                        (_, text) => text,
+                    };
+                    let key = (name(note).into(), value("id").into());
+                    reader.notes.insert(key, text);
                 }
             }
-            _ => blocks.extend(reader.notes(root)),
         }
     }
-    if reader.has_tracked_changes {
-        blocks.insert(
-            0,
-            "[It has tracked changes, which are shown as if accepted.]".into(),
-        );
+    // Their place was deleted, or never given.
+    let mut comments: Vec<_> = reader
+        .notes
+        .into_iter()
+        .filter(|it| it.0.0 == "comment")
+        .collect();
+    comments.sort();
+    for (_, comment) in comments {
+        body += &format!("\n\n{comment}");
     }
-    Ok(blocks.join("\n\n"))
-}
-
-fn shallow(document: Document<'_>) -> Result<Document<'_>, Failure> {
-    let is_deep = |node: Node| {
-        node.ancestors()
-            .filter(Node::is_element)
-            .nth(limits::DATA_NESTING)
-            .is_some()
-    };
-    match document.descendants().any(is_deep) {
-        true => Err(Failure::OverLimit(format!(
-            "is nested deeper than the limit of {}. Save it as PDF.",
-            limits::DATA_NESTING
-        ))),
-        false => Ok(document),
+    for (_, part) in parts("aFChunk") {
+        let name = part.rsplit('/').next().unwrap_or_default().into();
+        let bytes = package.bytes(part)?.unwrap_or_default();
+        prose.attachments.push(Attachment::new(name, bytes));
     }
+    Ok(prose.whole(body))
 }
 
-fn name<'a>(node: Node<'a, '_>) -> &'a str {
-    node.tag_name().name()
-}
-
-fn children<'a, 'x>(node: Node<'a, 'x>, tag: &'static str) -> impl Iterator<Item = Node<'a, 'x>> {
-    node.children().filter(move |child| name(*child) == tag)
-}
-
-fn child<'a, 'x>(node: Node<'a, 'x>, tag: &'static str) -> Option<Node<'a, 'x>> {
-    children(node, tag).next()
-}
-
-fn attribute<'a>(node: Node<'a, '_>, wanted: &str) -> Option<&'a str> {
-    node.attributes()
-        .find(|it| it.name() == wanted)
-        .map(|it| it.value())
-}
-
-/// The `val` of the element at the end of `path`.
-fn setting<'a>(node: Node<'a, '_>, path: &[&'static str]) -> Option<&'a str> {
-    attribute(
-        path.iter().try_fold(node, |node, tag| child(node, tag))?,
-        "val",
-    )
+/// The one file of XML that Word 2003 saves, and that RTF is turned into.
+pub(crate) fn read_xml(text: &str, prose: &mut Prose) -> Result<String, Failure> {
+    let document = shallow(text)?;
+    let (root, mut reader) = (document.root_element(), Reader::new(prose));
+    reader.styles = child(root, "styles").map(Styles::new).unwrap_or_default();
+    let body = child(root, "body").map(|body| reader.blocks(body));
+    Ok(prose.whole(body.unwrap_or_default()))
 }

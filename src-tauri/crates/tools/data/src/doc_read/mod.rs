@@ -1,6 +1,6 @@
 mod workbook;
 
-use deskhand_documents::{Content, Pages, Pdf, Wanted};
+use deskhand_documents::{Content, Document, Pages, Pdf, Slides, Wanted};
 use deskhand_table::Options;
 use deskhand_tool::{Picture, blocking, counted, prelude::*};
 use deskhand_undo::Undo;
@@ -15,14 +15,16 @@ use crate::{
 
 pub(crate) struct DocRead(pub Undo);
 
-/// Read a PDF, a Word file, a spreadsheet (XLSX, XLS, ODS), CSV or text.
+/// Read a PDF, a text document, a workbook, slides, a saved mail or page, an EPUB or CSV.
 #[derive(Deserialize, JsonSchema, Arguments)]
-#[kinds(path = Path, pages = Plain, sheet = Plain, range = Plain)]
+#[kinds(path = Path, pages = Plain, pictures = Plain, sheet = Plain, range = Plain)]
 pub(crate) struct Args {
     path: String,
-    /// Of a PDF: "1, 5-10".
+    /// Or slides: "1, 5-10".
     #[schemars(with = "Option<String>")]
     pages: Option<serde_json::Value>,
+    /// Also show the pages, to see a [Picture] or [Chart].
+    pictures: Option<bool>,
     /// Default: all.
     sheet: Option<SheetName>,
     /// "A2:C9".
@@ -33,6 +35,7 @@ pub(crate) struct Args {
 pub(crate) struct Reading {
     file: UserFile,
     pages: Option<Pages>,
+    pictures: bool,
     pick: Pick,
     options: Options,
 }
@@ -55,6 +58,7 @@ impl Tool for DocRead {
             pages: pages
                 .map(|pages| Pages::parse(pages.trim_matches(['[', ']'])))
                 .transpose()?,
+            pictures: args.pictures == Some(true),
             pick: Pick::new(args.sheet, args.range.as_deref())?,
             file: UserFile::existing(&args.path, cx)?,
             options: args.options.unwrap_or_default(),
@@ -69,34 +73,49 @@ impl Tool for DocRead {
         let Reading {
             file,
             pages,
+            pictures,
             pick,
             options,
         } = plan.into_plan().work;
         let wanted = Wanted {
             pages: pages.clone().unwrap_or_default(),
+            pictures,
+            tables: pick.is_given() && file.extension() == "xls",
+            encoding: options.encoding.clone(),
             ..pick.wanted()
         };
-        let Opened { document, note } = input::open(&file, &wanted).await?;
-        let (content, name) = (document.map(|document| document.content), file.name.clone());
+        let Opened { document, note } = input::open(&file, &wanted, cx.places()).await?;
+        let (content, mut notes, shown) = match document {
+            Some(Document {
+                content,
+                notes,
+                pictures,
+                ..
+            }) => (Some(content), notes, pictures),
+            None => Default::default(),
+        };
+        let name = file.name.clone();
         let is_table =
             note.is_some() || ["csv", "tsv", "tab", "psv"].contains(&file.extension().as_str());
         let unused = match &content {
-            Some(Content::Pdf(_)) | Some(Content::Word(_)) | None if pick.is_given() => {
+            Some(Content::Pdf(_) | Content::Text(_) | Content::Slides(_)) | None
+                if pick.is_given() =>
+            {
                 Some("`sheet` and `range` are for workbooks")
             }
-            Some(Content::Pdf(_)) => None,
-            _ => pages.map(|_| "`pages` is for PDFs"),
+            Some(Content::Pdf(_) | Content::Slides(_)) => None,
+            _ => pages
+                .filter(|_| !pictures)
+                .map(|_| "`pages` is for PDFs and slides"),
         };
-        let mut notes: Vec<String> = unused
-            .map(|why| format!("{why}, so all of it was read."))
-            .into_iter()
-            .collect();
+        notes.extend(unused.map(|why| format!("{why}, so all of it was read.")));
         if content.is_some() {
             notes.extend(note);
         }
         let mut output = match content {
             Some(Content::Pdf(pdf)) => blocking(move || of_pdf(&name, pdf)).await?,
-            Some(Content::Word(text)) => of_text(&name, text),
+            Some(Content::Text(text)) => of_text(&name, text),
+            Some(Content::Slides(slides)) => of_slides(&name, slides),
             Some(Content::Sheets(sheets)) => {
                 blocking(move || workbook::of_sheets(&name, sheets, &pick)).await?
             }
@@ -119,6 +138,19 @@ impl Tool for DocRead {
                 of_text(&name, text)
             }
         };
+        for picture in blocking(|| {
+            Ok(shown
+                .into_iter()
+                .map(Picture::from_file)
+                .collect::<Vec<_>>())
+        })
+        .await?
+        {
+            match picture {
+                Ok(picture) => output.pictures.push(picture),
+                Err(_) => notes.push("One of its pictures is damaged, and is not shown.".into()),
+            }
+        }
         file.note_seen(&self.0, cx).await;
         let notes: String = notes.iter().map(|note| format!("[{note}]\n")).collect();
         output.text.insert_str(0, &notes);
@@ -147,11 +179,30 @@ fn of_text(name: &str, text: String) -> Output {
     Output::new(format!("Read {name}, {words}"), text).data(data)
 }
 
-fn of_pdf(name: &str, pdf: Pdf) -> Result<Output> {
-    let extent = match pdf.pages.len() {
-        read if read == pdf.count => counted(read, "page"),
-        read => format!("{read} of {} pages", pdf.count),
+/// "3 of 12 pages".
+fn extent(read: usize, count: usize, noun: &str) -> String {
+    match read == count {
+        true => counted(read, noun),
+        false => format!("{read} of {count} {noun}s"),
+    }
+}
+
+fn of_slides(name: &str, slides: Slides) -> Output {
+    let extent = extent(slides.slides.len(), slides.count, "slide");
+    let pages = slides
+        .slides
+        .iter()
+        .map(|it| json!({ "page": it.number, "text": it.text }));
+    let data = json!({ "page_count": slides.count, "pages": pages.collect::<Vec<_>>() });
+    let text = match Content::Slides(slides).text() {
+        text if text.is_empty() => format!("{name} has no slides."),
+        text => text,
     };
+    Output::new(format!("Read {name}, {extent}"), text).data(data)
+}
+
+fn of_pdf(name: &str, pdf: Pdf) -> Result<Output> {
+    let extent = extent(pdf.pages.len(), pdf.count, "page");
     let pages: Vec<_> = pdf
         .pages
         .iter()

@@ -1,8 +1,8 @@
 //! What a file is, whatever it is called.
 
-use deskhand_documents::{Document, Wanted};
+use deskhand_documents::{Document, Format, Wanted};
 use deskhand_fs::text::encoding_of;
-use deskhand_tool::ToolError;
+use deskhand_tool::{Places, ToolError};
 
 use crate::{Result, work::UserFile};
 
@@ -15,13 +15,12 @@ pub(crate) struct Opened {
     pub note: Option<String>,
 }
 
-pub(crate) async fn open(file: &UserFile, wanted: &Wanted) -> Result<Opened> {
+pub(crate) async fn open(file: &UserFile, wanted: &Wanted, places: &Places) -> Result<Opened> {
     let (start, extension, name) = (file.start()?, file.extension(), &file.name);
     let misnamed = |what: &str| format!("Despite its name, {name} is {what}");
-    if deskhand_documents::is_document(&start) {
-        let document = deskhand_documents::read(name, &file.bytes().await?, wanted).await?;
-        let fits =
-            extension.is_empty() || document.format.extensions().contains(&extension.as_str());
+    if deskhand_documents::is_document(&start) || Format::of_text(name, &start).is_some() {
+        let document = deskhand_documents::read(places, name, file.bytes().await?, wanted).await?;
+        let fits = extension.is_empty() || document.format.has_ending(name);
         let note = (!fits).then(|| misnamed(document.format.words()) + ", and was read as one.");
         return Ok(Opened {
             document: Some(document),
@@ -29,7 +28,7 @@ pub(crate) async fn open(file: &UserFile, wanted: &Wanted) -> Result<Opened> {
         });
     }
     let is_workbook = WORKBOOKS.contains(&extension.as_str());
-    let claims_more = is_workbook || ["pdf", "docx", "doc"].contains(&extension.as_str());
+    let claims_more = Format::named(name).is_some_and(|it| it != Format::Eml) && extension != "dot";
     let problem = match opening(&start) {
         _ if start.is_empty() => format!("{name} is empty. Get it again."),
         _ if start.starts_with(b"SQLite format 3") => {
@@ -41,9 +40,6 @@ pub(crate) async fn open(file: &UserFile, wanted: &Wanted) -> Result<Opened> {
         Some(text) if claims_more && text.starts_with('<') => {
             misnamed("a web page or XML")
                 + ", as a failed download or an old export often is. Look at it with file_read."
-        }
-        Some(text) if claims_more && text.starts_with("{\\rtf") => {
-            misnamed("rich text (RTF)") + ". Save it as DOCX or PDF."
         }
         Some(_) if claims_more && !is_workbook => {
             misnamed("plain text") + ". Read it with file_read."

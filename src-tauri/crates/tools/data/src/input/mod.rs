@@ -195,7 +195,10 @@ impl Input {
             Origin::Inline(data) => {
                 blocking(move || Ok(vec![inline::unread(data, options)?])).await?
             }
-            Origin::File(file) => cx.unless_stopped(of_file(file, pick, options)).await??,
+            Origin::File(file) => {
+                cx.unless_stopped(of_file(file, pick, options, cx))
+                    .await??
+            }
         };
         let stoppable = |unread: Unread| Unread {
             source: unread.source.stopped_by(cx.cancel()),
@@ -223,17 +226,22 @@ impl Unread {
     }
 }
 
-async fn of_file(file: UserFile, pick: Pick, options: Options) -> Result<Vec<Unread>> {
-    let Opened { document, note } = open(&file, &pick.wanted()).await?;
+async fn of_file(file: UserFile, pick: Pick, options: Options, cx: &RunCx) -> Result<Vec<Unread>> {
+    let wanted = Wanted {
+        tables: true,
+        encoding: options.encoding.clone(),
+        ..pick.wanted()
+    };
+    let Opened { document, note } = open(&file, &wanted, cx.places()).await?;
     let mut all = match document {
         Some(document) => match document.content {
-            Content::Sheets(sheets) => {
+            Content::Sheets(sheets) if !sheets.is_empty() => {
                 blocking(move || of_sheets(&file.name, sheets, &pick, &options)).await?
             }
             _ => {
                 let what = document.format.words();
                 return Err(ToolError::invalid(format!(
-                    "{} is {what}, not a table. Read it with doc_read.",
+                    "{} is {what}, with no table to compute from. Read it with doc_read.",
                     file.name
                 )));
             }

@@ -35,7 +35,7 @@ async fn a_page_becomes_markdown_and_is_fetched_once() {
         "## Nights",
         "[the log](http://site.example/log?a=1&b=2)",
         "```rb\nputs 1\n  puts 2\n```",
-        "| Ada  | 40   |",
+        "| Ada | 40 |",
     ] {
         assert_says(&page.text, part);
     }
@@ -76,7 +76,7 @@ async fn a_page_becomes_markdown_and_is_fetched_once() {
             json!({ "url": "http://site.example/a/b", "prompt": "Ada" }),
         )
         .await;
-    assert_eq!(extract.data["content"], "| Ada  | 40   |");
+    assert_eq!(extract.data["content"], "| Ada | 40 |");
     let unextracted = world
         .ok(
             "web_fetch",

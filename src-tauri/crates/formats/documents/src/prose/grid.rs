@@ -1,0 +1,144 @@
+//! A table whose cells may span rows and columns, with each under its own heading.
+
+use crate::{Address, Cell, Sheet, Value};
+
+/// As in a browser.
+const WIDEST_SPAN: usize = 1000;
+
+#[derive(Default)]
+pub(crate) struct Grid {
+    cells: Vec<Spanning>,
+    rows: usize,
+    /// In the row that is being filled.
+    column: usize,
+    /// By column, the lowest cell so far.
+    lowest: Vec<Option<usize>>,
+    hidden_rows: Vec<u32>,
+}
+
+struct Spanning {
+    text: String,
+    row: usize,
+    column: usize,
+    rows: usize,
+    columns: usize,
+}
+
+impl Grid {
+    /// Starts the next one.
+    pub fn row(&mut self, is_hidden: bool) {
+        self.hidden_rows
+            .extend(is_hidden.then_some(self.rows as u32));
+        (self.rows, self.column) = (self.rows + 1, 0);
+    }
+
+    /// Takes the next place that no cell from above covers.
+    pub fn cell(&mut self, text: String, columns: usize, rows: usize) {
+        let row = self.rows.saturating_sub(1);
+        while self.above().is_some_and(|it| row < it.row + it.rows) {
+            self.column += 1;
+        }
+        let (column, columns) = (self.column, columns.clamp(1, WIDEST_SPAN));
+        self.column += columns;
+        self.lowest.resize(self.lowest.len().max(self.column), None);
+        self.lowest[column..self.column].fill(Some(self.cells.len()));
+        self.cells.push(Spanning {
+            text,
+            row,
+            column,
+            rows: rows.clamp(1, u32::MAX as usize),
+            columns,
+        });
+    }
+
+    /// Word's way to span rows: the cell above goes on. What this one holds is not shown there.
+    pub fn continue_above(&mut self, columns: usize) {
+        let (row, column) = (self.rows.saturating_sub(1), self.column);
+        match self.above() {
+            Some(above) if above.column == column && above.row + above.rows == row => {
+                above.rows += 1;
+                self.column += columns.clamp(1, WIDEST_SPAN);
+            }
+            _ => self.cell(String::new(), columns, 1),
+        }
+    }
+
+    /// Ends the cells that reach further, as the end of a table's body does.
+    pub fn end_spans(&mut self) {
+        for at in self.lowest.iter().flatten() {
+            let cell = &mut self.cells[*at];
+            cell.rows = cell.rows.min(self.rows.saturating_sub(cell.row).max(1));
+        }
+    }
+
+    fn above(&mut self) -> Option<&mut Spanning> {
+        let at = (*self.lowest.get(self.column)?)?;
+        self.cells.get_mut(at)
+    }
+
+    fn filled(&self) -> impl Iterator<Item = &Spanning> {
+        self.cells.iter().filter(|cell| !cell.text.is_empty())
+    }
+
+    pub fn markdown(&self) -> String {
+        let width = self.filled().map(|cell| cell.column + 1).max();
+        let Some(width) = width else {
+            return String::new();
+        };
+        let mut rows = vec![Vec::new(); self.rows.max(1)];
+        for cell in self.filled() {
+            let text = cell.text.replace('|', "\\|").replace("\n\n", "\n");
+            let text = text.replace('\n', "<br>");
+            // A figure that was repeated would be counted twice.
+            let letters = text.chars().filter(|it| it.is_alphabetic()).count();
+            let is_figure = letters <= 3 && text.contains(|it: char| it.is_ascii_digit());
+            for (down, row) in rows.iter_mut().skip(cell.row).take(cell.rows).enumerate() {
+                row.resize(width, String::new());
+                row[cell.column] = match down > 0 && (is_figure || text.len() > 200) {
+                    true => "(as above)".into(),
+                    false => text.clone(),
+                };
+            }
+        }
+        for row in &self.hidden_rows {
+            if let Some(first) = rows[*row as usize].first_mut() {
+                first.insert_str(0, "(hidden) ");
+            }
+        }
+        // An empty first row is a table without a header.
+        rows[0].resize(width, String::new());
+        rows.insert(1, vec!["---".into(); width]);
+        let lines = rows.iter().filter(|row| !row.is_empty());
+        let lines = lines.map(|row| format!("| {} |", row.join(" | ")));
+        lines.collect::<Vec<_>>().join("\n")
+    }
+
+    pub fn sheet(&self, name: String) -> Option<Sheet> {
+        let address = |row: usize, column: usize| Address {
+            row: row as u32,
+            column: column as u32,
+        };
+        let mut sheet = Sheet {
+            name,
+            hidden_rows: self.hidden_rows.clone(),
+            ..Sheet::default()
+        };
+        for cell in self.filled() {
+            let at = address(cell.row, cell.column);
+            let bottom = (cell.row + cell.rows).min(self.rows.max(1)) - 1;
+            let end = address(bottom, cell.column + cell.columns - 1);
+            sheet.merged.extend((end != at).then_some((at, end)));
+            let inner = cell
+                .text
+                .strip_prefix("~~")
+                .and_then(|it| it.strip_suffix("~~"));
+            let struck = inner.filter(|it| !it.contains("~~"));
+            let text = struck.unwrap_or(&cell.text).replace("\n\n", "\n");
+            sheet.cells.push(Cell {
+                is_struck: struck.is_some(),
+                ..Cell::new(at, Value::Text(text))
+            });
+        }
+        (!sheet.cells.is_empty()).then_some(sheet)
+    }
+}
