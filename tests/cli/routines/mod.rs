@@ -10,6 +10,7 @@ mod picks;
 mod reports;
 mod secrets;
 mod silent_errors;
+mod tables;
 mod tools;
 
 use std::{

@@ -272,7 +272,7 @@ impl Totals {
             evidence.digits = evidence.digits.max(digits);
             evidence.size = evidence.size.max(values[0].abs());
             evidence.has_one_sign |= negatives == 0 || negatives == rows;
-            evidence.is_since_last_start |= back == 0;
+            evidence.is_since_last_start |= back == 0 && start.count > 0;
         }
         evidence
     }

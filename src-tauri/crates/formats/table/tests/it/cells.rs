@@ -41,7 +41,7 @@ fn numbers_are_read_as_they_are_meant() {
         &["1200.00", "-3", "-4.50", "0.5", "7"],
         "in $",
     );
-    column(&["12,5 %", "3%"], &["12.5", "3"], "in %");
+    column(&["12,5 %", "3%"], &["0.125", "0.03"], "12% is 0.12");
     column(&["12 kg", "3kg"], &["12", "3"], "in kg");
     column(&["１２", "1,5E3", "+4"], &["12", "1.5e3", "4"], "");
 }
@@ -54,6 +54,9 @@ fn what_is_no_plain_quantity_stays_as_written() {
         (&["+4915112345678"], "identifiers"),
         (&["$5", "€6"], "units differ"),
         (&["5%", "0.06"], "units differ"),
+        (&["1001", "12E3", "1004"], "identifiers"),
+        (&["1.1", "1.2", "1.10"], "identifiers"),
+        (&["14A", "12B"], ""),
         (&["12k", "3k"], ""),
         (&["INV 100", "A12"], ""),
         (&["192.168.100.200", "172.116.254.101"], ""),
@@ -136,6 +139,21 @@ fn dates_are_read_in_their_many_spellings() {
         &["2026-04-13", "2026-04-03", "31/02/2026"],
         "cannot be read as a date",
     );
+}
+
+#[test]
+fn months_sort_by_time_and_a_century_is_likely_or_in_doubt() {
+    column(
+        &["Nov-25", "Feb-26", "Q2 2026"],
+        &["2025-11", "2026-02", "2026-Q2"],
+        "",
+    );
+    column(&["15-Mar-30"], &["2030-03-15"], "years of two digits");
+    let far = format!(
+        "15-Mar-{}",
+        (jiff::Timestamp::now().as_second() / 31_556_952 + 1970 + 25) % 100
+    );
+    column(&[&far], &[&far], "\"first_year\"");
 }
 
 #[test]

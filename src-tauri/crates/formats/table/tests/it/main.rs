@@ -3,6 +3,7 @@
 mod cells;
 mod layouts;
 mod random;
+mod totals;
 
 use std::{io::Cursor, ops::ControlFlow};
 

@@ -56,7 +56,7 @@ proptest! {
         end in select(vec!["\n", "\r\n", "\r"]),
     ) {
         let rows: String = cells.iter().map(|cell| format!("{end}\"{}\"{separator}5", cell.replace('"', "\"\""))).collect();
-        let expected: String = cells.iter().map(|cell| format!(" / {cell}|5")).collect();
+        let expected: String = cells.iter().map(|cell| format!(" / {}|5", cell.trim())).collect();
         let (table, _) = read_with(format!("a{separator}b{rows}"), &Options::default()).unwrap();
         prop_assert_eq!(table, format!("a|b{expected}"));
     }

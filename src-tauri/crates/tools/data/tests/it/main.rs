@@ -5,6 +5,7 @@ mod calculator;
 mod charts;
 mod desk;
 mod documents;
+mod doubts;
 mod office;
 mod querying;
 mod replacing;

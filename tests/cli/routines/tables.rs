@@ -1,0 +1,129 @@
+//! Routines and scripts that compute from a table.
+
+use deskhand_kit::{desktop::Desktop, player::Player};
+use serde_json::json;
+
+use super::{grant, record, run, text, write};
+use crate::{home, put, read, writing};
+
+const READING: &str = "tool = \"csv_read\"\nwith.path = \"a.csv\"\n";
+const SCRIPT: &str = "tool = \"run_script\"\nwith.code = \"let sum = 0; for (const row of (await tools.csv_read({ path: 'a.csv' })).rows) sum += Number(row[1]); sum\"\n";
+
+/// As version 0.1.0 wrote it.
+fn store(home: &Desktop, step: &str, expression: &str) {
+    let saving = format!(
+        "tool = \"file_write\"\nwith.path = \"out.txt\"\nwith.content = '{{{{ {expression} }}}}'"
+    );
+    write(
+        home,
+        &format!(
+            "version = 1\nrights = [\"write(.)\"]\n\n[[steps]]\n{step}as = \"got\"\n\n[[steps]]\n{saving}\n"
+        ),
+    );
+    grant(home);
+}
+
+fn gives(home: &Desktop, expected: &str) {
+    run(home, &[]).exits(0);
+    assert_eq!(read(home, "out.txt").unwrap(), expected);
+}
+
+#[test]
+fn a_stored_routine_keeps_its_values_or_stops() {
+    let home = home();
+    let page = "tool = \"file_read\"\nwith.path = \"a.md\"\n";
+    put(&home, "a.csv", "item,rate\na,12%\nb,5%\n");
+    put(
+        &home,
+        "a.md",
+        "| item | rate |\n|---|---|\n| a | 12% |\n| b | 5% |\n",
+    );
+    for (step, expression) in [
+        (READING, "got | total(\"rate\") | fixed(2)"),
+        (
+            "tool = \"sql\"\nwith.database = \"a.csv\"\nwith.statements = [\"SELECT sum(rate) FROM data\"]\n",
+            "got.rows[0][0] | fixed(2)",
+        ),
+        (SCRIPT, "got.value | fixed(2)"),
+        (
+            page,
+            "got.content | table(\"rate\") | total(\"rate\") | fixed(2)",
+        ),
+    ] {
+        store(&home, step, expression);
+        put(&home, "out.txt", "untouched");
+        run(&home, &[]).exits(1).saying("12% is now 0.12");
+        assert_eq!(read(&home, "out.txt").unwrap(), "untouched");
+        write(&home, &format!("new_reading = true\n{}", text(&home)));
+        gives(&home, "0.17");
+    }
+    store(
+        &home,
+        &format!("{READING}with.options.percent = \"as_written\"\n"),
+        "got | total(\"rate\")",
+    );
+    gives(&home, "17");
+
+    let dates = "got | column(\"due\") | join(\" \")";
+    store(&home, READING, dates);
+    put(&home, "a.csv", "item,due\na,15-Mar-26\nb,15-Mar-99\n");
+    gives(&home, "2026-03-15 1999-03-15");
+    put(&home, "a.csv", "item,due\na,15-Mar-30\n");
+    run(&home, &[]).exits(1).saying("first_year");
+    store(
+        &home,
+        &format!("{READING}with.options.first_year = 1930\n"),
+        dates,
+    );
+    gives(&home, "1930-03-15");
+}
+
+#[test]
+fn a_new_routine_expects_what_its_chat_saw() {
+    let home = home();
+    put(&home, "a.csv", "item,rate\na,12%\nb,5%\n");
+    let player = Player::default()
+        .call("csv_read", json!({ "path": "a.csv" }))
+        .call("file_write", writing("out.txt", "Together 0.17"));
+    record(&home, "Add the rates", player, &[]);
+    grant(&home);
+    put(&home, "a.csv", "item,rate\na,20%\nb,5%\n");
+    gives(&home, "Together 0.25");
+}
+
+#[test]
+fn a_doubt_stops_a_routine_and_a_script() {
+    let home = home();
+    put(&home, "a.csv", "firm,n\nShell,5\nBP,3\nTotal,4\n");
+    for (step, expression) in [(SCRIPT, "got.value"), (READING, "got | total(\"n\")")] {
+        store(&home, step, expression);
+        run(&home, &[]).exits(1).saying("line 4 (Total | 4)");
+    }
+    store(
+        &home,
+        &format!("{READING}with.options.totals = \"keep\"\n"),
+        "got | total(\"n\")",
+    );
+    gives(&home, "12");
+    // Listing is no computing.
+    let listing = json!({ "code": "(await tools.csv_read({ path: 'a.csv' })).rows" });
+    home.deskhand(&["call", "run_script", &listing.to_string()])
+        .exits(0)
+        .saying("[\"Total\", \"4\"]");
+
+    put(&home, "a.csv", "kind,n\nx,$5\nx,$6\ny,€7\n");
+    store(&home, READING, "got | total(\"n\")");
+    run(&home, &[]).exits(1).saying("units differ");
+    store(
+        &home,
+        READING,
+        "got | where(\"kind\", \"x\") | total(\"n\")",
+    );
+    gives(&home, "11");
+    store(
+        &home,
+        READING,
+        "got | options({\"units\": \"ignore\"}) | total(\"n\")",
+    );
+    gives(&home, "18");
+}
