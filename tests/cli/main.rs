@@ -21,6 +21,7 @@ mod mcp;
 mod models;
 mod passwords;
 mod providers;
+mod reading;
 mod routines;
 mod rules;
 mod runs;

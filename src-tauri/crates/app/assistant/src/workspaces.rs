@@ -23,7 +23,7 @@ impl Workspaces {
     pub fn places(&self, workspace: impl AsRef<Path>) -> Result<Places> {
         let (workspace, Folders { home, own, .. }) = (workspace.as_ref(), &self.folders);
         let mut places = Places::new(workspace, home, own).map_err(Error::unusable(workspace))?;
-        places.cache = Some(self.folders.data.join("cache"));
+        places.cache = Some(self.folders.cache());
         Ok(places)
     }
 

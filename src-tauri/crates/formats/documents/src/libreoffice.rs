@@ -58,6 +58,7 @@ pub(crate) async fn convert(
         folder.join("profile"),
     );
     (fs::write(&source, bytes))
+        .and_then(|()| fs::create_dir(folder.join("tmp")))
         .and_then(|()| fs::create_dir_all(profile.join("user")))
         .and_then(|()| fs::write(profile.join("user/registrymodifications.xcu"), SETTINGS))
         .map_err(|error| failed(&error))?;
@@ -82,8 +83,9 @@ pub(crate) async fn convert(
         Sandbox::detect(&folder.join("layers")).await,
         program.starts_with("/snap"),
     ) {
-        let mut confinement = Confinement::new(&folder);
+        let mut confinement = Confinement::new(&folder.join("tmp"));
         confinement.hide_own_files(&places.home, &folder);
+        confinement.grant(&folder, Reach::Write);
         (places.own.iter()).for_each(|own| confinement.limit(own, Reach::Hidden));
         command = command.confined(&sandbox, confinement);
     }

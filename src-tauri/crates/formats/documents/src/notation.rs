@@ -99,7 +99,8 @@ pub fn placed(words: &str, place: Place, before: &str, after: &str) -> String {
     let is_ordinal = before.ends_with(|it: char| it.is_ascii_digit())
         && ["st", "nd", "rd", "th", "er", "re", "ème", "º", "ª"].contains(&words);
     let is_reference = words.starts_with('[') && words.ends_with(']');
-    let is_plain = is_ordinal || is_reference || !words.contains(char::is_alphanumeric);
+    let is_sign = words.chars().all(|it| "®™℠©*†‡§¶°′″'.,".contains(it));
+    let is_plain = is_ordinal || is_reference || is_sign;
     let sign = match place {
         Place::Raised if !is_plain => '^',
         Place::Lowered if !is_plain => '_',
@@ -110,7 +111,8 @@ pub fn placed(words: &str, place: Place, before: &str, after: &str) -> String {
         (Some('.' | ','), Some(digit)) => digit.is_ascii_digit(),
         (next, _) => next.is_some_and(char::is_alphanumeric),
     };
-    match words.chars().all(char::is_alphanumeric) && !runs_on {
+    let is_one = words.chars().all(char::is_numeric) || words.chars().all(char::is_alphabetic);
+    match (is_one || words == "∞") && !runs_on {
         true => format!("{sign}{words}"),
         false => format!("{sign}({words})"),
     }

@@ -21,11 +21,8 @@ pub async fn read(
     wanted: &Wanted,
 ) -> Result<Document> {
     within_limit(name, bytes.len() as u64)?;
-    let helpers = (
-        deskhand_ocr::is_installed(),
-        wanted.pictures && libreoffice::program().is_some(),
-    );
-    let how = postcard::to_allocvec(&(format::ending(name), wanted, helpers)).unwrap_or_default();
+    let can_draw = wanted.pictures && libreoffice::program().is_some();
+    let how = postcard::to_allocvec(&(format::ending(name), wanted, can_draw)).unwrap_or_default();
     let cache = Cache::of(places);
     let (entry, kept, bytes) = blocking(move || {
         let entry = cache.entry(&blake3::hash(&bytes), &how);
@@ -141,6 +138,9 @@ impl Reader<'_> {
                 }
             }
         };
+        if let Content::Pdf(pdf) = &document.content {
+            self.may_go_better |= pdf.pages.iter().any(|page| page.may_go_better);
+        }
         for attachment in attachments {
             self.attach(&mut document, attachment, wanted, depth).await;
         }
@@ -169,7 +169,7 @@ impl Reader<'_> {
             "[Picture]".into()
         } else if !is_document {
             let text = deskhand_fs::text::decoded(&bytes).map(|it| it.replace("\r\n", "\n"));
-            text.unwrap_or_else(|| "[It is neither a document nor text, and was not read.]".into())
+            text.unwrap_or_else(|| "[It is of a kind that cannot be read or shown.]".into())
         } else if depth >= limits::ATTACHMENT_NESTING || self.attachments > limits::ATTACHMENTS {
             "[It was not read, since there are more attachments than one call reads.]".into()
         } else {

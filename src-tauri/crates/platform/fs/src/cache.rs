@@ -28,6 +28,10 @@ pub struct Entry {
 }
 
 impl Cache {
+    pub fn at(folder: &Path) -> Self {
+        Self(Some(folder.into()))
+    }
+
     pub fn of(places: &Places) -> Self {
         Self(places.cache.as_deref().map(Arc::from))
     }

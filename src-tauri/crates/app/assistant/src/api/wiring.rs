@@ -3,7 +3,9 @@
 //! The one link that is set afterwards is [`CatalogRef`], as two tools call the other tools.
 
 use std::sync::Arc;
+use std::{thread, time::Duration};
 
+use deskhand_fs::Cache;
 use deskhand_local_model::Library;
 use deskhand_protocol::Update;
 use deskhand_routines::{Routines, Runner};
@@ -75,6 +77,7 @@ impl Assistant {
         let (config, data, file) = (&folders.config, &folders.data, folders.settings());
         let settings = file.load()?;
         let store = Arc::new(Store::open(data)?);
+        Cache::at(&folders.cache()).trim();
         let broker = Broker::new(runtime_folder());
         let ui = Arc::new(wire!(Ui: front, broker));
         let questions = Arc::new(wire!(OpenQuestions: ui));
@@ -175,6 +178,14 @@ impl Assistant {
     pub fn start_in_the_background(&self) {
         tokio::spawn(self.chats.clone().watch());
         tokio::spawn(self.runner.clone().keep_schedules());
+        let cache = Cache::at(&self.folders.cache());
+        // The window may stay open for weeks, and a deleted file's copy must not.
+        thread::spawn(move || {
+            loop {
+                thread::sleep(Duration::from_hours(1));
+                cache.trim();
+            }
+        });
         let (folders, ui, catalog) = (self.folders.clone(), self.ui.clone(), self.catalog.clone());
         tokio::spawn(async move {
             move_server_keys(&folders).await;

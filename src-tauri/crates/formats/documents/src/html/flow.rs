@@ -90,7 +90,11 @@ impl<'p> Flow<'p> {
             let math = node.descendants_it().find(|it| it.has_name("math"));
             match math {
                 _ if is_block(name) && !self.prose.is_bare && !node.text().trim().is_empty() => {
-                    self.block("[Hidden until it is opened:]");
+                    node.remove_attr(DISPLAY);
+                    self.block("[Hidden text:]");
+                    self.element(node, outer, false);
+                    node.set_attr(DISPLAY, "none");
+                    return self.block("[End of hidden text]");
                 }
                 Some(math) => return self.element(&math, look, false),
                 None => return,
@@ -261,10 +265,35 @@ impl<'p> Flow<'p> {
         self.blocks.push(&items.text);
     }
 
+    /// Short cells that stand side by side stay on one line, as the rows of a receipt must.
+    fn layout(&mut self, table: &NodeRef, look: Look) {
+        for part in elements(table) {
+            if part.has_name("caption") {
+                self.element(&part, look, false);
+                continue;
+            }
+            for row in elements(&part) {
+                let look = look_of(&row, "tr", look);
+                let text = |cell| {
+                    let mut flow = Flow::new(self.prose);
+                    flow.element(&cell, look, false);
+                    flow.end()
+                };
+                let texts: Vec<String> =
+                    cells(&row).map(text).filter(|it| !it.is_empty()).collect();
+                let is_short = |text: &String| text.lines().count() <= 5 && !text.contains('|');
+                match texts.len() > 1 && texts.iter().all(is_short) {
+                    true => self.block(&texts.join(" | ").replace("\n\n", " ").replace('\n', " ")),
+                    false => self.block(&texts.join("\n\n")),
+                }
+            }
+        }
+    }
+
     fn table(&mut self, table: &NodeRef, look: Look) {
         self.end_paragraph();
         if is_layout(table) {
-            return self.children(table, look);
+            return self.layout(table, look);
         }
         let mut parts: Vec<NodeRef> = elements(table).collect();
         parts.sort_by_key(|part| (!part.has_name("thead"), part.has_name("tfoot")));

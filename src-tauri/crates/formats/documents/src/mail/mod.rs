@@ -2,7 +2,11 @@
 
 mod outlook;
 
-use mail_parser::{Address, Message, MessageParser, MimeHeaders, PartType, mailbox::mbox};
+use mail_parser::{
+    Address, Message, MessageParser, MessagePart, MimeHeaders, PartType,
+    decoders::{base64::base64_decode, quoted_printable::quoted_printable_decode},
+    mailbox::mbox,
+};
 pub(crate) use outlook::read as read_outlook;
 
 use crate::{
@@ -45,6 +49,11 @@ fn text(message: &Message, prose: &mut Prose) -> String {
         });
         named.collect::<Vec<_>>().join(", ")
     };
+    let attached: Vec<Attachment> = message
+        .attachments()
+        .map(|part| attachment(message, part))
+        .collect();
+    let names: Vec<&str> = attached.iter().map(|it| it.name.as_str()).collect();
     let mut blocks = Blocks::default();
     blocks.push(&headers(&[
         ("From", people(message.from())),
@@ -57,6 +66,7 @@ fn text(message: &Message, prose: &mut Prose) -> String {
             message.date().map(|it| it.to_rfc3339()).unwrap_or_default(),
         ),
         ("Subject", message.subject().unwrap_or_default().into()),
+        ("Attachments", names.join(", ")),
     ]));
     // Where it has both, the HTML is what a person sees.
     for part in message.html_bodies() {
@@ -66,51 +76,52 @@ fn text(message: &Message, prose: &mut Prose) -> String {
             _ => {}
         }
     }
-    for part in message.attachments() {
-        let kind = part
-            .content_type()
-            .and_then(|it| it.subtype())
-            .unwrap_or("bin");
-        let (name, bytes) = (part.attachment_name(), part.contents());
-        let name = match (name, &part.body) {
-            (name, PartType::Message(inner)) => format!(
+    prose.attachments.extend(attached);
+    blocks.text
+}
+
+fn attachment(message: &Message, part: &MessagePart) -> Attachment {
+    let kind = part.content_type().and_then(|it| it.subtype());
+    let name = match (part.attachment_name(), &part.body) {
+        (name, PartType::Message(inner)) => {
+            format!(
                 "{}.eml",
                 name.or(inner.subject())
                     .unwrap_or("mail")
                     .trim_end_matches(".eml")
-            ),
-            (Some(name), _) => name.into(),
-            (None, _) => format!("unnamed.{kind}"),
-        };
-        // The library turns text into UTF-8, which spoils a file that names no encoding.
-        let is_plain = part.is_text()
-            && part
-                .content_type()
-                .is_none_or(|it| !it.has_attribute("charset"));
-        let raw = is_plain.then(|| undecoded(message, part)).flatten();
-        prose
-            .attachments
-            .push(Attachment::new(name, raw.unwrap_or_else(|| bytes.into())));
-    }
-    blocks.text
-}
-
-fn undecoded(message: &Message, part: &mail_parser::MessagePart) -> Option<Vec<u8>> {
-    use mail_parser::{Encoding, decoders};
+            )
+        }
+        (Some(name), _) => name.into(),
+        (None, _) => format!("unnamed.{}", kind.unwrap_or("txt")),
+    };
+    // The library takes text that names no encoding for UTF-8, and leaves a part that is cut off encoded.
+    let is_unnamed = part.is_text()
+        && part
+            .content_type()
+            .is_none_or(|it| !it.has_attribute("charset"));
     let raw = message
         .raw_message
-        .get(part.offset_body as usize..part.offset_end as usize)?;
-    match part.encoding {
-        Encoding::Base64 => decoders::base64::base64_decode(raw),
-        Encoding::QuotedPrintable => decoders::quoted_printable::quoted_printable_decode(raw),
-        Encoding::None => Some(raw.into()),
-    }
+        .get(part.offset_body as usize..part.offset_end as usize);
+    let own = raw
+        .filter(|_| is_unnamed || part.is_encoding_problem)
+        .and_then(|raw| {
+            match part
+                .content_transfer_encoding()
+                .map(str::to_lowercase)
+                .as_deref()
+            {
+                Some("base64") => base64_decode(raw.split(|it| *it == b'-').next()?),
+                Some("quoted-printable") => quoted_printable_decode(raw),
+                _ => Some(raw.into()),
+            }
+        });
+    Attachment::new(name, own.unwrap_or_else(|| part.contents().into()))
 }
 
 fn person(name: &str, address: &str) -> String {
     match (name.trim(), address.trim()) {
         (only, "") | ("", only) => only.into(),
-        (name, address) if name == address => name.into(),
+        (name, address) if name.contains(address) => name.trim_matches('\'').into(),
         (name, address) => format!("{name} <{address}>"),
     }
 }

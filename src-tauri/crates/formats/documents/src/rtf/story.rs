@@ -15,7 +15,7 @@ pub(super) struct Story {
     /// How many tables are around it.
     pub nesting: usize,
     /// Of the row that was described last.
-    columns: Vec<Column>,
+    pub columns: Vec<Column>,
     next_column: Column,
     blocks: String,
     /// Those that are open, the outermost first.
@@ -23,7 +23,7 @@ pub(super) struct Story {
 }
 
 #[derive(Default, Clone, Copy)]
-struct Column {
+pub(super) struct Column {
     right_edge: i32,
     joins_left: bool,
     joins_above: bool,

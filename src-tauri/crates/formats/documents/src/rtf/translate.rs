@@ -8,6 +8,8 @@ use super::{
     tokens::{Token, destination, groups, number},
 };
 
+const PICTURE: &str = "<pict><imagedata/></pict>";
+
 /// What a group inherits.
 #[derive(Clone, Copy)]
 struct State {
@@ -159,7 +161,12 @@ impl Translator {
                 return self.margins += &margin;
             }
             "field" => return self.field(group, state),
-            "pict" | "NeXTGraphic" => "<pict><imagedata/></pict>".into(),
+            "mmath"
+                if groups(group, "moMath").is_empty() && groups(group, "moMathPara").is_empty() =>
+            {
+                PICTURE.into()
+            }
+            "pict" | "NeXTGraphic" => PICTURE.into(),
             "object" => {
                 let class = groups(group, "objclass")
                     .first()
@@ -177,7 +184,12 @@ impl Translator {
                     .into_iter()
                     .for_each(|it| self.tokens(it, state));
             }
-            "shppict" | "nesttableprops" => return self.tokens(group, state),
+            "shppict" => return self.tokens(group, state),
+            "nesttableprops" => {
+                let outer = self.story.columns.clone();
+                self.tokens(group, state);
+                return self.story.columns = outer;
+            }
             "fonttbl" | "colortbl" | "stylesheet" | "info" | "nonshppict" | "nonesttables"
             | "xe" | "tc" | "pn" | "listtable" | "listoverridetable" => return,
             _ if is_optional => return,

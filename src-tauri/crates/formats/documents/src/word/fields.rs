@@ -46,7 +46,7 @@ impl Field {
                 line.plain(&prose.field(&name, &value.unwrap_or_else(|| result.text())));
             }
             (_, Some("HYPERLINK")) => {
-                let address = words.get(1).filter(|it| !it.starts_with('\\'));
+                let address = words.get(1).filter(|it| !it.starts_with(['\\', '#']));
                 let place = after("\\l").map(|place| format!("#{place}"));
                 let address = address.map(|it| format!("{it}{}", place.unwrap_or_default()));
                 prose.link(&mut line, result, &address.unwrap_or_default());

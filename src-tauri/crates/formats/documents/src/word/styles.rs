@@ -48,7 +48,10 @@ impl Style {
             is_hidden: switch(node, &["rPr", "vanish"]),
             is_struck: switch(node, &["rPr", "strike"]),
             is_struck_twice: switch(node, &["rPr", "dstrike"]),
-            place: moved.filter(|it| *it >= 6).map(|_| Place::Raised).or(place),
+            place: moved
+                .filter(|it| it.unsigned_abs() >= 6)
+                .map(|it| Place::lifted_by(it.into()))
+                .or(place),
             symbol_font: font.map(|font| symbol_font(font).unwrap_or_default()),
         }
     }

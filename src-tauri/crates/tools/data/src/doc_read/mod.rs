@@ -193,7 +193,7 @@ fn of_slides(name: &str, slides: Slides) -> Output {
         .slides
         .iter()
         .map(|it| json!({ "page": it.number, "text": it.text }));
-    let data = json!({ "page_count": slides.count, "pages": pages.collect::<Vec<_>>() });
+    let data = json!({ "page_count": slides.count, "pages": pages.collect::<Vec<_>>(), "rest": slides.rest });
     let text = match Content::Slides(slides).text() {
         text if text.is_empty() => format!("{name} has no slides."),
         text => text,

@@ -86,3 +86,65 @@ async fn calc_calculates_our_formulas_and_none_of_our_text() {
         );
     }
 }
+
+#[tokio::test]
+#[ignore = "needs LibreOffice"]
+async fn a_letter_reads_the_same_in_each_format_that_writer_saves() {
+    let desk = Desk::new();
+    desk.put("a.fodt", crate::prose::FLAT_ODT);
+    for format in ["docx", "odt", "rtf", "doc"] {
+        convert(&desk, "a.fodt", format);
+        says(
+            &desk.read(&format!("out/a.{format}")).await.text,
+            &crate::prose::LETTER,
+        );
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs LibreOffice"]
+async fn slides_are_read_in_each_format_that_impress_saves_and_can_be_looked_at() {
+    let desk = Desk::new();
+    desk.put("a.fodp", crate::slides::FLAT_ODP);
+    for format in ["pptx", "odp", "ppt"] {
+        convert(&desk, "a.fodp", format);
+        let path = format!("out/a.{format}");
+        says(
+            &desk.read(&path).await.text,
+            &[
+                "Prices\n\n[Speaker's notes]\nSay it slowly.",
+                "[Slide 2 of 2]\nSpare",
+            ],
+        );
+        let second = desk
+            .ok(
+                "doc_read",
+                json!({ "path": path, "pages": 2, "pictures": true }),
+            )
+            .await;
+        assert_eq!(second.images.len(), 1, "{}", second.text);
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs LibreOffice"]
+async fn drawing_a_document_loads_nothing_that_it_names() {
+    let (desk, server) = (
+        Desk::new(),
+        std::net::TcpListener::bind("127.0.0.1:0").unwrap(),
+    );
+    let picture = format!(
+        r#"<text:p><draw:frame xmlns:draw="urn:oasis:names:tc:opendocument:xmlns:drawing:1.0"><draw:image xlink:href="http://{}/seen.png"/></draw:frame></text:p><text:h "#,
+        server.local_addr().unwrap()
+    );
+    desk.put(
+        "a.fodt",
+        crate::prose::FLAT_ODT.replace("<text:h ", &picture),
+    );
+    let shown = desk
+        .ok("doc_read", json!({ "path": "a.fodt", "pictures": true }))
+        .await;
+    assert_eq!(shown.images.len(), 1);
+    server.set_nonblocking(true).unwrap();
+    assert!(server.accept().is_err());
+}

@@ -173,7 +173,7 @@ async fn what_is_not_text_gets_a_clear_message() {
             .success()
     );
     desk.put("program", b"\x7FELF\x02\x01\x01\0\0\0\0\0\0\0\0\0");
-    desk.put("a.docx", b"PK\x03\x04\x14\0\0\0");
+    desk.put("a.gz", b"\x1F\x8B\x08\0\0\0\0\0");
     desk.put("broken.png", &png()[..40]);
     symlink("loop", desk.path("loop")).unwrap();
     for (path, words) in [
@@ -181,7 +181,7 @@ async fn what_is_not_text_gets_a_clear_message() {
         ("/dev/zero", "a device"),
         (".", "dir_list"),
         ("program", "a binary file of 16 bytes"),
-        ("a.docx", "an Office document"),
+        ("a.gz", "a gzip archive"),
         ("broken.png", "picture is damaged"),
         ("loop", "form a loop"),
         ("", "empty"),

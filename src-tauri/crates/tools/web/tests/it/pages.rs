@@ -200,3 +200,17 @@ async fn what_is_no_article_is_read_whole_or_named() {
         .fails("web_fetch", url("offline.example"), "network connection")
         .await;
 }
+
+#[tokio::test]
+async fn struck_and_raised_text_and_spanning_cells_keep_their_meaning_in_the_main_text_too() {
+    let more = "<style>.was { text-decoration: line-through }</style><p>Now <span class=was>$40</span> <del>$35</del> $19<sup>99</sup> <input type=checkbox checked>boxed</p>\
+        <table><tr><th>Shop<th>Item<th>Count<tr><td rowspan=2>North<td>Tea<td>12<tr><td>Rice<td>7</table></article>";
+    let world = World::new(move |_| html(article().replace("</article>", more)));
+    for whole_page in [false, true] {
+        let arguments = json!({ "url": "http://site.example/", "whole_page": whole_page });
+        let text = world.ok("web_fetch", arguments).await.text;
+        assert_eq!(text.contains("Menu item"), whole_page);
+        assert_says(&text, "Now ~~$40~~ ~~$35~~ $19^99 [x] boxed");
+        assert_says(&text, "| North | Rice | 7 |");
+    }
+}
