@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use crate::{Node, Tree};
+use crate::{pattern, Node, Tree};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Line {
@@ -86,9 +86,14 @@ impl Outline {
         if wanted.is_empty() {
             return Vec::new();
         }
+        // Words are found with the signs for struck and raised text, or without any.
+        let has_notation = text.contains(['~', '^', '_']);
         for node in self.nodes() {
             starts.push(all.len());
-            all += &squeezed(&node.name);
+            all += &match has_notation {
+                true => squeezed(&node.name),
+                false => squeezed(&pattern::without_notation(&node.name)),
+            };
             all += &squeezed(node.value.as_deref().unwrap_or_default());
         }
         let mut found: Vec<usize> = all

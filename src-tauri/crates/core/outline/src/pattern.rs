@@ -30,7 +30,35 @@ pub fn is_exactly(pattern: &str, text: &str) -> bool {
 }
 
 /// Whatever the case, the spacing, and marks at the ends such as a label's colon.
+/// A pattern may leave out the signs for struck, raised and lowered text.
 pub fn matches(pattern: &str, text: &str) -> bool {
+    fits(pattern, text) || text.contains(['~', '^', '_']) && fits(pattern, &without_notation(text))
+}
+
+/// `~~$40~~ $19^99 H_(2)O CO_2` as `$40 $1999 H2O CO2`. A name such as `report_2` stays.
+pub(crate) fn without_notation(text: &str) -> String {
+    let text = text.replace("~~", "");
+    let (mut plain, mut rest) = (String::new(), text.as_str());
+    while let Some(at) = rest.find(['^', '_']) {
+        plain += &rest[..at];
+        let is_raised = rest[at..].starts_with('^');
+        rest = &rest[at + 1..];
+        let word = rest.split(|it: char| !it.is_alphanumeric() && it != '.').next();
+        let is_formula = plain.ends_with(char::is_uppercase)
+            && word.is_some_and(|word| word.trim_end_matches('.').chars().count() == 1);
+        match rest.strip_prefix('(').and_then(|it| it.split_once(')')) {
+            Some((inner, after)) => {
+                plain += inner;
+                rest = after;
+            }
+            None if is_raised || is_formula => {}
+            None => plain.push('_'),
+        }
+    }
+    plain + rest
+}
+
+fn fits(pattern: &str, text: &str) -> bool {
     let mut parts: Vec<String> = parts(pattern).iter().map(|part| squeezed(part)).collect();
     let is_mark = |letter: char| ":*•….!".contains(letter);
     let last = parts.len() - 1;
@@ -72,4 +100,15 @@ fn between<'a>(parts: &[String], text: &'a str) -> Option<Vec<&'a str>> {
     }
     found.push(text);
     Some(found)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pattern_may_leave_out_the_signs_for_struck_and_raised_text() {
+        assert!(matches("$40 $1999 H2O CO2", "~~$40~~ $19^99 H_(2)O CO_2"));
+        assert!(!matches("report2", "report_2") && !matches("~~$40~~", "$40"));
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use image::{DynamicImage, ImageError, ImageFormat, ImageReader, imageops::FilterType};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, ImageResult, imageops::FilterType, metadata::Orientation};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -58,12 +58,10 @@ impl Picture {
     pub fn from_file(bytes: Vec<u8>) -> Result<Self, ToolError> {
         let format = image::guess_format(&bytes).map_err(unreadable)?;
         // Decoded even if it fits: a damaged picture would make the provider refuse the whole chat.
-        let pixels = ImageReader::with_format(Cursor::new(&bytes), format)
-            .decode()
-            .map_err(unreadable)?;
+        let (pixels, was_turned) = Self::upright(&bytes).map_err(unreadable)?;
         let (width, height) = (pixels.width(), pixels.height());
         let portable = matches!(format, ImageFormat::Png | ImageFormat::Jpeg);
-        if portable
+        if portable && !was_turned
             && Self::fitted(width, height) == (width, height)
             && bytes.len() <= limits::PICTURE_BYTES
         {
@@ -75,6 +73,18 @@ impl Picture {
             });
         }
         Self::from_pixels(pixels)
+    }
+
+    /// A file's pixels as a viewer shows them, and whether they were turned for that. A phone stores
+    /// a photograph on its side, with a tag that says so.
+    pub fn upright(file: &[u8]) -> ImageResult<(DynamicImage, bool)> {
+        let reader = ImageReader::with_format(Cursor::new(file), image::guess_format(file)?);
+        let mut decoder = reader.into_decoder()?;
+        image::Limits::default().reserve(decoder.total_bytes())?;
+        let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+        let mut pixels = DynamicImage::from_decoder(decoder)?;
+        pixels.apply_orientation(orientation);
+        Ok((pixels, orientation != Orientation::NoTransforms))
     }
 
     /// The size that a picture of this size is given to the model in.

@@ -73,9 +73,9 @@ pub fn grids(outline: &Outline) -> Vec<Grid> {
 pub fn labelled(outline: &Outline) -> Vec<(String, String)> {
     let rows = outline.nodes().filter(|node| node.role == "row");
     let rows = rows.filter_map(|row| {
-        row.name
-            .split_once(" | ")
-            .filter(|(_, rest)| !rest.contains(" | "))
+        // A label that spans columns is followed by empty cells.
+        let (label, rest) = row.name.split_once(" | ")?;
+        Some((label, rest.trim_start_matches(" | "))).filter(|(_, value)| !value.contains(" | "))
     });
     let texts = outline
         .lines

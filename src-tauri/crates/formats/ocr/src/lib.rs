@@ -3,14 +3,19 @@
 //! It runs the program, if that is installed. Linking the library would make every install need it,
 //! and its crashes ours.
 
+mod print;
+
 use std::{
     io::{self, Write},
     path::Path,
 };
 
 use deskhand_process::{Command, limits};
+use deskhand_tool::Picture;
 use image::{DynamicImage, imageops::FilterType};
 use tempfile::NamedTempFile;
+
+pub use print::{block, page};
 
 pub fn is_installed() -> bool {
     deskhand_process::find_program("tesseract").is_ok()
@@ -20,20 +25,11 @@ pub fn is_installed() -> bool {
 pub async fn text(file: Vec<u8>) -> io::Result<String> {
     deskhand_process::find_program("tesseract").map_err(io::Error::other)?;
     let preparing = tokio::task::spawn_blocking(move || {
-        Scan::of(&image::load_from_memory(&file).map_err(io::Error::other)?)
+        Scan::of(&Picture::upright(&file).map_err(io::Error::other)?.0)
     });
     let text = preparing.await??.read("txt").await?;
     let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
     Ok(lines.collect::<Vec<_>>().join("\n"))
-}
-
-/// The text of a printed page, in reading order. `png` shows it at about 200 dots an inch.
-pub async fn page(png: &[u8]) -> io::Result<String> {
-    let mut file = tempfile::Builder::new().suffix(".png").tempfile()?;
-    file.write_all(png)?;
-    // Mode 3 finds columns and paragraphs.
-    let text = tesseract(file.path(), &["--psm", "3", "--dpi", "200", "txt"]).await?;
-    Ok(text.trim().to_owned())
 }
 
 /// A picture, made ready to be read.

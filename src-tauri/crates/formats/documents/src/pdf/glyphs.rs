@@ -1,220 +1,200 @@
-//! What a page draws: each letter with its place, and how much else there is.
+//! What a page draws: each letter with its place, and what else there is.
 
-use std::collections::HashSet;
+use std::rc::Rc;
 
-use hayro::{
-    hayro_interpret::{
-        BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps,
-        InterpreterCache, InterpreterSettings, SoftMask,
-        font::{self, GlyphRun},
-        hayro_cmap::{BfString, WritingMode},
-        interpret_page,
-        util::TransformExt,
-    },
-    hayro_syntax::{
-        object::{self, Dict},
-        page::Page,
-    },
-    kurbo::{BezPath, Point, Rect, Vec2},
-};
+use hayro::kurbo::{Affine, Point, Rect, Vec2};
+use rustc_hash::FxHashSet;
+
+use super::{fonts::{self, Sign}, shapes::Shape};
+
+/// Slanted text, such as a watermark, counts as turned, which keeps it out of the lines it crosses.
+pub(super) const SLANTED: u8 = 4;
 
 /// Places are in points, on a page that is turned so that the glyph's line runs to the right.
 #[derive(Debug, Clone)]
 pub(super) struct Glyph {
-    pub text: String,
+    pub text: Rc<str>,
     pub left: f64,
     pub right: f64,
     /// From the top.
     pub baseline: f64,
     pub size: f64,
     /// By how many quarters the page was turned.
-    pub turn: usize,
+    pub turn: u8,
+    pub kind: Kind,
+    pub is_struck: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Letter,
+    Space,
+    /// The file gives no letter for it.
+    Unknown,
+    /// Deskhand's own words, for a field, a comment or a picture.
+    Marker,
+}
+
+impl Kind {
+    pub fn of(text: &str) -> Self {
+        let is_blank = |it: char| it.is_whitespace() || it.is_control();
+        match !text.is_empty() && text.chars().all(is_blank) {
+            true => Self::Space,
+            false => Self::Letter,
+        }
+    }
+}
+
+/// From the page as it is shown to the page turned by this many quarters.
+pub(super) fn turning(turn: u8) -> Affine {
+    Affine::new(match turn {
+        1 => [0.0, -1.0, 1.0, 0.0, 0.0, 0.0],
+        2 => [-1.0, 0.0, 0.0, -1.0, 0.0, 0.0],
+        3 => [0.0, 1.0, -1.0, 0.0, 0.0, 0.0],
+        _ => return Affine::IDENTITY,
+    })
 }
 
 #[derive(Default)]
 pub(super) struct Marks {
     pub glyphs: Vec<Glyph>,
-    page: Rect,
+    pub shapes: Vec<Shape>,
+    /// Each with what tells it from the file's other pictures, if other pages can use it too.
+    pub pictures: Vec<(Rect, Option<usize>)>,
+    pub page: Rect,
+    /// A part of the page could not be unpacked.
+    pub is_incomplete: bool,
+    /// A scanner lays what it has recognised over its picture in such letters.
+    pub invisible_letters: usize,
     /// Bold is often faked by drawing a letter twice.
-    drawn: HashSet<(String, [i64; 3])>,
-    /// The open spans: where each starts, and the text that it says it stands for.
-    spans: Vec<(usize, Option<String>)>,
-    pictured_area: f64,
-    paths: usize,
-}
-
-pub(super) fn of<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>) -> Marks {
-    let (width, height) = page.render_dimensions();
-    let bounds = Rect::new(0.0, 0.0, width.into(), height.into());
-    let (transform, settings) = (page.initial_transform(true), InterpreterSettings::default());
-    let mut context = Context::new(transform.to_kurbo(), bounds, cache, page.xref(), settings);
-    let mut marks = Marks {
-        page: bounds,
-        ..Marks::default()
-    };
-    interpret_page(page, &mut context, &mut marks);
-    marks
+    drawn: FxHashSet<u64>,
 }
 
 impl Marks {
-    fn unknown(&self) -> usize {
-        self.glyphs
-            .iter()
-            .filter(|glyph| glyph.text == "\u{FFFD}")
-            .count()
+    /// `bytes` is the length of what draws them.
+    pub fn new(page: Rect, bytes: usize) -> Self {
+        let expected = bytes.min(5000);
+        Self {
+            page,
+            glyphs: Vec::with_capacity(expected),
+            drawn: FxHashSet::with_capacity_and_hasher(expected, Default::default()),
+            ..Self::default()
+        }
+    }
+
+    pub fn count(&self, kind: Kind) -> usize {
+        self.glyphs.iter().filter(|it| it.kind == kind).count()
     }
 
     pub fn needs_picture(&self) -> bool {
-        let letters = self
-            .glyphs
-            .iter()
-            .filter(|glyph| !glyph.text.trim().is_empty())
-            .count();
-        let is_scan = self.pictured_area > self.page.area() / 2.0;
-        match letters {
-            0 => self.pictured_area > 0.0 || self.paths > 2,
+        let unknown = self.count(Kind::Unknown);
+        let pictured: f64 = self.pictures.iter().map(|(area, _)| area.area()).sum();
+        match self.count(Kind::Letter) + unknown {
+            0 => pictured > 0.0 || self.shapes.len() > 2,
             // A scanner's stamp or a page number is not the page's text.
-            _ => (is_scan && letters < 100) || self.unknown() * 2 > letters,
+            letters => (pictured > self.page.area() / 2.0 && letters < 100) || unknown * 2 > letters,
         }
     }
 
-    pub fn fault(&self, page: &Page, is_corrupt: bool) -> Option<String> {
-        let has_content = page.raw().contains_key(b"Contents".as_slice());
-        if has_content && page.page_stream().is_none() {
-            return Some("This page is damaged, and its content cannot be read.".into());
-        }
-        if is_corrupt {
-            return Some("This page is damaged, so its text may be incomplete or wrong.".into());
-        }
-        (self.unknown() > 0)
-            .then(|| "Signs that the file gives no letter for are shown as \u{FFFD}.".into())
-    }
-}
-
-impl<'a> Device<'a> for Marks {
-    fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, _: &DrawMode) {
-        // In joined scripts one glyph may stand for a whole cluster, and the others for nothing.
-        let has_cluster = run.glyphs().iter().any(|glyph| {
-            matches!(glyph.as_unicode(), Some(BfString::String(letters)) if letters.contains(is_joined))
-        });
-        for glyph in run.glyphs() {
-            // A glyph's own space has 1,000 units to the em.
-            let transform = props.transform * glyph.transform();
-            let origin = transform * Point::ZERO;
-            let mapped = |x, y| transform * Point::new(x, y) - origin;
-            let width = match &**glyph {
-                font::Glyph::Outline(glyph) => glyph.advance_width(),
-                font::Glyph::Type3(glyph) => glyph.advance_width(),
-            };
-            let (along, advance) = match run.writing_mode() {
-                WritingMode::Vertical => (mapped(0.0, -1000.0), 1.0),
-                _ => (
-                    mapped(1000.0, 0.0),
-                    f64::from(width.unwrap_or(500.0)) / 1000.0,
-                ),
-            };
-            let (advance, size) = (along.hypot() * advance, mapped(0.0, 1000.0).hypot());
-            // Some bitmap fonts have no true size.
-            let size = if size < advance / 4.0 {
-                advance * 2.0
-            } else {
-                size
-            };
-            let text = match glyph.as_unicode() {
-                None if has_cluster => String::new(),
-                Some(BfString::Char('\0')) | None => "\u{FFFD}".into(),
-                Some(BfString::Char(letter)) => letter.into(),
-                Some(BfString::String(letters)) => letters,
-            };
-            let spot = |at: f64| (at / size * 10.0).round() as i64;
-            let is_on_page = self.page.inflate(size, size).contains(origin);
-            if size <= 0.0
-                || !is_on_page
-                || !self.drawn.insert((
-                    text.clone(),
-                    [spot(origin.x), spot(origin.y), (size * 100.0) as i64],
-                ))
-            {
-                continue;
-            }
-            let (turn, left, baseline) = turned(along, origin);
-            let right = left + advance;
-            self.glyphs.push(Glyph {
-                text,
-                left,
-                right,
-                baseline,
-                size,
-                turn,
-            });
-        }
-    }
-
-    fn begin_marked_content(&mut self, _: &[u8], properties: Option<&Dict<'_>>) {
-        let actual = properties.and_then(|all| all.get::<object::String>(b"ActualText".as_slice()));
-        let actual = actual.map(|text| decoded(text.as_bytes()));
-        self.spans.push((self.glyphs.len(), actual));
-    }
-
-    fn end_marked_content(&mut self) {
-        let Some((start, Some(text))) = self.spans.pop() else {
+    /// Makes one glyph of the last ones.
+    pub fn replace_from(&mut self, first: usize, text: &str) {
+        let first = first.min(self.glyphs.len());
+        // For a symbol, programs give the key that types it, which says less than its font did.
+        let has_symbol = self.glyphs[first..].iter().any(|it| fonts::is_symbol(&it.text));
+        if has_symbol && text.trim().chars().count() <= 2 {
             return;
-        };
-        let span = self.glyphs.split_off(start.min(self.glyphs.len()));
-        self.glyphs.extend(
-            span.into_iter()
-                .reduce(|all, glyph| Glyph {
-                    left: all.left.min(glyph.left),
-                    right: all.right.max(glyph.right),
-                    ..all
-                })
-                .map(|all| Glyph { text, ..all }),
-        );
-    }
-
-    fn draw_image(&mut self, image: Image<'a, '_>, props: ImageDrawProps<'a>) {
-        let pixels = f64::from(image.width()) * f64::from(image.height());
-        self.pictured_area += pixels * props.transform.determinant().abs();
-    }
-
-    fn draw_path(&mut self, _: &BezPath, _: DrawProps<'a>, _: &DrawMode) {
-        self.paths += 1;
-    }
-
-    fn push_clip_path(&mut self, _: &ClipPath) {}
-    fn pop_clip(&mut self) {}
-    fn push_transparency_group(&mut self, _: f32, _: Option<SoftMask<'a>>, _: BlendMode) {}
-    fn pop_transparency_group(&mut self) {}
-}
-
-/// From Hebrew and Arabic to the scripts of India and South-East Asia.
-fn is_joined(letter: char) -> bool {
-    ('\u{590}'..'\u{1E00}').contains(&letter)
-}
-
-/// Slanted text, such as a watermark, counts as turned, which keeps it out of the lines it crosses.
-fn turned(along: Vec2, Point { x, y }: Point) -> (usize, f64, f64) {
-    let unit = along.normalize();
-    match (unit.x, unit.y) {
-        (0.99.., _) => (0, x, y),
-        (_, 0.99..) => (1, y, -x),
-        (..-0.99, _) => (2, -x, -y),
-        (_, ..-0.99) => (3, -y, x),
-        _ => (4, x * unit.x + y * unit.y, y * unit.x - x * unit.y),
-    }
-}
-
-fn decoded(text: &[u8]) -> String {
-    match text {
-        [0xFE, 0xFF, rest @ ..] => {
-            let units = rest
-                .as_chunks()
-                .0
-                .iter()
-                .map(|pair| u16::from_be_bytes(*pair));
-            String::from_utf16_lossy(&units.collect::<Vec<_>>())
         }
-        [0xEF, 0xBB, 0xBF, rest @ ..] => String::from_utf8_lossy(rest).into_owned(),
-        _ => text.iter().map(|byte| char::from(*byte)).collect(),
+        let whole = self.glyphs.drain(first..).reduce(|all, glyph| Glyph {
+            left: all.left.min(glyph.left),
+            right: all.right.max(glyph.right),
+            ..all
+        });
+        let (kind, text) = (Kind::of(text), fonts::tick(text).unwrap_or(text).into());
+        (self.glyphs).extend(whole.map(|all| Glyph { text, kind, ..all }));
+    }
+}
+
+/// Draws the signs of one string.
+pub(super) struct Pen<'m> {
+    marks: &'m mut Marks,
+    first: usize,
+    origin: Point,
+    em: Vec2,
+    em_length: f64,
+    turn: u8,
+    /// The origin on the turned page, and one em along the line there.
+    turned: (Point, Vec2),
+    size: f64,
+    has_cluster: bool,
+}
+
+impl<'m> Pen<'m> {
+    pub fn new(marks: &'m mut Marks, origin: Point, em: Vec2, size: f64) -> Self {
+        let em_length = em.length();
+        let unit = em / em_length;
+        let turn = match (unit.x, unit.y) {
+            (0.99.., _) => 0,
+            (_, 0.99..) => 1,
+            (..-0.99, _) => 2,
+            (_, ..-0.99) => 3,
+            _ => SLANTED,
+        };
+        let turning = match turn {
+            SLANTED => Affine::new([unit.x, -unit.y, unit.y, unit.x, 0.0, 0.0]),
+            _ => turning(turn),
+        };
+        Self {
+            first: marks.glyphs.len(),
+            marks,
+            origin,
+            em,
+            em_length,
+            turn,
+            turned: (turning * origin, (turning * em.to_point()).to_vec2()),
+            size,
+            has_cluster: false,
+        }
+    }
+
+    /// `ems` along the line.
+    pub fn draw(&mut self, sign: &Sign, ems: f64) {
+        let advance = sign.advance * self.em_length;
+        // Some bitmap fonts have no true size.
+        let size = if self.size < advance / 4.0 { advance * 2.0 } else { self.size };
+        let place = self.origin + self.em * ems;
+        if !self.marks.page.inflate(size, size).contains(place) || self.em_length == 0.0 {
+            return;
+        }
+        let tenths = 10.0 / size;
+        let spot = |at: f64| u64::from((at * tenths + 10.5) as u32 as u16);
+        let letter = sign.text.bytes().fold(0u16, |all, it| all.wrapping_mul(67).wrapping_add(it.into()));
+        let key = spot(place.x) | spot(place.y) << 16 | u64::from((size * 100.0) as u16) << 32;
+        if sign.kind != Kind::Space && !self.marks.drawn.insert(key | u64::from(letter) << 48) {
+            return;
+        }
+        self.has_cluster |= sign.is_cluster;
+        let Point { x, y } = self.turned.0 + self.turned.1 * ems;
+        self.marks.glyphs.push(Glyph {
+            text: sign.text.clone(),
+            left: x,
+            right: x + advance,
+            baseline: y,
+            size,
+            turn: self.turn,
+            kind: sign.kind,
+            is_struck: false,
+        });
+    }
+
+    pub fn finish(self, is_invisible: bool) {
+        let drawn = &mut self.marks.glyphs[self.first..];
+        if is_invisible {
+            self.marks.invisible_letters += drawn.len();
+        }
+        if self.has_cluster {
+            for glyph in drawn.iter_mut().filter(|it| it.kind == Kind::Unknown) {
+                (glyph.text, glyph.kind) = ("".into(), Kind::Letter);
+            }
+        }
     }
 }

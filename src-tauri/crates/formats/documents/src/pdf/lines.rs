@@ -1,17 +1,21 @@
 //! From glyphs to pieces of lines, and from those to a row's text. Distances are in ems.
 
-use unicode_bidi::{BidiClass, bidi_class};
-use unicode_normalization::UnicodeNormalization;
+use std::iter;
 
-use super::glyphs::Glyph;
+use unicode_bidi::{BidiClass, bidi_class};
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+use super::glyphs::{Glyph, Kind};
+use crate::notation::{Look, Place, Runs};
 
 const WORD_GAP: f64 = 0.14;
 /// Wider than most spaces of a justified line.
 const CELL_GAP: f64 = 0.9;
 
 /// Glyphs that were drawn one after another, close together.
-pub(super) struct Piece {
-    pub glyphs: Vec<Glyph>,
+#[derive(Clone, Copy)]
+pub(super) struct Piece<'g> {
+    pub glyphs: &'g [Glyph],
     pub left: f64,
     pub right: f64,
     pub baseline: f64,
@@ -20,40 +24,33 @@ pub(super) struct Piece {
     pub drawn: usize,
 }
 
-pub(super) fn pieces(glyphs: impl Iterator<Item = Glyph>) -> Vec<Piece> {
-    let mut pieces: Vec<Piece> = Vec::new();
-    for glyph in glyphs {
-        let is_space = glyph.text.trim().is_empty() && !glyph.text.is_empty();
-        let continues = |piece: &&mut Piece| {
-            let (em, gap) = (piece.size.max(glyph.size), glyph.left - piece.right);
-            (glyph.baseline - piece.baseline).abs() < 0.55 * em
-                && -0.8 * em < gap
-                && gap < CELL_GAP * em
-        };
-        if let Some(piece) = pieces.last_mut().filter(continues) {
-            if !is_space {
-                piece.right = piece.right.max(glyph.right);
+pub(super) fn pieces(mut glyphs: &[Glyph]) -> Vec<Piece<'_>> {
+    let mut pieces = Vec::new();
+    while let Some(start) = glyphs.iter().position(|glyph| glyph.kind != Kind::Space) {
+        let Glyph { left, mut right, mut baseline, mut size, .. } = glyphs[start];
+        let mut end = start + 1;
+        for glyph in &glyphs[end..] {
+            let (em, gap) = (size.max(glyph.size), glyph.left - right);
+            if !((glyph.baseline - baseline).abs() < 0.55 * em && -0.8 * em < gap && gap < CELL_GAP * em) {
+                break;
             }
-            if !is_space && glyph.size > piece.size {
-                (piece.size, piece.baseline) = (glyph.size, glyph.baseline);
+            if glyph.kind != Kind::Space {
+                right = right.max(glyph.right);
+                if glyph.size > size {
+                    (size, baseline) = (glyph.size, glyph.baseline);
+                }
             }
-            piece.glyphs.push(glyph);
-        } else if !is_space {
-            pieces.push(Piece {
-                left: glyph.left,
-                right: glyph.right,
-                baseline: glyph.baseline,
-                size: glyph.size,
-                drawn: pieces.len(),
-                glyphs: vec![glyph],
-            });
+            end += 1;
         }
+        let drawn = pieces.len();
+        pieces.push(Piece { glyphs: &glyphs[start..end], left, right, baseline, size, drawn });
+        glyphs = &glyphs[end..];
     }
     pieces
 }
 
 /// From top to bottom, each from left to right.
-pub(super) fn rows(mut pieces: Vec<Piece>) -> Vec<Vec<Piece>> {
+pub(super) fn rows(mut pieces: Vec<Piece<'_>>) -> Vec<Vec<Piece<'_>>> {
     pieces.sort_by(|a, b| a.baseline.total_cmp(&b.baseline));
     let mut rows: Vec<Vec<Piece>> = Vec::new();
     for piece in pieces {
@@ -67,16 +64,44 @@ pub(super) fn rows(mut pieces: Vec<Piece>) -> Vec<Vec<Piece>> {
     }
     for row in &mut rows {
         row.sort_by(|a, b| a.left.total_cmp(&b.left));
+        for at in 0.. {
+            let Some([outer, inner]) = row.get(at..at + 2) else {
+                break;
+            };
+            if let Some((head, tail)) = parted(outer, inner) {
+                row[at] = head;
+                let place = row.partition_point(|it| it.left <= tail.left);
+                row.insert(place.max(at + 2), tail);
+            }
+        }
     }
     rows
 }
 
+/// The two sides of a blank in a line, if `inner` was drawn into it afterwards.
+fn parted<'g>(outer: &Piece<'g>, inner: &Piece) -> Option<(Piece<'g>, Piece<'g>)> {
+    if inner.left >= outer.right {
+        return None;
+    }
+    let middle = |glyph: &Glyph| (glyph.left + glyph.right) / 2.0;
+    let (head, rest) = (outer.glyphs).split_at(outer.glyphs.iter().position(|it| middle(it) > inner.left)?);
+    let (under, tail) = rest.split_at(rest.iter().position(|it| middle(it) > inner.right)?);
+    let is_blank = |glyph: &Glyph| glyph.kind == Kind::Space || matches!(&*glyph.text, "_" | "." | "…");
+    let whole = |glyphs| match pieces(glyphs)[..] {
+        [only] => Some(Piece { drawn: outer.drawn, ..only }),
+        _ => None,
+    };
+    // A full stop alone is no blank, and may be a figure's.
+    let stops = under.iter().filter(|it| &*it.text == ".").count();
+    whole(head).zip(whole(tail)).filter(|_| under.iter().all(is_blank) && !(1..3).contains(&stops))
+}
+
 /// A row's pieces, in groups that wide gaps set apart.
-pub(super) fn cells(row: &[Piece]) -> Vec<&[Piece]> {
+pub(super) fn cells<'r, 'g>(row: &'r [Piece<'g>]) -> Vec<&'r [Piece<'g>]> {
     let is_bullet = |piece: &Piece| {
         std::ptr::eq(piece, &row[0])
             && matches!(
-                piece.glyphs[0].text.as_str(),
+                &*piece.glyphs[0].text,
                 "•" | "◦" | "▪" | "●" | "\u{F0B7}"
             )
             && piece.glyphs.len() <= 2
@@ -85,42 +110,66 @@ pub(super) fn cells(row: &[Piece]) -> Vec<&[Piece]> {
         .collect()
 }
 
+/// A glyph's text, or a space between glyphs.
+type Unit<'g> = (&'g str, Look);
+
 pub(super) fn text(row: &[Piece]) -> String {
-    let mut units: Vec<&str> = Vec::new();
-    let (mut before, mut spaced): (Option<&Glyph>, bool) = (None, false);
-    for glyph in row.iter().flat_map(|piece| &piece.glyphs) {
-        if glyph.text.trim().is_empty() && !glyph.text.is_empty() {
+    let glyphs = || row.iter().flat_map(|piece| piece.glyphs);
+    let is_level = row.iter().all(|piece| piece.glyphs.iter().all(|it| it.baseline == row[0].baseline));
+    let places = if is_level { Vec::new() } else { places(glyphs()) };
+    let mut units: Vec<Unit> = Vec::with_capacity(row.iter().map(|it| it.glyphs.len() + 1).sum());
+    let (mut before, mut spaced, mut is_plain): (Option<(&Glyph, Look)>, _, _) = (None, false, true);
+    let mut places = places.into_iter();
+    for glyph in glyphs() {
+        if glyph.kind == Kind::Space {
             spaced = true;
             continue;
         }
-        if let Some(before) = before {
-            let em = before.size.max(glyph.size);
-            let gap = (glyph.left - before.right) / em;
-            // Without a mark, 10 squared and a note on the figure 10 would read as 102.
-            let is_raised = before.baseline - glyph.baseline > 0.2 * em
-                && glyph.size < 0.9 * before.size
-                && before.text.ends_with(|last: char| last.is_ascii_digit())
-                && !glyph.text.starts_with(char::is_alphabetic);
-            units.push(match gap {
-                CELL_GAP.. => "\t",
-                _ if glyph.text.is_empty()
-                    && before.text.ends_with(|it: char| it.is_ascii_alphabetic()) =>
-                {
-                    " "
-                }
-                _ if spaced || !(-0.8..WORD_GAP).contains(&gap) => " ",
-                _ if is_raised => "^",
-                _ => "",
-            });
+        let look = Look { is_struck: glyph.is_struck, place: places.next().unwrap_or_default() };
+        is_plain &= look == Look::default();
+        if let Some((before, its_look)) = before {
+            let (em, gap) = (before.size.max(glyph.size), glyph.left - before.right);
+            let is_apart = spaced
+                || !(-0.8 * em..WORD_GAP * em).contains(&gap)
+                || glyph.kind == Kind::Marker
+                || before.kind == Kind::Marker
+                || glyph.text.is_empty() && before.text.ends_with(|it: char| it.is_ascii_alphabetic());
+            if gap >= CELL_GAP * em {
+                units.push(("\t", Look::default()));
+            } else if is_apart && !units.last().is_some_and(|(last, _)| last.ends_with(' ')) {
+                units.push((" ", if look == its_look { look } else { Look::default() }));
+            }
         }
-        units.push(&glyph.text);
-        (before, spaced) = (Some(glyph), false);
+        if !glyph.text.is_empty() {
+            units.push((&glyph.text, look));
+        }
+        (before, spaced) = (Some((glyph, look)), false);
     }
-    units.retain(|unit| !unit.is_empty());
-    units.dedup_by(|unit, before| *unit == " " && before.ends_with(' '));
-    into_reading_order(&mut units);
-    let mut text = String::new();
-    for letter in units.iter().flat_map(|unit| unit.chars()) {
+    let mut text = String::with_capacity(units.len());
+    for (unit, _) in &units {
+        match unit.as_bytes() {
+            [letter] => text.push(char::from(*letter)),
+            _ => text += unit,
+        }
+    }
+    if is_plain && text.bytes().all(|it| (b' '..=b'~').contains(&it) || it == b'\t') {
+        return text;
+    }
+    if text.contains(|it| it >= '\u{590}' && is_backward(it)) {
+        into_reading_order(&mut units);
+    } else if is_plain {
+        return normalised(&text);
+    }
+    let mut runs = Runs::default();
+    for (unit, look) in units {
+        runs.push(unit, look);
+    }
+    normalised(&runs.text())
+}
+
+fn normalised(drawn: &str) -> String {
+    let mut text = String::with_capacity(drawn.len());
+    for letter in drawn.chars() {
         match letter {
             // Ligatures, and the joined forms of Arabic letters.
             '\u{FB00}'..='\u{FDFF}' | '\u{FE70}'..='\u{FEFC}' => {
@@ -130,16 +179,66 @@ pub(super) fn text(row: &[Piece]) -> String {
             _ => text.push(letter),
         }
     }
-    text.nfc().collect()
+    if is_nfc(&text) { text } else { text.nfc().collect() }
+}
+
+/// For each glyph but spaces, where it stands to the larger text that it touches.
+fn places<'g>(glyphs: impl Iterator<Item = &'g Glyph>) -> Vec<Place> {
+    let glyphs: Vec<&Glyph> = glyphs.filter(|it| it.kind != Kind::Space).collect();
+    let are_alike = |a: &&Glyph, b: &&Glyph| {
+        (a.baseline - b.baseline).abs() + (a.size - b.size).abs() < 0.04 * a.size
+            && b.left - a.right < CELL_GAP * a.size
+            && (a.kind == Kind::Marker) == (b.kind == Kind::Marker)
+    };
+    let runs: Vec<&[&Glyph]> = glyphs.chunk_by(are_alike).collect();
+    // The last glyph on the line, and where what is attached to it ends.
+    let (mut places, mut base): (_, Option<(&Glyph, f64)>) = (Vec::new(), None);
+    for (at, run) in runs.iter().enumerate() {
+        let (first, last) = (run[0], run[run.len() - 1]);
+        let after = base.and_then(|(base, end)| place(run, base, first.left - end, true));
+        let before = || {
+            let next = runs.get(at + 1)?[0];
+            place(run, next, next.left - last.right, false)
+        };
+        let place = after.or_else(before);
+        base = match (place, base) {
+            (Some(_), Some((base, end))) if after.is_some() => Some((base, end.max(last.right))),
+            (Some(_), _) => None,
+            (None, _) => Some((last, last.right)),
+        };
+        places.extend(iter::repeat_n(place.unwrap_or_default(), run.len()));
+    }
+    places
+}
+
+fn place(run: &[&Glyph], base: &Glyph, gap: f64, follows: bool) -> Option<Place> {
+    let first = run[0];
+    let (gap, size, rise) = (gap / base.size, first.size / base.size, (base.baseline - first.baseline) / base.size);
+    let is_digit = |glyph: &Glyph| glyph.text.starts_with(|it: char| it.is_ascii_digit());
+    // What follows a paragraph's large first letter is small and high too.
+    let is_prose = run.len() > 30 || size < 0.5 && first.text.starts_with(char::is_alphabetic);
+    let touches = follows && gap < WORD_GAP;
+    match rise {
+        _ if is_prose || gap < -0.8 || first.kind == Kind::Marker || base.kind == Kind::Marker => None,
+        0.15.. if touches && size < 0.92 => Some(Place::Raised),
+        0.25.. if touches && size < 1.02 && is_digit(base) && is_digit(first) => Some(Place::Raised),
+        0.2.. if gap < 0.45 && size < 0.85 && run.len() <= 8 => Some(Place::Raised),
+        ..-0.07 if touches && size < 0.92 => Some(Place::Lowered),
+        _ => None,
+    }
+}
+
+pub(super) fn is_backward(letter: char) -> bool {
+    matches!(bidi_class(letter), BidiClass::R | BidiClass::AL)
 }
 
 /// Arabic and Hebrew are drawn from the left, like everything else.
-fn into_reading_order(units: &mut [&str]) {
-    let class = |unit: &str| unit.chars().next().map(bidi_class);
-    let backward = |unit: &str| matches!(class(unit), Some(BidiClass::R | BidiClass::AL));
-    let forward = |unit: &str| class(unit) == Some(BidiClass::L);
-    let digit = |unit: &str| matches!(class(unit), Some(BidiClass::EN | BidiClass::AN));
-    let count = |wanted: &dyn Fn(&str) -> bool| units.iter().filter(|unit| wanted(unit)).count();
+fn into_reading_order(units: &mut [Unit]) {
+    let class = |unit: &Unit| unit.0.chars().next().map(bidi_class);
+    let backward = |unit: &Unit| unit.0.starts_with(is_backward);
+    let forward = |unit: &Unit| class(unit) == Some(BidiClass::L);
+    let digit = |unit: &Unit| matches!(class(unit), Some(BidiClass::EN | BidiClass::AN));
+    let count = |wanted: &dyn Fn(&Unit) -> bool| units.iter().filter(|unit| wanted(unit)).count();
     match (count(&backward), count(&forward)) {
         (0, _) => {}
         (most, fewer) if most > fewer => {
@@ -160,8 +259,8 @@ fn into_reading_order(units: &mut [&str]) {
 }
 
 /// A run reaches from one `inside` unit to the last before one that `ends` it, or a tab.
-fn reverse_runs(units: &mut [&str], inside: impl Fn(&str) -> bool, ends: impl Fn(&str) -> bool) {
-    for run in units.split_mut(|unit| ends(unit) || *unit == "\t") {
+fn reverse_runs(units: &mut [Unit], inside: impl Fn(&Unit) -> bool, ends: impl Fn(&Unit) -> bool) {
+    for run in units.split_mut(|unit| ends(unit) || unit.0 == "\t") {
         let first = run.iter().position(|unit| inside(unit));
         if let Some((first, last)) = first.zip(run.iter().rposition(|unit| inside(unit))) {
             run[first..=last].reverse();

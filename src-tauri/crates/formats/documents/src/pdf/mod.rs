@@ -1,21 +1,27 @@
 //! A PDF's pages as text, or as pictures where they have none.
 
+mod annotations;
+mod content;
+mod fields;
+mod fonts;
 mod glyphs;
 mod grid;
+mod layers;
 mod lines;
 mod order;
+mod overlay;
+mod page;
+mod pictures;
+mod recognise;
+mod shapes;
 mod streams;
+mod strings;
 
-use hayro::{
-    PixmapSettings, RenderCache, RenderSettings,
-    hayro_interpret::{InterpreterCache, InterpreterSettings},
-    hayro_syntax::{self, DecryptionError, LoadPdfError},
-    vello_cpu::color::palette::css::WHITE,
-};
+use hayro::hayro_syntax::{self, DecryptionError, LoadPdfError};
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
-use crate::{Wanted, child::Failure, limits};
+use crate::{Wanted, child::Failure};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Pdf {
@@ -25,14 +31,31 @@ pub struct Pdf {
     pub is_cut_off: bool,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Page {
     pub number: usize,
     pub text: String,
-    /// A PNG, if the page shows what its text does not hold.
+    /// A PNG, if the page shows what its text does not hold, or if pictures were wanted.
     pub picture: Option<Vec<u8>>,
     /// What to know before trusting `text`.
     pub note: Option<String>,
+    /// It has more to give when it is asked for with few other pages.
+    pub is_put_off: bool,
+    /// OCR is still to read all of it.
+    is_scan: bool,
+    /// Its fields and comments, which follow what OCR reads.
+    markers: String,
+    /// The pictures that OCR is still to read, each with its marker in `text`.
+    cutouts: Vec<(String, Vec<u8>)>,
+}
+
+impl Page {
+    fn add_note(&mut self, note: &str) {
+        self.note = Some(match self.note.take() {
+            Some(before) => format!("{before} {note}"),
+            None => note.into(),
+        });
+    }
 }
 
 pub(crate) fn read(bytes: Vec<u8>, wanted: &Wanted) -> Result<Pdf, Failure> {
@@ -47,33 +70,17 @@ pub(crate) fn read(bytes: Vec<u8>, wanted: &Wanted) -> Result<Pdf, Failure> {
     if count == 0 {
         return Err(Failure::damaged("it has no pages"));
     }
-    let (cache, mut pages, mut pictures) = (InterpreterCache::new(), Vec::new(), 0);
-    let mut room = limits::DOCUMENT_UNPACKED_BYTES;
-    for number in wanted.pages.numbers(count)? {
-        let source = &file.pages()[number - 1];
-        let is_corrupt = streams::are_corrupt(source, &mut room)?;
-        let marks = glyphs::of(source, &cache);
-        let (mut picture, mut note) = (None, marks.fault(source, is_corrupt));
-        if marks.needs_picture() {
-            pictures += 1;
-            picture = (pictures <= limits::SCANNED_PAGES)
-                .then(|| png(source))
-                .flatten();
-            note = Some(match picture {
-                Some(_) => "This page is a picture: it has no text that can be copied.".into(),
-                None => format!(
-                    "This page is a picture, and was not read: one call reads {} such pages. Ask for it by its number.",
-                    limits::SCANNED_PAGES
-                ),
-            });
+    let numbers = wanted.pages.numbers(count)?;
+    let mut reader = page::Reader::new(&file, numbers.len(), wanted.pictures);
+    let (mut pages, mut lines) = (Vec::new(), 0);
+    for number in numbers {
+        let page = reader.read(&file.pages()[number - 1], number)?;
+        // With its heading, and the empty line before that.
+        lines += page.text.lines().count() + 1 + usize::from(!pages.is_empty());
+        pages.push(page);
+        if wanted.lines.is_some_and(|wanted| lines >= wanted) {
+            break;
         }
-        let text = order::text(marks.glyphs);
-        pages.push(Page {
-            number,
-            text,
-            picture,
-            note,
-        });
     }
     Ok(Pdf {
         count,
@@ -82,42 +89,7 @@ pub(crate) fn read(bytes: Vec<u8>, wanted: &Wanted) -> Result<Pdf, Failure> {
     })
 }
 
-fn png<'a>(page: &'a hayro_syntax::page::Page<'a>) -> Option<Vec<u8>> {
-    // A4 comes to 200 dots an inch, which OCR needs.
-    let (width, height) = page.render_dimensions();
-    let scale = (2340.0 / width.max(height)).min(4.0);
-    let pixels = PixmapSettings {
-        x_scale: scale,
-        y_scale: scale,
-        bg_color: WHITE,
-    };
-    let (cache, settings) = (RenderCache::new(), InterpreterSettings::default());
-    hayro::render(page, &cache, &settings, &RenderSettings::default(), &pixels)
-        .into_png()
-        .ok()
-}
-
 impl Pdf {
-    pub(crate) async fn recognise(&mut self) {
-        for page in &mut self.pages {
-            let (Some(picture), Some(note)) = (&page.picture, &mut page.note) else {
-                continue;
-            };
-            if !deskhand_ocr::is_installed() {
-                *note += " With tesseract installed, OCR would read it.";
-                continue;
-            }
-            match deskhand_ocr::page(picture).await {
-                Ok(text) if text.is_empty() => *note += " OCR found none either.",
-                Ok(text) => {
-                    *note += " What follows was read by OCR, which can mistake letters and digits.";
-                    page.text = text;
-                }
-                Err(error) => *note += &format!(" OCR failed: {error}"),
-            }
-        }
-    }
-
     /// Each page under its number, with notes in square brackets.
     pub fn text(&self) -> String {
         let cut_off = "[The file is cut off at its end, so pages or text may be missing.]";

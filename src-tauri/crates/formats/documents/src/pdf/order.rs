@@ -4,22 +4,24 @@
 use std::{collections::BTreeSet, ops::Range};
 
 use super::{
-    glyphs::Glyph,
+    glyphs::{Glyph, Kind},
     grid,
     lines::{self, Piece},
 };
 
-const DEEPEST: usize = 12;
+const DEEPEST: usize = 24;
+/// So many lines that are drawn in one go are a column, and no table's cell.
+const COLUMN_LINES: usize = 12;
 
-pub(super) fn text(glyphs: Vec<Glyph>) -> String {
-    let mut turns: [Vec<Glyph>; 5] = Default::default();
-    for glyph in glyphs {
-        turns[glyph.turn].push(glyph);
+pub(super) fn text(mut glyphs: Vec<Glyph>) -> String {
+    if !glyphs.is_sorted_by_key(|glyph| glyph.turn) {
+        glyphs.sort_by_key(|glyph| glyph.turn);
     }
+    let mut turns: Vec<&[Glyph]> = glyphs.chunk_by(|a, b| a.turn == b.turn).collect();
     turns.sort_by_key(|glyphs| usize::MAX - glyphs.len());
     let mut blocks = Vec::new();
     for glyphs in turns {
-        arrange(lines::pieces(glyphs.into_iter()), 0, &mut blocks);
+        arrange(lines::pieces(glyphs), 0, &mut blocks);
     }
     blocks.retain(|block| !block.is_empty());
     blocks.join("\n\n")
@@ -33,34 +35,34 @@ fn arrange(pieces: Vec<Piece>, depth: usize, blocks: &mut Vec<String>) {
     let below = rows.split_off(span.end);
     let beside = rows.split_off(span.start).into_iter().flatten();
     let mut sides: [Vec<Piece>; 2] = beside.partition(|piece| piece.left < gutter).into();
-    let direction = |side: &[Piece]| unicode_bidi::get_base_direction(&*lines::text(side));
-    if sides
-        .iter()
-        .all(|side| direction(side) == unicode_bidi::Direction::Rtl)
-    {
+    let is_backward = |side: &Vec<Piece>| {
+        let letters = side.iter().flat_map(|it| it.glyphs).flat_map(|it| it.text.chars());
+        letters.filter(|it| it.is_alphabetic()).take(1).any(lines::is_backward)
+    };
+    if sides.iter().all(is_backward) {
         sides.reverse();
     }
-    let ([first, second], flat) = (sides, |rows: Vec<Vec<Piece>>| {
-        rows.into_iter().flatten().collect()
-    });
-    for part in [flat(rows), first, second, flat(below)] {
+    let [first, second] = sides;
+    for part in [rows.concat(), first, second, below.concat()] {
         arrange(part, depth + 1, blocks);
     }
 }
 
 /// The most rows that a gutter runs down with prose on both sides, and where that gutter is.
 fn columns(rows: &[Vec<Piece>]) -> Option<(Range<usize>, f64)> {
-    let is_long = |piece: &&Piece| piece.glyphs.len() >= 12;
-    let long = rows.iter().flatten().filter(is_long);
-    let edges: BTreeSet<i64> = long.map(|piece| piece.left as i64 - 2).collect();
+    let extents: Vec<Vec<Extent>> = rows.iter().map(|row| extents(row)).collect();
+    let long = extents.iter().flatten().filter(|it| it.is_long);
+    let edges: BTreeSet<i64> = long.map(|it| it.left as i64 - 2).collect();
     let mut best: Option<(Range<usize>, f64)> = None;
     for gutter in edges.into_iter().map(|edge| edge as f64) {
-        let crosses = |row: &Vec<Piece>| row.iter().any(|it| it.left < gutter && gutter < it.right);
+        let crosses = |row: &Vec<Extent>| row.iter().any(|it| it.left < gutter && gutter < it.right);
         let mut start = 0;
-        for run in rows.split(crosses) {
-            let is_better = best.as_ref().is_none_or(|(span, _)| run.len() > span.len());
-            if is_better && is_prose(run, gutter) {
-                best = Some((start..start + run.len(), gutter));
+        for run in extents.split(crosses) {
+            let run = &rows[start..start + run.len()];
+            let least = best.as_ref().map_or(1, |(span, _)| span.len());
+            let found = (run.len() > least).then(|| prose(run, gutter)).flatten();
+            if let Some(span) = found.filter(|span| span.len() > least) {
+                best = Some((start + span.start..start + span.end, gutter));
             }
             start += run.len() + 1;
         }
@@ -68,41 +70,94 @@ fn columns(rows: &[Vec<Piece>]) -> Option<(Range<usize>, f64)> {
     best
 }
 
-fn is_prose(rows: &[Vec<Piece>], gutter: f64) -> bool {
-    let is_left = |piece: &&Piece| piece.left < gutter;
-    let left: Vec<&Piece> = rows
-        .iter()
-        .filter_map(|row| row.iter().rfind(is_left))
-        .collect();
-    let right = rows
-        .iter()
-        .filter_map(|row| row.iter().find(|piece| !is_left(piece)));
-    let right: Vec<&Piece> = right.collect();
-    let mostly = |side: &[&Piece], is: &dyn Fn(&Piece) -> bool| {
-        side.len() >= 2 && side.iter().filter(|piece| is(piece)).count() * 2 > side.len()
+struct Extent {
+    left: f64,
+    right: f64,
+    is_long: bool,
+}
+
+/// Each piece's, with its bullet, so that no gutter runs between the two.
+fn extents(row: &[Piece]) -> Vec<Extent> {
+    let extent = |(at, piece): (usize, &Piece)| {
+        let bullet = row[..at].last().filter(|it| {
+            it.drawn + 1 == piece.drawn && piece.left - it.right < 3.0 * piece.size && !is_content(it)
+        });
+        Extent { left: bullet.unwrap_or(piece).left, right: piece.right, is_long: piece.glyphs.len() >= 12 }
     };
-    let both = |is: &dyn Fn(&Piece) -> bool| mostly(&left, is) && mostly(&right, is);
-    let letters = |piece: &Piece| {
-        let glyphs = piece.glyphs.iter();
-        glyphs
-            .filter(|glyph| glyph.text.starts_with(char::is_alphabetic))
-            .count()
-    };
-    if !both(&|piece| piece.right - piece.left > 7.0 * piece.size && letters(piece) >= 8) {
-        return false;
+    row.iter().enumerate().map(extent).collect()
+}
+
+/// A piece next to a gutter.
+struct Edge<'p> {
+    piece: &'p Piece<'p>,
+    row: usize,
+    is_left: bool,
+}
+
+/// The rows that are columns, if any are.
+fn prose(rows: &[Vec<Piece>], gutter: f64) -> Option<Range<usize>> {
+    let mut edges = Vec::new();
+    for (row, pieces) in rows.iter().enumerate() {
+        let (left, right) = pieces.split_at(pieces.partition_point(|it| it.left < gutter));
+        let (left, right) = (left.iter().rfind(is_content), right.iter().find(is_content));
+        edges.extend(left.map(|piece| Edge { piece, row, is_left: true }));
+        edges.extend(right.map(|piece| Edge { piece, row, is_left: false }));
+    }
+    let mut edges: Vec<&Edge> = edges.iter().collect();
+    if !on_both_sides(&edges, is_words) {
+        return None;
     }
     // Columns are drawn one after the other, and a table row by row.
-    let mut sides: Vec<(usize, bool)> = (left.iter().chain(&right))
-        .map(|piece| (piece.drawn, is_left(piece)))
-        .collect();
-    sides.sort_unstable();
-    let changes = sides
-        .windows(2)
-        .filter(|pair| pair[0].1 != pair[1].1)
-        .count();
+    edges.sort_by_key(|edge| edge.piece.drawn);
+    let parts: Vec<&[&Edge]> = edges.chunk_by(|a, b| a.is_left == b.is_left).collect();
     let runs_on = |piece: &Piece| piece.glyphs[0].text.starts_with(char::is_lowercase);
-    changes <= 1 + (rows.len() / 8).min(3)
-        || (rows.len() >= 12 && both(&runs_on) && changes > rows.len())
+    if parts.len() <= 2 + (rows.len() / 8).min(3)
+        || (rows.len() >= 12 && on_both_sides(&edges, runs_on) && parts.len() > rows.len() + 1)
+    {
+        return Some(0..rows.len());
+    }
+    // Where the drawing goes on below both sides, a new row of a table or a new section starts.
+    let top = |part: &[&Edge]| part.iter().map(|edge| edge.row).min().unwrap_or(0);
+    let bottom = |part: &[&Edge]| part.iter().map(|edge| edge.row).max().unwrap_or(0);
+    let is_cut = |it: &&[&[&Edge]]| it[2][0].is_left && top(it[2]) > bottom(it[0]).max(bottom(it[1]));
+    let cuts = parts.windows(3).filter(is_cut).map(|it| top(it[2]));
+    let cuts: Vec<usize> = BTreeSet::from_iter(cuts.chain([0, rows.len()])).into_iter().collect();
+    let is_columns = |band: &Range<usize>| {
+        let edges: Vec<&Edge> = edges.iter().copied().filter(|it| band.contains(&it.row)).collect();
+        let is_mostly_long = |is_left: bool| {
+            let parts = edges.chunk_by(|a, b| a.is_left == b.is_left).filter(|it| it[0].is_left == is_left);
+            let (long, short): (Vec<_>, Vec<_>) = parts.map(<[_]>::len).partition(|it| *it >= COLUMN_LINES);
+            long.iter().sum::<usize>() > 2 * short.iter().sum::<usize>()
+        };
+        on_both_sides(&edges, is_words) && is_mostly_long(true) && is_mostly_long(false)
+    };
+    let bands = cuts.windows(2).map(|pair| pair[0]..pair[1]);
+    bands.filter(|band| band.len() >= COLUMN_LINES).filter(is_columns).max_by_key(Range::len)
+}
+
+/// Not a marker, nor the bullet, box or number of a list.
+fn is_content(piece: &&Piece) -> bool {
+    let mut letters = piece.glyphs.iter().filter(|it| it.kind != Kind::Space);
+    let is_sign = |glyph: &Glyph| !glyph.text.starts_with(char::is_alphanumeric);
+    match letters.clone().take(4).count() {
+        _ if piece.glyphs.iter().all(|it| it.kind == Kind::Marker) => false,
+        1 => !is_sign(&piece.glyphs[0]),
+        2 | 3 => !letters.next_back().is_some_and(|last| matches!(&*last.text, "." | ")")),
+        _ => true,
+    }
+}
+
+fn is_words(piece: &Piece) -> bool {
+    let mut letters = (piece.glyphs.iter()).filter(|it| it.text.starts_with(char::is_alphabetic));
+    piece.right - piece.left > 7.0 * piece.size && letters.nth(7).is_some()
+}
+
+/// Whether it holds for most pieces of each side.
+fn on_both_sides(edges: &[&Edge], holds: impl Fn(&Piece) -> bool) -> bool {
+    [true, false].into_iter().all(|is_left| {
+        let side = || edges.iter().filter(|edge| edge.is_left == is_left);
+        side().count() >= 2 && side().filter(|edge| holds(edge.piece)).count() * 2 > side().count()
+    })
 }
 
 fn block(rows: &[Vec<Piece>]) -> String {

@@ -3,6 +3,9 @@
 use deskhand_tool::{ToolError, shortened};
 use pulldown_cmark::{Alignment, Event, Options, Parser, Tag, TagEnd};
 
+use super::inline;
+use crate::notation;
+
 /// Deeper lists and quotes are indented no further.
 const DEEPEST: usize = 8;
 
@@ -51,6 +54,8 @@ pub(super) struct Span {
     pub is_italic: bool,
     pub is_code: bool,
     pub is_struck: bool,
+    pub is_underlined: bool,
+    pub place: notation::Place,
     pub link: Option<String>,
 }
 
@@ -69,6 +74,8 @@ struct Builder {
     spans: Vec<Span>,
     style: Span,
     outer_styles: Vec<Span>,
+    /// For each HTML tag that is open, the one that closes it.
+    closing_tags: Vec<String>,
     lists: Vec<Marker>,
     lists_so_far: usize,
     marker: Option<Marker>,
@@ -95,12 +102,15 @@ impl Draft {
             | Options::ENABLE_TASKLISTS
             | Options::ENABLE_FOOTNOTES;
         let mut builder = Builder::default();
-        let markdown = markdown.trim_start_matches('\u{FEFF}');
+        let markdown = &inline::with_cjk_emphasis(markdown.trim_start_matches('\u{FEFF}'));
         for (event, place) in Parser::new_ext(markdown, options).into_offset_iter() {
             if let (Event::Start(Tag::TableRow), Some((columns, _))) = (&event, &builder.table) {
-                check_width(&markdown[place], columns.len())?;
+                check_width(&markdown[place.clone()], columns.len())?;
             }
-            builder.take(event)?;
+            match event {
+                Event::InlineHtml(tag) => builder.html(&tag, &markdown[place.end..]),
+                event => builder.take(event)?,
+            }
         }
         match builder.draft.blocks.is_empty() {
             true => Err(ToolError::invalid(
@@ -130,7 +140,7 @@ fn check_width(row: &str, columns: usize) -> Result<(), ToolError> {
         true => Ok(()),
         false => Err(ToolError::invalid(format!(
             "This row has more cells than its table's header: {}\nAdd a column, or write \\| for a bar inside a cell.",
-            shortened(row, 200)
+            shortened(&row.replace(inline::FILLER, ""), 200)
         ))),
     }
 }
@@ -150,7 +160,6 @@ impl Builder {
                 self.text(&text);
                 self.style.is_code = false;
             }
-            Event::InlineHtml(tag) if tag.to_lowercase().starts_with("<br") => self.text("\n"),
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => self.text(&text),
             // Whoever ends a line in a letter's address means it.
             Event::SoftBreak | Event::HardBreak => self.text("\n"),
@@ -160,6 +169,21 @@ impl Builder {
             Event::InlineMath(_) | Event::DisplayMath(_) => {}
         }
         Ok(())
+    }
+
+    /// A tag that is unknown, or is never closed, is the writer's own text.
+    fn html(&mut self, tag: &str, rest: &str) {
+        let lower = tag.to_lowercase();
+        if lower.starts_with("<br") {
+            self.text("\n");
+        } else if self.closing_tags.pop_if(|it| *it == lower).is_some() {
+            self.style = self.outer_styles.pop().unwrap_or_default();
+        } else if let Some((closing, change)) = inline::opened(&lower, rest) {
+            self.closing_tags.push(closing);
+            self.styled(change);
+        } else {
+            self.text(tag);
+        }
     }
 
     fn text(&mut self, text: &str) {
@@ -193,7 +217,7 @@ impl Builder {
                 } else {
                     ""
                 };
-                let address = format!("{scheme}{dest_url}");
+                let address = format!("{scheme}{dest_url}").replace(inline::FILLER, "");
                 let is_safe = ["http://", "https://", "mailto:"]
                     .iter()
                     .any(|it| address.to_lowercase().starts_with(it));
@@ -223,13 +247,16 @@ impl Builder {
                 .table
                 .iter_mut()
                 .for_each(|(_, rows)| rows.push(Vec::new())),
-            Tag::Image { dest_url, .. } => self.draft.pictures.push(dest_url.into_string()),
+            Tag::Image { dest_url, .. } => self.draft.pictures.push(dest_url.replace(inline::FILLER, "")),
             Tag::FootnoteDefinition(label) => self.text(&format!("[{label}] ")),
             _ => {}
         }
     }
 
     fn end(&mut self, tag: TagEnd) {
+        if matches!(tag, TagEnd::Paragraph | TagEnd::Item | TagEnd::TableCell | TagEnd::Heading(_)) {
+            (self.style, self.outer_styles, self.closing_tags) = Default::default();
+        }
         let block = match tag {
             TagEnd::Strong | TagEnd::Emphasis | TagEnd::Strikethrough | TagEnd::Link => {
                 return self.style = self.outer_styles.pop().unwrap_or_default();
@@ -313,6 +340,45 @@ fn align_figures(alignments: &mut [Alignment], rows: &[Row]) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn marked(markdown: &str, is: fn(&Span) -> bool) -> String {
+        let Block::Paragraph(_, spans) = &Draft::parse(markdown).unwrap().blocks[0] else {
+            panic!("{markdown} is no paragraph");
+        };
+        let text = |span: &Span| match is(span) {
+            true => format!("{{{}}}", span.text),
+            false => span.text.clone(),
+        };
+        spans.iter().map(text).collect::<String>().replace("}{", "")
+    }
+
+    #[test]
+    fn emphasis_holds_next_to_cjk_punctuation() {
+        let is_marked = |span: &Span| span.is_bold || span.is_italic || span.is_struck;
+        for (markdown, expected) in [
+            ("**注意：**这是", "{注意：}这是"),
+            ("这是**「重要」**的", "这是{「重要」}的"),
+            ("これは*（仮）*です", "これは{（仮）}です"),
+            ("**가격(원)**은", "{가격(원)}은"),
+            ("**注意：**abc ~~旧。~~新", "{注意：}abc {旧。}新"),
+            ("（**甲**）和**乙**。", "（{甲}）和{乙}。"),
+            ("`注：**这` 和\\*号，3*4", "注：**这 和*号，3*4"),
+        ] {
+            assert_eq!(marked(markdown, is_marked), expected);
+        }
+    }
+
+    #[test]
+    fn only_a_known_tag_that_is_closed_styles_text() {
+        let is_marked = |span: &Span| span.is_bold || span.place != notation::Place::OnLine;
+        for (markdown, expected) in [
+            ("H<sub>2</sub>O, m<SUP>2</SUP>", "H{2}O, m{2}"),
+            ("a <b>b <i>c</i></b> d", "a {b c} d"),
+            ("List<b> and <name>x</name>\n\n</b>", "List<b> and <name>x</name>"),
+        ] {
+            assert_eq!(marked(markdown, is_marked), expected);
+        }
+    }
 
     #[test]
     fn a_row_wider_than_its_header_is_refused() {

@@ -3,6 +3,7 @@
 mod docx;
 mod draft;
 mod formula;
+mod inline;
 mod pdf;
 mod picture;
 mod xlsx;

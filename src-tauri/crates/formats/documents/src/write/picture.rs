@@ -2,10 +2,8 @@
 
 use std::io::Cursor;
 
-use deskhand_tool::ToolError;
-use image::{
-    DynamicImage, ImageDecoder, ImageFormat, ImageReader, ImageResult, metadata::Orientation,
-};
+use deskhand_tool::{Picture, ToolError};
+use image::{ImageFormat, ImageResult};
 
 use super::Paper;
 
@@ -26,14 +24,9 @@ impl Figure {
 
     fn decoded(mut bytes: Vec<u8>) -> ImageResult<Self> {
         let format = image::guess_format(&bytes)?;
-        let mut decoder = ImageReader::with_format(Cursor::new(&bytes), format).into_decoder()?;
-        image::Limits::default().reserve(decoder.total_bytes())?;
-        // A phone's photograph lies on its side until this is applied.
-        let orientation = decoder.orientation()?;
-        let mut picture = DynamicImage::from_decoder(decoder)?;
-        picture.apply_orientation(orientation);
+        let (picture, was_turned) = Picture::upright(&bytes)?;
         let is_jpeg = format == ImageFormat::Jpeg;
-        if orientation != Orientation::NoTransforms || !(is_jpeg || format == ImageFormat::Png) {
+        if was_turned || !(is_jpeg || format == ImageFormat::Png) {
             bytes.clear();
             picture.write_to(
                 Cursor::new(&mut bytes),

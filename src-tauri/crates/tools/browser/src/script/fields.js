@@ -80,13 +80,19 @@ function setValue({ ref, text }) {
 /** By its exact text, then its value, then in any case, then by a part that only one has. */
 function matchOption(options, wanted, labelFor) {
   const lower = tidy(wanted).toLowerCase();
+  // An option is found without the signs for struck and raised text too.
+  const forms = (option) => {
+    const label = labelFor(option).toLowerCase();
+    return [label, label.replace(/[_^]\(([^)]*)\)|~~|[_^]/g, '$1')];
+  };
   const partly = options.filter(
-    (option) => lower && labelFor(option).toLowerCase().includes(lower),
+    (option) => lower && forms(option).some((form) => form.includes(lower)),
   );
   return (
     options.find((option) => labelFor(option) === tidy(wanted)) ??
     options.find((option) => option.value === wanted) ??
     options.find((option) => labelFor(option).toLowerCase() === lower) ??
+    options.find((option) => forms(option).includes(lower)) ??
     (partly.length === 1 ? partly[0] : null)
   );
 }

@@ -15,6 +15,8 @@ pub fn reader() -> String {
     function(concat!(
         include_str!("bridge.js"),
         include_str!("names.js"),
+        include_str!("notation.js"),
+        include_str!("tables.js"),
         include_str!("walk.js"),
         include_str!("outline.js"),
         include_str!("target.js"),

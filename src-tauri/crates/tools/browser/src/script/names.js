@@ -1,7 +1,7 @@
 // Roles, names and states, after ARIA.
 
 const words = (text) => new Set(text.split(' '));
-const tidy = (text) => (text ?? '').replace(/[\s\u200b\ufeff]+/g, ' ').trim();
+const tidy = (text) => notated(text ?? '').replace(/[\s\u200b\ufeff]+/g, ' ').trim();
 const clip = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 
 const FIELD_ROLES = words(
@@ -71,15 +71,17 @@ function roleOf(element, tag = element.localName) {
 
 const NO_TEXT = words('script style select textarea template noscript');
 
-function textOf(node) {
-  if (node.nodeType === 3) return node.data;
-  if (node.nodeType !== 1 || NO_TEXT.has(node.localName)) return '';
+function textOf(node, outer = lookAround(node)) {
+  if (node.nodeType === 3) return signed(node.data, outer);
+  if (node.nodeType !== 1 || NO_TEXT.has(node.localName) || isDrawnEquation(node)) return '';
   if (node.localName === 'img') return node.alt;
+  if (node.localName === 'math') return notated(equation(node));
+  const look = lookOf(node, getComputedStyle(node), outer);
   let text = '';
   for (const child of childrenOf(node)) {
     const display = child.nodeType === 1 ? getComputedStyle(child).display : 'inline';
-    if (display === 'inline' && child.localName !== 'br') text += textOf(child);
-    else if (display !== 'none') text += ` ${textOf(child)} `;
+    if (display === 'inline' && child.localName !== 'br') text += textOf(child, look);
+    else if (display !== 'none') text += ` ${textOf(child, look)} `;
   }
   if (!decorated?.has(node)) return text;
   return generatedText(node, '::before') + text + generatedText(node, '::after');
@@ -105,7 +107,7 @@ function givenName(element, tag = element.localName) {
     );
   }
   if (isNativeField(element) || tag === 'progress' || tag === 'meter') {
-    return tidy([...(element.labels ?? [])].map(textOf).join(' '));
+    return tidy([...(element.labels ?? [])].map((label) => textOf(label)).join(' '));
   }
   const caption = { fieldset: 'legend', table: 'caption', svg: 'title' }[tag];
   const child = caption && [...element.children].find(({ localName }) => localName === caption);

@@ -24,10 +24,11 @@ const memory = new WeakMap();
 let touched, scripted, decorated;
 
 const textNode = (name, element) => ({ role: '', name, element, kids: [] });
-const isText = (node) => node?.role === '';
+const isText = (node) => node?.role === '' && !node.isMarker;
 const isSentence = (text) => / .* .*[.!]"?$/.test(text);
 const hasControl = (node) => node.actionable || node.kids.some(hasControl);
-const allText = (node) => [node.name, ...node.kids.map(allText)].filter(Boolean).join(' ');
+const allText = (node) =>
+  node.isMarker ? '' : [node.name, ...node.kids.map(allText)].filter(Boolean).join(' ');
 const isShown = (element) => element.checkVisibility({ visibilityProperty: true });
 
 /** Joins inline text into lines, and gives nameless fields the text beside them. */
@@ -69,7 +70,8 @@ function adoptLabels(nodes) {
       if (isCheck) return near > at || name.endsWith(':');
       return !isSentence(name) && follows === (near > at ? field.element : undefined);
     };
-    const sides = isCheck ? [at + 1, at - 1] : [at - 1, at + 1];
+    const steps = isCheck ? [1, -1] : [-1, 1];
+    const sides = steps.map((step) => at + (nodes[at + step]?.isMarker ? 2 * step : step));
     const side = sides.find((near) => isText(nodes[near]) && labels(nodes[near], near));
     if (side === undefined) continue;
     field.states = field.states.filter((state) => !state.startsWith('hint='));
@@ -81,12 +83,12 @@ function adoptLabels(nodes) {
   }
 }
 
-function addText(text, style, pieces) {
+function addText(text, style, look, pieces) {
   if (!text.includes('\n') || style.whiteSpaceCollapse === 'collapse')
-    return void pieces.push(text);
+    return void pieces.push(signed(text, look));
   text.split('\n').forEach((line, index) => {
-    if (index) pieces.push(BREAK);
-    pieces.push(index ? line.replace(/^[ \t]+/, (indent) => INDENT.repeat(indent.length)) : line);
+    if (index) pieces.push(BREAK, INDENT.repeat(/^[ \t]*/.exec(line)[0].length));
+    pieces.push(signed(index ? line.replace(/^[ \t]+/, '') : line, look));
   });
 }
 
@@ -117,12 +119,15 @@ function visitChildren(element, tag, style, pieces, within) {
     within = { ...within, fresh: within.fresh || touched.has(element) };
   }
   const visitChild = (child) => {
+    if (tag === 'tr') addFillers(element, child, pieces);
     if (child.nodeType === 1) visit(child, pieces, within);
-    else if (child.nodeType === 3 && within.visible) addText(child.data, style, pieces);
+    else if (child.nodeType === 3 && within.visible) addText(child.data, style, within.look, pieces);
   };
   const isDecorated = within.visible && decorated.has(element);
-  if (isDecorated) pieces.push(generatedText(element, '::before'));
-  if (tag === 'details' && !element.open) {
+  if (isDecorated) pieces.push(signed(generatedText(element, '::before'), within.look));
+  if (tag === 'math') {
+    if (within.visible) pieces.push(signed(notated(equation(element)), within.look));
+  } else if (tag === 'details' && !element.open) {
     const summary = element.querySelector(':scope > summary');
     if (summary) visitChild(summary);
   } else if (shadow || tag === 'slot') {
@@ -130,15 +135,18 @@ function visitChildren(element, tag, style, pieces, within) {
   } else {
     for (let child = element.firstChild; child; child = child.nextSibling) visitChild(child);
   }
-  if (isDecorated) pieces.push(generatedText(element, '::after'));
+  if (tag === 'tr') addFillers(element, element, pieces);
+  if (isDecorated) pieces.push(signed(generatedText(element, '::after'), within.look));
 }
 
 function visit(element, pieces, outer) {
-  const fresh = outer.fresh || changed.has(element);
+  const tag = element.localName;
+  // A cell that spans rows is a part of each.
+  const isMerged = tag === 'table' && touched.has(element) && element.querySelector('[rowspan]');
+  const fresh = outer.fresh || changed.has(element) || Boolean(isMerged);
   const remembered = !fresh && !touched.has(element) && memory.get(element);
   if (remembered) return void addBlock(pieces, remembered);
-  const tag = element.localName;
-  if (SKIPPED.has(tag)) return;
+  if (SKIPPED.has(tag) || isDrawnEquation(element)) return;
   if (tag === 'br') return void pieces.push(BREAK);
   const style = getComputedStyle(element);
   const { display } = style;
@@ -173,14 +181,18 @@ function visit(element, pieces, outer) {
   if (!role && actionable) role = 'generic';
   const items =
     invites && !CONTROL_ROLES.has(role) && tag !== 'body' && tag !== 'html' && hasItems(element);
+  const look = lookOf(element, style, outer.look);
   const same =
+    look === outer.look &&
     fresh === outer.fresh &&
     visible === outer.visible &&
     cursor === outer.cursor &&
     items === outer.items;
-  const within = same ? outer : { fresh, visible, cursor, items };
+  const within = same ? outer : { fresh, visible, cursor, items, look };
+  const marker = visible && !actionable && markerOf(element, tag);
+  if (marker) pieces.push({ ...textNode(marker, element), isMarker: true });
 
-  const flows = inline || display.startsWith('inline');
+  const flows = inline || display.startsWith('inline') || display === 'math';
   if (flows && !role && !control) {
     memory.delete(element);
     if (!inline) pieces.push(' ');
@@ -203,7 +215,8 @@ function visit(element, pieces, outer) {
       scrolls,
     );
   // A change to slotted content cannot be traced through a closed root, so no shadow tree is kept.
-  if (roots.size === 1 || element.getRootNode() === document) memory.set(element, nodes);
+  if (marker) memory.delete(element);
+  else if (roots.size === 1 || element.getRootNode() === document) memory.set(element, nodes);
   if (nodes.length || !flows) addBlock(pieces, nodes);
 }
 
@@ -220,8 +233,21 @@ function addBlock(pieces, nodes) {
   pieces.push(BREAK);
 }
 
-/** Names a node and folds its content into as few lines as say the same. Returns what stands for it. */
+/** Returns what stands for a node. A picture's marker is no part of a name. */
 function shape(node, source, scrolls) {
+  const markers = node.kids.filter((kid) => kid.isMarker);
+  if (!markers.length || !NAMED_BY_CONTENT.has(node.role) || scrolls)
+    return fold(node, source, scrolls);
+  node.kids = node.kids.filter((kid) => !kid.isMarker);
+  const nodes = fold(node, source, scrolls);
+  if (!CELLS.has(node.role)) return CONTROL_ROLES.has(node.role) ? nodes : [...markers, ...nodes];
+  if (node.kids.length) node.kids = [...markers, ...node.kids];
+  else node.name ||= markers[0].name;
+  return nodes;
+}
+
+/** Names a node and folds its content into as few lines as say the same. */
+function fold(node, source, scrolls) {
   const { role, element, actionable } = node;
   node.name = givenName(source);
   node.value = shownValue(source, role);
@@ -295,11 +321,14 @@ function foldRow(row) {
   }
   row.kids = row.kids.map((cell) => {
     if (!isPlain(cell)) return cell;
-    if (cell.name && !cell.kids.length) return textNode(cell.name, cell.element);
+    if (cell.name && !cell.kids.length) return { ...textNode(cell.name, cell.element), isFiller: cell.isFiller };
     return !cell.name && cell.kids.length === 1 ? cell.kids[0] : cell;
   });
   // A label and its field, as old forms are laid out.
-  if (row.kids.length === 2) adoptLabels(row.kids);
+  const own = row.kids.filter((cell) => !cell.isFiller);
+  if (own.length !== 2) return;
+  adoptLabels(own);
+  if (own.length === 1 || row.kids.length === 2) row.kids = own;
 }
 
 /** The selectors under which a style sheet adds words, so that only their matches need asking. */
@@ -334,6 +363,7 @@ function walk(root, fresh) {
   decorated = new Set(sheets.flatMap(decorating).flatMap(selectIfValid));
   const selectors = [HANDLER_ATTRIBUTES, '[draggable=true], [tabindex="0"]', ...delegateSelectors];
   scripted = new Set(selectors.flatMap(selectIfValid));
+  fillers = new Map();
   touched = new Set();
   for (let element of changed) {
     for (
@@ -345,6 +375,7 @@ function walk(root, fresh) {
     }
   }
   const pieces = [];
-  if (root) visit(root, pieces, { fresh, visible: true, cursor: 'auto', items: false });
+  const outer = { fresh, visible: true, cursor: 'auto', items: false };
+  if (root) visit(root, pieces, { ...outer, look: lookAround(root) });
   return toNodes(pieces, root);
 }

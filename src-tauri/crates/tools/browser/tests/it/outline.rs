@@ -1,10 +1,11 @@
-use deskhand_outline::Outline;
+use deskhand_outline::{Locator, Outline};
 use serde_json::json;
 
 use crate::user::{User, omits, says};
 
 on_both!(
     a_page_reads_as_a_person_sees_it,
+    what_plain_text_would_lose_is_marked,
     roots_and_frames_are_read_and_acted_in
 );
 
@@ -19,6 +20,18 @@ async fn a_page_reads_as_a_person_sees_it(user: User) {
     }
     says(&user.snapshot().await, "password filled");
     assert_eq!(user.value("secret.value").await, "hunter2");
+}
+
+async fn what_plain_text_would_lose_is_marked(user: User) {
+    let page = user.open(include_str!("../pages/notation.html")).await;
+    assert_eq!(page.trim_end(), include_str!("../pages/notation.txt").trim_end());
+    for words in ["Buy for $40 $30", "Buy for ~~$40~~ $30"] {
+        says(&user.does("find", json!({ "text": words })).await, "[e1]");
+    }
+    let outline = Outline::parse(&page);
+    let locator = |name: &str| Locator { role: "button".into(), name: name.into(), ..Locator::default() };
+    assert!(locator("Buy for $40 $30").find(&outline).is_ok());
+    assert!(locator("Buy for $40 ~~$30~~").find(&outline).is_err());
 }
 
 async fn roots_and_frames_are_read_and_acted_in(user: User) {

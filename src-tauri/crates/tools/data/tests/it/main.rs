@@ -6,6 +6,7 @@ mod charts;
 mod desk;
 mod documents;
 mod office;
+mod pdfs;
 mod querying;
 mod replacing;
 mod samples;

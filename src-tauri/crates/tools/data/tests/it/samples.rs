@@ -197,3 +197,16 @@ async fn csv_files_give_the_json_beside_them() {
         );
     }
 }
+
+#[tokio::test]
+#[ignore = "needs the sample files"]
+async fn the_columns_of_real_pdfs_come_one_after_another() {
+    let desk = with_samples("mixed");
+    for (name, words) in [
+        ("pl-federal-register-2020-17221.pdf", "FEDERAL REGISTER\ncontains notices to the public"),
+        ("dl-table_mislabeled_as_picture.pdf", "take assignments to\nrepresent people"),
+    ] {
+        let first = desk.ok("doc_read", json!({ "path": name, "pages": "1" }));
+        says(&first.await.text, &[words]);
+    }
+}

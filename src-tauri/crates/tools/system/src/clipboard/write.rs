@@ -113,7 +113,7 @@ fn of_picture(path: PathBuf) -> Result<Plan> {
     if bytes.len() as u64 > most {
         return Err(too_large());
     }
-    let image = image::load_from_memory(&bytes).map_err(|_| {
+    let (image, _) = Picture::upright(&bytes).map_err(|_| {
         ToolError::invalid(format!(
             "{} is damaged, or not a PNG, JPEG, GIF or WebP picture.",
             path.display()

@@ -4,6 +4,7 @@ use pulldown_cmark::Alignment;
 use unicode_bidi::{Direction, get_base_direction};
 
 use super::{escaped, parts::BULLETS, twips};
+use crate::notation;
 use crate::write::{
     Draft, Figure, INDENT, Paper, SHADE, TABLE_SIZE, column_widths,
     draft::{Block, Marker, Place, Row, Span, bold, words},
@@ -137,6 +138,12 @@ impl Body {
                 on(span.is_bold, "<w:b/><w:bCs/>"),
                 on(span.is_italic, "<w:i/><w:iCs/>"),
                 on(span.is_struck, "<w:strike/>"),
+                on(span.is_underlined, r#"<w:u w:val="single"/>"#),
+                match span.place {
+                    notation::Place::OnLine => "",
+                    notation::Place::Raised => r#"<w:vertAlign w:val="superscript"/>"#,
+                    notation::Place::Lowered => r#"<w:vertAlign w:val="subscript"/>"#,
+                },
                 on(is_backward(&span.text), "<w:rtl/>"),
             ];
             let line = |line| format!(r#"<w:t xml:space="preserve">{}</w:t>"#, escaped(line));

@@ -9,7 +9,7 @@ use parley::{
     OverflowWrap, Run, TextStyle,
 };
 
-use crate::write::draft::Span;
+use crate::{notation::Place, write::draft::Span};
 
 const SANS: &str =
     "Liberation Sans,Arial,Helvetica Neue,Noto Sans,Segoe UI,Nimbus Sans,DejaVu Sans";
@@ -70,7 +70,7 @@ impl Fonts {
                         }
                         next => (None, next.map_or(end, |(at, _)| *at)),
                     };
-                    let key = (span.is_bold, span.is_italic, span.is_code, family);
+                    let key = (span.is_bold, span.is_italic, span.is_code, span.place == Place::OnLine, family);
                     let style = styles.entry(key).or_insert_with(|| {
                         builder.push_style(TextStyle {
                             overflow_wrap,
@@ -147,8 +147,12 @@ fn style<'a>(span: &Span, size: f32, family: Option<&'a String>) -> TextStyle<'a
             None if span.is_code => FontFamily::Source(format!("{MONO},{SANS}").into()),
             None => FontFamily::Source(SANS.into()),
         },
-        // A fixed-width font looks larger.
-        font_size: if span.is_code { size * 0.9 } else { size },
+        font_size: match span.place {
+            Place::Raised | Place::Lowered => size * 0.65,
+            // A fixed-width font looks larger.
+            Place::OnLine if span.is_code => size * 0.9,
+            Place::OnLine => size,
+        },
         font_weight: [FontWeight::NORMAL, FontWeight::BOLD][usize::from(span.is_bold)],
         font_style: [FontStyle::Normal, FontStyle::Italic][usize::from(span.is_italic)],
         ..TextStyle::default()

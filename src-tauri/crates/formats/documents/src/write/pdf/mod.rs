@@ -105,7 +105,7 @@ fn write(
     links: &mut Vec<Annotation>,
 ) {
     for run in line.runs.iter() {
-        let size = run.size;
+        let (size, baseline) = (run.size, baseline - run.rise);
         let colour = if run.link.is_some() { LINK_INK } else { colour };
         ink(surface, colour);
         surface.draw_glyphs(
@@ -123,9 +123,11 @@ fn write(
                 colour,
             );
         }
+        if run.is_underlined {
+            fill(surface, [left, baseline + 1.2, run.width, 0.4], colour);
+        }
         let area = Rect::from_xywh(left, baseline - size, run.width, size * 1.25);
         if let Some((address, area)) = run.link.clone().zip(area) {
-            fill(surface, [left, baseline + 1.2, run.width, 0.4], colour);
             let target = Target::Action(Action::Link(LinkAction::new(address)));
             links.push(Annotation::new_link(
                 LinkAnnotation::new(area, target),

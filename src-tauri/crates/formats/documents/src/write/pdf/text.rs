@@ -7,13 +7,16 @@ use krilla::text::{Font, GlyphId, KrillaGlyph};
 use parley::OverflowWrap;
 
 use super::fonts::Fonts;
-use crate::write::draft::Span;
+use crate::{notation::Place, write::draft::Span};
 
 /// Glyphs of one font, span and direction.
 pub(super) struct Run {
     pub text: String,
     pub link: Option<String>,
     pub is_struck: bool,
+    pub is_underlined: bool,
+    /// Above the line.
+    pub rise: f32,
     pub font: Font,
     pub glyphs: Vec<KrillaGlyph>,
     pub size: f32,
@@ -135,6 +138,12 @@ impl Run {
             text: text[start..left.end.max(right.end)].into(),
             link: span.link.clone(),
             is_struck: span.is_struck,
+            is_underlined: span.is_underlined || span.link.is_some(),
+            rise: match span.place {
+                Place::OnLine => 0.0,
+                Place::Raised => size * 0.55,
+                Place::Lowered => size * -0.25,
+            },
             width: glyphs.iter().map(|glyph| glyph.x_advance * size).sum(),
             font,
             glyphs,

@@ -1,0 +1,164 @@
+//! One page after another, with what they share and what is left of the limits.
+
+use std::collections::HashSet;
+
+use hayro::{
+    hayro_interpret::TransformExt,
+    hayro_syntax::{self, object::Dict},
+    kurbo::Rect,
+};
+
+use super::{
+    Page, annotations,
+    content::Shared,
+    fields,
+    fonts::Fonts,
+    glyphs::{Kind, Marks},
+    layers::Layers,
+    order,
+    overlay::Overlay,
+    pictures::{FOR_EYES, FOR_OCR, Rendering},
+    shapes, streams,
+};
+use crate::{child::Failure, limits, notation};
+
+/// The share of a page from which a picture is more than a logo.
+const LARGE: f64 = 0.04;
+
+pub(super) struct Reader<'a> {
+    catalog: Dict<'a>,
+    form: Dict<'a>,
+    shared: Shared<'a>,
+    /// For unpacked content, in bytes.
+    room: u64,
+    renderings_left: usize,
+    seen_pictures: HashSet<usize>,
+    shows_all: bool,
+    /// Looking into pictures is slow, so it is done only where few pages are read.
+    reads_pictures: bool,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(file: &'a hayro_syntax::Pdf, pages: usize, shows_all: bool) -> Self {
+        let catalog: Dict = file.xref().get(file.xref().root_id()).unwrap_or_default();
+        Self {
+            form: catalog.get("AcroForm").unwrap_or_default(),
+            shared: Shared { fonts: Fonts::default(), layers: Layers::of(&catalog) },
+            catalog,
+            room: limits::DOCUMENT_UNPACKED_BYTES,
+            renderings_left: limits::SCANNED_PAGES,
+            seen_pictures: HashSet::new(),
+            shows_all,
+            reads_pictures: pages <= limits::SCANNED_PAGES,
+        }
+    }
+
+    pub fn read(&mut self, source: &'a hayro_syntax::page::Page<'a>, number: usize) -> Result<Page, Failure> {
+        let is_corrupt = streams::are_corrupt(source, &mut self.room)?;
+        let (width, height) = source.render_dimensions();
+        let bounds = Rect::new(0.0, 0.0, width.into(), height.into());
+        let (content, transform) = (source.page_stream(), source.initial_transform(true).to_kurbo());
+        let mut marks = (self.shared).read(content.unwrap_or_default(), source.resources(), transform, bounds);
+        let annotations = annotations::of(source, transform, &mut self.shared);
+        let mut page = Page { number, is_scan: marks.needs_picture(), ..Page::default() };
+        if content.is_none() && source.raw().contains_key("Contents") {
+            page.add_note("This page is damaged, and its content cannot be read.");
+        } else if is_corrupt || marks.is_incomplete {
+            page.add_note("This page is damaged, so its text may be incomplete or wrong.");
+        } else if !page.is_scan && marks.count(Kind::Unknown) > 0 {
+            page.add_note("Signs that the file gives no letter for are shown as \u{FFFD}.");
+        }
+
+        let (mut glyphs, mut rendering) = (std::mem::take(&mut marks.glyphs), None);
+        if !(annotations.is_empty() && marks.shapes.is_empty() && marks.pictures.is_empty()) {
+            let mut overlay = Overlay::new(glyphs);
+            if !page.is_scan {
+                let on_top = annotations.iter().filter(|it| it.kind != "Link").map(|it| it.area);
+                let icons = marks.pictures.iter().map(|(area, _)| *area).filter(is_icon);
+                shapes::mark(&marks.shapes, &on_top.chain(icons).collect::<Vec<_>>(), &mut overlay);
+                rendering = self.mark_pictures(source, &marks, &mut overlay, &mut page);
+            }
+            let is_stale = self.form.get("NeedAppearances").unwrap_or(false);
+            annotations::mark(&annotations, is_stale, &mut overlay);
+            if page.is_scan {
+                page.markers = overlay.markers();
+            }
+            glyphs = overlay.finish();
+        }
+        page.text = order::text(glyphs);
+        if number == 1 {
+            self.add_what_has_no_page(&mut page);
+        }
+        if self.form.contains_key("XFA") && (number == 1 || self.reads_pictures) {
+            page.add_note("The file is an XFA form: what only Adobe Reader shows of it, values included, is missing here.");
+        }
+        self.show(source, rendering, &mut page);
+        Ok(page)
+    }
+
+    fn add_what_has_no_page(&self, page: &mut Page) {
+        let loose = [fields::unplaced(&self.form), annotations::attachments(&self.catalog)].concat();
+        for text in [&mut page.text, &mut page.markers].into_iter().filter(|_| !loose.is_empty()) {
+            *text = format!("{text}\n\n{}", loose.join("\n")).trim_start().into();
+        }
+    }
+
+    /// Gives the page's rendering, if a picture on it seems to hold words.
+    fn mark_pictures(&mut self, source: &'a hayro_syntax::page::Page<'a>, marks: &Marks, overlay: &mut Overlay, page: &mut Page) -> Option<Rendering> {
+        // One that an earlier page had too is a letterhead or a background.
+        let is_new = |(_, id): &&(Rect, Option<usize>)| id.is_none_or(|id| self.seen_pictures.insert(id));
+        let new: Vec<Rect> = marks.pictures.iter().filter(is_new).map(|it| it.0).collect();
+        let areas = marks.pictures.iter().map(|it| it.0).filter(|it| it.area() > 0.0);
+        let mut rendering = None;
+        for (area, _) in shapes::grouped(areas, 0.5) {
+            let mut kind = "Picture".to_owned();
+            let is_unread = area.area() >= LARGE * marks.page.area()
+                && marks.invisible_letters < 100
+                && new.iter().any(|it| it.overlaps(area));
+            if is_unread && self.reads_pictures {
+                let letters = overlay.letters_within(area.inflate(10.0, 10.0)).into_iter();
+                let letters: Vec<Rect> = letters.map(|at| overlay.area_of(at)).collect();
+                let rendering = rendering.get_or_insert_with(|| Rendering::of(source, FOR_OCR));
+                if let Some(cutout) = rendering.cut_out_words(area, &letters) {
+                    kind = format!("Picture {}", page.cutouts.len() + 1);
+                    page.cutouts.push((notation::marker(&kind, ""), cutout));
+                }
+            } else if is_unread && !page.is_put_off {
+                page.is_put_off = true;
+                page.add_note("Its pictures were not read. Ask for it by its number to read them.");
+            }
+            match area.size().min_side() {
+                ..5.0 => {}
+                _ if is_icon(&area) => overlay.put(area, &notation::marker(&kind, "")),
+                _ => overlay.put_above(area, &notation::marker(&kind, "")),
+            }
+        }
+        rendering.filter(|_| !page.cutouts.is_empty())
+    }
+
+    fn show(&mut self, source: &'a hayro_syntax::page::Page<'a>, rendering: Option<Rendering>, page: &mut Page) {
+        if !(page.is_scan || self.shows_all || rendering.is_some()) {
+            return;
+        }
+        if self.renderings_left > 0 {
+            self.renderings_left -= 1;
+            let side = if page.is_scan { FOR_OCR } else { FOR_EYES };
+            page.picture = rendering.unwrap_or_else(|| Rendering::of(source, side)).png();
+        }
+        let most = limits::SCANNED_PAGES;
+        page.is_put_off |= page.picture.is_none();
+        match (page.is_scan, page.picture.is_some()) {
+            (true, true) => page.add_note("This page is a picture: it has no text that can be copied."),
+            (true, false) => page.add_note(&format!(
+                "This page is a picture, and was not read: one call reads {most} such pages. Ask for it by its number."
+            )),
+            (false, false) => page.add_note(&format!("It is not shown: one call shows {most} pages.")),
+            (false, true) => {}
+        }
+    }
+}
+
+/// Low enough to stand in a line of text.
+fn is_icon(area: &Rect) -> bool {
+    area.height() < 24.0
+}

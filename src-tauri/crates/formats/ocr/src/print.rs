@@ -1,0 +1,133 @@
+//! Printed pages, which may have been scanned any way round.
+
+use std::io::{self, Cursor, Write};
+
+use image::{DynamicImage, ImageFormat};
+
+use crate::tesseract;
+
+/// On tesseract's scale to 100. Print that is upside down comes to about 40.
+const SURE: f64 = 80.0;
+const LEGIBLE: f64 = 55.0;
+
+#[derive(Default)]
+struct Reading {
+    text: String,
+    /// The mean over its letters.
+    confidence: f64,
+    /// Tesseract reads lines that run down the page too, but not those that run up it.
+    is_sideways: bool,
+}
+
+/// The text of a printed page in reading order, or none if it is not legible. `png` shows the page
+/// at about 200 dots an inch, and is set upright.
+pub async fn page(png: &mut Vec<u8>) -> io::Result<String> {
+    // Mode 3 finds columns and paragraphs.
+    let read = async |png: &[u8]| Ok::<_, io::Error>(Reading::of(&run(png, "3", "tsv").await?));
+    let first = read(png).await?;
+    if first.text.is_empty() || first.confidence >= SURE && !first.is_sideways {
+        return Ok(first.text);
+    }
+    let turns: &[u16] = match first.is_sideways {
+        true if first.confidence >= SURE => &[270],
+        true => &[90, 270],
+        false => &[180],
+    };
+    let (mut best, mut upright) = (first, None);
+    for degrees in turns {
+        let turned = turned(png.clone(), *degrees).await?;
+        let reading = read(&turned).await?;
+        // Figures look much the same upside down, so a small gain proves nothing.
+        let margin = if best.is_sideways { -10.0 } else { 10.0 };
+        if reading.confidence > best.confidence + margin {
+            (best, upright) = (reading, Some(turned));
+        }
+        if best.confidence >= SURE {
+            break;
+        }
+    }
+    if best.confidence < LEGIBLE {
+        best.text.clear();
+        upright = match degrees_by_script(png).await {
+            Some(degrees) => Some(turned(png.clone(), degrees).await?),
+            None => None,
+        };
+    }
+    if let Some(upright) = upright {
+        *png = upright;
+    }
+    Ok(best.text)
+}
+
+/// The text of a picture on such a page row by row, or none if it is not legible.
+pub async fn block(file: &[u8]) -> io::Result<String> {
+    let reading = Reading::of(&run(file, "6", "tsv").await?);
+    Ok(match reading.confidence >= LEGIBLE {
+        true => reading.text,
+        false => String::new(),
+    })
+}
+
+/// Tesseract knows the look of scripts that it cannot read, if its `osd` data is installed.
+async fn degrees_by_script(png: &[u8]) -> Option<u16> {
+    let report = run(png, "0", "quiet").await.ok()?;
+    let value = |name: &str| report.lines().find_map(|line| line.strip_prefix(name));
+    let confidence: f64 = value("Orientation confidence: ")?.parse().ok()?;
+    let degrees = value("Rotate: ")?.parse().ok()?;
+    (confidence >= 2.0 && degrees != 0).then_some(degrees)
+}
+
+async fn run(picture: &[u8], mode: &str, format: &str) -> io::Result<String> {
+    let mut file = tempfile::NamedTempFile::new()?;
+    file.write_all(picture)?;
+    tesseract(file.path(), &["--psm", mode, "--dpi", "200", format]).await
+}
+
+/// Clockwise.
+async fn turned(png: Vec<u8>, degrees: u16) -> io::Result<Vec<u8>> {
+    let turn = match degrees {
+        90 => DynamicImage::rotate90,
+        180 => DynamicImage::rotate180,
+        _ => DynamicImage::rotate270,
+    };
+    let turning = tokio::task::spawn_blocking(move || {
+        let mut file = Cursor::new(Vec::new());
+        turn(&image::load_from_memory(&png)?).write_to(&mut file, ImageFormat::Png)?;
+        image::ImageResult::Ok(file.into_inner())
+    });
+    turning.await?.map_err(io::Error::other)
+}
+
+impl Reading {
+    /// From tesseract's table of words.
+    fn of(table: &str) -> Self {
+        let (mut reading, mut before) = (Self::default(), None);
+        let (mut letters, mut tall) = (0.0, 0);
+        for row in table.lines() {
+            let cells: Vec<&str> = row.split('\t').collect();
+            let ["5", _, block, paragraph, line, _, _, _, width, height, sure, word] = cells[..] else {
+                continue;
+            };
+            let (word, number) = (word.trim(), |it: &str| it.parse::<f64>().unwrap_or(0.0));
+            if word.is_empty() {
+                continue;
+            }
+            reading.text += match before.replace(((block, paragraph), line)) {
+                None => "",
+                Some((its_paragraph, _)) if its_paragraph != (block, paragraph) => "\n\n",
+                Some((_, its_line)) if its_line != line => "\n",
+                Some(_) => " ",
+            };
+            reading.text += word;
+            let length = word.chars().count() as f64;
+            reading.confidence += number(sure) * length;
+            letters += length;
+            if length > 2.0 {
+                tall += if number(height) > number(width) { 1 } else { -1 };
+            }
+        }
+        reading.confidence /= f64::max(letters, 1.0);
+        reading.is_sideways = tall > 0;
+        reading
+    }
+}

@@ -1,0 +1,150 @@
+// What plain text would lose, in the notation of `formats/documents/src/notation.rs`.
+// Text carries signs around what is struck, raised or lowered, until a whole line is known.
+
+/** Unicode sets these aside for use inside programs. */
+const [STRUCK, UNSTRUCK, RAISED, UNRAISED, LOWERED, UNLOWERED] = '\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4\ufdd5';
+const SIGNS = /[\ufdd0-\ufdd5]/g;
+const PLAIN = { struck: false, place: '' };
+/** A smaller picture is an icon or a spacer. */
+const PICTURE_SIDE = 48;
+
+/** How an element's text looks, given how the text around it does. */
+function lookOf(element, style, outer) {
+  const struck =
+    outer.struck ||
+    /^(s|del|strike)$/.test(element.localName) ||
+    style.textDecorationLine.includes('line-through');
+  const place = placeOf(element, style) || outer.place;
+  return struck === outer.struck && place === outer.place ? outer : { struck, place };
+}
+
+function lookAround(node) {
+  const parent = parentOf(node);
+  return parent?.nodeType === 1
+    ? lookOf(parent, getComputedStyle(parent), lookAround(parent))
+    : PLAIN;
+}
+
+function placeOf(element, style) {
+  if (element.localName === 'sup') return RAISED;
+  if (element.localName === 'sub') return LOWERED;
+  if (!style.display.startsWith('inline')) return '';
+  const align = style.verticalAlign;
+  if (align === 'super') return RAISED;
+  if (align === 'sub') return LOWERED;
+  // Shops lift the cents of a price in other ways, which elsewhere only line things up.
+  if (element.firstElementChild || !/^\s*\d{1,3}\s*$/.test(element.textContent)) return '';
+  const size = parseFloat(style.fontSize);
+  const lift = style.position === 'relative' ? -parseFloat(style.top) : parseFloat(align);
+  const before = element.previousSibling;
+  const beside = before?.nodeType === 1 ? before : element.parentElement;
+  const isSmall = beside && size < 0.9 * parseFloat(getComputedStyle(beside).fontSize);
+  return isSmall && (align.endsWith('top') || lift > 0.2 * size) ? RAISED : '';
+}
+
+function signed(text, { struck, place }) {
+  if (place) text = place + text + (place === RAISED ? UNRAISED : UNLOWERED);
+  return struck ? STRUCK + text + UNSTRUCK : text;
+}
+
+/** `~~900~~950`, `$19^99`, `H_(2)O`. Neighbours that look the same share their marks. */
+function notated(text) {
+  if (text.search(SIGNS) < 0) return text;
+  const around = (inner, mark) => inner.replace(/\S(.*\S)?/s, mark);
+  const lifted = (whole, sign, inner, at, all) => {
+    const before = all.slice(Math.max(0, at - 3), at) + inner.match(/^\s*/)[0];
+    const after = inner.match(/\s*$/)[0] + all.slice(at + whole.length, at + whole.length + 6);
+    const [last, next] = [before, after].map((side) => side.replace(SIGNS, ''));
+    return around(inner, (words) => placed(words, sign === RAISED ? '^' : '_', last, next));
+  };
+  return text
+    .replaceAll(UNSTRUCK + STRUCK, '')
+    .replaceAll(UNRAISED + RAISED, '')
+    .replaceAll(UNLOWERED + LOWERED, '')
+    .replace(/([\ufdd2\ufdd4])([^\ufdd3\ufdd5]*)[\ufdd3\ufdd5]/g, lifted)
+    .replace(/\ufdd0([^\ufdd1]*)\ufdd1/g, (_, inner) => around(inner, (words) => `~~${words}~~`))
+    .replace(SIGNS, '');
+}
+
+/** Brackets are left out where nothing could be taken for a part of it. */
+function placed(words, sign, before, after) {
+  const isOrdinal = /\d$/.test(before) && /^(st|nd|rd|th|er|re|ème|º|ª)$/.test(words);
+  if (isOrdinal || /^\[.*\]$/.test(words) || !/[\p{L}\p{N}]/u.test(words)) return words;
+  const isBare = /^[\p{L}\p{N}]+$/u.test(words) && !/^([\p{L}\p{N}]|[.,]\d)/u.test(after);
+  return isBare ? sign + words : `${sign}(${words})`;
+}
+
+/** MathML on one line: `(a+b)/2`, `√(x)`, `∑_(i=1)^n`. */
+function equation(element) {
+  if (!element.firstElementChild) return element.textContent.replace(/[\u2061-\u2064]/g, '').trim();
+  const parts = [...element.children].map(equation);
+  const [first = '', second = '', third = ''] = parts;
+  const group = (part) => (/^(.|[\d.]+|\p{L}+|\([^()]*\))?$/u.test(part) ? part : `(${part})`);
+  const lift = (part, place) => (/^[′″]+$/.test(part) ? part : signed(part, { place }));
+  // Brackets keep a script apart from whatever follows it.
+  const script = (part, place) =>
+    /[\ufdd0-\ufdd5]/.test(part) || !/[\p{L}\p{N}′″]/u.test(part)
+      ? part && `${place === RAISED ? '^' : '_'}(${notated(part)})`
+      : lift(part, place);
+  switch (element.localName) {
+    case 'mfrac': {
+      const isStacked = parseFloat(element.getAttribute('linethickness')) === 0;
+      const fraction = isStacked ? `${first}; ${second}` : `${group(first)}/${group(second)}`;
+      const touches = [element.previousElementSibling, element.nextElementSibling].some(
+        (side) => side && side.localName !== 'mo' && element.parentElement.matches('math, mrow'),
+      );
+      return touches ? `(${fraction})` : fraction;
+    }
+    case 'msqrt':
+      return `√(${parts.join('')})`;
+    case 'mroot':
+      return `root(${second}, ${first})`;
+    case 'msup':
+    case 'mover':
+      return group(first) + script(second, RAISED);
+    case 'msub':
+    case 'munder':
+      return group(first) + script(second, LOWERED);
+    case 'msubsup':
+    case 'munderover':
+      return group(first) + script(second, LOWERED) + script(third, RAISED);
+    case 'mfenced': {
+      const given = (name, usual) => element.getAttribute(name) ?? usual;
+      return given('open', '(') + parts.join(given('separators', ',')[0] ?? '') + given('close', ')');
+    }
+    case 'mtable':
+      return `[${parts.join('; ')}]`;
+    case 'mtr':
+    case 'mmultiscripts':
+      return parts.join(', ');
+    case 'semantics':
+    case 'maction':
+      return first;
+    case 'mphantom':
+      return '';
+    default:
+      return parts.join('');
+  }
+}
+
+/** Libraries draw an equation beside its MathML, in pieces that make no sense as text. */
+const isDrawnEquation = (element) =>
+  element.getAttribute('aria-hidden') === 'true' &&
+  [element.previousElementSibling, element.nextElementSibling].some(
+    (side) => side?.firstElementChild?.localName === 'math',
+  );
+
+/** What stands for a picture without a name, or for an embedded object. */
+function markerOf(element, tag) {
+  if (tag === 'object' || tag === 'embed') {
+    const address = element.getAttribute('data') ?? element.getAttribute('src') ?? '';
+    const file = address.startsWith('data:') ? '' : address.replace(/[?#].*/, '').split('/').pop();
+    const about = tidy(element.title || file || element.type);
+    return about ? `[Embedded object: ${about}]` : '[Embedded object]';
+  }
+  if ((tag !== 'img' && tag !== 'svg') || givenName(element) || element.title) return '';
+  const { width, height } = element.getBoundingClientRect();
+  // Alone in a cell, even an icon says something.
+  const isCell = element.matches('td > :only-child') && !element.parentElement.textContent.trim();
+  return Math.min(width, height) >= (isCell ? 8 : PICTURE_SIDE) ? '[Picture]' : '';
+}
