@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use crate::{pattern, Node, Tree};
+use crate::{Node, Tree, pattern};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Line {

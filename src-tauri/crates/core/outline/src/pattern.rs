@@ -43,7 +43,9 @@ pub(crate) fn without_notation(text: &str) -> String {
         plain += &rest[..at];
         let is_raised = rest[at..].starts_with('^');
         rest = &rest[at + 1..];
-        let word = rest.split(|it: char| !it.is_alphanumeric() && it != '.').next();
+        let word = rest
+            .split(|it: char| !it.is_alphanumeric() && it != '.')
+            .next();
         let is_formula = plain.ends_with(char::is_uppercase)
             && word.is_some_and(|word| word.trim_end_matches('.').chars().count() == 1);
         match rest.strip_prefix('(').and_then(|it| it.split_once(')')) {

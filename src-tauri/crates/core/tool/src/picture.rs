@@ -2,7 +2,10 @@
 
 use std::io::Cursor;
 
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, ImageResult, imageops::FilterType, metadata::Orientation};
+use image::{
+    DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, ImageResult,
+    imageops::FilterType, metadata::Orientation,
+};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -61,7 +64,8 @@ impl Picture {
         let (pixels, was_turned) = Self::upright(&bytes).map_err(unreadable)?;
         let (width, height) = (pixels.width(), pixels.height());
         let portable = matches!(format, ImageFormat::Png | ImageFormat::Jpeg);
-        if portable && !was_turned
+        if portable
+            && !was_turned
             && Self::fitted(width, height) == (width, height)
             && bytes.len() <= limits::PICTURE_BYTES
         {

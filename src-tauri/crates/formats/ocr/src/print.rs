@@ -105,7 +105,21 @@ impl Reading {
         let (mut letters, mut tall) = (0.0, 0);
         for row in table.lines() {
             let cells: Vec<&str> = row.split('\t').collect();
-            let ["5", _, block, paragraph, line, _, _, _, width, height, sure, word] = cells[..] else {
+            let [
+                "5",
+                _,
+                block,
+                paragraph,
+                line,
+                _,
+                _,
+                _,
+                width,
+                height,
+                sure,
+                word,
+            ] = cells[..]
+            else {
                 continue;
             };
             let (word, number) = (word.trim(), |it: &str| it.parse::<f64>().unwrap_or(0.0));
@@ -123,7 +137,11 @@ impl Reading {
             reading.confidence += number(sure) * length;
             letters += length;
             if length > 2.0 {
-                tall += if number(height) > number(width) { 1 } else { -1 };
+                tall += if number(height) > number(width) {
+                    1
+                } else {
+                    -1
+                };
             }
         }
         reading.confidence /= f64::max(letters, 1.0);

@@ -36,9 +36,14 @@ pub(super) struct Annotation<'a> {
 }
 
 /// `transform` leads to the page as it is shown.
-pub(super) fn of<'a>(page: &Page<'a>, transform: Affine, shared: &mut Shared<'a>) -> Vec<Annotation<'a>> {
+pub(super) fn of<'a>(
+    page: &Page<'a>,
+    transform: Affine,
+    shared: &mut Shared<'a>,
+) -> Vec<Annotation<'a>> {
     let bounds = |numbers: &[f64]| {
-        let mut points = (numbers.as_chunks().0.iter()).map(|[x, y]| transform * Point::new(*x, *y));
+        let mut points =
+            (numbers.as_chunks().0.iter()).map(|[x, y]| transform * Point::new(*x, *y));
         let first = points.next()?;
         Some(points.fold(Rect::from_points(first, first), |all, it| all.union_pt(it)))
     };
@@ -54,9 +59,11 @@ pub(super) fn of<'a>(page: &Page<'a>, transform: Affine, shared: &mut Shared<'a>
             marked.push(area);
         }
         let shown = appearance(&dict).filter(|_| kind != "Link");
-        let shown = shown.map(|it| order::text(shared.read_appearance(&it, page.resources()).glyphs));
+        let shown =
+            shown.map(|it| order::text(shared.read_appearance(&it, page.resources()).glyphs));
         seen.insert(dict.data().as_ptr()).then(|| Annotation {
-            is_hidden: dict.get::<u32>("F").unwrap_or(0) & HIDDEN != 0 || shared.layers.hide(&dict, b"OC"),
+            is_hidden: dict.get::<u32>("F").unwrap_or(0) & HIDDEN != 0
+                || shared.layers.hide(&dict, b"OC"),
             shown: shown.unwrap_or_default(),
             dict,
             kind,
@@ -92,7 +99,10 @@ pub(super) fn mark(annotations: &[Annotation], is_stale: bool, overlay: &mut Ove
         let lines = parts.iter().flat_map(|(_, link)| &link.marked);
         let lines: Vec<_> = lines.map(|line| (*line, overlay.within(*line))).collect();
         // An address that is written out may run over several lines.
-        let whole: String = lines.iter().map(|(_, found)| squeezed(&overlay.words(found))).collect();
+        let whole: String = lines
+            .iter()
+            .map(|(_, found)| squeezed(&overlay.words(found)))
+            .collect();
         if !gives(&whole, address) {
             for (area, found) in lines {
                 mark_link(area, &found, address, overlay);
@@ -114,7 +124,9 @@ fn address(link: &Dict) -> Option<String> {
 
 fn mark_link(area: Rect, found: &[usize], address: &str, overlay: &mut Overlay) {
     let words = overlay.words(found);
-    let mut letters = found.iter().filter(|at| overlay.glyphs[**at].kind != Kind::Space);
+    let mut letters = found
+        .iter()
+        .filter(|at| overlay.glyphs[**at].kind != Kind::Space);
     let Some(&first) = letters.next() else {
         return overlay.put(area, &marker("Link", address));
     };
@@ -140,7 +152,10 @@ fn file_name(file: &Object) -> Option<String> {
 }
 
 fn attachment(file: Option<Object>) -> String {
-    marker("Attached file", &file.as_ref().and_then(file_name).unwrap_or_default())
+    marker(
+        "Attached file",
+        &file.as_ref().and_then(file_name).unwrap_or_default(),
+    )
 }
 
 /// The markers of the files that are attached to the whole document.
@@ -151,8 +166,19 @@ pub(super) fn attachments(catalog: &Dict) -> Vec<String> {
     while let Some(node) = nodes.pop() {
         if seen.insert(node.data().as_ptr()) {
             let pairs = node.get::<Array>("Names").unwrap_or_default();
-            markers.extend(pairs.iter().skip(1).step_by(2).map(|file| attachment(Some(file))));
-            nodes.extend(node.get::<Vec<Dict>>("Kids").unwrap_or_default().into_iter().rev());
+            markers.extend(
+                pairs
+                    .iter()
+                    .skip(1)
+                    .step_by(2)
+                    .map(|file| attachment(Some(file))),
+            );
+            nodes.extend(
+                node.get::<Vec<Dict>>("Kids")
+                    .unwrap_or_default()
+                    .into_iter()
+                    .rev(),
+            );
         }
     }
     markers
@@ -171,7 +197,7 @@ impl Annotation<'_> {
         // Some programs print the value on the page as well, or an empty box under a tick box.
         let under = overlay.within(self.area);
         let printed = squeezed(&overlay.words(&under));
-        if printed == value || printed == squeezed(notation::tick(false)) {
+        if printed == value || printed == "☐" {
             for at in under {
                 (overlay.glyphs[at].text, overlay.glyphs[at].kind) = (" ".into(), Kind::Space);
             }
@@ -181,13 +207,17 @@ impl Annotation<'_> {
 
     fn mark_comment(&self, overlay: &mut Overlay) {
         let (dict, kind) = (&self.dict, self.kind.as_str());
-        let marks_text = matches!(kind, "Highlight" | "Underline" | "Squiggly" | "StrikeOut" | "Redact");
+        let marks_text = matches!(
+            kind,
+            "Highlight" | "Underline" | "Squiggly" | "StrikeOut" | "Redact"
+        );
         let lines = self.marked.iter().filter(|_| marks_text);
         let mut found: Vec<usize> = lines.flat_map(|line| overlay.within(*line)).collect();
         found.sort_unstable();
         found.dedup();
         let mut note = strings::words(dict, "Contents").or_else(|| rich_text(dict));
-        let shown = Some(self.shown.clone()).filter(|it| !it.is_empty() && !it.contains('\u{FFFD}'));
+        let shown =
+            Some(self.shown.clone()).filter(|it| !it.is_empty() && !it.contains('\u{FFFD}'));
         let words = overlay.words(&found);
         let own = match kind {
             "Text" if note.is_some() => None,
@@ -200,7 +230,10 @@ impl Annotation<'_> {
             "Highlight" => Some(marker("Highlighted", &words)),
             "Underline" | "Squiggly" => Some(marker("Underlined", &words)),
             "Redact" => Some(marker("Marked to be blacked out", &words)),
-            "FreeText" => Some(marker("Added text", &shown.clone().or_else(|| note.take()).unwrap_or_default())),
+            "FreeText" => Some(marker(
+                "Added text",
+                &shown.clone().or_else(|| note.take()).unwrap_or_default(),
+            )),
             "Caret" => Some(marker("Insert here", &note.take().unwrap_or_default())),
             "Stamp" => {
                 let name = strings::words(dict, "Name").filter(|name| !name.starts_with('#'));
@@ -210,17 +243,35 @@ impl Annotation<'_> {
             "Ink" | "Line" | "Square" | "Circle" | "Polygon" | "PolyLine" => {
                 let under = overlay.words(&overlay.within(self.area));
                 let under = deskhand_tool::shortened(&under, 100);
-                Some(marker(if under.is_empty() { "Drawn on the page" } else { "Drawn on or around" }, &under))
+                Some(marker(
+                    if under.is_empty() {
+                        "Drawn on the page"
+                    } else {
+                        "Drawn on or around"
+                    },
+                    &under,
+                ))
             }
-            "Sound" | "Movie" | "Screen" | "RichMedia" | "3D" => Some(marker("Embedded object", kind)),
+            "Sound" | "Movie" | "Screen" | "RichMedia" | "3D" => {
+                Some(marker("Embedded object", kind))
+            }
             _ => shown.clone(),
         };
         // Many programs copy the marked or typed words into the note.
-        let is_new = |note: &String| ![&words, &self.shown].iter().any(|it| squeezed(it) == squeezed(note));
+        let is_new = |note: &String| {
+            ![&words, &self.shown]
+                .iter()
+                .any(|it| squeezed(it) == squeezed(note))
+        };
         let author = strings::words(dict, "T").unwrap_or_default();
-        let comment = note.filter(is_new).map(|note| notation::comment(&author, &note));
+        let comment = note
+            .filter(is_new)
+            .map(|note| notation::comment(&author, &note));
         let text = own.into_iter().chain(comment).collect::<Vec<_>>().join(" ");
-        match found.iter().rfind(|at| overlay.glyphs[**at].kind != Kind::Space) {
+        match found
+            .iter()
+            .rfind(|at| overlay.glyphs[**at].kind != Kind::Space)
+        {
             _ if text.is_empty() => {}
             Some(last) => overlay.put_after(*last, &text),
             None => overlay.put(self.area, &text),
@@ -232,9 +283,11 @@ impl Annotation<'_> {
 fn rich_text(dict: &Dict) -> Option<String> {
     let markup = strings::words(dict, "RC")?;
     let document = roxmltree::Document::parse(&markup).ok()?;
-    let words = document.descendants().filter_map(|node| match node.is_text() {
-        true => node.text(),
-        false => node.has_tag_name("p").then_some(" "),
-    });
+    let words = document
+        .descendants()
+        .filter_map(|node| match node.is_text() {
+            true => node.text(),
+            false => node.has_tag_name("p").then_some(" "),
+        });
     Some(words.collect()).filter(|words: &String| !words.trim().is_empty())
 }

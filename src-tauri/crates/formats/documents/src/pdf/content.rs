@@ -90,9 +90,22 @@ impl State<'_> {
 
 impl<'a> Shared<'a> {
     /// `transform` leads to the page as it is shown, which fills `bounds`.
-    pub fn read(&mut self, content: &[u8], resources: &Resources<'a>, transform: Affine, bounds: Rect) -> Marks {
+    pub fn read(
+        &mut self,
+        content: &[u8],
+        resources: &Resources<'a>,
+        transform: Affine,
+        bounds: Rect,
+    ) -> Marks {
         let mut marks = Marks::new(bounds, content.len());
-        Reader::new(self, &mut marks, resources, State::new(transform, bounds), 0).run(content);
+        Reader::new(
+            self,
+            &mut marks,
+            resources,
+            State::new(transform, bounds),
+            0,
+        )
+        .run(content);
         marks
     }
 
@@ -125,11 +138,21 @@ fn paint(colour: &[Number]) -> Paint {
 
 /// One number alone may be the strength of a named ink.
 fn named_paint(colour: &[Number]) -> Paint {
-    if colour.len() == 1 { Paint::Ink } else { paint(colour) }
+    if colour.len() == 1 {
+        Paint::Ink
+    } else {
+        paint(colour)
+    }
 }
 
 impl<'a, 's> Reader<'a, 's> {
-    fn new(shared: &'s mut Shared<'a>, marks: &'s mut Marks, resources: &'s Resources<'a>, state: State<'a>, depth: usize) -> Self {
+    fn new(
+        shared: &'s mut Shared<'a>,
+        marks: &'s mut Marks,
+        resources: &'s Resources<'a>,
+        state: State<'a>,
+        depth: usize,
+    ) -> Self {
         Self {
             shared,
             marks,
@@ -190,7 +213,9 @@ impl<'a, 's> Reader<'a, 's> {
             Op::ClipNonZero(_) | Op::ClipEvenOdd(_) => self.is_clipping = true,
             Op::EndPath(_) => self.end_path(false, false),
             Op::StrokePath(_) | Op::CloseAndStrokePath(_) => self.end_path(false, true),
-            Op::FillPathNonZero(_) | Op::FillPathNonZeroCompatibility(_) | Op::FillPathEvenOdd(_) => self.end_path(true, false),
+            Op::FillPathNonZero(_)
+            | Op::FillPathNonZeroCompatibility(_)
+            | Op::FillPathEvenOdd(_) => self.end_path(true, false),
             Op::FillAndStrokeNonZero(_)
             | Op::FillAndStrokeEvenOdd(_)
             | Op::CloseFillAndStrokeNonZero(_)
@@ -206,7 +231,12 @@ impl<'a, 's> Reader<'a, 's> {
             Op::BeginMarkedContent(_) => self.begin_span(None, false),
             Op::BeginMarkedContentWithProperties(span) => self.begin_described_span(span.1),
             Op::EndMarkedContent(_) => {
-                if let Some(Span { first_glyph, actual: Some(text), .. }) = self.spans.pop() {
+                if let Some(Span {
+                    first_glyph,
+                    actual: Some(text),
+                    ..
+                }) = self.spans.pop()
+                {
                     self.marks.replace_from(first_glyph, &text);
                 }
             }
@@ -257,7 +287,10 @@ impl<'a, 's> Reader<'a, 's> {
         let (layers, named) = (&self.shared.layers, &self.resources.properties);
         let actual = |dict: &Dict| strings::get(dict, "ActualText");
         let (actual, is_hidden) = match properties {
-            Object::Name(name) => (named.get(name).as_ref().and_then(actual), layers.hide(named, name)),
+            Object::Name(name) => (
+                named.get(name).as_ref().and_then(actual),
+                layers.hide(named, name),
+            ),
             Object::Dict(dict) => (actual(dict), layers.hide(dict, b"OC")),
             _ => (None, false),
         };
@@ -269,7 +302,9 @@ impl<'a, 's> Reader<'a, 's> {
         let state = &mut self.state;
         if is_shown {
             let used = |is_used, paint| if is_used { paint } else { Paint::Nothing };
-            let shapes = self.path.shapes(used(fills, state.fill), used(strokes, state.stroke));
+            let shapes = self
+                .path
+                .shapes(used(fills, state.fill), used(strokes, state.stroke));
             (self.marks.shapes).extend(shapes.filter(|shape| shape.area.overlaps(state.clip)));
         }
         if let Some(area) = self.path.area().filter(|_| self.is_clipping) {
@@ -293,7 +328,10 @@ impl<'a, 's> Reader<'a, 's> {
         if self.depth >= DEEPEST || self.is_hidden() || self.shared.layers.hide(dict, b"OC") {
             return;
         }
-        if dict.get::<Name>("Subtype").is_some_and(|it| &*it == b"Image") {
+        if dict
+            .get::<Name>("Subtype")
+            .is_some_and(|it| &*it == b"Image")
+        {
             return self.picture(object);
         }
         let Ok(content) = object.decoded_data() else {
@@ -302,7 +340,9 @@ impl<'a, 's> Reader<'a, 's> {
         let mut state = self.state.clone();
         state.transform *= dict.get("Matrix").map_or(Affine::IDENTITY, Affine::new);
         if let Some([x0, y0, x1, y1]) = dict.get::<[f64; 4]>("BBox") {
-            let area = state.transform.transform_rect_bbox(Rect::new(x0, y0, x1, y1));
+            let area = state
+                .transform
+                .transform_rect_bbox(Rect::new(x0, y0, x1, y1));
             state.clip = state.clip.intersect(area);
         }
         let own = dict.get("Resources").map(Resources::new);
@@ -351,7 +391,10 @@ impl<'a, 's> Reader<'a, 's> {
         };
         // One em along the line. Vertical writing goes down, and its spacing counts upward.
         let (em, spacing) = match font.is_horizontal() {
-            true => (Vec2::new(state.size * state.stretch, 0.0), state.size.recip()),
+            true => (
+                Vec2::new(state.size * state.stretch, 0.0),
+                state.size.recip(),
+            ),
             false => (Vec2::new(0.0, -state.size), -state.size.recip()),
         };
         let transform = state.transform * self.text;

@@ -21,7 +21,9 @@ pub(super) struct Field<'a> {
 impl<'a> Field<'a> {
     pub fn new(widget: &Dict<'a>) -> Self {
         let chain = iter::successors(Some(widget.clone()), |it| it.get("Parent"));
-        Self { chain: chain.take(DEEPEST).collect() }
+        Self {
+            chain: chain.take(DEEPEST).collect(),
+        }
     }
 
     fn inherited(&self, key: &str) -> Option<Object<'a>> {
@@ -39,7 +41,11 @@ impl<'a> Field<'a> {
 
     /// With what the form calls it for people, where the name is a code.
     fn name(&self) -> String {
-        let parts = self.chain.iter().rev().filter_map(|it| strings::words(it, "T"));
+        let parts = self
+            .chain
+            .iter()
+            .rev()
+            .filter_map(|it| strings::words(it, "T"));
         let (name, label) = (parts.collect::<Vec<_>>().join("."), self.text_of("TU"));
         match label.trim() {
             label if label.is_empty() || label.eq_ignore_ascii_case(&name) => name,
@@ -51,14 +57,19 @@ impl<'a> Field<'a> {
     pub fn text(&self, shown: &str, is_stale: bool) -> String {
         let value = match self.text_of("FT").as_str() {
             "Btn" if self.has(PUSH_BUTTON) => {
-                let caption = self.chain[0].get("MK").and_then(|it| strings::words(&it, "CA"));
+                let caption = self.chain[0]
+                    .get("MK")
+                    .and_then(|it| strings::words(&it, "CA"));
                 return notation::marker("Button", caption.as_deref().unwrap_or(shown));
             }
             "Btn" => self.tick(is_stale),
             "Sig" => match self.inherited("V").and_then(Object::into_dict) {
                 Some(signature) => {
                     let name = strings::words(&signature, "Name");
-                    format!("signed {} {shown}", name.map_or(String::new(), |it| format!("by {it}")))
+                    format!(
+                        "signed {} {shown}",
+                        name.map_or(String::new(), |it| format!("by {it}"))
+                    )
                 }
                 None => "not signed".into(),
             },
@@ -90,8 +101,13 @@ impl<'a> Field<'a> {
             }
             both => strings::of(&both).map(|it| (it.clone(), it)),
         };
-        let all = self.inherited("Opt").and_then(Object::into_array).unwrap_or_default();
-        all.iter::<Object>().map(|it| option(it).unwrap_or_default()).collect()
+        let all = self
+            .inherited("Opt")
+            .and_then(Object::into_array)
+            .unwrap_or_default();
+        all.iter::<Object>()
+            .map(|it| option(it).unwrap_or_default())
+            .collect()
     }
 
     fn choice(&self) -> Option<String> {
@@ -114,30 +130,44 @@ impl<'a> Field<'a> {
     /// One of several buttons is followed by what it stands for.
     fn tick(&self, is_stale: bool) -> String {
         let widget = &self.chain[0];
-        let looks = widget.get::<Dict>("AP").and_then(|it| it.get::<Object>("N")?.into_dict());
+        let looks = widget
+            .get::<Dict>("AP")
+            .and_then(|it| it.get::<Object>("N")?.into_dict());
         let on = looks.and_then(|it| it.keys().find(|name| &**name != b"Off"));
         let on = on.and_then(|name| strings::of(&Object::Name(name)));
-        let is_on = |state: &str| !["", "Off"].contains(&state) && on.as_ref().is_none_or(|on| on == state);
+        let is_on =
+            |state: &str| !["", "Off"].contains(&state) && on.as_ref().is_none_or(|on| on == state);
         let is_one_of_several = self.has(RADIO)
             || (self.chain.get(1)).is_some_and(|parent| {
                 let kids = parent.get::<Array>("Kids");
                 !widget.contains_key("T") && kids.is_some_and(|kids| kids.raw_iter().count() > 1)
             });
         let value = self.value();
-        let drawn = widget.get::<Name>("AS").and_then(|it| strings::of(&Object::Name(it)));
+        let drawn = widget
+            .get::<Name>("AS")
+            .and_then(|it| strings::of(&Object::Name(it)));
         let (stored, drawn) = (is_on(&value), drawn.map(|it| is_on(&it)));
         let state = match drawn {
-            Some(drawn) if value.is_empty() || on.is_none() && is_one_of_several => notation::tick(drawn).into(),
+            Some(drawn) if value.is_empty() || on.is_none() && is_one_of_several => {
+                notation::tick(drawn).into()
+            }
             None if on.is_none() && is_one_of_several => return value,
             Some(drawn) if drawn != stored && !is_stale => {
-                format!("{} (but stored as {})", notation::tick(drawn), notation::tick(stored))
+                format!(
+                    "{} (but stored as {})",
+                    notation::tick(drawn),
+                    notation::tick(stored)
+                )
             }
             _ => notation::tick(stored).into(),
         };
         let Some(on) = on.filter(|_| is_one_of_several) else {
             return state;
         };
-        let option = on.parse().ok().and_then(|at: usize| self.options().into_iter().nth(at));
+        let option = on
+            .parse()
+            .ok()
+            .and_then(|at: usize| self.options().into_iter().nth(at));
         format!("{state} {}", option.map_or(on, |(_, shown)| shown))
     }
 }
@@ -154,10 +184,16 @@ pub(super) fn unplaced(form: &Dict) -> Vec<String> {
     let mut seen = std::collections::HashSet::new();
     while !level.is_empty() {
         level.retain(|it| seen.insert(it.data().as_ptr()));
-        let loose = level.iter().filter(|it| !it.contains_key("Rect") && kids(it, "Kids").unwrap_or(0) == 0);
-        let filled = loose.map(Field::new).filter(|field| !field.value().is_empty());
+        let loose = level
+            .iter()
+            .filter(|it| !it.contains_key("Rect") && kids(it, "Kids").unwrap_or(0) == 0);
+        let filled = loose
+            .map(Field::new)
+            .filter(|field| !field.value().is_empty());
         texts.extend(filled.map(|field| field.text("", true)));
-        level = (level.iter()).flat_map(|it| it.get::<Vec<Dict>>("Kids").unwrap_or_default()).collect();
+        level = (level.iter())
+            .flat_map(|it| it.get::<Vec<Dict>>("Kids").unwrap_or_default())
+            .collect();
     }
     texts
 }

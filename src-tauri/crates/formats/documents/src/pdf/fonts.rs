@@ -10,7 +10,15 @@ use hayro_font::{FontCache, FontGlyph, StandardFont};
 use rustc_hash::FxHashMap;
 
 use super::glyphs::Kind;
-use crate::notation;
+use crate::prose::symbols;
+
+const SYMBOL_FONTS: [&str; 5] = [
+    "wingdings 2",
+    "wingdings 3",
+    "wingdings",
+    "webdings",
+    "symbol",
+];
 
 #[derive(Default)]
 pub(super) struct Fonts<'a> {
@@ -22,8 +30,8 @@ pub(super) struct Fonts<'a> {
 
 pub(super) struct Font<'a> {
     inner: hayro_font::Font<'a>,
-    /// In lower case, and only its letters and digits.
-    name: String,
+    /// If it is a symbol font, which has its signs where others have letters.
+    symbols: Option<&'static str>,
     signs: RefCell<FxHashMap<u32, Sign>>,
 }
 
@@ -47,8 +55,9 @@ impl<'a> Fonts<'a> {
             let mut name = name.map_or(String::new(), |name| name.as_str().to_lowercase());
             name.retain(char::is_alphanumeric);
             Some(Rc::new(Font {
-                inner: own.or_else(|| self.library.standard_font(StandardFont::Helvetica, files))?,
-                name,
+                inner: own
+                    .or_else(|| self.library.standard_font(StandardFont::Helvetica, files))?,
+                symbols: (SYMBOL_FONTS.into_iter()).find(|it| name.contains(&it.replace(' ', ""))),
                 signs: RefCell::default(),
             }))
         };
@@ -86,45 +95,35 @@ impl Font<'_> {
             }
         };
         let letter = text.as_ref().and_then(|text| text.chars().next());
-        let symbol = text.as_deref().and_then(tick).or_else(|| self.symbol(letter, code));
-        let text = text.filter(|it| !(self.name.contains("dings") && it.starts_with(char::is_control)));
-        let text = symbol.map(String::from).or(text);
+        let (kind, text) = match (self.symbol(letter, code), text) {
+            (Some(symbol), _) => (Kind::Symbol, symbol),
+            (None, Some(text)) => (Kind::of(&text), text),
+            (None, None) => (Kind::Unknown, "\u{FFFD}".into()),
+        };
         let advance = self.inner.code_advance(code) / 1000.0;
         Sign {
-            kind: text.as_deref().map_or(Kind::Unknown, Kind::of),
-            text: text.as_deref().unwrap_or("\u{FFFD}").into(),
-            advance: if self.is_horizontal() { advance.x } else { -advance.y },
+            kind,
+            text: text.into(),
+            advance: if self.is_horizontal() {
+                advance.x
+            } else {
+                -advance.y
+            },
             is_cluster,
         }
     }
 
-    /// A symbol font keeps its ticks where others have letters, or in the private use area.
-    fn symbol(&self, letter: Option<char>, code: u32) -> Option<&'static str> {
-        let (ticked, empty) = (notation::tick(true), notation::tick(false));
-        let place = match letter.map_or(code, u32::from) {
-            private @ 0xF020..=0xF0FF => private - 0xF000,
-            place => place,
+    fn symbol(&self, letter: Option<char>, code: u32) -> Option<String> {
+        let font = self.symbols?;
+        let letter = letter.or(u8::try_from(code).ok().map(char::from))?;
+        let is_code = match letter {
+            '\u{F021}'..='\u{F0FF}' => true,
+            // The names of this font's glyphs give their true letters.
+            '!'..='ÿ' => font != "symbol" && letter != '\u{A0}',
+            _ => false,
         };
-        let family = ["wingdings2", "wingdings3", "wingdings", "symbol"];
-        let family = family.into_iter().find(|it| self.name.contains(it))?;
-        Some(match (family, place) {
-            ("wingdings", 0x78 | 0xFD | 0xFE) | ("wingdings2", 0x51..=0x54) => ticked,
-            ("wingdings", 0x6F..=0x72 | 0xA8) | ("wingdings2", 0x2A | 0xA3) => empty,
-            ("wingdings", 0xFC) | ("wingdings2", 0x50) => "✓",
-            ("wingdings", 0xFB) | ("wingdings2", 0x4F) => "✗",
-            ("wingdings", 0x6C | 0x9F | 0xA7) => "•",
-            ("symbol", _) if letter == Some('\u{F0B7}') => "•",
-            _ => return None,
-        })
+        is_code.then(|| symbols::shown(font, &letter.to_string()))
     }
-}
-
-pub(super) fn tick(text: &str) -> Option<&'static str> {
-    matches!(text, "☐" | "☑" | "☒").then(|| notation::tick(text != "☐"))
-}
-
-pub(super) fn is_symbol(text: &str) -> bool {
-    ["✓", "✗", "•", notation::tick(true), notation::tick(false)].contains(&text)
 }
 
 /// From Hebrew and Arabic to the scripts of India and South-East Asia.

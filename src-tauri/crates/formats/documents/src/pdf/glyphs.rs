@@ -5,7 +5,7 @@ use std::rc::Rc;
 use hayro::kurbo::{Affine, Point, Rect, Vec2};
 use rustc_hash::FxHashSet;
 
-use super::{fonts::{self, Sign}, shapes::Shape};
+use super::{fonts::Sign, shapes::Shape};
 
 /// Slanted text, such as a watermark, counts as turned, which keeps it out of the lines it crosses.
 pub(super) const SLANTED: u8 = 4;
@@ -28,6 +28,8 @@ pub(super) struct Glyph {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
     Letter,
+    /// From a symbol font.
+    Symbol,
     Space,
     /// The file gives no letter for it.
     Unknown,
@@ -92,7 +94,9 @@ impl Marks {
         match self.count(Kind::Letter) + unknown {
             0 => pictured > 0.0 || self.shapes.len() > 2,
             // A scanner's stamp or a page number is not the page's text.
-            letters => (pictured > self.page.area() / 2.0 && letters < 100) || unknown * 2 > letters,
+            letters => {
+                (pictured > self.page.area() / 2.0 && letters < 100) || unknown * 2 > letters
+            }
         }
     }
 
@@ -100,7 +104,9 @@ impl Marks {
     pub fn replace_from(&mut self, first: usize, text: &str) {
         let first = first.min(self.glyphs.len());
         // For a symbol, programs give the key that types it, which says less than its font did.
-        let has_symbol = self.glyphs[first..].iter().any(|it| fonts::is_symbol(&it.text));
+        let has_symbol = self.glyphs[first..]
+            .iter()
+            .any(|it| it.kind == Kind::Symbol);
         if has_symbol && text.trim().chars().count() <= 2 {
             return;
         }
@@ -109,7 +115,7 @@ impl Marks {
             right: all.right.max(glyph.right),
             ..all
         });
-        let (kind, text) = (Kind::of(text), fonts::tick(text).unwrap_or(text).into());
+        let (kind, text) = (Kind::of(text), text.into());
         (self.glyphs).extend(whole.map(|all| Glyph { text, kind, ..all }));
     }
 }
@@ -160,14 +166,21 @@ impl<'m> Pen<'m> {
     pub fn draw(&mut self, sign: &Sign, ems: f64) {
         let advance = sign.advance * self.em_length;
         // Some bitmap fonts have no true size.
-        let size = if self.size < advance / 4.0 { advance * 2.0 } else { self.size };
+        let size = if self.size < advance / 4.0 {
+            advance * 2.0
+        } else {
+            self.size
+        };
         let place = self.origin + self.em * ems;
         if !self.marks.page.inflate(size, size).contains(place) || self.em_length == 0.0 {
             return;
         }
         let tenths = 10.0 / size;
         let spot = |at: f64| u64::from((at * tenths + 10.5) as u32 as u16);
-        let letter = sign.text.bytes().fold(0u16, |all, it| all.wrapping_mul(67).wrapping_add(it.into()));
+        let letter = sign
+            .text
+            .bytes()
+            .fold(0u16, |all, it| all.wrapping_mul(67).wrapping_add(it.into()));
         let key = spot(place.x) | spot(place.y) << 16 | u64::from((size * 100.0) as u16) << 32;
         if sign.kind != Kind::Space && !self.marks.drawn.insert(key | u64::from(letter) << 48) {
             return;

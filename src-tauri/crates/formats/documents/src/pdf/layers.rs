@@ -21,7 +21,10 @@ impl Layers {
         let all = catalog.get::<Dict>("OCProperties").unwrap_or_default();
         let usual = all.get::<Dict>("D").unwrap_or_default();
         let mut hidden = FxHashSet::default();
-        if usual.get::<Name>("BaseState").is_some_and(|it| &*it == b"OFF") {
+        if usual
+            .get::<Name>("BaseState")
+            .is_some_and(|it| &*it == b"OFF")
+        {
             hidden.extend(listed(&all, "OCGs"));
             for shown in listed(&usual, "ON") {
                 hidden.remove(&shown);

@@ -27,11 +27,20 @@ pub(super) struct Piece<'g> {
 pub(super) fn pieces(mut glyphs: &[Glyph]) -> Vec<Piece<'_>> {
     let mut pieces = Vec::new();
     while let Some(start) = glyphs.iter().position(|glyph| glyph.kind != Kind::Space) {
-        let Glyph { left, mut right, mut baseline, mut size, .. } = glyphs[start];
+        let Glyph {
+            left,
+            mut right,
+            mut baseline,
+            mut size,
+            ..
+        } = glyphs[start];
         let mut end = start + 1;
         for glyph in &glyphs[end..] {
             let (em, gap) = (size.max(glyph.size), glyph.left - right);
-            if !((glyph.baseline - baseline).abs() < 0.55 * em && -0.8 * em < gap && gap < CELL_GAP * em) {
+            if !((glyph.baseline - baseline).abs() < 0.55 * em
+                && -0.8 * em < gap
+                && gap < CELL_GAP * em)
+            {
                 break;
             }
             if glyph.kind != Kind::Space {
@@ -43,7 +52,14 @@ pub(super) fn pieces(mut glyphs: &[Glyph]) -> Vec<Piece<'_>> {
             end += 1;
         }
         let drawn = pieces.len();
-        pieces.push(Piece { glyphs: &glyphs[start..end], left, right, baseline, size, drawn });
+        pieces.push(Piece {
+            glyphs: &glyphs[start..end],
+            left,
+            right,
+            baseline,
+            size,
+            drawn,
+        });
         glyphs = &glyphs[end..];
     }
     pieces
@@ -84,26 +100,30 @@ fn parted<'g>(outer: &Piece<'g>, inner: &Piece) -> Option<(Piece<'g>, Piece<'g>)
         return None;
     }
     let middle = |glyph: &Glyph| (glyph.left + glyph.right) / 2.0;
-    let (head, rest) = (outer.glyphs).split_at(outer.glyphs.iter().position(|it| middle(it) > inner.left)?);
+    let (head, rest) =
+        (outer.glyphs).split_at(outer.glyphs.iter().position(|it| middle(it) > inner.left)?);
     let (under, tail) = rest.split_at(rest.iter().position(|it| middle(it) > inner.right)?);
-    let is_blank = |glyph: &Glyph| glyph.kind == Kind::Space || matches!(&*glyph.text, "_" | "." | "…");
+    let is_blank =
+        |glyph: &Glyph| glyph.kind == Kind::Space || matches!(&*glyph.text, "_" | "." | "…");
     let whole = |glyphs| match pieces(glyphs)[..] {
-        [only] => Some(Piece { drawn: outer.drawn, ..only }),
+        [only] => Some(Piece {
+            drawn: outer.drawn,
+            ..only
+        }),
         _ => None,
     };
     // A full stop alone is no blank, and may be a figure's.
     let stops = under.iter().filter(|it| &*it.text == ".").count();
-    whole(head).zip(whole(tail)).filter(|_| under.iter().all(is_blank) && !(1..3).contains(&stops))
+    whole(head)
+        .zip(whole(tail))
+        .filter(|_| under.iter().all(is_blank) && !(1..3).contains(&stops))
 }
 
 /// A row's pieces, in groups that wide gaps set apart.
 pub(super) fn cells<'r, 'g>(row: &'r [Piece<'g>]) -> Vec<&'r [Piece<'g>]> {
     let is_bullet = |piece: &Piece| {
         std::ptr::eq(piece, &row[0])
-            && matches!(
-                &*piece.glyphs[0].text,
-                "•" | "◦" | "▪" | "●" | "\u{F0B7}"
-            )
+            && matches!(&*piece.glyphs[0].text, "•" | "◦" | "▪" | "●" | "\u{F0B7}")
             && piece.glyphs.len() <= 2
     };
     row.chunk_by(|a, b| is_bullet(a) || b.left - a.right < CELL_GAP * a.size.max(b.size))
@@ -115,17 +135,28 @@ type Unit<'g> = (&'g str, Look);
 
 pub(super) fn text(row: &[Piece]) -> String {
     let glyphs = || row.iter().flat_map(|piece| piece.glyphs);
-    let is_level = row.iter().all(|piece| piece.glyphs.iter().all(|it| it.baseline == row[0].baseline));
-    let places = if is_level { Vec::new() } else { places(glyphs()) };
+    let is_level = row
+        .iter()
+        .all(|piece| piece.glyphs.iter().all(|it| it.baseline == row[0].baseline));
+    let places = if is_level {
+        Vec::new()
+    } else {
+        places(glyphs())
+    };
     let mut units: Vec<Unit> = Vec::with_capacity(row.iter().map(|it| it.glyphs.len() + 1).sum());
-    let (mut before, mut spaced, mut is_plain): (Option<(&Glyph, Look)>, _, _) = (None, false, true);
+    let (mut before, mut spaced, mut is_plain): (Option<(&Glyph, Look)>, _, _) =
+        (None, false, true);
     let mut places = places.into_iter();
     for glyph in glyphs() {
         if glyph.kind == Kind::Space {
             spaced = true;
             continue;
         }
-        let look = Look { is_struck: glyph.is_struck, place: places.next().unwrap_or_default() };
+        let look = Look {
+            is_struck: glyph.is_struck,
+            place: places.next().unwrap_or_default(),
+            is_hidden: false,
+        };
         is_plain &= look == Look::default();
         if let Some((before, its_look)) = before {
             let (em, gap) = (before.size.max(glyph.size), glyph.left - before.right);
@@ -133,11 +164,19 @@ pub(super) fn text(row: &[Piece]) -> String {
                 || !(-0.8 * em..WORD_GAP * em).contains(&gap)
                 || glyph.kind == Kind::Marker
                 || before.kind == Kind::Marker
-                || glyph.text.is_empty() && before.text.ends_with(|it: char| it.is_ascii_alphabetic());
+                || glyph.text.is_empty()
+                    && before.text.ends_with(|it: char| it.is_ascii_alphabetic());
             if gap >= CELL_GAP * em {
                 units.push(("\t", Look::default()));
             } else if is_apart && !units.last().is_some_and(|(last, _)| last.ends_with(' ')) {
-                units.push((" ", if look == its_look { look } else { Look::default() }));
+                units.push((
+                    " ",
+                    if look == its_look {
+                        look
+                    } else {
+                        Look::default()
+                    },
+                ));
             }
         }
         if !glyph.text.is_empty() {
@@ -152,7 +191,11 @@ pub(super) fn text(row: &[Piece]) -> String {
             _ => text += unit,
         }
     }
-    if is_plain && text.bytes().all(|it| (b' '..=b'~').contains(&it) || it == b'\t') {
+    if is_plain
+        && text
+            .bytes()
+            .all(|it| (b' '..=b'~').contains(&it) || it == b'\t')
+    {
         return text;
     }
     if text.contains(|it| it >= '\u{590}' && is_backward(it)) {
@@ -179,7 +222,11 @@ fn normalised(drawn: &str) -> String {
             _ => text.push(letter),
         }
     }
-    if is_nfc(&text) { text } else { text.nfc().collect() }
+    if is_nfc(&text) {
+        text
+    } else {
+        text.nfc().collect()
+    }
 }
 
 /// For each glyph but spaces, where it stands to the larger text that it touches.
@@ -213,15 +260,23 @@ fn places<'g>(glyphs: impl Iterator<Item = &'g Glyph>) -> Vec<Place> {
 
 fn place(run: &[&Glyph], base: &Glyph, gap: f64, follows: bool) -> Option<Place> {
     let first = run[0];
-    let (gap, size, rise) = (gap / base.size, first.size / base.size, (base.baseline - first.baseline) / base.size);
+    let (gap, size, rise) = (
+        gap / base.size,
+        first.size / base.size,
+        (base.baseline - first.baseline) / base.size,
+    );
     let is_digit = |glyph: &Glyph| glyph.text.starts_with(|it: char| it.is_ascii_digit());
     // What follows a paragraph's large first letter is small and high too.
     let is_prose = run.len() > 30 || size < 0.5 && first.text.starts_with(char::is_alphabetic);
     let touches = follows && gap < WORD_GAP;
     match rise {
-        _ if is_prose || gap < -0.8 || first.kind == Kind::Marker || base.kind == Kind::Marker => None,
+        _ if is_prose || gap < -0.8 || first.kind == Kind::Marker || base.kind == Kind::Marker => {
+            None
+        }
         0.15.. if touches && size < 0.92 => Some(Place::Raised),
-        0.25.. if touches && size < 1.02 && is_digit(base) && is_digit(first) => Some(Place::Raised),
+        0.25.. if touches && size < 1.02 && is_digit(base) && is_digit(first) => {
+            Some(Place::Raised)
+        }
         0.2.. if gap < 0.45 && size < 0.85 && run.len() <= 8 => Some(Place::Raised),
         ..-0.07 if touches && size < 0.92 => Some(Place::Lowered),
         _ => None,

@@ -39,8 +39,8 @@ pub struct Page {
     pub picture: Option<Vec<u8>>,
     /// What to know before trusting `text`.
     pub note: Option<String>,
-    /// It has more to give when it is asked for with few other pages.
-    pub is_put_off: bool,
+    /// OCR failed, perhaps only this time.
+    pub may_go_better: bool,
     /// OCR is still to read all of it.
     is_scan: bool,
     /// Its fields and comments, which follow what OCR reads.
@@ -70,7 +70,7 @@ pub(crate) fn read(bytes: Vec<u8>, wanted: &Wanted) -> Result<Pdf, Failure> {
     if count == 0 {
         return Err(Failure::damaged("it has no pages"));
     }
-    let numbers = wanted.pages.numbers(count)?;
+    let numbers = wanted.pages.numbers(count, "page")?;
     let mut reader = page::Reader::new(&file, numbers.len(), wanted.pictures);
     let (mut pages, mut lines) = (Vec::new(), 0);
     for number in numbers {

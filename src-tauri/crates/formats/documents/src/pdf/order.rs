@@ -36,8 +36,14 @@ fn arrange(pieces: Vec<Piece>, depth: usize, blocks: &mut Vec<String>) {
     let beside = rows.split_off(span.start).into_iter().flatten();
     let mut sides: [Vec<Piece>; 2] = beside.partition(|piece| piece.left < gutter).into();
     let is_backward = |side: &Vec<Piece>| {
-        let letters = side.iter().flat_map(|it| it.glyphs).flat_map(|it| it.text.chars());
-        letters.filter(|it| it.is_alphabetic()).take(1).any(lines::is_backward)
+        let letters = side
+            .iter()
+            .flat_map(|it| it.glyphs)
+            .flat_map(|it| it.text.chars());
+        letters
+            .filter(|it| it.is_alphabetic())
+            .take(1)
+            .any(lines::is_backward)
     };
     if sides.iter().all(is_backward) {
         sides.reverse();
@@ -55,7 +61,8 @@ fn columns(rows: &[Vec<Piece>]) -> Option<(Range<usize>, f64)> {
     let edges: BTreeSet<i64> = long.map(|it| it.left as i64 - 2).collect();
     let mut best: Option<(Range<usize>, f64)> = None;
     for gutter in edges.into_iter().map(|edge| edge as f64) {
-        let crosses = |row: &Vec<Extent>| row.iter().any(|it| it.left < gutter && gutter < it.right);
+        let crosses =
+            |row: &Vec<Extent>| row.iter().any(|it| it.left < gutter && gutter < it.right);
         let mut start = 0;
         for run in extents.split(crosses) {
             let run = &rows[start..start + run.len()];
@@ -80,9 +87,15 @@ struct Extent {
 fn extents(row: &[Piece]) -> Vec<Extent> {
     let extent = |(at, piece): (usize, &Piece)| {
         let bullet = row[..at].last().filter(|it| {
-            it.drawn + 1 == piece.drawn && piece.left - it.right < 3.0 * piece.size && !is_content(it)
+            it.drawn + 1 == piece.drawn
+                && piece.left - it.right < 3.0 * piece.size
+                && !is_content(it)
         });
-        Extent { left: bullet.unwrap_or(piece).left, right: piece.right, is_long: piece.glyphs.len() >= 12 }
+        Extent {
+            left: bullet.unwrap_or(piece).left,
+            right: piece.right,
+            is_long: piece.glyphs.len() >= 12,
+        }
     };
     row.iter().enumerate().map(extent).collect()
 }
@@ -100,8 +113,16 @@ fn prose(rows: &[Vec<Piece>], gutter: f64) -> Option<Range<usize>> {
     for (row, pieces) in rows.iter().enumerate() {
         let (left, right) = pieces.split_at(pieces.partition_point(|it| it.left < gutter));
         let (left, right) = (left.iter().rfind(is_content), right.iter().find(is_content));
-        edges.extend(left.map(|piece| Edge { piece, row, is_left: true }));
-        edges.extend(right.map(|piece| Edge { piece, row, is_left: false }));
+        edges.extend(left.map(|piece| Edge {
+            piece,
+            row,
+            is_left: true,
+        }));
+        edges.extend(right.map(|piece| Edge {
+            piece,
+            row,
+            is_left: false,
+        }));
     }
     let mut edges: Vec<&Edge> = edges.iter().collect();
     if !on_both_sides(&edges, is_words) {
@@ -119,20 +140,33 @@ fn prose(rows: &[Vec<Piece>], gutter: f64) -> Option<Range<usize>> {
     // Where the drawing goes on below both sides, a new row of a table or a new section starts.
     let top = |part: &[&Edge]| part.iter().map(|edge| edge.row).min().unwrap_or(0);
     let bottom = |part: &[&Edge]| part.iter().map(|edge| edge.row).max().unwrap_or(0);
-    let is_cut = |it: &&[&[&Edge]]| it[2][0].is_left && top(it[2]) > bottom(it[0]).max(bottom(it[1]));
+    let is_cut =
+        |it: &&[&[&Edge]]| it[2][0].is_left && top(it[2]) > bottom(it[0]).max(bottom(it[1]));
     let cuts = parts.windows(3).filter(is_cut).map(|it| top(it[2]));
-    let cuts: Vec<usize> = BTreeSet::from_iter(cuts.chain([0, rows.len()])).into_iter().collect();
+    let cuts: Vec<usize> = BTreeSet::from_iter(cuts.chain([0, rows.len()]))
+        .into_iter()
+        .collect();
     let is_columns = |band: &Range<usize>| {
-        let edges: Vec<&Edge> = edges.iter().copied().filter(|it| band.contains(&it.row)).collect();
+        let edges: Vec<&Edge> = edges
+            .iter()
+            .copied()
+            .filter(|it| band.contains(&it.row))
+            .collect();
         let is_mostly_long = |is_left: bool| {
-            let parts = edges.chunk_by(|a, b| a.is_left == b.is_left).filter(|it| it[0].is_left == is_left);
-            let (long, short): (Vec<_>, Vec<_>) = parts.map(<[_]>::len).partition(|it| *it >= COLUMN_LINES);
+            let parts = edges
+                .chunk_by(|a, b| a.is_left == b.is_left)
+                .filter(|it| it[0].is_left == is_left);
+            let (long, short): (Vec<_>, Vec<_>) =
+                parts.map(<[_]>::len).partition(|it| *it >= COLUMN_LINES);
             long.iter().sum::<usize>() > 2 * short.iter().sum::<usize>()
         };
         on_both_sides(&edges, is_words) && is_mostly_long(true) && is_mostly_long(false)
     };
     let bands = cuts.windows(2).map(|pair| pair[0]..pair[1]);
-    bands.filter(|band| band.len() >= COLUMN_LINES).filter(is_columns).max_by_key(Range::len)
+    bands
+        .filter(|band| band.len() >= COLUMN_LINES)
+        .filter(is_columns)
+        .max_by_key(Range::len)
 }
 
 /// Not a marker, nor the bullet, box or number of a list.
@@ -142,7 +176,9 @@ fn is_content(piece: &&Piece) -> bool {
     match letters.clone().take(4).count() {
         _ if piece.glyphs.iter().all(|it| it.kind == Kind::Marker) => false,
         1 => !is_sign(&piece.glyphs[0]),
-        2 | 3 => !letters.next_back().is_some_and(|last| matches!(&*last.text, "." | ")")),
+        2 | 3 => !letters
+            .next_back()
+            .is_some_and(|last| matches!(&*last.text, "." | ")")),
         _ => true,
     }
 }

@@ -26,7 +26,10 @@ pub(super) struct Overlay {
 }
 
 fn middle(glyph: &Glyph) -> Point {
-    Point::new((glyph.left + glyph.right) / 2.0, glyph.baseline - 0.3 * glyph.size)
+    Point::new(
+        (glyph.left + glyph.right) / 2.0,
+        glyph.baseline - 0.3 * glyph.size,
+    )
 }
 
 fn unturned(turn: u8, area: Rect) -> Rect {
@@ -39,7 +42,10 @@ impl Overlay {
         for run in glyphs.chunk_by(|a, b| a.baseline == b.baseline && a.turn == b.turn) {
             if let Some(count) = turns.get_mut(usize::from(run[0].turn)) {
                 let first = Rect::from_points(middle(&run[0]), middle(&run[0]));
-                let area = run.iter().map(middle).fold(first, |all, it| all.union_pt(it));
+                let area = run
+                    .iter()
+                    .map(middle)
+                    .fold(first, |all, it| all.union_pt(it));
                 runs.push((unturned(run[0].turn, area), start..start + run.len()));
                 *count += run.len();
             }
@@ -48,7 +54,10 @@ impl Overlay {
         runs.sort_by(|a, b| a.0.y0.total_cmp(&b.0.y0));
         Self {
             tallest: runs.iter().map(|run| run.0.height()).fold(0.0, f64::max),
-            turn: (0..SLANTED).rev().max_by_key(|turn| turns[usize::from(*turn)]).unwrap_or(0),
+            turn: (0..SLANTED)
+                .rev()
+                .max_by_key(|turn| turns[usize::from(*turn)])
+                .unwrap_or(0),
             glyphs,
             runs,
             markers: Vec::new(),
@@ -58,11 +67,16 @@ impl Overlay {
     /// The glyphs whose middles are in it, in the order of drawing.
     pub fn within(&self, area: Rect) -> Vec<usize> {
         let first = (self.runs).partition_point(|run| run.0.y0 < area.y0 - self.tallest);
-        let near = self.runs[first..].iter().take_while(|run| run.0.y0 <= area.y1);
+        let near = self.runs[first..]
+            .iter()
+            .take_while(|run| run.0.y0 <= area.y1);
         let mut found = Vec::new();
         for (_, run) in near.filter(|run| run.0.overlaps(area)) {
             let area = turning(self.glyphs[run.start].turn).transform_rect_bbox(area);
-            found.extend(run.clone().filter(|at| area.contains(middle(&self.glyphs[*at]))));
+            found.extend(
+                run.clone()
+                    .filter(|at| area.contains(middle(&self.glyphs[*at]))),
+            );
         }
         found.sort_unstable();
         found
@@ -80,8 +94,18 @@ impl Overlay {
 
     /// The area that a glyph's ink may take.
     pub fn area_of(&self, at: usize) -> Rect {
-        let Glyph { left, right, baseline, size, turn, .. } = self.glyphs[at];
-        unturned(turn, Rect::new(left, baseline - size, right, baseline + 0.3 * size))
+        let Glyph {
+            left,
+            right,
+            baseline,
+            size,
+            turn,
+            ..
+        } = self.glyphs[at];
+        unturned(
+            turn,
+            Rect::new(left, baseline - size, right, baseline + 0.3 * size),
+        )
     }
 
     /// Strikes the letters that a thin line runs through. One that goes on far past them is a part
@@ -103,7 +127,10 @@ impl Overlay {
                 && line.height() < 0.2 * glyph.size
                 && covered > 0.7 * (glyph.right - glyph.left);
             if is_crossed {
-                gaps = (gaps.0.min(glyph.left - line.x0), gaps.1.min(line.x1 - glyph.right));
+                gaps = (
+                    gaps.0.min(glyph.left - line.x0),
+                    gaps.1.min(line.x1 - glyph.right),
+                );
                 size = size.max(glyph.size);
             }
             is_crossed
@@ -122,13 +149,27 @@ impl Overlay {
     /// After the word that this glyph is a part of.
     pub fn put_after(&mut self, mut at: usize, text: &str) {
         let runs_on = |pair: &[Glyph]| {
-            let gap = (pair[1].left - pair[0].right).abs() + (pair[1].baseline - pair[0].baseline).abs();
-            gap < 0.14 * pair[0].size && pair.iter().all(|it| it.kind != Kind::Space && &*it.text != "_")
+            let gap =
+                (pair[1].left - pair[0].right).abs() + (pair[1].baseline - pair[0].baseline).abs();
+            gap < 0.14 * pair[0].size
+                && pair
+                    .iter()
+                    .all(|it| it.kind != Kind::Space && &*it.text != "_")
         };
-        at += self.glyphs[at..].windows(2).take_while(|pair| runs_on(pair)).count();
+        at += self.glyphs[at..]
+            .windows(2)
+            .take_while(|pair| runs_on(pair))
+            .count();
         let before = &self.glyphs[at];
         let marker = self.marker(text, before.right..before.right, before.baseline);
-        self.markers.push((at, Glyph { size: before.size, turn: before.turn, ..marker }));
+        self.markers.push((
+            at,
+            Glyph {
+                size: before.size,
+                turn: before.turn,
+                ..marker
+            },
+        ));
     }
 
     /// The letter beside an area's first line that is nearest to its start.
@@ -153,14 +194,35 @@ impl Overlay {
             let baseline = y0 + (y1 - y0).min(24.0) / 2.0 + 0.3 * USUAL_SIZE;
             return (self.markers).push((usize::MAX, self.marker(text, x0..x1, baseline)));
         };
-        let Glyph { left, right, baseline, size, .. } = self.glyphs[at];
-        let follows = |before: &Glyph| before.baseline == baseline && (0.0..size).contains(&(left - before.left));
+        let Glyph {
+            left,
+            right,
+            baseline,
+            size,
+            ..
+        } = self.glyphs[at];
+        let follows = |before: &Glyph| {
+            before.baseline == baseline && (0.0..size).contains(&(left - before.left))
+        };
         let is_inside = at > 0 && follows(&self.glyphs[at - 1]);
-        if (left - size / 2.0..right + size / 2.0).contains(&x0) && (is_inside || x0 > (left + right) / 2.0) {
-            return self.put_after(if x0 < (left + right) / 2.0 { at - 1 } else { at }, text);
+        if (left - size / 2.0..right + size / 2.0).contains(&x0)
+            && (is_inside || x0 > (left + right) / 2.0)
+        {
+            return self.put_after(
+                if x0 < (left + right) / 2.0 {
+                    at - 1
+                } else {
+                    at
+                },
+                text,
+            );
         }
         // An area may reach under the words that follow it, and still come before them.
-        let marker = self.marker(text, x0.min(if x0 < right { left - 0.1 } else { x0 })..x1, baseline);
+        let marker = self.marker(
+            text,
+            x0.min(if x0 < right { left - 0.1 } else { x0 })..x1,
+            baseline,
+        );
         self.markers.push((usize::MAX, Glyph { size, ..marker }));
     }
 
@@ -168,7 +230,10 @@ impl Overlay {
     pub fn put_above(&mut self, area: Rect, text: &str) {
         let Rect { x0, y0, x1, .. } = turning(self.turn).transform_rect_bbox(area);
         let right = if self.within(area).is_empty() { x1 } else { x0 };
-        (self.markers).push((usize::MAX, self.marker(text, x0..right, y0 + 0.3 * USUAL_SIZE)));
+        (self.markers).push((
+            usize::MAX,
+            self.marker(text, x0..right, y0 + 0.3 * USUAL_SIZE),
+        ));
     }
 
     fn marker(&self, text: &str, across: Range<f64>, baseline: f64) -> Glyph {

@@ -43,7 +43,10 @@ impl<'a> Reader<'a> {
         let catalog: Dict = file.xref().get(file.xref().root_id()).unwrap_or_default();
         Self {
             form: catalog.get("AcroForm").unwrap_or_default(),
-            shared: Shared { fonts: Fonts::default(), layers: Layers::of(&catalog) },
+            shared: Shared {
+                fonts: Fonts::default(),
+                layers: Layers::of(&catalog),
+            },
             catalog,
             room: limits::DOCUMENT_UNPACKED_BYTES,
             renderings_left: limits::SCANNED_PAGES,
@@ -53,14 +56,30 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub fn read(&mut self, source: &'a hayro_syntax::page::Page<'a>, number: usize) -> Result<Page, Failure> {
+    pub fn read(
+        &mut self,
+        source: &'a hayro_syntax::page::Page<'a>,
+        number: usize,
+    ) -> Result<Page, Failure> {
         let is_corrupt = streams::are_corrupt(source, &mut self.room)?;
         let (width, height) = source.render_dimensions();
         let bounds = Rect::new(0.0, 0.0, width.into(), height.into());
-        let (content, transform) = (source.page_stream(), source.initial_transform(true).to_kurbo());
-        let mut marks = (self.shared).read(content.unwrap_or_default(), source.resources(), transform, bounds);
+        let (content, transform) = (
+            source.page_stream(),
+            source.initial_transform(true).to_kurbo(),
+        );
+        let mut marks = (self.shared).read(
+            content.unwrap_or_default(),
+            source.resources(),
+            transform,
+            bounds,
+        );
         let annotations = annotations::of(source, transform, &mut self.shared);
-        let mut page = Page { number, is_scan: marks.needs_picture(), ..Page::default() };
+        let mut page = Page {
+            number,
+            is_scan: marks.needs_picture(),
+            ..Page::default()
+        };
         if content.is_none() && source.raw().contains_key("Contents") {
             page.add_note("This page is damaged, and its content cannot be read.");
         } else if is_corrupt || marks.is_incomplete {
@@ -73,9 +92,16 @@ impl<'a> Reader<'a> {
         if !(annotations.is_empty() && marks.shapes.is_empty() && marks.pictures.is_empty()) {
             let mut overlay = Overlay::new(glyphs);
             if !page.is_scan {
-                let on_top = annotations.iter().filter(|it| it.kind != "Link").map(|it| it.area);
+                let on_top = annotations
+                    .iter()
+                    .filter(|it| it.kind != "Link")
+                    .map(|it| it.area);
                 let icons = marks.pictures.iter().map(|(area, _)| *area).filter(is_icon);
-                shapes::mark(&marks.shapes, &on_top.chain(icons).collect::<Vec<_>>(), &mut overlay);
+                shapes::mark(
+                    &marks.shapes,
+                    &on_top.chain(icons).collect::<Vec<_>>(),
+                    &mut overlay,
+                );
                 rendering = self.mark_pictures(source, &marks, &mut overlay, &mut page);
             }
             let is_stale = self.form.get("NeedAppearances").unwrap_or(false);
@@ -97,19 +123,44 @@ impl<'a> Reader<'a> {
     }
 
     fn add_what_has_no_page(&self, page: &mut Page) {
-        let loose = [fields::unplaced(&self.form), annotations::attachments(&self.catalog)].concat();
-        for text in [&mut page.text, &mut page.markers].into_iter().filter(|_| !loose.is_empty()) {
-            *text = format!("{text}\n\n{}", loose.join("\n")).trim_start().into();
+        let loose = [
+            fields::unplaced(&self.form),
+            annotations::attachments(&self.catalog),
+        ]
+        .concat();
+        for text in [&mut page.text, &mut page.markers]
+            .into_iter()
+            .filter(|_| !loose.is_empty())
+        {
+            *text = format!("{text}\n\n{}", loose.join("\n"))
+                .trim_start()
+                .into();
         }
     }
 
     /// Gives the page's rendering, if a picture on it seems to hold words.
-    fn mark_pictures(&mut self, source: &'a hayro_syntax::page::Page<'a>, marks: &Marks, overlay: &mut Overlay, page: &mut Page) -> Option<Rendering> {
+    fn mark_pictures(
+        &mut self,
+        source: &'a hayro_syntax::page::Page<'a>,
+        marks: &Marks,
+        overlay: &mut Overlay,
+        page: &mut Page,
+    ) -> Option<Rendering> {
         // One that an earlier page had too is a letterhead or a background.
-        let is_new = |(_, id): &&(Rect, Option<usize>)| id.is_none_or(|id| self.seen_pictures.insert(id));
-        let new: Vec<Rect> = marks.pictures.iter().filter(is_new).map(|it| it.0).collect();
-        let areas = marks.pictures.iter().map(|it| it.0).filter(|it| it.area() > 0.0);
-        let mut rendering = None;
+        let is_new =
+            |(_, id): &&(Rect, Option<usize>)| id.is_none_or(|id| self.seen_pictures.insert(id));
+        let new: Vec<Rect> = marks
+            .pictures
+            .iter()
+            .filter(is_new)
+            .map(|it| it.0)
+            .collect();
+        let areas = marks
+            .pictures
+            .iter()
+            .map(|it| it.0)
+            .filter(|it| it.area() > 0.0);
+        let (mut rendering, mut is_put_off) = (None, false);
         for (area, _) in shapes::grouped(areas, 0.5) {
             let mut kind = "Picture".to_owned();
             let is_unread = area.area() >= LARGE * marks.page.area()
@@ -123,8 +174,8 @@ impl<'a> Reader<'a> {
                     kind = format!("Picture {}", page.cutouts.len() + 1);
                     page.cutouts.push((notation::marker(&kind, ""), cutout));
                 }
-            } else if is_unread && !page.is_put_off {
-                page.is_put_off = true;
+            } else if is_unread && !is_put_off {
+                is_put_off = true;
                 page.add_note("Its pictures were not read. Ask for it by its number to read them.");
             }
             match area.size().min_side() {
@@ -136,17 +187,23 @@ impl<'a> Reader<'a> {
         rendering.filter(|_| !page.cutouts.is_empty())
     }
 
-    fn show(&mut self, source: &'a hayro_syntax::page::Page<'a>, rendering: Option<Rendering>, page: &mut Page) {
+    fn show(
+        &mut self,
+        source: &'a hayro_syntax::page::Page<'a>,
+        rendering: Option<Rendering>,
+        page: &mut Page,
+    ) {
         if !(page.is_scan || self.shows_all || rendering.is_some()) {
             return;
         }
         if self.renderings_left > 0 {
             self.renderings_left -= 1;
             let side = if page.is_scan { FOR_OCR } else { FOR_EYES };
-            page.picture = rendering.unwrap_or_else(|| Rendering::of(source, side)).png();
+            page.picture = rendering
+                .unwrap_or_else(|| Rendering::of(source, side))
+                .png();
         }
         let most = limits::SCANNED_PAGES;
-        page.is_put_off |= page.picture.is_none();
         match (page.is_scan, page.picture.is_some()) {
             (true, true) => page.add_note("This page is a picture: it has no text that can be copied."),
             (true, false) => page.add_note(&format!(

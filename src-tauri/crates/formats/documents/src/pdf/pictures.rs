@@ -39,26 +39,41 @@ impl Rendering {
 
     /// An area as a PGM file, if it looks like print on paper. The page's own `letters` are left out.
     pub fn cut_out_words(&self, area: Rect, letters: &[Rect]) -> Option<Vec<u8>> {
-        let (page_width, page_height) = (usize::from(self.pixels.width()), usize::from(self.pixels.height()));
+        let (page_width, page_height) = (
+            usize::from(self.pixels.width()),
+            usize::from(self.pixels.height()),
+        );
         let in_pixels = |area: Rect| {
             let Rect { x0, y0, x1, y1 } = area.scale_from_origin(self.scale);
             let within = |at: f64, most: usize| (at as usize).min(most);
-            (within(x0, page_width)..within(x1, page_width), within(y0, page_height)..within(y1, page_height))
+            (
+                within(x0, page_width)..within(x1, page_width),
+                within(y0, page_height)..within(y1, page_height),
+            )
         };
         let (across, down) = in_pixels(area);
         let (width, height) = (across.len(), down.len());
         let colours = self.pixels.data_as_u8_slice().as_chunks::<4>().0;
         let row = |y: usize| &colours[y * page_width..][across.clone()];
-        let grey = |[r, g, b, _]: &[u8; 4]| ((u16::from(*r) + 2 * u16::from(*g) + u16::from(*b)) / 4) as u8;
+        let grey = |[r, g, b, _]: &[u8; 4]| {
+            ((u16::from(*r) + 2 * u16::from(*g) + u16::from(*b)) / 4) as u8
+        };
         let mut greys: Vec<u8> = down.clone().flat_map(row).map(grey).collect();
         let paper = paper(&greys)?;
         for (xs, ys) in letters.iter().map(|it| in_pixels(it.intersect(area))) {
-            for y in ys.filter(|y| down.contains(y) && xs.start >= across.start && xs.end <= across.end) {
+            for y in
+                ys.filter(|y| down.contains(y) && xs.start >= across.start && xs.end <= across.end)
+            {
                 greys[(y - down.start) * width + xs.start - across.start..][..xs.len()].fill(paper);
             }
         }
         let is_ink = |grey: u8| grey.abs_diff(paper) > 64;
-        let is_print = |row: &&[u8]| row.windows(2).filter(|it| is_ink(it[0]) != is_ink(it[1])).count() >= 16;
+        let is_print = |row: &&[u8]| {
+            row.windows(2)
+                .filter(|it| is_ink(it[0]) != is_ink(it[1]))
+                .count()
+                >= 16
+        };
         let has_words = greys.chunks(width).filter(is_print).count() >= 8;
         has_words.then(|| [format!("P5 {width} {height} 255\n").into_bytes(), greys].concat())
     }

@@ -1,6 +1,6 @@
 //! The words of scanned pages, and of pictures on other pages.
 
-use std::{mem, thread};
+use std::{io, mem, thread};
 
 use futures::{StreamExt, stream};
 
@@ -35,12 +35,19 @@ impl Page {
             match deskhand_ocr::block(&picture).await {
                 Ok(words) if words.is_empty() => {}
                 Ok(words) => {
-                    let read = format!("[Picture, read by OCR, which can mistake letters and digits:\n{words}]");
+                    let read = format!(
+                        "[Picture, read by OCR, which can mistake letters and digits:\n{words}]"
+                    );
                     self.text = self.text.replacen(&marker, &read, 1);
                 }
-                Err(error) => self.add_note(&format!("OCR failed: {error}")),
+                Err(error) => self.note_failure(&error),
             }
         }
+    }
+
+    fn note_failure(&mut self, error: &io::Error) {
+        self.may_go_better = true;
+        self.add_note(&format!("OCR failed: {error}"));
     }
 
     async fn read_scan(&mut self) {
@@ -48,12 +55,16 @@ impl Page {
             return;
         };
         match deskhand_ocr::page(picture).await {
-            Ok(text) if text.is_empty() => self.add_note("OCR found none that it could read either."),
+            Ok(text) if text.is_empty() => {
+                self.add_note("OCR found none that it could read either.")
+            }
             Ok(text) => {
-                self.add_note("What follows was read by OCR, which can mistake letters and digits.");
+                self.add_note(
+                    "What follows was read by OCR, which can mistake letters and digits.",
+                );
                 self.text = format!("{text}\n\n{}", self.markers).trim_end().into();
             }
-            Err(error) => self.add_note(&format!("OCR failed: {error}")),
+            Err(error) => self.note_failure(&error),
         }
     }
 }

@@ -50,7 +50,11 @@ impl Path {
 
     pub fn rectangle(&mut self, area: Rect) {
         self.pen = area.origin();
-        self.parts.push(Part { area, has_slant: false, longest_curve: 0.0 });
+        self.parts.push(Part {
+            area,
+            has_slant: false,
+            longest_curve: 0.0,
+        });
     }
 
     pub fn line_to(&mut self, point: Point) {
@@ -75,11 +79,17 @@ impl Path {
     }
 
     pub fn area(&self) -> Option<Rect> {
-        self.parts.iter().map(|part| part.area).reduce(|all, it| all.union(it))
+        self.parts
+            .iter()
+            .map(|part| part.area)
+            .reduce(|all, it| all.union(it))
     }
 
     pub fn shapes(&self, fill: Paint, stroke: Paint) -> impl Iterator<Item = Shape> {
-        let drawn = self.parts.iter().filter(|part| part.area.size().max_side() > 0.0);
+        let drawn = self
+            .parts
+            .iter()
+            .filter(|part| part.area.size().max_side() > 0.0);
         drawn.map(move |part| Shape {
             area: part.area,
             is_free: part.has_slant || part.longest_curve > 0.35 * part.area.size().min_side(),
@@ -114,16 +124,26 @@ impl Shape {
 
 /// `taken` has the areas of fields, comments and pictures, which say themselves what is there.
 pub(super) fn mark(shapes: &[Shape], taken: &[Rect], overlay: &mut Overlay) {
-    for line in shapes.iter().filter(|it| it.is_thin() && it.is_inked() && !it.is_free) {
+    for line in shapes
+        .iter()
+        .filter(|it| it.is_thin() && it.is_inked() && !it.is_free)
+    {
         if line.area.size().max_side() > THIN {
             overlay.strike_along(line.area);
         }
     }
-    let free = || shapes.iter().filter(|it| it.is_free && it.is_inked() && !it.is_thin());
+    let free = || {
+        shapes
+            .iter()
+            .filter(|it| it.is_free && it.is_inked() && !it.is_thin())
+    };
     let mut parts = bars(shapes);
     parts.extend(free().filter(|it| !it.is_small()).map(|it| it.area));
     let charts = grouped(parts.iter().copied(), 0.0).into_iter();
-    let taken: Vec<Rect> = charts.map(|(area, _)| area).chain(taken.iter().copied()).collect();
+    let taken: Vec<Rect> = charts
+        .map(|(area, _)| area)
+        .chain(taken.iter().copied())
+        .collect();
     let ticked = mark_boxes(shapes, &taken, overlay);
     let small = free().filter(|it| it.is_small()).map(|it| it.area);
     parts.extend(small.filter(|it| !ticked.iter().any(|area| area.overlaps(*it))));
@@ -144,7 +164,10 @@ pub(super) fn grouped(areas: impl Iterator<Item = Rect>, gap: f64) -> Vec<(Rect,
         let mut new = (area, 1);
         loop {
             let (reach, is_full) = (new.0.inflate(gap, gap), groups.len() >= GROUPS);
-            let Some(at) = groups.iter().rposition(|it| is_full || it.0.overlaps(reach)) else {
+            let Some(at) = groups
+                .iter()
+                .rposition(|it| is_full || it.0.overlaps(reach))
+            else {
                 break;
             };
             let (area, count) = groups.swap_remove(at);
@@ -158,9 +181,15 @@ pub(super) fn grouped(areas: impl Iterator<Item = Rect>, gap: f64) -> Vec<(Rect,
 /// The areas of sets of boxes that are equally thick, stand apart on one line, and differ in length.
 fn bars(shapes: &[Shape]) -> Vec<Rect> {
     let mut sets: BTreeMap<_, Vec<Rect>> = BTreeMap::new();
-    for shape in shapes.iter().filter(|it| it.fill == Paint::Ink && !it.is_free && !it.is_thin()) {
+    for shape in shapes
+        .iter()
+        .filter(|it| it.fill == Paint::Ink && !it.is_free && !it.is_thin())
+    {
         let area = shape.area;
-        for key in [(true, area.y1, area.width()), (false, area.x0, area.height())] {
+        for key in [
+            (true, area.y1, area.width()),
+            (false, area.x0, area.height()),
+        ] {
             let key = (key.0, (key.1 + 0.5) as i32, (key.2 + 0.5) as i32);
             sets.entry(key).or_default().push(area);
         }
@@ -183,7 +212,11 @@ fn mark_boxes(shapes: &[Shape], taken: &[Rect], overlay: &mut Overlay) -> Vec<Re
     let mut small: Vec<&Shape> = shapes.iter().filter(|it| it.is_small()).collect();
     small.sort_by(|a, b| a.area.y0.total_cmp(&b.area.y0));
     let mut ticked = Vec::new();
-    for (at, shape) in small.iter().enumerate().filter(|(_, it)| it.is_box() && it.is_inked()) {
+    for (at, shape) in small
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| it.is_box() && it.is_inked())
+    {
         let area = shape.area;
         if taken.iter().any(|it| it.overlaps(area)) {
             continue;

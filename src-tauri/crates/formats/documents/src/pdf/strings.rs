@@ -17,7 +17,9 @@ pub(super) fn words(dict: &Dict, key: &str) -> Option<String> {
 pub(super) fn of(object: &Object) -> Option<String> {
     match object {
         Object::String(text) => Some(decoded(text)),
-        Object::Name(name) => Some(str::from_utf8(name).map_or_else(|_| decoded(name), String::from)),
+        Object::Name(name) => {
+            Some(str::from_utf8(name).map_or_else(|_| decoded(name), String::from))
+        }
         Object::Stream(stream) => Some(decoded(&stream.decoded_data().ok()?)),
         Object::Number(number) => Some(number.as_f64().to_string()),
         _ => None,
@@ -30,7 +32,9 @@ fn decoded(text: &[u8]) -> String {
         String::from_utf16_lossy(&units)
     };
     let letter = |byte: &u8| {
-        let upper = byte.checked_sub(128).and_then(|at| UPPER.chars().nth(at.into()));
+        let upper = byte
+            .checked_sub(128)
+            .and_then(|at| UPPER.chars().nth(at.into()));
         upper.unwrap_or(char::from(*byte))
     };
     match text {

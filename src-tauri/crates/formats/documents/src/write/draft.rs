@@ -247,14 +247,20 @@ impl Builder {
                 .table
                 .iter_mut()
                 .for_each(|(_, rows)| rows.push(Vec::new())),
-            Tag::Image { dest_url, .. } => self.draft.pictures.push(dest_url.replace(inline::FILLER, "")),
+            Tag::Image { dest_url, .. } => self
+                .draft
+                .pictures
+                .push(dest_url.replace(inline::FILLER, "")),
             Tag::FootnoteDefinition(label) => self.text(&format!("[{label}] ")),
             _ => {}
         }
     }
 
     fn end(&mut self, tag: TagEnd) {
-        if matches!(tag, TagEnd::Paragraph | TagEnd::Item | TagEnd::TableCell | TagEnd::Heading(_)) {
+        if matches!(
+            tag,
+            TagEnd::Paragraph | TagEnd::Item | TagEnd::TableCell | TagEnd::Heading(_)
+        ) {
             (self.style, self.outer_styles, self.closing_tags) = Default::default();
         }
         let block = match tag {
@@ -374,7 +380,10 @@ mod tests {
         for (markdown, expected) in [
             ("H<sub>2</sub>O, m<SUP>2</SUP>", "H{2}O, m{2}"),
             ("a <b>b <i>c</i></b> d", "a {b c} d"),
-            ("List<b> and <name>x</name>\n\n</b>", "List<b> and <name>x</name>"),
+            (
+                "List<b> and <name>x</name>\n\n</b>",
+                "List<b> and <name>x</name>",
+            ),
         ] {
             assert_eq!(marked(markdown, is_marked), expected);
         }

@@ -1,7 +1,10 @@
 // Roles, names and states, after ARIA.
 
 const words = (text) => new Set(text.split(' '));
-const tidy = (text) => notated(text ?? '').replace(/[\s\u200b\ufeff]+/g, ' ').trim();
+const tidy = (text) =>
+  notated(text ?? '')
+    .replace(/[\s\u200b\ufeff]+/g, ' ')
+    .trim();
 const clip = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 
 const FIELD_ROLES = words(

@@ -2,7 +2,8 @@
 // Text carries signs around what is struck, raised or lowered, until a whole line is known.
 
 /** Unicode sets these aside for use inside programs. */
-const [STRUCK, UNSTRUCK, RAISED, UNRAISED, LOWERED, UNLOWERED] = '\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4\ufdd5';
+const [STRUCK, UNSTRUCK, RAISED, UNRAISED, LOWERED, UNLOWERED] =
+  '\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4\ufdd5';
 const SIGNS = /[\ufdd0-\ufdd5]/g;
 const PLAIN = { struck: false, place: '' };
 /** A smaller picture is an icon or a spacer. */
@@ -76,24 +77,25 @@ function placed(words, sign, before, after) {
 
 /** MathML on one line: `(a+b)/2`, `√(x)`, `∑_(i=1)^n`. */
 function equation(element) {
-  if (!element.firstElementChild) return element.textContent.replace(/[\u2061-\u2064]/g, '').trim();
+  if (element.localName === 'mspace') return ' ';
+  if (element.localName === 'mtext') return element.textContent;
+  // Times and the like have signs of their own that show nothing.
+  if (!element.firstElementChild)
+    return element.textContent
+      .trim()
+      .replace('\u2061', ' ')
+      .replace(/[\u2062\u2063]/g, '');
   const parts = [...element.children].map(equation);
-  const [first = '', second = '', third = ''] = parts;
-  const group = (part) => (/^(.|[\d.]+|\p{L}+|\([^()]*\))?$/u.test(part) ? part : `(${part})`);
-  const lift = (part, place) => (/^[′″]+$/.test(part) ? part : signed(part, { place }));
-  // Brackets keep a script apart from whatever follows it.
-  const script = (part, place) =>
-    /[\ufdd0-\ufdd5]/.test(part) || !/[\p{L}\p{N}′″]/u.test(part)
-      ? part && `${place === RAISED ? '^' : '_'}(${notated(part)})`
-      : lift(part, place);
+  const [first = '', second = '', third = ''] = parts.map((part) => notated(part).trim());
+  const group = (part) => (/^(.|[\d.]*|\([^()]*\))$/u.test(part) ? part : `(${part})`);
+  const script = (part, place) => signed(part, { place });
   switch (element.localName) {
     case 'mfrac': {
-      const isStacked = parseFloat(element.getAttribute('linethickness')) === 0;
-      const fraction = isStacked ? `${first}; ${second}` : `${group(first)}/${group(second)}`;
-      const touches = [element.previousElementSibling, element.nextElementSibling].some(
-        (side) => side && side.localName !== 'mo' && element.parentElement.matches('math, mrow'),
-      );
-      return touches ? `(${fraction})` : fraction;
+      if (parseFloat(element.getAttribute('linethickness')) === 0)
+        return `${group(first)} over ${group(second)}`;
+      // Without brackets, two and a half would read as 21/2.
+      const fraction = `${group(first)}/${group(second)}`;
+      return element.matches(':only-child') ? fraction : `(${fraction})`;
     }
     case 'msqrt':
       return `√(${parts.join('')})`;
@@ -101,25 +103,31 @@ function equation(element) {
       return `root(${second}, ${first})`;
     case 'msup':
     case 'mover':
-      return group(first) + script(second, RAISED);
+      return first + script(second, RAISED);
     case 'msub':
     case 'munder':
-      return group(first) + script(second, LOWERED);
+      return first + script(second, LOWERED);
     case 'msubsup':
     case 'munderover':
-      return group(first) + script(second, LOWERED) + script(third, RAISED);
+      return first + script(second, LOWERED) + script(third, RAISED);
     case 'mfenced': {
       const given = (name, usual) => element.getAttribute(name) ?? usual;
-      return given('open', '(') + parts.join(given('separators', ',')[0] ?? '') + given('close', ')');
+      return (
+        given('open', '(') + parts.join(given('separators', ',')[0] ?? '') + given('close', ')')
+      );
     }
     case 'mtable':
-      return `[${parts.join('; ')}]`;
+      return parts.join('; ');
     case 'mtr':
     case 'mmultiscripts':
       return parts.join(', ');
     case 'semantics':
     case 'maction':
       return first;
+    case 'menclose': {
+      const struck = /strike/.test(element.getAttribute('notation'));
+      return signed(parts.join(''), { struck });
+    }
     case 'mphantom':
       return '';
     default:
@@ -138,7 +146,12 @@ const isDrawnEquation = (element) =>
 function markerOf(element, tag) {
   if (tag === 'object' || tag === 'embed') {
     const address = element.getAttribute('data') ?? element.getAttribute('src') ?? '';
-    const file = address.startsWith('data:') ? '' : address.replace(/[?#].*/, '').split('/').pop();
+    const file = address.startsWith('data:')
+      ? ''
+      : address
+          .replace(/[?#].*/, '')
+          .split('/')
+          .pop();
     const about = tidy(element.title || file || element.type);
     return about ? `[Embedded object: ${about}]` : '[Embedded object]';
   }

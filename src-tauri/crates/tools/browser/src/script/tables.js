@@ -2,17 +2,15 @@
 
 const AS_ABOVE = '(as above)';
 /** A longer text is the content of a page that a table lays out, and no label. */
-const LONGEST_LABEL = 160;
+const LONGEST_LABEL = 200;
 /** Set for each walk: what `fillersOf` found for each group of rows. */
 let fillers;
 
 /** A figure that stood in each row would be counted in each. */
-function repeated(cell, column) {
+function repeated(cell) {
   const text = tidy(textOf(cell));
-  const isDate = /^(19|20)\d\d$|\d+[-./]\d+[-./]\d{2}(\d\d)?$|\d:\d\d/.test(text);
-  const isFigure = /^[^\p{L}\d]*(\p{Lu}{3} ?)?-?\d[\d.,'’ ]*\D{0,4}$/u.test(text) && !isDate;
-  const isLabel = !isFigure || cell.localName === 'th' || column === 0;
-  return isLabel && text.length <= LONGEST_LABEL ? text : AS_ABOVE;
+  const isFigure = /\d/.test(text) && (text.match(/\p{L}/gu) ?? []).length <= 3;
+  return isFigure || text.length > LONGEST_LABEL ? AS_ABOVE : text;
 }
 
 /** The texts that go before each cell of a group of rows, and at the end of each row. */
@@ -34,7 +32,7 @@ function fillersOf(group) {
       const { rowSpan = 1, colSpan = 1 } = cell;
       texts = Array(colSpan - 1).fill('');
       for (let by = 0; rowSpan !== 1 && by < colSpan; by++) {
-        const text = by ? '' : repeated(cell, column);
+        const text = by ? '' : repeated(cell);
         above[column + by] = { text, end: at + (rowSpan || Infinity) };
       }
       column += colSpan;

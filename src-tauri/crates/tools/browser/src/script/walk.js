@@ -121,7 +121,8 @@ function visitChildren(element, tag, style, pieces, within) {
   const visitChild = (child) => {
     if (tag === 'tr') addFillers(element, child, pieces);
     if (child.nodeType === 1) visit(child, pieces, within);
-    else if (child.nodeType === 3 && within.visible) addText(child.data, style, within.look, pieces);
+    else if (child.nodeType === 3 && within.visible)
+      addText(child.data, style, within.look, pieces);
   };
   const isDecorated = within.visible && decorated.has(element);
   if (isDecorated) pieces.push(signed(generatedText(element, '::before'), within.look));
@@ -321,7 +322,8 @@ function foldRow(row) {
   }
   row.kids = row.kids.map((cell) => {
     if (!isPlain(cell)) return cell;
-    if (cell.name && !cell.kids.length) return { ...textNode(cell.name, cell.element), isFiller: cell.isFiller };
+    if (cell.name && !cell.kids.length)
+      return { ...textNode(cell.name, cell.element), isFiller: cell.isFiller };
     return !cell.name && cell.kids.length === 1 ? cell.kids[0] : cell;
   });
   // A label and its field, as old forms are laid out.

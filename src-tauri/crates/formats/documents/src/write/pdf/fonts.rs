@@ -70,7 +70,13 @@ impl Fonts {
                         }
                         next => (None, next.map_or(end, |(at, _)| *at)),
                     };
-                    let key = (span.is_bold, span.is_italic, span.is_code, span.place == Place::OnLine, family);
+                    let key = (
+                        span.is_bold,
+                        span.is_italic,
+                        span.is_code,
+                        span.place == Place::OnLine,
+                        family,
+                    );
                     let style = styles.entry(key).or_insert_with(|| {
                         builder.push_style(TextStyle {
                             overflow_wrap,
