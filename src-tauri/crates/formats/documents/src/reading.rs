@@ -6,7 +6,7 @@ use deskhand_fs::{Cache, Entry};
 use deskhand_tool::{Places, ToolError, blocking, counted, size, size_past};
 
 use crate::{
-    Attachment, Content, Document, Format, Pages, Wanted, child, format, libreoffice, limits,
+    Attachment, Content, Document, Format, Page, Pages, Wanted, child, format, libreoffice, limits,
     notation::marker,
     parse::{self, Parsed},
 };
@@ -222,6 +222,23 @@ impl Reader<'_> {
                 _,
             ) = child::ask(parse::JOB, name, &(name, &wanted), &drawn).await?
             {
+                let has_figure = |page: &&Page| {
+                    ["[Picture", "[Chart", "[Drawing"]
+                        .iter()
+                        .any(|it| page.text.contains(it))
+                };
+                let further = pdf
+                    .pages
+                    .iter()
+                    .filter(|it| it.picture.is_none())
+                    .filter(has_figure);
+                let further: Vec<String> = further.map(|it| it.number.to_string()).collect();
+                document.notes.extend((!further.is_empty()).then(|| {
+                    format!(
+                        "Further pages with pictures or charts: {}.",
+                        further.join(", ")
+                    )
+                }));
                 let shown = pdf
                     .pages
                     .into_iter()

@@ -7,6 +7,7 @@ mod desk;
 mod documents;
 mod mail;
 mod office;
+mod pdfs;
 mod prose;
 mod querying;
 mod replacing;
