@@ -63,6 +63,10 @@ impl Folders {
         self.config.join(SETTINGS)
     }
 
+    pub(crate) fn cache(&self) -> PathBuf {
+        self.data.join("cache")
+    }
+
     pub(crate) fn settings(&self) -> SettingsFile {
         SettingsFile(self.settings_file())
     }
