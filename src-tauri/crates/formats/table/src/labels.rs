@@ -36,7 +36,8 @@ fn of_lower(text: &str) -> Option<Label> {
         words.filter(|word| !word.is_empty())
     };
     let (first, last) = (words().next()?, words().next_back()?);
-    if words().any(is_balance_word) && words().all(goes_with_balance) {
+    let is_short = matches!(text, "bal" | "brought" | "carried");
+    if words().any(is_balance_word) && words().all(goes_with_balance) && !is_short {
         return Some(Label::Balance);
     }
     let is_alone = || words().all(|word| is_total(word) || goes_with_total(word));

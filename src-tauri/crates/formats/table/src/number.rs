@@ -123,6 +123,8 @@ pub(crate) fn read(text: &str) -> Option<Number> {
             .or(side.strip_prefix(".-"))
             .filter(|_| !is_before)
             .unwrap_or(side);
+        // As in 14-Nov.
+        let is_hyphened = side.starts_with('-');
         minuses += side.matches('-').count();
         let side = side.trim_matches([' ', '-']);
         let side = if is_before {
@@ -130,7 +132,7 @@ pub(crate) fn read(text: &str) -> Option<Number> {
         } else {
             side
         };
-        let is_word = !is_before && is_unit(side);
+        let is_word = !is_before && !is_hyphened && is_unit(side);
         match side {
             "" => {}
             _ if unit.is_empty() && (is_currency(side) || side == "%" || is_word) => unit = side,
@@ -253,6 +255,7 @@ fn is_unit(text: &str) -> bool {
         && text
             .chars()
             .all(|it| it.is_alphabetic() || "°/²³".contains(it))
+        && !(text.len() > 2 && crate::date::may_start_with(text))
         && !NOT_UNITS.split(' ').any(|word| word == text)
 }
 

@@ -302,7 +302,7 @@ impl Table {
                 format!("\"{name}\": {cells} cannot be read as a {kind}, first {first}.")
             }));
             column.flaw = (!is_settled && !figures.is_empty()).then(|| format!(
-                "Column \"{name}\" has cells that may hold a {kind}, but cannot be read as one: {}. Correct them, or give `options`: {{\"unreadable\": \"skip\"}} to count them as missing.",
+                "Column \"{name}\" has cells that may hold a {kind}, but cannot be read as one: {}. Correct them, or give `options`: {{\"unreadable\": \"skip\"}} to count them as missing, or {{\"text_columns\": [\"{name}\"]}} if it holds codes.",
                 figures.join(", ")
             ));
         }
