@@ -77,10 +77,8 @@ pub fn labelled(outline: &Outline) -> Vec<(String, String)> {
         let (label, rest) = row.name.split_once(" | ")?;
         Some((label, rest.trim_start_matches(" | "))).filter(|(_, value)| !value.contains(" | "))
     });
-    let texts = outline
-        .lines
-        .windows(2)
-        .map(|pair| (&pair[0].node, &pair[1].node));
+    let nodes = || outline.nodes().filter(|node| node.name != "[Picture]");
+    let texts = nodes().zip(nodes().skip(1));
     let texts = texts.filter(|(label, value)| {
         label.reference.is_none() && label.role != "row" && value.is_text()
     });

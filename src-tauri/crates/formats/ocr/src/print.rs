@@ -12,6 +12,7 @@ const LEGIBLE: f64 = 55.0;
 
 #[derive(Default)]
 struct Reading {
+    /// A doubtful figure is followed by `(?)`.
     text: String,
     /// The mean over its letters.
     confidence: f64,
@@ -78,7 +79,8 @@ async fn degrees_by_script(png: &[u8]) -> Option<u16> {
 }
 
 async fn run(picture: &[u8], mode: &str, format: &str) -> io::Result<String> {
-    let mut file = tempfile::NamedTempFile::new()?;
+    // Tesseract tells the format from the content, but finds no text in a file without an ending.
+    let mut file = tempfile::Builder::new().suffix(".img").tempfile()?;
     file.write_all(picture)?;
     tesseract(file.path(), &["--psm", mode, "--dpi", "200", format]).await
 }
@@ -133,6 +135,9 @@ impl Reading {
                 Some(_) => " ",
             };
             reading.text += word;
+            if number(sure) < LEGIBLE && word.contains(|it: char| it.is_ascii_digit()) {
+                reading.text += " (?)";
+            }
             let length = word.chars().count() as f64;
             reading.confidence += number(sure) * length;
             letters += length;

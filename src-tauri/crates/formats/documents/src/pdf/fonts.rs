@@ -12,7 +12,10 @@ use rustc_hash::FxHashMap;
 use super::glyphs::Kind;
 use crate::prose::symbols;
 
-const SYMBOL_FONTS: [&str; 5] = [
+/// LibreOffice draws a symbol font that it lacks with this one, and keeps the codes.
+const STAND_IN: &str = "opensymbol";
+const SYMBOL_FONTS: [&str; 6] = [
+    STAND_IN,
     "wingdings 2",
     "wingdings 3",
     "wingdings",
@@ -116,13 +119,22 @@ impl Font<'_> {
     fn symbol(&self, letter: Option<char>, code: u32) -> Option<String> {
         let font = self.symbols?;
         let letter = letter.or(u8::try_from(code).ok().map(char::from))?;
-        let is_code = match letter {
-            '\u{F021}'..='\u{F0FF}' => true,
-            // The names of this font's glyphs give their true letters.
-            '!'..='ÿ' => font != "symbol" && letter != '\u{A0}',
-            _ => false,
+        let font = match (font, letter) {
+            // The boxes, ticks and bullets that are common, and rare in the other font.
+            (
+                STAND_IN,
+                '\u{F06F}' | '\u{F0A7}' | '\u{F0A8}' | '\u{F0D8}' | '\u{F0FB}'..='\u{F0FE}',
+            ) => "wingdings",
+            // These are common in both, so they stay unknown.
+            (STAND_IN, '\u{F06C}' | '\u{F06E}' | '\u{F071}' | '\u{F076}' | '\u{F078}') => STAND_IN,
+            (STAND_IN, '\u{F021}'..='\u{F0FF}') => "symbol",
+            (_, '\u{F021}'..='\u{F0FF}') => font,
+            // The names of these fonts' glyphs give their true letters.
+            (STAND_IN | "symbol", _) => return None,
+            (_, '!'..='\u{9F}' | '¡'..='ÿ') => font,
+            _ => return None,
         };
-        is_code.then(|| symbols::shown(font, &letter.to_string()))
+        Some(symbols::shown(font, &letter.to_string()))
     }
 }
 

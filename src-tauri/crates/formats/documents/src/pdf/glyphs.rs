@@ -182,7 +182,7 @@ impl<'m> Pen<'m> {
             .bytes()
             .fold(0u16, |all, it| all.wrapping_mul(67).wrapping_add(it.into()));
         let key = spot(place.x) | spot(place.y) << 16 | u64::from((size * 100.0) as u16) << 32;
-        if sign.kind != Kind::Space && !self.marks.drawn.insert(key | u64::from(letter) << 48) {
+        if !self.marks.drawn.insert(key | u64::from(letter) << 48) {
             return;
         }
         self.has_cluster |= sign.is_cluster;

@@ -33,6 +33,7 @@ pub(super) struct Reader<'a> {
     room: u64,
     renderings_left: usize,
     seen_pictures: HashSet<usize>,
+    warns_of_xfa: bool,
     shows_all: bool,
     /// Looking into pictures is slow, so it is done only where few pages are read.
     reads_pictures: bool,
@@ -41,8 +42,10 @@ pub(super) struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(file: &'a hayro_syntax::Pdf, pages: usize, shows_all: bool) -> Self {
         let catalog: Dict = file.xref().get(file.xref().root_id()).unwrap_or_default();
+        let form: Dict = catalog.get("AcroForm").unwrap_or_default();
         Self {
-            form: catalog.get("AcroForm").unwrap_or_default(),
+            warns_of_xfa: form.contains_key("XFA"),
+            form,
             shared: Shared {
                 fonts: Fonts::default(),
                 layers: Layers::of(&catalog),
@@ -115,7 +118,7 @@ impl<'a> Reader<'a> {
         if number == 1 {
             self.add_what_has_no_page(&mut page);
         }
-        if self.form.contains_key("XFA") && (number == 1 || self.reads_pictures) {
+        if std::mem::take(&mut self.warns_of_xfa) {
             page.add_note("The file is an XFA form: what only Adobe Reader shows of it, values included, is missing here.");
         }
         self.show(source, rendering, &mut page);
@@ -164,6 +167,7 @@ impl<'a> Reader<'a> {
         for (area, _) in shapes::grouped(areas, 0.5) {
             let mut kind = "Picture".to_owned();
             let is_unread = area.area() >= LARGE * marks.page.area()
+                && !self.shows_all
                 && marks.invisible_letters < 100
                 && new.iter().any(|it| it.overlaps(area));
             if is_unread && self.reads_pictures {

@@ -26,9 +26,14 @@ impl Rendering {
             y_scale: scale,
             bg_color: WHITE,
         };
+        // OCR mistakes digits whose pixels were only repeated.
+        let smooth = RenderSettings {
+            force_image_interpolation: true,
+            ..RenderSettings::default()
+        };
         let (cache, settings) = (RenderCache::new(), InterpreterSettings::default());
         Self {
-            pixels: hayro::render(page, &cache, &settings, &RenderSettings::default(), &size),
+            pixels: hayro::render(page, &cache, &settings, &smooth, &size),
             scale: scale.into(),
         }
     }

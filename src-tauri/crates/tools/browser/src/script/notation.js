@@ -12,12 +12,16 @@ const PICTURE_SIDE = 48;
 /** How an element's text looks, given how the text around it does. */
 function lookOf(element, style, outer) {
   const struck =
-    outer.struck ||
+    (outer.struck && !isOutOfLine(style)) ||
     /^(s|del|strike)$/.test(element.localName) ||
     style.textDecorationLine.includes('line-through');
   const place = placeOf(element, style) || outer.place;
   return struck === outer.struck && place === outer.place ? outer : { struck, place };
 }
+
+/** A line through text leaves out such boxes, as the button in a task that is done. */
+const isOutOfLine = ({ display, position, float }) =>
+  display.startsWith('inline-') || /absolute|fixed/.test(position) || float !== 'none';
 
 function lookAround(node) {
   const parent = parentOf(node);

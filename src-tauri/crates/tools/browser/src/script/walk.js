@@ -151,7 +151,7 @@ function visit(element, pieces, outer) {
   if (tag === 'br') return void pieces.push(BREAK);
   const style = getComputedStyle(element);
   const { display } = style;
-  const inline = display === 'inline' || display === 'contents';
+  const inline = display === 'inline' || display === 'contents' || display === 'math';
   const overflow = inline ? 'visible' : style.overflow;
   const clips = overflow !== 'visible' && tag !== 'html' && tag !== 'body' && !LEAVES.has(tag);
   const collapsed =
@@ -193,7 +193,7 @@ function visit(element, pieces, outer) {
   const marker = visible && !actionable && markerOf(element, tag);
   if (marker) pieces.push({ ...textNode(marker, element), isMarker: true });
 
-  const flows = inline || display.startsWith('inline') || display === 'math';
+  const flows = inline || display.startsWith('inline');
   if (flows && !role && !control) {
     memory.delete(element);
     if (!inline) pieces.push(' ');

@@ -3,6 +3,7 @@
 use std::io::Cursor;
 
 use deskhand_documents::{Content, Pages, Pdf, Wanted};
+use deskhand_tool::{Picture, Places};
 use image::ImageFormat;
 use serde_json::json;
 
@@ -65,8 +66,9 @@ impl File<'_> {
     }
 
     async fn read(&self, wanted: Wanted) -> Pdf {
-        let _desk = Desk::new();
-        match deskhand_documents::read("a.pdf", &self.bytes(), &wanted)
+        let desk = Desk::new();
+        let places = Places::new(&desk.path(""), &desk.path(""), &[]).unwrap();
+        match deskhand_documents::read(&places, "a.pdf", self.bytes(), &wanted)
             .await
             .unwrap()
             .content
@@ -308,7 +310,7 @@ async fn text_is_found_in_nested_drawings_but_not_in_hidden_layers() {
 
 #[tokio::test]
 async fn a_chart_leaves_a_marker_and_a_ruled_table_does_not() {
-    let around = |drawing: &str| text(50, 700, "Before") + drawing + &text(50, 400, "After");
+    let around = |drawing: &str| text(50, 700, "Before") + drawing + "\n" + &text(50, 400, "After");
     for chart in [
         "60 500 20 50 re 100 500 20 90 re 140 500 20 70 re f",
         "60 500 m 100 580 l 140 540 l 180 600 l S",
@@ -387,6 +389,43 @@ async fn only_the_pages_that_are_needed_are_read_and_shown() {
         &pdf.text(),
         &["[Page 12 of 20.]\nOne", "[Page 20 of 20. It is not shown"],
     );
+}
+
+#[tokio::test]
+async fn no_letter_is_lost_among_any_lines_boxes_and_comments() {
+    let mut random = fastrand::Rng::with_seed(18);
+    for _ in 0..15 {
+        let (mut content, mut annotations) = (String::new(), String::new());
+        for at in 0..80 {
+            let (x, y) = (20 + at % 4 * random.u32(130..135), 700 - at / 4 * 9);
+            let (size, rise) = (random.u32(4..14), random.i32(-3..4));
+            let (width, height) = (random.u32(0..60), random.u32(0..12));
+            content += &format!(
+                "BT /F {size} Tf {rise} Ts {x} {y} Td (Z __ Q) Tj ET {x} {y} {width} {height} re S\n"
+            );
+            let kind = random
+                .choice(["Widget", "Text", "StrikeOut", "Link/A<</URI(a:b)>>"])
+                .unwrap();
+            annotations += &format!(
+                "<</Subtype/{kind}/Contents(c)/Rect[{} {y} {} {}]>>",
+                x + width,
+                x + 20,
+                y + height
+            );
+        }
+        let text = File {
+            content: &content,
+            annotations: &annotations,
+            ..File::default()
+        }
+        .text()
+        .await;
+        assert_eq!(
+            ["Z", "Q"].map(|it| text.matches(it).count()),
+            [80, 80],
+            "{text}"
+        );
+    }
 }
 
 /// The lines on white, at 100 dots an inch.
@@ -539,7 +578,7 @@ fn a_photograph_follows_its_orientation_tag() {
     let turn_right =
         b"\xFF\xE1\0\x22Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
     file.splice(2..2, *turn_right);
-    let picture = deskhand_tool::Picture::from_file(file).unwrap();
+    let picture = Picture::from_file(file).unwrap();
     let pixels = image::load_from_memory(&picture.bytes)
         .unwrap()
         .into_luma8();
