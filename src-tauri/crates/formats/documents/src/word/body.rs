@@ -145,7 +145,7 @@ fn control_around<'a, 'x>(paragraph: Node<'a, 'x>) -> Option<Node<'a, 'x>> {
 }
 
 fn given_label(list: Node) -> Option<String> {
-    let label = setting(list, &["t"])?.trim();
+    let label = Some(setting(list, &["t"])?.trim()).filter(|it| !it.is_empty())?;
     let font = child(list, "font").and_then(|font| setting(font, &[]));
     let font = font.unwrap_or_default();
     let is_bullet =

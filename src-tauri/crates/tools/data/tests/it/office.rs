@@ -91,7 +91,8 @@ async fn calc_calculates_our_formulas_and_none_of_our_text() {
 #[ignore = "needs LibreOffice"]
 async fn a_letter_reads_the_same_in_each_format_that_writer_saves() {
     let desk = Desk::new();
-    desk.put("a.fodt", crate::prose::FLAT_ODT);
+    // Writer saves no lift of its own choosing in RTF.
+    desk.put("a.fodt", crate::prose::FLAT_ODT.replace("-33%", "sub"));
     for format in ["docx", "odt", "rtf", "doc"] {
         convert(&desk, "a.fodt", format);
         says(
