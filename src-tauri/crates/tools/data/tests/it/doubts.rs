@@ -229,19 +229,19 @@ async fn currencies_are_summed_one_by_one_or_not_at_all() {
 #[tokio::test]
 async fn text_never_counts_as_a_number() {
     let desk = Desk::new();
-    desk.put("a.csv", "name,cost,note,day\na,10,12 boxes,2026-01-05\nb,about 20,late,2026-02-01\nc,35,90,2026-03-01\n");
+    desk.put("a.csv", "name,cost,note,day\na,10,12 or so,2026-01-05\nb,about 20,late,2026-02-01\nc,35,90,2026-03-01\n");
     desk.all_stop("a.csv", "\"about 20\" (line 3)").await;
     for (query, words) in [
         ("SELECT name FROM data WHERE cost > 15", "about 20"),
         ("SELECT max(cost) FROM data", "about 20"),
-        ("SELECT total(note) FROM data", "\"12 boxes\" in \"note\""),
-        ("SELECT 2 * note FROM data", "12 boxes"),
-        ("SELECT name FROM data WHERE note >= 5", "12 boxes"),
-        ("SELECT CAST(note AS REAL) FROM data", "12 boxes"),
-        ("SELECT trim(note) + 1 FROM data", "12 boxes"),
+        ("SELECT total(note) FROM data", "\"12 or so\" in \"note\""),
+        ("SELECT 2 * note FROM data", "12 or so"),
+        ("SELECT name FROM data WHERE note >= 5", "12 or so"),
+        ("SELECT CAST(note AS REAL) FROM data", "12 or so"),
+        ("SELECT trim(note) + 1 FROM data", "12 or so"),
         (
             "WITH t(x) AS (SELECT note FROM data) SELECT avg(x) FROM t",
-            "12 boxes",
+            "12 or so",
         ),
         ("SELECT date('2026-05-01') - day FROM data", "julianday"),
     ] {
@@ -500,9 +500,10 @@ async fn a_forecasts_interval_holds_as_often_as_it_says() {
             }
         }
         let shares = hits.map(|hits| hits as f64 / runs as f64);
-        eprintln!("{keeps} {length} {season}: {shares:?}");
+        // A dozen values cannot rule out that it wanders.
+        let most = if length > 12 { 0.995 } else { 1.0 };
         assert!(
-            shares.iter().all(|share| (0.89..0.997).contains(share)),
+            shares.iter().all(|share| (0.89..=most).contains(share)),
             "{keeps} {length} {season}: {shares:?}"
         );
     }
