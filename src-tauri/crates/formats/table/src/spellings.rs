@@ -8,7 +8,12 @@ use std::{
 use deskhand_tool::{alike, shortened};
 use serde::{Deserialize, Serialize};
 
-use crate::{number, record::trimmed, tally::is_missing_mark};
+use crate::{
+    labels::{self, Label},
+    number,
+    record::trimmed,
+    tally::is_missing_mark,
+};
 
 /// A column with more different values than this holds no categories, and the rest are not compared.
 const COMPARED: usize = 2000;
@@ -53,20 +58,24 @@ impl Respelt {
     }
 }
 
-/// A column's different texts.
+/// A column's different texts, each with what it would make of its row.
 #[derive(Default)]
-pub(crate) struct Spellings(BTreeSet<String>);
+pub(crate) struct Spellings(BTreeMap<String, Option<Label>>);
 
 impl Spellings {
     #[inline]
-    pub fn add(&mut self, text: &str) {
-        if self.0.len() < COMPARED && text.len() <= 200 && !self.0.contains(text) {
-            self.0.insert(text.into());
+    pub fn add(&mut self, text: &str) -> Option<Label> {
+        let has_room = self.0.len() < COMPARED && text.len() <= 200;
+        if has_room && let Some(known) = self.0.get(text) {
+            return *known;
         }
+        let label = labels::of(trimmed(text));
+        self.0.extend(has_room.then(|| (text.into(), label)));
+        label
     }
 
     pub fn respelt(&self) -> Respelt {
-        let pairs = self.0.iter().map(|text| {
+        let pairs = self.0.keys().map(|text| {
             (
                 alike::plain(text).trim().to_owned(),
                 label(text).into_owned(),
@@ -78,7 +87,7 @@ impl Spellings {
     /// In words that follow the column's name.
     pub fn note(&self) -> Option<String> {
         let mut seen = BTreeMap::new();
-        self.0.iter().find_map(|text| {
+        self.0.keys().find_map(|text| {
             let plain = alike::plain(text).trim().to_owned();
             let other = seen.entry(key(text)).or_insert(plain.clone());
             (*other != plain).then(|| {
@@ -92,7 +101,7 @@ impl Spellings {
     pub fn currencies(&self) -> Option<Vec<String>> {
         let codes = self
             .0
-            .iter()
+            .keys()
             .map(|text| trimmed(text))
             .filter(|text| !is_missing_mark(text));
         let codes: BTreeSet<String> = codes

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use crate::{
     Cell, DateOrder, Decimal, date,
+    labels::Label,
     number::{self, Number, Plain},
     record::trimmed,
     spellings::Spellings,
@@ -19,7 +20,7 @@ pub(crate) enum Seen {
     /// By [`Decimal`].
     Figure([f64; 2]),
     Date,
-    Text,
+    Text(Option<Label>),
 }
 
 pub(crate) struct Unit {
@@ -115,10 +116,7 @@ impl Tally {
             _ if self.numbers > numbers => Seen::Figure(self.latest),
             Some(_) => Seen::Nothing,
             None if self.dates > dates => Seen::Date,
-            None => {
-                self.spellings.add(cell.text);
-                Seen::Text
-            }
+            None => Seen::Text(self.spellings.add(cell.text)),
         }
     }
 

@@ -2,12 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use crate::{
-    Formula, Record,
-    labels::{self, Label},
-    record::trimmed,
-    tally::Seen,
-};
+use crate::{Formula, Record, labels::Label, tally::Seen};
 
 /// How many of the latest gaps, headings and totals a sum may start from.
 const STARTS: usize = 12;
@@ -76,10 +71,10 @@ impl Totals {
             match cell {
                 Seen::Nothing => {}
                 Seen::Date => labels += 1,
-                Seen::Text => {
-                    let text = trimmed(record.cell(at).text);
-                    (labels, label) = (labels + 1, label.max(labels::of(text)));
-                    if label.is_some() && (text.starts_with("=SUM") || text.starts_with("=SUBT")) {
+                Seen::Text(own) => {
+                    (labels, label) = (labels + 1, label.max(*own));
+                    let starts = |start| record.cell(at).text.starts_with(start);
+                    if own.is_some() && (starts("=SUM") || starts("=SUBT")) {
                         formula = Some(Formula::Total);
                     }
                 }
