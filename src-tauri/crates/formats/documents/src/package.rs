@@ -1,6 +1,6 @@
 //! The ZIP archive that holds an Office or OpenDocument file's parts.
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use roxmltree::{Document, Node};
 use zip::{ZipArchive, result::ZipError};
@@ -39,9 +39,8 @@ impl<'a> Package<'a> {
     }
 
     pub fn text(&mut self, name: &str) -> Result<Option<String>, Failure> {
-        let mut part = match self.0.by_name(name) {
-            Err(ZipError::FileNotFound) => return Ok(None),
-            part => part.map_err(unreadable)?,
+        let Some(mut part) = self.stream(name)? else {
+            return Ok(None);
         };
         let mut text = String::new();
         part.read_to_string(&mut text).map_err(Failure::damaged)?;
@@ -78,13 +77,75 @@ impl<'a> Package<'a> {
                 kind: node.attribute("Type")?.rsplit('/').next()?.into(),
                 target: match (node.attribute("TargetMode"), target.strip_prefix('/')) {
                     (Some("External"), _) => target.into(),
+                    _ if target.starts_with('#') => target.into(),
                     (_, Some(absolute)) => absolute.into(),
-                    (_, None) => format!("{folder}{target}"),
+                    (_, None) => joined(folder, target),
                 },
             })
         };
         Ok(xml(&text)?.descendants().filter_map(relation).collect())
     }
+
+    /// Unpacks as it is read, and no further than its stated size. Case and the kind of slash do not matter.
+    pub fn stream(&mut self, name: &str) -> Result<Option<impl BufRead + use<'_, 'a>>, Failure> {
+        let is_it = |other: &str| {
+            other
+                .replace('\\', "/")
+                .trim_start_matches('/')
+                .eq_ignore_ascii_case(name)
+        };
+        let loosely = || {
+            self.0
+                .file_names()
+                .position(|other| other.is_ok_and(|it| is_it(&it)))
+        };
+        let Some(index) = self.0.index_for_name(name).or_else(loosely) else {
+            return Ok(None);
+        };
+        let part = self.0.by_index(index).map_err(unreadable)?;
+        let room = part.size().min(limits::DOCUMENT_UNPACKED_BYTES);
+        Ok(Some(BufReader::with_capacity(
+            128 << 10,
+            Limited(part, room),
+        )))
+    }
+
+    /// Enough for a package that is read through [`Self::stream`], which holds each part to its word.
+    pub fn check_stated_size(&mut self) -> Result<(), Failure> {
+        let mut room = limits::DOCUMENT_UNPACKED_BYTES;
+        for index in 0..self.0.len() {
+            let size = self.0.by_index_raw(index).map_err(unreadable)?.size();
+            room = room
+                .checked_sub(size)
+                .ok_or_else(Failure::unpacks_too_large)?;
+        }
+        Ok(())
+    }
+}
+
+/// A part, and how much more of it there may be.
+struct Limited<R>(R, u64);
+
+impl<R: Read> Read for Limited<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.0.read(buffer)?;
+        let room = self.1.checked_sub(count as u64);
+        self.1 = room.ok_or_else(|| io::Error::other("a part is larger than the archive says"))?;
+        Ok(count)
+    }
+}
+
+/// The name of the part that `target` leads to from `folder`.
+fn joined(folder: &str, target: &str) -> String {
+    let mut names = Vec::new();
+    for name in folder.split('/').chain(target.split(['/', '\\'])) {
+        match name {
+            "" | "." => {}
+            ".." => drop(names.pop()),
+            name => names.push(name),
+        }
+    }
+    names.join("/")
 }
 
 pub(crate) fn xml(text: &str) -> Result<Document<'_>, Failure> {

@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use crate::notation;
 
 /// Both count from 0.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
 pub struct Address {
     pub row: u32,
     pub column: u32,
@@ -71,7 +73,43 @@ pub enum Value {
     Uncalculated,
 }
 
+impl Value {
+    /// What is no number after all stays text.
+    pub(super) fn of_digits(text: &str) -> Self {
+        let number = text.parse().ok().filter(|it: &f64| it.is_finite());
+        number.map_or_else(|| Self::Text(text.into()), Self::Number)
+    }
+}
+
 impl Address {
+    pub const EVERYWHERE: (Self, Self) = (
+        Self { row: 0, column: 0 },
+        Self {
+            row: u32::MAX,
+            column: u32::MAX,
+        },
+    );
+
+    /// "B4", as files write it. Faster than [`Self::range`].
+    pub(super) fn of(text: &str) -> Option<Self> {
+        let count = text
+            .bytes()
+            .take(3)
+            .take_while(u8::is_ascii_alphabetic)
+            .count();
+        let letters = text.bytes().take(count);
+        let column = letters.fold(0, |sum, it| sum * 26 + u32::from(it & 31));
+        Some(Self {
+            row: text[count..].parse::<u32>().ok()?.checked_sub(1)?,
+            column: column.checked_sub(1)?,
+        })
+    }
+
+    pub fn overlap(one: (Self, Self), other: (Self, Self)) -> bool {
+        let starts_by = |from: Self, to: Self| from.row <= to.row && from.column <= to.column;
+        starts_by(one.0, other.1) && starts_by(other.0, one.1)
+    }
+
     pub fn letters(column: u32) -> String {
         let last = char::from(b'A' + (column % 26) as u8);
         match column / 26 {

@@ -1,6 +1,7 @@
 //! What a number format means: a date, a share, a currency, a code. Its rounding and colours do not matter.
 
 use calamine::{ExcelDateTime, ExcelDateTimeType};
+use jiff::civil::{DateTime, Time};
 
 use super::cell::{Address, Cell, Value, is_currency_sign, rounded};
 use crate::notation;
@@ -109,6 +110,14 @@ impl NumberFormat {
             false => format!("{} {words}", rounded(number.abs())),
         };
         Some(notation::marker("Shown as", &shown))
+    }
+
+    /// It shows each number as no more and no less than that number.
+    pub fn is_plain(&self) -> bool {
+        let is_plain = |it: &Section| {
+            !it.places.is_empty() && it.unit().is_empty() && !it.is_percent && it.thousands == 0
+        };
+        self.sections.iter().all(|it| is_plain(it) || it.is_date)
     }
 
     pub fn shown(&self, number: f64, is_1904: bool) -> String {
@@ -303,8 +312,23 @@ fn moment(days: f64, is_duration: bool, is_1904: bool) -> Value {
     Value::Text(dated(date, seconds + f64::from(milli) / 1000.0))
 }
 
+/// A date or a time in ISO 8601, as the numbers that stand for one are given.
+pub(super) fn iso_moment(text: &str) -> Value {
+    let text = text.trim_end_matches('Z');
+    let seconds = |time: Time| time.duration_since(Time::midnight()).as_secs_f64();
+    Value::Text(match (text.parse::<DateTime>(), text.parse::<Time>()) {
+        // A time alone falls on the day before the first.
+        (Ok(moment), _) if (moment.year(), moment.month()) == (1899, 12) && moment.day() >= 30 => {
+            clock(seconds(moment.time()))
+        }
+        (Ok(moment), _) => dated(moment.date().to_string(), seconds(moment.time())),
+        (_, Ok(time)) => clock(seconds(time)),
+        _ => text.into(),
+    })
+}
+
 /// A date, with its time if that is not midnight.
-pub(super) fn dated(date: String, seconds: f64) -> String {
+fn dated(date: String, seconds: f64) -> String {
     match seconds {
         0.0 => date,
         seconds => format!("{date}T{}", clock(seconds)),

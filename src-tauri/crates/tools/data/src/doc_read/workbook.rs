@@ -1,6 +1,8 @@
 //! A workbook under its own letters and numbers.
 
-use deskhand_documents::{Address, Cell, Sheet, Value};
+use std::collections::BTreeSet;
+
+use deskhand_documents::{Address, Cell, Sheet, Value, notation};
 use deskhand_tool::{Output, counted};
 use serde_json::json;
 
@@ -38,15 +40,14 @@ pub(super) fn of_sheets(name: &str, mut sheets: Vec<Sheet>, pick: &Pick) -> Resu
     };
     let (mut view, mut data) = (None, Vec::new());
     for sheet in &mut sheets {
-        let whole = span(sheet);
+        let (whole, merged) = (span(sheet), merged(sheet, pick.area));
         if let Some(area) = pick.area {
             sheet.cells.retain(|cell| cell.at.is_within(area));
-            sheet
-                .merged
-                .retain(|(from, to)| from.is_within(area) || to.is_within(area));
+            sheet.remarks.retain(|(at, _)| at.is_within(area));
         }
-        let (grid, shown) = grid(sheet, room);
-        parts.push(described(sheet, whole, &grid, shown));
+        let (grid, end) = grid(sheet, room);
+        parts.push(described(sheet, whole, merged, &grid, end));
+        let shown = sheet.cells.partition_point(|cell| cell.at.row <= end);
         let shown = &sheet.cells[..shown];
         let keyed = |value: &dyn Fn(&Cell) -> Option<serde_json::Value>| -> serde_json::Map<_, _> {
             shown
@@ -61,6 +62,12 @@ pub(super) fn of_sheets(name: &str, mut sheets: Vec<Sheet>, pick: &Pick) -> Resu
             "complete": shown.len() == sheet.cells.len(),
             "cells": keyed(&|cell| Some(value(cell))),
             "formulas": keyed(&|cell| Some(format!("={}", cell.formula.as_ref()?).into())),
+            "units": keyed(&|cell| Some(cell.unit.as_deref()?.into())),
+            "struck": shown.iter().filter(|cell| cell.is_struck).map(|cell| cell.at.to_string()).collect::<Vec<_>>(),
+            "links": keyed(&|cell| Some(beside(&sheet.links, cell.at).next()?.into())),
+            "remarks": remarks(sheet, end),
+            "hidden_rows": sheet.hidden_rows.iter().filter(|row| **row <= end).map(|row| u64::from(*row) + 1).collect::<Vec<_>>(),
+            "hidden_columns": sheet.hidden_columns.iter().map(|it| Address::letters(*it)).collect::<Vec<_>>(),
         }));
         view = view.or((!shown.is_empty()).then(|| grid.view()));
     }
@@ -103,69 +110,178 @@ fn span(sheet: &Sheet) -> Option<String> {
     Some(format!("{from}:{to}"))
 }
 
-/// Under their own letters and beside their own numbers. And how many cells fit in `room`.
-fn grid(sheet: &Sheet, room: usize) -> (Grid, usize) {
-    let columns = input::used_columns(sheet);
-    let mut grid = Grid::new(
-        ["Row".into()]
-            .into_iter()
-            .chain(columns.iter().map(|it| Address::letters(*it))),
-    );
-    let (mut bytes, mut shown) = (0, 0);
-    for row in input::rows(sheet) {
-        let mut texts = vec![String::new(); columns.len()];
-        for cell in row {
-            texts[columns.partition_point(|column| *column < cell.at.column)] = cell.to_string();
-        }
-        bytes += texts.iter().map(|text| text.len() + 3).sum::<usize>() + 8;
-        grid.row(u64::from(row[0].at.row) + 1, texts);
-        shown += row.len();
-        if bytes > room {
-            break;
-        }
-    }
-    (grid, shown)
+fn beside(list: &[(Address, String)], at: Address) -> impl Iterator<Item = &str> {
+    let from_there = list[list.partition_point(|it| it.0 < at)..].iter();
+    from_there
+        .take_while(move |it| it.0 == at)
+        .map(|it| it.1.as_str())
 }
 
-fn described(sheet: &Sheet, whole: Option<String>, grid: &Grid, shown: usize) -> String {
-    const LISTED: usize = 20;
+fn remarks(sheet: &Sheet, end: u32) -> serde_json::Map<String, serde_json::Value> {
+    let cells = sheet
+        .remarks
+        .chunk_by(|a, b| a.0 == b.0)
+        .map(|same| same[0].0);
+    let all_of = |at| beside(&sheet.remarks, at).collect::<Vec<_>>().into();
+    cells
+        .take_while(|at| at.row <= end)
+        .map(|at| (at.to_string(), all_of(at)))
+        .collect()
+}
+
+/// Each with its first row. One that starts outside `area` gives its value here.
+fn merged(sheet: &Sheet, area: Option<(Address, Address)>) -> Vec<(u32, String)> {
+    let area = area.unwrap_or(Address::EVERYWHERE);
+    let reaching = sheet
+        .merged
+        .iter()
+        .filter(|it| Address::overlap(**it, area));
+    let described = |(from, to): &(Address, Address)| {
+        let words = match sheet.cells.binary_search_by_key(from, |cell| cell.at) {
+            Ok(at) if !from.is_within(area) => {
+                format!("{from}:{to}, which holds {}", sheet.cells[at].marked())
+            }
+            _ => format!("{from}:{to}"),
+        };
+        (from.row, words)
+    };
+    reaching.map(described).collect()
+}
+
+/// Under their own letters and beside their own numbers. And the last row that fits in `room`.
+fn grid(sheet: &Sheet, room: usize) -> (Grid, u32) {
+    let filled = sheet.cells.iter().map(|cell| cell.at.column);
+    let columns: BTreeSet<u32> = filled
+        .chain(sheet.remarks.iter().map(|it| it.0.column))
+        .collect();
+    let label = |name: String, hidden: &[u32], number: u32| match hidden.binary_search(&number) {
+        Ok(_) => name + " (hidden)",
+        Err(_) => name,
+    };
+    let letters = columns
+        .iter()
+        .map(|it| label(Address::letters(*it), &sheet.hidden_columns, *it));
+    let mut grid = Grid::new(["Row".into()].into_iter().chain(letters));
+    let (mut cells, mut bytes, mut next) = (sheet.cells.iter().peekable(), 0, row_from(sheet, 0));
+    while let Some(row) = next {
+        let text = |column: &u32| {
+            let at = Address {
+                row,
+                column: *column,
+            };
+            let value = cells.next_if(|cell| cell.at == at).map(|cell| {
+                notation::link(
+                    &cell.marked(),
+                    beside(&sheet.links, at).next().unwrap_or_default(),
+                )
+            });
+            let parts = value
+                .as_deref()
+                .into_iter()
+                .chain(beside(&sheet.remarks, at));
+            parts.collect::<Vec<_>>().join(" ")
+        };
+        let texts: Vec<String> = columns.iter().map(text).collect();
+        bytes += texts.iter().map(|text| text.len() + 3).sum::<usize>() + 8;
+        grid.row(
+            label((u64::from(row) + 1).to_string(), &sheet.hidden_rows, row),
+            texts,
+        );
+        if bytes > room {
+            return (grid, row);
+        }
+        next = row.checked_add(1).and_then(|row| row_from(sheet, row));
+    }
+    (grid, u32::MAX)
+}
+
+/// The first from `row` on that holds anything.
+fn row_from(sheet: &Sheet, row: u32) -> Option<u32> {
+    let cell = sheet
+        .cells
+        .get(sheet.cells.partition_point(|it| it.at.row < row));
+    let remark = sheet
+        .remarks
+        .get(sheet.remarks.partition_point(|it| it.0.row < row));
+    [cell.map(|it| it.at.row), remark.map(|it| it.0.row)]
+        .into_iter()
+        .flatten()
+        .min()
+}
+
+/// What follows the row `end`.
+fn onward(sheet: &Sheet, end: u32) -> Option<String> {
+    let next = u64::from(row_from(sheet, end.checked_add(1)?)?) + 1;
+    let last = (sheet.cells.last().map(|it| it.at)).max(sheet.remarks.last().map(|it| it.0))?;
+    let last = u64::from(last.row) + 1;
+    let counts = [
+        (
+            sheet.hidden_rows.iter().filter(|row| **row > end).count(),
+            "hidden row",
+        ),
+        (
+            sheet
+                .cells
+                .iter()
+                .filter(|it| it.at.row > end && it.is_struck)
+                .count(),
+            "struck cell",
+        ),
+        (
+            sheet.remarks.iter().filter(|it| it.0.row > end).count(),
+            "marker",
+        ),
+    ];
+    let counts = counts.into_iter().filter(|it| it.0 > 0);
+    let counts: Vec<String> = counts.map(|(count, noun)| counted(count, noun)).collect();
+    let with = match counts.is_empty() {
+        true => String::new(),
+        false => format!(" They include {}.", counts.join(", ")),
+    };
+    Some(format!(
+        "[Rows {next}–{last} are not shown.{with} Read on with `range` \"{next}:{}\", or query them with sql.]",
+        last.min(next + 199)
+    ))
+}
+
+fn described(
+    sheet: &Sheet,
+    whole: Option<String>,
+    merged: Vec<(u32, String)>,
+    grid: &Grid,
+    end: u32,
+) -> String {
+    const FORMULAS: usize = 20;
+    const MERGES: usize = 200;
     let hidden = if sheet.is_hidden { " (hidden)" } else { "" };
     let title = format!("Sheet \"{}\"{hidden}", sheet.name);
-    let Some(span) = span(sheet) else {
-        return match whole {
-            Some(whole) => format!("{title} has nothing in that range. Its cells lie in {whole}."),
-            None if sheet.is_chart => format!("{title} is a chart."),
-            None => format!("{title} is empty."),
-        };
+    let head = match (span(sheet), whole) {
+        (Some(span), _) => format!("{title}, {span}"),
+        (None, Some(whole)) => {
+            format!("{title} has no values in that range. Its cells lie in {whole}.")
+        }
+        _ if sheet.is_chart => format!("{title} is a chart."),
+        _ if sheet.remarks.is_empty() && sheet.notes.is_empty() => format!("{title} is empty."),
+        _ => format!("{title} has no values."),
     };
-    let list = |label: &str, mut items: Vec<String>| {
-        let more = items.len().checked_sub(LISTED).filter(|more| *more > 0);
-        items.truncate(LISTED);
+    let list = |label: &str, mut items: Vec<String>, most: usize| {
+        let more = items.len().checked_sub(most).filter(|more| *more > 0);
+        items.truncate(most);
         items.extend(more.map(|more| format!("and {more} more")));
         (!items.is_empty()).then(|| format!("{label}: {}", items.join("; ")))
     };
-    let calculated = sheet.cells[..shown]
-        .iter()
-        .filter(|cell| cell.value != Value::Uncalculated);
+    let shown = sheet.cells.iter().take_while(|cell| cell.at.row <= end);
+    let calculated = shown.filter(|cell| cell.value != Value::Uncalculated);
     let formulas =
         calculated.filter_map(|cell| Some(format!("{} ={}", cell.at, cell.formula.as_ref()?)));
-    let onward = sheet.cells.get(shown).zip(sheet.cells.last()).map(|(next, last)| {
-        let (next, last) = (u64::from(next.at.row) + 1, u64::from(last.at.row) + 1);
-        format!("[Rows {next}–{last} are not shown. Read on with `range` \"{next}:{}\", or query them with sql.]", last.min(next + 199))
-    });
+    let merged = merged.into_iter().filter(|it| it.0 <= end).map(|it| it.1);
     let lines = [
-        Some(format!("{title}, {span}")),
-        Some(grid.text()),
-        onward,
-        list(
-            "Merged",
-            sheet
-                .merged
-                .iter()
-                .map(|(from, to)| format!("{from}:{to}"))
-                .collect(),
-        ),
-        list("Formulas", formulas.collect()),
+        Some(head),
+        (!grid.rows.is_empty()).then(|| grid.text()),
+        onward(sheet, end),
+        (!sheet.notes.is_empty()).then(|| sheet.notes.join("\n")),
+        list("Merged", merged.collect(), MERGES),
+        list("Formulas", formulas.collect(), FORMULAS),
         input::uncalculated(sheet),
     ];
     lines.into_iter().flatten().collect::<Vec<_>>().join("\n")
