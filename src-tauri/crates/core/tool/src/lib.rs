@@ -24,6 +24,7 @@ mod hosts;
 mod key_mark;
 pub mod limits;
 mod links;
+mod look_alikes;
 mod nested;
 mod output;
 mod picture;

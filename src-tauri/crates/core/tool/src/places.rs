@@ -6,7 +6,8 @@ use std::{
 };
 
 use crate::{
-    Protection, Restrictions, ToolError,
+    Protection, Restrictions, ToolError, links,
+    look_alikes::LookAlikes,
     protection::{in_home, is_process_state, protection_by_name, protection_in_home},
     resolve_links,
     spelling::{DATA_VOLUME, HERE},
@@ -24,6 +25,7 @@ pub struct Places {
     pub restrictions: Restrictions,
     /// Where the home's credentials and start-up files really are, if they are links.
     linked: Vec<(PathBuf, Protection)>,
+    listed: Option<LookAlikes>,
 }
 
 impl Places {
@@ -38,6 +40,7 @@ impl Places {
             cache: None,
             restrictions: Restrictions::default(),
             linked: Vec::new(),
+            listed: None,
         };
         places.linked = in_home()
             .filter(|(place, _)| leads_through_a_link(&places.home, place))
@@ -48,15 +51,27 @@ impl Places {
         Ok(places)
     }
 
+    /// A copy that lists each folder only once, for one plan of many paths.
+    pub fn for_one_plan(&self) -> Self {
+        Self {
+            listed: Some(LookAlikes::default()),
+            ..self.clone()
+        }
+    }
+
     /// Where `path` really leads: from the workspace or `~`, through every link. It need not exist.
+    /// A name that is not there means the one that looks the same, if there is one.
     pub fn resolve(&self, path: &str) -> Result<PathBuf, ToolError> {
         let path = self.absolute(path)?;
-        resolve_links(&path).map_err(|error| ToolError::io("follow", &path, &error))
+        let twins = self.listed.clone().unwrap_or_default();
+        links::resolve(&path, Some(&twins)).map_err(|error| ToolError::io("follow", &path, &error))
     }
 
     /// Like [`Self::resolve`], but a link at the end is the thing meant, as in a move or a delete.
     pub fn resolve_entry(&self, path: &str) -> Result<PathBuf, ToolError> {
         let path = self.absolute(path)?;
+        let twins = self.listed.clone().unwrap_or_default();
+        let resolve = |path| links::resolve(path, Some(&twins));
         match (path.parent(), path.file_name()) {
             // A short name, such as `SSH~1`, is no link, and must not hide what it stands for.
             (_, Some(name))
@@ -64,10 +79,12 @@ impl Places {
                     && name.as_encoded_bytes().contains(&b'~')
                     && !path.is_symlink() =>
             {
-                resolve_links(&path)
+                resolve(&path)
             }
-            (Some(parent), Some(name)) => resolve_links(parent).map(|parent| parent.join(name)),
-            _ => resolve_links(&path),
+            (Some(parent), Some(name)) => {
+                resolve(parent).and_then(|parent| Ok(parent.join(twins.meant(&parent, name)?)))
+            }
+            _ => resolve(&path),
         }
         .map_err(|error| ToolError::io("follow", &path, &error))
     }

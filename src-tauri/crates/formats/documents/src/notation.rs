@@ -6,6 +6,8 @@
 pub struct Look {
     pub is_struck: bool,
     pub place: Place,
+    /// It is in the file, and its reader does not see it.
+    pub is_hidden: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -14,6 +16,16 @@ pub enum Place {
     OnLine,
     Raised,
     Lowered,
+}
+
+impl Place {
+    pub(crate) fn lifted_by(lift: f64) -> Self {
+        match lift {
+            _ if lift > 0.0 => Self::Raised,
+            _ if lift < 0.0 => Self::Lowered,
+            _ => Self::OnLine,
+        }
+    }
 }
 
 /// Text that is put together from runs. Neighbours that look the same share their marks.
@@ -39,12 +51,22 @@ impl Runs {
         }
     }
 
+    pub fn last_char(&self) -> Option<char> {
+        self.0.last()?.0.chars().next_back()
+    }
+
     /// `~~900~~950`, `$19^99`, `H_(2)O`.
     pub fn text(&self) -> String {
         let mut all = String::new();
         for (at, (text, look)) in self.0.iter().enumerate() {
             if *look == Look::default() {
                 all += text;
+                continue;
+            }
+            if look.is_hidden {
+                if !text.trim().is_empty() {
+                    all += &marker("Hidden text", text);
+                }
                 continue;
             }
             let next = self.0.get(at + 1).map_or("", |(next, _)| next);
@@ -77,7 +99,8 @@ pub fn placed(words: &str, place: Place, before: &str, after: &str) -> String {
     let is_ordinal = before.ends_with(|it: char| it.is_ascii_digit())
         && ["st", "nd", "rd", "th", "er", "re", "ème", "º", "ª"].contains(&words);
     let is_reference = words.starts_with('[') && words.ends_with(']');
-    let is_plain = is_ordinal || is_reference || !words.contains(char::is_alphanumeric);
+    let is_sign = words.chars().all(|it| "®™℠©*†‡§¶°′″'.,".contains(it));
+    let is_plain = is_ordinal || is_reference || is_sign;
     let sign = match place {
         Place::Raised if !is_plain => '^',
         Place::Lowered if !is_plain => '_',
@@ -88,7 +111,8 @@ pub fn placed(words: &str, place: Place, before: &str, after: &str) -> String {
         (Some('.' | ','), Some(digit)) => digit.is_ascii_digit(),
         (next, _) => next.is_some_and(char::is_alphanumeric),
     };
-    match words.chars().all(char::is_alphanumeric) && !runs_on {
+    let is_one = words.chars().all(char::is_numeric) || words.chars().all(char::is_alphabetic);
+    match (is_one || words == "∞") && !runs_on {
         true => format!("{sign}{words}"),
         false => format!("{sign}({words})"),
     }

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
-use roxmltree::{Document, Node};
+use roxmltree::{Document, Node, ParsingOptions};
 use zip::{ZipArchive, result::ZipError};
 
 use crate::{child::Failure, limits};
@@ -38,13 +38,26 @@ impl<'a> Package<'a> {
         Ok(())
     }
 
-    pub fn text(&mut self, name: &str) -> Result<Option<String>, Failure> {
+    pub fn bytes(&mut self, name: &str) -> Result<Option<Vec<u8>>, Failure> {
         let Some(mut part) = self.stream(name)? else {
             return Ok(None);
         };
-        let mut text = String::new();
-        part.read_to_string(&mut text).map_err(Failure::damaged)?;
-        Ok(Some(text))
+        let mut bytes = Vec::new();
+        part.read_to_end(&mut bytes).map_err(Failure::damaged)?;
+        Ok(Some(bytes))
+    }
+
+    pub fn text(&mut self, name: &str) -> Result<Option<String>, Failure> {
+        let text = |bytes: Vec<u8>| {
+            deskhand_fs::text::decoded(&bytes)
+                .ok_or_else(|| Failure::damaged(format!("{name} is not text")))
+        };
+        self.bytes(name)?.map(text).transpose()
+    }
+
+    pub fn required(&mut self, name: &str) -> Result<String, Failure> {
+        self.text(name)?
+            .ok_or_else(|| Failure::damaged(format!("{name} is missing")))
     }
 
     /// Without the entries for folders.
@@ -75,18 +88,18 @@ impl<'a> Package<'a> {
             Some(Relation {
                 id: node.attribute("Id")?.into(),
                 kind: node.attribute("Type")?.rsplit('/').next()?.into(),
-                target: match (node.attribute("TargetMode"), target.strip_prefix('/')) {
-                    (Some("External"), _) => target.into(),
+                target: match node.attribute("TargetMode") {
+                    Some("External") => target.into(),
                     _ if target.starts_with('#') => target.into(),
-                    (_, Some(absolute)) => absolute.into(),
-                    (_, None) => joined(folder, target),
+                    _ => resolved(part, target),
                 },
             })
         };
         Ok(xml(&text)?.descendants().filter_map(relation).collect())
     }
 
-    /// Unpacks as it is read, and no further than its stated size. Case and the kind of slash do not matter.
+    /// Unpacks as it is read, and no further than its stated size.
+    /// Office heeds neither the case of a part's name, nor which way its slashes lean.
     pub fn stream(&mut self, name: &str) -> Result<Option<impl BufRead + use<'_, 'a>>, Failure> {
         let is_it = |other: &str| {
             other
@@ -103,14 +116,11 @@ impl<'a> Package<'a> {
             return Ok(None);
         };
         let part = self.0.by_index(index).map_err(unreadable)?;
-        let room = part.size().min(limits::DOCUMENT_UNPACKED_BYTES);
-        Ok(Some(BufReader::with_capacity(
-            128 << 10,
-            Limited(part, room),
-        )))
+
+        Ok(Some(BufReader::with_capacity(128 << 10, part)))
     }
 
-    /// Enough for a package that is read through [`Self::stream`], which holds each part to its word.
+    /// Unpacks nothing. A part that turns out larger than it says is an error when it is read.
     pub fn check_stated_size(&mut self) -> Result<(), Failure> {
         let mut room = limits::DOCUMENT_UNPACKED_BYTES;
         for index in 0..self.0.len() {
@@ -123,33 +133,30 @@ impl<'a> Package<'a> {
     }
 }
 
-/// A part, and how much more of it there may be.
-struct Limited<R>(R, u64);
-
-impl<R: Read> Read for Limited<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.0.read(buffer)?;
-        let room = self.1.checked_sub(count as u64);
-        self.1 = room.ok_or_else(|| io::Error::other("a part is larger than the archive says"))?;
-        Ok(count)
-    }
-}
-
-/// The name of the part that `target` leads to from `folder`.
-fn joined(folder: &str, target: &str) -> String {
-    let mut names = Vec::new();
-    for name in folder.split('/').chain(target.split(['/', '\\'])) {
-        match name {
+/// The name of the part that `from` refers to as `target`.
+pub(crate) fn resolved(from: &str, target: &str) -> String {
+    let mut steps: Vec<&str> = from.split('/').collect();
+    steps.truncate(if target.starts_with('/') {
+        0
+    } else {
+        steps.len() - 1
+    });
+    for step in target.split('/') {
+        match step {
             "" | "." => {}
-            ".." => drop(names.pop()),
-            name => names.push(name),
+            ".." => drop(steps.pop()),
+            step => steps.push(step),
         }
     }
-    names.join("/")
+    steps.join("/")
 }
 
 pub(crate) fn xml(text: &str) -> Result<Document<'_>, Failure> {
-    Document::parse(text).map_err(Failure::damaged)
+    let options = ParsingOptions {
+        allow_dtd: true,
+        ..ParsingOptions::default()
+    };
+    Document::parse_with_options(text.trim_start(), options).map_err(Failure::damaged)
 }
 
 fn unreadable(error: ZipError) -> Failure {

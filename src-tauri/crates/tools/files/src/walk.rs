@@ -13,13 +13,15 @@ use std::{
 
 use deskhand_fs::disk::Folder;
 use deskhand_tool::{
-    CancellationToken, Description, Effect, Restrictions, RunCx, Sieve, ToolError, counted, lock,
+    CancellationToken, Description, Effect, Restrictions, RunCx, Sieve, ToolError, alike, counted,
+    lock,
 };
 use deskhand_undo::Undo;
 use globset::{GlobBuilder, GlobMatcher};
 use ignore::{DirEntry, WalkBuilder, WalkState};
 
 use crate::{
+    alike::has_words,
     limits,
     work::{Planning, Running, running},
 };
@@ -38,6 +40,8 @@ pub(crate) struct Found<T> {
     /// What was left out, a line in brackets each.
     pub notes: String,
     pub is_whole: bool,
+    /// The files that were passed over as they are not text.
+    pub binary: Vec<PathBuf>,
 }
 
 /// Says when a search is to end early.
@@ -50,6 +54,7 @@ pub(crate) struct Clock {
 pub(crate) enum Skip {
     Unreadable,
     Restricted,
+    Binary(PathBuf),
 }
 
 impl Skip {
@@ -140,7 +145,7 @@ impl Walk {
     where
         V: FnMut(DirEntry) -> Result<Option<T>, Skip> + Send,
     {
-        let items = Mutex::new(Vec::new());
+        let (items, binary) = (Mutex::new(Vec::new()), Mutex::new(Vec::new()));
         let [protected, unreadable, restricted, unvisited] = &[const { AtomicUsize::new(0) }; 4];
         let count = |counter: &AtomicUsize, then| {
             counter.fetch_add(1, Ordering::Relaxed);
@@ -158,7 +163,7 @@ impl Walk {
             .require_git(is_in_repository)
             .max_depth(self.max_depth);
         builder.build_parallel().run(|| {
-            let (mut visit, items) = (visitor(), &items);
+            let (mut visit, items, binary) = (visitor(), &items, &binary);
             Box::new(move |entry| match entry {
                 _ if clock.is_up() => count(unvisited, WalkState::Quit),
                 Err(error) if error.is_io() => count(unreadable, WalkState::Continue),
@@ -175,6 +180,10 @@ impl Walk {
                         WalkState::Continue
                     }
                     Err(_) if clock.is_up() => count(unvisited, WalkState::Quit),
+                    Err(Skip::Binary(path)) => {
+                        lock(binary).push(path);
+                        WalkState::Continue
+                    }
                     Err(Skip::Unreadable) => count(unreadable, WalkState::Continue),
                     Err(Skip::Restricted) => count(restricted, WalkState::Continue),
                 },
@@ -200,6 +209,7 @@ impl Walk {
             items,
             notes,
             is_whole,
+            binary: binary.into_inner().unwrap_or_else(PoisonError::into_inner),
         }
     }
 
@@ -240,7 +250,35 @@ impl Opener {
     }
 }
 
-pub(crate) fn glob(pattern: &str) -> Result<GlobMatcher, ToolError> {
+/// Matches a path as it is written, or as it looks.
+#[derive(Clone)]
+pub(crate) struct Matcher {
+    exact: GlobMatcher,
+    by_looks: Option<GlobMatcher>,
+}
+
+impl Matcher {
+    pub fn is_match(&self, path: &Path) -> bool {
+        let by_looks = |glob: &GlobMatcher| {
+            let text = path
+                .to_str()
+                .filter(|it| !it.is_ascii() || glob.glob() != self.exact.glob());
+            text.is_some_and(|it| glob.is_match(&*alike::plain(it)))
+        };
+        self.exact.is_match(path) || self.by_looks.as_ref().is_some_and(by_looks)
+    }
+}
+
+pub(crate) fn glob(pattern: &str) -> Result<Matcher, ToolError> {
+    Ok(Matcher {
+        exact: compiled(pattern)?,
+        by_looks: has_words(pattern)
+            .then(|| compiled(&alike::plain(pattern)).ok())
+            .flatten(),
+    })
+}
+
+fn compiled(pattern: &str) -> Result<GlobMatcher, ToolError> {
     let built = GlobBuilder::new(pattern)
         .literal_separator(true)
         .empty_alternates(true)
@@ -257,7 +295,7 @@ pub(crate) fn glob(pattern: &str) -> Result<GlobMatcher, ToolError> {
 
 /// Which files to look into. As in an ignore file, a pattern without a slash is for names at any
 /// depth, and `!` turns it round.
-pub(crate) struct Filter(Option<(GlobMatcher, bool)>);
+pub(crate) struct Filter(Option<(Matcher, bool)>);
 
 impl Filter {
     pub fn new(pattern: Option<&str>) -> Result<Self, ToolError> {
@@ -278,7 +316,7 @@ impl Filter {
 
     /// The pattern may start from the folder that is searched, or from the workspace.
     pub fn admits(&self, entry: &DirEntry, walk: &Walk, workspace: &Path) -> bool {
-        let matches = |glob: &GlobMatcher| {
+        let matches = |glob: &Matcher| {
             let path = entry.path();
             glob.is_match(walk.inside(path))
                 || walk.root != workspace

@@ -10,7 +10,7 @@ use deskhand_fs::disk::{self, Metadata};
 pub(crate) use deskhand_tool::Plan;
 use deskhand_tool::{
     CancellationToken, Decision, Effect, Origin, Output, Permissions, Places, PlanCx, RunCx, Sieve,
-    ToolError, blocking,
+    ToolError, alike, blocking,
 };
 use deskhand_undo::{Coverage, Undo};
 
@@ -52,7 +52,7 @@ pub(crate) async fn planning<T: Send + 'static>(
     let planning = Planning {
         cancel,
         undo: undo.clone(),
-        places: cx.places().clone(),
+        places: cx.places().for_one_plan(),
         chat: cx.chat().into(),
         permissions: cx.permissions(),
     };
@@ -136,6 +136,16 @@ impl Running {
     pub fn is_stopped(&self) -> bool {
         self.cancel.is_cancelled()
     }
+}
+
+/// Where `written` only looks like the name of `entry`, the path that it would be with that name.
+pub(crate) fn respelling(entry: &Path, written: &str) -> Option<PathBuf> {
+    let (stored, written) = (
+        entry.file_name()?.to_str()?,
+        Path::new(written).file_name()?.to_str()?,
+    );
+    (stored != written && alike::plain(stored) == alike::plain(written))
+        .then(|| entry.with_file_name(written))
 }
 
 /// `doing` completes "Could not …".

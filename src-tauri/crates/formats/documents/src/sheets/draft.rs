@@ -50,6 +50,7 @@ impl Rich {
                 } else {
                     look.place
                 },
+                ..look
             };
             runs.push(text, look);
         }

@@ -9,6 +9,9 @@ mod draft;
 mod excel_xml;
 mod number_format;
 mod ods;
+mod shown;
+#[cfg(test)]
+mod tests;
 mod xlsx;
 mod xml;
 
@@ -16,6 +19,7 @@ pub use cell::{Address, Cell, Value};
 use deskhand_tool::alike;
 pub(crate) use number_format::NumberFormat;
 use serde::{Deserialize, Serialize};
+pub(crate) use shown::text;
 
 use crate::{Format, Wanted, child::Failure};
 

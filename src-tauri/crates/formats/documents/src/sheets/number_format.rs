@@ -169,7 +169,7 @@ impl Section {
                     if rest.starts_with(|it: char| it.is_ascii_digit() || "#?".contains(it)) =>
                 {
                     this.is_amount = true;
-                    rest = rest.trim_start_matches(|it| sign == '/' && matches!(it, '0'..='9'));
+                    rest = rest.trim_start_matches(|it| sign == '/' && char::is_ascii_digit(&it));
                 }
                 'E' | 'e' if rest.starts_with(['+', '-']) && !this.places.is_empty() => {
                     this.is_amount = true;

@@ -61,9 +61,7 @@ impl<R: BufRead> Stream<R> {
         let event = event.map_err(Failure::damaged)?;
         Ok(match event {
             Event::Start(_) if self.depth >= DATA_NESTING => {
-                return Err(Failure::OverLimit(format!(
-                    "is nested deeper than the limit of {DATA_NESTING}."
-                )));
+                return Err(Failure::too_deep());
             }
             Event::Start(tag) => {
                 self.depth += 1;

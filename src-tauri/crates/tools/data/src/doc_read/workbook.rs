@@ -1,8 +1,6 @@
 //! A workbook under its own letters and numbers.
 
-use std::collections::BTreeSet;
-
-use deskhand_documents::{Address, Cell, Sheet, Value, notation};
+use deskhand_documents::{Address, Cell, Sheet, Value};
 use deskhand_tool::{Output, counted};
 use serde_json::json;
 
@@ -64,7 +62,7 @@ pub(super) fn of_sheets(name: &str, mut sheets: Vec<Sheet>, pick: &Pick) -> Resu
             "formulas": keyed(&|cell| Some(format!("={}", cell.formula.as_ref()?).into())),
             "units": keyed(&|cell| Some(cell.unit.as_deref()?.into())),
             "struck": shown.iter().filter(|cell| cell.is_struck).map(|cell| cell.at.to_string()).collect::<Vec<_>>(),
-            "links": keyed(&|cell| Some(beside(&sheet.links, cell.at).next()?.into())),
+            "links": keyed(&|cell| Some(sheet.link_at(cell.at)?.into())),
             "remarks": remarks(sheet, end),
             "hidden_rows": sheet.hidden_rows.iter().filter(|row| **row <= end).map(|row| u64::from(*row) + 1).collect::<Vec<_>>(),
             "hidden_columns": sheet.hidden_columns.iter().map(|it| Address::letters(*it)).collect::<Vec<_>>(),
@@ -110,22 +108,18 @@ fn span(sheet: &Sheet) -> Option<String> {
     Some(format!("{from}:{to}"))
 }
 
-fn beside(list: &[(Address, String)], at: Address) -> impl Iterator<Item = &str> {
-    let from_there = list[list.partition_point(|it| it.0 < at)..].iter();
-    from_there
-        .take_while(move |it| it.0 == at)
-        .map(|it| it.1.as_str())
-}
-
 fn remarks(sheet: &Sheet, end: u32) -> serde_json::Map<String, serde_json::Value> {
-    let cells = sheet
+    let shown = sheet
         .remarks
         .chunk_by(|a, b| a.0 == b.0)
-        .map(|same| same[0].0);
-    let all_of = |at| beside(&sheet.remarks, at).collect::<Vec<_>>().into();
-    cells
-        .take_while(|at| at.row <= end)
-        .map(|at| (at.to_string(), all_of(at)))
+        .take_while(|same| same[0].0.row <= end);
+    shown
+        .map(|same| {
+            (
+                same[0].0.to_string(),
+                same.iter().map(|it| it.1.as_str()).collect(),
+            )
+        })
         .collect()
 }
 
@@ -148,70 +142,23 @@ fn merged(sheet: &Sheet, area: Option<(Address, Address)>) -> Vec<(u32, String)>
     reaching.map(described).collect()
 }
 
-/// Under their own letters and beside their own numbers. And the last row that fits in `room`.
+/// And the last row that fits in `room`.
 fn grid(sheet: &Sheet, room: usize) -> (Grid, u32) {
-    let filled = sheet.cells.iter().map(|cell| cell.at.column);
-    let columns: BTreeSet<u32> = filled
-        .chain(sheet.remarks.iter().map(|it| it.0.column))
-        .collect();
-    let label = |name: String, hidden: &[u32], number: u32| match hidden.binary_search(&number) {
-        Ok(_) => name + " (hidden)",
-        Err(_) => name,
-    };
-    let letters = columns
-        .iter()
-        .map(|it| label(Address::letters(*it), &sheet.hidden_columns, *it));
-    let mut grid = Grid::new(["Row".into()].into_iter().chain(letters));
-    let (mut cells, mut bytes, mut next) = (sheet.cells.iter().peekable(), 0, row_from(sheet, 0));
-    while let Some(row) = next {
-        let text = |column: &u32| {
-            let at = Address {
-                row,
-                column: *column,
-            };
-            let value = cells.next_if(|cell| cell.at == at).map(|cell| {
-                notation::link(
-                    &cell.marked(),
-                    beside(&sheet.links, at).next().unwrap_or_default(),
-                )
-            });
-            let parts = value
-                .as_deref()
-                .into_iter()
-                .chain(beside(&sheet.remarks, at));
-            parts.collect::<Vec<_>>().join(" ")
-        };
-        let texts: Vec<String> = columns.iter().map(text).collect();
-        bytes += texts.iter().map(|text| text.len() + 3).sum::<usize>() + 8;
-        grid.row(
-            label((u64::from(row) + 1).to_string(), &sheet.hidden_rows, row),
-            texts,
-        );
+    let (headers, rows) = sheet.shown();
+    let (mut grid, mut bytes) = (Grid::new(headers), 0);
+    for (row, texts) in rows {
+        bytes += texts.iter().map(|text| text.len() + 3).sum::<usize>() + 2;
+        grid.rows.push(texts);
         if bytes > room {
             return (grid, row);
         }
-        next = row.checked_add(1).and_then(|row| row_from(sheet, row));
     }
     (grid, u32::MAX)
 }
 
-/// The first from `row` on that holds anything.
-fn row_from(sheet: &Sheet, row: u32) -> Option<u32> {
-    let cell = sheet
-        .cells
-        .get(sheet.cells.partition_point(|it| it.at.row < row));
-    let remark = sheet
-        .remarks
-        .get(sheet.remarks.partition_point(|it| it.0.row < row));
-    [cell.map(|it| it.at.row), remark.map(|it| it.0.row)]
-        .into_iter()
-        .flatten()
-        .min()
-}
-
 /// What follows the row `end`.
 fn onward(sheet: &Sheet, end: u32) -> Option<String> {
-    let next = u64::from(row_from(sheet, end.checked_add(1)?)?) + 1;
+    let next = u64::from(sheet.row_from(end.checked_add(1)?)?) + 1;
     let last = (sheet.cells.last().map(|it| it.at)).max(sheet.remarks.last().map(|it| it.0))?;
     let last = u64::from(last.row) + 1;
     let counts = [
@@ -253,8 +200,7 @@ fn described(
 ) -> String {
     const FORMULAS: usize = 20;
     const MERGES: usize = 200;
-    let hidden = if sheet.is_hidden { " (hidden)" } else { "" };
-    let title = format!("Sheet \"{}\"{hidden}", sheet.name);
+    let title = sheet.title();
     let head = match (span(sheet), whole) {
         (Some(span), _) => format!("{title}, {span}"),
         (None, Some(whole)) => {

@@ -1,5 +1,6 @@
 //! From a file or from inline data to the table reader's source.
 
+mod formulas;
 mod inline;
 mod kinds;
 mod sheets;
@@ -10,7 +11,7 @@ use deskhand_tool::{CancellationToken, Description, PlanCx, RunCx, ToolError, bl
 pub(crate) use inline::Inline;
 pub(crate) use kinds::{Opened, open};
 use sheets::of_sheets;
-pub(crate) use sheets::{rows, uncalculated, used_columns};
+pub(crate) use sheets::{uncalculated, used_columns};
 
 use crate::{Result, work::UserFile};
 
@@ -157,14 +158,23 @@ impl Input {
     }
 
     /// Reads the one table that is meant, with its numbers, and works on it on a thread of its own.
+    /// Also gives its [`Table::new_readings`].
     pub async fn work_on<T: Send + 'static>(
         self,
         cx: &RunCx,
         work: impl FnOnce(Table, &CancellationToken) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
+    ) -> Result<(T, Vec<String>)> {
         let (unread, stop) = (self.one(cx).await?, cx.cancel().clone());
-        cx.unless_stopped(blocking(move || work(unread.read(Table::load)?, &stop)))
-            .await?
+        let working = blocking(move || {
+            let table = unread.read(Table::load)?;
+            let readings = table.new_readings();
+            Ok((work(table, &stop)?, readings))
+        });
+        cx.unless_stopped(working).await?
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.options
     }
 
     pub async fn one(self, cx: &RunCx) -> Result<Unread> {
@@ -195,7 +205,10 @@ impl Input {
             Origin::Inline(data) => {
                 blocking(move || Ok(vec![inline::unread(data, options)?])).await?
             }
-            Origin::File(file) => cx.unless_stopped(of_file(file, pick, options)).await??,
+            Origin::File(file) => {
+                cx.unless_stopped(of_file(file, pick, options, cx))
+                    .await??
+            }
         };
         let stoppable = |unread: Unread| Unread {
             source: unread.source.stopped_by(cx.cancel()),
@@ -215,25 +228,35 @@ impl Unread {
         }
     }
 
+    /// Whether going through it means parsing a file.
+    pub fn is_text(&self) -> bool {
+        self.source.is_text()
+    }
+
     /// Blocks.
-    pub fn read(self, how: fn(Source, &Options) -> Result<Table>) -> Result<Table> {
+    pub fn read(self, how: impl FnOnce(Source, &Options) -> Result<Table>) -> Result<Table> {
         let mut table = how(self.source, &self.options)?;
         table.notes.splice(0..0, self.notes);
         Ok(table)
     }
 }
 
-async fn of_file(file: UserFile, pick: Pick, options: Options) -> Result<Vec<Unread>> {
-    let Opened { document, note } = open(&file, &pick.wanted()).await?;
+async fn of_file(file: UserFile, pick: Pick, options: Options, cx: &RunCx) -> Result<Vec<Unread>> {
+    let wanted = Wanted {
+        tables: true,
+        encoding: options.encoding.clone(),
+        ..pick.wanted()
+    };
+    let Opened { document, note } = open(&file, &wanted, cx.places()).await?;
     let mut all = match document {
         Some(document) => match document.content {
-            Content::Sheets(sheets) => {
+            Content::Sheets(sheets) if !sheets.is_empty() => {
                 blocking(move || of_sheets(&file.name, sheets, &pick, &options)).await?
             }
             _ => {
                 let what = document.format.words();
                 return Err(ToolError::invalid(format!(
-                    "{} is {what}, not a table. Read it with doc_read.",
+                    "{} is {what}, with no table to compute from. Read it with doc_read.",
                     file.name
                 )));
             }

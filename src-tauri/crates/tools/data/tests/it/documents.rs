@@ -332,7 +332,7 @@ async fn a_percent_sign_and_a_postcodes_zeros_come_from_the_format() {
     desk.ok("sheet_write", json!({ "path": "a.xlsx", "rows": [row] }))
         .await;
     let read = desk.read("a.xlsx").await;
-    says(&read.text, &["| 1 | 7% | 00501 | 7 |"]);
+    says(&read.text, &["| 1 | 7% | 00501 | 7 % |"]);
     assert_eq!(
         read.data["sheets"][0]["cells"],
         json!({ "A1": 0.07, "B1": "00501", "C1": 7 })

@@ -48,6 +48,7 @@ impl Looks {
                 2 => Place::Lowered,
                 _ => Place::OnLine,
             },
+            ..Look::default()
         });
     }
 

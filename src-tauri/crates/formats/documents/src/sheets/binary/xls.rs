@@ -203,11 +203,7 @@ fn sheet(mut records: Records, globals: &Globals) -> Dressed {
             NOTE if globals.code_page.is_some() => {
                 let (at, length) = (address(), fields.u16());
                 // The rest of a long note names no cell.
-                let last = draft
-                    .sheet
-                    .remarks
-                    .last()
-                    .filter(|_| at.row == 0xFFFF);
+                let last = draft.sheet.remarks.last().filter(|_| at.row == 0xFFFF);
                 draft.comment(
                     last.map_or(at, |it| it.0),
                     "",

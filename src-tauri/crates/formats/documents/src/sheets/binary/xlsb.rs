@@ -1,6 +1,6 @@
 //! The records of an XLSB file, under the names that Microsoft's MS-XLSB gives them.
 
-use std::io::{Cursor, Read};
+use std::io::Cursor;
 
 use calamine::{Reader, Xlsb};
 
@@ -35,8 +35,7 @@ const COMMENT_TEXT: u32 = 637;
 
 pub(in crate::sheets) fn read(bytes: &[u8]) -> Result<Vec<Sheet>, Failure> {
     let mut package = Package::open(bytes)?;
-    // calamine unpacks without a limit.
-    package.check_size()?;
+
     let main = package.main_part()?;
     let (relations, mut looks) = (package.relations(&main)?, Looks::default());
     let mut strings = 0..;
@@ -174,10 +173,7 @@ fn each_record(
     part: &str,
     mut visit: impl FnMut(u32, &mut Fields),
 ) -> Result<(), Failure> {
-    let mut bytes = Vec::new();
-    if let Some(mut stream) = package.stream(part)? {
-        stream.read_to_end(&mut bytes).map_err(Failure::damaged)?;
-    }
+    let bytes = package.bytes(part)?.unwrap_or_default();
     let mut rest = bytes.as_slice();
     while let Some((kind, length)) = number(&mut rest).zip(number(&mut rest)) {
         let (record, after) = (rest.split_at_checked(length as usize))

@@ -206,7 +206,17 @@ impl Book<'_> {
     fn cell(&self, cell: &Element, at: Address, style: &Style, draft: &mut Draft) {
         let (text, mut links) = self.styles.text(cell, style.look);
         if !links.is_empty() {
-            draft.link((at, at), &links.remove(0), "");
+            let address = links.remove(0);
+            match address.strip_prefix('#') {
+                Some(place) => draft.link((at, at), "", &reference(place)),
+                // A packed file counts as a folder.
+                None if self.package.is_some() => draft.link(
+                    (at, at),
+                    address.strip_prefix("../").unwrap_or(&address),
+                    "",
+                ),
+                None => draft.link((at, at), &address, ""),
+            }
         }
         for address in links {
             draft.remark(Some(at), notation::marker("Link", &address));
@@ -218,6 +228,9 @@ impl Book<'_> {
         let kind = cell.get("value-type");
         let value = match &*kind {
             _ if formula.is_some() && is_error => Value::Text(shown.into()),
+            "float" if matches!(formula.as_deref(), Some("TRUE()" | "FALSE()")) => {
+                Value::Bool(cell.is("value"))
+            }
             "float" | "percentage" | "currency" => {
                 Value::of_digits(&cell.attribute("value").unwrap_or(shown.into()))
             }
@@ -286,7 +299,7 @@ fn formula(text: &str) -> String {
         }
         for piece in part.split('[') {
             let (cells, rest) = piece.split_once(']').unwrap_or(("", piece));
-            written += &(reference(cells) + &rest.replace(';', ","));
+            written += &(reference(cells) + &rest.replace(';', ",").replace("$$", ""));
         }
     }
     written

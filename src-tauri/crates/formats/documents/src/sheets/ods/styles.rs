@@ -68,9 +68,10 @@ impl Styles {
             _ => Place::Raised,
         };
         Look {
-            is_struck: property("text-line-through-style")
+            is_struck: (property("text-line-through-type").or(property("text-line-through-style")))
                 .map_or(around.is_struck, |it| it != "none"),
             place: property("text-position").map_or(around.place, place),
+            ..around
         }
     }
 

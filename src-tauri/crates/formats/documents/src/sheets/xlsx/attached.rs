@@ -1,9 +1,6 @@
 //! What lies on a sheet and is kept in parts of its own: comments, drawings, controls and tables.
 
-use std::{
-    collections::{HashMap, HashSet},
-    io::Read,
-};
+use std::collections::{HashMap, HashSet};
 
 use super::{lacks, styles};
 use crate::{
@@ -105,11 +102,9 @@ impl Attached {
 }
 
 fn root(package: &mut Package, part: &str) -> Result<Element, Failure> {
-    let mut bytes = Vec::new();
-    let mut stream = package.stream(part)?.ok_or_else(|| lacks(part))?;
-    stream.read_to_end(&mut bytes).map_err(Failure::damaged)?;
     // The drawings of controls are half HTML.
-    let text = String::from_utf8_lossy(&bytes)
+    let text = package
+        .required(part)?
         .replace("</br>", "")
         .replace("<br>", " ");
     xml::root(text.as_bytes())?.ok_or_else(|| lacks(part))
@@ -291,11 +286,8 @@ fn paragraphs(shape: &Element) -> String {
         for run in paragraph.children() {
             let look = run.child("rPr").map(|it| Look {
                 is_struck: matches!(&*it.get("strike"), "sngStrike" | "dblStrike"),
-                place: match it.number("baseline").unwrap_or(0) {
-                    1.. => Place::Raised,
-                    0 => Place::OnLine,
-                    _ => Place::Lowered,
-                },
+                place: Place::lifted_by(it.number("baseline").unwrap_or(0.0)),
+                ..Look::default()
             });
             match run.name() {
                 "br" => runs.plain("\n"),

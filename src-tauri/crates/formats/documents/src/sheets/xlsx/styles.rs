@@ -78,6 +78,7 @@ fn look(font: &Element) -> Look {
             Some("subscript") => Place::Lowered,
             _ => Place::OnLine,
         },
+        ..Look::default()
     }
 }
 
