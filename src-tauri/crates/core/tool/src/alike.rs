@@ -31,6 +31,20 @@ pub fn plain(text: &str) -> Cow<'_, str> {
     text.chars().filter_map(plain).nfc().collect()
 }
 
+/// The usual ways to write one of the [`letters`].
+pub fn spellings(letter: &str) -> Vec<String> {
+    let plain = plain(letter);
+    let twins = TWINS.iter().filter(|it| plain.chars().eq([it.0]));
+    let mut all: Vec<String> = twins
+        .flat_map(|it| it.1.chars())
+        .map(String::from)
+        .collect();
+    all.extend([letter.into(), plain.nfd().collect(), plain.into()]);
+    all.sort();
+    all.dedup();
+    all
+}
+
 /// Each letter with its accents, and where it is.
 pub fn letters(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
     // The vowels and last consonants of Korean syllables compose as accents do.

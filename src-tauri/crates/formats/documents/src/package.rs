@@ -1,6 +1,6 @@
 //! The ZIP archive that holds an Office or OpenDocument file's parts.
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use roxmltree::{Document, Node, ParsingOptions};
 use zip::{ZipArchive, result::ZipError};
@@ -38,18 +38,11 @@ impl<'a> Package<'a> {
         Ok(())
     }
 
-    /// Office heeds neither the case of a part's name, nor which way its slashes lean.
     pub fn bytes(&mut self, name: &str) -> Result<Option<Vec<u8>>, Failure> {
-        let loose = || {
-            let mut names = self.0.file_names().flatten();
-            let found = names.find(|it| it.replace('\\', "/").eq_ignore_ascii_case(name))?;
-            self.0.index_for_name(&found)
-        };
-        let Some(index) = self.0.index_for_name(name).or_else(loose) else {
+        let Some(mut part) = self.stream(name)? else {
             return Ok(None);
         };
         let mut bytes = Vec::new();
-        let mut part = self.0.by_index(index).map_err(unreadable)?;
         part.read_to_end(&mut bytes).map_err(Failure::damaged)?;
         Ok(Some(bytes))
     }
@@ -97,11 +90,46 @@ impl<'a> Package<'a> {
                 kind: node.attribute("Type")?.rsplit('/').next()?.into(),
                 target: match node.attribute("TargetMode") {
                     Some("External") => target.into(),
+                    _ if target.starts_with('#') => target.into(),
                     _ => resolved(part, target),
                 },
             })
         };
         Ok(xml(&text)?.descendants().filter_map(relation).collect())
+    }
+
+    /// Unpacks as it is read, and no further than its stated size.
+    /// Office heeds neither the case of a part's name, nor which way its slashes lean.
+    pub fn stream(&mut self, name: &str) -> Result<Option<impl BufRead + use<'_, 'a>>, Failure> {
+        let is_it = |other: &str| {
+            other
+                .replace('\\', "/")
+                .trim_start_matches('/')
+                .eq_ignore_ascii_case(name)
+        };
+        let loosely = || {
+            self.0
+                .file_names()
+                .position(|other| other.is_ok_and(|it| is_it(&it)))
+        };
+        let Some(index) = self.0.index_for_name(name).or_else(loosely) else {
+            return Ok(None);
+        };
+        let part = self.0.by_index(index).map_err(unreadable)?;
+
+        Ok(Some(BufReader::with_capacity(128 << 10, part)))
+    }
+
+    /// Unpacks nothing. A part that turns out larger than it says is an error when it is read.
+    pub fn check_stated_size(&mut self) -> Result<(), Failure> {
+        let mut room = limits::DOCUMENT_UNPACKED_BYTES;
+        for index in 0..self.0.len() {
+            let size = self.0.by_index_raw(index).map_err(unreadable)?.size();
+            room = room
+                .checked_sub(size)
+                .ok_or_else(Failure::unpacks_too_large)?;
+        }
+        Ok(())
     }
 }
 

@@ -13,7 +13,7 @@ use crate::{
     missing,
     patch::{self, FilePatch, Relation},
     rewrite::Original,
-    work::{Plan, Planning, misfit, planning, running},
+    work::{Plan, Planning, misfit, planning, respelling, running},
 };
 
 pub(crate) struct ApplyPatch(pub Arc<Undo>);
@@ -133,6 +133,13 @@ impl Draft<'_> {
                     || self.cx.look(old, self.effect)?.is_none());
             from = Some(if is_new { new } else { old }.clone());
             to.clone_from(&from);
+        }
+        if from == to && patch.relation == Relation::Rename {
+            let respelled = to
+                .as_ref()
+                .zip(patch.new.as_ref())
+                .and_then(|(to, name)| respelling(to, name));
+            to = respelled.or(to);
         }
         let goes = from != to && patch.relation != Relation::Copy;
         if let Some(name) = patch.old.as_ref().filter(|_| goes)

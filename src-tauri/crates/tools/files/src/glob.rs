@@ -2,11 +2,10 @@ use std::{cmp::Reverse, path::PathBuf, sync::Arc, time::SystemTime};
 
 use deskhand_tool::{counted, prelude::*, shortened, visible};
 use deskhand_undo::Undo;
-use globset::GlobMatcher;
 
 use crate::{
     limits,
-    walk::{Clock, Found, Walk, glob, is_folder, searching},
+    walk::{Clock, Found, Matcher, Walk, glob, is_folder, searching},
     work::{Plan, Planning, Running, planning},
 };
 
@@ -35,7 +34,7 @@ enum Sort {
 
 pub(crate) struct Finding {
     walk: Walk,
-    matcher: GlobMatcher,
+    matcher: Matcher,
     args: Args,
 }
 

@@ -9,6 +9,7 @@ use deskhand_undo::Undo;
 use crate::{
     limits,
     lines::{Pattern, Reader},
+    unsearched::{self, Unsearched},
     walk::{Clock, Filter, Found, Skip, Walk, searching},
     work::{Plan, Planning, Running, failure, planning, require_file},
 };
@@ -104,7 +105,9 @@ impl Search {
             items: mut files,
             mut notes,
             is_whole,
+            binary,
         } = self.count(mode, cx, clock)?;
+        let unsearched = Unsearched::new(binary, &cx.places);
         files.sort_unstable_by(|a, b| a.0.as_os_str().cmp(b.0.as_os_str()));
         let most = self
             .args
@@ -127,7 +130,12 @@ impl Search {
             _ => listing(&files[..files.len().min(most)], mode, cx),
         };
         if total == 0 {
-            text = format!("No match.{}", self.walk.about_ignored());
+            let scope = if unsearched.count() > 0 {
+                " in the text files"
+            } else {
+                ""
+            };
+            text = format!("No match{scope}.{}", self.walk.about_ignored());
         } else if total > matches.len() {
             let more = if most < limits::GREP_RESULTS {
                 ", or raise max_results"
@@ -145,6 +153,7 @@ impl Search {
         let data = json!({
             "complete": is_whole,
             "matches": matches,
+            "not_searched": unsearched.data(),
             "total_files": files.len(),
             "total_lines": (mode != Mode::FilesWithMatches).then_some(lines),
         });
@@ -152,7 +161,7 @@ impl Search {
             "Searched for {}: {extent}",
             shortened(&self.args.pattern, 60)
         );
-        Ok(Output::new(summary, text + &notes)
+        Ok(Output::new(summary, text + &notes + &unsearched.notes())
             .data(data)
             .done(Done::part_if(!is_whole)))
     }
@@ -174,8 +183,12 @@ impl Search {
                 .count(root, most)
                 .map_err(failure("search", root))?;
             let count = count.ok_or_else(|| {
+                let (what, advice) = match unsearched::is_document(root) {
+                    true => ("a document", " Read it with doc_read."),
+                    false => ("a binary file", ""),
+                };
                 ToolError::invalid(format!(
-                    "{} is a binary file, so it was not searched.",
+                    "{} is {what}, so it was not searched.{advice}",
                     root.display()
                 ))
             })?;
@@ -184,6 +197,7 @@ impl Search {
                 items,
                 notes: String::new(),
                 is_whole: true,
+                binary: Vec::new(),
             });
         }
         Ok(self.walk.collect(clock, || {
@@ -196,9 +210,10 @@ impl Search {
                 let count = reader
                     .count(entry.path(), most)
                     .map_err(|_| Skip::Unreadable)?;
-                Ok(count
-                    .filter(|count| *count > 0)
-                    .map(|count| (entry.into_path(), count)))
+                match count {
+                    None => Err(Skip::Binary(entry.into_path())),
+                    Some(count) => Ok((count > 0).then(|| (entry.into_path(), count))),
+                }
             }
         }))
     }

@@ -4,6 +4,7 @@
 //! paths without following any link. Checking a path and then handing it to `std::fs` would be
 //! simpler, but whatever swapped a link in between would choose where the write lands.
 
+mod alike;
 mod apply_patch;
 mod batch;
 mod diff;
@@ -33,6 +34,7 @@ mod survey;
 mod template;
 mod transfer;
 mod tree;
+mod unsearched;
 mod walk;
 mod work;
 

@@ -14,6 +14,7 @@ use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use grep_searcher::{Searcher, SearcherBuilder, Sink, SinkContext, SinkMatch};
 
 use crate::{
+    alike::widened,
     limits,
     walk::{Clock, Opener},
 };
@@ -27,6 +28,8 @@ pub(crate) const PATTERN_BYTES: usize = 10 << 20;
 #[derive(Clone)]
 pub(crate) struct Pattern {
     matcher: RegexMatcher,
+    /// Also passes over invisible marks, which is slower. For files that do not start as ASCII.
+    thorough: RegexMatcher,
     /// It matches the same bytes in UTF-8 and in the older encodings, so these need no decoding.
     is_plain_ascii: bool,
     is_ascii: bool,
@@ -34,17 +37,23 @@ pub(crate) struct Pattern {
 
 impl Pattern {
     pub fn new(pattern: &str, ignore_case: bool) -> Result<Self, ToolError> {
-        let matcher = RegexMatcherBuilder::new()
+        let mut builder = RegexMatcherBuilder::new();
+        builder
             .case_insensitive(ignore_case)
             .multi_line(true)
             .crlf(true)
             .size_limit(PATTERN_BYTES)
-            .dfa_size_limit(PATTERN_BYTES)
-            .build(pattern)
-            .map_err(|error| bad_pattern(&error))?;
-        let is_plain_ascii = pattern.is_ascii() && !pattern.contains(['.', '[', '\\']);
+            .dfa_size_limit(PATTERN_BYTES);
+        let build = |passes_marks| {
+            builder
+                .build(&widened(pattern, passes_marks))
+                .map_err(|error| bad_pattern(&error))
+        };
+        let is_plain_ascii =
+            pattern.is_ascii() && !pattern.contains(['.', '[', '\\', ' ', '\'', '"']);
         Ok(Self {
-            matcher,
+            matcher: build(false)?,
+            thorough: build(true)?,
             is_plain_ascii,
             is_ascii: pattern.is_ascii(),
         })
@@ -119,7 +128,7 @@ impl<'a> Reader<'a> {
     pub fn lines(&mut self, path: &Path, most: usize) -> io::Result<Vec<Line>> {
         self.builder.max_matches(Some(most as u64));
         self.searcher = self.builder.build();
-        let matcher = self.pattern.matcher.clone();
+        let matcher = self.pattern.thorough.clone();
         let mut keeper = Keeper {
             lines: Vec::new(),
             left: most,
@@ -159,7 +168,11 @@ impl<'a> Reader<'a> {
         });
         let (searcher, matcher) = (
             decoding.as_mut().unwrap_or(&mut self.searcher),
-            &self.pattern.matcher,
+            if head.is_ascii() {
+                &self.pattern.matcher
+            } else {
+                &self.pattern.thorough
+            },
         );
         match is_whole {
             true => searcher.search_slice(matcher, head, sink)?,

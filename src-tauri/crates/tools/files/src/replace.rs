@@ -1,13 +1,16 @@
-//! Replacing exact text, whatever the line ends, and leaving every other byte as it is.
+//! Replacing text, whatever the line ends, and leaving every other byte as it is.
 
 use std::ops::Range;
 
 use deskhand_fs::LineEnd;
-use deskhand_tool::{ToolError, shortened, size};
+use deskhand_tool::{ToolError, alike, shortened, size};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::limits;
+use crate::{
+    alike::{has_words, respelled},
+    limits,
+};
 
 const LINES_NAMED: usize = 10;
 const LINES_QUOTED: usize = 20;
@@ -25,27 +28,31 @@ pub(crate) struct Edit {
 pub(crate) fn replace(text: &str, usual: LineEnd, edit: &Edit) -> Result<String, ToolError> {
     let source = Plain::new(text, usual);
     let (plain, old) = (&source.text, Plain::new(&edit.old_string, usual).text);
-    let found: Vec<usize> = plain.match_indices(&old).map(|(at, _)| at).collect();
-    let Some(&first) = found.first() else {
-        return Err(not_found(plain, &old));
-    };
-    // "aa" is in "aaa" twice, though only one of the two could be replaced.
-    let after_first = plain.ceil_char_boundary(first + 1);
-    if !edit.replace_all
-        && let Some(second) = plain[after_first..].find(&old)
+    let exact = plain.match_indices(&old).map(|(at, _)| at..at + old.len());
+    let mut found: Vec<Range<usize>> = exact.collect();
+    if let [only] = found.as_slice()
+        && !edit.replace_all
     {
-        let overlapping = [first, after_first + second];
-        return Err(ambiguous(
-            plain,
-            if found.len() > 1 {
-                &found
-            } else {
-                &overlapping
-            },
-        ));
+        // "aa" is in "aaa" twice, though only one of the two could be replaced.
+        let next = plain.ceil_char_boundary(only.start + 1);
+        found.extend(
+            plain[next..]
+                .find(&old)
+                .map(|at| next + at..next + at + old.len()),
+        );
     }
-    let new = || edit.new_string.clone();
-    source.with(found.into_iter().map(|at| (at..at + old.len(), new())))
+    let may_differ = !(plain.is_ascii() && old.is_ascii());
+    if may_differ && has_words(&old) && (found.is_empty() || edit.replace_all) {
+        found.extend(alike::places(plain, &old));
+        found.sort_by_key(|place| place.start);
+    }
+    match found.len() {
+        0 => return Err(not_found(plain, &old)),
+        2.. if !edit.replace_all => return Err(ambiguous(plain, &found)),
+        _ => found.dedup_by(|next, kept| next.start < kept.end),
+    }
+    let new = |place: &Range<usize>| respelled(&plain[place.clone()], &old, &edit.new_string);
+    source.with(found.iter().map(|place| (place.clone(), new(place))))
 }
 
 /// A text with its line ends as LF, in which to find what is to be replaced in the original.
@@ -104,8 +111,8 @@ impl<'a> Plain<'a> {
     }
 }
 
-fn ambiguous(text: &str, found: &[usize]) -> ToolError {
-    let line = |at: &usize| (text[..*at].matches('\n').count() + 1).to_string();
+fn ambiguous(text: &str, found: &[Range<usize>]) -> ToolError {
+    let line = |place: &Range<usize>| (text[..place.start].matches('\n').count() + 1).to_string();
     let lines: Vec<String> = found.iter().take(LINES_NAMED).map(line).collect();
     let more = if found.len() > LINES_NAMED {
         ", …"

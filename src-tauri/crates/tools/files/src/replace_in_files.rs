@@ -1,17 +1,19 @@
 use std::{io::Read, path::PathBuf, sync::Arc};
 
 use deskhand_fs::{LineEnd, text};
-use deskhand_tool::{counted, prelude::*, shortened};
+use deskhand_tool::{alike, counted, prelude::*, shortened};
 use deskhand_undo::{Coverage, Undo};
-use regex::{Regex, RegexBuilder};
+use regex::{Captures, Regex, RegexBuilder};
 
 use crate::{
+    alike::{respelled, widened},
     batch::Batch,
     limits,
     lines::{PATTERN_BYTES, bad_pattern},
     replace::Plain,
     rewrite::Original,
     template::Template,
+    unsearched::Unsearched,
     walk::{Clock, Filter, Found, Opener, Skip, Walk, out_of_time},
     work::{Plan, Planning, Running, misfit, planning, running},
 };
@@ -72,7 +74,11 @@ impl Tool for ReplaceInFiles {
 struct Job {
     walk: Walk,
     filter: Filter,
+    /// Also matches what only looks the same.
     regex: Regex,
+    exact: Regex,
+    /// The pattern, if it is plain text.
+    literal: Option<String>,
     template: Template,
     dry_run: bool,
 }
@@ -83,16 +89,19 @@ fn plan(args: Args, cx: &Planning) -> Result<Plan<Result<Replacing, ToolError>>,
             "`pattern` is empty. Give the text to replace.",
         ));
     }
-    let pattern = match args.regex {
-        true => args.pattern.clone(),
-        false => regex::escape(&LineEnd::CrLf.plain(&args.pattern)),
+    let literal = (!args.regex).then(|| LineEnd::CrLf.plain(&args.pattern));
+    let pattern = literal
+        .as_deref()
+        .map_or(args.pattern.clone(), regex::escape);
+    let build = |pattern: &str| {
+        RegexBuilder::new(pattern)
+            .case_insensitive(args.ignore_case)
+            .multi_line(true)
+            .size_limit(PATTERN_BYTES)
+            .build()
+            .map_err(|error| bad_pattern(&error))
     };
-    let regex = RegexBuilder::new(&pattern)
-        .case_insensitive(args.ignore_case)
-        .multi_line(true)
-        .size_limit(PATTERN_BYTES)
-        .build()
-        .map_err(|error| bad_pattern(&error))?;
+    let (exact, regex) = (build(&pattern)?, build(&widened(&pattern, true))?);
     let job = Job {
         template: match args.regex {
             true => Template::new(&args.replacement, &regex)?,
@@ -102,6 +111,8 @@ fn plan(args: Args, cx: &Planning) -> Result<Plan<Result<Replacing, ToolError>>,
         filter: Filter::new(args.glob.as_deref())?,
         dry_run: args.dry_run,
         regex,
+        exact,
+        literal,
     };
     // Whatever comes of it tells of the files' text, so it all goes through the gate.
     let shown = shortened(&args.pattern, 60);
@@ -126,7 +137,9 @@ impl Job {
             items: mut files,
             notes,
             is_whole,
+            binary,
         } = self.matching_files(&clock, cx);
+        let notes = notes + &Unsearched::new(binary, &cx.places).notes();
         files.sort_unstable();
         let (mut batch, mut count) = (Batch::default(), 0);
         for path in files {
@@ -150,7 +163,7 @@ impl Job {
             let found = found.filter(|found| !is_past_the_end(found.get_match().start()));
             let text = plain.with(found.map(|found| {
                 count += 1;
-                (found.get_match().range(), self.template.filled(&found))
+                (found.get_match().range(), self.replacement(&found))
             }));
             let text = text
                 .map_err(|error| ToolError::over_limit(format!("{}: {error}", path.display())))?;
@@ -168,6 +181,15 @@ impl Job {
             notes,
             coverage: None,
         })
+    }
+
+    fn replacement(&self, found: &Captures) -> String {
+        let (new, found) = (self.template.filled(found), found.get_match().as_str());
+        match &self.literal {
+            Some(old) => respelled(found, old, &new),
+            None if self.exact.is_match(found) => new,
+            None => respelled(found, &alike::plain(found), &new),
+        }
     }
 
     fn matching_files(&self, clock: &Clock, cx: &Planning) -> Found<PathBuf> {
@@ -191,7 +213,8 @@ impl Job {
                     Some(_) if bytes.len() as u64 > limits::WRITE_BYTES => {
                         return Err(Skip::Unreadable);
                     }
-                    read => read.and_then(|_| text::decoded(&bytes)),
+                    None => return Err(Skip::Binary(entry.into_path())),
+                    Some(_) => text::decoded(&bytes),
                 };
                 let matches =
                     |text: String| regex.is_match(&Plain::new(&text, LineEnd::of(&text)).text);

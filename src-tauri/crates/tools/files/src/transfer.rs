@@ -17,7 +17,7 @@ use serde_json::json;
 use crate::{
     stored_names::StoredNames,
     survey::{Survey, require_removable},
-    work::{Plan, Planning, Running, failure, require_writable},
+    work::{Plan, Planning, Running, failure, require_writable, respelling},
 };
 
 #[derive(Deserialize, JsonSchema, deskhand_tool::Arguments)]
@@ -174,13 +174,20 @@ impl Pair {
         let moved_away = |path: &Path| earlier.emptied.0.contains(path);
         let folder = cx.places.resolve(&self.destination)?;
         let entry = cx.places.resolve_entry(&self.destination)?;
+        // A move onto a look-alike of its own name is a change to that spelling.
+        let respelled =
+            respelling(&entry, &self.destination).filter(|_| kind == Kind::Move && entry == from);
+        let (folder, entry) = respelled.map_or((folder, entry), |it| (it.clone(), it));
         let mut stored = |path: &Path| earlier.names.of(path);
         let is_itself =
             disk::folded(&entry) == disk::folded(&from) && stored(&entry) == stored(&from);
         let is_into = self.destination.ends_with(is_separator)
             || (folder.is_dir() && !moved_away(&folder) && !is_itself);
         let mut to = match named.file_name() {
-            Some(name) if is_into => folder.join(name),
+            Some(name) if is_into => match folder.join(name).to_str() {
+                Some(inside) => cx.places.resolve_entry(inside)?,
+                None => folder.join(name),
+            },
             _ => entry,
         };
         let mut respells = false;

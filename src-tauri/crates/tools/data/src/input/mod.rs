@@ -11,7 +11,7 @@ use deskhand_tool::{CancellationToken, Description, PlanCx, RunCx, ToolError, bl
 pub(crate) use inline::Inline;
 pub(crate) use kinds::{Opened, open};
 use sheets::of_sheets;
-pub(crate) use sheets::{rows, uncalculated, used_columns};
+pub(crate) use sheets::{uncalculated, used_columns};
 
 use crate::{Result, work::UserFile};
 

@@ -18,4 +18,5 @@ mod slides;
 mod sqlite;
 mod statistics;
 mod tables;
+mod workbooks;
 mod writing;

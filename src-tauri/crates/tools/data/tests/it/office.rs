@@ -149,3 +149,28 @@ async fn drawing_a_document_loads_nothing_that_it_names() {
     server.set_nonblocking(true).unwrap();
     assert!(server.accept().is_err());
 }
+
+#[tokio::test]
+#[ignore = "needs LibreOffice"]
+async fn calc_saves_the_same_marks_in_its_own_and_in_the_old_format() {
+    let desk = Desk::new();
+    let cell = |value: f64, format: &str| json!({ "value": value, "format": format });
+    let row = [
+        cell(5.0, "#,##0.00 [$€-407]"),
+        cell(0.12, "0%"),
+        cell(501.0, "00000"),
+        cell(1500.0, "0,\"K\""),
+        cell(7.0, ";;;"),
+    ];
+    desk.ok("sheet_write", json!({ "path": "a.xlsx", "rows": [row] }))
+        .await;
+    for format in ["ods", "fods", "xls"] {
+        convert(&desk, "a.xlsx", format);
+        let expected =
+            "| 1 | €5 | 12% | 00501 | 1500 [Shown as: 1.5 K] | 7 [Hidden by its format] |";
+        says(
+            &desk.read(&format!("out/a.{format}")).await.text,
+            &[expected],
+        );
+    }
+}

@@ -1,9 +1,12 @@
 //! Finding each hunk's place in a text, and making its change.
 
+use std::{borrow::Cow, collections::VecDeque};
+
 use deskhand_fs::LineEnd;
+use deskhand_tool::alike::plain;
 
 use super::{Hunk, Line, without_end};
-use crate::replace::closest_text;
+use crate::{alike::respelled, replace::closest_text};
 
 /// An error completes "In FILE, …".
 pub(crate) fn apply(text: &str, hunks: &[Hunk]) -> Result<String, String> {
@@ -24,9 +27,8 @@ struct Image<'a> {
     line_end: &'static str,
 }
 
-#[derive(Clone, Copy)]
 struct Row<'a> {
-    text: &'a str,
+    text: Cow<'a, str>,
     /// What follows `text` in place of the patch's own line end.
     end: &'static str,
     /// An earlier hunk wrote it, so no later one may match it.
@@ -41,10 +43,12 @@ const LOOSELY: Same = |a, b| {
     without_end(a).trim_start_matches('\u{FEFF}') == without_end(b).trim_start_matches('\u{FEFF}')
 };
 
+const BY_LOOKS: Same = |a, b| LOOSELY(&plain(a), &plain(b));
+
 impl<'a> Image<'a> {
     fn new(original: &'a str, line_end: LineEnd) -> Self {
-        let row = |text| Row {
-            text,
+        let row = |text: &'a str| Row {
+            text: text.into(),
             end: "",
             is_patched: false,
         };
@@ -70,7 +74,7 @@ impl<'a> Image<'a> {
             if !text.is_empty() && !text.ends_with('\n') {
                 text += self.line_end;
             }
-            text.extend([row.text, row.end]);
+            text.extend([&row.text, row.end]);
         }
         Ok(text)
     }
@@ -83,20 +87,46 @@ impl<'a> Image<'a> {
             Some(at) => (at, !old.is_empty() || self.rows.is_empty()),
             None => match self.place(hunk, &old, LOOSELY, done)? {
                 Some(at) => (at, false),
-                None => return Err(self.mismatch(hunk, &old)),
+                None => (
+                    self.place(hunk, &old, BY_LOOKS, done)?
+                        .ok_or_else(|| self.mismatch(hunk, &old))?,
+                    false,
+                ),
             },
         };
         let range = at..at + old.len();
         let mut found = self.rows[range.clone()].iter();
-        let mut rows = Vec::new();
+        // The lines that are taken out, as the file and as the hunk have them.
+        let (mut rows, mut removed) = (Vec::new(), VecDeque::new());
         for Line { sign, text } in &hunk.lines {
             let row = match sign {
-                '+' if is_exact || !text.ends_with('\n') => Some((*text, "")),
-                '+' => Some((without_end(text), self.line_end)),
-                _ => found
-                    .next()
-                    .filter(|_| *sign == ' ')
-                    .map(|row| (row.text, row.end)),
+                '+' if is_exact => Some((Cow::from(*text), "")),
+                '+' => {
+                    let end = if text.ends_with('\n') {
+                        self.line_end
+                    } else {
+                        ""
+                    };
+                    let new = if end.is_empty() {
+                        text
+                    } else {
+                        without_end(text)
+                    };
+                    let (found, old) = removed.pop_front().unwrap_or_default();
+                    Some((respelled(found, old, new).into(), end))
+                }
+                ' ' => {
+                    removed.clear();
+                    found.next().map(|row| (row.text.clone(), row.end))
+                }
+                _ => {
+                    removed.extend(
+                        found
+                            .next()
+                            .map(|row| (without_end(&row.text), without_end(text))),
+                    );
+                    None
+                }
             };
             rows.extend(row.map(|(text, end)| Row {
                 text,
@@ -112,7 +142,7 @@ impl<'a> Image<'a> {
                 .is_some_and(|last| !last.is_patched && !last.text.ends_with('\n'))
             && old.last().is_none_or(|last| last.ends_with('\n'));
         if let Some(last) = rows.last_mut().filter(|_| is_unnoticed) {
-            (last.text, last.end) = (without_end(last.text), "");
+            (last.text, last.end) = (without_end(&last.text).to_owned().into(), "");
         }
         let end = at + rows.len();
         self.rows.splice(range, rows);
@@ -131,7 +161,7 @@ impl<'a> Image<'a> {
         };
         let fits = |at: &usize| {
             let mut pairs = self.rows[*at..].iter().zip(old);
-            pairs.all(|(row, line)| !row.is_patched && same(row.text, line))
+            pairs.all(|(row, line)| !row.is_patched && same(&row.text, line))
         };
         let Some((old_start, new_start)) = hunk.starts else {
             let mut places = (done.min(last)..=last).filter(fits);
@@ -175,7 +205,7 @@ impl<'a> Image<'a> {
         let is_there = |rows: &[Row]| {
             rows.iter()
                 .zip(&new)
-                .all(|(row, line)| LOOSELY(row.text, line))
+                .all(|(row, line)| LOOSELY(&row.text, line))
         };
         let adds = hunk.lines.iter().any(|line| line.sign == '+');
         if adds && self.rows.windows(new.len()).any(is_there) {

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod desk;
+mod look_alikes;
 mod organising;
 mod patches;
 mod patches_and_git;
