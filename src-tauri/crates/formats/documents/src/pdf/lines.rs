@@ -302,8 +302,8 @@ fn into_reading_order(units: &mut [Unit]) {
         }
         _ => {
             for run in units.split_mut(|unit| forward(unit)) {
-                let first = run.iter().position(|unit| backward(unit));
-                let last = run.iter().rposition(|unit| backward(unit));
+                let first = run.iter().position(&backward);
+                let last = run.iter().rposition(&backward);
                 if let Some((first, last)) = first.zip(last) {
                     run[first..=last].reverse();
                     reverse_runs(&mut run[first..=last], digit, backward);
@@ -316,8 +316,8 @@ fn into_reading_order(units: &mut [Unit]) {
 /// A run reaches from one `inside` unit to the last before one that `ends` it, or a tab.
 fn reverse_runs(units: &mut [Unit], inside: impl Fn(&Unit) -> bool, ends: impl Fn(&Unit) -> bool) {
     for run in units.split_mut(|unit| ends(unit) || unit.0 == "\t") {
-        let first = run.iter().position(|unit| inside(unit));
-        if let Some((first, last)) = first.zip(run.iter().rposition(|unit| inside(unit))) {
+        let first = run.iter().position(&inside);
+        if let Some((first, last)) = first.zip(run.iter().rposition(&inside)) {
             run[first..=last].reverse();
         }
     }
