@@ -3,8 +3,8 @@
 const AS_ABOVE = '(as above)';
 /** A longer text is the content of a page that a table lays out, and no label. */
 const LONGEST_LABEL = 200;
-/** Set for each walk: what `fillersOf` found for each group of rows. */
-let fillers;
+/** Emptied for each walk: what `fillersOf` found for each group of rows. */
+const fillers = new Map();
 
 /** A figure that stood in each row would be counted in each. */
 function repeated(cell) {

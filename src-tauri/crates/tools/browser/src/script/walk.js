@@ -365,7 +365,7 @@ function walk(root, fresh) {
   decorated = new Set(sheets.flatMap(decorating).flatMap(selectIfValid));
   const selectors = [HANDLER_ATTRIBUTES, '[draggable=true], [tabindex="0"]', ...delegateSelectors];
   scripted = new Set(selectors.flatMap(selectIfValid));
-  fillers = new Map();
+  fillers.clear();
   touched = new Set();
   for (let element of changed) {
     for (
