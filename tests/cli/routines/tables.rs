@@ -32,10 +32,10 @@ fn gives(home: &Desktop, expected: &str) {
 fn a_stored_routine_keeps_its_values_or_stops() {
     let home = home();
     let page = "tool = \"file_read\"\nwith.path = \"a.md\"\n";
-    put(&home, "a.csv", "item,rate\na,12%\nb,5%\n");
+    put(&home, "Deskhand/a.csv", "item,rate\na,12%\nb,5%\n");
     put(
         &home,
-        "a.md",
+        "Deskhand/a.md",
         "| item | rate |\n|---|---|\n| a | 12% |\n| b | 5% |\n",
     );
     for (step, expression) in [
@@ -51,7 +51,7 @@ fn a_stored_routine_keeps_its_values_or_stops() {
         ),
     ] {
         store(&home, step, expression);
-        put(&home, "out.txt", "untouched");
+        put(&home, "Deskhand/out.txt", "untouched");
         run(&home, &[]).exits(1).saying("12% is now 0.12");
         assert_eq!(read(&home, "out.txt").unwrap(), "untouched");
         write(&home, &format!("new_reading = true\n{}", text(&home)));
@@ -66,9 +66,13 @@ fn a_stored_routine_keeps_its_values_or_stops() {
 
     let dates = "got | column(\"due\") | join(\" \")";
     store(&home, READING, dates);
-    put(&home, "a.csv", "item,due\na,15-Mar-26\nb,15-Mar-99\n");
+    put(
+        &home,
+        "Deskhand/a.csv",
+        "item,due\na,15-Mar-26\nb,15-Mar-99\n",
+    );
     gives(&home, "2026-03-15 1999-03-15");
-    put(&home, "a.csv", "item,due\na,15-Mar-30\n");
+    put(&home, "Deskhand/a.csv", "item,due\na,15-Mar-30\n");
     run(&home, &[]).exits(1).saying("first_year");
     store(
         &home,
@@ -81,20 +85,20 @@ fn a_stored_routine_keeps_its_values_or_stops() {
 #[test]
 fn a_new_routine_expects_what_its_chat_saw() {
     let home = home();
-    put(&home, "a.csv", "item,rate\na,12%\nb,5%\n");
+    put(&home, "Deskhand/a.csv", "item,rate\na,12%\nb,5%\n");
     let player = Player::default()
         .call("csv_read", json!({ "path": "a.csv" }))
         .call("file_write", writing("out.txt", "Together 0.17"));
     record(&home, "Add the rates", player, &[]);
     grant(&home);
-    put(&home, "a.csv", "item,rate\na,20%\nb,5%\n");
+    put(&home, "Deskhand/a.csv", "item,rate\na,20%\nb,5%\n");
     gives(&home, "Together 0.25");
 }
 
 #[test]
 fn a_doubt_stops_a_routine_and_a_script() {
     let home = home();
-    put(&home, "a.csv", "firm,n\nShell,5\nBP,3\nTotal,4\n");
+    put(&home, "Deskhand/a.csv", "firm,n\nShell,5\nBP,3\nTotal,4\n");
     for (step, expression) in [(SCRIPT, "got.value"), (READING, "got | total(\"n\")")] {
         store(&home, step, expression);
         run(&home, &[]).exits(1).saying("line 4 (Total | 4)");
@@ -111,7 +115,7 @@ fn a_doubt_stops_a_routine_and_a_script() {
         .exits(0)
         .saying("[\"Total\", \"4\"]");
 
-    put(&home, "a.csv", "kind,n\nx,$5\nx,$6\ny,€7\n");
+    put(&home, "Deskhand/a.csv", "kind,n\nx,$5\nx,$6\ny,€7\n");
     store(&home, READING, "got | total(\"n\")");
     run(&home, &[]).exits(1).saying("units differ");
     store(

@@ -39,6 +39,11 @@ pub fn read_rows(
             limits::ROUTINE_ROWS
         ));
     }
+    if table.is_one_of_several() {
+        return Err(format!(
+            "{name} holds several tables. Give a file with only one."
+        ));
+    }
     let letters = |text: &str| {
         text.to_lowercase()
             .replace(|it: char| !it.is_alphanumeric(), "")
@@ -87,6 +92,17 @@ pub fn read_rows(
             "{name} has no column {param}, and its column {column} is no parameter. Rename or remove that column, or give {param} one value for all rows."
         ));
     }
+    let dates = table.columns.iter().zip(&params).filter(|(column, param)| {
+        column.kind == Kind::Date && param.is_some_and(|name| routine.params[name].date.is_some())
+    });
+    let mut changed =
+        dates.filter(|(column, _)| column.new_reading.is_some() && !routine.new_reading);
+    if let Some((column, _)) = changed.next() {
+        return Err(format!(
+            "The dates under {} in {name} are read otherwise than by version 0.1.0. Write them in full, as in 2030-03-15.",
+            column.name
+        ));
+    }
     let mut notes: Vec<String> = table
         .notes
         .iter()
@@ -112,7 +128,7 @@ pub fn read_rows(
             let text = if is_date {
                 column.plain(cell)
             } else {
-                cell.text.into()
+                cell.written()
             };
             Some((name.clone(), text.into_owned()))
         });

@@ -194,7 +194,8 @@ impl Sample {
                 .collect()
         };
         let has_label = self.sorts[row].contains(&Sort::Text);
-        years(row + 1).is_none()
+        // A heading may follow, which has no figures.
+        years(row + 1).is_none_or(|next| next.is_empty() && row + 2 < self.rows.len())
             && years(row).is_some_and(|years| years.len() > 1 || (has_label && !years.is_empty()))
     }
 

@@ -11,6 +11,7 @@ mod century;
 mod column;
 mod currencies;
 mod date;
+mod deciding;
 mod delimited;
 mod eight;
 mod labels;

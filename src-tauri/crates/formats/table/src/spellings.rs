@@ -89,7 +89,9 @@ impl Spellings {
         let mut seen = BTreeMap::new();
         self.0.keys().find_map(|text| {
             let plain = alike::plain(text).trim().to_owned();
-            let other = seen.entry(key(text)).or_insert(plain.clone());
+            let other = seen
+                .entry(key(number::narrowed(&plain).trim_end_matches('.')))
+                .or_insert(plain.clone());
             (*other != plain).then(|| {
                 let [one, other] = [other.as_str(), &plain].map(|it| shortened(it, 40));
                 format!("has both \"{one}\" and \"{other}\", which count as different")

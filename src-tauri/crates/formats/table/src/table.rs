@@ -7,8 +7,8 @@ use deskhand_tool::{ToolError, counted, shortened};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Cell, Column, Doubt, Kind, Options, Record, Result, Scope, Source, Value, column::Setting,
-    currencies, key, layout, regions::Region, rows::Survey, tally::Tally,
+    Cell, Column, Doubt, Kind, Options, Record, Result, Scope, Source, Value, currencies,
+    deciding::Setting, key, layout, regions::Region, rows::Survey, tally::Tally,
 };
 
 /// How many cells a message names.
@@ -454,7 +454,7 @@ fn stop_for<'a>(doubts: impl Iterator<Item = &'a String>) -> Result<()> {
 
 /// "about 12", "twelve", "#DIV/0!" and a ditto mark may, and "absent" does not.
 pub fn may_hold_a_figure(text: &str) -> bool {
-    const WORDS: &str = "one two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million half dozen ditto same";
+    const WORDS: &str = "one two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million half dozen ditto same inf infinity";
     let is_number = |word: &str| WORDS.split(' ').any(|it| it.eq_ignore_ascii_case(word));
     text.contains(char::is_numeric)
         || text.starts_with(['#', '=', '"', '〃'])

@@ -24,6 +24,7 @@ struct Running {
     sums: [f64; 2],
     count: usize,
     negatives: usize,
+    last: f64,
 }
 
 /// How a row's figures compare with the sums above them.
@@ -103,6 +104,7 @@ impl Totals {
         for (running, cell) in self.running.iter_mut().zip(seen) {
             if let Seen::Figure(values) = cell {
                 running.sums = [running.sums[0] + values[0], running.sums[1] + values[1]];
+                running.last = values[0];
                 running.count += usize::from(values[0] != 0.0);
                 running.negatives += usize::from(values[0] < 0.0);
             }
@@ -165,8 +167,8 @@ impl Totals {
             _ if self.is_beyond_chance(&it, is_sparse) => false,
             _ => {
                 let is_half = some && it.matched >= it.others && it.rows > 1;
-                let is_telling =
-                    it.digits > 2 || it.size >= 10.0 && (it.rows > 2 || it.matched > 1);
+                let is_telling = it.digits > 2
+                    || it.size >= 10.0 && (it.rows > 2 || it.matched > 1 && it.digits > 1);
                 let stands_out =
                     (is_sparse && labels == 0) || (label == Some(Label::Average) && !is_full);
                 if (is_half && is_telling) || (stands_out && self.rows > 1) {
@@ -264,7 +266,9 @@ impl Totals {
             let (rows, negatives) = (now.count - start.count, now.negatives - start.negatives);
             evidence.matched += 1;
             evidence.rows = evidence.rows.max(rows);
-            evidence.digits = evidence.digits.max(digits);
+            // The third of any even steps from zero is the sum of the first two.
+            let is_step = rows == 2 && (now.last * 1.5 - values[0]).abs() < 1e-9;
+            evidence.digits = evidence.digits.max(if is_step { 0 } else { digits });
             evidence.size = evidence.size.max(values[0].abs());
             evidence.has_one_sign |= negatives == 0 || negatives == rows;
             evidence.is_since_last_start |= back == 0 && start.count > 0;

@@ -71,6 +71,11 @@ fn what_only_looks_like_decoration_is_data() {
         "land|2023|2024 / Peru|5|6 / Chad|7|8",
         "",
     );
+    check(
+        "line,2024,2025\nIncome,,\nFees,5,6",
+        "line|2024|2025 / Income|| / Fees|5|6",
+        "",
+    );
     check(",a\n0,5\n1,6", "column_1|a / 0|5 / 1|6", "");
     check("a,b\nx,y\n\nz,w\nv,u", "a|b / x|y / z|w / v|u", "");
     check(

@@ -125,6 +125,7 @@ fn what_may_be_one_stops_and_the_option_settles_it() {
 fn a_coincidence_is_data() {
     for (text, expected) in [
         ("n / 1 / 2 / 3", 6.0),
+        ("id,n / 1,12.5 / 2,25 / 3,37.5", 75.0),
         ("item,n / a,100 / b,200 / c,300", 600.0),
         ("item,n / a,10 / b,20 / c,30 / d,40", 100.0),
         ("item,n / a,1 / b,1 / c,2 / d,4 / e,8", 16.0),

@@ -8,6 +8,7 @@ mod guarding;
 mod import;
 mod mysql;
 mod postgres;
+mod rewriting;
 mod server;
 mod sqlite;
 mod tokens;

@@ -282,7 +282,7 @@ async fn text_never_counts_as_a_number() {
     );
 
     desk.put("b.csv", "name,cost\na,100.00\nb,25.00 CR\nc,$5.00 DR\n");
-    desk.all_stop("b.csv", "\"credit\"").await;
+    desk.stops("b.csv", SUM, "\"credit\"").await;
     assert_eq!(
         desk.settled("b.csv", SUM, json!({ "credit": "negative" }))
             .await,

@@ -1,0 +1,348 @@
+//! What a column holds, decided from its tally.
+
+use crate::{
+    Column, DateOrder, Decimal, Kind, Mixed, Options, Percent, century, date, number,
+    spellings::{Respelt, key},
+    tally::{Example, Tally},
+};
+
+/// What the options and the other columns say.
+pub(crate) struct Setting<'a> {
+    pub options: &'a Options,
+    pub decimal: Option<Decimal>,
+    pub order: Option<DateOrder>,
+    pub separator: Option<u8>,
+    pub line: &'static str,
+    pub rows: usize,
+}
+
+impl Column {
+    /// And what was inferred, in words that follow the column's name.
+    pub(crate) fn decide(
+        name: String,
+        place: usize,
+        tally: &Tally,
+        setting: &Setting,
+    ) -> (Self, Vec<String>) {
+        let mut column = Self {
+            name,
+            kind: if tally.filled == 0 {
+                Kind::Empty
+            } else {
+                Kind::Text
+            },
+            missing: setting.rows - tally.filled,
+            unreadable: 0,
+            is_whole: !tally.has_fractions,
+            unit: None,
+            doubt: None,
+            flaw: None,
+            mixed: None,
+            new_reading: None,
+            respelt: Respelt::default(),
+            first_year: 2000,
+            takes_units: false,
+            percent: setting.options.percent.unwrap_or(Percent::Fraction),
+            credit: setting.options.credit,
+            place,
+            decimal: Decimal::Point,
+            order: DateOrder::Dmy,
+        };
+        let mut notes = Vec::new();
+        let is_among = |names: &Option<Vec<String>>| {
+            names
+                .iter()
+                .flatten()
+                .any(|it| key(it) == key(&column.name))
+        };
+        let options = setting.options;
+        let readable = if is_among(&options.text_columns) {
+            None
+        } else if is_among(&options.number_columns) || (tally.is_numbers() && !tally.is_outline()) {
+            let readable = column.as_numbers(tally, setting, &mut notes);
+            readable.map(|count| count + tally.identifiers)
+        } else if tally.is_mostly(tally.dates) {
+            Some(column.as_dates(tally, setting, &mut notes))
+        } else {
+            let is_marked = tally.identifiers + tally.codes > 0 || tally.is_outline();
+            if is_marked && tally.is_mostly(tally.identifiers + tally.numbers) {
+                column.kind = Kind::Identifier;
+                let why = match tally.identifiers {
+                    0 if tally.codes > 0 => "a letter among the digits marks",
+                    0 => "pairs such as 1.1 and 1.10 mark",
+                    _ => "leading zeros or the length mark",
+                };
+                notes.push(format!(
+                    "kept as text, since {why} identifiers; `options.number_columns` says otherwise"
+                ));
+            } else if tally.numbers * 5 > tally.filled {
+                notes.push(format!(
+                    "read as text, since only {} of {} cells are numbers",
+                    tally.numbers, tally.filled
+                ));
+            }
+            None
+        };
+        if let Some(readable) = readable {
+            column.missing += tally.marks;
+            column.unreadable = (tally.filled - tally.marks).saturating_sub(readable);
+        } else {
+            column.respelt = tally.spellings.respelt();
+            notes.extend(tally.spellings.note());
+        }
+        (column, notes)
+    }
+
+    /// How many numbers have a stray unit, or nothing if the column is no quantity.
+    fn with_units(&mut self, tally: &Tally, setting: &Setting) -> Option<usize> {
+        let units = tally.units.as_slice();
+        let with_unit: usize = units.iter().map(|unit| unit.count).sum();
+        let is_money = units.iter().any(|unit| number::is_currency(&unit.name));
+        let is_bare = with_unit + tally.zeros < tally.numbers;
+        let is_lettered = units
+            .iter()
+            .all(|unit| unit.name.len() == 1 && unit.name != "%");
+        match units {
+            [] => return Some(0),
+            [unit]
+                if is_money
+                    || tally.has_formats
+                    || (!is_bare && (unit.name == "%" || tally.is_mostly(with_unit))) =>
+            {
+                let is_fraction = unit.name == "%"
+                    && (self.percent == Percent::Fraction || !tally.has_written_percent);
+                self.unit = (!is_fraction).then(|| unit.name.clone());
+            }
+            _ if setting.options.units.is_some() => {}
+            // A stray "14a" is no number.
+            _ if !is_money && !tally.has_formats && tally.is_mostly(tally.numbers - with_unit) => {
+                return Some(with_unit);
+            }
+            // Seats, such as 14A.
+            _ if !is_money && !tally.has_formats && (is_lettered || units.len() > 8) => {
+                return None;
+            }
+            _ => {
+                let cells = units
+                    .iter()
+                    .take(4)
+                    .map(|unit| shown(&unit.example, setting));
+                let cells: Vec<String> = cells
+                    .chain(is_bare.then(|| "some without any".into()))
+                    .collect();
+                self.mixed = Some(Mixed::of(&self.name, &cells, None));
+            }
+        }
+        self.takes_units = true;
+        if tally.has_written_percent && self.percent == Percent::Fraction {
+            self.is_whole = false;
+            self.new_reading = setting.options.percent.is_none().then(|| format!(
+                "\"{}\" holds percentages, and 12% is now 0.12, where it was 12. The option {{\"percent\": \"as_written\"}} keeps 12.",
+                self.name
+            ));
+        }
+        Some(0)
+    }
+
+    /// How many cells are then readable, or nothing if it stays text.
+    fn as_numbers(
+        &mut self,
+        tally: &Tally,
+        setting: &Setting,
+        notes: &mut Vec<String>,
+    ) -> Option<usize> {
+        let Some(strays) = self.with_units(tally, setting) else {
+            notes.push("read as text, since its units differ".into());
+            return None;
+        };
+        let readable = tally.numbers - strays;
+        self.kind = Kind::Number;
+        let [point, comma] = &tally.ambiguous;
+        let is_commas = setting.separator == Some(b',');
+        // Few prices have three places, and many countries write 1.234 €.
+        let is_money = tally
+            .units
+            .iter()
+            .any(|unit| number::is_currency(&unit.name));
+        // Where decimal commas are the custom, so are semicolons.
+        let customary = match (point, comma) {
+            (Some(_), None) => setting.separator != Some(b';') && !is_money,
+            (None, Some(_)) => is_commas,
+            _ => false,
+        };
+        let is_ambiguous = point.is_some() || comma.is_some();
+        let settle = "Give `options`: {\"decimal\": \"point\"} or {\"decimal\": \"comma\"}.";
+        let at = |example: &Example| shown(example, setting);
+        let example = at(if point.is_some() { point } else { comma });
+        match (
+            setting.options.decimal.or(tally.proven_decimal()),
+            setting.decimal,
+        ) {
+            (Some(decimal), _) => self.decimal = decimal,
+            _ if tally.only != [0, 0] => {
+                let [first, second] = tally.only_example.each_ref().map(at);
+                self.doubt = Some(format!(
+                    "Column \"{}\" mixes decimal marks: {first}, but {second}. {settle}",
+                    self.name
+                ));
+            }
+            _ if !is_ambiguous => {}
+            (_, Some(decimal)) => self.decimal = decimal,
+            _ if customary => {
+                let mark = if point.is_some() {
+                    "point was taken as decimal"
+                } else {
+                    "comma was taken to mark thousands"
+                };
+                notes.push(format!(
+                    "in {example} the {mark}; `options.decimal` says otherwise"
+                ));
+            }
+            _ => {
+                self.doubt = Some(format!(
+                    "Column \"{}\" is ambiguous: in {example} the mark may be decimal or for thousands. {settle}",
+                    self.name
+                ));
+            }
+        }
+        let is_two_sided = tally.sides != [0, 0] && !tally.sides.contains(&tally.numbers);
+        if is_two_sided && self.credit.is_none() {
+            self.doubt = Some(format!(
+                "Column \"{}\" marks credits or debits, as in {}, and banks differ in which is negative. Give `options`: {{\"credit\": \"positive\"}} or {{\"credit\": \"negative\"}}. A debit gets the other sign, and an unmarked amount keeps its own.",
+                self.name,
+                at(&tally.side_example)
+            ));
+        }
+        if self.doubt.is_some() {
+            return Some(readable);
+        }
+        if self.decimal == Decimal::Comma && (is_ambiguous || tally.only[1] > 0) {
+            notes.push("read with a decimal comma".into());
+        } else if (tally.is_decorated || comma.is_some())
+            && self.unit.is_none()
+            && tally.units.is_empty()
+            && notes.is_empty()
+        {
+            notes.push("read with a decimal point".into());
+        }
+        let mean = tally.sum / tally.numbers as f64;
+        if self.name.to_lowercase().contains("date") && (25_569.0..73_000.0).contains(&mean) {
+            notes.push("numbers, which may be a spreadsheet's dates: days since 1899-12-30".into());
+        }
+        if tally.has_written_percent && self.takes_units && self.percent == Percent::Fraction {
+            notes.push("percentages, so that 12% is 0.12".into());
+        }
+        notes.extend(self.unit.iter().map(|unit| format!("in {unit}")));
+        Some(readable.saturating_sub(tally.only[1 - self.decimal as usize]))
+    }
+
+    fn as_dates(&mut self, tally: &Tally, setting: &Setting, notes: &mut Vec<String>) -> usize {
+        self.kind = Kind::Date;
+        let readable = self.with_order(tally, setting, notes);
+        if tally.has_named_periods {
+            self.new_reading = Some(format!(
+                "\"{0}\" holds months or quarters, which now read 2026-03 or 2026-Q1. The option {{\"text_columns\": [\"{0}\"]}} keeps them as written.",
+                self.name
+            ));
+        }
+        let years = tally.short_years[self.order as usize];
+        if years == 0 || self.doubt.is_some() {
+            return readable;
+        }
+        let given = setting.options.first_year.map(|year| year.clamp(1, 9900));
+        match given.map_or_else(|| century::first_year(years, &self.name), Ok) {
+            Ok(first_year) => self.first_year = first_year,
+            Err(year) => {
+                let has_it = |(_, text): &&(u64, String)| {
+                    let moment = date::read(text).and_then(|all| all[self.order as usize]);
+                    moment.is_some_and(|it| it.civil.year() % 100 == year)
+                };
+                self.doubt = Some(format!(
+                    "Column \"{}\" is ambiguous: {} may be in 19{year:02} or in 20{year:02}. Give `options` with the earliest year that it could hold, such as {{\"first_year\": 1930}} or {{\"first_year\": 2000}}.",
+                    self.name,
+                    shown(&tally.short_dates.iter().find(has_it).cloned(), setting)
+                ));
+            }
+        }
+        if given.is_none()
+            && (self.doubt.is_some() || century::differs(years, self.first_year, 1930))
+        {
+            self.new_reading = Some(format!(
+                "\"{}\" holds years of two digits that now lie in another century. The option {{\"first_year\": 1930}} keeps them in 1930 to 2029.",
+                self.name
+            ));
+        }
+        if self.doubt.is_none() {
+            notes.push(format!(
+                "years of two digits read as {} to {}",
+                self.first_year,
+                self.first_year + 99
+            ));
+        }
+        readable
+    }
+
+    fn with_order(&mut self, tally: &Tally, setting: &Setting, notes: &mut Vec<String>) -> usize {
+        if !tally.needs_order {
+            return tally.dates;
+        }
+        let orders = tally.orders();
+        let elsewhere = setting.order.filter(|order| orders.contains(order));
+        // No country writes the month first with dots.
+        let is_dotted = tally
+            .differing
+            .as_ref()
+            .is_some_and(|(_, text)| text.matches('.').count() > 1);
+        let dotted = orders
+            .first()
+            .filter(|first| is_dotted && **first == DateOrder::Dmy);
+        let alike = orders
+            .first()
+            .filter(|_| orders.len() == 1 || tally.differing.is_none());
+        let Some(order) = setting
+            .options
+            .date_order
+            .or(alike.copied())
+            .or(elsewhere)
+            .or(dotted.copied())
+        else {
+            let problem = match orders.as_slice() {
+                [first, second, ..] => {
+                    let example = shown(&tally.differing, setting);
+                    format!(
+                        "is ambiguous: {example} may be {} or {}",
+                        first.words(),
+                        second.words()
+                    )
+                }
+                _ => "mixes dates that have the day first with ones that do not".into(),
+            };
+            self.doubt = Some(format!(
+                "Column \"{}\" {problem}. Give `options`: {{\"date_order\": \"dmy\"}}, or \"mdy\" or \"ymd\".",
+                self.name
+            ));
+            return tally.dates;
+        };
+        self.order = order;
+        notes.push(format!("dates read {}", order.words()));
+        tally.fits[order as usize]
+    }
+}
+
+impl Mixed {
+    pub(crate) fn of(name: &str, cells: &[String], by: Option<&str>) -> Self {
+        let units = by.map_or(format!("{name} (unit)"), String::from);
+        Self {
+            message: format!(
+                "Column \"{name}\" cannot be summed or compared as a whole, since its units differ: {}. In sql, group or filter by \"{units}\". To count the bare numbers, give `options`: {{\"units\": \"ignore\"}}.",
+                cells.join(", ")
+            ),
+            by: by.map(String::from),
+        }
+    }
+}
+
+fn shown(example: &Example, setting: &Setting) -> String {
+    let shown = |(line, text): &(u64, String)| format!("\"{text}\" ({} {line})", setting.line);
+    example.as_ref().map(shown).unwrap_or_default()
+}
