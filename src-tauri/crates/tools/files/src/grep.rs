@@ -130,12 +130,7 @@ impl Search {
             _ => listing(&files[..files.len().min(most)], mode, cx),
         };
         if total == 0 {
-            let scope = if unsearched.count() > 0 {
-                " in the text files"
-            } else {
-                ""
-            };
-            text = format!("No match{scope}.{}", self.walk.about_ignored());
+            text = format!("No match.{}", self.walk.about_ignored());
         } else if total > matches.len() {
             let more = if most < limits::GREP_RESULTS {
                 ", or raise max_results"

@@ -186,9 +186,9 @@ impl Job {
     fn replacement(&self, found: &Captures) -> String {
         let (new, found) = (self.template.filled(found), found.get_match().as_str());
         match &self.literal {
-            Some(old) => respelled(found, old, &new),
-            None if self.exact.is_match(found) => new,
-            None => respelled(found, &alike::plain(found), &new),
+            Some(old) if alike::plain(old) == alike::plain(found) => respelled(found, old, &new),
+            _ if self.exact.is_match(found) => new,
+            _ => respelled(found, &alike::plain(found), &new),
         }
     }
 

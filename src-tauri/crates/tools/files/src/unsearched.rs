@@ -36,10 +36,6 @@ impl Unsearched {
         }
     }
 
-    pub fn count(&self) -> usize {
-        self.documents.len() + self.others.len()
-    }
-
     /// A line in brackets for each kind.
     pub fn notes(&self) -> String {
         let note = |names: &[String], noun: &str, advice: &str| {

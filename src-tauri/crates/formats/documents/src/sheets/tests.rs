@@ -233,3 +233,68 @@ fn a_range_has_what_the_whole_sheet_has_there_and_little_else() {
         assert_eq!(has_merged_value, Address::overlap(area, all.merged[0]));
     }
 }
+
+#[test]
+fn xls_gives_its_marks_too() {
+    let words = |all: &[u16]| {
+        all.iter()
+            .flat_map(|it| it.to_le_bytes())
+            .collect::<Vec<u8>>()
+    };
+    let record = |kind: u16, parts: &[&[u8]]| {
+        [words(&[kind, parts.concat().len() as u16]), parts.concat()].concat()
+    };
+    let start = |kind| record(0x809, &[&words(&[0x600, kind, 0, 0, 0, 0, 0, 0])]);
+    let globals = |sheet_at: u16| {
+        [
+            start(5),
+            record(0x31, &[&words(&[200, 0, 0, 400, 0])]),
+            record(0x31, &[&words(&[200, 8, 0, 400, 0])]),
+            record(0x41E, &[&words(&[164, 4]), b"\0\"\xA3\"0"]),
+            record(0xE0, &[&words(&[0, 0])]),
+            record(0xE0, &[&words(&[0, 164])]),
+            record(0xE0, &[&words(&[1, 9])]),
+            record(0x85, &[&words(&[sheet_at, 0, 0]), b"\x01\0S"]),
+            // One string of two fonts, which runs on into the next record.
+            record(0xFC, &[&words(&[1, 0, 1, 0, 6]), b"\x08\x02\x009009"]),
+            record(0x3C, &[b"\x0050", &words(&[0, 1, 3, 0])]),
+            record(0x0A, &[]),
+        ]
+        .concat()
+    };
+    let stream = [
+        globals(globals(0).len() as u16),
+        start(0x10),
+        record(0x7D, &[&words(&[1, 1, 2000, 0, 1, 0])]),
+        record(0x208, &[&words(&[1, 0, 1, 255, 0, 0, 0x120, 0])]),
+        record(0xFD, &[&words(&[0, 0, 0, 0, 0])]),
+        record(0x203, &[&words(&[0, 1, 1]), &5f64.to_le_bytes()]),
+        record(0x203, &[&words(&[1, 0, 2]), &0.12f64.to_le_bytes()]),
+        record(
+            0xEC,
+            &[
+                b"\0\0\x10\xF0\x12\0\0\0",
+                &words(&[0, 2, 0, 3, 0, 3, 0, 4, 0]),
+            ],
+        ),
+        record(0x5D, &[&words(&[0x15, 4, 11, 1, 0x0A, 2, 1])]),
+        record(0x1B6, &[&words(&[0, 0, 0, 0, 0, 4, 0])]),
+        record(0x3C, &[b"\0Paid"]),
+        record(0x0A, &[]),
+    ]
+    .concat();
+    let mut file = cfb::CompoundFile::create(std::io::Cursor::new(Vec::new())).unwrap();
+    std::io::Write::write_all(&mut file.create_stream("Workbook").unwrap(), &stream).unwrap();
+    let sheets = read(file.into_inner().get_ref(), Format::Xls, &Wanted::default()).unwrap();
+    assert_eq!(
+        seen(&sheets[0]),
+        [
+            "A1 ~~900~~950",
+            "B1 £5",
+            "A2 ~~12%~~",
+            "C4 [Field \"Paid\": [x]]",
+            "[1] [1]"
+        ]
+    );
+    assert!(text(&sheets).contains("| 2 (hidden) | ~~12%~~ |  |  |"));
+}

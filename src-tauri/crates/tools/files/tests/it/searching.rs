@@ -65,7 +65,11 @@ async fn grep_has_three_modes_and_honours_ignore_files() {
     ];
     for (mut arguments, expected) in cases {
         arguments["pattern"] = "needle".into();
-        assert_eq!(text(&desk, "grep", arguments).await, expected);
+        let found = text(&desk, "grep", arguments).await;
+        assert_eq!(
+            found.trim_end_matches("\n[Not searched: 1 binary file (logo.bin).]"),
+            expected
+        );
     }
     assert!(
         text(&desk, "grep", json!({ "pattern": "absent" }))

@@ -11,7 +11,7 @@ use calamine::{Data, Reader, SheetType, SheetVisible};
 
 use self::fields::Fields;
 use super::{
-    Address, NumberFormat, Sheet, Value,
+    Address, Cell, NumberFormat, Sheet, Value,
     draft::{Draft, Rich, Style},
 };
 use crate::{
@@ -125,10 +125,27 @@ impl Looks {
                     }
                 }
             }
+            mark_placeholders(&mut draft.sheet.cells);
             draft.sheet.name = about.name;
             sheets.push(draft.finish());
         }
         Ok(sheets)
+    }
+}
+
+/// Libraries that write these formats put empty text for every result.
+fn mark_placeholders(cells: &mut [Cell]) {
+    let is_placeholder = |cell: &Cell| {
+        let may_be_empty = |formula: &String| formula.contains("\"\"");
+        cell.value == Value::Text(String::new()) && !cell.formula.as_ref().is_some_and(may_be_empty)
+    };
+    if cells
+        .iter()
+        .filter(|it| it.formula.is_some())
+        .all(is_placeholder)
+    {
+        let formulas = cells.iter_mut().filter(|it| it.formula.is_some());
+        formulas.for_each(|cell| cell.value = Value::Uncalculated);
     }
 }
 

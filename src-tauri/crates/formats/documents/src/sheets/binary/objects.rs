@@ -106,6 +106,8 @@ impl Objects {
     fn object(&mut self, mut fields: Fields, draft: &mut Draft) {
         const COMMON: u16 = 0x15;
         const SOURCE: u16 = 0x09;
+        // LibreOffice writes only the first of these.
+        const OLD_STATE: u16 = 0x0A;
         const STATE: u16 = 0x12;
         let mut is_embedded = false;
         self.is_ticked = false;
@@ -115,7 +117,7 @@ impl Objects {
             match part {
                 COMMON => (self.kind, self.id) = (content.u16(), content.u16()),
                 SOURCE => is_embedded = true,
-                STATE => self.is_ticked = content.u16() == 1,
+                OLD_STATE | STATE => self.is_ticked = content.u16() == 1,
                 _ => {}
             }
             fields.skip(length.into());
