@@ -39,7 +39,7 @@ pub struct Page {
     pub picture: Option<Vec<u8>>,
     /// What to know before trusting `text`.
     pub note: Option<String>,
-    /// OCR failed, perhaps only this time.
+    /// OCR failed or is not installed, which may change.
     pub may_go_better: bool,
     /// OCR is still to read all of it.
     is_scan: bool,

@@ -23,6 +23,7 @@ impl Page {
     async fn recognise(&mut self) {
         let (is_scan, cutouts) = (mem::take(&mut self.is_scan), mem::take(&mut self.cutouts));
         if !deskhand_ocr::is_installed() {
+            self.may_go_better = true;
             return self.add_note(match is_scan {
                 true => "With tesseract installed, OCR would read it.",
                 false => "With tesseract installed, OCR would read its pictures.",

@@ -89,9 +89,10 @@ impl Grid {
         for cell in self.filled() {
             let text = cell.text.replace('|', "\\|").replace("\n\n", "\n");
             let text = text.replace('\n', "<br>");
-            // A figure that was repeated would be counted twice.
+            // A figure that was repeated would be counted twice. In the first column it is a label.
             let letters = text.chars().filter(|it| it.is_alphabetic()).count();
-            let is_figure = letters <= 3 && text.contains(|it: char| it.is_ascii_digit());
+            let is_figure =
+                cell.column > 0 && letters <= 3 && text.contains(|it: char| it.is_ascii_digit());
             for (down, row) in rows.iter_mut().skip(cell.row).take(cell.rows).enumerate() {
                 row.resize(width, String::new());
                 row[cell.column] = match down > 0 && (is_figure || text.len() > 200) {

@@ -6,10 +6,10 @@ const LONGEST_LABEL = 200;
 /** Emptied for each walk: what `fillersOf` found for each group of rows. */
 const fillers = new Map();
 
-/** A figure that stood in each row would be counted in each. */
-function repeated(cell) {
+/** A figure that stood in each row would be counted in each. In the first column it is a label. */
+function repeated(cell, column) {
   const text = tidy(textOf(cell));
-  const isFigure = /\d/.test(text) && (text.match(/\p{L}/gu) ?? []).length <= 3;
+  const isFigure = column > 0 && /\d/.test(text) && (text.match(/\p{L}/gu) ?? []).length <= 3;
   return isFigure || text.length > LONGEST_LABEL ? AS_ABOVE : text;
 }
 
@@ -32,7 +32,7 @@ function fillersOf(group) {
       const { rowSpan = 1, colSpan = 1 } = cell;
       texts = Array(colSpan - 1).fill('');
       for (let by = 0; rowSpan !== 1 && by < colSpan; by++) {
-        const text = by ? '' : repeated(cell);
+        const text = by ? '' : repeated(cell, column);
         above[column + by] = { text, end: at + (rowSpan || Infinity) };
       }
       column += colSpan;
