@@ -21,6 +21,7 @@ pub enum Format {
     Xlsx,
     Xlsb,
     Xls,
+    Biff,
     Ods,
     SheetXml,
     Pptx,
@@ -34,7 +35,7 @@ pub enum Format {
 }
 
 /// Each with what it is called, and its endings, the usual one first.
-const FORMATS: [(Format, &str, &str); 19] = [
+const FORMATS: [(Format, &str, &str); 20] = [
     (Format::Pdf, "a PDF", "pdf"),
     (Format::Docx, "a Word document", "docx docm dotx dotm"),
     (
@@ -52,6 +53,7 @@ const FORMATS: [(Format, &str, &str); 19] = [
         "an Excel workbook in the old XLS format",
         "xls xlt",
     ),
+    (Format::Biff, "a sheet in the format of Excel 4", "xls"),
     (Format::Ods, "an OpenDocument spreadsheet", "ods ots"),
     (Format::SheetXml, "a workbook in XML", "xml fods"),
     (
@@ -82,7 +84,15 @@ const FORMATS: [(Format, &str, &str); 19] = [
 
 /// Whether a file that starts so is one for [`crate::read`] whatever its name. It may still be refused.
 pub fn is_document(start: &[u8]) -> bool {
-    is_pdf(start) || start.starts_with(ZIP) || start.starts_with(COMPOUND)
+    is_pdf(start) || start.starts_with(ZIP) || start.starts_with(COMPOUND) || is_biff(start)
+}
+
+/// Some programs for bookkeeping still write these bare records.
+fn is_biff(start: &[u8]) -> bool {
+    matches!(
+        start,
+        [0x09, 0 | 2 | 4 | 8, 4 | 6 | 8 | 16, 0, _, _, 0x10, 0, ..]
+    )
 }
 
 pub fn is_pdf(start: &[u8]) -> bool {
@@ -158,6 +168,8 @@ impl Format {
             Self::of_package(bytes)
         } else if bytes.starts_with(COMPOUND) {
             Self::of_compound(bytes)
+        } else if is_biff(bytes) {
+            Ok(Self::Biff)
         } else {
             Self::of_text(name, bytes)
                 .ok_or_else(|| other("not a document", "Check where it came from"))

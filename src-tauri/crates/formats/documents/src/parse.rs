@@ -27,7 +27,7 @@ pub(crate) fn parse((name, wanted): (String, Wanted), bytes: Vec<u8>) -> Result<
     };
     let mut markup = || decoded(&bytes, wanted.encoding.as_deref(), &mut notes);
     let content = match format {
-        Format::Doc | Format::Ppt => return Ok(Parsed::Unread(format)),
+        Format::Doc | Format::Ppt | Format::Biff => return Ok(Parsed::Unread(format)),
         Format::Pdf => Content::Pdf(pdf::read(bytes, &wanted)?),
         Format::Docx => Content::Text(word::read(&bytes, prose)?),
         Format::WordXml => Content::Text(word::read_xml(&markup()?, prose)?),

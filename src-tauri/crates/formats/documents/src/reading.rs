@@ -119,10 +119,10 @@ impl Reader<'_> {
         let (mut document, attachments) = match parsed(name, bytes, wanted).await? {
             Parsed::Read(document, attachments) => (document, attachments),
             Parsed::Unread(format) => {
-                let target = if format == Format::Ppt {
-                    Format::Pptx
-                } else {
-                    Format::Docx
+                let target = match format {
+                    Format::Ppt => Format::Pptx,
+                    Format::Biff => Format::Xlsx,
+                    _ => Format::Docx,
                 };
                 let converted =
                     libreoffice::convert(self.places, name, bytes, format, target).await?;

@@ -1,5 +1,6 @@
 //! A PDF's pages as text, or as pictures where they have none.
 
+mod accents;
 mod annotations;
 mod content;
 mod fields;
@@ -43,7 +44,7 @@ pub struct Page {
     pub may_go_better: bool,
     /// OCR is still to read all of it.
     is_scan: bool,
-    /// Its fields and comments, which follow what OCR reads.
+    /// Its fields, comments and real text, which follow what OCR reads.
     markers: String,
     /// The pictures that OCR is still to read, each with its marker in `text`.
     cutouts: Vec<(String, Vec<u8>)>,

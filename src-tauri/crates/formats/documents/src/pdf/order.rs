@@ -14,6 +14,7 @@ const DEEPEST: usize = 24;
 const COLUMN_LINES: usize = 12;
 
 pub(super) fn text(mut glyphs: Vec<Glyph>) -> String {
+    super::accents::join(&mut glyphs);
     if !glyphs.is_sorted_by_key(|glyph| glyph.turn) {
         glyphs.sort_by_key(|glyph| glyph.turn);
     }

@@ -91,6 +91,7 @@ impl<'a> Reader<'a> {
             page.add_note("Signs that the file gives no letter for are shown as \u{FFFD}.");
         }
 
+        let has_letters = page.is_scan && marks.count(Kind::Letter) > marks.count(Kind::Unknown);
         let (mut glyphs, mut rendering) = (std::mem::take(&mut marks.glyphs), None);
         if !(annotations.is_empty() && marks.shapes.is_empty() && marks.pictures.is_empty()) {
             let mut overlay = Overlay::new(glyphs);
@@ -115,6 +116,10 @@ impl<'a> Reader<'a> {
             glyphs = overlay.finish();
         }
         page.text = order::text(glyphs);
+        // OCR reads these letters too, but may get them wrong.
+        if has_letters {
+            page.markers = format!("[Not from OCR:]\n{}", page.text);
+        }
         if number == 1 {
             self.add_what_has_no_page(&mut page);
         }

@@ -174,3 +174,23 @@ async fn calc_saves_the_same_marks_in_its_own_and_in_the_old_format() {
         );
     }
 }
+
+#[tokio::test]
+#[ignore = "needs LibreOffice"]
+async fn a_sheet_of_bare_records_is_read() {
+    let desk = Desk::new();
+    let number = [&b"\x03\x02\x0E\0\0\0\0\0\0\0"[..], &12.5f64.to_le_bytes()].concat();
+    desk.put(
+        "a.xls",
+        [
+            b"\x09\x08\x08\0\0\0\x10\0\0\0\0\0",
+            &number[..],
+            b"\x0A\0\0\0",
+        ]
+        .concat(),
+    );
+    assert_eq!(
+        desk.read("a.xls").await.data["sheets"][0]["cells"]["A1"],
+        12.5
+    );
+}

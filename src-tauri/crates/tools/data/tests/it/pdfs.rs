@@ -602,3 +602,21 @@ async fn what_is_written_raised_lowered_or_struck_reads_back_so() {
         );
     }
 }
+
+#[tokio::test]
+async fn an_accent_that_is_drawn_apart_joins_its_letter() {
+    let content =
+        r"BT /F 10 Tf 50 700 Td [(M) -110 (\250) 443 (uller c) 420 (\270) -87 (a `b)] TJ ET";
+    assert_eq!(drawn(content).await, "Müller ça `b");
+}
+
+#[tokio::test]
+async fn the_few_real_letters_on_a_scan_are_kept_beside_what_ocr_reads() {
+    let picture = "q 600 0 0 800 0 0 cm BI /W 1 /H 1 /BPC 8 /CS/G /F/AHx ID FF> EI Q\n";
+    let content =
+        format!("{picture}BT /F 24 Tf 50 700 Td (Received with thanks, number Il1O0) Tj ET");
+    says(
+        &drawn(&content).await,
+        &["[Not from OCR:]\nReceived with thanks, number Il1O0"],
+    );
+}
