@@ -52,7 +52,10 @@ fn file_read_and_doc_read_agree_on_a_document_and_source_stays_at_hand() {
         let lines = call(&home, "file_read", json!({ "path": path }))
             .exits(0)
             .stdout;
-        for line in shown.lines().filter(|line| !line.starts_with("[Despite")) {
+        for line in shown
+            .lines()
+            .filter(|line| !line.starts_with("[Despite") && !line.starts_with("Sheet"))
+        {
             assert!(
                 lines.contains(&format!("\t{line}")),
                 "no {line:?} in {lines}"

@@ -29,7 +29,10 @@ fn words(expression: &str) -> String {
         return match time.trim_end_matches(')').split_once('(').unwrap() {
             ("secs", seconds) => format!("{} s", grouped(seconds)),
             ("mins", minutes) => format!("{} minutes", grouped(minutes)),
-            ("hours", days) => format!("{} days", grouped(days.trim_end_matches(" * 24"))),
+            ("hours", hours) => match hours.strip_suffix(" * 24") {
+                Some(days) => format!("{} days", grouped(days)),
+                None => format!("{} hours", grouped(hours)),
+            },
             _ => panic!("{expression} has no words"),
         };
     }

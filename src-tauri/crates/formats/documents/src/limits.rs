@@ -1,7 +1,7 @@
 //! | A document, or a `data_query` | {DOCUMENT_BYTES}, {DOCUMENT_UNPACKED_BYTES} unpacked, {DOCUMENT_TIME}, and {DOCUMENT_MEMORY} of memory; nested {DATA_NESTING} deep (in TOML, {TOML_NESTING} brackets or parts of a key); {SCANNED_PAGES} scanned pages a call |
 //! | A mail's attachments | {ATTACHMENTS} documents a call, nested {ATTACHMENT_NESTING} deep |
 //! | A page's HTML | Tags nested more than {HTML_NESTING} deep become plain text |
-//! | What is kept of files that were read | {CACHE_BYTES}, each for {CACHE_AGE} after its last use; only what took {WORTH_KEEPING} or more |
+//! | What is kept of files that were read | {CACHE_BYTES}, each for {CACHE_AGE} after its last use |
 
 use std::time::Duration;
 

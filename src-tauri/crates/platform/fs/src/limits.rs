@@ -6,4 +6,4 @@ pub const SEARCH_TIME: Duration = Duration::from_secs(60);
 pub const GREP_RESULTS: usize = 500;
 pub const LISTED_PATHS: usize = 1000;
 pub const CACHE_BYTES: u64 = 2048 << 20;
-pub const CACHE_AGE: Duration = Duration::from_secs(24 * 3600);
+pub const CACHE_AGE: Duration = Duration::from_hours(24);

@@ -20,7 +20,7 @@ pub(crate) struct DocRead(pub Undo);
 #[kinds(path = Path, pages = Plain, pictures = Plain, sheet = Plain, range = Plain)]
 pub(crate) struct Args {
     path: String,
-    /// Or slides: "1, 5-10".
+    /// Pages or slides: "1, 5-10".
     #[schemars(with = "Option<String>")]
     pages: Option<serde_json::Value>,
     /// Also show the pages, to see a [Picture] or [Chart].
