@@ -9,6 +9,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use crate::alike;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum System {
     Linux,
@@ -56,9 +58,9 @@ impl System {
         self.plain(stored.unwrap_or(path))
     }
 
-    /// Equal for names that may be one file. Only for refusing.
+    /// Equal for names that may be one file, or that the tools take for each other. Only for refusing.
     pub fn folded(self, name: &OsStr) -> String {
-        match (self, name.to_string_lossy()) {
+        match (self, alike::plain(&name.to_string_lossy())) {
             (Self::Linux, name) => name.to_ascii_lowercase(),
             // By way of capitals, since to APFS `ſ` is an `s`.
             (_, name) => name.to_uppercase().to_lowercase(),
@@ -67,9 +69,7 @@ impl System {
 
     pub fn may_be_same(self, one: &OsStr, other: &OsStr) -> bool {
         one.eq_ignore_ascii_case(other)
-            || self != Self::Linux
-                && !(one.is_ascii() && other.is_ascii())
-                && self.folded(one) == self.folded(other)
+            || !(one.is_ascii() && other.is_ascii()) && self.folded(one) == self.folded(other)
     }
 
     /// Equal for words that may start one program. Only for refusing.
@@ -219,6 +219,7 @@ mod tests {
         let same = |system: System, one: &str| system.may_be_same(one.as_ref(), ".zshrc".as_ref());
         assert!(same(MacOs, ".zſhrc") && same(Windows, ".ZSHRC"));
         assert!(!same(Linux, ".zſhrc") && !same(MacOs, ".zshrç"));
+        assert!(Linux.may_be_same("Tax\u{A0}2026".as_ref(), "Tax 2026".as_ref()));
         let names = [Linux, MacOs, Windows].map(|it| it.program_name("/bin/RM.exe").unwrap());
         assert_eq!(names, ["RM.exe", "rm.exe", "rm"]);
     }

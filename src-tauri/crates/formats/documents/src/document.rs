@@ -31,6 +31,8 @@ pub struct Document {
     pub notes: Vec<String>,
     /// Picture files, beside those of a PDF's pages.
     pub pictures: Vec<Vec<u8>>,
+    /// Attached CSV files, where tables are wanted.
+    pub files: Vec<Attachment>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -59,9 +61,12 @@ pub struct Slide {
 
 /// A file inside another.
 #[derive(Debug, Serialize, Deserialize, new)]
-pub(crate) struct Attachment {
+pub struct Attachment {
     pub name: String,
     pub bytes: Vec<u8>,
+    /// Where in the text it belongs, if not at the end.
+    #[new(default)]
+    pub(crate) at: Option<usize>,
 }
 
 impl Content {

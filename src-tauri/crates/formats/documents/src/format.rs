@@ -178,11 +178,7 @@ impl Format {
 
     fn of_package(bytes: &[u8]) -> Result<Self, Failure> {
         let mut package = Package::open(bytes)?;
-        package.check_stated_size()?;
-        // A range of a large workbook must not cost all of it.
-        if package.stream("xl/workbook.xml")?.is_none() {
-            package.check_size()?;
-        }
+        package.check_size()?;
         let kind = package.text("mimetype")?.unwrap_or_default();
         match package.main_part()?.to_lowercase() {
             _ if kind.contains("opendocument.spreadsheet") => Ok(Self::Ods),

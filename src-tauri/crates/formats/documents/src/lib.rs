@@ -32,8 +32,7 @@ mod slides;
 mod word;
 pub mod write;
 
-use document::Attachment;
-pub use document::{Content, Document, Slide, Slides, Wanted};
+pub use document::{Attachment, Content, Document, Slide, Slides, Wanted};
 pub use format::{Format, is_document, is_pdf};
 pub use holdings::{Holdings, holdings};
 pub use not_text::require_text_file;

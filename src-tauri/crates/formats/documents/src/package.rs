@@ -1,6 +1,6 @@
 //! The ZIP archive that holds an Office or OpenDocument file's parts.
 
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{BufRead, BufReader, Cursor, Read};
 
 use roxmltree::{Document, Node, ParsingOptions};
 use zip::{ZipArchive, result::ZipError};
@@ -21,21 +21,6 @@ impl<'a> Package<'a> {
         ZipArchive::new(Cursor::new(bytes))
             .map(Self)
             .map_err(unreadable)
-    }
-
-    /// Unpacks it all, because the sizes that an archive states can lie.
-    pub fn check_size(&mut self) -> Result<(), Failure> {
-        let mut room = limits::DOCUMENT_UNPACKED_BYTES;
-        for index in 0..self.0.len() {
-            let part = self.0.by_index(index).map_err(unreadable)?;
-            if part.size() > room {
-                return Err(Failure::unpacks_too_large());
-            }
-            let bytes = io::copy(&mut part.take(room + 1), &mut io::sink());
-            let left = room.checked_sub(bytes.map_err(Failure::damaged)?);
-            room = left.ok_or_else(Failure::unpacks_too_large)?;
-        }
-        Ok(())
     }
 
     pub fn bytes(&mut self, name: &str) -> Result<Option<Vec<u8>>, Failure> {
@@ -121,7 +106,7 @@ impl<'a> Package<'a> {
     }
 
     /// Unpacks nothing. A part that turns out larger than it says is an error when it is read.
-    pub fn check_stated_size(&mut self) -> Result<(), Failure> {
+    pub fn check_size(&mut self) -> Result<(), Failure> {
         let mut room = limits::DOCUMENT_UNPACKED_BYTES;
         for index in 0..self.0.len() {
             let size = self.0.by_index_raw(index).map_err(unreadable)?.size();

@@ -1,6 +1,6 @@
 //! The child process's part of reading: from bytes to content.
 
-use deskhand_fs::text::{declared, encoding_of};
+use deskhand_fs::text::{encoding_of, of_markup};
 use encoding_rs::{Encoding, UTF_8};
 use serde::{Deserialize, Serialize};
 
@@ -59,6 +59,7 @@ pub(crate) fn parse((name, wanted): (String, Wanted), bytes: Vec<u8>) -> Result<
         content,
         notes,
         pictures,
+        files: Vec::new(),
     };
     Ok(Parsed::Read(
         document,
@@ -73,11 +74,9 @@ fn decoded(bytes: &[u8], named: Option<&str>, notes: &mut Vec<String>) -> Result
         ))
     };
     let named = named.map(|name| Encoding::for_label(name.as_bytes()).ok_or_else(|| unknown(name)));
-    // A page says what it is in, which beats a guess. It may have been converted since.
-    let declared = declared(bytes).filter(|it| *it != UTF_8 && str::from_utf8(bytes).is_err());
     let encoding = named
         .transpose()?
-        .or(declared)
+        .or_else(|| of_markup(bytes))
         .or_else(|| encoding_of(bytes, true));
     let (text, encoding, _) = encoding.unwrap_or(UTF_8).decode(bytes);
     notes.extend(

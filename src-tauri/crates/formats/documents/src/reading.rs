@@ -141,8 +141,23 @@ impl Reader<'_> {
         if let Content::Pdf(pdf) = &document.content {
             self.may_go_better |= pdf.pages.iter().any(|page| page.may_go_better);
         }
+        // A mail's own tables mostly arrange it, so what is attached comes first.
+        let own = match &mut document.content {
+            Content::Sheets(sheets) if !attachments.is_empty() => std::mem::take(sheets),
+            _ => Vec::new(),
+        };
+        let mut added = Vec::new();
         for attachment in attachments {
-            self.attach(&mut document, attachment, wanted, depth).await;
+            let at = attachment.at;
+            added.push((
+                at,
+                self.attach(&mut document, attachment, wanted, depth).await,
+            ));
+        }
+        match &mut document.content {
+            Content::Text(text) if !added.is_empty() => *text = with_attachments(text, added),
+            Content::Sheets(sheets) => sheets.extend(own),
+            _ => {}
         }
         if wanted.pictures && depth == 0 && document.format != Format::Pdf {
             self.show(&mut document, name, bytes, &wanted.pages).await?;
@@ -150,14 +165,15 @@ impl Reader<'_> {
         Ok(document)
     }
 
+    /// Gives its text, under its name.
     async fn attach(
         &mut self,
         document: &mut Document,
         attachment: Attachment,
         wanted: &Wanted,
         depth: usize,
-    ) {
-        let Attachment { name, bytes } = attachment;
+    ) -> String {
+        let Attachment { name, bytes, .. } = attachment;
         let title = marker(
             "Attachment",
             &format!("{name}, {}", size(bytes.len() as u64)),
@@ -167,6 +183,12 @@ impl Reader<'_> {
         let text = if image::guess_format(&bytes).is_ok_and(|it| it.reading_enabled()) {
             document.pictures.extend(wanted.pictures.then_some(bytes));
             "[Picture]".into()
+        } else if !is_document && wanted.tables {
+            let is_table = ["csv", "tsv"].contains(&format::ending(&name).as_str());
+            document
+                .files
+                .extend(is_table.then(|| Attachment::new(name, bytes)));
+            String::new()
         } else if !is_document {
             let text = deskhand_fs::text::decoded(&bytes).map(|it| it.replace("\r\n", "\n"));
             text.unwrap_or_else(|| "[It is of a kind that cannot be read or shown.]".into())
@@ -188,9 +210,7 @@ impl Reader<'_> {
                 }
             }
         };
-        if let Content::Text(all) = &mut document.content {
-            *all += &format!("\n\n{title}\n{}", text.trim_end());
-        }
+        format!("\n\n{title}\n{}", text.trim_end())
     }
 
     /// Its pages as LibreOffice draws them, or else the pictures that it holds.
@@ -285,10 +305,21 @@ impl Reader<'_> {
     }
 }
 
+fn with_attachments(text: &str, added: Vec<(Option<usize>, String)>) -> String {
+    let (mut all, mut done) = (String::new(), 0);
+    for (at, attachment) in added {
+        let at = text.floor_char_boundary(at.unwrap_or(text.len()).max(done));
+        all.extend([&text[done..at], &attachment]);
+        done = at;
+    }
+    all + &text[done..]
+}
+
 /// Gives the attachment's text.
 fn merge(document: &mut Document, inner: Document, name: &str) -> String {
     let text = inner.content.text();
     document.pictures.extend(inner.pictures);
+    document.files.extend(inner.files);
     match (&mut document.content, inner.content) {
         (Content::Sheets(all), Content::Sheets(sheets)) => {
             all.extend(sheets.into_iter().map(|mut sheet| {

@@ -1,6 +1,6 @@
 //! A PowerPoint presentation, slide by slide, with its speaker's notes and comments.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use roxmltree::Node;
 
@@ -11,7 +11,7 @@ use crate::{
     nodes::{all, at, attribute, child, children, elements, name, number, shallow, words},
     notation::{self, Look, Place, Runs},
     package::{Package, Relation, xml},
-    prose::{Blocks, Grid, Prose, equation, numbering::spelled, symbols},
+    prose::{Blocks, Grid, Placed, Prose, arranged, equation, numbering::spelled, symbols},
 };
 
 pub(crate) fn read(bytes: &[u8], pages: &Pages, prose: &mut Prose) -> Result<Slides, Failure> {
@@ -32,7 +32,7 @@ pub(crate) fn read(bytes: &[u8], pages: &Pages, prose: &mut Prose) -> Result<Sli
         .collect();
     let mut deck = Deck {
         authors: authors(&mut package, &relations)?,
-        backgrounds: HashMap::new(),
+        backgrounds: HashSet::new(),
         package,
         prose,
     };
@@ -53,8 +53,8 @@ struct Deck<'a> {
     prose: &'a mut Prose,
     /// By id.
     authors: HashMap<String, String>,
-    /// The layouts and masters that were read, each with whether it shows its master's shapes.
-    backgrounds: HashMap<String, bool>,
+    /// The layouts and masters that were read.
+    backgrounds: HashSet<String>,
 }
 
 fn authors(
@@ -102,7 +102,7 @@ impl Deck<'_> {
 
     /// What a layout or a master puts on each of its slides, such as "Confidential".
     fn background(&mut self, part: &str) -> Result<(), Failure> {
-        if self.backgrounds.insert(part.into(), true).is_some() {
+        if !self.backgrounds.insert(part.into()) {
             return Ok(());
         }
         let (text, root_says) = self.shapes(part, |role| role.is_none())?;
@@ -132,22 +132,14 @@ impl Deck<'_> {
             prose: self.prose,
             is_wanted,
             is_slide: name(root) == "sld",
-            blocks: Blocks::default(),
         };
-        if let Some(tree) = at(root, &["cSld", "spTree"]) {
-            let (titles, rest): (Vec<_>, Vec<_>) =
-                elements(tree).partition(|it| is_title(role(*it)));
-            titles
-                .into_iter()
-                .chain(rest)
-                .for_each(|shape| reader.shape(shape));
-        }
+        let text = at(root, &["cSld", "spTree"]).map(|tree| reader.group(tree));
         let is_on = |key| !matches!(attribute(root, key), Some("0" | "false"));
         let switches = Switches {
             is_shown: is_on("show"),
             shows_background: is_on("showMasterSp"),
         };
-        Ok((reader.blocks.text, switches))
+        Ok((text.unwrap_or_default(), switches))
     }
 
     fn comments(&mut self, part: &str) -> Result<String, Failure> {
@@ -179,6 +171,17 @@ fn role<'a>(shape: Node<'a, '_>) -> Option<&'a str> {
     Some(attribute(placeholder, "type").unwrap_or("body"))
 }
 
+/// A placeholder that was never moved has none.
+fn frame(shape: Node) -> Option<[[f64; 2]; 2]> {
+    let own = elements(shape).find_map(|it| child(it, "xfrm"));
+    let given = own.or(child(shape, "xfrm"))?;
+    let value = |tag, key| attribute(child(given, tag)?, key)?.parse().ok();
+    Some([
+        [value("off", "x")?, value("off", "y")?],
+        [value("ext", "cx")?, value("ext", "cy")?],
+    ])
+}
+
 fn is_title(role: Option<&str>) -> bool {
     matches!(role, Some("title" | "ctrTitle"))
 }
@@ -188,21 +191,30 @@ struct Shapes<'a> {
     related: Related,
     is_wanted: fn(Option<&str>) -> bool,
     is_slide: bool,
-    blocks: Blocks,
 }
 
 impl Shapes<'_> {
-    fn shape(&mut self, node: Node) {
+    fn group(&mut self, parent: Node) -> String {
+        let mut shapes: Vec<Node> = elements(parent).collect();
+        shapes.sort_by_key(|it| !is_title(role(*it)));
+        let placed = |shape: Node| Placed {
+            text: self.shape(shape),
+            frame: frame(shape).filter(|_| !is_title(role(shape))),
+        };
+        arranged(shapes.into_iter().map(placed).collect())
+    }
+
+    fn shape(&mut self, node: Node) -> String {
         let (role, about) = (
             role(node),
             elements(node).next().and_then(|it| child(it, "cNvPr")),
         );
         let said = |key| about.and_then(|it| attribute(it, key)).unwrap_or_default();
         if !(self.is_wanted)(role) || role == Some("sldNum") {
-            return;
+            return String::new();
         }
         let text = match name(node) {
-            "Fallback" => return,
+            "Fallback" => return String::new(),
             "sp" => {
                 let is_picture = at(node, &["spPr", "blipFill"]).is_some();
                 let body = child(node, "txBody")
@@ -227,19 +239,19 @@ impl Shapes<'_> {
             },
             _ => match self.related.marker(node, said("descr")) {
                 Some(marker) => marker,
-                None => return elements(node).for_each(|inner| self.shape(inner)),
+                None => return self.group(node),
             },
         };
         let link = about
             .and_then(|it| child(it, "hlinkClick"))
             .and_then(|it| self.address(it));
         match notation::link(&text, link.unwrap_or_default()) {
-            _ if text.is_empty() => {}
+            _ if text.is_empty() => text,
             text if matches!(said("hidden"), "1" | "true") => {
-                self.blocks.push(&notation::marker("Hidden text", &text))
+                notation::marker("Hidden text", &text)
             }
-            text if is_title(role) => self.blocks.heading(0, None, &text.replace('\n', " ")),
-            text => self.blocks.push(&text),
+            text if is_title(role) => format!("# {}", text.replace('\n', " ")),
+            text => text,
         }
     }
 

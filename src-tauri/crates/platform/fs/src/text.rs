@@ -70,6 +70,12 @@ pub fn decoded(bytes: &[u8]) -> Option<String> {
     Some(encoding_of(bytes, true)?.decode(bytes).0.into_owned())
 }
 
+/// What a page or an XML file says beats a guess, unless it has been converted to UTF-8 since.
+pub fn of_markup(bytes: &[u8]) -> Option<&'static Encoding> {
+    let is_markup = bytes.trim_ascii_start().starts_with(b"<");
+    declared(bytes).filter(|it| is_markup && *it != UTF_8 && str::from_utf8(bytes).is_err())
+}
+
 /// What a page or an XML file says that it is in, by `<meta charset>`, `<meta http-equiv>` or `<?xml encoding>`.
 pub fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
     let start = String::from_utf8_lossy(&bytes[..bytes.len().min(8192)]).to_lowercase();

@@ -177,8 +177,8 @@ impl Reading {
                 "\n[This is {what}. For its source, read it with encoding \"utf-8\".]"
             );
         }
-        for picture in document.pictures {
-            output.pictures.push(Picture::from_file(picture)?);
+        for note in document.notes {
+            let _ = write!(output.text, "\n[{note}]");
         }
         for page in pages.into_iter().flat_map(|(pages, _)| pages) {
             let is_shown = output

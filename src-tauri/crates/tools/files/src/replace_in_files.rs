@@ -153,10 +153,7 @@ impl Job {
             };
             let format = original.faithful_format(&path)?;
             let plain = Plain::new(&original.text, original.line_end);
-            let found = self
-                .regex
-                .captures_iter(&plain.text)
-                .take_while(|_| !clock.is_up());
+            let found = self.matches(&plain.text).take_while(|_| !clock.is_up());
             // After the last line break there is no further line for `^` or `$` to match.
             let is_past_the_end =
                 |at: usize| at == plain.text.len() && (at == 0 || plain.text.ends_with('\n'));
@@ -180,6 +177,27 @@ impl Job {
             count,
             notes,
             coverage: None,
+        })
+    }
+
+    /// An exact match wins over one that it overlaps: a curly quote inside a value does not end it.
+    fn matches<'t>(&self, text: &'t str) -> impl Iterator<Item = Captures<'t>> {
+        let mut exact = self.exact.captures_iter(text).peekable();
+        let (mut alike, mut done) = (self.regex.captures_iter(text).peekable(), None);
+        std::iter::from_fn(move || {
+            let next = exact.peek().map(|it| it.get_match().start());
+            let is_before = |it: &Captures| next.is_none_or(|next| it.get_match().start() < next);
+            while let Some(found) = alike.next_if(is_before) {
+                let range = found.get_match().range();
+                let is_past =
+                    done.is_none_or(|(start, end)| range.start >= end && range.start > start);
+                if is_past && next.is_none_or(|next| range.end <= next) {
+                    return Some(found);
+                }
+            }
+            let found = exact.next()?;
+            done = Some((found.get_match().start(), found.get_match().end()));
+            Some(found)
         })
     }
 

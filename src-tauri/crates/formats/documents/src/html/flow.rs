@@ -1,4 +1,4 @@
-//! A page's elements as paragraphs, lists and tables.
+//! A page's elements as paragraphs and lists.
 
 use std::mem::take;
 
@@ -6,11 +6,11 @@ use dom_query::NodeRef;
 
 use super::{
     elements, mathml,
-    styles::{DISPLAY, PLACE, STRUCK},
+    styles::{APART, DISPLAY, PLACE, STRUCK, is_hidden},
 };
 use crate::{
     notation::{Look, Place, Runs},
-    prose::{Blocks, Grid, Prose, numbering::spelled},
+    prose::{Blocks, Prose, numbering::spelled},
 };
 
 pub(super) fn text(node: &NodeRef, prose: &mut Prose) -> String {
@@ -19,10 +19,12 @@ pub(super) fn text(node: &NodeRef, prose: &mut Prose) -> String {
     flow.end()
 }
 
-struct Flow<'p> {
-    prose: &'p mut Prose,
+pub(super) struct Flow<'p> {
+    pub prose: &'p mut Prose,
     blocks: Blocks,
     line: Runs,
+    /// It has been said that what follows is hidden.
+    is_in_hidden: bool,
 }
 
 impl<'p> Flow<'p> {
@@ -31,27 +33,36 @@ impl<'p> Flow<'p> {
             prose,
             blocks: Blocks::default(),
             line: Runs::default(),
+            is_in_hidden: false,
         }
     }
 
-    fn end(mut self) -> String {
+    /// For a part that is put together by itself.
+    pub fn inner(&mut self) -> Flow<'_> {
+        Flow {
+            is_in_hidden: self.is_in_hidden,
+            ..Flow::new(self.prose)
+        }
+    }
+
+    pub fn end(mut self) -> String {
         self.end_paragraph();
         self.blocks.text
     }
 
-    fn end_paragraph(&mut self) {
+    pub fn end_paragraph(&mut self) {
         let text = take(&mut self.line).text();
         self.blocks.push(text.replace(" \n", "\n").trim());
     }
 
-    fn block(&mut self, text: &str) {
+    pub fn block(&mut self, text: &str) {
         self.end_paragraph();
         self.blocks.push(text);
     }
 
     /// Its content by itself.
-    fn apart(&mut self, node: &NodeRef, look: Look) -> String {
-        let mut flow = Flow::new(self.prose);
+    pub fn apart(&mut self, node: &NodeRef, look: Look) -> String {
+        let mut flow = self.inner();
         flow.children(node, look);
         flow.end()
     }
@@ -81,24 +92,33 @@ impl<'p> Flow<'p> {
         }
     }
 
-    fn element(&mut self, node: &NodeRef, outer: Look, stands_apart: bool) {
+    pub fn element(&mut self, node: &NodeRef, outer: Look, stands_apart: bool) {
         let name = node.node_name().unwrap_or_default();
-        let name = &*name;
-        let (look, display) = (look_of(node, name, outer), node.attr(DISPLAY));
-        if display.as_deref() == Some("none") && name != "math" {
-            // A tab or a folded answer can be opened. A key for sorting would spoil the figure beside it.
-            let math = node.descendants_it().find(|it| it.has_name("math"));
-            match math {
-                _ if is_block(name) && !self.prose.is_bare && !node.text().trim().is_empty() => {
-                    node.remove_attr(DISPLAY);
-                    self.block("[Hidden text:]");
-                    self.element(node, outer, false);
-                    node.set_attr(DISPLAY, "none");
-                    return self.block("[End of hidden text]");
-                }
-                Some(math) => return self.element(&math, look, false),
-                None => return,
+        if !is_hidden(node) || &*name == "math" {
+            return self.shown(node, &name, outer, stands_apart);
+        }
+        // A tab or a folded answer can be opened. A key for sorting would spoil the figure beside it.
+        let is_whole = is_block(&name) || &*name == "tbody";
+        if is_whole && !self.prose.is_bare && !node.text().trim().is_empty() {
+            if self.is_in_hidden {
+                return self.shown(node, &name, outer, false);
             }
+            self.block("[Hidden text:]");
+            self.is_in_hidden = true;
+            self.shown(node, &name, outer, false);
+            self.is_in_hidden = false;
+            self.block("[End of hidden text]");
+        } else if let Some(math) = node.descendants_it().find(|it| it.has_name("math")) {
+            self.shown(&math, "math", outer, false);
+        }
+    }
+
+    fn shown(&mut self, node: &NodeRef, name: &str, outer: Look, stands_apart: bool) {
+        let (mut look, display) = (look_of(node, name, outer), node.attr(DISPLAY));
+        // Cents are often lifted without being a superscript.
+        let follows_digit = self.line.last_char().is_some_and(|it| it.is_ascii_digit());
+        if follows_digit && node.attr(PLACE).as_deref() == Some("high") && is_cents(node) {
+            look.place = Place::Raised;
         }
         let about = || {
             ["alt", "aria-label", "title"]
@@ -134,11 +154,10 @@ impl<'p> Flow<'p> {
             "svg" => {
                 let texts = node.descendants_it().filter(NodeRef::is_nonempty_text);
                 let texts: Vec<String> = texts.map(|it| it.text().into()).collect();
-                if let Some(about) = about()
-                    .map(String::from)
-                    .or((!texts.is_empty()).then(|| texts.join(" ")))
-                {
-                    self.marker("Picture", &about);
+                let all = about().map(String::from).into_iter().chain(texts);
+                let all = all.collect::<Vec<_>>().join(" ");
+                if !all.trim().is_empty() {
+                    self.marker("Picture", &all);
                 }
             }
             "canvas" => self.marker("Picture", &about().unwrap_or_default()),
@@ -159,14 +178,22 @@ impl<'p> Flow<'p> {
             "b" | "strong" => self.between("**", node, look),
             "i" | "em" => self.between("*", node, look),
             "code" | "kbd" => self.between("`", node, look),
-            _ if is_block(name) && display.as_deref() != Some("inline") => {
+            _ if is_block(name)
+                && display.as_deref() != Some("inline")
+                && look.place == outer.place
+                || node.attr("role").as_deref() == Some("row") =>
+            {
                 self.end_paragraph();
                 self.children(node, look);
                 self.end_paragraph();
             }
             _ => {
                 let is_box = matches!(display.as_deref(), Some("block" | "apart"));
-                let is_apart = stands_apart || is_box || name == "button" || name == "label";
+                let is_apart = stands_apart
+                    || is_box
+                    || matches!(name, "button" | "label")
+                    || node.has_attr(APART)
+                    || follows_digit && is_another_figure(node);
                 let gap = if is_apart && look.place == outer.place {
                     " "
                 } else {
@@ -185,7 +212,7 @@ impl<'p> Flow<'p> {
 
     /// The content of an element that is written between marks, unless it holds whole paragraphs.
     fn within_line(&mut self, node: &NodeRef, look: Look) -> Result<Runs, String> {
-        let mut flow = Flow::new(self.prose);
+        let mut flow = self.inner();
         flow.children(node, look);
         match flow.blocks.text.is_empty() {
             true => Ok(flow.line),
@@ -245,7 +272,7 @@ impl<'p> Flow<'p> {
         };
         let (mut next, mut items) = (number(list, "start").unwrap_or(first), Blocks::default());
         for node in list.children_it(false) {
-            let mut flow = Flow::new(self.prose);
+            let mut flow = self.inner();
             match node.is_text() {
                 true => flow.words(&node.text(), look),
                 false if node.is_element() => flow.element(&node, look, false),
@@ -264,134 +291,12 @@ impl<'p> Flow<'p> {
         }
         self.blocks.push(&items.text);
     }
-
-    /// Short cells that stand side by side stay on one line, as the rows of a receipt must.
-    fn layout(&mut self, table: &NodeRef, look: Look) {
-        for part in elements(table) {
-            if part.has_name("caption") {
-                self.element(&part, look, false);
-                continue;
-            }
-            for row in elements(&part) {
-                let look = look_of(&row, "tr", look);
-                let text = |cell| {
-                    let mut flow = Flow::new(self.prose);
-                    flow.element(&cell, look, false);
-                    flow.end()
-                };
-                let texts: Vec<String> =
-                    cells(&row).map(text).filter(|it| !it.is_empty()).collect();
-                let is_short = |text: &String| text.lines().count() <= 5 && !text.contains('|');
-                match texts.len() > 1 && texts.iter().all(is_short) {
-                    true => self.block(&texts.join(" | ").replace("\n\n", " ").replace('\n', " ")),
-                    false => self.block(&texts.join("\n\n")),
-                }
-            }
-        }
-    }
-
-    fn table(&mut self, table: &NodeRef, look: Look) {
-        self.end_paragraph();
-        if is_layout(table) {
-            return self.layout(table, look);
-        }
-        let mut parts: Vec<NodeRef> = elements(table).collect();
-        parts.sort_by_key(|part| (!part.has_name("thead"), part.has_name("tfoot")));
-        let mut grid = Grid::default();
-        for part in parts {
-            if part.has_name("caption") {
-                let caption = self.apart(&part, look);
-                self.blocks.push(&caption);
-            }
-            for row in elements(&part).filter(|it| it.has_name("tr")) {
-                grid.row(is_hidden(&row) || is_hidden(&part));
-                let look = look_of(&row, "tr", look);
-                for cell in cells(&row) {
-                    let span = |key| cell.attr(key).and_then(|it| it.trim().parse().ok());
-                    let mut text = self.apart(&cell, look_of(&cell, "td", look));
-                    // An icon may be the whole value: a tick, or a flag.
-                    if text.is_empty() {
-                        text = cell
-                            .descendants_it()
-                            .find_map(|it| it.attr("alt"))
-                            .unwrap_or_default()
-                            .into();
-                    }
-                    let rows = span("rowspan").map(|it| if it == 0 { usize::MAX } else { it });
-                    grid.cell(text, span("colspan").unwrap_or(1), rows.unwrap_or(1));
-                }
-            }
-            grid.end_spans();
-        }
-        self.blocks.push(&self.prose.table(grid));
-    }
-}
-
-fn cells<'a>(row: &NodeRef<'a>) -> impl Iterator<Item = NodeRef<'a>> + use<'a> {
-    elements(row).filter(|it| it.has_name("td") || it.has_name("th"))
-}
-
-fn is_hidden(node: &NodeRef) -> bool {
-    node.has_attr("hidden") || node.attr(DISPLAY).as_deref() == Some("none")
-}
-
-/// Mail and old pages are arranged with tables.
-fn is_layout(table: &NodeRef) -> bool {
-    let rows = || elements(table).flat_map(|part| elements(&part));
-    let has_header = rows()
-        .flat_map(|row| cells(&row))
-        .any(|it| it.has_name("th"));
-    let is_one_cell = || rows().flat_map(|row| cells(&row)).nth(1).is_none();
-    // Some write the rows of an invoice in one that claims to be only for show.
-    let is_for_show = || {
-        table.attr("role").as_deref() == Some("presentation")
-            && rows().all(|row| cells(&row).nth(1).is_none())
-    };
-    let holds_table = || table.descendants_it().any(|it| it.has_name("table"));
-    !has_header && (is_one_cell() || is_for_show() || holds_table())
 }
 
 fn is_block(name: &str) -> bool {
-    matches!(
-        name,
-        "p" | "div"
-            | "section"
-            | "article"
-            | "main"
-            | "header"
-            | "footer"
-            | "nav"
-            | "aside"
-            | "li"
-            | "dl"
-            | "dt"
-            | "dd"
-            | "figure"
-            | "figcaption"
-            | "form"
-            | "fieldset"
-            | "legend"
-            | "address"
-            | "details"
-            | "summary"
-            | "dialog"
-            | "center"
-            | "tr"
-            | "td"
-            | "th"
-            | "caption"
-            | "table"
-            | "ul"
-            | "ol"
-            | "pre"
-            | "blockquote"
-            | "h1"
-            | "h2"
-            | "h3"
-            | "h4"
-            | "h5"
-            | "h6"
-    )
+    const BLOCKS: &str = "p div td tr li section article main header footer nav aside dl dt dd figure figcaption form \
+        fieldset legend address details summary dialog center th caption table ul ol pre blockquote h1 h2 h3 h4 h5 h6";
+    !matches!(name, "a" | "span") && BLOCKS.split(' ').any(|it| it == name)
 }
 
 /// What counts visits, or only takes up room.
@@ -404,18 +309,26 @@ fn is_reference(raised: &NodeRef) -> bool {
     raised.text().trim().starts_with('[') || raised.descendants_it().any(|it| it.has_name("a"))
 }
 
-fn look_of(node: &NodeRef, name: &str, outer: Look) -> Look {
+fn is_cents(node: &NodeRef) -> bool {
+    let text = node.text();
+    (1..=3).contains(&text.trim().len()) && text.trim().bytes().all(|it| it.is_ascii_digit())
+}
+
+/// Digits that meet are one number if they are styled alike. A linked sheet may part the others.
+fn is_another_figure(node: &NodeRef) -> bool {
+    let classes = node
+        .class()
+        .zip(node.prev_sibling().and_then(|it| it.class()));
+    classes.is_some_and(|(own, other)| own != other)
+        && node.text().starts_with(|it: char| it.is_ascii_digit())
+}
+
+pub(super) fn look_of(node: &NodeRef, name: &str, outer: Look) -> Look {
     let by_tag = matches!(name, "s" | "strike" | "del");
-    // Cents are often lifted without being a superscript.
-    let is_cents = || {
-        let text = node.text();
-        (1..=3).contains(&text.trim().len()) && text.trim().bytes().all(|it| it.is_ascii_digit())
-    };
     let place = match (node.attr(PLACE).as_deref(), name) {
         _ if is_block(name) => outer.place,
         (Some("raised"), _) | (_, "sup") => Place::Raised,
         (Some("lowered"), _) | (_, "sub") => Place::Lowered,
-        (Some("high"), _) if is_cents() => Place::Raised,
         _ => outer.place,
     };
     Look {
@@ -434,17 +347,23 @@ fn code(block: &NodeRef) -> String {
         let mut names = classes.split_whitespace();
         names.find_map(|it| it.strip_prefix("language-").map(String::from))
     });
-    let mut text = String::new();
-    for node in block.descendants_it() {
-        if node.is_text() {
-            text += &node.text();
-        } else if node.has_name("br") {
-            text.push('\n');
-        }
-    }
+    let mut runs = Runs::default();
+    verbatim(block, Look::default(), &mut runs);
+    let text = runs.text();
     let fence = if text.contains("```") { "````" } else { "```" };
     match text.trim_end() {
         "" => String::new(),
         text => format!("{fence}{}\n{text}\n{fence}", language.unwrap_or_default()),
+    }
+}
+
+fn verbatim(parent: &NodeRef, look: Look, runs: &mut Runs) {
+    for node in parent.children_it(false) {
+        match node.node_name().as_deref() {
+            None if node.is_text() => runs.push(&node.text(), look),
+            Some("br") => runs.plain("\n"),
+            Some(name) if !is_hidden(&node) => verbatim(&node, look_of(&node, name, look), runs),
+            _ => {}
+        }
     }
 }

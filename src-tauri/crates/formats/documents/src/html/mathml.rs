@@ -28,6 +28,9 @@ fn write(node: &NodeRef, line: &mut Runs) {
         "mtext" => line.plain(&node.text()),
         "mspace" => line.plain(" "),
         // Times and the like have signs of their own that show nothing.
+        "mo" if node.text().trim() == "\u{2062}" && is_between_digits(node, line) => {
+            line.plain("·")
+        }
         "mi" | "mn" | "mo" | "ms" => {
             line.plain(
                 &node
@@ -37,19 +40,12 @@ fn write(node: &NodeRef, line: &mut Runs) {
                     .replace(['\u{2062}', '\u{2063}'], ""),
             );
         }
-        "mfrac" if node.attr_or("linethickness", "1").starts_with('0') => {
-            line.plain(&math::stack(&part(0), &part(1)));
-        }
-        "mfrac" => {
-            let beside = [node.prev_element_sibling(), node.next_element_sibling()];
-            let is_base = node.parent().is_some_and(|it| it.has_name("msup"));
-            let is_alone = !is_base && beside.iter().all(Option::is_none);
-            line.plain(&math::fraction(&part(0), &part(1), is_alone));
-        }
+        "mfrac" if has_no_bar(node) => line.plain(&math::stack(&part(0), &part(1))),
+        "mfrac" => line.plain(&math::fraction(&part(0), &part(1))),
         "msqrt" => line.plain(&math::root("", &parts().collect::<String>())),
         "mroot" => line.plain(&math::root(&part(1), &part(0))),
         "msub" | "munder" | "msup" | "mover" | "msubsup" | "munderover" => {
-            line.plain(&part(0));
+            line.plain(&math::base(&part(0)));
             match &*name {
                 "msup" | "mover" => math::scripts(line, "", &part(1)),
                 _ => math::scripts(line, &part(1), &part(2)),
@@ -74,4 +70,17 @@ fn write(node: &NodeRef, line: &mut Runs) {
         _ if node.first_element_child().is_none() => line.plain(node.text().trim()),
         _ => elements(node).for_each(|child| write(&child, line)),
     }
+}
+
+fn has_no_bar(fraction: &NodeRef) -> bool {
+    let thickness = fraction.attr_or("linethickness", "1");
+    thickness.trim_end_matches(char::is_alphabetic).parse() == Ok(0.0)
+}
+
+fn is_between_digits(sign: &NodeRef, line: &Runs) -> bool {
+    let next = sign.next_element_sibling();
+    let next = next.and_then(|it| it.text().trim().chars().next());
+    [line.last_char(), next]
+        .iter()
+        .all(|it| it.is_some_and(|it| it.is_ascii_digit()))
 }

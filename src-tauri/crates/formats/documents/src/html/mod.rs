@@ -2,16 +2,18 @@
 //!
 //! The converters that libraries offer know nothing of a page's styles, and give a table only as text.
 
+mod css;
 mod flow;
 mod mathml;
 mod styles;
+mod table;
 
 use dom_query::{Document, NodeRef};
 
 use crate::{limits, notation, prose::Prose};
 
 const UNSEEN: &str = "script, style, noscript, template, head > *:not(title, base, meta), \
-    [hidden]:not(tr), source, link, datalist, rp, rt, svg :not(title, text, tspan, g), input[type=hidden i]";
+    source, link, datalist, rp, rt, svg :is(path, defs, desc, metadata, symbol), input[type=hidden i]";
 
 /// What matters of its styles is put on its elements, and what no reader sees is gone.
 pub fn parse(html: &str) -> Document {
@@ -27,9 +29,12 @@ pub fn parse(html: &str) -> Document {
             let name = ["aria-label", "name", "id"]
                 .into_iter()
                 .find_map(|it| control.attr(it));
-            let is_tick = control.has_attr("checked") || is_tick(control);
-            control.remove_all_attrs();
-            if !is_tick {
+            let is_tick = is_tick(control);
+            control.retain_attrs(&[styles::DISPLAY]);
+            // A tick is often hidden behind a drawn one.
+            if is_tick {
+                control.remove_attr(styles::DISPLAY);
+            } else {
                 control.set_attr("data-field", &name.unwrap_or_default());
             }
         }
@@ -43,7 +48,10 @@ pub fn markdown(node: &NodeRef) -> String {
 }
 
 pub(crate) fn read(html: &str, prose: &mut Prose) -> String {
-    let document = parse(html);
+    body(&parse(html), prose)
+}
+
+fn body(document: &Document, prose: &mut Prose) -> String {
     let body = document.select_single("body, frameset");
     let text = body.nodes().first().map(|body| flow::text(body, prose));
     text.unwrap_or_default()
@@ -51,9 +59,9 @@ pub(crate) fn read(html: &str, prose: &mut Prose) -> String {
 
 /// A file of its own has its title above it, unless it starts with the same.
 pub(crate) fn read_page(html: &str, prose: &mut Prose) -> String {
-    let text = read(html, prose);
-    let head = Document::from(&html[..html.floor_char_boundary(16 << 10)]);
-    let title = head.select_single("head > title").text();
+    let document = parse(html);
+    let text = body(&document, prose);
+    let title = document.select_single("head > title").text();
     let title = title.split_whitespace().collect::<Vec<_>>().join(" ");
     match text.lines().next().unwrap_or_default().contains(&title) {
         true => text,
@@ -110,9 +118,9 @@ fn filled(control: &NodeRef) -> Option<String> {
     } else {
         let kind = control.attr_or("type", "").to_ascii_lowercase();
         let is_value = !["password", "submit", "button", "reset", "image"].contains(&&*kind);
-        control.attr("value").filter(|_| is_value)?.into()
+        is_value.then(|| control.attr_or("value", ""))?.into()
     };
-    (!value.trim().is_empty()).then_some(value)
+    Some(value)
 }
 
 /// In HTML, `<title/>` or `<script/>` would open an element that swallows the rest of the page.

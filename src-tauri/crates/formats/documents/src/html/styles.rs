@@ -1,56 +1,62 @@
-//! The few styles that change a page's meaning, from its `style` attributes and elements.
+//! The few styles that change a page's meaning, put on its elements as attributes.
 //!
 //! A sheet that is linked is not fetched, so the usual names of classes stand in for it.
 
-use std::collections::HashMap;
+use dom_query::{Document, NodeRef};
 
-use dom_query::{Document, Matcher, NodeRef};
+use super::css::Sheets;
+use crate::prose::symbols;
 
 pub(super) const STRUCK: &str = "data-struck";
 pub(super) const PLACE: &str = "data-place";
 pub(super) const DISPLAY: &str = "data-display";
+/// It does not touch the text beside it.
+pub(super) const APART: &str = "data-apart";
+const VISIBLE: &str = "data-visible";
+const FONT: &str = "data-font";
+pub(super) const BEFORE: &str = "data-before";
+pub(super) const AFTER: &str = "data-after";
 
 /// An attribute to set, and its value.
-type Marks = Vec<(&'static str, &'static str)>;
-
-struct Rule {
-    /// Its rank among the rules that fit one element.
-    weight: (usize, usize),
-    matcher: Matcher,
-    marks: Marks,
-}
+pub(super) type Marks = Vec<(&'static str, String)>;
 
 pub(super) fn apply(document: &Document) {
-    let rules = rules(document);
-    for node in document
-        .root()
-        .descendants_it()
-        .filter(NodeRef::is_element)
-        .collect::<Vec<_>>()
-    {
-        let (classes, id) = (node.class().unwrap_or_default(), node.id_attr());
-        let mut marks = Marks::new();
-        if classes.split_ascii_whitespace().any(names_struck_text) {
-            marks.push((STRUCK, "yes"));
-        }
-        let name = node.node_name().unwrap_or_default();
-        let keys = classes
-            .split_ascii_whitespace()
-            .chain(id.as_deref())
-            .chain([&*name]);
-        let mut fitting: Vec<&Rule> = keys.filter_map(|key| rules.get(key)).flatten().collect();
-        fitting.retain(|rule| node.is_match(&rule.matcher));
-        fitting.sort_by_key(|rule| rule.weight);
-        marks.extend(fitting.iter().flat_map(|rule| &rule.marks));
+    let root = document.root();
+    let all: Vec<NodeRef> = root.descendants_it().filter(NodeRef::is_element).collect();
+    let (sheets, mut has_symbols) = (Sheets::of(document, &all), false);
+    for node in all {
+        let mut marks = usual(&node);
+        marks.extend(sheets.marks(&node));
         marks.extend(node.attr("style").iter().flat_map(|style| declared(style)));
-        for (mark, value) in marks {
+        has_symbols |= marks.iter().any(|it| it.0 == FONT && !it.1.is_empty());
+        for (mark, value) in marks.iter().filter(|it| it.0 != FONT || has_symbols) {
             node.set_attr(mark, value);
+        }
+        if has_symbols {
+            show_symbols(&node);
+        }
+        if marks.iter().any(|it| it.0 == BEFORE || it.0 == AFTER) {
+            add_signs(&node);
         }
     }
 }
 
-fn names_struck_text(class: &str) -> bool {
-    let endings = [
+pub(super) fn is_hidden(node: &NodeRef) -> bool {
+    node.attr(DISPLAY).as_deref() == Some("none") || node.attr(VISIBLE).as_deref() == Some("no")
+}
+
+/// What holds unless a style says otherwise.
+fn usual(node: &NodeRef) -> Marks {
+    let classes = node.class().unwrap_or_default().to_ascii_lowercase();
+    // One such as `hover:line-through` holds only at times.
+    let classes = || {
+        classes
+            .split_ascii_whitespace()
+            .filter(|it| !it.contains(':'))
+    };
+    let ends_in =
+        |endings: &[&str]| classes().any(|it| endings.iter().any(|end| it.ends_with(end)));
+    let struck = [
         "line-through",
         "linethrough",
         "strikethrough",
@@ -58,77 +64,79 @@ fn names_struck_text(class: &str) -> bool {
         "-strike",
         "strikeout",
     ];
-    // One such as `hover:line-through` holds only at times.
-    class == "strike" || endings.iter().any(|it| class.ends_with(it)) && !class.contains(':')
+    let cents = ["fraction", "cents", "decimal", "decimals", "pence", "minor"];
+    let is_cell = node
+        .attr("role")
+        .is_some_and(|it| it.ends_with("cell") || it.ends_with("header"));
+    let marks = [
+        (
+            ends_in(&struck) || classes().any(|it| it == "strike"),
+            STRUCK,
+            "yes",
+        ),
+        (ends_in(&cents), PLACE, "high"),
+        (
+            is_cell || ends_in(&["sr-only", "visually-hidden", "offscreen"]),
+            APART,
+            "yes",
+        ),
+        (node.has_attr("hidden"), DISPLAY, "none"),
+    ];
+    let marks = marks
+        .into_iter()
+        .filter(|it| it.0)
+        .map(|it| (it.1, it.2.into()));
+    let face = node.attr("face").map(|it| (FONT, symbol_font(&it).into()));
+    marks.chain(face).collect()
 }
 
-/// By the class, id or tag that an element must have, so that each element tries only a few.
-fn rules(document: &Document) -> HashMap<String, Vec<Rule>> {
-    let (mut rules, mut count) = (HashMap::<String, Vec<Rule>>::new(), 0);
-    for sheet in document.select("style:not([media*=print])").nodes() {
-        let text = without_comments(&sheet.text());
-        for (selectors, body) in outermost(&text) {
-            let marks = declared(body);
-            for selector in selectors.split(',').filter(|_| !marks.is_empty()) {
-                let last = selector
-                    .trim()
-                    .rsplit([' ', '>', '+', '~'])
-                    .next()
-                    .unwrap_or_default();
-                let last = last.split([':', '[']).next().unwrap_or_default();
-                let key = last.rsplit(['.', '#']).next().unwrap_or_default();
-                let Ok(matcher) = Matcher::new(selector.trim()) else {
-                    continue;
-                };
-                let rank =
-                    selector.matches('#').count() * 100 + selector.matches(['.', '[']).count();
-                count += 1;
-                rules.entry(key.into()).or_default().push(Rule {
-                    weight: (rank, count),
-                    matcher,
-                    marks: marks.clone(),
-                });
-            }
-        }
+/// Empty for a font of letters.
+fn symbol_font(family: &str) -> &str {
+    let first = family.split(',').next().unwrap_or_default();
+    let first = first.trim_matches([' ', '"', '\'']);
+    if symbols::is_symbol_font(first) {
+        first
+    } else {
+        ""
     }
-    rules
 }
 
-fn without_comments(css: &str) -> String {
-    let mut parts = css.split("/*");
-    let first = parts.next().unwrap_or_default();
-    let rest = parts.map(|part| part.split_once("*/").map_or("", |(_, after)| after));
-    let text: String = [first].into_iter().chain(rest).collect();
-    text.replace("<!--", "").replace("-->", "")
-}
-
-/// The selectors and body of each rule that holds on every screen.
-fn outermost(css: &str) -> Vec<(&str, &str)> {
-    let (mut rules, mut depth, mut start, mut open) = (Vec::new(), 0usize, 0, 0);
-    for (at, sign) in css.match_indices(['{', '}', ';']) {
-        match (sign, depth) {
-            ("{", 0) => (open, depth) = (at, 1),
-            ("{", _) => depth += 1,
-            ("}", 1) => {
-                let selectors = css[start..open].trim();
-                rules
-                    .extend((!selectors.starts_with('@')).then(|| (selectors, &css[open + 1..at])));
-                (start, depth) = (at + 1, 0);
-            }
-            (_, 0) => start = at + 1,
-            ("}", _) => depth -= 1,
-            _ => {}
-        }
+/// Mail from Outlook has "J" in Wingdings for a smile, and "m" in Symbol for micro.
+fn show_symbols(node: &NodeRef) {
+    let font = node.attr(FONT).or_else(|| node.parent()?.attr(FONT));
+    let Some(font) = font.filter(|it| !it.is_empty()) else {
+        return;
+    };
+    node.set_attr(FONT, &font);
+    for text in node.children().iter().filter(|it| it.is_text()) {
+        text.set_text(symbols::shown(&font, &text.text()));
     }
-    rules
 }
 
-fn declared(style: &str) -> Marks {
+/// A minus or a currency that a style writes beside a figure, or a tick in an empty element.
+fn add_signs(node: &NodeRef) {
+    let text = node.text();
+    let is_figure = text.len() < 40 && text.contains(|it: char| it.is_ascii_digit());
+    let sign = |key| {
+        let sign = node
+            .attr(key)
+            .filter(|it| is_figure || it.contains(['✓', '✔', '✗', '✘']))?;
+        Some(node.tree.new_text(sign))
+    };
+    if let Some(sign) = sign(BEFORE) {
+        node.prepend_child(&sign);
+    }
+    if let Some(sign) = sign(AFTER) {
+        node.append_child(&sign);
+    }
+}
+
+pub(super) fn declared(style: &str) -> Marks {
     let mark = |declaration: &str| {
         let declaration = declaration.to_ascii_lowercase();
         let (property, value) = declaration.split_once(':')?;
         let value = value.trim().trim_end_matches("!important").trim_end();
-        Some(match (property.trim(), value) {
+        let (mark, value) = match (property.trim(), value) {
             ("text-decoration" | "text-decoration-line", _) if value.contains("line-through") => {
                 (STRUCK, "yes")
             }
@@ -141,8 +149,17 @@ fn declared(style: &str) -> Marks {
             ("display", "inline" | "contents") => (DISPLAY, "inline"),
             ("display", "flex" | "inline-flex" | "grid" | "inline-grid") => (DISPLAY, "apart"),
             ("display", _) => (DISPLAY, "block"),
+            ("visibility", "hidden" | "collapse") => (VISIBLE, "no"),
+            ("visibility", "visible") => (VISIBLE, "yes"),
+            ("float", "left" | "right") | ("position", "absolute") => (APART, "yes"),
+            ("font-family", _) => (FONT, symbol_font(value)),
+            ("list-style-type" | "list-style", "lower-alpha" | "lower-latin") => ("type", "a"),
+            ("list-style-type" | "list-style", "upper-alpha" | "upper-latin") => ("type", "A"),
+            ("list-style-type" | "list-style", "lower-roman") => ("type", "i"),
+            ("list-style-type" | "list-style", "upper-roman") => ("type", "I"),
             _ => return None,
-        })
+        };
+        Some((mark, value.into()))
     };
     style.split(';').filter_map(mark).collect()
 }

@@ -5,7 +5,6 @@ mod outlook;
 use mail_parser::{
     Address, Message, MessageParser, MessagePart, MimeHeaders, PartType,
     decoders::{base64::base64_decode, quoted_printable::quoted_printable_decode},
-    mailbox::mbox,
 };
 pub(crate) use outlook::read as read_outlook;
 
@@ -17,25 +16,62 @@ use crate::{
 };
 
 pub(crate) fn read(bytes: &[u8], prose: &mut Prose) -> Result<String, Failure> {
-    let mut blocks = Blocks::default();
-    let mut add = |raw: &[u8]| {
-        let message = MessageParser::default().parse(raw);
-        let message = message.ok_or_else(|| Failure::damaged("it has no headers"))?;
-        blocks.push(&text(&message, prose));
-        Ok(())
-    };
     let bytes = bytes
         .strip_prefix(b"\xEF\xBB\xBF")
         .unwrap_or(bytes)
         .trim_ascii_start();
-    if bytes.starts_with(b"From ") {
-        for message in mbox::MessageIterator::new(bytes) {
-            add(message.map_err(Failure::damaged)?.contents())?;
+    let (mut blocks, is_box) = (Blocks::default(), bytes.starts_with(b"From "));
+    for raw in if is_box { mails(bytes) } else { vec![bytes] } {
+        let message = MessageParser::default().parse(raw);
+        let message = message.ok_or_else(|| Failure::damaged("it has no headers"))?;
+        let earlier = prose.attachments.len();
+        if is_cut_off(&message) {
+            if prose.is_bare {
+                return Err(Failure::damaged("a mail is cut off at its end"));
+            }
+            blocks.push("[This mail is cut off at its end, so text may be missing.]");
         }
-    } else {
-        add(bytes)?;
+        match text(&message, prose) {
+            text if is_box => blocks.push(&text.replace("\n>From ", "\nFrom ")),
+            text => blocks.push(&text),
+        }
+        for attachment in &mut prose.attachments[earlier..] {
+            attachment.at = Some(blocks.text.len());
+        }
     }
     Ok(blocks.text)
+}
+
+/// Those of a mailbox. The library's reader starts one at any sentence that opens with "From".
+fn mails(mailbox: &[u8]) -> Vec<&[u8]> {
+    let is_start = |at: &usize| {
+        let next = mailbox[*at..].split(|it| *it == b'\n').nth(1);
+        let name = next.and_then(|line| Some(&line[..memchr::memchr(b':', line)?]));
+        let first = mailbox[*at..].iter().take_while(|it| **it != b'\n');
+        first.filter(|it| it.is_ascii_digit()).count() >= 8
+            && name.is_some_and(|it| it.iter().all(u8::is_ascii_graphic))
+    };
+    let later = memchr::memmem::find_iter(mailbox, b"\nFrom ").map(|at| at + 1);
+    let edges: Vec<usize> = [0]
+        .into_iter()
+        .chain(later.filter(is_start))
+        .chain([mailbox.len()])
+        .collect();
+    let mail = |edges: &[usize]| {
+        mailbox[edges[0]..edges[1]]
+            .splitn(2, |it| *it == b'\n')
+            .nth(1)
+    };
+    edges.windows(2).filter_map(mail).collect()
+}
+
+fn is_cut_off(message: &Message) -> bool {
+    let boundary = message
+        .content_type()
+        .and_then(|it| it.attribute("boundary"));
+    boundary.is_some_and(|it| {
+        memchr::memmem::rfind(&message.raw_message, format!("--{it}--").as_bytes()).is_none()
+    })
 }
 
 fn text(message: &Message, prose: &mut Prose) -> String {
@@ -69,12 +105,21 @@ fn text(message: &Message, prose: &mut Prose) -> String {
         ("Attachments", names.join(", ")),
     ]));
     // Where it has both, the HTML is what a person sees.
-    for part in message.html_bodies() {
-        match &part.body {
-            PartType::Html(page) => blocks.push(&html::read(page, prose)),
-            PartType::Text(text) => blocks.push(text.replace("\r\n", "\n").trim()),
-            _ => {}
+    let mut body = |parts: Vec<&MessagePart>| {
+        let mut blocks = Blocks::default();
+        for part in parts {
+            let own = own_bytes(message, part).and_then(|it| deskhand_fs::text::decoded(&it));
+            match (&part.body, own.as_deref().or(part.text_contents())) {
+                (PartType::Html(_), Some(page)) => blocks.push(&html::read(page, prose)),
+                (PartType::Text(_), Some(text)) => blocks.push(text.replace("\r\n", "\n").trim()),
+                _ => {}
+            }
         }
+        blocks.text
+    };
+    match body(message.html_bodies().collect()) {
+        text if text.is_empty() => blocks.push(&body(message.text_bodies().collect())),
+        text => blocks.push(&text),
     }
     prose.attachments.extend(attached);
     blocks.text
@@ -94,7 +139,12 @@ fn attachment(message: &Message, part: &MessagePart) -> Attachment {
         (Some(name), _) => name.into(),
         (None, _) => format!("unnamed.{}", kind.unwrap_or("txt")),
     };
-    // The library takes text that names no encoding for UTF-8, and leaves a part that is cut off encoded.
+    let own = own_bytes(message, part);
+    Attachment::new(name, own.unwrap_or_else(|| part.contents().into()))
+}
+
+/// The library takes text that names no encoding for UTF-8, and leaves a part that is cut off encoded.
+fn own_bytes(message: &Message, part: &MessagePart) -> Option<Vec<u8>> {
     let is_unnamed = part.is_text()
         && part
             .content_type()
@@ -102,8 +152,7 @@ fn attachment(message: &Message, part: &MessagePart) -> Attachment {
     let raw = message
         .raw_message
         .get(part.offset_body as usize..part.offset_end as usize);
-    let own = raw
-        .filter(|_| is_unnamed || part.is_encoding_problem)
+    raw.filter(|_| is_unnamed || part.is_encoding_problem)
         .and_then(|raw| {
             match part
                 .content_transfer_encoding()
@@ -114,8 +163,7 @@ fn attachment(message: &Message, part: &MessagePart) -> Attachment {
                 Some("quoted-printable") => quoted_printable_decode(raw),
                 _ => Some(raw.into()),
             }
-        });
-    Attachment::new(name, own.unwrap_or_else(|| part.contents().into()))
+        })
 }
 
 fn person(name: &str, address: &str) -> String {

@@ -39,6 +39,25 @@ pub(crate) fn read(bytes: &[u8], prose: &mut Prose) -> Result<String, Failure> {
     File { parts, encoding }.message("", 0, prose)
 }
 
+/// The encoding that Windows uses with a locale, unless that is the Western one.
+fn of_language(locale: u64) -> Option<&'static Encoding> {
+    codepage::to_encoding(match (locale, locale & 0x3FF) {
+        (0x0804 | 0x1004, _) => 936,
+        (_, 0x04) => 950,
+        (_, 0x11) => 932,
+        (_, 0x12) => 949,
+        (_, 0x1E) => 874,
+        (_, 0x05 | 0x0E | 0x15 | 0x18 | 0x1B | 0x24) => 1250,
+        (_, 0x02 | 0x19 | 0x22 | 0x23) => 1251,
+        (_, 0x08) => 1253,
+        (_, 0x1F) => 1254,
+        (_, 0x0D) => 1255,
+        (_, 0x01 | 0x29) => 1256,
+        (_, 0x25..=0x27) => 1257,
+        _ => return None,
+    })
+}
+
 impl File<'_> {
     fn message(
         &mut self,
@@ -52,7 +71,8 @@ impl File<'_> {
             .map(|id| self.bytes(folder, id, 0x1E).unwrap_or_default())
             .concat();
         let guess = || deskhand_fs::text::encoding_of(&sample, true);
-        self.encoding = own.or_else(guess).unwrap_or(WINDOWS_1252);
+        let of_language = self.number(folder, 0x3FF1).and_then(of_language);
+        self.encoding = own.or(of_language).or_else(guess).unwrap_or(WINDOWS_1252);
 
         let mut recipients = [const { Vec::new() }; 3];
         for recipient in self.folders(folder, "__recip") {
@@ -110,7 +130,11 @@ impl File<'_> {
             {
                 let outer = self.encoding;
                 blocks.push(&marker("Attached mail", &name));
+                let earlier = prose.attachments.len();
                 blocks.push(&self.message(&inner, depth + 1, prose)?);
+                for attachment in &mut prose.attachments[earlier..] {
+                    attachment.name.insert_str(0, &format!("{name} > "));
+                }
                 self.encoding = outer;
             } else {
                 blocks.push(&marker("Embedded object", &name));
@@ -126,7 +150,10 @@ impl File<'_> {
         encoding: Option<&'static Encoding>,
         prose: &mut Prose,
     ) -> Result<String, Failure> {
-        let page = match self.bytes(folder, 0x1013, 0x102) {
+        let page = match self
+            .bytes(folder, 0x1013, 0x102)
+            .or_else(|| self.bytes(folder, 0x1013, 0x1E))
+        {
             Some(page) => encoding
                 .or(deskhand_fs::text::declared(&page))
                 .unwrap_or(self.encoding)

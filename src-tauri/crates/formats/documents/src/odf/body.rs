@@ -11,7 +11,7 @@ use super::{
 use crate::{
     nodes::{all, attribute, child, children, elements, inside, name, number, words},
     notation::{Runs, tick},
-    prose::{Blocks, Grid, Prose, symbols},
+    prose::{Blocks, Grid, Placed, Prose, arranged, symbols},
 };
 
 /// How often a row or a cell can be repeated. Beyond that they are empty ones that fill the page.
@@ -26,6 +26,8 @@ pub(super) struct Reader<'a> {
     controls: HashMap<&'a str, Node<'a, 'a>>,
     /// The text boxes of the paragraph that is being read.
     boxes: Vec<String>,
+    /// By a list's id, the number that it ended with.
+    list_ends: HashMap<&'a str, usize>,
 }
 
 /// Where a paragraph lies.
@@ -48,6 +50,7 @@ impl<'a> Reader<'a> {
                 .filter_map(|it| Some((attribute(it, "id")?, it)))
                 .collect(),
             boxes: Vec::new(),
+            list_ends: HashMap::new(),
         }
     }
 
@@ -55,6 +58,22 @@ impl<'a> Reader<'a> {
         let mut blocks = Blocks::default();
         self.write(parent, Item::default(), &mut blocks);
         blocks.text
+    }
+
+    pub fn slide(&mut self, page: Node<'a, 'a>) -> String {
+        let mut shapes: Vec<Node> = elements(page).collect();
+        let is_title = |shape: Node| attribute(shape, "class") == Some("title");
+        shapes.sort_by_key(|it| !is_title(*it));
+        let placed = |shape: Node<'a, 'a>| Placed {
+            text: match name(shape) {
+                "notes" | "forms" => String::new(),
+                "annotation" => self.comment(shape),
+                "g" | "a" => self.slide(shape),
+                _ => self.shape(shape),
+            },
+            frame: frame(shape).filter(|_| !is_title(shape) && name(shape) != "annotation"),
+        };
+        arranged(shapes.into_iter().map(placed).collect())
     }
 
     fn write(&mut self, parent: Node<'a, 'a>, mut item: Item<'a>, blocks: &mut Blocks) {
@@ -85,10 +104,15 @@ impl<'a> Reader<'a> {
             attribute(node, "style-name").unwrap_or(outer.list),
             outer.depth,
         );
-        let goes_on = attribute(node, "continue-numbering") == Some("true")
-            || attribute(node, "continue-list").is_some();
-        if depth == 0 && !goes_on && !list.is_empty() {
-            self.styles.numbering.restart(list, 0, None);
+        let continued = attribute(node, "continue-list");
+        let goes_on = attribute(node, "continue-numbering") == Some("true") || continued.is_some();
+        let next = continued
+            .and_then(|id| self.list_ends.get(id))
+            .map(|it| it.saturating_add(1));
+        // A list that opens with a deeper one has no item of its own to take the number.
+        let has_own_item = elements(node).any(|it| child(it, "p").or(child(it, "h")).is_some());
+        if depth == 0 && !list.is_empty() && (!goes_on || next.is_some() && has_own_item) {
+            self.styles.numbering.restart(list, 0, next);
         }
         for entry in elements(node) {
             if let Some(start) = number(entry, "start-value") {
@@ -104,6 +128,10 @@ impl<'a> Reader<'a> {
                 },
                 blocks,
             );
+        }
+        if let Some(end) = self.styles.numbering.count(list).filter(|_| depth == 0) {
+            let ids = [attribute(node, "id"), continued].into_iter().flatten();
+            self.list_ends.extend(ids.map(|id| (id, end)));
         }
     }
 
@@ -186,6 +214,9 @@ impl<'a> Reader<'a> {
                 }
                 "content-control" if !value("alias").is_empty() => {
                     line.plain(&self.prose.field(value("alias"), &words(node)))
+                }
+                "hidden-text" if value("is-hidden") == "true" => {
+                    line.plain(&self.prose.marker("Hidden text", &words(node)))
                 }
                 "ruby-text" | "script" | "title" | "desc" | "number" => {}
                 "frame" | "control" if child(node, "text-box").is_none() => {
@@ -273,6 +304,33 @@ impl<'a> Reader<'a> {
         }
         self.prose.table(grid)
     }
+}
+
+/// That of a group is around all of its shapes.
+fn frame(shape: Node) -> Option<[[f64; 2]; 2]> {
+    let own = |shape: Node| {
+        let length = |key| {
+            let units = [("cm", 10.0), ("mm", 1.0), ("in", 25.4), ("pt", 25.4 / 72.0)];
+            let text = attribute(shape, key)?;
+            let mut lengths = units.iter().filter_map(|(unit, size)| {
+                Some(text.strip_suffix(unit)?.parse::<f64>().ok()? * size)
+            });
+            lengths.next()
+        };
+        let (left, top) = (length("x")?, length("y")?);
+        Some([left, top, left + length("width")?, top + length("height")?])
+    };
+    let around = |a: [f64; 4], b: [f64; 4]| {
+        [
+            a[0].min(b[0]),
+            a[1].min(b[1]),
+            a[2].max(b[2]),
+            a[3].max(b[3]),
+        ]
+    };
+    let [left, top, right, bottom] =
+        own(shape).or_else(|| shape.descendants().filter_map(own).reduce(around))?;
+    Some([[left, top], [right - left, bottom - top]])
 }
 
 /// A run of white space in the XML is one space.

@@ -107,7 +107,7 @@ fn whole<'a>(
             "visibility",
         );
         let hidden = (visibility == Some("hidden")).then(|| "[It is hidden in the show.]".into());
-        let text = reader.blocks(page);
+        let text = reader.slide(page);
         let notes = at(page, &["notes"])
             .map(|notes| reader.blocks(notes))
             .filter(|it| !it.is_empty());

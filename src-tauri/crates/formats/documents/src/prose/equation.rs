@@ -22,6 +22,9 @@ fn write(parent: Node, line: &mut Runs) {
         let sign = |path: [&'static str; 2], usual| setting(node, &path).unwrap_or(usual);
         match name(node) {
             "t" => line.plain(node.text().unwrap_or_default()),
+            "r" if children(node, "rPr").any(|it| switch(it, &["strike"]) == Some(true)) => {
+                line.plain(&struck(&text(node)));
+            }
             "del" => {}
             "oMath"
                 if node
@@ -34,23 +37,14 @@ fn write(parent: Node, line: &mut Runs) {
             "f" if sign(["fPr", "type"], "") == "noBar" => {
                 line.plain(&math::stack(&part("num"), &part("den")));
             }
-            "f" => {
-                let is_alone = shown().nth(1).is_none();
-                line.plain(&math::fraction(&part("num"), &part("den"), is_alone));
-            }
+            "f" => line.plain(&math::fraction(&part("num"), &part("den"))),
             "d" => {
                 line.plain(sign(["dPr", "begChr"], "("));
                 line.plain(&parts(node).join(sign(["dPr", "sepChr"], "|")));
                 line.plain(sign(["dPr", "endChr"], ")"));
             }
             "sSup" | "sSub" | "sSubSup" => {
-                let is_fraction = child(node, "e").and_then(|base| child(base, "f")).is_some();
-                let base = part("e");
-                line.plain(&if is_fraction {
-                    math::grouped(&base)
-                } else {
-                    base
-                });
+                line.plain(&math::base(&part("e")));
                 math::scripts(line, &part("sub"), &part("sup"));
             }
             "sPre" => {

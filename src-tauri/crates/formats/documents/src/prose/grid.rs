@@ -89,10 +89,7 @@ impl Grid {
         for cell in self.filled() {
             let text = cell.text.replace('|', "\\|").replace("\n\n", "\n");
             let text = text.replace('\n', "<br>");
-            // A figure that was repeated would be counted twice. In the first column it is a label.
-            let letters = text.chars().filter(|it| it.is_alphabetic()).count();
-            let is_figure =
-                cell.column > 0 && letters <= 3 && text.contains(|it: char| it.is_ascii_digit());
+            let is_figure = cell.rows > 1 && is_figure(&text, cell.column);
             for (down, row) in rows.iter_mut().skip(cell.row).take(cell.rows).enumerate() {
                 row.resize(width, String::new());
                 row[cell.column] = match down > 0 && (is_figure || text.len() > 200) {
@@ -142,4 +139,16 @@ impl Grid {
         }
         (!sheet.cells.is_empty()).then_some(sheet)
     }
+}
+
+/// A figure that was repeated would be counted twice. A year or a rank in the first column is a label.
+fn is_figure(text: &str, column: usize) -> bool {
+    let words = text
+        .split(|it: char| !it.is_alphabetic())
+        .filter(|it| !it.is_empty());
+    let is_key = column == 0 && matches!(text.parse(), Ok(0..100 | 1000..2100));
+    !is_key
+        && words.count() <= 2
+        && text.contains(|it: char| it.is_ascii_digit())
+        && (column > 0 || !text.starts_with(char::is_alphabetic))
 }

@@ -19,10 +19,17 @@ pub(crate) fn grouped(text: &str) -> String {
     }
 }
 
-/// Beside anything else it is in brackets, or two and a half would read as 21/2.
-pub(crate) fn fraction(above: &str, below: &str, is_alone: bool) -> String {
-    let text = format!("{}/{}", grouped(above), grouped(below));
-    if is_alone { text } else { format!("({text})") }
+/// In brackets, or two and a half would read as 21/2.
+pub(crate) fn fraction(above: &str, below: &str) -> String {
+    format!("({}/{})", grouped(above), grouped(below))
+}
+
+/// What is raised to a power, which may be one itself.
+pub(crate) fn base(text: &str) -> String {
+    match text.contains('^') {
+        true => grouped(text),
+        false => text.into(),
+    }
 }
 
 /// One above the other without a bar, as in a binomial coefficient.

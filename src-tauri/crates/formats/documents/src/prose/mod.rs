@@ -1,11 +1,13 @@
 //! What the readers of running text share, so that a letter reads the same in every format.
 
+mod arranging;
 pub(crate) mod equation;
 mod grid;
 pub(crate) mod math;
 pub(crate) mod numbering;
 pub(crate) mod symbols;
 
+pub(crate) use arranging::{Placed, arranged};
 pub(crate) use grid::Grid;
 
 use crate::{

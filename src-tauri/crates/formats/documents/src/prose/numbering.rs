@@ -50,6 +50,11 @@ impl Numbering {
         Some(label).filter(|label| !label.is_empty())
     }
 
+    /// The number of its last item at the top level.
+    pub fn count(&self, list: &str) -> Option<usize> {
+        self.counters.get(&self.lists.get(list)?.definition)?[0]
+    }
+
     /// The next item at this level has this number, or else the level's first.
     pub fn restart(&mut self, list: &str, depth: usize, at: Option<usize>) {
         if let Some(level) = (self.lists.get_mut(list)).and_then(|it| it.levels.get_mut(depth)) {
@@ -68,6 +73,10 @@ pub(crate) fn spelled(count: usize, format: &str) -> String {
         "none" => String::new(),
         "decimalZero" => format!("{count:02}"),
         _ if !(1..4000).contains(&count) => count.to_string(),
+        "ordinal" => match (count % 10, count / 10 % 10) {
+            (last @ 1..=3, 0 | 2..) => format!("{count}{}", ["st", "nd", "rd"][last - 1]),
+            _ => format!("{count}th"),
+        },
         "lowerLetter" => letters(),
         "upperLetter" => letters().to_uppercase(),
         "lowerRoman" => roman(count),

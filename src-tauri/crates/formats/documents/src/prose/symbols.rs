@@ -28,6 +28,7 @@ pub(crate) fn shown(font: &str, text: &str) -> String {
     let sign = |letter: char| {
         // Word moves these codes to the private area.
         let code = match u32::from(letter) {
+            0xA0 => return Some(letter),
             code @ (0x21..=0xFF | 0xF021..=0xF0FF) => (code & 0xFF) as u8,
             0xF020 => return Some(' '),
             _ => return Some(letter),

@@ -24,6 +24,8 @@ pub(super) struct Story {
 
 #[derive(Default, Clone, Copy)]
 pub(super) struct Column {
+    /// Where its row starts.
+    row_edge: i32,
     right_edge: i32,
     joins_left: bool,
     joins_above: bool,
@@ -47,7 +49,8 @@ impl Story {
             "ilvl" => self.depth = number,
             "intbl" => self.nesting = self.nesting.max(1),
             "itap" => self.nesting = number.unwrap_or(1).clamp(0, 16) as usize,
-            "trowd" => self.columns.clear(),
+            "trowd" => (self.columns, self.next_column) = Default::default(),
+            "trleft" => self.next_column.row_edge = number.unwrap_or(0),
             "clmrg" => self.next_column.joins_left = true,
             "clvmrg" => self.next_column.joins_above = true,
             "cellx" => {
@@ -144,7 +147,15 @@ impl Table {
         let mut xml = String::from("<tbl>");
         for row in self.rows.into_iter().filter(|row| !row.is_empty()) {
             xml += "<tr>";
-            let (mut taken, is_full) = (0, row.len() == widest && edges.len() > widest);
+            let is_full = row.len() == widest && edges.len() > widest;
+            // A row that starts further right leaves the first columns empty.
+            let start = row[0].0.row_edge.saturating_add(HAIR);
+            let mut taken = edges
+                .partition_point(|edge| *edge <= start)
+                .min(widest - row.len());
+            if taken > 0 {
+                xml += &format!("<trPr><gridBefore val=\"{taken}\"/></trPr>");
+            }
             let mut cells = row.into_iter().peekable();
             while let Some((mut column, mut content)) = cells.next() {
                 let mut count = 1;

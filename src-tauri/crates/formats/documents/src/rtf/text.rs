@@ -91,7 +91,10 @@ impl Decoder {
             _ => return false,
         };
         self.decode(spelling.font);
-        self.units.push(sign as u16);
+        match self.skipped {
+            0 => self.units.push(sign as u16),
+            _ => self.skipped -= 1,
+        }
         true
     }
 

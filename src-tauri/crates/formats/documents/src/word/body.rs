@@ -1,6 +1,6 @@
 //! Paragraphs and tables.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, mem::take};
 
 use roxmltree::Node;
 
@@ -27,6 +27,8 @@ pub(super) struct Reader<'p> {
     pub boxes: Vec<String>,
     /// The innermost last. One may go on over many paragraphs.
     pub fields: Vec<Field>,
+    /// The text of paragraphs whose end was deleted, so that they run on into the next.
+    carried: String,
 }
 
 impl<'p> Reader<'p> {
@@ -39,12 +41,13 @@ impl<'p> Reader<'p> {
             notes: HashMap::new(),
             boxes: Vec::new(),
             fields: Vec::new(),
+            carried: String::new(),
         }
     }
 
     pub fn blocks(&mut self, parent: Node) -> String {
         // A text box or a note is a story of its own, whatever field it lies in.
-        let outer = std::mem::take(&mut self.fields);
+        let outer = take(&mut self.fields);
         let mut blocks = Blocks::default();
         let tags = ["p", "tbl", "altChunk", "oMathPara", "hdr", "ftr"];
         for node in inside(parent, &tags) {
@@ -71,17 +74,29 @@ impl<'p> Reader<'p> {
     }
 
     fn paragraph(&mut self, node: Node, blocks: &mut Blocks) {
-        let outer_boxes = std::mem::take(&mut self.boxes);
+        let (outer_boxes, carried) = (take(&mut self.boxes), take(&mut self.carried));
         let (style, mut line) = (self.styles.paragraph(node), Runs::default());
         self.inline(node, &style, &mut line);
-        let text = self.end_line(line).text();
+        let text = carried + &self.end_line(line).text();
         let boxes = std::mem::replace(&mut self.boxes, outer_boxes);
+        let is_deleted = ["del", "moveFrom"]
+            .iter()
+            .any(|it| at(node, &["pPr", "rPr", it]).is_some());
+        self.prose.has_tracked_changes |= is_deleted;
+        let next = || {
+            node.next_siblings()
+                .skip(1)
+                .find(|it| ["p", "tbl", "sdt"].contains(&name(*it)))
+        };
+        if is_deleted && next().is_some_and(|it| name(it) == "p") {
+            self.carried = text;
+            return boxes.iter().for_each(|text| blocks.push(text));
+        }
         let control = control_around(node);
         let filled = control.and_then(|it| fields::control(it, text.trim(), self.prose));
         let text = filled.as_deref().unwrap_or(text.trim());
 
         let depth = style.depth.unwrap_or(0);
-        let is_deleted = at(node, &["pPr", "rPr", "del"]).is_some();
         let list = style.list.filter(|_| !(is_deleted && text.is_empty()));
         // Word's older XML holds the label itself.
         let given = at(node, &["pPr", "listPr"]).and_then(given_label);

@@ -6,11 +6,13 @@ mod inline;
 mod lists;
 mod styles;
 
+use roxmltree::Node;
+
 use crate::{
     Attachment,
     child::Failure,
     drawing::Related,
-    nodes::{attribute, child, elements, name, shallow},
+    nodes::{all, attribute, child, elements, name, shallow, switch},
     package::{Package, xml},
     prose::Prose,
 };
@@ -32,7 +34,21 @@ pub(crate) fn read(bytes: &[u8], prose: &mut Prose) -> Result<String, Failure> {
     let order = (first.into_iter().flat_map(parts))
         .chain([("body", main.as_str())])
         .chain(["header", "footer"].into_iter().flat_map(parts));
+    let settings = parts("settings")
+        .next()
+        .map(|it| package.text(it.1))
+        .transpose()?;
+    let has_even = settings
+        .flatten()
+        .is_some_and(|it| it.contains("evenAndOddHeaders"));
+    let mut unshown = Vec::new();
     for (kind, part) in order {
+        if relations
+            .iter()
+            .any(|it| it.target == part && unshown.contains(&it.id))
+        {
+            continue;
+        }
         let Some(text) = package.text(part)? else {
             match kind {
                 "body" => return Err(Failure::damaged(format!("{part} is missing"))),
@@ -49,7 +65,7 @@ pub(crate) fn read(bytes: &[u8], prose: &mut Prose) -> Result<String, Failure> {
         match kind {
             "styles" => reader.styles = Styles::new(root),
             "numbering" => reader.numbering = lists::numbering(root),
-            "body" => body = reader.blocks(root),
+            "body" => (body, unshown) = (reader.blocks(root), unshown_margins(root, has_even)),
             "header" | "footer" => reader.margin(root),
             _ => {
                 for note in elements(root) {
@@ -80,6 +96,23 @@ pub(crate) fn read(bytes: &[u8], prose: &mut Prose) -> Result<String, Failure> {
         prose.attachments.push(Attachment::new(name, bytes));
     }
     Ok(prose.whole(body))
+}
+
+/// The ids of headers and footers that Word keeps after they were switched off.
+fn unshown_margins(root: Node, has_even: bool) -> Vec<String> {
+    let sections: Vec<Node> = all(root, "sectPr").collect();
+    let has_first = sections
+        .iter()
+        .any(|it| switch(*it, &["titlePg"]) == Some(true));
+    let references = sections.into_iter().flat_map(elements);
+    let unshown = references.filter(|it| match attribute(*it, "type") {
+        Some("first") => !has_first,
+        Some("even") => !has_even,
+        _ => false,
+    });
+    unshown
+        .filter_map(|it| attribute(it, "id").map(String::from))
+        .collect()
 }
 
 /// The one file of XML that Word 2003 saves, and that RTF is turned into.

@@ -49,7 +49,7 @@ impl Style {
             is_struck: switch(node, &["rPr", "strike"]),
             is_struck_twice: switch(node, &["rPr", "dstrike"]),
             place: moved
-                .filter(|it| it.unsigned_abs() >= 6)
+                .filter(|it| it.unsigned_abs() >= 4)
                 .map(|it| Place::lifted_by(it.into()))
                 .or(place),
             symbol_font: font.map(|font| symbol_font(font).unwrap_or_default()),

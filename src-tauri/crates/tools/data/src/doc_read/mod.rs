@@ -160,10 +160,7 @@ impl Tool for DocRead {
 
 async fn decoded(file: &UserFile, options: &Options) -> Result<(String, &'static str)> {
     let (bytes, name) = (file.bytes().await?, file.name.clone());
-    // A web page says what it is in, which beats a guess. It may have been converted since.
-    let is_markup = bytes.trim_ascii_start().starts_with(b"<");
-    let declared = deskhand_fs::text::declared(&bytes)
-        .filter(|it| is_markup && *it != encoding_rs::UTF_8 && str::from_utf8(&bytes).is_err());
+    let declared = deskhand_fs::text::of_markup(&bytes);
     let named = (options.encoding.clone()).or(declared.map(|it| it.name().into()));
     blocking(move || deskhand_table::decoded(&name, &bytes, named.as_deref())).await
 }

@@ -5,7 +5,9 @@ mod inline;
 mod kinds;
 mod sheets;
 
-use deskhand_documents::{Address, Content, Sheet, Wanted};
+use std::io::Cursor;
+
+use deskhand_documents::{Address, Attachment, Content, Document, Sheet, Wanted};
 use deskhand_table::{Options, Source, Table};
 use deskhand_tool::{CancellationToken, Description, PlanCx, RunCx, ToolError, blocking};
 pub(crate) use inline::Inline;
@@ -249,18 +251,9 @@ async fn of_file(file: UserFile, pick: Pick, options: Options, cx: &RunCx) -> Re
     };
     let Opened { document, note } = open(&file, &wanted, cx.places()).await?;
     let mut all = match document {
-        Some(document) => match document.content {
-            Content::Sheets(sheets) if !sheets.is_empty() => {
-                blocking(move || of_sheets(&file.name, sheets, &pick, &options)).await?
-            }
-            _ => {
-                let what = document.format.words();
-                return Err(ToolError::invalid(format!(
-                    "{} is {what}, with no table to compute from. Read it with doc_read.",
-                    file.name
-                )));
-            }
-        },
+        Some(document) => {
+            blocking(move || of_document(&file.name, document, &pick, &options)).await?
+        }
         None if pick.is_given() => {
             return Err(ToolError::invalid(format!(
                 "{} is not a workbook, so it takes neither `sheet` nor `range`. Page through it with csv_read.",
@@ -283,5 +276,41 @@ async fn of_file(file: UserFile, pick: Pick, options: Options, cx: &RunCx) -> Re
         }
     };
     all[0].notes.extend(note);
+    Ok(all)
+}
+
+/// The CSV files that are attached to it, and then its sheets.
+fn of_document(
+    name: &str,
+    document: Document,
+    pick: &Pick,
+    options: &Options,
+) -> Result<Vec<Unread>> {
+    let is_picked = |file: &Attachment| match &pick.sheet {
+        Some(sheet) => sheet.eq_ignore_ascii_case(&file.name),
+        None => pick.area.is_none(),
+    };
+    let unread = |file: Attachment| {
+        let source = Source::text(&file.name, Cursor::new(file.bytes), options)?;
+        Ok(Unread {
+            sheet: Some(file.name),
+            ..Unread::new(source, options.clone())
+        })
+    };
+    let files = document.files.into_iter().filter(is_picked).map(unread);
+    let mut all = files.collect::<Result<Vec<_>>>()?;
+    match document.content {
+        Content::Sheets(sheets) if !sheets.is_empty() && (all.is_empty() || !pick.is_given()) => {
+            all.extend(of_sheets(name, sheets, pick, options)?);
+        }
+        _ if all.is_empty() => {
+            return Err(ToolError::invalid(format!(
+                "{name} is {}, with no table to compute from. Read it with doc_read.",
+                document.format.words()
+            )));
+        }
+        _ => {}
+    }
+    all[0].notes.extend(document.notes);
     Ok(all)
 }

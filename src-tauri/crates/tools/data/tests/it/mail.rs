@@ -128,9 +128,14 @@ async fn a_mail_is_read_as_it_is_shown_with_its_attachments() {
             ],
         );
         assert!(!text.contains("4030"), "{text}");
-        let table = desk.ok("csv_read", json!({ "path": path })).await;
+        let sheet = "lease.docx Table 1";
+        let table = desk
+            .ok("csv_read", json!({ "path": path, "sheet": sheet }))
+            .await;
         assert_eq!(table.data["rows"][0], json!(["North", "Tea", "12"]));
     }
+    let list = desk.ok("csv_read", json!({ "path": "a.eml" })).await;
+    assert_eq!(list.data["rows"], json!([["Müller", "groß"]]));
     let shown = desk
         .ok("doc_read", json!({ "path": "a.eml", "pictures": true }))
         .await;
@@ -161,4 +166,45 @@ async fn mail_inside_mail_is_followed_only_so_far_and_says_so() {
     let text = desk.read("a.eml").await.text;
     says(&text, &["Level 4", "It was not read"]);
     assert!(!text.contains("Level 5"));
+}
+
+#[tokio::test]
+async fn each_mail_of_a_mailbox_keeps_its_own_text_and_attachments() {
+    let desk = Desk::new();
+    let mail = |subject: &str, amount: &str| {
+        format!(
+            "From a@example.org Mon Jan  1 00:00:00 2024\nSubject: {subject}\nContent-Type: multipart/mixed; boundary=b\n\n\
+             --b\n\nHello\n\nFrom Monday on it is due.\n>From then.\n{}--b--\n\n",
+            part("text/csv", "bill.csv", amount.as_bytes())
+        )
+    };
+    desk.put("a.mbox", mail("One", "100") + &mail("Two", "900"));
+    says(
+        &desk.read("a.mbox").await.text,
+        &[
+            "From Monday on it is due.\nFrom then.\n\n[Attachment: bill.csv, 3 bytes]\n100\n\nSubject: Two",
+        ],
+    );
+}
+
+#[tokio::test]
+async fn a_carelessly_written_mail_is_read_and_one_that_is_cut_off_gives_no_data() {
+    let desk = Desk::new();
+    desk.put(
+        "plain.eml",
+        b"Subject: s\nContent-Type: text/plain\n\nGr\xFC\xDFe f\xFCr M\xFCller",
+    );
+    says(&desk.read("plain.eml").await.text, &["Grüße für Müller"]);
+    let start =
+        "Subject: s\nContent-Type: multipart/alternative; boundary=b\n\n--b\n\nTotal 500\n--b\n";
+    desk.put(
+        "empty.eml",
+        format!("{start}Content-Type: text/html\n\n<body></body>\n--b--\n"),
+    );
+    says(&desk.read("empty.eml").await.text, &["Total 500"]);
+    let file = "Content-Disposition: attachment; filename=a.csv\n\nitem,amount\nx,5\ny,1";
+    desk.put("cut.eml", format!("{start}{file}"));
+    says(&desk.read("cut.eml").await.text, &["cut off"]);
+    desk.fails("csv_read", json!({ "path": "cut.eml" }), "cut off")
+        .await;
 }

@@ -346,6 +346,111 @@ async fn a_page_is_read_with_its_styles_and_forms_and_its_table_is_data() {
 }
 
 #[tokio::test]
+async fn a_page_reads_as_a_browser_shows_it() {
+    let desk = Desk::new();
+    let styles = r"<style>.m{display:none} @media(min-width:600px){.m{display:inline} .old{text-decoration:line-through}}
+        @media (max-width:600px){.old{display:none}} .neg::before{content:'\2212'} ol{list-style-type:lower-alpha}</style>";
+    for (html, text) in [
+        (
+            "<div hidden>Fee 15<div style=display:none>or 9</div></div>",
+            "[Hidden text:]\n\nFee 15\n\nor 9\n\n[End of hidden text]",
+        ),
+        (
+            "<span style=visibility:hidden>0</span>5 <span class=m>€</span> <span class=old>6</span>",
+            "5 € ~~6~~",
+        ),
+        (
+            "<span class=whole>19</span><span class=price-fraction>99</span>",
+            "19^99",
+        ),
+        (
+            "<span class=a>2</span><span class=b>450</span> <span lang=en>20</span><span lang=de>24</span>",
+            "2 450 2024",
+        ),
+        ("Qty 5<span style=float:right>100</span>", "Qty 5 100"),
+        ("<p class=neg>250.00", "−250.00"),
+        (
+            "5 <span style=font-family:Symbol><b>m</b>&nbsp;</span>g <font face=Wingdings>þ</font>",
+            "5 **μ**\u{A0}g ☑",
+        ),
+        (
+            "<pre>was <s>900</s>950</pre><ol><li>one</ol>",
+            "```\nwas ~~900~~950\n```\n\na. one",
+        ),
+        (
+            "<svg aria-label=Sales><a href=x><text>55</text></a></svg><input name=Town>",
+            r#"[Picture: Sales 55][Field "Town": (empty)]"#,
+        ),
+        (
+            "<math><mn>2</mn><mo>&#x2062;</mo><msup><msup><mn>2</mn><mn>3</mn></msup><mn>2</mn></msup></math>",
+            "2·(2^3)^2",
+        ),
+        (
+            "<table><tr><th>Item<th>Net<th>Paid<tr><td>A<td hidden>9<td rowspan=2>1,200 euros<td><img src=tick.png alt=''><tr><td>B</table>",
+            "| Item | Net | Paid |\n| --- | --- | --- |\n| A | 1,200 euros | [Picture: tick.png] |\n| B | (as above) |  |",
+        ),
+        (
+            "<table><tr><td>Item<td>In<td>Out<tr><td><table><tr><td>Shoe</table><td><td>40<tr><td>Hat<td>2</table>",
+            "| Item | In | Out |\n| --- | --- | --- |\n| Shoe |  | 40 |\n| Hat | 2 |  |",
+        ),
+    ] {
+        desk.put("a.html", format!("{styles}<body>{html}"));
+        assert_eq!(desk.read("a.html").await.text, text);
+    }
+}
+
+#[tokio::test]
+async fn what_a_word_processor_shows_is_not_always_what_the_file_spells() {
+    let desk = Desk::new();
+    let body = [
+        format!("<p><pPr><rPr><del/></rPr></pPr>{}</p>", run("", "Pay 10")),
+        format!(
+            r#"<p>{}{}<r><symEx char="2705"/></r></p>"#,
+            run("", "0 per m"),
+            run(r#"<position val="5"/>"#, "2")
+        ),
+        format!(
+            "<p>{}<oMath><f><num>{}</num><den>{}</den></f></oMath></p>",
+            run("", "Add 2"),
+            run("", "1"),
+            run("<strike/>", "3")
+        ),
+    ];
+    desk.put("a.docx", word(&body.concat(), ""));
+    says(
+        &desk.read("a.docx").await.text,
+        &["tracked", "Pay 100 per m^2✅\n\nAdd 2(1/(~~3~~))"],
+    );
+
+    let rows = r"\trowd\cellx1000\cellx2000\intbl In\cell Out\cell\row\trowd\trleft1000\cellx2000\intbl 7\cell\row";
+    desk.put(
+        "a.rtf",
+        format!(r"{{\rtf1 {rows}\pard 5\u8722\emdash 3\par}}"),
+    );
+    says(&desk.read("a.rtf").await.text, &["|  | 7 |\n\n5−3"]);
+
+    let list = |about: &str, text: &str| {
+        format!(
+            r#"<text:list text:style-name="L" {about}><text:list-item><text:p>{text}</text:p></text:list-item></text:list>"#
+        )
+    };
+    let lists = [
+        list(r#"xml:id="a""#, "A"),
+        list(r#"xml:id="b" text:continue-list="a""#, "B"),
+        list("", "other"),
+        list(r#"text:continue-list="b""#, "C"),
+    ];
+    desk.put(
+        "a.fodt",
+        FLAT_ODT.replace("</office:text>", &(lists.concat() + "</office:text>")),
+    );
+    says(
+        &desk.read("a.fodt").await.text,
+        &["1. A\n2. B\n1. other\n3. C"],
+    );
+}
+
+#[tokio::test]
 async fn a_book_comes_in_the_order_of_its_spine() {
     let desk = Desk::new();
     let parts = [

@@ -20,7 +20,7 @@ fn slide(root: &str, about: &str, shapes: &str) -> String {
     format!("<{root} {about}><cSld><spTree>{shapes}</spTree></cSld></{root}>")
 }
 
-fn pptx() -> Vec<u8> {
+fn pptx(spare: &str) -> Vec<u8> {
     let price = r#"<p><r><rPr strike="sngStrike"/><t>40</t></r><r><t>19</t></r><r><rPr baseline="30000"/><t>99</t></r></p>
         <p><pPr lvl="1"><buAutoNum type="alphaLcParenR" startAt="2"/></pPr><r><rPr><hlinkClick id="l"/></rPr><t>terms</t></r></p>"#;
     let cell =
@@ -63,10 +63,7 @@ fn pptx() -> Vec<u8> {
             "ppt/who.xml",
             r#"<all><cmAuthor id="0" name="Owner"/></all>"#,
         ),
-        (
-            "ppt/slides/1.xml",
-            &slide("sld", r#"show="0""#, &shape("", &plain("Spare"))),
-        ),
+        ("ppt/slides/1.xml", &slide("sld", r#"show="0""#, spare)),
         ("ppt/slides/2.xml", &slide("sld", "", &first.concat())),
         (
             "ppt/slides/_rels/2.xml.rels",
@@ -99,7 +96,7 @@ pub const FLAT_ODP: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
 #[tokio::test]
 async fn slides_come_in_the_order_of_the_show_with_notes_and_comments() {
     let desk = Desk::new();
-    desk.put("a.pptx", pptx());
+    desk.put("a.pptx", pptx(&shape("", &plain("Spare"))));
     let expected = "[Slide 1 of 2]\n# Prices\n\n- ~~40~~19^99\n   b) [terms](https://example.org/)\n\n\
         | North | Tea |\n| --- | --- |\n| North | Rice |\n\n[Picture: A kettle]\n\n\
         [Speaker's notes]\nSay it slowly.\n\n[Comment by Owner: Check this.]\n\n\
@@ -132,5 +129,32 @@ async fn slides_come_in_the_order_of_the_show_with_notes_and_comments() {
             "there is no slide 3",
         )
         .await;
+    }
+}
+
+#[tokio::test]
+async fn boxes_are_read_by_where_they_stand_and_not_by_how_they_are_stacked() {
+    let desk = Desk::new();
+    let boxes = [
+        ("Pro", 5, 2),
+        ("Ends in May", 1, 6),
+        ("$9", 1, 4),
+        ("$99", 5, 4),
+        ("Basic", 1, 2),
+    ];
+    let office = boxes.map(|(text, x, y)| {
+        format!(r#"<sp><spPr><xfrm><off x="{x}" y="{y}"/><ext cx="4" cy="2"/></xfrm></spPr><txBody>{}</txBody></sp>"#, plain(text))
+    });
+    desk.put("a.pptx", pptx(&office.concat()));
+    let open = boxes.map(|(text, x, y)| {
+        format!(r#"<draw:rect svg:x="{x}cm" svg:y="{y}0mm" svg:width="4cm" svg:height="2cm"><text:p>{text}</text:p></draw:rect>"#)
+    });
+    desk.put(
+        "a.fodp",
+        FLAT_ODP.replace("</draw:g>", &(open.concat() + "</draw:g>")),
+    );
+    for path in ["a.pptx", "a.fodp"] {
+        let expected = "| Basic | Pro |\n| --- | --- |\n| $9 | $99 |\n\nEnds in May";
+        says(&desk.read(path).await.text, &[expected]);
     }
 }

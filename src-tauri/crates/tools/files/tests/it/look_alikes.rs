@@ -159,6 +159,15 @@ async fn an_edit_matches_what_looks_the_same_and_changes_only_what_it_says() {
 }
 
 #[tokio::test]
+async fn a_look_alike_inside_an_exact_match_does_not_cut_it_short() {
+    let desk = Desk::approving();
+    desk.put("f", "t=“x” t=\"the “big” one\" t=“y”\nt=“z”");
+    let arguments = json!({ "pattern": "t=\"(.*?)\"", "replacement": r"<\1>", "regex": true });
+    desk.ok("replace_in_files", arguments).await;
+    assert_eq!(desk.text("f"), "<x> <the “big” one> <y>\n<z>");
+}
+
+#[tokio::test]
 async fn an_edit_of_look_alikes_is_of_one_or_of_all() {
     let desk = Desk::approving();
     desk.put("f", "1\u{A0}kg, 1\u{202F}kg, 2 kg");
