@@ -1,12 +1,14 @@
 #!/usr/bin/env python3
 """doc_read against markitdown, pdftotext and openpyxl, interleaved.
 
-Run it with a Python that has markitdown[all], openpyxl and reportlab. markitdown and openpyxl work inside this
+Run it with a Python that has markitdown[all], openpyxl, XlsxWriter and reportlab. markitdown and openpyxl work inside this
 process, already imported, and Deskhand is called over MCP and as a whole process. Its cache is emptied before
-each call, except in the column "again". It fails if a call over MCP misses its aim.
+each call, except in the column "again". It fails if a call over MCP misses its aim. openpyxl is also
+timed as a whole process, beside Deskhand as one.
 """
 
 import argparse
+import inspect
 import json
 import os
 import random
@@ -21,6 +23,7 @@ from pathlib import Path
 
 import markitdown
 import openpyxl
+import xlsxwriter
 from reportlab.pdfgen.canvas import Canvas
 
 target = Path(os.environ.get("CARGO_TARGET_DIR", Path(__file__).parents[2] / "target"))
@@ -44,12 +47,12 @@ def long_pdf(path, pages):
     canvas.save()
 
 
-def large_sheet(path, rows):
-    # Its mode for writing only states no size, which would make its reader go through all of it.
-    book = openpyxl.Workbook()
-    for row in range(rows):
-        book.active.append([row, random.choice(WORDS), random.random(), f"note {row}", random.randint(1, 999)])
-    book.save(path)
+def large_sheet(path, rows, is_shared):
+    """Excel keeps all texts in a shared list, and some libraries write them into the cells."""
+    with xlsxwriter.Workbook(path, {"constant_memory": not is_shared}) as book:
+        sheet = book.add_worksheet()
+        for row in range(rows):
+            sheet.write_row(row, 0, [row, random.choice(WORDS), random.random(), f"note {row}", random.randint(1, 999)])
 
 
 def their_range(path):
@@ -123,8 +126,10 @@ with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory() as wor
             met.append(compare(f"A PDF of {pages} pages, pdftotext", whole, "doc_read", [{"path": "long.pdf"}], 1))
         first = lambda: run(["pdftotext", "-l", "2", "long.pdf", "-"])
         compare("50 lines of it, pdftotext on two pages", first, "file_read", [{"path": "long.pdf", "limit": 50}], 1)
-        for rows in (20_000, 200_000):
-            large_sheet(path := Path(work, "large.xlsx"), rows)
-            calls = [{"path": path.name, "range": "A2:C9"}]
-            met.append(compare(f"A2:C9 of {rows} rows, openpyxl", lambda: their_range(path), "doc_read", calls, 1))
+        for rows, is_shared in [(20_000, True), (200_000, True), (200_000, False)]:
+            large_sheet(path := Path(work, "large.xlsx"), rows, is_shared)
+            calls, title = [{"path": path.name, "range": "A2:C9"}], f"A2:C9 of {rows} rows, {'shared' if is_shared else 'inline'} texts"
+            met.append(compare(f"{title}, openpyxl", lambda: their_range(path), "doc_read", calls, 1))
+            script = "import openpyxl\n" + inspect.getsource(their_range) + "their_range('large.xlsx')"
+            compare("The same, openpyxl as a process", lambda: run([sys.executable, "-c", script]), "doc_read", calls, 1)
 sys.exit(not all(met))
