@@ -37,6 +37,15 @@ pub struct Output {
 }
 
 impl Output {
+    /// The result of a change that does not fit. It went through the gate, since it reveals text.
+    pub fn misfit(summary: String, error: crate::ToolError) -> Self {
+        Self {
+            failed: true,
+            private: true,
+            ..Self::new(summary, error.message).data(serde_json::json!({ "error": error.kind }))
+        }
+    }
+
     pub fn new(summary: impl Into<String>, text: impl Into<String>) -> Self {
         Self {
             summary: summary.into(),

@@ -26,7 +26,7 @@ pub enum Failure {
 }
 
 impl Failure {
-    pub(crate) fn damaged(why: impl Display) -> Self {
+    pub fn damaged(why: impl Display) -> Self {
         let why = shortened(&why.to_string(), 200);
         Self::Invalid(format!(
             "is damaged or incomplete ({why}). Get it again, or open it in its own program and save a new copy."

@@ -15,11 +15,11 @@ pub mod html;
 mod libreoffice;
 pub mod limits;
 mod mail;
-mod nodes;
+pub mod nodes;
 mod not_text;
 pub mod notation;
 mod odf;
-mod package;
+pub mod package;
 mod pages;
 mod parse;
 mod pdf;
@@ -40,7 +40,7 @@ pub use pages::Pages;
 pub use pdf::{Page, Pdf};
 pub use reading::{pdf_text, read, within_limit};
 pub use seal::{is_sealed, sealed};
-pub use sheets::{Address, Cell, NamedTable, Sheet, Value};
+pub use sheets::{Address, Cell, NamedTable, NumberFormat, Sheet, Value};
 
 /// Every program that reads documents calls this first. Tests call [`child::use_program`] instead.
 pub fn intercept() {

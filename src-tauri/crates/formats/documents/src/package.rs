@@ -7,9 +7,9 @@ use zip::{ZipArchive, result::ZipError};
 
 use crate::{child::Failure, limits};
 
-pub(crate) struct Package<'a>(ZipArchive<Cursor<&'a [u8]>>);
+pub struct Package<'a>(ZipArchive<Cursor<&'a [u8]>>);
 
-pub(crate) struct Relation {
+pub struct Relation {
     pub id: String,
     /// The last word of its type: "footnotes", "hyperlink".
     pub kind: String,
@@ -64,23 +64,10 @@ impl<'a> Package<'a> {
 
     /// Targets inside the package come as the names of parts.
     pub fn relations(&mut self, part: &str) -> Result<Vec<Relation>, Failure> {
-        let (folder, name) = part.split_at(part.rfind('/').map_or(0, |at| at + 1));
-        let Some(text) = self.text(&format!("{folder}_rels/{name}.rels"))? else {
-            return Ok(Vec::new());
-        };
-        let relation = |node: Node| {
-            let target = node.attribute("Target")?;
-            Some(Relation {
-                id: node.attribute("Id")?.into(),
-                kind: node.attribute("Type")?.rsplit('/').next()?.into(),
-                target: match node.attribute("TargetMode") {
-                    Some("External") => target.into(),
-                    _ if target.starts_with('#') => target.into(),
-                    _ => resolved(part, target),
-                },
-            })
-        };
-        Ok(xml(&text)?.descendants().filter_map(relation).collect())
+        match self.text(&relations_part(part))? {
+            Some(text) => relations_in(part, &text),
+            None => Ok(Vec::new()),
+        }
     }
 
     /// Unpacks as it is read, and no further than its stated size.
@@ -118,8 +105,31 @@ impl<'a> Package<'a> {
     }
 }
 
+/// The name of the part that lists the relations of `part`.
+pub fn relations_part(part: &str) -> String {
+    let (folder, name) = part.split_at(part.rfind('/').map_or(0, |at| at + 1));
+    format!("{folder}_rels/{name}.rels")
+}
+
+/// `list` is the text of its [`relations_part`].
+pub fn relations_in(part: &str, list: &str) -> Result<Vec<Relation>, Failure> {
+    let relation = |node: Node| {
+        let target = node.attribute("Target")?;
+        Some(Relation {
+            id: node.attribute("Id")?.into(),
+            kind: node.attribute("Type")?.rsplit('/').next()?.into(),
+            target: match node.attribute("TargetMode") {
+                Some("External") => target.into(),
+                _ if target.starts_with('#') => target.into(),
+                _ => resolved(part, target),
+            },
+        })
+    };
+    Ok(xml(list)?.descendants().filter_map(relation).collect())
+}
+
 /// The name of the part that `from` refers to as `target`.
-pub(crate) fn resolved(from: &str, target: &str) -> String {
+pub fn resolved(from: &str, target: &str) -> String {
     let mut steps: Vec<&str> = from.split('/').collect();
     steps.truncate(if target.starts_with('/') {
         0
@@ -136,7 +146,7 @@ pub(crate) fn resolved(from: &str, target: &str) -> String {
     steps.join("/")
 }
 
-pub(crate) fn xml(text: &str) -> Result<Document<'_>, Failure> {
+pub fn xml(text: &str) -> Result<Document<'_>, Failure> {
     let options = ParsingOptions {
         allow_dtd: true,
         ..ParsingOptions::default()

@@ -11,6 +11,7 @@ mod csv_write;
 mod data_query;
 mod doc_read;
 mod doc_write;
+mod editing;
 mod entries;
 mod input;
 mod kept;
@@ -52,5 +53,6 @@ pub fn register(registry: &mut Registry, undo: Undo, databases: Arc<dyn Database
 /// If this process was started to parse a file, does that and ends.
 pub fn intercept() {
     deskhand_documents::intercept();
+    deskhand_office::intercept();
     data_query::intercept();
 }

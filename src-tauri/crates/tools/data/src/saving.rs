@@ -32,6 +32,7 @@ impl Destination {
         let (undo, chat) = (undo.clone(), cx.chat().to_owned());
         let restrictions = cx.places().restrictions.clone();
         blocking(move || {
+            require_closed(&file)?;
             let seen = undo.last_seen(&chat, &file.path).ok().flatten();
             if seen.zip(file.hash()).is_some_and(|(seen, now)| seen != now) {
                 return Err(changed(&file));
@@ -48,6 +49,16 @@ impl Destination {
 
     pub fn exists(&self) -> bool {
         self.target.exists()
+    }
+
+    pub fn require_new(&self) -> Result<()> {
+        match self.exists() {
+            false => Ok(()),
+            true => Err(ToolError::invalid(format!(
+                "{} exists already, so nothing was written. Choose another name, or set `overwrite` if the user wants it replaced.",
+                self.file.name
+            ))),
+        }
     }
 
     /// What the file that is there holds. One that cannot be read may hold anything.
@@ -132,6 +143,7 @@ impl Destination {
     pub async fn save(&self, bytes: Vec<u8>, extent: &str, cx: &RunCx) -> Result<Output> {
         self.within_limit(bytes.len())?;
         let length = bytes.len();
+        require_closed(&self.file)?;
         self.target.save(bytes, cx).await?;
         let (done, path) = (self.verbs().1, &self.file.path);
         let text = format!(
@@ -151,4 +163,27 @@ fn changed(file: &UserFile) -> ToolError {
         "{} has changed since you read it, so nothing was written. Read it again, and keep what is new.",
         file.name
     ))
+}
+
+/// An office program would save its own version over the change. Each marks an open file with another beside it.
+fn require_closed(file: &UserFile) -> Result<()> {
+    let name = file.path.file_name().unwrap_or_default().to_string_lossy();
+    // Word drops up to two letters of a longer name.
+    let stem = file.path.file_stem().unwrap_or_default().to_string_lossy();
+    let dropped = stem.chars().count().saturating_sub(6).min(2);
+    let shortened: String = name.chars().skip(dropped).collect();
+    let mut marks = vec![format!(".~lock.{name}#"), format!("~${name}")];
+    marks.extend(
+        file.extension()
+            .starts_with("do")
+            .then(|| format!("~${shortened}")),
+    );
+    let is_there = |mark: &&String| file.path.with_file_name(mark).symlink_metadata().is_ok();
+    match marks.iter().find(is_there).filter(|_| file.path.exists()) {
+        None => Ok(()),
+        Some(mark) => Err(ToolError::failed(format!(
+            "{} is open in an office program, so nothing was written. Ask the user to save and close it, or write a copy. If it is not open, a crash has left {mark} beside it, which can be deleted.",
+            file.name
+        ))),
+    }
 }

@@ -13,7 +13,7 @@ use crate::{
     missing,
     patch::{self, FilePatch, Relation},
     rewrite::Original,
-    work::{Plan, Planning, misfit, planning, respelling, running},
+    work::{Plan, Planning, planning, respelling, running},
 };
 
 pub(crate) struct ApplyPatch(pub Arc<Undo>);
@@ -46,7 +46,7 @@ impl Tool for ApplyPatch {
     async fn run(&self, plan: Approved<Self::Plan>, cx: &RunCx) -> Result<Output, ToolError> {
         let Plan { description, work } = plan.into_plan();
         running(&self.0, cx, |cx| match work {
-            Err(error) => Ok(misfit(description.summary, error)),
+            Err(error) => Ok(Output::misfit(description.summary, error)),
             Ok((batch, None)) => {
                 Ok(batch.output(format!("The patch applies to {}", batch.what()), false))
             }

@@ -8,7 +8,7 @@ use crate::{
     missing,
     replace::{Edit, replace},
     rewrite::{How, Original, Rewrite},
-    work::{Plan, Planning, misfit, planning, running},
+    work::{Plan, Planning, planning, running},
 };
 
 pub(crate) struct FileEdit(pub Arc<Undo>);
@@ -43,7 +43,7 @@ impl Tool for FileEdit {
         let Plan { description, work } = plan.into_plan();
         match work {
             Ok(rewrite) => running(&self.0, cx, |cx| rewrite.run(cx)).await,
-            Err(error) => Ok(misfit(description.summary, error)),
+            Err(error) => Ok(Output::misfit(description.summary, error)),
         }
     }
 }

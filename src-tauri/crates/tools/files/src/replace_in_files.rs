@@ -15,7 +15,7 @@ use crate::{
     template::Template,
     unsearched::Unsearched,
     walk::{Clock, Filter, Found, Opener, Skip, Walk, out_of_time},
-    work::{Plan, Planning, Running, misfit, planning, running},
+    work::{Plan, Planning, Running, planning, running},
 };
 
 pub(crate) struct ReplaceInFiles(pub Arc<Undo>);
@@ -66,7 +66,7 @@ impl Tool for ReplaceInFiles {
         let Plan { description, work } = plan.into_plan();
         match work {
             Ok(replacing) => running(&self.0, cx, |cx| replacing.run(cx)).await,
-            Err(error) => Ok(misfit(description.summary, error)),
+            Err(error) => Ok(Output::misfit(description.summary, error)),
         }
     }
 }

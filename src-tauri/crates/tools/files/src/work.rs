@@ -9,21 +9,12 @@ use std::{
 use deskhand_fs::disk::{self, Metadata};
 pub(crate) use deskhand_tool::Plan;
 use deskhand_tool::{
-    CancellationToken, Decision, Effect, Origin, Output, Permissions, Places, PlanCx, RunCx, Sieve,
+    CancellationToken, Decision, Effect, Origin, Permissions, Places, PlanCx, RunCx, Sieve,
     ToolError, alike, blocking,
 };
 use deskhand_undo::{Coverage, Undo};
 
 use crate::missing;
-
-/// The result of a change that does not fit. It went through the gate, since it reveals text.
-pub(crate) fn misfit(summary: String, error: ToolError) -> Output {
-    Output {
-        failed: true,
-        private: true,
-        ..Output::new(summary, error.message).data(serde_json::json!({ "error": error.kind }))
-    }
-}
 
 pub(crate) struct Planning {
     pub cancel: CancellationToken,

@@ -91,7 +91,7 @@ impl Address {
     );
 
     /// "B4", as files write it. Faster than [`Self::range`].
-    pub(super) fn of(text: &str) -> Option<Self> {
+    pub fn of(text: &str) -> Option<Self> {
         let count = text
             .bytes()
             .take(3)

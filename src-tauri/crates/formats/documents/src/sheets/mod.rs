@@ -17,7 +17,7 @@ mod xml;
 
 pub use cell::{Address, Cell, Value};
 use deskhand_tool::alike;
-pub(crate) use number_format::NumberFormat;
+pub use number_format::NumberFormat;
 use serde::{Deserialize, Serialize};
 pub(crate) use shown::text;
 

@@ -8,7 +8,7 @@ use crate::notation;
 
 /// Up to three sections, of which each number picks one.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct NumberFormat {
+pub struct NumberFormat {
     sections: Vec<Section>,
     /// What all sections agree on.
     unit: Option<String>,
