@@ -76,7 +76,7 @@ impl Related {
 }
 
 /// An element may have an `id` of its own beside the one that refers to a part.
-pub(crate) fn relation<'a>(node: Node<'a, '_>, wanted: &str) -> Option<&'a str> {
+pub fn relation<'a>(node: Node<'a, '_>, wanted: &str) -> Option<&'a str> {
     let named = || node.attributes().filter(|it| it.name() == wanted);
     let proper = named().find(|it| it.namespace().is_some_and(|it| it.ends_with(RELATIONS)));
     proper.or_else(|| named().next()).map(|it| it.value())

@@ -88,6 +88,7 @@ pub async fn holdings(name: &str, extension: &str, bytes: &[u8]) -> Result<Holdi
         "xlsx" => child::ask(JOB, name, &Format::Xlsx, bytes).await?,
         _ if is_sealed(bytes) => Holdings::default(),
         "docx" => child::ask(JOB, name, &Format::Docx, bytes).await?,
+        "pptx" => only("slides that doc_write did not make, with their design and notes"),
         "pdf" => only("pages that doc_write did not make, with any forms, notes and signatures"),
         _ => only("a picture that chart did not draw"),
     })

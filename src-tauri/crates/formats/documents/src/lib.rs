@@ -33,6 +33,7 @@ mod word;
 pub mod write;
 
 pub use document::{Attachment, Content, Document, Slide, Slides, Wanted};
+pub use drawing::relation;
 pub use format::{Format, is_document, is_pdf};
 pub use holdings::{Holdings, holdings};
 pub use not_text::require_text_file;

@@ -1,5 +1,6 @@
 //! | A document, or a `data_query` | {DOCUMENT_BYTES}, {DOCUMENT_UNPACKED_BYTES} unpacked, {DOCUMENT_TIME}, and {DOCUMENT_MEMORY} of memory; nested {DATA_NESTING} deep (in TOML, {TOML_NESTING} brackets or parts of a key); {SCANNED_PAGES} scanned pages a call |
 //! | A mail's attachments | {ATTACHMENTS} documents a call, nested {ATTACHMENT_NESTING} deep |
+//! | A deck | {NEW_SLIDES} new slides a call |
 //! | A page's HTML | Tags nested more than {HTML_NESTING} deep become plain text |
 //! | What is kept of files that were read | {CACHE_BYTES}, each for {CACHE_AGE} after its last use |
 
@@ -17,5 +18,6 @@ pub const DOCUMENT_MEMORY: u64 = 4096 << 20;
 pub const SCANNED_PAGES: usize = 8;
 pub const ATTACHMENTS: usize = 50;
 pub const ATTACHMENT_NESTING: usize = 4;
+pub const NEW_SLIDES: usize = 300;
 pub const HTML_NESTING: usize = 128;
 pub const WORTH_KEEPING: Duration = Duration::from_millis(100);

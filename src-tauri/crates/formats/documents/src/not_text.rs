@@ -19,7 +19,7 @@ const KINDS: &[(&str, &str, &str)] = &[
     (
         "pptx pptm ppsx potx ppt odp otp odg",
         "a presentation or a drawing",
-        "Use doc_write for a .docx or .pdf file instead",
+        "Use doc_write, which makes .pptx files from Markdown",
     ),
     (
         "png jpg jpeg gif webp bmp tif tiff heic",

@@ -5,6 +5,7 @@
 //! of what it reorders. As for reading, the work is done in a child process.
 
 pub mod chart;
+pub mod deck;
 mod package;
 mod patch;
 
@@ -31,4 +32,6 @@ pub struct Edited {
 }
 
 /// Every program that edits files calls this first.
-pub fn intercept() {}
+pub fn intercept() {
+    deck::intercept();
+}

@@ -218,9 +218,13 @@ impl<'a> Package<'a> {
 
     /// Removes the relation, and the parts that could be reached only through it.
     pub fn unrelate(&mut self, from: &str, id: &str) -> Result<()> {
+        self.unrelate_all(from, &[id])
+    }
+
+    pub fn unrelate_all(&mut self, from: &str, ids: &[&str]) -> Result<()> {
         let before = self.reachable()?;
         self.patch(&relations_part(from), |root, patch| {
-            let found = elements(root).filter(|it| attribute(*it, "Id") == Some(id));
+            let found = elements(root).filter(|it| attribute(*it, "Id").is_some_and(|id| ids.contains(&id)));
             found.for_each(|it| patch.remove(it));
             Ok(())
         })?;
@@ -238,7 +242,8 @@ impl<'a> Package<'a> {
         })
     }
 
-    fn reachable(&mut self) -> Result<BTreeSet<String>> {
+    /// In lower case.
+    pub fn reachable(&mut self) -> Result<BTreeSet<String>> {
         let (mut found, mut waiting) = (BTreeSet::new(), vec![String::new()]);
         while let Some(part) = waiting.pop() {
             let targets = self.relations(&part)?.into_iter().map(|it| it.target);

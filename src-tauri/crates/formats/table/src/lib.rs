@@ -36,7 +36,7 @@ mod write;
 pub use column::{Column, Kind, Mixed, Value};
 pub use date::Moment;
 pub use labels::is_summary_label;
-pub use number::is_figure;
+pub use number::{Number, is_figure, read as read_number};
 pub use options::{Choice, DateOrder, Decimal, Options, Percent, Sign, Units, Unreadable};
 pub use record::{Cell, Extra, Formula, Record};
 pub use rows::{Doubt, Scope};

@@ -10,7 +10,7 @@ const CURRENCY_CODES: &str = "USD EUR GBP JPY CHF CAD AUD NZD CNY INR BRL MXN SE
 const NOT_UNITS: &str = "k K M B T bn mn Mio Mrd st nd rd th am pm AM PM";
 
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Number {
+pub struct Number {
     /// Bare digits with a point, such as "-1234.50", by [`Decimal`].
     readings: [Option<String>; 2],
     pub unit: String,
@@ -97,7 +97,7 @@ pub(crate) fn is_identifier(text: &str) -> bool {
     }
 }
 
-pub(crate) fn read(text: &str) -> Option<Number> {
+pub fn read(text: &str) -> Option<Number> {
     let starts_as_name = matches!(text.as_bytes(), [a, b, c, d, ..] if [a, b, c, d].iter().all(|it| it.is_ascii_alphabetic()));
     if text.len() > 64 || starts_as_name {
         return None;

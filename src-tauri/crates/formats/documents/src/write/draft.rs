@@ -1,7 +1,8 @@
-//! Markdown as a flat list of blocks, which both writers lay out.
+//! Markdown as a flat list of blocks, which the writers lay out.
 
 use deskhand_tool::{ToolError, shortened};
-use pulldown_cmark::{Alignment, Event, Options, Parser, Tag, TagEnd};
+pub use pulldown_cmark::Alignment;
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use super::inline;
 use crate::notation;
@@ -13,18 +14,19 @@ const DEEPEST: usize = 8;
 pub struct Draft {
     /// The pictures' addresses as written, in order.
     pub pictures: Vec<String>,
-    pub(super) blocks: Vec<Block>,
+    pub blocks: Vec<Block>,
 }
 
 /// Each cell's spans.
-pub(super) type Row = Vec<Vec<Span>>;
+pub type Row = Vec<Vec<Span>>;
 
 #[derive(Debug)]
-pub(super) enum Block {
+pub enum Block {
     /// From 0 for the highest.
     Heading(usize, Vec<Span>),
     Paragraph(Place, Vec<Span>),
-    Code(Place, String),
+    /// Its text, and the words after its opening fence.
+    Code(Place, String, String),
     /// The first row is the header.
     Table(Vec<Alignment>, Vec<Row>),
     /// Its index, and the words that stand for it.
@@ -33,7 +35,7 @@ pub(super) enum Block {
 }
 
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Place {
+pub struct Place {
     /// How many lists it is in.
     pub depth: usize,
     pub is_quoted: bool,
@@ -41,13 +43,13 @@ pub(super) struct Place {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Marker {
+pub enum Marker {
     Bullet,
     Number { list: usize, number: u64 },
 }
 
 #[derive(Debug, Clone, Default)]
-pub(super) struct Span {
+pub struct Span {
     /// A line break is a newline.
     pub text: String,
     pub is_bold: bool,
@@ -80,14 +82,15 @@ struct Builder {
     lists_so_far: usize,
     marker: Option<Marker>,
     quotes: usize,
+    fence: String,
     table: Option<(Vec<Alignment>, Vec<Row>)>,
 }
 
-pub(super) fn words(spans: &[Span]) -> String {
+pub fn words(spans: &[Span]) -> String {
     spans.iter().map(|span| span.text.as_str()).collect()
 }
 
-pub(super) fn bold(spans: &[Span]) -> Vec<Span> {
+pub fn bold(spans: &[Span]) -> Vec<Span> {
     let bold = |span: &Span| Span {
         is_bold: true,
         ..span.clone()
@@ -230,6 +233,7 @@ impl Builder {
         }
         match tag {
             Tag::BlockQuote(_) => self.quotes += 1,
+            Tag::CodeBlock(CodeBlockKind::Fenced(words)) => self.fence = words.into_string(),
             Tag::List(first) => {
                 self.lists_so_far += 1;
                 let list = self.lists_so_far;
@@ -284,6 +288,7 @@ impl Builder {
             TagEnd::CodeBlock => Block::Code(
                 self.place(),
                 words(&std::mem::take(&mut self.spans)).trim_end().into(),
+                std::mem::take(&mut self.fence),
             ),
             TagEnd::Image => Block::Picture(
                 self.draft.pictures.len() - 1,

@@ -1,7 +1,7 @@
 //! Word and PDF files from Markdown, and workbooks from rows. Every function here blocks.
 
 mod docx;
-mod draft;
+pub mod draft;
 mod formula;
 mod inline;
 mod pdf;
@@ -55,7 +55,7 @@ const RULE_INK: u32 = 0xC9D1D9;
 const SHADE: u32 = 0xEEF2F6;
 
 /// Each column's share of `room`, from the least and the most that it could use.
-fn column_widths(needs: &[(f32, f32)], room: f32) -> Vec<f32> {
+pub fn column_widths(needs: &[(f32, f32)], room: f32) -> Vec<f32> {
     let least: f32 = needs.iter().map(|need| need.0).sum();
     let most: f32 = needs.iter().map(|need| need.1).sum();
     let width = |(low, high): &(f32, f32)| match room {

@@ -4,13 +4,15 @@ use std::io::Cursor;
 
 use deskhand_tool::{Picture, ToolError};
 use image::{ImageFormat, ImageResult};
+use serde::{Deserialize, Serialize};
 
 use super::Paper;
 
+#[derive(Serialize, Deserialize)]
 pub struct Figure {
-    pub(super) bytes: Vec<u8>,
-    pub(super) is_jpeg: bool,
-    pixels: (u32, u32),
+    pub bytes: Vec<u8>,
+    pub is_jpeg: bool,
+    pub pixels: (u32, u32),
 }
 
 impl Figure {

@@ -64,7 +64,7 @@ impl Body {
                     };
                     body.paragraph(look, spans);
                 }
-                Block::Code(place, text) => {
+                Block::Code(place, text, _) => {
                     let look = Look {
                         style: "Code",
                         spacing,

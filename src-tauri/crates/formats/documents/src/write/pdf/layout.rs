@@ -57,7 +57,7 @@ impl Layout {
                     layout.heading(*level, spans, following)?;
                 }
                 Block::Paragraph(place, spans) => layout.paragraph(*place, spans, false)?,
-                Block::Code(place, text) => {
+                Block::Code(place, text, _) => {
                     let span = Span {
                         is_code: true,
                         ..Span::plain(text.clone())
