@@ -7,6 +7,7 @@
 pub mod chart;
 mod package;
 mod patch;
+mod text;
 
 use deskhand_documents::child::Failure;
 use serde::{Deserialize, Serialize};

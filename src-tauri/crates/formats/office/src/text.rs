@@ -1,0 +1,307 @@
+//! Replacing in a paragraph whose text lies in pieces, each with a look of its own.
+//!
+//! A format joins a paragraph's pieces into one text, asks for the [`places`] of a quote and the
+//! [`changes`] there, and gets each piece's new text from [`spread`].
+
+use std::ops::Range;
+
+use deskhand_documents::child::Failure;
+use deskhand_tool::{alike, shortened};
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+
+/// Places are bytes of the paragraph's text.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Change {
+    pub range: Range<usize>,
+    pub new: String,
+    /// The letter whose look the new text takes.
+    pub like: usize,
+}
+
+/// Where `text` looks like `quote`. The places are in order, and do not overlap.
+pub(crate) fn places(text: &str, quote: &str) -> Vec<Range<usize>> {
+    if quote.is_empty() || (text.is_ascii() && quote.is_ascii() && !text.contains(quote)) {
+        return Vec::new();
+    }
+    let mut all: Vec<_> = alike::places(text, quote).collect();
+    all.dedup_by(|next, last| next.start < last.end);
+    all
+}
+
+/// The fewest whole words to change, so that `new` stands where `quote` was `found`.
+/// A sign that only looks like the quoted one stays as the file has it.
+pub(crate) fn changes(text: &str, found: Range<usize>, quote: &str, new: &str) -> Vec<Change> {
+    let old = &text[found.clone()];
+    let is_exact = old == quote || alike::plain(quote) == alike::plain(new);
+    let (old_words, new_words) = (words(old), words(new));
+    let keys = |text: &str, starts: &[usize]| -> Vec<String> {
+        let words = starts.windows(2).map(|it| &text[it[0]..it[1]]);
+        let key = |word: &str| match is_exact {
+            true => word.into(),
+            false => alike::plain(word).into(),
+        };
+        words.map(key).collect()
+    };
+    let (before, after) = (keys(old, &old_words), keys(new, &new_words));
+    let mut all: Vec<Change> = Vec::new();
+    for step in capture_diff_slices(Algorithm::Myers, &before, &after) {
+        let (kind, from, to) = step.as_tag_tuple();
+        let range = found.start + old_words[from.start]..found.start + old_words[from.end];
+        let added = &new[new_words[to.start]..new_words[to.end]];
+        match all.last_mut() {
+            _ if kind == DiffTag::Equal => {}
+            Some(last) if last.range.end == range.start => {
+                last.range.end = range.end;
+                last.new += added;
+            }
+            _ => all.push(Change {
+                like: match range.is_empty() && range.start > found.start {
+                    true => text.floor_char_boundary(range.start - 1),
+                    false => range.start,
+                },
+                range,
+                new: added.into(),
+            }),
+        }
+    }
+    all
+}
+
+/// Where each word, figure or other sign starts, and then the end.
+fn words(text: &str) -> Vec<usize> {
+    // Scripts without spaces have no words that could be told apart here.
+    let is_letter = |sign: char| {
+        sign.is_alphanumeric() && !matches!(sign, '\u{E00}'..='\u{EFF}' | '\u{2E80}'..='\u{9FFF}')
+    };
+    let (mut starts, mut in_word) = (Vec::new(), false);
+    for (range, letter) in alike::letters(text) {
+        let (before, after) = (&text[..range.start], &text[range.end..]);
+        let is_between = |kind: fn(char) -> bool| before.ends_with(kind) && after.starts_with(kind);
+        let goes_on = match letter {
+            "." | "," => is_between(char::is_numeric),
+            "'" | "’" | "\u{AD}" => is_between(char::is_alphanumeric),
+            _ => letter.starts_with(is_letter),
+        };
+        if !(in_word && goes_on) {
+            starts.push(range.start);
+        }
+        in_word = goes_on;
+    }
+    starts.push(text.len());
+    starts
+}
+
+/// With changes made one that only a space parts, where `may_join` allows it for all that they cover.
+/// A phrase that was rewritten then reads as one.
+pub(crate) fn joined(
+    text: &str,
+    changes: Vec<Change>,
+    may_join: impl Fn(Range<usize>) -> bool,
+) -> Vec<Change> {
+    let mut all: Vec<Change> = Vec::new();
+    for change in changes {
+        match all.last_mut() {
+            Some(last)
+                if text[last.range.end..change.range.start] == *" "
+                    && may_join(last.range.start..change.range.end) =>
+            {
+                last.range.end = change.range.end;
+                last.new += &format!(" {}", change.new);
+            }
+            _ => all.push(change),
+        }
+    }
+    all
+}
+
+impl Change {
+    /// Without the letters at its ends that stay, so that each of them keeps its look.
+    pub fn narrowed(&self, text: &str) -> Self {
+        let old = &text[self.range.clone()];
+        let letters = |text| Vec::from_iter(alike::letters(text).map(|it| it.1));
+        let (before, after) = (letters(old), letters(&self.new));
+        let pairs = before.iter().zip(&after);
+        let start = pairs.take_while(|(one, other)| one == other).count();
+        let pairs = (before[start..].iter().rev()).zip(after[start..].iter().rev());
+        let end = pairs.take_while(|(one, other)| one == other);
+        let end: usize = end.map(|it| it.0.len()).sum();
+        let start: usize = before[..start].iter().map(|it| it.len()).sum();
+        let range = self.range.start + start..self.range.end - end;
+        Self {
+            like: match (start, range.is_empty()) {
+                (0, _) => self.like,
+                (_, true) => text.floor_char_boundary(range.start - 1),
+                (_, false) => range.start,
+            },
+            range,
+            new: self.new[start..self.new.len() - end].into(),
+        }
+    }
+}
+
+/// The text of each piece after `changes`, which are in order.
+pub(crate) fn spread(pieces: &[&str], changes: &[Change]) -> Vec<String> {
+    let text = pieces.concat();
+    let changes: Vec<Change> = changes.iter().map(|it| it.narrowed(&text)).collect();
+    let (mut all, mut end) = (Vec::new(), 0);
+    for piece in pieces {
+        let (start, mut new) = (end, String::new());
+        end += piece.len();
+        let mut done = start;
+        for change in &changes {
+            new += &text[done..change.range.start.clamp(done, end)];
+            done = change.range.end.clamp(done, end);
+            if (start..end).contains(&change.like) {
+                new += &change.new;
+            }
+        }
+        all.push(new + &text[done..end]);
+    }
+    all
+}
+
+pub(crate) fn removed(text: &str) -> String {
+    format!("[removed: {text}]")
+}
+
+pub(crate) fn added(text: &str) -> String {
+    format!("[added: {text}]")
+}
+
+/// For the dialog: the sentences that change, as in "Pay within [removed: 30] [added: 45] days."
+pub(crate) fn marked(text: &str, changes: &[Change]) -> String {
+    let changes = joined(text, changes.to_vec(), |_| true);
+    let (Some(first), Some(last)) = (changes.first(), changes.last()) else {
+        return String::new();
+    };
+    let whole = sentences(text, first.range.start..last.range.end);
+    let (mut all, mut done) = (String::new(), whole.start);
+    for Change { range, new, .. } in &changes {
+        let old = &text[range.clone()];
+        let marks = [(old, removed as fn(&str) -> _), (new, added)];
+        let marks = marks.into_iter().filter(|it| !it.0.is_empty());
+        let marks = marks.map(|(words, mark)| match words.trim() {
+            "" if words.contains('\n') => mark("a line break"),
+            "" => mark("a space"),
+            words => mark(words),
+        });
+        // The spaces around its words stay outside of the marks.
+        let spaced = if new.is_empty() { old } else { new };
+        let space = |is_there: bool| if is_there { " " } else { "" };
+        all += &text[done..range.start];
+        all += space(spaced.starts_with(' '));
+        all += &Vec::from_iter(marks).join(" ");
+        all += space(spaced.ends_with(' '));
+        done = range.end;
+    }
+    (all + &text[done..whole.end]).trim().into()
+}
+
+/// `range`, widened to whole sentences.
+pub(crate) fn sentences(text: &str, range: Range<usize>) -> Range<usize> {
+    // What ends sooner is more likely a number or an abbreviation.
+    const LEAST: usize = 20;
+    let marks = [". ", "! ", "? ", "。", "\n"];
+    let before = &text[..text.floor_char_boundary(range.start.saturating_sub(LEAST))];
+    let start = (marks.iter()).filter_map(|it| Some(before.rfind(it)? + it.len()));
+    let end = (marks.iter()).filter_map(|it| Some(text[range.end..].find(it)? + it.len()));
+    start.max().unwrap_or(0)..end.min().map_or(text.len(), |it| range.end + it)
+}
+
+/// `range` with some words on either side, for an error.
+pub(crate) fn around(text: &str, range: Range<usize>) -> String {
+    let start = text.floor_char_boundary(range.start.saturating_sub(40));
+    let end = text.ceil_char_boundary(range.end.min(range.start + 200) + 40);
+    let more = |is_cut: bool| if is_cut { "…" } else { "" };
+    let (before, after) = (more(start > 0), more(end < text.len()));
+    format!("“{before}{}{after}”", text[start..end].trim())
+}
+
+/// `quote` is in none of these texts. Shows the one that has the most of its words.
+pub(crate) fn missing<'t>(quote: &str, texts: impl Iterator<Item = &'t str>) -> Failure {
+    let wanted = alike::plain(quote).to_lowercase();
+    let wanted = wanted.split(|it: char| !it.is_alphanumeric());
+    let wanted: Vec<&str> = wanted.filter(|it| it.len() > 2).take(40).collect();
+    let scored = texts.map(|text| {
+        let words = alike::plain(text).to_lowercase();
+        let shared = wanted.iter().filter(|it| words.contains(**it)).count();
+        (shared, usize::MAX - text.len(), text)
+    });
+    let nearest = scored
+        .max()
+        .filter(|it| it.0 > 0 && it.0 * 2 >= wanted.len());
+    let hint = match nearest {
+        Some((.., text)) => format!("The nearest text is “{}”.", shortened(text, 600)),
+        None => "Read it with doc_read, and quote it exactly.".into(),
+    };
+    Failure::Invalid(format!("does not have “{}”. {hint}", shortened(quote, 200)))
+}
+
+/// `quote` is at all these places, which are in words. `advice` is a sentence.
+pub(crate) fn ambiguous(quote: &str, places: &[String], advice: &str) -> Failure {
+    let mut text = format!(
+        "has “{}” {} times. {advice}",
+        shortened(quote, 200),
+        places.len()
+    );
+    (places.iter().take(8)).for_each(|place| text += &format!("\n- {place}"));
+    Failure::Invalid(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn replaced(pieces: &[&str], quote: &str, new: &str) -> Vec<String> {
+        let text = pieces.concat();
+        let found = places(&text, quote).remove(0);
+        spread(pieces, &changes(&text, found, quote, new))
+    }
+
+    #[test]
+    fn each_word_keeps_the_look_of_its_piece() {
+        let pieces = ["Pay ", "30", " days’ rent, H", "2", "O"];
+        assert_eq!(
+            replaced(
+                &pieces,
+                "Pay 30 days' rent, H2O",
+                "Now pay 130 days' fee, H2S"
+            ),
+            ["Now pay ", "130", " days’ fee, H", "2", "S"]
+        );
+        assert_eq!(replaced(&["a \"b\""], "\"b\"", "“b”"), ["a “b”"]);
+    }
+
+    #[test]
+    fn the_dialog_marks_whole_words_in_their_sentence() {
+        let text =
+            "This sentence is not shown. The fee of 1,200.50 is due in thirty days. Nor this.";
+        let (quote, new) = (
+            "1,200.50 is due in thirty days",
+            "1,300.50 is now due in six weeks",
+        );
+        let found = places(text, quote).remove(0);
+        assert_eq!(
+            marked(text, &changes(text, found, quote, new)),
+            "This sentence is not shown. The fee of [removed: 1,200.50] [added: 1,300.50] is [added: now] due in [removed: thirty days] [added: six weeks]."
+        );
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(19), ..Default::default() })]
+
+        #[test]
+        fn the_pieces_add_up_to_the_replaced_text(
+            pieces in prop::collection::vec("[abé1., ]{1,5}", 1..5),
+            quote in "[ab ]{1,2}",
+            new in "[abé1., ]{0,8}",
+        ) {
+            let (text, pieces) = (pieces.concat(), Vec::from_iter(pieces.iter().map(|it| &**it)));
+            let found = places(&text, &quote).into_iter();
+            let all: Vec<_> = found.flat_map(|it| changes(&text, it, &quote, &new)).collect();
+            prop_assert_eq!(spread(&pieces, &all).concat(), text.replace(&quote, &new));
+        }
+    }
+}

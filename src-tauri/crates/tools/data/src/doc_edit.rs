@@ -1,0 +1,107 @@
+use deskhand_office::Edited;
+use deskhand_tool::prelude::*;
+use deskhand_undo::Undo;
+
+use crate::{
+    Result,
+    editing::{self, Editing, Work},
+    work::{Plan, UserFile},
+};
+
+pub(crate) struct DocEdit(pub Undo);
+
+/// Change a DOCX or PPTX file in place, keeping all the rest. Quote text as doc_read shows it. Edits
+/// apply in order; if one does not fit, nothing is written.
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(path = Path, destination = Path, author = Plain)]
+pub(crate) struct Args {
+    path: String,
+    edits: Vec<Edit>,
+    /// Word: as tracked changes.
+    #[serde(default)]
+    track_changes: bool,
+    /// Of tracked changes and comments.
+    author: Option<String>,
+    /// Write a changed copy here.
+    destination: Option<String>,
+    /// Replace `destination` if it exists.
+    #[serde(default)]
+    overwrite: bool,
+}
+
+/// `old_string` and `new_string`, or an `action`.
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(old_string = Content, new_string = Content, action = Setting, at = Content, text = Content, cells = Content, column = Plain)]
+struct Edit {
+    old_string: Option<String>,
+    new_string: Option<String>,
+    #[serde(default)]
+    replace_all: bool,
+    action: Option<Action>,
+    /// Text that is only in the paragraph or row meant.
+    at: Option<String>,
+    /// Insert before `at`, not after.
+    #[serde(default)]
+    before: bool,
+    /// Of the paragraphs (a line each; "# " starts a heading), the cell or the comment.
+    text: Option<String>,
+    /// Of the new row.
+    #[serde(default)]
+    #[schemars(with = "Vec<String>")]
+    cells: Vec<Value>,
+    /// For set_cell: its heading, or its number from 1.
+    #[schemars(with = "Option<String>")]
+    column: Option<Value>,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Action {
+    InsertParagraph,
+    DeleteParagraph,
+    InsertRow,
+    DeleteRow,
+    SetCell,
+    AddComment,
+}
+
+impl Tool for DocEdit {
+    const NAME: &'static str = "doc_edit";
+    const GROUP: Group = Group::Data;
+    const ROLE: Role = Role::Acts;
+    const ICON: Icon = Icon::Edit;
+    const TITLES: &[&str] = &["Change {path}"];
+    type Args = Args;
+    type Plan = Plan<Work>;
+
+    async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan> {
+        if args.edits.is_empty() {
+            return Err(ToolError::invalid("`edits` is empty. Give at least one."));
+        }
+        let (copy, kinds) = (args.destination.as_deref(), ["docx", "docm", "pptx"]);
+        let editing = Editing::plan(&args.path, copy, args.overwrite, &kinds, &self.0, cx).await?;
+        let edited = match editing.source.extension().as_str() {
+            "pptx" => deck(&editing.source, args).await,
+            _ => word(&editing.source, args).await,
+        };
+        Ok(editing.with(edited))
+    }
+
+    async fn run(&self, plan: Approved<Self::Plan>, cx: &RunCx) -> Result<Output> {
+        editing::run(plan, cx).await
+    }
+}
+
+async fn word(file: &UserFile, _: Args) -> Result<Edited> {
+    Err(ToolError::invalid(format!(
+        "{} cannot be changed.",
+        file.name
+    )))
+}
+
+async fn deck(file: &UserFile, _: Args) -> Result<Edited> {
+    Err(ToolError::invalid(format!(
+        "{} cannot be changed.",
+        file.name
+    )))
+}
