@@ -8,6 +8,7 @@ pub mod chart;
 pub mod deck;
 mod package;
 mod patch;
+mod text;
 
 use deskhand_documents::child::Failure;
 use serde::{Deserialize, Serialize};
