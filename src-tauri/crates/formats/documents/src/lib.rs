@@ -36,6 +36,7 @@ pub use document::{Attachment, Content, Document, Slide, Slides, Wanted};
 pub use drawing::relation;
 pub use format::{Format, is_document, is_pdf};
 pub use holdings::{Holdings, holdings};
+pub use libreoffice::program as libreoffice_program;
 pub use not_text::require_text_file;
 pub use pages::Pages;
 pub use pdf::{Page, Pdf};

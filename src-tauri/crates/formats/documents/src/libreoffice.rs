@@ -25,7 +25,7 @@ const SETTINGS: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
 <item oor:path="/org.openoffice.Office.Common/Filter/PDF/Export"><prop oor:name="ExportHiddenSlides"><value>true</value></prop></item>
 </oor:items>"#;
 
-pub(crate) fn program() -> Option<PathBuf> {
+pub fn program() -> Option<PathBuf> {
     let installed = match env::var_os("ProgramFiles") {
         Some(folder) => Path::new(&folder).join(r"LibreOffice\program\soffice.exe"),
         None => "/Applications/LibreOffice.app/Contents/MacOS/soffice".into(),

@@ -224,7 +224,8 @@ impl<'a> Package<'a> {
     pub fn unrelate_all(&mut self, from: &str, ids: &[&str]) -> Result<()> {
         let before = self.reachable()?;
         self.patch(&relations_part(from), |root, patch| {
-            let found = elements(root).filter(|it| attribute(*it, "Id").is_some_and(|id| ids.contains(&id)));
+            let found = elements(root)
+                .filter(|it| attribute(*it, "Id").is_some_and(|id| ids.contains(&id)));
             found.for_each(|it| patch.remove(it));
             Ok(())
         })?;

@@ -1,9 +1,10 @@
-use deskhand_office::Edited;
+use deskhand_documents::write::Draft;
+use deskhand_office::{Edited, deck};
 use deskhand_tool::prelude::*;
 use deskhand_undo::Undo;
 
 use crate::{
-    Result,
+    Result, doc_write,
     editing::{self, Editing, Work},
     work::{Plan, UserFile},
 };
@@ -43,7 +44,7 @@ struct Edit {
     /// Insert before `at`, not after.
     #[serde(default)]
     before: bool,
-    /// Of the paragraphs (a line each; "# " starts a heading), the cell or the comment.
+    /// Of the paragraphs (a line each; "# " starts a heading), the cell or the comment; or the slides, in Markdown as for doc_write.
     text: Option<String>,
     /// Of the new row.
     #[serde(default)]
@@ -52,6 +53,10 @@ struct Edit {
     /// For set_cell: its heading, or its number from 1.
     #[schemars(with = "Option<String>")]
     column: Option<Value>,
+    /// The one to move, delete or replace in. All edits count slides as they were before the call.
+    slide: Option<usize>,
+    /// The slide that added or moved ones follow; 0 for the start.
+    after: Option<usize>,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -63,6 +68,9 @@ enum Action {
     DeleteRow,
     SetCell,
     AddComment,
+    AddSlide,
+    MoveSlide,
+    DeleteSlide,
 }
 
 impl Tool for DocEdit {
@@ -80,10 +88,10 @@ impl Tool for DocEdit {
         }
         let (copy, kinds) = (args.destination.as_deref(), ["docx", "docm", "pptx"]);
         let editing = Editing::plan(&args.path, copy, args.overwrite, &kinds, &self.0, cx).await?;
-        let edited = match editing.source.extension().as_str() {
-            "pptx" => deck(&editing.source, args).await,
-            _ => word(&editing.source, args).await,
-        };
+        if editing.source.extension() == "pptx" {
+            return deck(editing, args, cx).await;
+        }
+        let edited = word(&editing.source, args).await;
         Ok(editing.with(edited))
     }
 
@@ -99,9 +107,82 @@ async fn word(file: &UserFile, _: Args) -> Result<Edited> {
     )))
 }
 
-async fn deck(file: &UserFile, _: Args) -> Result<Edited> {
-    Err(ToolError::invalid(format!(
-        "{} cannot be changed.",
-        file.name
-    )))
+async fn deck(editing: Editing, args: Args, cx: &PlanCx) -> Result<Plan<Work>> {
+    if args.track_changes {
+        return Err(ToolError::invalid(
+            "A deck has no tracked changes. Leave out `track_changes`, and give a `destination` to keep the original.",
+        ));
+    }
+    let (file, mut edits, mut pictures) = (&editing.source, Vec::new(), Vec::new());
+    for (edit, number) in args.edits.into_iter().zip(1..) {
+        let edit = edit
+            .for_deck()
+            .map_err(|why| ToolError::invalid(format!("Edit {number}: {why}")))?;
+        let mut own = Vec::new();
+        if let deck::Edit::Add { slides, .. } = &edit {
+            own = doc_write::pictures(&Draft::parse(&slides.markdown)?, file, cx)?;
+        }
+        edits.push(edit);
+        pictures.push(own);
+    }
+    let edited = async {
+        for (edit, own) in edits.iter_mut().zip(&pictures) {
+            if let deck::Edit::Add { slides, .. } = edit {
+                slides.figures = doc_write::figures(own).await?;
+            }
+        }
+        deck::edit(&file.name, &file.bytes().await?, &edits).await
+    };
+    let edited = edited.await;
+    let mut plan = editing.with(edited);
+    plan.description = doc_write::reading(plan.description, "Picture", &pictures.concat());
+    Ok(plan)
+}
+
+impl Edit {
+    fn for_deck(self) -> std::result::Result<deck::Edit, &'static str> {
+        let Self { slide, after, .. } = self;
+        let old = self.old_string.filter(|it| !it.is_empty());
+        if self.before || self.action.is_some() && old.is_some() {
+            return Err(
+                "give either `old_string` and `new_string`, or an `action` with `slide` and `after`.",
+            );
+        }
+        match self.action {
+            None => match old.zip(self.new_string) {
+                Some((old, new)) if old == new => {
+                    Err("`old_string` and `new_string` are the same.")
+                }
+                Some((old, new)) => Ok(deck::Edit::Replace {
+                    old,
+                    new,
+                    is_everywhere: self.replace_all,
+                    slide,
+                }),
+                None => Err("give `old_string` and `new_string`, or an `action`."),
+            },
+            Some(Action::AddSlide) => {
+                match self.text.filter(|_| slide.is_none() || after.is_some()) {
+                    Some(markdown) => Ok(deck::Edit::Add {
+                        slides: deck::Slides {
+                            markdown,
+                            figures: Vec::new(),
+                        },
+                        after,
+                    }),
+                    None => {
+                        Err("add_slide takes `text`, and `after` unless the slides go at the end.")
+                    }
+                }
+            }
+            Some(Action::MoveSlide) => (slide.zip(after))
+                .map(|(slide, after)| deck::Edit::Move { slide, after })
+                .ok_or("move_slide needs `slide` and `after`."),
+            Some(Action::DeleteSlide) => (slide.map(|slide| deck::Edit::Delete { slide }))
+                .ok_or("delete_slide needs `slide`."),
+            Some(_) => Err(
+                "in a deck, the actions are add_slide, move_slide and delete_slide. A new line in `new_string` starts a paragraph.",
+            ),
+        }
+    }
 }

@@ -109,7 +109,9 @@ impl<'a> Flow<'a, '_> {
     pub fn continued(&self, ruler: &mut Ruler) -> Result<Vec<Vec<Placed<'a>>>, String> {
         let mut tried = (0..=STEPS).map(|step| {
             let measured = self.measure(step, ruler)?;
-            let breaks = measured.breaks(self.area.height).map_err(|it| self.too_long(it))?;
+            let breaks = measured
+                .breaks(self.area.height)
+                .map_err(|it| self.too_long(it))?;
             Ok::<_, String>((measured, breaks))
         });
         let comfortable = tried.by_ref().take(STEPS / 2 + 1).flatten();
@@ -117,50 +119,101 @@ impl<'a> Flow<'a, '_> {
             Some(best) => best,
             None => tried.reduce(Result::or).unwrap_or(Err(String::new()))?,
         };
-        let cost = |breaks: &[Range<usize>]| (breaks.len(), breaks.iter().filter(|it| measured.units[it.start].is_tied).count());
+        let cost = |breaks: &[Range<usize>]| {
+            (
+                breaks.len(),
+                breaks
+                    .iter()
+                    .filter(|it| measured.units[it.start].is_tied)
+                    .count(),
+            )
+        };
         for percent in (50..100).rev().step_by(2) {
             match measured.breaks(self.area.height * percent as f32 / 100.0) {
                 Ok(evener) if cost(&evener) <= cost(&breaks) => breaks = evener,
                 _ => {}
             }
         }
-        Ok(breaks.into_iter().map(|it| self.place(&measured, it)).collect())
+        Ok(breaks
+            .into_iter()
+            .map(|it| self.place(&measured, it))
+            .collect())
     }
 
     fn too_long(&self, unit: &Unit) -> String {
         let (what, start) = match self.parts[unit.part] {
             Part::Text(text) => ("paragraph", words(&text[unit.at].spans)),
-            Part::Table(table) => ("table's row", table.rows.iter().take(unit.at + 2).next_back().into_iter().flatten().map(|it| words(it) + " ").collect()),
+            Part::Table(table) => (
+                "table's row",
+                table
+                    .rows
+                    .iter()
+                    .take(unit.at + 2)
+                    .next_back()
+                    .into_iter()
+                    .flatten()
+                    .map(|it| words(it) + " ")
+                    .collect(),
+            ),
             Part::Visuals(_) => return "The layout has no room for a picture or a chart.".into(),
         };
-        format!("The {what} “{}” is too long for a slide, even in small letters. Shorten or divide it.", shortened(start.trim(), 50))
+        format!(
+            "The {what} “{}” is too long for a slide, even in small letters. Shorten or divide it.",
+            shortened(start.trim(), 50)
+        )
     }
 
     fn measure(&self, step: usize, ruler: &mut Ruler) -> Result<Measured<'a>, String> {
         let (frame, share) = (&self.holder.frame, step as f32 / STEPS as f32);
         let scale = 1.0 - (1.0 - frame.least_scale(LEAST_TEXT * self.zoom)) * share;
-        let mut measured = Measured { scale: (scale * 100.0).round() / 100.0, units: Vec::new(), grids: Vec::new() };
+        let mut measured = Measured {
+            scale: (scale * 100.0).round() / 100.0,
+            units: Vec::new(),
+            grids: Vec::new(),
+        };
         for (part, content) in self.parts.iter().enumerate() {
             let is_joined = part > 0 && (content.is_caption() || self.parts[part - 1].is_caption());
             let mut add = |at: usize, height, opening, is_tied| {
                 let is_tied = if at == 0 { is_joined } else { is_tied };
-                measured.units.push(Unit { part, at, height, opening, is_tied });
+                measured.units.push(Unit {
+                    part,
+                    at,
+                    height,
+                    opening,
+                    is_tied,
+                });
             };
             let mut grid = None;
             match *content {
                 Part::Text(text) => {
                     let (across, down) = frame.padding();
                     for (at, it) in text.iter().enumerate() {
-                        let height = frame.look(it).height(&it.spans, self.area.width - across, measured.scale, ruler);
+                        let height = frame.look(it).height(
+                            &it.spans,
+                            self.area.width - across,
+                            measured.scale,
+                            ruler,
+                        );
                         let follows_heading = at > 0 && text[at - 1].role == Role::Heading;
-                        add(at, height, down, it.level > 0 || follows_heading || it.role == Role::Close);
+                        add(
+                            at,
+                            height,
+                            down,
+                            it.level > 0 || follows_heading || it.role == Role::Close,
+                        );
                     }
                 }
                 Part::Table(table) => {
-                    let size = (TABLE_TEXT[0] + (TABLE_TEXT[1] - TABLE_TEXT[0]) * share) * self.zoom;
+                    let size =
+                        (TABLE_TEXT[0] + (TABLE_TEXT[1] - TABLE_TEXT[0]) * share) * self.zoom;
                     let rows = &grid.insert(self.grid(table, size.round(), ruler)?).rows;
                     for at in 0..(rows.len() - 1).max(1) {
-                        add(at, rows.get(at + 1).map_or(0.0, |it| it.1), rows[0].1, false);
+                        add(
+                            at,
+                            rows.get(at + 1).map_or(0.0, |it| it.1),
+                            rows[0].1,
+                            false,
+                        );
                     }
                 }
                 Part::Visuals(_) => add(0, self.area.height * 0.55, 0.0, false),
@@ -172,7 +225,10 @@ impl<'a> Flow<'a, '_> {
 
     fn grid(&self, table: &'a Table, size: f32, ruler: &mut Ruler) -> Result<Grid<'a>, String> {
         let (room, face) = (self.area.width / size, &self.holder.frame.levels[0].face);
-        let (sides, mut needs) = (CELL_MARGINS.0 * 2.0, vec![(1.0f32, 1.0f32); table.alignments.len()]);
+        let (sides, mut needs) = (
+            CELL_MARGINS.0 * 2.0,
+            vec![(1.0f32, 1.0f32); table.alignments.len()],
+        );
         for row in &table.rows {
             for (need, cell) in needs.iter_mut().zip(row) {
                 let (word, line) = ruler.widths(cell, face);
@@ -180,7 +236,9 @@ impl<'a> Flow<'a, '_> {
                 *need = (need.0.max(word.min(14.0)), need.1.max(line));
             }
         }
-        needs.iter_mut().for_each(|it| *it = (it.0 + sides + 0.1, it.1 + sides + 0.1));
+        needs
+            .iter_mut()
+            .for_each(|it| *it = (it.0 + sides + 0.1, it.1 + sides + 0.1));
         if needs.iter().map(|it| it.0).sum::<f32>() > room {
             return Err(format!(
                 "The table's {} columns are too wide for a slide, even in small letters. Divide it, or drop columns.",
@@ -189,7 +247,10 @@ impl<'a> Flow<'a, '_> {
         }
         let widths = column_widths(&needs, room);
         let mut height = |row: &Row| {
-            let lines = row.iter().zip(&widths).map(|(cell, width)| ruler.lines(cell, face, width - sides));
+            let lines = row
+                .iter()
+                .zip(&widths)
+                .map(|(cell, width)| ruler.lines(cell, face, width - sides));
             (lines.max().unwrap_or(1) as f32 * LINE + CELL_MARGINS.1 * 2.0) * size + 1.0
         };
         Ok(Grid {
@@ -201,14 +262,24 @@ impl<'a> Flow<'a, '_> {
     }
 
     fn place(&self, measured: &Measured<'a>, units: Range<usize>) -> Vec<Placed<'a>> {
-        let shapes: Vec<&[Unit]> = measured.units[units].chunk_by(|one, other| one.part == other.part).collect();
-        let height = |units: &[Unit]| units[0].opening + units.iter().map(|it| it.height).sum::<f32>();
-        let mut spare = self.area.height + GAP - shapes.iter().map(|it| height(it) + GAP).sum::<f32>();
+        let shapes: Vec<&[Unit]> = measured.units[units]
+            .chunk_by(|one, other| one.part == other.part)
+            .collect();
+        let height =
+            |units: &[Unit]| units[0].opening + units.iter().map(|it| it.height).sum::<f32>();
+        let mut spare =
+            self.area.height + GAP - shapes.iter().map(|it| height(it) + GAP).sum::<f32>();
         let (mut placed, mut area) = (Vec::new(), self.area);
         for (at, units) in shapes.iter().enumerate() {
             let (part, range) = (units[0].part, units[0].at..units[0].at + units.len());
             area.height = height(units);
-            let mut put = |area, content| placed.push(Placed { holder: self.holder, area, content });
+            let mut put = |area, content| {
+                placed.push(Placed {
+                    holder: self.holder,
+                    area,
+                    content,
+                })
+            };
             match (self.parts[part], &measured.grids[part]) {
                 (Part::Text(text), _) => {
                     if shapes.len() == 1 {
@@ -227,8 +298,18 @@ impl<'a> Flow<'a, '_> {
                 (Part::Table(_), Some(whole)) => {
                     let body = whole.rows.iter().skip(range.start + 1).take(range.len());
                     let rows = whole.rows[..1].iter().chain(body).copied().collect();
-                    let grid = Grid { rows, widths: whole.widths.clone(), ..*whole };
-                    put(Area { width: grid.widths.iter().sum(), ..area }, Content::Table(grid));
+                    let grid = Grid {
+                        rows,
+                        widths: whole.widths.clone(),
+                        ..*whole
+                    };
+                    put(
+                        Area {
+                            width: grid.widths.iter().sum(),
+                            ..area
+                        },
+                        Content::Table(grid),
+                    );
                 }
                 (Part::Table(_), None) => {}
             }
@@ -255,7 +336,9 @@ impl Measured<'_> {
                 return Err(&units[start]);
             }
             if end < units.len() {
-                end = ((start + end).div_ceil(2)..=end).rfind(|at| !units[*at].is_tied).unwrap_or(end);
+                end = ((start + end).div_ceil(2)..=end)
+                    .rfind(|at| !units[*at].is_tied)
+                    .unwrap_or(end);
             }
             slides.push(start..end);
             start = end;

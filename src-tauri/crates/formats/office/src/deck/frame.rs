@@ -40,7 +40,11 @@ impl Area {
     pub fn column(self, at: usize, count: usize) -> Self {
         let gap = self.width * 0.035;
         let width = (self.width + gap) / count as f32 - gap;
-        Self { x: self.x + (width + gap) * at as f32, width, ..self }
+        Self {
+            x: self.x + (width + gap) * at as f32,
+            width,
+            ..self
+        }
     }
 }
 
@@ -71,7 +75,12 @@ impl Spacing {
     fn of(node: Node) -> Option<Self> {
         match child(node, "spcPct") {
             Some(lines) => share(lines, "val").map(Self::Lines),
-            None => Some(Self::Points(attribute(child(node, "spcPts")?, "val")?.parse::<f32>().ok()? / 100.0)),
+            None => Some(Self::Points(
+                attribute(child(node, "spcPts")?, "val")?
+                    .parse::<f32>()
+                    .ok()?
+                    / 100.0,
+            )),
         }
     }
 
@@ -146,7 +155,11 @@ impl Level {
     pub fn lines(&self, spans: &[Span], width: f32, scale: f32, ruler: &mut Ruler) -> usize {
         // An average letter is half an em wide.
         let em = self.size * scale + self.tracking.max(0.0) * 2.0;
-        ruler.lines(spans, &self.face, (width - self.margin - self.indent.max(0.0)) / em)
+        ruler.lines(
+            spans,
+            &self.face,
+            (width - self.margin - self.indent.max(0.0)) / em,
+        )
     }
 
     /// With the space before and after it.
@@ -158,7 +171,11 @@ impl Level {
 
 /// For use in a new slide, which declares only the usual prefix.
 fn copied(node: Node) -> String {
-    match node.descendants().filter(Node::is_element).all(|it| prefix(it) == "a:") {
+    match node
+        .descendants()
+        .filter(Node::is_element)
+        .all(|it| prefix(it) == "a:")
+    {
         true => source(node).into(),
         false => String::new(),
     }
@@ -189,7 +206,10 @@ impl Frame {
     pub fn new(fonts: &Fonts) -> Self {
         let level = Level {
             size: 18.0,
-            face: Face { family: fonts.0[1].clone(), ..Face::default() },
+            face: Face {
+                family: fonts.0[1].clone(),
+                ..Face::default()
+            },
             tracking: 0.0,
             margin: 0.0,
             indent: 0.0,
@@ -214,7 +234,9 @@ impl Frame {
     /// From a list of styles by level.
     pub fn styled(mut self, list: Option<Node>, fonts: &Fonts) -> Self {
         for node in list.into_iter().flat_map(elements) {
-            let number = name(node).strip_prefix("lvl").and_then(|it| it.strip_suffix("pPr")?.parse::<usize>().ok());
+            let number = name(node)
+                .strip_prefix("lvl")
+                .and_then(|it| it.strip_suffix("pPr")?.parse::<usize>().ok());
             if let Some(level) = number.and_then(|it| self.levels.get_mut(it.checked_sub(1)?)) {
                 level.apply(node, fonts);
             }
@@ -223,18 +245,26 @@ impl Frame {
     }
 
     pub fn under(mut self, shape: Node, fonts: &Fonts) -> Self {
-        self.area = at(shape, &["spPr", "xfrm"]).and_then(Area::of).unwrap_or(self.area);
+        self.area = at(shape, &["spPr", "xfrm"])
+            .and_then(Area::of)
+            .unwrap_or(self.area);
         if let Some(body) = at(shape, &["txBody", "bodyPr"]) {
             for (inset, key) in self.insets.iter_mut().zip(["lIns", "tIns", "rIns", "bIns"]) {
                 *inset = length(body, key).unwrap_or(*inset);
             }
             self.wraps = attribute(body, "wrap").map_or(self.wraps, |it| it != "none");
             self.is_vertical = attribute(body, "vert").map_or(self.is_vertical, |it| it != "horz");
-            self.columns = attribute(body, "numCol").and_then(|it| it.parse().ok()).unwrap_or(self.columns).max(1);
+            self.columns = attribute(body, "numCol")
+                .and_then(|it| it.parse().ok())
+                .unwrap_or(self.columns)
+                .max(1);
             for it in elements(body) {
                 match name(it) {
                     "noAutofit" => self.fit = Fit::Overflows,
-                    "normAutofit" => self.fit = Fit::Shrinks(share(it, "fontScale").unwrap_or(1.0).clamp(0.01, 1.0)),
+                    "normAutofit" => {
+                        self.fit =
+                            Fit::Shrinks(share(it, "fontScale").unwrap_or(1.0).clamp(0.01, 1.0))
+                    }
                     "spAutoFit" => self.fit = Fit::Grows,
                     _ => {}
                 }
@@ -245,7 +275,10 @@ impl Frame {
 
     /// What the insets take of the width and of the height.
     pub fn padding(&self) -> (f32, f32) {
-        (self.insets[0] + self.insets[2], self.insets[1] + self.insets[3])
+        (
+            self.insets[0] + self.insets[2],
+            self.insets[1] + self.insets[3],
+        )
     }
 
     /// The look of a new paragraph: its level's, with room for the marker that it has or has not.
@@ -261,10 +294,16 @@ impl Frame {
             Role::Plain | Role::Heading | Role::Close => 0.0,
             Role::Bullet | Role::Indented if level.indent < 0.0 => -level.indent,
             Role::Bullet | Role::Indented => level.size,
-            Role::Number(number) => (level.size * if number < 100 { 1.7 } else { 2.9 }).max(-level.indent),
+            Role::Number(number) => {
+                (level.size * if number < 100 { 1.7 } else { 2.9 }).max(-level.indent)
+            }
         };
         level.margin = start + hang;
-        level.indent = if paragraph.role == Role::Indented { 0.0 } else { -hang };
+        level.indent = if paragraph.role == Role::Indented {
+            0.0
+        } else {
+            -hang
+        };
         if paragraph.role == Role::Close {
             level.before = Spacing::Points(0.0);
         }

@@ -45,7 +45,12 @@ impl Graph {
                 "pie" => kind = Kind::Pie,
                 "scatter" => kind = Kind::Scatter,
                 "stacked" => is_stacked = true,
-                _ => return Err(format!("“{}” is no kind of chart. {SPELLING}", shortened(word, 40))),
+                _ => {
+                    return Err(format!(
+                        "“{}” is no kind of chart. {SPELLING}",
+                        shortened(word, 40)
+                    ));
+                }
             }
         }
         let unread = || format!("The chart cannot be read. {SPELLING}");
@@ -55,14 +60,23 @@ impl Graph {
         };
         let (title, rows) = match &blocks[..] {
             [Block::Table(_, rows)] => (String::new(), rows),
-            [Block::Paragraph(_, title) | Block::Heading(_, title), Block::Table(_, rows)] => (words(title), rows),
+            [
+                Block::Paragraph(_, title) | Block::Heading(_, title),
+                Block::Table(_, rows),
+            ] => (words(title), rows),
             _ => return Err(unread()),
         };
-        let is_setting = ["type:", "kind:"].iter().any(|it| title.to_lowercase().starts_with(it));
+        let is_setting = ["type:", "kind:"]
+            .iter()
+            .any(|it| title.to_lowercase().starts_with(it));
         if rows.len() < 2 || rows[0].len() < 2 || title.contains('\n') || is_setting {
             return Err(unread());
         }
-        let cell = |row: &Vec<Vec<_>>, at: usize| row.get(at).map(|it| words(it).trim().into()).unwrap_or_default();
+        let cell = |row: &Vec<Vec<_>>, at: usize| {
+            row.get(at)
+                .map(|it| words(it).trim().into())
+                .unwrap_or_default()
+        };
         let column = |at| Column {
             name: cell(&rows[0], at),
             format: None,
@@ -72,14 +86,22 @@ impl Graph {
         read_numbers(&mut columns[usize::from(kind != Kind::Scatter)..])?;
         let is_negative = columns[1].values.iter().any(|it| it.starts_with('-'));
         if kind == Kind::Pie && (columns.len() > 2 || is_negative) {
-            return Err("A pie shows one column of values, none of them below zero. Use a column chart.".into());
+            return Err(
+                "A pie shows one column of values, none of them below zero. Use a column chart."
+                    .into(),
+            );
         }
         // A single series has no legend to name it.
         let title = match title.strip_prefix("title:").unwrap_or(&title).trim() {
             "" if columns.len() == 2 => columns[1].name.clone(),
             title => title.into(),
         };
-        Ok(Self { kind, is_stacked, title, columns })
+        Ok(Self {
+            kind,
+            is_stacked,
+            title,
+            columns,
+        })
     }
 
     pub fn labels(&self) -> usize {
@@ -88,7 +110,10 @@ impl Graph {
 
     pub fn chart(&self, text_size: u32) -> Chart {
         let cells = |at: usize, from: usize, to: usize| {
-            let [from, to] = [from, to].map(|row| Address { row: row as u32, column: at as u32 });
+            let [from, to] = [from, to].map(|row| Address {
+                row: row as u32,
+                column: at as u32,
+            });
             Source::formula(SHEET, from, to)
         };
         let values = |at: usize| Source {
@@ -106,7 +131,9 @@ impl Graph {
             title: self.title.clone(),
             is_stacked: self.is_stacked,
             labels: values(0),
-            series: (1..self.columns.len()).map(|at| (name(at), values(at))).collect(),
+            series: (1..self.columns.len())
+                .map(|at| (name(at), values(at)))
+                .collect(),
             text_size,
         }
     }
@@ -119,7 +146,12 @@ impl Graph {
             };
             (entry, column.format.clone())
         };
-        let row = |at| self.columns.iter().map(|column| entry(column, at)).collect();
+        let row = |at| {
+            self.columns
+                .iter()
+                .map(|column| entry(column, at))
+                .collect()
+        };
         let sheet = NewSheet {
             name: SHEET.into(),
             headers: self.columns.iter().map(|it| it.name.clone()).collect(),
@@ -131,8 +163,14 @@ impl Graph {
 
 /// Makes bare digits of the cells, and a number format of their unit.
 fn read_numbers(columns: &mut [Column]) -> Result<(), String> {
-    let given = || columns.iter().flat_map(|it| &it.values).filter(|it| !it.is_empty());
-    let unread = |decimal| given().find(|it| read_number(it).and_then(|it| it.value(decimal)).is_none());
+    let given = || {
+        columns
+            .iter()
+            .flat_map(|it| &it.values)
+            .filter(|it| !it.is_empty())
+    };
+    let unread =
+        |decimal| given().find(|it| read_number(it).and_then(|it| it.value(decimal)).is_none());
     let decimal = match (unread(Decimal::Point), unread(Decimal::Comma)) {
         (None, _) => Decimal::Point,
         (_, None) => Decimal::Comma,
@@ -145,24 +183,44 @@ fn read_numbers(columns: &mut [Column]) -> Result<(), String> {
     };
     for column in columns {
         let numbers: Vec<Option<Number>> = column.values.iter().map(|it| read_number(it)).collect();
-        let mut units = numbers.iter().flatten().map(|it| it.unit.as_str()).filter(|it| !it.is_empty());
+        let mut units = numbers
+            .iter()
+            .flatten()
+            .map(|it| it.unit.as_str())
+            .filter(|it| !it.is_empty());
         let unit = units.next().unwrap_or_default();
         if let Some(other) = units.find(|it| *it != unit) {
-            return Err(format!("The chart's column “{}” mixes {unit} and {other}. Give it in one unit.", column.name));
+            return Err(format!(
+                "The chart's column “{}” mixes {unit} and {other}. Give it in one unit.",
+                column.name
+            ));
         }
-        let values: Vec<Option<f64>> = numbers.iter().map(|it| it.as_ref()?.value(decimal)).collect();
+        let values: Vec<Option<f64>> = numbers
+            .iter()
+            .map(|it| it.as_ref()?.value(decimal))
+            .collect();
         let is_whole = values.iter().flatten().all(|it| it.fract() == 0.0);
         // Not years, and not an axis whose steps are fractions.
         let is_large = values.iter().flatten().any(|it| it.abs() >= 2200.0);
-        let digits = if is_whole && is_large { "#,##0" } else { "General" };
-        let is_before = column.values.iter().any(|it| it.trim_start_matches(['-', '(']).starts_with(unit));
+        let digits = if is_whole && is_large {
+            "#,##0"
+        } else {
+            "General"
+        };
+        let is_before = column
+            .values
+            .iter()
+            .any(|it| it.trim_start_matches(['-', '(']).starts_with(unit));
         column.format = Some(match unit.replace('"', "") {
             unit if unit.is_empty() => digits.into(),
             unit if is_before => format!("\"{unit}\"{digits}"),
             unit if unit == "%" => format!("{digits}\"%\""),
             unit => format!("{digits}\" {unit}\""),
         });
-        column.values = values.iter().map(|it| it.map(|it| it.to_string()).unwrap_or_default()).collect();
+        column.values = values
+            .iter()
+            .map(|it| it.map(|it| it.to_string()).unwrap_or_default())
+            .collect();
     }
     Ok(())
 }

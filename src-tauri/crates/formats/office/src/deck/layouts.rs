@@ -51,7 +51,10 @@ pub(super) enum Purpose {
 /// A shape's placeholder: its type and its index.
 pub(super) fn placeholder<'a>(shape: Node<'a, '_>) -> Option<(&'a str, Option<&'a str>)> {
     let mark = at(shape, &["nvSpPr", "nvPr", "ph"])?;
-    Some((attribute(mark, "type").unwrap_or("obj"), attribute(mark, "idx")))
+    Some((
+        attribute(mark, "type").unwrap_or("obj"),
+        attribute(mark, "idx"),
+    ))
 }
 
 /// The type of the master's placeholder that it takes after.
@@ -92,7 +95,8 @@ impl Master {
         let mut master = Self {
             part: part.into(),
             plain: styled(child(presentation, "defaultTextStyle")),
-            shows_footer: child(root, "hf").is_some_and(|it| !matches!(attribute(it, "ftr"), Some("0" | "false"))),
+            shows_footer: child(root, "hf")
+                .is_some_and(|it| !matches!(attribute(it, "ftr"), Some("0" | "false"))),
             title: styled(at(root, &["txStyles", "titleStyle"])),
             body: styled(at(root, &["txStyles", "bodyStyle"])),
             holders: Vec::new(),
@@ -103,7 +107,12 @@ impl Master {
     }
 
     fn frame(&self, kind: &str) -> Frame {
-        match (self.holders.iter().find(|it| family(&it.kind) == family(kind)), family(kind)) {
+        match (
+            self.holders
+                .iter()
+                .find(|it| family(&it.kind) == family(kind)),
+            family(kind),
+        ) {
             (Some(holder), _) => holder.frame.clone(),
             (None, "title") => self.title.clone(),
             (None, "body") => self.body.clone(),
@@ -113,32 +122,61 @@ impl Master {
 }
 
 /// Those of every master.
-pub(super) fn read(package: &mut Package, main: &str, presentation: Node, slide: Area) -> Result<Vec<Layout>> {
+pub(super) fn read(
+    package: &mut Package,
+    main: &str,
+    presentation: Node,
+    slide: Area,
+) -> Result<Vec<Layout>> {
     let mut layouts = Vec::new();
     for part in listed(package, main, presentation, "sldMasterIdLst")? {
         let master = Rc::new(Master::read(package, &part, presentation)?);
         let text = package.text(&part)?;
-        for part in listed(package, &part, shallow(&text)?.root_element(), "sldLayoutIdLst")? {
+        for part in listed(
+            package,
+            &part,
+            shallow(&text)?.root_element(),
+            "sldLayoutIdLst",
+        )? {
             let text = package.text(&part)?;
-            layouts.push(Layout::new(part, shallow(&text)?.root_element(), master.clone(), slide));
+            layouts.push(Layout::new(
+                part,
+                shallow(&text)?.root_element(),
+                master.clone(),
+                slide,
+            ));
         }
     }
     Ok(layouts)
 }
 
 /// The parts that a list in `part` names, in its order.
-fn listed(package: &mut Package, part: &str, root: Node, list: &'static str) -> Result<Vec<String>> {
+fn listed(
+    package: &mut Package,
+    part: &str,
+    root: Node,
+    list: &'static str,
+) -> Result<Vec<String>> {
     let relations = package.relations(part)?;
-    let ids = children(root, list).flat_map(|it| it.children()).filter_map(|it| deskhand_documents::relation(it, "id"));
-    Ok(ids.filter_map(|id| Some(relations.iter().find(|it| it.id == id)?.target.clone())).collect())
+    let ids = children(root, list)
+        .flat_map(|it| it.children())
+        .filter_map(|it| deskhand_documents::relation(it, "id"));
+    Ok(ids
+        .filter_map(|id| Some(relations.iter().find(|it| it.id == id)?.target.clone()))
+        .collect())
 }
 
 impl Layout {
     fn new(part: String, root: Node, master: Rc<Master>, slide: Area) -> Self {
         let holders = holders(root, &master.fonts, |kind| master.frame(kind));
         let mut frame = master.frame("body");
-        let title = holders.iter().find(|it| family(&it.kind) == "title").map(|it| it.frame.area);
-        let top = title.map_or(0.0, |it| it.y + it.height).max(slide.height * 0.08);
+        let title = holders
+            .iter()
+            .find(|it| family(&it.kind) == "title")
+            .map(|it| it.frame.area);
+        let top = title
+            .map_or(0.0, |it| it.y + it.height)
+            .max(slide.height * 0.08);
         if frame.area.height < slide.height * 0.3 || frame.area.y < top - 5.0 {
             frame.area = Area {
                 x: slide.width * 0.06,
@@ -149,9 +187,17 @@ impl Layout {
         }
         Self {
             part,
-            name: child(root, "cSld").and_then(|it| attribute(it, "name")).unwrap_or_default().into(),
+            name: child(root, "cSld")
+                .and_then(|it| attribute(it, "name"))
+                .unwrap_or_default()
+                .into(),
             kind: attribute(root, "type").unwrap_or_default().into(),
-            spare: Holder { kind: String::new(), index: None, frame, text: String::new() },
+            spare: Holder {
+                kind: String::new(),
+                index: None,
+                frame,
+                text: String::new(),
+            },
             master,
             holders,
         }
@@ -164,9 +210,16 @@ impl Layout {
 
     /// The placeholders that take text, the largest first.
     pub fn bodies(&self) -> Vec<&Holder> {
-        let takes_text = |it: &&Holder| ["obj", "body", "subTitle"].contains(&&*it.kind) && it.frame.area.width > 0.0;
+        let takes_text = |it: &&Holder| {
+            ["obj", "body", "subTitle"].contains(&&*it.kind) && it.frame.area.width > 0.0
+        };
         let mut bodies: Vec<&Holder> = self.holders.iter().filter(takes_text).collect();
-        bodies.sort_by_key(|it| (it.kind != "subTitle", -(it.frame.area.width * it.frame.area.height) as i64));
+        bodies.sort_by_key(|it| {
+            (
+                it.kind != "subTitle",
+                -(it.frame.area.width * it.frame.area.height) as i64,
+            )
+        });
         bodies
     }
 
@@ -188,18 +241,32 @@ impl Layout {
         let Some((kind, index)) = placeholder(shape) else {
             return self.master.plain.clone();
         };
-        let mut akin = self.holders.iter().filter(|it| family(&it.kind) == family(kind));
-        let found = akin.clone().find(|it| it.index.as_deref() == index).or(akin.next());
+        let mut akin = self
+            .holders
+            .iter()
+            .filter(|it| family(&it.kind) == family(kind));
+        let found = akin
+            .clone()
+            .find(|it| it.index.as_deref() == index)
+            .or(akin.next());
         found.map_or_else(|| self.master.frame(kind), |it| it.frame.clone())
     }
 
     /// The lower the better. Many templates give their layouts no type, so the placeholders count too.
     pub fn misfit(&self, purpose: Purpose, slide: Area) -> Option<usize> {
         let (title, bodies) = (self.holder("title")?, self.bodies());
-        if bodies.iter().chain([&title]).any(|it| it.frame.is_vertical || it.frame.columns > 1) {
+        if bodies
+            .iter()
+            .chain([&title])
+            .any(|it| it.frame.is_vertical || it.frame.columns > 1)
+        {
             return None;
         }
-        let count = self.holders.iter().filter(|it| family(&it.kind) == "body").count();
+        let count = self
+            .holders
+            .iter()
+            .filter(|it| family(&it.kind) == "body")
+            .count();
         let name = self.name.to_lowercase();
         let is_named = |words: &[&str]| words.iter().any(|it| name.contains(it));
         let is_section = self.kind == "secHead" || is_named(&["section", "divider", "chapter"]);
@@ -211,7 +278,9 @@ impl Layout {
         let area = self.body().frame.area;
         let is_roomy = area.width * area.height > slide.width * slide.height * 0.3;
         let rank = match purpose {
-            Purpose::Cover if is_cover => usize::from(self.kind != "title") + usize::from(bodies.is_empty()),
+            Purpose::Cover if is_cover => {
+                usize::from(self.kind != "title") + usize::from(bodies.is_empty())
+            }
             Purpose::Section if is_section => usize::from(self.kind != "secHead"),
             Purpose::Cover | Purpose::Section if is_cover || is_section => 4,
             Purpose::Cover | Purpose::Section => return None,
@@ -219,8 +288,14 @@ impl Layout {
             _ if is_cover || is_section => return None,
             Purpose::Content if count == 0 => 4,
             Purpose::Content if !is_roomy || bodies.is_empty() => 6,
-            Purpose::Content => usize::from(self.kind != "obj") + usize::from(bodies[0].kind != "obj") + usize::from(count > 1),
-            Purpose::Columns if count == 2 && self.kind != "objTx" => self.columns().map(|_| usize::from(self.kind != "twoObj"))?,
+            Purpose::Content => {
+                usize::from(self.kind != "obj")
+                    + usize::from(bodies[0].kind != "obj")
+                    + usize::from(count > 1)
+            }
+            Purpose::Columns if count == 2 && self.kind != "objTx" => {
+                self.columns().map(|_| usize::from(self.kind != "twoObj"))?
+            }
             Purpose::TitleOnly if count == 0 => usize::from(self.kind != "titleOnly"),
             Purpose::Columns | Purpose::TitleOnly => return None,
         };

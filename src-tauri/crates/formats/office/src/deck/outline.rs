@@ -69,7 +69,12 @@ pub(super) fn topics(draft: Draft) -> Result<Vec<Topic>, String> {
             (Block::Heading(level @ ..2, title), _) => topics.push(Topic::new(title, level == 0)),
             // People draw one between slides.
             (Block::Rule, _) => {}
-            (_, None) => return Err("The Markdown must start with a # or ## heading, which titles the first slide.".into()),
+            (_, None) => {
+                return Err(
+                    "The Markdown must start with a # or ## heading, which titles the first slide."
+                        .into(),
+                );
+            }
             (block, Some(topic)) => {
                 (topic.take(block)).map_err(|why| format!("Under {}: {why}", topic.name()))?;
             }
@@ -95,7 +100,9 @@ pub(super) fn topics(draft: Draft) -> Result<Vec<Topic>, String> {
 impl Topic {
     fn new(mut title: Vec<Span>, is_divider: bool) -> Self {
         let whole = words(&title);
-        let named = whole.strip_suffix('}').and_then(|it| it.rsplit_once("{layout:"));
+        let named = whole
+            .strip_suffix('}')
+            .and_then(|it| it.rsplit_once("{layout:"));
         if let Some((before, _)) = named {
             let mut left = before.trim_end().len();
             for span in &mut title {
@@ -142,23 +149,36 @@ impl Topic {
     fn paragraph(&mut self, place: Place, mut spans: Vec<Span>) -> Result<(), String> {
         // What is meant for the speaker must not end up before the audience.
         let text = words(&spans);
-        if let Some(comment) = (text.trim().strip_prefix("<!--")).and_then(|it| it.strip_suffix("-->")) {
+        if let Some(comment) =
+            (text.trim().strip_prefix("<!--")).and_then(|it| it.strip_suffix("-->"))
+        {
             self.notes.extend(comment.trim().lines().map(Into::into));
             return Ok(());
         }
         let is_aside = |line: &str| {
             let line = line.trim_start_matches(['[', ' ']).replace(['\'', '’'], "");
-            let starts = ["::: notes", ":::notes", "speaker notes:", "speakers notes:", "speakers notes]"];
+            let starts = [
+                "::: notes",
+                ":::notes",
+                "speaker notes:",
+                "speakers notes:",
+                "speakers notes]",
+            ];
             starts.iter().any(|it| line.starts_with(it))
         };
         if text.to_lowercase().lines().any(is_aside) {
             return Err(NOTES.into());
         }
-        spans.iter_mut().for_each(|it| it.is_italic |= place.is_quoted);
+        spans
+            .iter_mut()
+            .for_each(|it| it.is_italic |= place.is_quoted);
         let role = match place.marker {
             Some(Marker::Bullet) => Role::Bullet,
             // A slide counts from 1 to 32,767.
-            Some(Marker::Number { number: number @ 1..32_768, .. }) => Role::Number(number),
+            Some(Marker::Number {
+                number: number @ 1..32_768,
+                ..
+            }) => Role::Number(number),
             Some(Marker::Number { number, .. }) => {
                 spans.insert(0, Span::plain(format!("{number}. ")));
                 Role::Plain
@@ -172,8 +192,15 @@ impl Topic {
 
     fn code(&mut self, text: &str) {
         for (at, line) in text.lines().enumerate() {
-            let span = Span { is_code: true, ..Span::plain(line.into()) };
-            self.write(vec![span], 0, if at == 0 { Role::Plain } else { Role::Close });
+            let span = Span {
+                is_code: true,
+                ..Span::plain(line.into())
+            };
+            self.write(
+                vec![span],
+                0,
+                if at == 0 { Role::Plain } else { Role::Close },
+            );
         }
     }
 
@@ -188,7 +215,12 @@ impl Topic {
     fn show(&mut self, visual: Visual) {
         let is_picture = |it: &Visual| matches!(it, Visual::Picture(..));
         match self.items.last_mut() {
-            Some(Item::Visuals(row)) if row.len() < 2 || row.len() < 3 && row.iter().chain([&visual]).all(is_picture) => row.push(visual),
+            Some(Item::Visuals(row))
+                if row.len() < 2
+                    || row.len() < 3 && row.iter().chain([&visual]).all(is_picture) =>
+            {
+                row.push(visual)
+            }
             _ => self.items.push(Item::Visuals(vec![visual])),
         }
     }

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use deskhand_documents::write::draft::Span;
-use parley::{FontContext, FontFamily, FontWeight, Layout, LayoutContext, OverflowWrap, StyleProperty};
+use parley::{
+    FontContext, FontFamily, FontWeight, Layout, LayoutContext, OverflowWrap, StyleProperty,
+};
 
 pub(super) const CODE_FONT: &str = "Courier New";
 /// Fonts whose letters have the same widths.
@@ -54,22 +56,31 @@ impl Ruler {
             if line.width <= room {
                 return 1;
             }
-            line.layout.break_all_lines(Some(room.max(1.0) / line.factor));
-            line.layout.len().max((line.width / room.max(1.0)).ceil() as usize)
+            line.layout
+                .break_all_lines(Some(room.max(1.0) / line.factor));
+            line.layout
+                .len()
+                .max((line.width / room.max(1.0)).ceil() as usize)
         };
         split(spans, face).into_iter().map(count).sum()
     }
 
     /// Of its longest word, and of its longest line if none is broken.
     pub fn widths(&mut self, spans: &[Span], face: &Face) -> (f32, f32) {
-        split(spans, face).into_iter().fold((0.0, 0.0), |(least, most), pieces| {
-            let line = self.line(pieces, face);
-            (line.longest_word.max(least), line.width.max(most))
-        })
+        split(spans, face)
+            .into_iter()
+            .fold((0.0, 0.0), |(least, most), pieces| {
+                let line = self.line(pieces, face);
+                (line.longest_word.max(least), line.width.max(most))
+            })
     }
 
     fn line(&mut self, pieces: Vec<Piece>, face: &Face) -> &mut Line {
-        let Self { fonts, scratch, shaped } = self;
+        let Self {
+            fonts,
+            scratch,
+            shaped,
+        } = self;
         (shaped.entry((face.family.clone(), pieces)))
             .or_insert_with_key(|(family, pieces)| Line::new(family, pieces, fonts, scratch))
     }
@@ -80,8 +91,16 @@ fn split(spans: &[Span], face: &Face) -> Vec<Vec<Piece>> {
     for span in spans {
         for (at, text) in span.text.split('\n').enumerate() {
             lines.extend((at > 0).then(|| std::mem::take(&mut line)));
-            let text = if face.is_capitals { text.to_uppercase() } else { text.into() };
-            line.extend((!text.is_empty()).then_some((text, span.is_bold || face.is_bold, span.is_code)));
+            let text = if face.is_capitals {
+                text.to_uppercase()
+            } else {
+                text.into()
+            };
+            line.extend((!text.is_empty()).then_some((
+                text,
+                span.is_bold || face.is_bold,
+                span.is_code,
+            )));
         }
     }
     lines.push(line);
@@ -89,15 +108,30 @@ fn split(spans: &[Span], face: &Face) -> Vec<Vec<Piece>> {
 }
 
 impl Line {
-    fn new(family: &str, pieces: &[Piece], fonts: &mut FontContext, scratch: &mut LayoutContext<()>) -> Self {
+    fn new(
+        family: &str,
+        pieces: &[Piece],
+        fonts: &mut FontContext,
+        scratch: &mut LayoutContext<()>,
+    ) -> Self {
         let mut installed = |family: &str| {
-            let twins = TWINS.iter().filter(|it| it.contains(&family)).flat_map(|it| it.iter().copied());
+            let twins = TWINS
+                .iter()
+                .filter(|it| it.contains(&family))
+                .flat_map(|it| it.iter().copied());
             let mut names = [family].into_iter().chain(twins);
-            names.find(|it| fonts.collection.family_id(it).is_some()).map(|it| format!("\"{it}\", sans-serif"))
+            names
+                .find(|it| fonts.collection.family_id(it).is_some())
+                .map(|it| format!("\"{it}\", sans-serif"))
         };
-        let (own, code) = (installed(family), installed(CODE_FONT).unwrap_or("monospace".into()));
+        let (own, code) = (
+            installed(family),
+            installed(CODE_FONT).unwrap_or("monospace".into()),
+        );
         let doubt = if own.is_some() { SAFETY } else { UNKNOWN };
-        let family = own.or_else(|| installed("Arial")).unwrap_or("sans-serif".into());
+        let family = own
+            .or_else(|| installed("Arial"))
+            .unwrap_or("sans-serif".into());
         let text: String = pieces.iter().map(|it| it.0.as_str()).collect();
         let mut builder = scratch.ranged_builder(fonts, &text, 1.0, false);
         builder.push_default(StyleProperty::FontFamily(FontFamily::Source(family.into())));
@@ -110,22 +144,44 @@ impl Line {
                 builder.push(StyleProperty::FontWeight(FontWeight::BOLD), range.clone());
             }
             if *is_code {
-                builder.push(StyleProperty::FontFamily(FontFamily::Source(code.clone().into())), range.clone());
+                builder.push(
+                    StyleProperty::FontFamily(FontFamily::Source(code.clone().into())),
+                    range.clone(),
+                );
             }
             start = range.end;
         }
         let mut layout: Layout<()> = builder.build(&text);
         layout.break_all_lines(None);
         // A letter that no font here has may be a whole em wide where the deck is shown.
-        let clusters = layout.lines().flat_map(|it| it.runs()).flat_map(|it| it.clusters());
+        let clusters = layout
+            .lines()
+            .flat_map(|it| it.runs())
+            .flat_map(|it| it.clusters());
         let lacking = clusters.filter(|it| it.glyphs().any(|glyph| glyph.id == 0));
-        let (drawn, more) = (layout.width(), lacking.map(|it| (EM - it.advance()).max(0.0)).sum::<f32>());
+        let (drawn, more) = (
+            layout.width(),
+            lacking.map(|it| (EM - it.advance()).max(0.0)).sum::<f32>(),
+        );
         let (width, longest_word) = match drawn > 0.0 {
-            true => ((drawn + more) / EM * doubt, layout.calculate_content_widths().min / EM * doubt),
+            true => (
+                (drawn + more) / EM * doubt,
+                layout.calculate_content_widths().min / EM * doubt,
+            ),
             // There is no font at all.
-            false => (text.chars().map(|it| if it < '\u{2E80}' { 0.7 } else { 1.0 }).sum(), 0.0),
+            false => (
+                text.chars()
+                    .map(|it| if it < '\u{2E80}' { 0.7 } else { 1.0 })
+                    .sum(),
+                0.0,
+            ),
         };
-        Self { layout, factor: width.max(0.01) / drawn.max(1.0), width, longest_word }
+        Self {
+            layout,
+            factor: width.max(0.01) / drawn.max(1.0),
+            width,
+            longest_word,
+        }
     }
 }
 
@@ -136,11 +192,20 @@ mod tests {
     #[test]
     fn a_font_that_is_not_installed_counts_as_wide() {
         let (mut ruler, text) = (Ruler::default(), [Span::plain("Quarterly results".into())]);
-        let face = |family: &str| Face { family: family.into(), ..Face::default() };
+        let face = |family: &str| Face {
+            family: family.into(),
+            ..Face::default()
+        };
         let (word, arial) = ruler.widths(&text, &face("Arial"));
         // By Arial's table of widths, the line has 7.34 ems and the first word 4.11.
-        assert!((7.3..7.7).contains(&arial) && (4.0..4.4).contains(&word), "{arial} {word}");
+        assert!(
+            (7.3..7.7).contains(&arial) && (4.0..4.4).contains(&word),
+            "{arial} {word}"
+        );
         assert!(ruler.widths(&text, &face("No Such Font")).1 > arial * 1.1);
-        assert_eq!([8.0, 5.0].map(|room| ruler.lines(&text, &face("Arial"), room)), [1, 2]);
+        assert_eq!(
+            [8.0, 5.0].map(|room| ruler.lines(&text, &face("Arial"), room)),
+            [1, 2]
+        );
     }
 }

@@ -37,12 +37,18 @@ pub(super) fn part(root: &str, attributes: &str, content: &str) -> String {
 }
 
 pub(super) fn tree(shapes: &str) -> String {
-    format!(r#"<p:spTree><p:nvGrpSpPr><p:cNvPr id="1" name=""/><p:cNvGrpSpPr/><p:nvPr/></p:nvGrpSpPr><p:grpSpPr/>{shapes}</p:spTree>"#)
+    format!(
+        r#"<p:spTree><p:nvGrpSpPr><p:cNvPr id="1" name=""/><p:cNvGrpSpPr/><p:nvPr/></p:nvGrpSpPr><p:grpSpPr/>{shapes}</p:spTree>"#
+    )
 }
 
 /// `mark` has the attributes of the placeholder, and `text` is all of its text body.
 pub(super) fn holding(id: usize, name: &str, mark: &str, properties: &str, text: &str) -> String {
-    let text = if text.is_empty() { String::new() } else { format!("<p:txBody>{text}</p:txBody>") };
+    let text = if text.is_empty() {
+        String::new()
+    } else {
+        format!("<p:txBody>{text}</p:txBody>")
+    };
     format!(
         r#"<p:sp><p:nvSpPr><p:cNvPr id="{id}" name="{name} {id}"/><p:cNvSpPr><a:spLocks noGrp="1"/></p:cNvSpPr><p:nvPr><p:ph {mark}/></p:nvPr></p:nvSpPr><p:spPr>{properties}</p:spPr>{text}</p:sp>"#
     )
@@ -53,12 +59,17 @@ pub(super) fn emu(points: f32) -> i64 {
 }
 
 pub(super) fn transform(prefix: &str, area: Area) -> String {
-    let [x, y, width, height] = [area.x, area.y, area.width.max(0.0), area.height.max(0.0)].map(emu);
-    format!(r#"<{prefix}:xfrm><a:off x="{x}" y="{y}"/><a:ext cx="{width}" cy="{height}"/></{prefix}:xfrm>"#)
+    let [x, y, width, height] =
+        [area.x, area.y, area.width.max(0.0), area.height.max(0.0)].map(emu);
+    format!(
+        r#"<{prefix}:xfrm><a:off x="{x}" y="{y}"/><a:ext cx="{width}" cy="{height}"/></{prefix}:xfrm>"#
+    )
 }
 
 pub(super) fn slide_number(shown: &str) -> String {
-    format!(r#"<a:p><a:fld id="{{7D1E5C42-3B8A-4F60-9C21-5A0E6D4B7F13}}" type="slidenum"><a:rPr/><a:t>{shown}</a:t></a:fld></a:p>"#)
+    format!(
+        r#"<a:p><a:fld id="{{7D1E5C42-3B8A-4F60-9C21-5A0E6D4B7F13}}" type="slidenum"><a:rPr/><a:t>{shown}</a:t></a:fld></a:p>"#
+    )
 }
 
 pub(super) fn plain_paragraph(text: &str) -> String {
@@ -92,16 +103,32 @@ pub(super) struct Sheet<'s, 'p, 'f> {
 }
 
 /// Gives the slide's part.
-pub(super) fn write(page: &Page, number: usize, package: &mut Package, stock: &mut Stock) -> Result<String> {
+pub(super) fn write(
+    page: &Page,
+    number: usize,
+    package: &mut Package,
+    stock: &mut Stock,
+) -> Result<String> {
     let name = package.add("ppt/slides/slide#.xml", &format!("{TYPE}.slide+xml"), "")?;
     package.relate(&name, "slideLayout", &page.layout.part)?;
-    let mut sheet = Sheet { package, stock, part: name, id: 1 };
+    let mut sheet = Sheet {
+        package,
+        stock,
+        part: name,
+        id: 1,
+    };
     let mut shapes = sheet.title(page)?;
     for (at, placed) in page.placed.iter().enumerate() {
         // A placeholder is filled once, and by a text if there is one.
-        let rivals = page.placed.iter().enumerate().filter(|it| std::ptr::eq(it.1.holder, placed.holder));
+        let rivals = page
+            .placed
+            .iter()
+            .enumerate()
+            .filter(|it| std::ptr::eq(it.1.holder, placed.holder));
         let is_text = |it: &Placed| matches!(it.content, Content::Text(..));
-        let is_first = rivals.min_by_key(|it| !is_text(it.1)).is_some_and(|it| it.0 == at);
+        let is_first = rivals
+            .min_by_key(|it| !is_text(it.1))
+            .is_some_and(|it| it.0 == at);
         let kind = &placed.holder.kind;
         let fills = is_first && (kind == "obj" || is_text(placed) && !kind.is_empty());
         shapes += &sheet.shape(placed, fills.then(|| mark(placed.holder)))?;
@@ -116,13 +143,19 @@ pub(super) fn write(page: &Page, number: usize, package: &mut Package, stock: &m
 
 fn mark(holder: &Holder) -> String {
     let kind = (holder.kind != "obj").then(|| format!("type=\"{}\"", escaped(&holder.kind)));
-    let index = holder.index.as_ref().map(|it| format!("idx=\"{}\"", escaped(it)));
+    let index = holder
+        .index
+        .as_ref()
+        .map(|it| format!("idx=\"{}\"", escaped(it)));
     Vec::from_iter(kind.into_iter().chain(index)).join(" ")
 }
 
 fn body_properties(frame: &Frame, scale: f32) -> String {
     let wrap = if frame.wraps { "" } else { " wrap=\"square\"" };
-    format!("<a:bodyPr{wrap}>{}</a:bodyPr><a:lstStyle/>", shrinking("a:", scale))
+    format!(
+        "<a:bodyPr{wrap}>{}</a:bodyPr><a:lstStyle/>",
+        shrinking("a:", scale)
+    )
 }
 
 impl Sheet<'_, '_, '_> {
@@ -132,11 +165,18 @@ impl Sheet<'_, '_, '_> {
     }
 
     fn title(&mut self, page: &Page) -> Result<String> {
-        let Some(holder) = page.layout.holder("title").filter(|_| !words(&page.title).is_empty()) else {
+        let Some(holder) = page
+            .layout
+            .holder("title")
+            .filter(|_| !words(&page.title).is_empty())
+        else {
             return Ok(String::new());
         };
         let (direction, runs) = (direction(&page.title), self.runs(&page.title, "")?);
-        let text = format!("{}<a:p><a:pPr{direction}/>{runs}</a:p>", body_properties(&holder.frame, page.title_scale));
+        let text = format!(
+            "{}<a:p><a:pPr{direction}/>{runs}</a:p>",
+            body_properties(&holder.frame, page.title_scale)
+        );
         Ok(holding(self.next_id(), "Title", &mark(holder), "", &text))
     }
 
@@ -144,18 +184,36 @@ impl Sheet<'_, '_, '_> {
         let mut shapes = Vec::new();
         if let Some(holder) = page.layout.holder("ftr") {
             let own = page.layout.master.shows_footer.then_some(&holder.text);
-            let text = self.stock.footer.as_ref().or(own).filter(|it| !it.is_empty());
+            let text = self
+                .stock
+                .footer
+                .as_ref()
+                .or(own)
+                .filter(|it| !it.is_empty());
             shapes.extend(text.map(|it| ("Footer", holder, plain_paragraph(it))));
         }
-        let holder = page.layout.holder("sldNum").filter(|_| self.stock.is_numbered);
+        let holder = page
+            .layout
+            .holder("sldNum")
+            .filter(|_| self.stock.is_numbered);
         shapes.extend(holder.map(|it| ("Slide Number", it, slide_number(&number.to_string()))));
-        let shape = |(name, holder, text)| holding(self.next_id(), name, &mark(holder), "", &format!("<a:bodyPr/>{text}"));
+        let shape = |(name, holder, text)| {
+            holding(
+                self.next_id(),
+                name,
+                &mark(holder),
+                "",
+                &format!("<a:bodyPr/>{text}"),
+            )
+        };
         shapes.into_iter().map(shape).collect()
     }
 
     fn shape(&mut self, placed: &Placed, mark: Option<String>) -> Result<String> {
         let (id, area, frame) = (self.next_id(), placed.area, &placed.holder.frame);
-        let role = mark.as_ref().map_or("<p:nvPr/>".into(), |it| format!("<p:nvPr><p:ph {it}/></p:nvPr>"));
+        let role = mark.as_ref().map_or("<p:nvPr/>".into(), |it| {
+            format!("<p:nvPr><p:ph {it}/></p:nvPr>")
+        });
         let graphic = |name: &str, about: &str, kind: &str, content: String| {
             format!(
                 r#"<p:graphicFrame><p:nvGraphicFramePr><p:cNvPr id="{id}" name="{name} {id}" descr="{}"/><p:cNvGraphicFramePr><a:graphicFrameLocks noGrp="1"/></p:cNvGraphicFramePr>{role}</p:nvGraphicFramePr>{}<a:graphic><a:graphicData uri="{DRAWING}/{kind}">{content}</a:graphicData></a:graphic></p:graphicFrame>"#,
@@ -168,14 +226,26 @@ impl Sheet<'_, '_, '_> {
                 let text = self.paragraphs(text, frame)?;
                 match &mark {
                     Some(mark) => {
-                        let place = if area == frame.area { String::new() } else { transform("a", area) };
-                        holding(id, "Text", mark, &place, &(body_properties(frame, *scale) + &text))
+                        let place = if area == frame.area {
+                            String::new()
+                        } else {
+                            transform("a", area)
+                        };
+                        holding(
+                            id,
+                            "Text",
+                            mark,
+                            &place,
+                            &(body_properties(frame, *scale) + &text),
+                        )
                     }
                     None => text_box(id, area, frame, *scale, &text),
                 }
             }
             Content::Table(grid) => graphic("Table", "", "table", self.table(grid)?),
-            Content::Visual(Visual::Chart(graph)) => graphic("Chart", &graph.title, "chart", self.chart(graph, area)?),
+            Content::Visual(Visual::Chart(graph)) => {
+                graphic("Chart", &graph.title, "chart", self.chart(graph, area)?)
+            }
             Content::Visual(Visual::Picture(index, about)) => {
                 let (relation, area) = self.picture(*index, area)?;
                 format!(
@@ -192,25 +262,35 @@ impl Sheet<'_, '_, '_> {
         let (mut xml, mut lists) = (String::new(), [None::<(u64, u64)>; 9]);
         for paragraph in text {
             let level = paragraph.level.min(8);
-            let (inherited, look, list) = (&frame.levels[level], frame.look(paragraph), lists[level]);
+            let (inherited, look, list) =
+                (&frame.levels[level], frame.look(paragraph), lists[level]);
             lists[level..].fill(None);
             let marker = match paragraph.role {
                 Role::Bullet if inherited.has_bullet => String::new(),
                 Role::Bullet => r#"<a:buFont typeface="Arial"/><a:buChar char="•"/>"#.into(),
                 Role::Number(number) => {
-                    let start = list.filter(|it| it.1 + 1 == number).map_or(number, |it| it.0);
+                    let start = list
+                        .filter(|it| it.1 + 1 == number)
+                        .map_or(number, |it| it.0);
                     lists[level] = Some((start, number));
-                    format!(r#"<a:buSzPct val="100000"/><a:buFont typeface="+mn-lt"/><a:buAutoNum type="arabicPeriod" startAt="{start}"/>"#)
+                    format!(
+                        r#"<a:buSzPct val="100000"/><a:buFont typeface="+mn-lt"/><a:buAutoNum type="arabicPeriod" startAt="{start}"/>"#
+                    )
                 }
                 Role::Close => r#"<a:spcBef><a:spcPts val="0"/></a:spcBef><a:buNone/>"#.into(),
                 _ => "<a:buNone/>".into(),
             };
             let mut attributes = direction(&paragraph.spans).to_owned();
             if (look.margin, look.indent) != (inherited.margin, inherited.indent) {
-                attributes += &format!(r#" marL="{}" indent="{}""#, emu(look.margin), emu(look.indent));
+                attributes += &format!(
+                    r#" marL="{}" indent="{}""#,
+                    emu(look.margin),
+                    emu(look.indent)
+                );
             }
             let runs = self.runs(&paragraph.spans, "")?;
-            xml += &format!(r#"<a:p><a:pPr lvl="{level}"{attributes}>{marker}</a:pPr>{runs}</a:p>"#);
+            xml +=
+                &format!(r#"<a:p><a:pPr lvl="{level}"{attributes}>{marker}</a:pPr>{runs}</a:p>"#);
         }
         Ok(xml)
     }
@@ -228,15 +308,23 @@ impl Sheet<'_, '_, '_> {
                 (span.place == Place::Lowered, r#" baseline="-25000""#),
             ];
             let look: String = switches.iter().filter(|it| it.0).map(|it| it.1).collect();
-            let mut inner = String::from_iter(span.is_code.then(|| format!(r#"<a:latin typeface="{CODE_FONT}"/>"#)));
+            let mut inner = String::from_iter(
+                span.is_code
+                    .then(|| format!(r#"<a:latin typeface="{CODE_FONT}"/>"#)),
+            );
             if let Some(address) = &span.link {
-                let id = self.package.relate(&self.part, "hyperlink", &address.replace(' ', "%20"))?;
+                let id =
+                    self.package
+                        .relate(&self.part, "hyperlink", &address.replace(' ', "%20"))?;
                 inner += &format!(r#"<a:hlinkClick r:id="{id}"/>"#);
             }
             for (at, line) in span.text.split('\n').enumerate() {
                 xml.extend((at > 0).then(|| format!("<a:br><a:rPr{size}/></a:br>")));
                 if !line.is_empty() {
-                    xml += &format!("<a:r><a:rPr{size}{look}>{inner}</a:rPr><a:t>{}</a:t></a:r>", escaped(line));
+                    xml += &format!(
+                        "<a:r><a:rPr{size}{look}>{inner}</a:rPr><a:t>{}</a:t></a:r>",
+                        escaped(line)
+                    );
                 }
             }
         }
@@ -244,13 +332,18 @@ impl Sheet<'_, '_, '_> {
     }
 
     fn table(&mut self, grid: &Grid) -> Result<String> {
-        let columns: String = (grid.widths.iter()).map(|it| format!(r#"<a:gridCol w="{}"/>"#, emu(*it))).collect();
+        let columns: String = (grid.widths.iter())
+            .map(|it| format!(r#"<a:gridCol w="{}"/>"#, emu(*it)))
+            .collect();
         let mut xml = format!(
             r#"<a:tbl><a:tblPr firstRow="1" bandRow="1"><a:tableStyleId>{}</a:tableStyleId></a:tblPr><a:tblGrid>{columns}</a:tblGrid>"#,
             escaped(&self.stock.table_style)
         );
         let size = format!(r#" sz="{}""#, grid.size.max(1.0) * 100.0);
-        let (side, top) = (emu(CELL_MARGINS.0 * grid.size), emu(CELL_MARGINS.1 * grid.size));
+        let (side, top) = (
+            emu(CELL_MARGINS.0 * grid.size),
+            emu(CELL_MARGINS.1 * grid.size),
+        );
         for (row, height) in &grid.rows {
             xml += &format!(r#"<a:tr h="{}">"#, emu(*height));
             for (at, alignment) in grid.table.alignments.iter().enumerate() {
@@ -271,14 +364,25 @@ impl Sheet<'_, '_, '_> {
 
     fn chart(&mut self, graph: &Graph, area: Area) -> Result<String> {
         let kind = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
-        let workbook = self.package.add("ppt/embeddings/Microsoft_Excel_Sheet#.xlsx", kind, graph.workbook()?)?;
-        let part = self.package.add("ppt/charts/chart#.xml", chart::CONTENT_TYPE, "")?;
+        let workbook = self.package.add(
+            "ppt/embeddings/Microsoft_Excel_Sheet#.xlsx",
+            kind,
+            graph.workbook()?,
+        )?;
+        let part = self
+            .package
+            .add("ppt/charts/chart#.xml", chart::CONTENT_TYPE, "")?;
         let values = self.package.relate(&part, "package", &workbook)?;
         let is_crowded = area.width < 500.0 * self.stock.zoom || graph.labels() > 12;
         let size = if is_crowded { 12.0 } else { 14.0 } * self.stock.zoom;
-        self.package.put(&part, graph.chart(size.round().max(1.0) as u32).xml(Some(&values)));
+        self.package.put(
+            &part,
+            graph.chart(size.round().max(1.0) as u32).xml(Some(&values)),
+        );
         let id = self.package.relate(&self.part, "chart", &part)?;
-        Ok(format!(r#"<c:chart xmlns:c="{DRAWING}/chart" r:id="{id}"/>"#))
+        Ok(format!(
+            r#"<c:chart xmlns:c="{DRAWING}/chart" r:id="{id}"/>"#
+        ))
     }
 
     /// The id of its relation, and its place in the middle of `room`.
@@ -287,19 +391,40 @@ impl Sheet<'_, '_, '_> {
         let kind = if figure.is_jpeg { "jpeg" } else { "png" };
         let part = match part {
             Some(part) => part,
-            None => part.insert(self.package.add(&format!("ppt/media/image#.{kind}"), &format!("image/{kind}"), &figure.bytes[..])?),
+            None => part.insert(self.package.add(
+                &format!("ppt/media/image#.{kind}"),
+                &format!("image/{kind}"),
+                &figure.bytes[..],
+            )?),
         };
         let (width, height) = (figure.pixels.0 as f32, figure.pixels.1 as f32);
-        let scale = (room.width / width).min(room.height / height).min(LARGEST_PIXEL);
+        let scale = (room.width / width)
+            .min(room.height / height)
+            .min(LARGEST_PIXEL);
         let (width, height) = (width * scale, height * scale);
-        let (x, y) = (room.x + (room.width - width) / 2.0, room.y + (room.height - height) / 2.0);
-        Ok((self.package.relate(&self.part, "image", part)?, Area { x, y, width, height }))
+        let (x, y) = (
+            room.x + (room.width - width) / 2.0,
+            room.y + (room.height - height) / 2.0,
+        );
+        Ok((
+            self.package.relate(&self.part, "image", part)?,
+            Area {
+                x,
+                y,
+                width,
+                height,
+            },
+        ))
     }
 }
 
 /// For a text whose first letter is of a script that runs from the right.
 fn direction(spans: &[Span]) -> &'static str {
-    match spans.iter().flat_map(|it| it.text.chars()).find(|it| it.is_alphabetic()) {
+    match spans
+        .iter()
+        .flat_map(|it| it.text.chars())
+        .find(|it| it.is_alphabetic())
+    {
         Some('\u{590}'..='\u{8FF}') => r#" algn="r" rtl="1""#,
         _ => "",
     }

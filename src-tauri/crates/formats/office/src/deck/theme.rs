@@ -7,7 +7,10 @@ use zip::{ZipWriter, result::ZipResult, write::SimpleFileOptions};
 
 use super::{
     frame::Area,
-    shapes::{RECTANGLE, SAME_COLOURS, TYPE, emu, holding, part, plain_paragraph, slide_number, transform, tree},
+    shapes::{
+        RECTANGLE, SAME_COLOURS, TYPE, emu, holding, part, plain_paragraph, slide_number,
+        transform, tree,
+    },
 };
 use crate::{
     Result,
@@ -36,21 +39,34 @@ const BODY: Area = area(60.0, 124.0, 840.0, 366.0);
 const TITLE: &str = r#"type="title""#;
 
 pub(super) const fn area(x: f32, y: f32, width: f32, height: f32) -> Area {
-    Area { x, y, width, height }
+    Area {
+        x,
+        y,
+        width,
+        height,
+    }
 }
 
 fn fill(colour: &str, percent: u32) -> String {
-    let alpha = String::from_iter((percent < 100).then(|| format!(r#"<a:alpha val="{percent}000"/>"#)));
+    let alpha =
+        String::from_iter((percent < 100).then(|| format!(r#"<a:alpha val="{percent}000"/>"#)));
     format!(r#"<a:solidFill><a:schemeClr val="{colour}">{alpha}</a:schemeClr></a:solidFill>"#)
 }
 
 pub(super) fn theme() -> String {
-    let colours = COLOURS.map(|(name, value)| format!(r#"<a:{name}><a:srgbClr val="{value}"/></a:{name}>"#)).concat();
+    let colours = COLOURS
+        .map(|(name, value)| format!(r#"<a:{name}><a:srgbClr val="{value}"/></a:{name}>"#))
+        .concat();
     // Every system has it, or a font with the same widths, so lines break where they were measured to.
     let font = r#"<a:latin typeface="Arial"/><a:ea typeface=""/><a:cs typeface=""/>"#;
     let own = fill("phClr", 100);
-    let lines = [6350, 12700, 19050].map(|width| format!(r#"<a:ln w="{width}">{own}</a:ln>"#)).concat();
-    let (fills, effects) = (own.repeat(3), "<a:effectStyle><a:effectLst/></a:effectStyle>".repeat(3));
+    let lines = [6350, 12700, 19050]
+        .map(|width| format!(r#"<a:ln w="{width}">{own}</a:ln>"#))
+        .concat();
+    let (fills, effects) = (
+        own.repeat(3),
+        "<a:effectStyle><a:effectLst/></a:effectStyle>".repeat(3),
+    );
     format!(
         r#"{DECLARATION}<a:theme {DRAWING} name="Harbour"><a:themeElements><a:clrScheme name="Harbour">{colours}</a:clrScheme><a:fontScheme name="Harbour"><a:majorFont>{font}</a:majorFont><a:minorFont>{font}</a:minorFont></a:fontScheme><a:fmtScheme name="Harbour"><a:fillStyleLst>{fills}</a:fillStyleLst><a:lnStyleLst>{lines}</a:lnStyleLst><a:effectStyleLst>{effects}</a:effectStyleLst><a:bgFillStyleLst>{fills}</a:bgFillStyleLst></a:fmtScheme></a:themeElements></a:theme>"#
     )
@@ -82,11 +98,19 @@ fn holder(id: usize, mark: &str, place: Option<(Area, &str)>, style: &str) -> St
     let (properties, body) = match place {
         Some((area, anchor)) => (
             transform("a", area) + RECTANGLE,
-            format!(r#"<a:bodyPr lIns="0" tIns="0" rIns="0" bIns="0" anchor="{anchor}"><a:normAutofit/></a:bodyPr>"#),
+            format!(
+                r#"<a:bodyPr lIns="0" tIns="0" rIns="0" bIns="0" anchor="{anchor}"><a:normAutofit/></a:bodyPr>"#
+            ),
         ),
         None => (String::new(), "<a:bodyPr/>".into()),
     };
-    holding(id, name, mark, &properties, &format!("{body}<a:lstStyle>{style}</a:lstStyle>{text}"))
+    holding(
+        id,
+        name,
+        mark,
+        &properties,
+        &format!("{body}<a:lstStyle>{style}</a:lstStyle>{text}"),
+    )
 }
 
 fn unmarked(alignment: &str, letters: &str) -> String {
@@ -102,13 +126,21 @@ fn footers(is_master: bool) -> String {
     let quiet = r#"<a:defRPr sz="1100"><a:solidFill><a:schemeClr val="accent6"><a:lumMod val="75000"/></a:schemeClr></a:solidFill></a:defRPr>"#;
     let footer = |((kind, place, alignment), id): ((&str, Area, &str), usize)| {
         let style = String::from_iter(is_master.then(|| unmarked(alignment, quiet)));
-        holder(id, &format!(r#"type="{kind}" idx="{id}""#), is_master.then_some((place, "ctr")), &style)
+        holder(
+            id,
+            &format!(r#"type="{kind}" idx="{id}""#),
+            is_master.then_some((place, "ctr")),
+            &style,
+        )
     };
     all.into_iter().zip(10..).map(footer).collect()
 }
 
 fn ground(colour: &str) -> String {
-    format!("<p:bg><p:bgPr>{}<a:effectLst/></p:bgPr></p:bg>", fill(colour, 100))
+    format!(
+        "<p:bg><p:bgPr>{}<a:effectLst/></p:bgPr></p:bg>",
+        fill(colour, 100)
+    )
 }
 
 fn master(layouts: &str) -> String {
@@ -149,35 +181,125 @@ fn plain_text() -> String {
 
 fn layouts() -> [String; 6] {
     let layout = |kind: &str, name: &str, colour: Option<&str>, shapes: &[String]| {
-        let own = if colour.is_some() { r#" showMasterSp="0""# } else { "" };
-        let (ground, shapes) = (colour.map(ground).unwrap_or_default(), tree(&shapes.concat()));
+        let own = if colour.is_some() {
+            r#" showMasterSp="0""#
+        } else {
+            ""
+        };
+        let (ground, shapes) = (
+            colour.map(ground).unwrap_or_default(),
+            tree(&shapes.concat()),
+        );
         let content = format!(r#"<p:cSld name="{name}">{ground}{shapes}</p:cSld>{SAME_COLOURS}"#);
-        part("sldLayout", &format!(r#"{own} type="{kind}" preserve="1""#), &content)
+        part(
+            "sldLayout",
+            &format!(r#"{own} type="{kind}" preserve="1""#),
+            &content,
+        )
     };
-    let text = |size, colour| unmarked("l", &format!(r#"<a:defRPr sz="{size}00">{}</a:defRPr>"#, fill(colour, 100)));
+    let text = |size, colour| {
+        unmarked(
+            "l",
+            &format!(
+                r#"<a:defRPr sz="{size}00">{}</a:defRPr>"#,
+                fill(colour, 100)
+            ),
+        )
+    };
     let (title, footers) = (holder(2, TITLE, None, ""), footers(false));
     let cover = [
-        ornament(4, "rect", area(780.0, 0.0, 180.0, 540.0), &fill("accent1", 22)),
-        ornament(5, "rtTriangle", area(780.0, 180.0, 180.0, 180.0), &fill("accent1", 100)),
-        ornament(6, "rect", area(780.0, 360.0, 180.0, 180.0), &fill("accent1", 55)),
-        ornament(7, "ellipse", area(825.0, 405.0, 90.0, 90.0), &fill("accent2", 100)),
-        holder(2, r#"type="ctrTitle""#, Some((area(72.0, 90.0, 660.0, 214.0), "b")), &text(46, "bg1")),
-        holder(3, r#"type="subTitle" idx="1""#, Some((area(72.0, 324.0, 660.0, 140.0), "t")), &text(22, "bg2")),
+        ornament(
+            4,
+            "rect",
+            area(780.0, 0.0, 180.0, 540.0),
+            &fill("accent1", 22),
+        ),
+        ornament(
+            5,
+            "rtTriangle",
+            area(780.0, 180.0, 180.0, 180.0),
+            &fill("accent1", 100),
+        ),
+        ornament(
+            6,
+            "rect",
+            area(780.0, 360.0, 180.0, 180.0),
+            &fill("accent1", 55),
+        ),
+        ornament(
+            7,
+            "ellipse",
+            area(825.0, 405.0, 90.0, 90.0),
+            &fill("accent2", 100),
+        ),
+        holder(
+            2,
+            r#"type="ctrTitle""#,
+            Some((area(72.0, 90.0, 660.0, 214.0), "b")),
+            &text(46, "bg1"),
+        ),
+        holder(
+            3,
+            r#"type="subTitle" idx="1""#,
+            Some((area(72.0, 324.0, 660.0, 140.0), "t")),
+            &text(22, "bg2"),
+        ),
     ];
     let section = [
         ornament(4, "rect", area(0.0, 0.0, 180.0, 540.0), &fill("tx2", 100)),
-        ornament(5, "rtTriangle", area(0.0, 360.0, 180.0, 180.0), &fill("accent1", 100)),
-        ornament(6, "ellipse", area(160.0, 242.0, 40.0, 40.0), &fill("accent2", 100)),
-        holder(2, TITLE, Some((area(240.0, 110.0, 660.0, 176.0), "b")), &text(40, "tx2")),
-        holder(3, r#"type="body" idx="1""#, Some((area(240.0, 300.0, 660.0, 140.0), "t")), &text(20, "tx1")),
+        ornament(
+            5,
+            "rtTriangle",
+            area(0.0, 360.0, 180.0, 180.0),
+            &fill("accent1", 100),
+        ),
+        ornament(
+            6,
+            "ellipse",
+            area(160.0, 242.0, 40.0, 40.0),
+            &fill("accent2", 100),
+        ),
+        holder(
+            2,
+            TITLE,
+            Some((area(240.0, 110.0, 660.0, 176.0), "b")),
+            &text(40, "tx2"),
+        ),
+        holder(
+            3,
+            r#"type="body" idx="1""#,
+            Some((area(240.0, 300.0, 660.0, 140.0), "t")),
+            &text(20, "tx1"),
+        ),
         footers.clone(),
     ];
-    let column = |at: usize| holder(3 + at, &format!(r#"sz="half" idx="{}""#, at + 1), Some((BODY.column(at, 2), "t")), "");
+    let column = |at: usize| {
+        holder(
+            3 + at,
+            &format!(r#"sz="half" idx="{}""#, at + 1),
+            Some((BODY.column(at, 2), "t")),
+            "",
+        )
+    };
     [
         layout("title", "Title Slide", Some("tx2"), &cover),
-        layout("obj", "Title and Content", None, &[title.clone(), holder(3, r#"idx="1""#, None, ""), footers.clone()]),
+        layout(
+            "obj",
+            "Title and Content",
+            None,
+            &[
+                title.clone(),
+                holder(3, r#"idx="1""#, None, ""),
+                footers.clone(),
+            ],
+        ),
         layout("secHead", "Section Header", Some("bg2"), &section),
-        layout("twoObj", "Two Content", None, &[title.clone(), column(0), column(1), footers.clone()]),
+        layout(
+            "twoObj",
+            "Two Content",
+            None,
+            &[title.clone(), column(0), column(1), footers.clone()],
+        ),
         layout("titleOnly", "Title Only", None, &[title, footers.clone()]),
         layout("blank", "Blank", None, &[footers]),
     ]
@@ -186,11 +308,21 @@ fn layouts() -> [String; 6] {
 fn table_styles() -> String {
     const ID: &str = "{3F6B9A10-52C7-4E8D-A1B4-7C0D2E9F5A68}";
     let text = |bold: &str, colour: &str| {
-        format!(r#"<a:tcTxStyle{bold}><a:fontRef idx="minor"><a:prstClr val="black"/></a:fontRef><a:schemeClr val="{colour}"/></a:tcTxStyle>"#)
+        format!(
+            r#"<a:tcTxStyle{bold}><a:fontRef idx="minor"><a:prstClr val="black"/></a:fontRef><a:schemeClr val="{colour}"/></a:tcTxStyle>"#
+        )
     };
-    let cell = |borders: &str, colour| format!("<a:tcStyle><a:tcBdr>{borders}</a:tcBdr><a:fill>{}</a:fill></a:tcStyle>", fill(colour, 100));
+    let cell = |borders: &str, colour| {
+        format!(
+            "<a:tcStyle><a:tcBdr>{borders}</a:tcBdr><a:fill>{}</a:fill></a:tcStyle>",
+            fill(colour, 100)
+        )
+    };
     let borders = ["left", "right", "top", "bottom", "insideH", "insideV"].map(|side| match side {
-        "bottom" => format!(r#"<a:bottom><a:ln w="9525">{}</a:ln></a:bottom>"#, fill("accent6", 100)),
+        "bottom" => format!(
+            r#"<a:bottom><a:ln w="9525">{}</a:ln></a:bottom>"#,
+            fill("accent6", 100)
+        ),
         _ => format!("<a:{side}><a:ln><a:noFill/></a:ln></a:{side}>"),
     });
     format!(
@@ -225,11 +357,41 @@ pub(super) fn presentation() -> Result<Vec<u8>> {
         Ok::<_, Failure>((package.relate(from, kind, &part)?, part))
     };
     let of = |kind: &str| format!("{TYPE}.{kind}+xml");
-    add("", "officeDocument", MAIN, &of("presentation.main"), String::new())?;
-    let (master_id, master_part) = add(MAIN, "slideMaster", "ppt/slideMasters/slideMaster#.xml", &of("slideMaster"), String::new())?;
-    add(MAIN, "presProps", "ppt/presProps.xml", &of("presProps"), part("presentationPr", "", ""))?;
-    add(MAIN, "viewProps", "ppt/viewProps.xml", &of("viewProps"), part("viewPr", "", ""))?;
-    add(MAIN, "tableStyles", "ppt/tableStyles.xml", &of("tableStyles"), table_styles())?;
+    add(
+        "",
+        "officeDocument",
+        MAIN,
+        &of("presentation.main"),
+        String::new(),
+    )?;
+    let (master_id, master_part) = add(
+        MAIN,
+        "slideMaster",
+        "ppt/slideMasters/slideMaster#.xml",
+        &of("slideMaster"),
+        String::new(),
+    )?;
+    add(
+        MAIN,
+        "presProps",
+        "ppt/presProps.xml",
+        &of("presProps"),
+        part("presentationPr", "", ""),
+    )?;
+    add(
+        MAIN,
+        "viewProps",
+        "ppt/viewProps.xml",
+        &of("viewProps"),
+        part("viewPr", "", ""),
+    )?;
+    add(
+        MAIN,
+        "tableStyles",
+        "ppt/tableStyles.xml",
+        &of("tableStyles"),
+        table_styles(),
+    )?;
     let (_, theme) = add(MAIN, "theme", "ppt/theme/theme#.xml", THEME_TYPE, theme())?;
     let mut list = String::new();
     for (xml, number) in layouts().into_iter().zip(FIRST_ID + 1..) {
