@@ -94,6 +94,16 @@ fn fill(at: usize) -> String {
     )
 }
 
+/// Each point's value, or else its share.
+fn labels(is_share: bool) -> String {
+    format!(
+        "<c:dLbls><c:dLblPos val=\"outEnd\"/><c:showLegendKey val=\"0\"/><c:showVal val=\"{}\"/><c:showCatName val=\"0\"/>\
+         <c:showSerName val=\"0\"/><c:showPercent val=\"{}\"/><c:showBubbleSize val=\"0\"/></c:dLbls>",
+        u8::from(!is_share),
+        u8::from(is_share)
+    )
+}
+
 fn grey(part: u32) -> String {
     format!(
         "<a:solidFill><a:schemeClr val=\"tx1\"><a:alpha val=\"{part}000\"/></a:schemeClr></a:solidFill>"
@@ -136,14 +146,14 @@ impl Chart {
              <c:chart>{title}<c:plotArea><c:layout/>{}{}</c:plotArea>{legend}<c:plotVisOnly val=\"1\"/><c:dispBlanksAs val=\"gap\"/></c:chart>\
              <c:spPr>{ground}</c:spPr><c:txPr><a:bodyPr/><a:lstStyle/><a:p><a:pPr><a:defRPr sz=\"{size}\">\
              <a:solidFill><a:schemeClr val=\"tx1\"/></a:solidFill></a:defRPr></a:pPr><a:endParaRPr/></a:p></c:txPr>{data}</c:chartSpace>",
-            self.plot(),
+            self.plot(workbook.is_some()),
             self.axes()
         )
     }
 
-    fn plot(&self) -> String {
+    fn plot(&self, is_on_slide: bool) -> String {
         let series: String = (0..self.series.len())
-            .map(|at| self.one_series(at))
+            .map(|at| self.one_series(at, is_on_slide))
             .collect();
         let (plain, axes) = (
             "<c:varyColors val=\"0\"/>",
@@ -179,9 +189,16 @@ impl Chart {
         }
     }
 
-    fn one_series(&self, at: usize) -> String {
+    fn one_series(&self, at: usize, is_on_slide: bool) -> String {
         let ((name, values), fill) = (&self.series[at], fill(at));
+        // An audience cannot point at a bar to see its value.
+        let is_labelled =
+            is_on_slide && !self.is_stacked && self.series.len() * values.values.len() <= 8;
         let look = match self.kind {
+            Kind::Column | Kind::Bar if is_labelled => format!(
+                "<c:spPr>{fill}</c:spPr><c:invertIfNegative val=\"0\"/>{}",
+                labels(false)
+            ),
             Kind::Column | Kind::Bar => {
                 format!("<c:spPr>{fill}</c:spPr><c:invertIfNegative val=\"0\"/>")
             }
@@ -199,9 +216,7 @@ impl Chart {
                         self::fill(at)
                     )
                 };
-                (0..values.values.len()).map(slice).collect::<String>()
-                    + "<c:dLbls><c:dLblPos val=\"outEnd\"/><c:showLegendKey val=\"0\"/><c:showVal val=\"0\"/><c:showCatName val=\"0\"/>\
-                       <c:showSerName val=\"0\"/><c:showPercent val=\"1\"/><c:showBubbleSize val=\"0\"/></c:dLbls>"
+                (0..values.values.len()).map(slice).collect::<String>() + &labels(true)
             }
         };
         let (across, up) = if self.kind == Kind::Scatter {

@@ -11,21 +11,18 @@ use super::{
     Slides,
     compose::{Composer, Page},
     flow::Content,
-    layouts::Layout,
+    layouts::{Layout, Purpose},
     notes, outline,
     presentation::Presentation,
     ruler::Ruler,
-    shapes::{self, Stock, TYPE},
+    shapes::{self, Stock, TYPE, USUAL_TABLE_STYLE},
 };
 use crate::{Result, package::DECLARATION, patch::escaped};
-
-/// The one that PowerPoint gives a new table, and knows without a definition.
-const USUAL_TABLE_STYLE: &str = "{5C22544A-7EE6-4342-B048-85BDC9FD1C3A}";
 
 pub(super) struct Added {
     pub part: String,
     pub title: String,
-    /// What was done to make it fit.
+    /// What kind of slide it became, and what was done to make it fit.
     pub remarks: Vec<String>,
 }
 
@@ -117,7 +114,12 @@ pub(super) fn neighbour(deck: &Presentation, at: usize) -> Option<String> {
 }
 
 fn remarks(page: &Page, zoom: f32) -> Vec<String> {
-    let mut remarks = Vec::new();
+    let mut remarks = match page.purpose {
+        Purpose::Cover => vec!["title slide".into()],
+        Purpose::Section => vec!["section slide".into()],
+        _ if page.placed.is_empty() => vec!["has only its title".into()],
+        _ => Vec::new(),
+    };
     if let Some(title) = page
         .layout
         .holder("title")

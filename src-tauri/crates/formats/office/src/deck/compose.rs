@@ -16,7 +16,7 @@ const USUAL_HEIGHT: f32 = 540.0;
 
 pub(super) struct Page<'a> {
     pub layout: &'a Layout,
-    pub is_cover: bool,
+    pub purpose: Purpose,
     pub title: Vec<Span>,
     pub title_scale: f32,
     pub placed: Vec<Placed<'a>>,
@@ -48,10 +48,7 @@ impl<'a> Composer<'a> {
                 .or(self.best(purpose))
                 .and_then(|it| self.divider(it, topic))
             {
-                return Ok(vec![Page {
-                    is_cover: is_first,
-                    ..page
-                }]);
+                return Ok(vec![Page { purpose, ..page }]);
             }
         }
         let usual = named.or(self.best(Purpose::Content));
@@ -128,7 +125,7 @@ impl<'a> Composer<'a> {
         )?;
         Some(Page {
             layout,
-            is_cover: false,
+            purpose: Purpose::Content,
             title,
             title_scale,
             placed,

@@ -19,6 +19,8 @@ use super::{
 pub(super) const STEPS: usize = 6;
 /// In points, on a slide of the usual height.
 const LEAST_TEXT: f32 = 16.0;
+/// Larger text above or below a table or a chart dwarfs it.
+const MIXED_TEXT: f32 = 22.0;
 const TABLE_TEXT: [f32; 2] = [18.0, 12.0];
 const GAP: f32 = 14.0;
 /// In ems: at a cell's sides, and above and below.
@@ -114,7 +116,7 @@ impl<'a> Flow<'a, '_> {
                 .map_err(|it| self.too_long(it))?;
             Ok::<_, String>((measured, breaks))
         });
-        let comfortable = tried.by_ref().take(STEPS / 2 + 1).flatten();
+        let comfortable = tried.by_ref().take(STEPS - 1).flatten();
         let (measured, mut breaks) = match comfortable.min_by_key(|it| it.1.len()) {
             Some(best) => best,
             None => tried.reduce(Result::or).unwrap_or(Err(String::new()))?,
@@ -165,7 +167,12 @@ impl<'a> Flow<'a, '_> {
 
     fn measure(&self, step: usize, ruler: &mut Ruler) -> Result<Measured<'a>, String> {
         let (frame, share) = (&self.holder.frame, step as f32 / STEPS as f32);
-        let scale = 1.0 - (1.0 - frame.least_scale(LEAST_TEXT * self.zoom)) * share;
+        let least = frame.least_scale(LEAST_TEXT * self.zoom);
+        let most = match self.parts.len() {
+            1 => 1.0,
+            _ => (MIXED_TEXT * self.zoom / frame.levels[0].size).clamp(least, 1.0),
+        };
+        let scale = most - (most - least) * share;
         let mut measured = Measured {
             scale: (scale * 100.0).round() / 100.0,
             units: Vec::new(),
@@ -245,7 +252,9 @@ impl<'a> Flow<'a, '_> {
                 needs.len()
             ));
         }
-        let widths = column_widths(&needs, room);
+        let mut widths = column_widths(&needs, room);
+        let stretch = (room * 0.6 / widths.iter().sum::<f32>()).max(1.0);
+        widths.iter_mut().for_each(|it| *it *= stretch);
         let mut height = |row: &Row| {
             let lines = row
                 .iter()
@@ -297,7 +306,15 @@ impl<'a> Flow<'a, '_> {
                 }
                 (Part::Table(_), Some(whole)) => {
                     let body = whole.rows.iter().skip(range.start + 1).take(range.len());
-                    let rows = whole.rows[..1].iter().chain(body).copied().collect();
+                    // A short table gets some air.
+                    let air = (spare * 0.5 / (range.len() + 1) as f32).clamp(0.0, whole.size * 0.7);
+                    let rows: Vec<_> = whole.rows[..1]
+                        .iter()
+                        .chain(body)
+                        .map(|it| (it.0, it.1 + air))
+                        .collect();
+                    spare -= air * rows.len() as f32;
+                    area.height += air * rows.len() as f32;
                     let grid = Grid {
                         rows,
                         widths: whole.widths.clone(),

@@ -107,8 +107,8 @@ pub(super) struct Level {
     pub has_bullet: bool,
     /// As XML, for a text box that is to look like the placeholder: the letters' fill and font.
     pub letters: [String; 2],
-    /// Likewise the bullet's colour, font and sign.
-    pub bullet: [String; 3],
+    /// Likewise the bullet's colour, size, font and sign.
+    pub bullet: [String; 4],
 }
 
 impl Level {
@@ -123,8 +123,9 @@ impl Level {
                 "spcAft" => self.after = Spacing::of(it).unwrap_or(self.after),
                 "buNone" | "buAutoNum" => self.has_bullet = false,
                 "buClr" => self.bullet[0] = copied(it),
-                "buFont" => self.bullet[1] = copied(it),
-                "buChar" => (self.has_bullet, self.bullet[2]) = (true, copied(it)),
+                "buSzPct" => self.bullet[1] = copied(it),
+                "buFont" => self.bullet[2] = copied(it),
+                "buChar" => (self.has_bullet, self.bullet[3]) = (true, copied(it)),
                 "buBlip" => self.has_bullet = true,
                 "defRPr" => self.apply_letters(it, fonts),
                 _ => {}

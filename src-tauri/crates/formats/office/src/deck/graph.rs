@@ -91,6 +91,20 @@ impl Graph {
                     .into(),
             );
         }
+        let sum: f64 = columns[1]
+            .values
+            .iter()
+            .filter_map(|it| it.parse::<f64>().ok())
+            .sum();
+        let is_percent = columns[1]
+            .format
+            .as_ref()
+            .is_some_and(|it| it.contains('%'));
+        if kind == Kind::Pie && is_percent && (sum - 100.0).abs() > 2.0 {
+            return Err(format!(
+                "The pie's shares add up to {sum:.0}%, so it would show other figures than these. Add the rest, or use a bar chart."
+            ));
+        }
         // A single series has no legend to name it.
         let title = match title.strip_prefix("title:").unwrap_or(&title).trim() {
             "" if columns.len() == 2 => columns[1].name.clone(),

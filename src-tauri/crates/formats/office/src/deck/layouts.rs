@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use deskhand_documents::nodes::{all, at, attribute, child, children, shallow, words};
+use deskhand_documents::nodes::{all, at, attribute, child, children, setting, shallow, words};
 use roxmltree::Node;
 
 use super::frame::{Area, Fonts, Frame};
@@ -24,6 +24,10 @@ pub(super) struct Master {
     pub plain: Frame,
     /// Its footer's text goes on new slides.
     pub shows_footer: bool,
+    /// Its first accent is too light for white letters.
+    pub is_pale: bool,
+    /// It has shapes or a picture of its own.
+    is_adorned: bool,
     title: Frame,
     body: Frame,
     holders: Vec<Holder>,
@@ -37,6 +41,9 @@ pub(super) struct Layout {
     holders: Vec<Holder>,
     /// Where content goes if no placeholder is meant for it.
     spare: Holder,
+    /// Its title reaches into a margin that the master may have drawn in. PowerPoint adds such
+    /// layouts, of its own design, to a deck that it converts from PPT.
+    is_astray: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -79,12 +86,25 @@ fn holders(root: Node, fonts: &Fonts, inherited: impl Fn(&str) -> Frame) -> Vec<
     all(root, "sp").filter_map(holder).collect()
 }
 
+fn is_adorned(root: Node) -> bool {
+    all(root, "blip").next().is_some() || all(root, "sp").any(|it| placeholder(it).is_none())
+}
+
 impl Master {
     fn read(package: &mut Package, part: &str, presentation: Node) -> Result<Self> {
-        let mut fonts = Fonts::default();
+        let (mut fonts, mut is_pale) = (Fonts::default(), false);
         if let Some(theme) = package.related(part, "theme")?.first() {
             let theme = package.text(theme)?;
             let theme = shallow(&theme)?;
+            let accent = all(theme.root(), "accent1")
+                .next()
+                .and_then(|it| setting(it, &["srgbClr"]));
+            let [_, red, green, blue] = accent
+                .and_then(|it| u32::from_str_radix(it, 16).ok())
+                .unwrap_or(0)
+                .to_be_bytes()
+                .map(u32::from);
+            is_pale = red * 30 + green * 59 + blue * 11 > 17_500;
             let font = |tag| attribute(child(all(theme.root(), tag).next()?, "latin")?, "typeface");
             fonts.0 = ["majorFont", "minorFont"].map(|tag| font(tag).unwrap_or_default().into());
         }
@@ -99,6 +119,8 @@ impl Master {
                 .is_some_and(|it| !matches!(attribute(it, "ftr"), Some("0" | "false"))),
             title: styled(at(root, &["txStyles", "titleStyle"])),
             body: styled(at(root, &["txStyles", "bodyStyle"])),
+            is_pale,
+            is_adorned: is_adorned(root),
             holders: Vec::new(),
             fonts,
         };
@@ -185,8 +207,18 @@ impl Layout {
                 height: slide.height * 0.9 - top - 8.0,
             };
         }
+        let margin = master
+            .frame("title")
+            .area
+            .x
+            .min(master.frame("body").area.x)
+            - slide.width * 0.03;
         Self {
             part,
+            is_astray: master.is_adorned
+                && !is_adorned(root)
+                && child(root, "cSld").and_then(|it| child(it, "bg")).is_none()
+                && title.is_some_and(|it| it.x < margin),
             name: child(root, "cSld")
                 .and_then(|it| attribute(it, "name"))
                 .unwrap_or_default()
@@ -281,6 +313,7 @@ impl Layout {
             Purpose::Cover if is_cover => {
                 usize::from(self.kind != "title") + usize::from(bodies.is_empty())
             }
+            Purpose::Section if is_section && self.is_astray => 5,
             Purpose::Section if is_section => usize::from(self.kind != "secHead"),
             Purpose::Cover | Purpose::Section if is_cover || is_section => 4,
             Purpose::Cover | Purpose::Section => return None,

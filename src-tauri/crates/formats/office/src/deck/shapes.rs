@@ -13,7 +13,7 @@ use super::{
     flow::{CELL_MARGINS, Content, Grid, Placed},
     frame::{Area, EMU, Frame},
     graph::Graph,
-    layouts::Holder,
+    layouts::{Holder, Master, Purpose},
     outline::{Paragraph, Role, Visual},
     ruler::CODE_FONT,
 };
@@ -27,6 +27,8 @@ const DRAWING: &str = "http://schemas.openxmlformats.org/drawingml/2006";
 pub(super) const TYPE: &str = "application/vnd.openxmlformats-officedocument.presentationml";
 pub(super) const RECTANGLE: &str = r#"<a:prstGeom prst="rect"><a:avLst/></a:prstGeom>"#;
 pub(super) const SAME_COLOURS: &str = "<p:clrMapOvr><a:masterClrMapping/></p:clrMapOvr>";
+/// The one that PowerPoint gives a new table, and knows without a definition.
+pub(super) const USUAL_TABLE_STYLE: &str = "{5C22544A-7EE6-4342-B048-85BDC9FD1C3A}";
 /// Points for a pixel. A picture that is enlarged further is a blur.
 const LARGEST_PIXEL: f32 = 2.0;
 
@@ -131,9 +133,9 @@ pub(super) fn write(
             .is_some_and(|it| it.0 == at);
         let kind = &placed.holder.kind;
         let fills = is_first && (kind == "obj" || is_text(placed) && !kind.is_empty());
-        shapes += &sheet.shape(placed, fills.then(|| mark(placed.holder)))?;
+        shapes += &sheet.shape(page, placed, fills.then(|| mark(placed.holder)))?;
     }
-    if !page.is_cover {
+    if page.purpose != Purpose::Cover {
         shapes += &sheet.footers(page, number);
     }
     let content = format!("<p:cSld>{}</p:cSld>{SAME_COLOURS}", tree(&shapes));
@@ -172,7 +174,7 @@ impl Sheet<'_, '_, '_> {
         else {
             return Ok(String::new());
         };
-        let (direction, runs) = (direction(&page.title), self.runs(&page.title, "")?);
+        let (direction, runs) = (direction(&page.title), self.runs(&page.title, "", "")?);
         let text = format!(
             "{}<a:p><a:pPr{direction}/>{runs}</a:p>",
             body_properties(&holder.frame, page.title_scale)
@@ -209,7 +211,7 @@ impl Sheet<'_, '_, '_> {
         shapes.into_iter().map(shape).collect()
     }
 
-    fn shape(&mut self, placed: &Placed, mark: Option<String>) -> Result<String> {
+    fn shape(&mut self, page: &Page, placed: &Placed, mark: Option<String>) -> Result<String> {
         let (id, area, frame) = (self.next_id(), placed.area, &placed.holder.frame);
         let role = mark.as_ref().map_or("<p:nvPr/>".into(), |it| {
             format!("<p:nvPr><p:ph {it}/></p:nvPr>")
@@ -226,7 +228,8 @@ impl Sheet<'_, '_, '_> {
                 let text = self.paragraphs(text, frame)?;
                 match &mark {
                     Some(mark) => {
-                        let place = if area == frame.area {
+                        // LibreOffice saves placeholders without an index, so the mark may not tell which is meant.
+                        let place = if area == frame.area && placed.holder.index.is_some() {
                             String::new()
                         } else {
                             transform("a", area)
@@ -242,12 +245,22 @@ impl Sheet<'_, '_, '_> {
                     None => text_box(id, area, frame, *scale, &text),
                 }
             }
-            Content::Table(grid) => graphic("Table", "", "table", self.table(grid)?),
+            Content::Table(grid) => {
+                graphic("Table", "", "table", self.table(grid, &page.layout.master)?)
+            }
             Content::Visual(Visual::Chart(graph)) => {
                 graphic("Chart", &graph.title, "chart", self.chart(graph, area)?)
             }
             Content::Visual(Visual::Picture(index, about)) => {
-                let (relation, area) = self.picture(*index, area)?;
+                let (relation, mut area) = self.picture(*index, area)?;
+                if page.placed.iter().any(|it| {
+                    matches!(it.content, Content::Text(..))
+                        && it.area.x != placed.area.x
+                        && it.area.y == placed.area.y
+                }) {
+                    // Level with the text beside it.
+                    area.y = placed.area.y;
+                }
                 format!(
                     r#"<p:pic><p:nvPicPr><p:cNvPr id="{id}" name="Picture {id}" descr="{}"/><p:cNvPicPr><a:picLocks noChangeAspect="1"/></p:cNvPicPr>{role}</p:nvPicPr><p:blipFill><a:blip r:embed="{relation}"/><a:stretch><a:fillRect/></a:stretch></p:blipFill><p:spPr>{}{RECTANGLE}</p:spPr></p:pic>"#,
                     escaped(about),
@@ -274,7 +287,7 @@ impl Sheet<'_, '_, '_> {
                         .map_or(number, |it| it.0);
                     lists[level] = Some((start, number));
                     format!(
-                        r#"<a:buSzPct val="100000"/><a:buFont typeface="+mn-lt"/><a:buAutoNum type="arabicPeriod" startAt="{start}"/>"#
+                        r#"<a:buSzTx/><a:buFont typeface="+mn-lt"/><a:buAutoNum type="arabicPeriod" startAt="{start}"/>"#
                     )
                 }
                 Role::Close => r#"<a:spcBef><a:spcPts val="0"/></a:spcBef><a:buNone/>"#.into(),
@@ -288,15 +301,15 @@ impl Sheet<'_, '_, '_> {
                     emu(look.indent)
                 );
             }
-            let runs = self.runs(&paragraph.spans, "")?;
+            let runs = self.runs(&paragraph.spans, "", "")?;
             xml +=
                 &format!(r#"<a:p><a:pPr lvl="{level}"{attributes}>{marker}</a:pPr>{runs}</a:p>"#);
         }
         Ok(xml)
     }
 
-    /// `size` is an attribute, or nothing.
-    fn runs(&mut self, spans: &[Span], size: &str) -> Result<String> {
+    /// `size` is an attribute and `ink` a fill, or nothing.
+    fn runs(&mut self, spans: &[Span], size: &str, ink: &str) -> Result<String> {
         let mut xml = String::new();
         for span in spans {
             let switches = [
@@ -322,7 +335,7 @@ impl Sheet<'_, '_, '_> {
                 xml.extend((at > 0).then(|| format!("<a:br><a:rPr{size}/></a:br>")));
                 if !line.is_empty() {
                     xml += &format!(
-                        "<a:r><a:rPr{size}{look}>{inner}</a:rPr><a:t>{}</a:t></a:r>",
+                        "<a:r><a:rPr{size}{look}>{ink}{inner}</a:rPr><a:t>{}</a:t></a:r>",
                         escaped(line)
                     );
                 }
@@ -331,7 +344,7 @@ impl Sheet<'_, '_, '_> {
         Ok(xml)
     }
 
-    fn table(&mut self, grid: &Grid) -> Result<String> {
+    fn table(&mut self, grid: &Grid, master: &Master) -> Result<String> {
         let columns: String = (grid.widths.iter())
             .map(|it| format!(r#"<a:gridCol w="{}"/>"#, emu(*it)))
             .collect();
@@ -344,6 +357,13 @@ impl Sheet<'_, '_, '_> {
             emu(CELL_MARGINS.0 * grid.size),
             emu(CELL_MARGINS.1 * grid.size),
         );
+        // The usual style has white letters on the first accent, however pale that is.
+        let is_pale = master.is_pale && self.stock.table_style == USUAL_TABLE_STYLE;
+        let mut ink = if is_pale {
+            r#"<a:solidFill><a:schemeClr val="dk1"/></a:solidFill>"#
+        } else {
+            ""
+        };
         for (row, height) in &grid.rows {
             xml += &format!(r#"<a:tr h="{}">"#, emu(*height));
             for (at, alignment) in grid.table.alignments.iter().enumerate() {
@@ -352,12 +372,13 @@ impl Sheet<'_, '_, '_> {
                     Alignment::Center => "ctr",
                     _ => "l",
                 };
-                let runs = self.runs(row.get(at).map_or(&[], |it| it), &size)?;
+                let runs = self.runs(row.get(at).map_or(&[], |it| it), &size, ink)?;
                 xml += &format!(
                     r#"<a:tc><a:txBody><a:bodyPr/><a:p><a:pPr algn="{alignment}"/>{runs}<a:endParaRPr{size}/></a:p></a:txBody><a:tcPr marL="{side}" marR="{side}" marT="{top}" marB="{top}" anchor="ctr"/></a:tc>"#
                 );
             }
             xml += "</a:tr>";
+            ink = "";
         }
         Ok(xml + "</a:tbl>")
     }
@@ -436,7 +457,7 @@ fn text_box(id: usize, area: Area, frame: &Frame, scale: f32, text: &str) -> Str
         let size = it.size * scale;
         let spacing = [("lnSpc", it.line), ("spcBef", it.before), ("spcAft", it.after)]
             .map(|(tag, space)| format!(r#"<a:{tag}><a:spcPts val="{}"/></a:{tag}>"#, (space.points(size) * 100.0).round()));
-        let bullet = match it.bullet[2].is_empty() {
+        let bullet = match it.bullet[3].is_empty() {
             true => r#"<a:buFont typeface="Arial"/><a:buChar char="•"/>"#.into(),
             false => it.bullet.concat(),
         };

@@ -3,6 +3,8 @@
 
 mod calculator;
 mod charts;
+mod deck_edits;
+mod decks;
 mod desk;
 mod documents;
 mod doubts;
