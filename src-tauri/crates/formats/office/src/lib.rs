@@ -5,8 +5,10 @@
 //! of what it reorders. As for reading, the work is done in a child process.
 
 pub mod chart;
+pub mod limits;
 mod package;
 mod patch;
+pub mod workbook;
 
 use deskhand_documents::child::Failure;
 use serde::{Deserialize, Serialize};
@@ -31,4 +33,6 @@ pub struct Edited {
 }
 
 /// Every program that edits files calls this first.
-pub fn intercept() {}
+pub fn intercept() {
+    deskhand_documents::child::serve(workbook::JOB, workbook::run);
+}

@@ -18,6 +18,7 @@ mod kept;
 pub mod limits;
 mod report;
 mod saving;
+mod sheet_edit;
 mod sheet_write;
 mod show;
 mod sql;
@@ -39,6 +40,7 @@ pub fn register(registry: &mut Registry, undo: Undo, databases: Arc<dyn Database
     registry.register(csv_read::CsvRead(undo.clone()));
     registry.register(csv_write::CsvWrite(undo.clone()));
     registry.register(sheet_write::SheetWrite(undo.clone()));
+    registry.register(sheet_edit::SheetEdit(undo.clone()));
     registry.register(doc_write::DocWrite(undo.clone()));
     registry.register(sql::Sql {
         undo: undo.clone(),

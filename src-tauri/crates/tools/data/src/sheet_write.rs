@@ -4,6 +4,7 @@ use deskhand_documents::{
     sealed,
     write::{self, Entry, NewSheet},
 };
+use deskhand_office::workbook;
 use deskhand_table::Moment;
 use deskhand_tool::{blocking, counted, prelude::*};
 use deskhand_undo::Undo;
@@ -49,7 +50,7 @@ struct SheetArgs {
 #[derive(JsonSchema)]
 #[schemars(untagged)]
 #[expect(dead_code)]
-enum Given {
+pub(crate) enum Given {
     Text(String),
     Number(f64),
     Detailed {
@@ -63,7 +64,9 @@ pub(crate) struct Writing {
     destination: Destination,
     bytes: Vec<u8>,
     grids: Vec<Grid>,
-    has_formulas: bool,
+    /// The results of its formulas, for the model and for scripts.
+    report: String,
+    data: serde_json::Map<String, Value>,
 }
 
 impl Tool for SheetWrite {
@@ -86,7 +89,33 @@ impl Tool for SheetWrite {
         };
         held.sheets.retain(|old| !is_written(old));
         let destination = destination.dropping(held, args.overwrite, cx)?;
-        blocking(move || plan(sheets, destination)).await
+        let (mut plan, has_formulas) = blocking(move || plan(sheets, destination)).await?;
+        let work = &mut plan.work;
+        if has_formulas {
+            let calculated = workbook::calculate(&work.destination.file.name, &work.bytes).await?;
+            let results = calculated
+                .preview
+                .into_iter()
+                .map(|it| it.1)
+                .collect::<String>();
+            let told = (!results.is_empty()).then(|| format!("Results:\n{results}"));
+            work.report = calculated
+                .warnings
+                .iter()
+                .chain(&told)
+                .map(|it| format!("\n{it}"))
+                .collect();
+            (work.bytes, work.data) = (
+                calculated.bytes,
+                serde_json::from_str(&calculated.data).unwrap_or_default(),
+            );
+            plan.description.warnings.extend(calculated.warnings);
+            if !results.is_empty() {
+                plan.description = plan.description.text("Results", results);
+            }
+        }
+        plan.work.bytes = sealed(take(&mut plan.work.bytes));
+        Ok(plan)
     }
 
     async fn run(&self, plan: Approved<Self::Plan>, cx: &RunCx) -> Result<Output> {
@@ -94,7 +123,8 @@ impl Tool for SheetWrite {
             destination,
             bytes,
             mut grids,
-            has_formulas,
+            report,
+            data,
         } = plan.into_plan().work;
         let rows: usize = grids.iter().map(|grid| grid.rows.len()).sum();
         let extent = match grids.len() {
@@ -103,9 +133,9 @@ impl Tool for SheetWrite {
         };
         let mut output = destination.save(bytes, &extent, cx).await?;
         output.data["rows"] = rows.into();
-        if has_formulas {
-            output.text += " Its formulas are calculated when a spreadsheet program opens it.";
-        }
+        output.text += &report;
+        data.into_iter()
+            .for_each(|(key, value)| output.data[key] = value);
         output.view = grids.pop().filter(|_| grids.is_empty()).map(Grid::view);
         Ok(output)
     }
@@ -138,7 +168,11 @@ impl Args {
     }
 }
 
-fn plan(sheets: Vec<(String, SheetArgs)>, destination: Destination) -> Result<Plan<Writing>> {
+/// And whether it has formulas.
+fn plan(
+    sheets: Vec<(String, SheetArgs)>,
+    destination: Destination,
+) -> Result<(Plan<Writing>, bool)> {
     let sheet = |(name, args): (String, SheetArgs)| {
         let Entries { headers, rows } = Entries::new(args.headers, args.rows)?;
         let rows = rows
@@ -152,7 +186,7 @@ fn plan(sheets: Vec<(String, SheetArgs)>, destination: Destination) -> Result<Pl
         })
     };
     let sheets: Vec<NewSheet> = sheets.into_iter().map(sheet).collect::<Result<_>>()?;
-    let bytes = sealed(write::xlsx(&sheets)?);
+    let bytes = write::xlsx(&sheets)?;
     destination.within_limit(bytes.len())?;
     let (mut description, mut grids) = (destination.description(), Vec::new());
     for sheet in &sheets {
@@ -170,18 +204,17 @@ fn plan(sheets: Vec<(String, SheetArgs)>, destination: Destination) -> Result<Pl
     }
     let mut entries = sheets.iter().flat_map(|sheet| sheet.rows.iter().flatten());
     let has_formulas = entries.any(|(entry, _)| matches!(entry, Entry::Formula(_)));
-    Ok(Plan {
-        description,
-        work: Writing {
-            destination,
-            bytes,
-            grids,
-            has_formulas,
-        },
-    })
+    let work = Writing {
+        destination,
+        bytes,
+        grids,
+        report: String::new(),
+        data: Default::default(),
+    };
+    Ok((Plan { description, work }, has_formulas))
 }
 
-fn cell(given: Value) -> Result<(Entry, Option<String>)> {
+pub(crate) fn cell(given: Value) -> Result<(Entry, Option<String>)> {
     let unfit = || {
         ToolError::invalid(format!(
             "{given} is not a cell. Give text, a number, {{\"formula\": …}} or {{\"value\": …}}; the last two take a \"format\"."

@@ -120,6 +120,10 @@ impl NumberFormat {
         self.sections.iter().all(|it| is_plain(it) || it.is_date)
     }
 
+    pub fn is_date(&self) -> bool {
+        self.sections.first().is_some_and(|it| it.is_date)
+    }
+
     pub fn shown(&self, number: f64, is_1904: bool) -> String {
         let mut cell = Cell::new(Address::default(), Value::Number(number));
         self.apply(&mut cell, is_1904);

@@ -20,7 +20,7 @@ const FUNCTIONS: &str = "\
     WORKDAY XIRR XLOOKUP XMATCH XNPV XOR YEAR YEARFRAC";
 
 /// The error completes "The formula …".
-pub(super) fn check(formula: &str, sheets: &[&str]) -> Result<(), String> {
+pub fn check(formula: &str, sheets: &[&str]) -> Result<(), String> {
     let own_sheet = |name: &str| match sheets
         .iter()
         .any(|it| it.to_lowercase() == name.to_lowercase())

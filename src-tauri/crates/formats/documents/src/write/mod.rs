@@ -10,6 +10,7 @@ mod xlsx;
 
 pub use docx::docx;
 pub use draft::Draft;
+pub use formula::check as check_formula;
 pub use pdf::{Written, pdf};
 pub use picture::Figure;
 pub use xlsx::{Entry, NewSheet, xlsx};

@@ -13,7 +13,7 @@ use crate::Address;
 
 const WIDEST: usize = 60;
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Entry {
     Empty,
     Number(f64),

@@ -49,7 +49,7 @@ pub(crate) struct Unread {
 
 impl Pick {
     pub fn new(sheet: Option<SheetName>, range: Option<&str>) -> Result<Self> {
-        let mut sheet = sheet.map(|SheetName(name)| crate::show::plain(&name));
+        let mut sheet = sheet.map(|it| it.name());
         let Some(range) = range.filter(|range| !range.trim().is_empty()) else {
             return Ok(Self { sheet, area: None });
         };
@@ -111,6 +111,12 @@ impl Pick {
 #[derive(serde::Deserialize, schemars::JsonSchema)]
 #[schemars(description = "")]
 pub(crate) struct SheetName(#[schemars(with = "String")] serde_json::Value);
+
+impl SheetName {
+    pub fn name(&self) -> String {
+        crate::show::plain(&self.0)
+    }
+}
 
 pub(crate) fn names<'a>(sheets: impl Iterator<Item = &'a Sheet>) -> String {
     sheets

@@ -14,6 +14,7 @@ mod querying;
 mod replacing;
 mod samples;
 mod servers;
+mod sheet_edits;
 mod slides;
 mod sqlite;
 mod statistics;

@@ -1,0 +1,6 @@
+//! | A `sheet_edit` | {INSERTED_LINES} rows or columns inserted and {FORMATTED_CELLS} cells formatted by one edit; {LISTED_CELLS} recalculated or deleted cells or rows are listed, and the rest counted; a chart has {CHARTED_SERIES} series |
+
+pub const INSERTED_LINES: usize = 100_000;
+pub const FORMATTED_CELLS: usize = 2_000_000;
+pub const LISTED_CELLS: usize = 100;
+pub const CHARTED_SERIES: usize = 24;

@@ -1,0 +1,238 @@
+//! A formula with its names and tables spelled out as cells: what it depends on, and what the calculator gets.
+
+use deskhand_documents::Address;
+
+use super::{
+    area::{Area, Axis},
+    book::Book,
+    formula::{Reference, Target, Token, function_name, is_same_name, tokens},
+};
+
+/// Those whose results `tests/office/functions.py` compares with LibreOffice's.
+const TESTED: &str = "\
+    ABS AND AVERAGE AVERAGEIF AVERAGEIFS CEILING CHOOSE COLUMN COLUMNS CONCAT CONCATENATE CORREL COUNT COUNTA COUNTBLANK \
+    COUNTIF COUNTIFS DATE DATEDIF DAY DAYS EDATE EOMONTH EXACT EXP FALSE FIND FLOOR FV HLOOKUP HOUR IF IFERROR IFNA IFS INDEX INT \
+    IPMT IRR ISBLANK ISERROR ISNA ISNUMBER ISOWEEKNUM ISTEXT LARGE LEFT LEN LN LOG LOG10 LOOKUP LOWER MATCH MAX MAXIFS MEDIAN MID MIN \
+    MINIFS MINUTE MOD MONTH MROUND NA NETWORKDAYS NOT NPER NPV OR PERCENTILE PI PMT POWER PPMT PRODUCT PROPER PV QUARTILE RANK RANK.EQ RATE REPLACE REPT \
+    RIGHT ROUND ROUNDDOWN ROUNDUP ROW ROWS SEARCH SIGN SLN SMALL SQRT STDEV STDEV.P STDEV.S SUBSTITUTE SUBTOTAL SUM SUMIF SUMIFS \
+    SUMPRODUCT SWITCH TEXT TEXTJOIN TIME TODAY TRIM TRUE TRUNC UPPER VALUE VAR VLOOKUP WEEKDAY WORKDAY XLOOKUP YEAR";
+/// Those of them that take ranges. The calculator does not apply the others to each cell of one.
+const OF_RANGES: &str = "\
+    AVERAGE AVERAGEIF AVERAGEIFS COLUMNS CONCAT CORREL COUNT COUNTA COUNTBLANK COUNTIF COUNTIFS HLOOKUP INDEX IRR LARGE LOOKUP MATCH \
+    MAX MAXIFS MEDIAN MIN MINIFS NETWORKDAYS NPV PERCENTILE PRODUCT QUARTILE RANK RANK.EQ ROWS SMALL STDEV STDEV.P STDEV.S SUBTOTAL \
+    SUM SUMIF SUMIFS SUMPRODUCT TEXTJOIN VAR VLOOKUP WORKDAY XLOOKUP";
+/// The patterns of TEXT that are tested.
+const PATTERNS: [&str; 6] = ["0.00", "#,##0", "0%", "yyyy-mm-dd", "mmm yy", "000"];
+const POSITIONAL: [&str; 9] = [
+    "ROW",
+    "COLUMN",
+    "ADDRESS",
+    "CELL",
+    "OFFSET",
+    "INDIRECT",
+    "SHEET",
+    "SHEETS",
+    "FORMULATEXT",
+];
+const DEEPEST_NAME: usize = 8;
+
+#[derive(Default)]
+pub(super) struct Resolved {
+    pub text: String,
+    /// Each on its sheet.
+    pub areas: Vec<(usize, Area)>,
+    /// It uses what the calculator cannot be given, such as another file.
+    pub is_opaque: bool,
+    pub is_untested: bool,
+    /// Its result may change when cells move.
+    pub is_positional: bool,
+    pub has_lost: bool,
+    pub has_subtotal: bool,
+    pub has_today: bool,
+    /// It works out a reference, which may be anywhere on the sheets that it names.
+    roams: bool,
+    /// For each bracket that is open, the function that it is in.
+    within: Vec<String>,
+}
+
+impl Book {
+    pub fn resolved(&self, formula: &str, sheet: usize, at: Address) -> Resolved {
+        let mut resolved = Resolved::default();
+        self.resolve(formula, sheet, at, 0, &mut resolved);
+        if resolved.roams {
+            resolved.areas.iter_mut().for_each(|it| it.1 = Area::ALL);
+        }
+        resolved
+    }
+
+    pub fn knows(&self, reference: &Reference, sheet: usize, at: Address) -> bool {
+        let resolved = self.resolved(&reference.to_string(), sheet, at);
+        let is_name = matches!(&reference.target, Target::Name(name) if self.names.iter().any(|it| is_same_name(&it.name, name)));
+        is_name && !reference.is_external() || !resolved.is_opaque && !resolved.has_lost
+    }
+
+    fn resolve(&self, formula: &str, sheet: usize, at: Address, depth: usize, all: &mut Resolved) {
+        let mut function = None;
+        for token in tokens(formula) {
+            match token {
+                Token::Function(written) => {
+                    let name = function_name(written);
+                    let is_about_dates = ["DA", "MONTH", "YEAR", "WEEK"]
+                        .iter()
+                        .any(|it| name.contains(it));
+                    all.is_untested |=
+                        !TESTED.split(' ').any(|it| it == name) || self.is_1904 && is_about_dates;
+                    all.is_opaque |= name.starts_with("RAND") || name == "NOW";
+                    all.is_positional |= POSITIONAL.contains(&&*name);
+                    all.has_subtotal |= name == "SUBTOTAL" || name == "AGGREGATE";
+                    all.has_today |= name == "TODAY";
+                    all.roams |= name == "OFFSET";
+                    if name == "INDIRECT" {
+                        all.areas
+                            .extend((0..self.sheets.len()).map(|it| (it, Area::ALL)));
+                    }
+                    all.is_untested |= name == "TEXT"
+                        && (self.is_1904
+                            || formula.matches("TEXT(").count()
+                                > PATTERNS
+                                    .iter()
+                                    .map(|it| formula.matches(&format!(",\"{it}\")")).count())
+                                    .sum());
+                    all.text += &name;
+                    function = Some(name);
+                }
+                Token::Other(text) => {
+                    match text {
+                        "(" => all.within.push(
+                            function
+                                .take()
+                                .or(all.within.last().cloned())
+                                .unwrap_or_default(),
+                        ),
+                        ")" => drop(all.within.pop()),
+                        _ => all.roams |= text == ":",
+                    }
+                    all.text += text;
+                }
+                Token::Reference(text, reference) => {
+                    if self.spell_out(reference, sheet, at, depth, all).is_none() {
+                        // A variable of LET is no name of the workbook.
+                        all.is_opaque |= !text.starts_with("_xlpm.");
+                        all.text += text;
+                    }
+                }
+            }
+        }
+    }
+
+    fn spell_out(
+        &self,
+        reference: Reference,
+        own: usize,
+        at: Address,
+        depth: usize,
+        all: &mut Resolved,
+    ) -> Option<()> {
+        if reference.target == Target::Lost {
+            all.has_lost = true;
+            all.text += "#REF!";
+            return Some(());
+        }
+        let sheets = reference
+            .sheets
+            .iter()
+            .map(|it| self.sheet_named(it))
+            .collect::<Option<Vec<usize>>>()?;
+        let (first, last) = (
+            *sheets.first().unwrap_or(&own),
+            *sheets.last().unwrap_or(&own),
+        );
+        let of_table = |name: &str, part: &str| {
+            let is_it = |it: &&super::tables::Table| {
+                if name.is_empty() {
+                    it.sheet == own && it.area.contains(at)
+                } else {
+                    is_same_name(&it.name, name)
+                }
+            };
+            let table = self.tables.iter().find(is_it)?;
+            Some((table.sheet..=table.sheet, table.cells(part, at.row)?, None))
+        };
+        let (sheets, area, written) = match &reference.target {
+            Target::Cells(cells) => {
+                // In a name, it counts from the cell that uses the name.
+                if depth > 0
+                    && [Axis::Rows, Axis::Columns]
+                        .iter()
+                        .any(|it| cells.fixed(*it) != [true; 2])
+                {
+                    all.areas.push((first, Area::ALL));
+                    return None;
+                }
+                (
+                    first.min(last)..=last.max(first),
+                    cells.area,
+                    Some(reference.target.clone()),
+                )
+            }
+            Target::Table(name, part) => of_table(name, part)?,
+            Target::Name(name) => {
+                let named = |sheet| {
+                    self.names
+                        .iter()
+                        .find(|it| it.sheet == sheet && is_same_name(&it.name, name))
+                };
+                let Some(found) = named(Some(first))
+                    .or(named(None))
+                    .filter(|_| depth < DEEPEST_NAME)
+                else {
+                    let (sheets, area, _) = of_table(name, "[]")?;
+                    return self.add_cells(sheets, area, None, own, all);
+                };
+                let brackets = if tokens(&found.formula).nth(1).is_some() {
+                    ["(", ")"]
+                } else {
+                    ["", ""]
+                };
+                all.text += brackets[0];
+                self.resolve(&found.formula, own, at, depth + 1, all);
+                all.text += brackets[1];
+                return Some(());
+            }
+            Target::Lost => return None,
+        };
+        self.add_cells(sheets, area, written, own, all)
+    }
+
+    /// Those of several sheets become several arguments, which is right for the sums that take them.
+    fn add_cells(
+        &self,
+        sheets: std::ops::RangeInclusive<usize>,
+        area: Area,
+        written: Option<Target>,
+        own: usize,
+        all: &mut Resolved,
+    ) -> Option<()> {
+        let (first, inner) = (
+            *sheets.start(),
+            all.within.last().map_or("", String::as_str),
+        );
+        let is_mapped = inner != "SUMPRODUCT" && all.within.iter().any(|it| it == "SUMPRODUCT");
+        all.is_untested |=
+            area.from != area.to && (is_mapped || !OF_RANGES.split(' ').any(|it| it == inner));
+        all.is_opaque |= !sheets.clone().eq([first])
+            && !["SUM", "AVERAGE", "MIN", "MAX", "COUNT", "COUNTA"].contains(&inner);
+        for sheet in sheets {
+            let names = Vec::from_iter((sheet != own).then(|| self.sheets[sheet].name.clone()));
+            let target = written.clone().unwrap_or(Reference::cells(area).target);
+            all.text += if sheet == first { "" } else { "," };
+            all.text += &Reference {
+                sheets: names,
+                target,
+            }
+            .to_string();
+            all.areas.push((sheet, area));
+        }
+        Some(())
+    }
+}

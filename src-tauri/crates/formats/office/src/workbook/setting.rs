@@ -1,0 +1,480 @@
+//! Putting values, formulas and formats into cells.
+
+use deskhand_documents::{
+    Address,
+    nodes::{child, elements, number},
+    package::xml,
+    write::{Entry, check_formula},
+};
+
+use super::{
+    Editor, Given, Look,
+    area::{Area, Axis, LAST},
+    book::is_on,
+    cell::{Formula, Kind, Value},
+    engine,
+    formula::{self, Reference, Target, Token, copied, function_name, rewritten, tokens},
+    refusal, tables,
+};
+use crate::{
+    Result, limits,
+    patch::{prefix, source},
+};
+
+/// A spreadsheet's own limits.
+const LONGEST_TEXT: usize = 32_767;
+const LONGEST_FORMULA: usize = 8192;
+/// Files mark those that came after 2007, as they do all that have a point in their name.
+const NEWER: &str = "AGGREGATE CONCAT DAYS IFNA IFS ISOWEEKNUM MAXIFS MINIFS NUMBERVALUE SEQUENCE SORTBY SWITCH TEXTJOIN UNIQUE XLOOKUP XMATCH XOR";
+
+/// What stands in the way of changing a sheet's cells.
+pub(super) struct Guards {
+    is_protected: bool,
+    merged: Vec<Area>,
+    /// Each with what fills it.
+    filled: Vec<(Area, &'static str)>,
+}
+
+impl Editor<'_> {
+    fn is_protected(&self, sheet: usize) -> Result<bool> {
+        let frame = xml(&self.book.sheets[sheet].frame)?;
+        Ok(child(frame.root_element(), "sheetProtection").is_some_and(|it| is_on(it, "sheet")))
+    }
+
+    pub fn require_unprotected(&self, sheet: usize) -> Result<()> {
+        match self.is_protected(sheet)? {
+            false => Ok(()),
+            true => Err(refusal(format!(
+                "the sheet \"{}\" is protected. Ask the user to unprotect it",
+                self.book.sheets[sheet].name
+            ))),
+        }
+    }
+
+    pub fn guards(&mut self, sheet: usize) -> Result<Guards> {
+        let mut filled: Vec<_> = self
+            .pivot_areas(sheet)?
+            .into_iter()
+            .map(|it| (it, "a pivot table"))
+            .collect();
+        self.book.sheets[sheet].visit_formulas(|_, cell, _| {
+            filled.extend(
+                cell.block()
+                    .filter(|it| it.from != it.to)
+                    .map(|it| (it, "one formula")),
+            );
+        });
+        Ok(Guards {
+            is_protected: self.is_protected(sheet)?,
+            merged: self.book.areas(sheet, "mergeCell")?,
+            filled,
+        })
+    }
+
+    pub fn set(&mut self, sheet: usize, from: Address, rows: Vec<Vec<Given>>) -> Result<()> {
+        let width = rows.iter().map(Vec::len).max().unwrap_or(0) as u32;
+        let to = Address {
+            row: from.row + (rows.len() as u32).max(1) - 1,
+            column: from.column + width.max(1) - 1,
+        };
+        if width == 0 || !Area::ALL.contains(to) {
+            return Err(refusal(format!(
+                "give a `value`, or `rows` that fit between {from} and {LAST}"
+            )));
+        }
+        let (area, guards, mut was_empty) = (Area { from, to }, self.guards(sheet)?, true);
+        self.book.sheets[sheet].visit(area, |_, cell| {
+            was_empty &= cell.is_blank() || cell.formula.is_some()
+        });
+        for (row, cells) in (from.row..).zip(rows) {
+            for (column, given) in (from.column..).zip(cells) {
+                let at = Address { row, column };
+                self.put(sheet, at, at, given, &guards)?;
+            }
+        }
+        self.book.sheets[sheet].note_changed(area);
+        if was_empty {
+            [Axis::Rows, Axis::Columns]
+                .into_iter()
+                .for_each(|axis| self.extend_totals(sheet, area, axis));
+        }
+        self.update_tables(sheet, area)
+    }
+
+    /// As Excel does for a figure that is typed between a list and its total.
+    fn extend_totals(&mut self, at: usize, area: Area, axis: Axis) {
+        let ((first, last), sheet, mut extended) =
+            (area.span(axis), &self.book.sheets[at], Vec::new());
+        let mut figures = Vec::new();
+        sheet.visit(area, |at, cell| {
+            let is_figure = matches!(self.book.value(cell), Value::Number(_))
+                || cell
+                    .formula
+                    .as_ref()
+                    .is_some_and(|it| !super::extent::is_total(&it.text, at, axis));
+            figures.extend(is_figure.then_some(axis.other().of(at)));
+        });
+        sheet.visit(area.with_span(axis, (last + 1, last + 2)), |total, cell| {
+            let Some(formula) = cell
+                .formula
+                .as_ref()
+                .filter(|it| super::extent::is_total(&it.text, total, axis))
+            else {
+                return;
+            };
+            let along = axis.other().of(total);
+            let is_next = axis.of(total) == last + 1
+                || sheet
+                    .get(axis.cell(last + 1, along))
+                    .is_none_or(|it| it.is_blank());
+            let new = rewritten(&formula.text, |reference| {
+                if let Target::Cells(cells) = reference.target
+                    && (reference.sheets.is_empty()
+                        && cells.is_range
+                        && cells.area.span(axis.other()) == (along, along))
+                    && axis.of(cells.area.to) + 1 == first
+                {
+                    reference.move_to(Some(
+                        cells.area.with_span(axis, (axis.of(cells.area.from), last)),
+                    ));
+                }
+            });
+            extended.extend(
+                (is_next && figures.contains(&along) && new != formula.text)
+                    .then_some((total, new)),
+            );
+        });
+        for (total, text) in extended {
+            self.step(format!("Extend the total in {total} to ={text}"));
+            self.book.sheets[at].unshare();
+            self.book.sheets[at]
+                .cell(total)
+                .formula
+                .iter_mut()
+                .for_each(|it| it.text.clone_from(&text));
+        }
+    }
+
+    /// Remembers what the cell showed, before the first change to it.
+    pub fn log(&mut self, sheet: usize, at: Address, is_named: bool) {
+        if !self.book.sheets[sheet].log.contains_key(&at) {
+            let cell = self.book.sheets[sheet].get(at).unwrap_or_default();
+            let before = super::report::described(&self.book, &cell, is_named);
+            self.book.sheets[sheet].log.insert(at, (before, is_named));
+        }
+        self.book.sheets[sheet]
+            .log
+            .entry(at)
+            .and_modify(|it| it.1 |= is_named);
+    }
+
+    /// `model` is the cell whose kind of value it should have.
+    pub fn put(
+        &mut self,
+        sheet: usize,
+        at: Address,
+        model: Address,
+        (entry, format): Given,
+        guards: &Guards,
+    ) -> Result<()> {
+        let old = self.book.sheets[sheet].get(at);
+        let mut style = old
+            .as_ref()
+            .map_or_else(|| self.book.sheets[sheet].usual_style(at), |it| it.style);
+        if let Some(merged) = guards
+            .merged
+            .iter()
+            .find(|it| it.contains(at) && it.from != at)
+        {
+            return match entry {
+                Entry::Empty => Ok(()),
+                _ => Err(refusal(format!(
+                    "{at} is covered by the merged cells {merged}, whose value is in {}",
+                    merged.from
+                ))),
+            };
+        }
+        if let Some((area, what)) = guards.filled.iter().find(|it| it.0.contains(at)) {
+            return Err(refusal(format!(
+                "{at} is a part of {area}, which {what} fills"
+            )));
+        }
+        if guards.is_protected && !self.book.styles.is_unlocked(style) {
+            self.require_unprotected(sheet)?;
+        }
+        let (mut formula, mut format) = (None, format);
+        let value = match entry {
+            Entry::Empty => Value::Empty,
+            Entry::Bool(truth) => Value::Bool(truth),
+            Entry::Number(number) => Value::Number(number),
+            Entry::Text(text) if text.chars().count() > LONGEST_TEXT => {
+                return Err(refusal(format!(
+                    "a cell holds at most {LONGEST_TEXT} letters, and {at} would get more"
+                )));
+            }
+            // As text it would look right, and be missing from every sum.
+            Entry::Text(text)
+                if format.is_none()
+                    && deskhand_table::is_figure(&text)
+                    && matches!(self.book.value_at(sheet, model), Value::Number(_)) =>
+            {
+                match text.parse::<f64>() {
+                    Ok(number) if number.to_string() == text => Value::Number(number),
+                    _ => {
+                        return Err(refusal(format!(
+                            "{at} is for a number, and \"{text}\" is text. Give it as a number, or with the format \"@\""
+                        )));
+                    }
+                }
+            }
+            Entry::Text(text) => Value::Text(text),
+            Entry::Date(moment, has_time) => {
+                let serial = self.book.serial(moment);
+                if !self.book.styles.format(style).is_date() {
+                    format.get_or_insert(
+                        if has_time {
+                            "yyyy-mm-dd hh:mm"
+                        } else {
+                            "yyyy-mm-dd"
+                        }
+                        .into(),
+                    );
+                }
+                Value::Number(serial)
+            }
+            Entry::Formula(text) => {
+                formula = Some(Box::new(
+                    self.new_formula(sheet, at, &text)
+                        .map_err(|why| refusal(format!("the formula for {at} {why}")))?,
+                ));
+                Value::Empty
+            }
+        };
+        if format.is_some() {
+            style = self.book.styles.derive(
+                &mut self.package,
+                style,
+                &Look {
+                    format,
+                    ..Look::default()
+                },
+            )?;
+        }
+        self.log(sheet, at, true);
+        let sheet = &mut self.book.sheets[sheet];
+        if old
+            .and_then(|it| it.formula)
+            .is_some_and(|it| matches!(it.kind, Kind::Shared(_)))
+        {
+            sheet.unshare();
+        }
+        let p = sheet.p().to_owned();
+        let cell = sheet.cell(at);
+        (cell.style, cell.formula, cell.extra) = (style, formula, String::new());
+        cell.set_value(&value, &p);
+        Ok(())
+    }
+
+    /// As a file spells it. The error completes "The formula …".
+    fn new_formula(
+        &self,
+        sheet: usize,
+        at: Address,
+        given: &str,
+    ) -> std::result::Result<Formula, String> {
+        let (given, mut text) = (given.trim().trim_start_matches('='), String::new());
+        let own_table = self
+            .book
+            .tables
+            .iter()
+            .find(|it| it.sheet == sheet && it.area.contains(at));
+        for token in tokens(given) {
+            text += &match token {
+                Token::Function(name) => match function_name(name) {
+                    name if name == "FILTER" || name == "SORT" => format!("_xlfn._xlws.{name}"),
+                    name if name.contains('.') || NEWER.split(' ').any(|it| it == name) => {
+                        format!("_xlfn.{name}")
+                    }
+                    name => name,
+                },
+                Token::Reference(
+                    _,
+                    Reference {
+                        target: Target::Table(name, part),
+                        ..
+                    },
+                ) => {
+                    let name = own_table
+                        .filter(|_| name.is_empty())
+                        .map_or(&name, |it| &it.name);
+                    format!("{name}{}", tables::written(&part, |_| None))
+                }
+                Token::Reference(text, _) | Token::Other(text) => text.into(),
+            };
+        }
+        let unknown = formula::references(&text).find(|it| !self.book.knows(it, sheet, at));
+        if let Some(reference) = unknown {
+            return Err(format!(
+                "uses {reference}, which is no cell, name or table of this workbook"
+            ));
+        }
+        let plain = rewritten(given, |it| *it = Reference::cells(Area::cell(at)))
+            .replace("_xlfn.", "")
+            .replace("_xlws.", "");
+        check_formula(&plain, &[])?;
+        if text.len() > LONGEST_FORMULA {
+            return Err(format!(
+                "is longer than the {LONGEST_FORMULA} letters that Excel takes"
+            ));
+        }
+        let kind = match engine::needs_arrays(
+            &self.book,
+            &self.book.resolved(&text, sheet, at).text,
+            sheet,
+            at,
+        )? {
+            true => Kind::Array(Area::cell(at)),
+            false => Kind::Plain,
+        };
+        Ok(Formula {
+            text,
+            kind,
+            origin: None,
+        })
+    }
+
+    /// If `from` has one that is about other cells.
+    pub fn copy_formula(&mut self, sheet: usize, from: Address, to: Address) {
+        let model = self.book.sheets[sheet].get(from).and_then(|it| it.formula);
+        let Some(model) = model.filter(|it| {
+            formula::references(&it.text).next().is_some() || it.text.contains("ROW(")
+        }) else {
+            return;
+        };
+        let kind = match model.kind {
+            Kind::Array(area) if area.from == area.to => Kind::Array(Area::cell(to)),
+            Kind::Array(_) | Kind::Table(..) => return,
+            _ => Kind::Plain,
+        };
+        self.log(sheet, to, true);
+        let cell = self.book.sheets[sheet].cell(to);
+        cell.formula = Some(Box::new(Formula {
+            text: copied(&model.text, from, to),
+            kind,
+            origin: None,
+        }));
+        cell.set_value(&Value::Empty, "");
+    }
+
+    pub fn format(&mut self, at: usize, area: Area, look: &Look, width: Option<f64>) -> Result<()> {
+        self.require_unprotected(at)?;
+        self.step(format!(
+            "Format {area} of “{}”: {}",
+            self.book.sheets[at].name,
+            super::report::words(look, width)
+        ));
+        if let Some(width) = width {
+            self.set_width(at, area.span(Axis::Columns), width)?;
+        }
+        if *look == Look::default() {
+            return Ok(());
+        }
+        // Of whole rows or columns, the cells that are in use.
+        let mut cells = Vec::new();
+        match area.to.row == LAST.row || area.to.column == LAST.column {
+            true => self.book.sheets[at].visit(area, |at, _| cells.push(at)),
+            false => cells.extend(area.cells().take(limits::FORMATTED_CELLS + 1)),
+        }
+        if cells.len() > limits::FORMATTED_CELLS {
+            return Err(refusal(format!(
+                "the limit is {} cells for one edit",
+                limits::FORMATTED_CELLS
+            )));
+        }
+        for cell in cells {
+            let open = self.book.sheets[at].open(cell.row);
+            let known = open
+                .cells
+                .binary_search_by_key(&cell.column, |it| it.column)
+                .ok()
+                .map(|it| open.cells[it].style);
+            let old = known.unwrap_or_else(|| self.book.sheets[at].usual_style(cell));
+            self.book.sheets[at].cell(cell).style =
+                self.book.styles.derive(&mut self.package, old, look)?;
+        }
+        Ok(())
+    }
+
+    /// In letters. The columns count from 0.
+    pub fn set_width(&mut self, sheet: usize, (first, last): (u32, u32), width: f64) -> Result<()> {
+        if !(1.0..=255.0).contains(&width) {
+            return Err(refusal("a `width` is from 1 to 255 letters".into()));
+        }
+        self.book.sheets[sheet].patch(|root, patch| {
+            let (list, p) = (child(root, "cols"), prefix(root));
+            let old = list.into_iter().flat_map(elements);
+            let old: Vec<_> = old
+                .filter_map(|it| {
+                    Some((
+                        number(it, "min")? as u32,
+                        number(it, "max")? as u32,
+                        super::scanning::elements(source(it)).next()?,
+                    ))
+                })
+                .collect();
+            let mut edges: Vec<u32> = old
+                .iter()
+                .flat_map(|it| [it.0, it.1 + 1])
+                .chain([first + 1, last + 2])
+                .collect();
+            edges.sort_unstable();
+            edges.dedup();
+            let stretch = |edges: &[u32]| {
+                let (min, max) = (edges[0], edges[1] - 1);
+                let old = old
+                    .iter()
+                    .find(|it| it.0 <= min && max <= it.1)
+                    .map(|it| it.2);
+                let rest = match first < min && max <= last + 1 {
+                    true => {
+                        let kept = old.map(|it| {
+                            it.attributes_except(&["min", "max", "width", "customWidth", "bestFit"])
+                        });
+                        format!(
+                            " width=\"{width}\" customWidth=\"1\"{}",
+                            kept.unwrap_or_default()
+                        )
+                    }
+                    false => old?.attributes_except(&["min", "max"]),
+                };
+                Some(format!("<{p}col min=\"{min}\" max=\"{max}\"{rest}/>"))
+            };
+            list.inspect(|it| patch.remove(*it));
+            patch.insert(
+                root,
+                format!(
+                    "<{p}cols>{}</{p}cols>",
+                    String::from_iter(edges.windows(2).filter_map(stretch))
+                ),
+                &["sheetData"],
+            );
+            Ok(())
+        })
+    }
+}
+
+impl Guards {
+    /// The merged cells or the block that lies in the area.
+    pub fn within(&self, area: Area) -> Option<String> {
+        let merged = self
+            .merged
+            .iter()
+            .find(|it| it.overlaps(area))
+            .map(|it| format!("the merged cells {it}"));
+        merged.or(self
+            .filled
+            .iter()
+            .find(|it| it.0.overlaps(area))
+            .map(|it| format!("{}, which {} fills", it.0, it.1)))
+    }
+}
