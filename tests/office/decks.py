@@ -90,7 +90,8 @@ def faults(files, schemas):
 
 def texts(deck):
     paragraphs = lambda slide: slide._element.iter("{*}p")
-    return ["\n".join("".join(t.text or "" for t in p.iter("{*}t")) for p in paragraphs(it)) for it in deck.slides]
+    words = lambda p: "".join("\v" if it.tag.endswith("}br") else it.text or "" for it in p.iter("{*}t", "{*}br"))
+    return ["\n".join(map(words, paragraphs(it))) for it in deck.slides]
 
 
 def check_new(deck, start):

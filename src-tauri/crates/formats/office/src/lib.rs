@@ -6,9 +6,11 @@
 
 pub mod chart;
 pub mod deck;
+pub mod limits;
 mod package;
 mod patch;
 mod text;
+pub mod workbook;
 
 use deskhand_documents::child::Failure;
 use serde::{Deserialize, Serialize};
@@ -35,4 +37,5 @@ pub struct Edited {
 /// Every program that edits files calls this first.
 pub fn intercept() {
     deck::intercept();
+    deskhand_documents::child::serve(workbook::JOB, workbook::run);
 }

@@ -191,7 +191,7 @@ impl<'a> Package<'a> {
         let (list, taken) = (relations_part(from), self.relations(from)?);
         if self.bytes(&list)?.is_none() {
             let empty = "<Relationships xmlns=\"http://schemas.openxmlformats.org/package/2006/relationships\"/>";
-            self.put(&list, format!("{DECLARATION}{empty}"));
+            self.add_list(&list, format!("{DECLARATION}{empty}"))?;
         }
         let mut ids = (taken.len() + 1..).map(|number| format!("rId{number}"));
         let id = ids
@@ -216,6 +216,27 @@ impl<'a> Package<'a> {
         Ok(id)
     }
 
+    /// A new list of relations. Some programs give each such list its type, and none to the ending.
+    fn add_list(&mut self, list: &str, bytes: impl Into<Vec<u8>>) -> Result<()> {
+        self.put(list, bytes);
+        self.patch(TYPES, |root, patch| {
+            let is_known =
+                |it: Node| attribute(it, "Extension").is_some_and(|it| key(it) == "rels");
+            if !elements(root).any(is_known) {
+                let kind = "application/vnd.openxmlformats-package.relationships+xml";
+                patch.insert(
+                    root,
+                    format!(
+                        "<{}Default Extension=\"rels\" ContentType=\"{kind}\"/>",
+                        prefix(root)
+                    ),
+                    &["Override"],
+                );
+            }
+            Ok(())
+        })
+    }
+
     /// Removes the relation, and the parts that could be reached only through it.
     pub fn unrelate(&mut self, from: &str, id: &str) -> Result<()> {
         self.unrelate_all(from, &[id])
@@ -229,9 +250,13 @@ impl<'a> Package<'a> {
             found.for_each(|it| patch.remove(it));
             Ok(())
         })?;
-        let lost: BTreeSet<String> = before.difference(&self.reachable()?).cloned().collect();
-        for part in lost.iter().flat_map(|it| [it.clone(), relations_part(it)]) {
-            self.changed.insert(key(&part), (part, None));
+        let after = self.reachable()?;
+        let lost = before
+            .difference(&after)
+            .flat_map(|it| [it.clone(), relations_part(it)]);
+        let lost: BTreeSet<String> = lost.collect();
+        for part in &lost {
+            self.changed.insert(key(part), (part.clone(), None));
         }
         self.patch(TYPES, |root, patch| {
             let is_lost =
@@ -243,8 +268,7 @@ impl<'a> Package<'a> {
         })
     }
 
-    /// In lower case.
-    pub fn reachable(&mut self) -> Result<BTreeSet<String>> {
+    fn reachable(&mut self) -> Result<BTreeSet<String>> {
         let (mut found, mut waiting) = (BTreeSet::new(), vec![String::new()]);
         while let Some(part) = waiting.pop() {
             let targets = self.relations(&part)?.into_iter().map(|it| it.target);
@@ -264,7 +288,7 @@ impl<'a> Package<'a> {
             let Some(list) = self.bytes(&relations_part(&part))? else {
                 continue;
             };
-            self.put(&relations_part(&copy), list);
+            self.add_list(&relations_part(&copy), list)?;
             for Relation { kind, target, .. } in self.relations(&part)? {
                 let is_new = copies.iter().all(|it| it.0 != target);
                 if is_new && !shared.contains(&kind.as_str()) && self.bytes(&target)?.is_some() {

@@ -2,7 +2,6 @@
 
 use deskhand_documents::{
     child::Failure,
-    limits::NEW_SLIDES,
     nodes::{all, attribute, children, elements, name, shallow},
     write::{Draft, draft::words},
 };
@@ -17,7 +16,7 @@ use super::{
     ruler::Ruler,
     shapes::{self, Stock, TYPE, USUAL_TABLE_STYLE},
 };
-use crate::{Result, package::DECLARATION, patch::escaped};
+use crate::{Result, limits::NEW_SLIDES, package::DECLARATION, patch::escaped};
 
 pub(super) struct Added {
     pub part: String,
@@ -219,8 +218,13 @@ pub(super) fn entitle(deck: &mut Presentation, title: &str) -> Result<()> {
         deck.package.put(&part, xml);
         return Ok(());
     }
+    let is_taken = deck.package.bytes("docProps/core.xml")?.is_some();
     let part = (deck.package).add(
-        "docProps/core#.xml",
+        if is_taken {
+            "docProps/core#.xml"
+        } else {
+            "docProps/core.xml"
+        },
         "application/vnd.openxmlformats-package.core-properties+xml",
         xml,
     )?;

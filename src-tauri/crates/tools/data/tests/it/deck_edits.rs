@@ -347,3 +347,28 @@ async fn an_edit_that_makes_no_sense_for_a_deck_is_refused() {
     desk.fails("doc_edit", arguments, "no tracked changes")
         .await;
 }
+
+#[tokio::test]
+async fn lists_of_relations_keep_their_types_where_each_is_named() {
+    let desk = Desk::new();
+    write(&desk, "# A\n# B").await;
+    let (types, own) = ("[Content_Types].xml", "/ppt/slides/_rels/slide1.xml.rels");
+    alter(
+        &desk,
+        &[(
+            types,
+            "<Default Extension=\"rels\"",
+            &format!("<Override PartName=\"{own}\""),
+        )],
+    );
+    edit(
+        &desk,
+        json!([{ "action": "delete_slide", "slide": 1 }, { "action": "add_slide", "text": "# C" }]),
+    )
+    .await;
+    let types = part(&desk, "a.pptx", types);
+    assert!(
+        types.contains("Extension=\"rels\"") && !types.contains(own),
+        "{types}"
+    );
+}

@@ -16,6 +16,7 @@ mod querying;
 mod replacing;
 mod samples;
 mod servers;
+mod sheet_edits;
 mod slides;
 mod sqlite;
 mod statistics;
