@@ -117,6 +117,7 @@ fn remarks(page: &Page, zoom: f32) -> Vec<String> {
         Purpose::Cover => vec!["title slide".into()],
         Purpose::Section => vec!["section slide".into()],
         _ if page.placed.is_empty() => vec!["has only its title".into()],
+        _ if page.layout.is_cover() => vec!["on a layout that is meant for a title slide".into()],
         _ => Vec::new(),
     };
     if let Some(title) = page

@@ -173,6 +173,10 @@ impl<'a> Composer<'a> {
     }
 
     fn flow<'p>(&self, parts: &'p [Part<'a>], holder: &'a Holder, mut area: Area) -> Flow<'a, 'p> {
+        // Some designs draw a placeholder only as high as its prompt, and leave the room under it free.
+        if area.height < self.slide.height * 0.3 && !parts.iter().all(Part::is_caption) {
+            area.height = area.height.max(self.slide.height * 0.88 - area.y);
+        }
         area.height = area.height.min(self.slide.height - area.y);
         Flow {
             parts,

@@ -195,6 +195,9 @@ fn read_numbers(columns: &mut [Column]) -> Result<(), String> {
             ));
         }
     };
+    let is_large = given()
+        .filter_map(|it| read_number(it)?.value(decimal))
+        .any(|it| it.abs() >= 1000.0);
     for column in columns {
         let numbers: Vec<Option<Number>> = column.values.iter().map(|it| read_number(it)).collect();
         let mut units = numbers
@@ -214,9 +217,12 @@ fn read_numbers(columns: &mut [Column]) -> Result<(), String> {
             .map(|it| it.as_ref()?.value(decimal))
             .collect();
         let is_whole = values.iter().flatten().all(|it| it.fract() == 0.0);
-        // Not years, and not an axis whose steps are fractions.
-        let is_large = values.iter().flatten().any(|it| it.abs() >= 2200.0);
-        let digits = if is_whole && is_large {
+        let is_years = column.values.iter().all(|it| {
+            it.parse()
+                .is_ok_and(|year: u32| (1900..2200).contains(&year))
+        });
+
+        let digits = if is_whole && is_large && !is_years {
             "#,##0"
         } else {
             "General"

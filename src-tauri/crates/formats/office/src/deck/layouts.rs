@@ -284,6 +284,24 @@ impl Layout {
         found.map_or_else(|| self.master.frame(kind), |it| it.frame.clone())
     }
 
+    fn is_named(&self, words: &[&str]) -> bool {
+        let name = self.name.to_lowercase();
+        name.split(|it: char| !it.is_alphabetic())
+            .any(|it| words.contains(&it))
+    }
+
+    fn is_section(&self) -> bool {
+        self.kind == "secHead" || self.is_named(&["section", "divider", "chapter"])
+    }
+
+    pub fn is_cover(&self) -> bool {
+        let has_its_places =
+            (self.holders.iter()).any(|it| ["ctrTitle", "subTitle"].contains(&&*it.kind));
+        let is_named =
+            self.is_named(&["cover"]) || self.name.to_lowercase().contains("title slide");
+        !self.is_section() && (self.kind == "title" || has_its_places || is_named)
+    }
+
     /// The lower the better. Many templates give their layouts no type, so the placeholders count too.
     pub fn misfit(&self, purpose: Purpose, slide: Area) -> Option<usize> {
         let (title, bodies) = (self.holder("title")?, self.bodies());
@@ -299,14 +317,7 @@ impl Layout {
             .iter()
             .filter(|it| family(&it.kind) == "body")
             .count();
-        let name = self.name.to_lowercase();
-        let is_named = |words: &[&str]| words.iter().any(|it| name.contains(it));
-        let is_section = self.kind == "secHead" || is_named(&["section", "divider", "chapter"]);
-        let is_cover = !is_section
-            && (self.kind == "title"
-                || title.kind == "ctrTitle"
-                || bodies.iter().any(|it| it.kind == "subTitle")
-                || is_named(&["title slide", "cover"]));
+        let (is_section, is_cover) = (self.is_section(), self.is_cover());
         let area = self.body().frame.area;
         let is_roomy = area.width * area.height > slide.width * slide.height * 0.3;
         let rank = match purpose {

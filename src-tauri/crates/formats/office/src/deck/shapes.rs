@@ -273,6 +273,7 @@ impl Sheet<'_, '_, '_> {
     fn paragraphs(&mut self, text: &[Paragraph], frame: &Frame) -> Result<String> {
         // By level: the number that an unbroken list started at, and the one that it has come to.
         let (mut xml, mut lists) = (String::new(), [None::<(u64, u64)>; 9]);
+        let has_leftward = text.iter().any(|it| !direction(&it.spans).is_empty());
         for paragraph in text {
             let level = paragraph.level.min(8);
             let (inherited, look, list) =
@@ -293,7 +294,11 @@ impl Sheet<'_, '_, '_> {
                 Role::Close => r#"<a:spcBef><a:spcPts val="0"/></a:spcBef><a:buNone/>"#.into(),
                 _ => "<a:buNone/>".into(),
             };
-            let mut attributes = direction(&paragraph.spans).to_owned();
+            let mut attributes = match direction(&paragraph.spans) {
+                // LibreOffice would keep the direction of the paragraph before.
+                "" if has_leftward => r#" rtl="0""#.to_owned(),
+                own => own.to_owned(),
+            };
             if (look.margin, look.indent) != (inherited.margin, inherited.indent) {
                 attributes += &format!(
                     r#" marL="{}" indent="{}""#,
@@ -367,14 +372,15 @@ impl Sheet<'_, '_, '_> {
         for (row, height) in &grid.rows {
             xml += &format!(r#"<a:tr h="{}">"#, emu(*height));
             for (at, alignment) in grid.table.alignments.iter().enumerate() {
+                let cell = row.get(at).map_or(&[][..], |it| it);
                 let alignment = match alignment {
-                    Alignment::Right => "r",
-                    Alignment::Center => "ctr",
-                    _ => "l",
+                    Alignment::Right => r#" algn="r""#,
+                    Alignment::Center => r#" algn="ctr""#,
+                    _ => direction(cell),
                 };
-                let runs = self.runs(row.get(at).map_or(&[], |it| it), &size, ink)?;
+                let runs = self.runs(cell, &size, ink)?;
                 xml += &format!(
-                    r#"<a:tc><a:txBody><a:bodyPr/><a:p><a:pPr algn="{alignment}"/>{runs}<a:endParaRPr{size}/></a:p></a:txBody><a:tcPr marL="{side}" marR="{side}" marT="{top}" marB="{top}" anchor="ctr"/></a:tc>"#
+                    r#"<a:tc><a:txBody><a:bodyPr/><a:p><a:pPr{alignment}/>{runs}<a:endParaRPr{size}/></a:p></a:txBody><a:tcPr marL="{side}" marR="{side}" marT="{top}" marB="{top}" anchor="ctr"/></a:tc>"#
                 );
             }
             xml += "</a:tr>";
