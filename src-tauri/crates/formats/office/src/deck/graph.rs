@@ -222,7 +222,9 @@ fn read_numbers(columns: &mut [Column]) -> Result<(), String> {
                 .is_ok_and(|year: u32| (1900..2200).contains(&year))
         });
 
-        let digits = if is_whole && is_large && !is_years {
+        // Along an axis of small values, the steps are fractions.
+        let is_small = values.iter().flatten().all(|it| it.abs() < 10.0);
+        let digits = if is_whole && is_large && !is_years && !is_small {
             "#,##0"
         } else {
             "General"
