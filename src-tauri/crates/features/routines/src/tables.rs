@@ -2,7 +2,9 @@
 
 use std::{ops::ControlFlow, slice::from_ref};
 
-use deskhand_table::{Kind, Options, Record, Source, Sum, Table, Units, key, label};
+use deskhand_table::{
+    Decimal, Kind, Options, Record, RowName, Source, Sum, Table, Units, key, label,
+};
 use minijinja::{
     Environment, Error, ErrorKind, State,
     value::{Rest, Serde},
@@ -116,9 +118,12 @@ impl Grid {
                 record
             });
         let mut options = self.options.clone().unwrap_or_default();
-        options.header_row = Some(1);
+        (options.header_row, options.table) = (Some(1), options.table.or(Some(0)));
         if let Some(doubts) = &self.doubts {
-            options.keep_rows = Some((2..).take(self.rows.len()).collect());
+            options.keep_rows = Some((2..).take(self.rows.len()).map(RowName::Line).collect());
+            if doubts.iter().all(|it| it.about != About::Cells) {
+                options.decimal = options.decimal.or(Some(Decimal::Point));
+            }
             let is_settled = doubts.iter().all(|it| it.about != About::Units);
             options.units = options.units.or(is_settled.then_some(Units::Ignore));
         }
@@ -238,6 +243,10 @@ impl Grid {
 
     pub fn only(&self, name: &str, value: &str) -> Result<Self, String> {
         let (at, mut only) = (self.column(name)?, self.clone());
+        let mut doubts = self.doubts.iter().flatten();
+        if let Some(doubt) = doubts.find(|it| it.about == About::Cells && it.columns == [at]) {
+            return Err(doubt.message.clone());
+        }
         only.rows.retain(|row| {
             row.get(at)
                 .is_some_and(|cell| label(&words(cell)) == label(value))

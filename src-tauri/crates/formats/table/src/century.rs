@@ -4,26 +4,31 @@
 const NEAR: i16 = 10;
 /// Next to no date lies farther ahead than this.
 const FAR: i16 = 40;
-const BIRTH: [&str; 7] = ["birth", "born", "dob", "geb", "naiss", "nacim", "nasc"];
+const BIRTH: [&str; 8] = [
+    "birth",
+    "geburt",
+    "geboren",
+    "geboorte",
+    "naissance",
+    "nacimiento",
+    "nascimento",
+    "nascita",
+];
 
 /// The first of the hundred years that `years`, a bit for each, lie in, or else one that is in doubt.
 pub(crate) fn first_year(years: u128, column: &str) -> Result<i16, i16> {
-    const YEAR: u64 = 31_556_952;
-    let seconds = std::time::UNIX_EPOCH
-        .elapsed()
-        .unwrap_or_default()
-        .as_secs();
-    from(1970 + (seconds / YEAR).min(7000) as i16, years, column)
+    from(this_year(), years, column)
+}
+
+pub fn this_year() -> i16 {
+    jiff::tz::Offset::UTC
+        .to_datetime(jiff::Timestamp::now())
+        .year()
 }
 
 fn from(now: i16, years: u128, column: &str) -> Result<i16, i16> {
     let name = column.to_lowercase();
-    let mut words = name.split(|it: char| !it.is_alphabetic());
-    if words.any(|word| {
-        BIRTH
-            .iter()
-            .any(|it| word.starts_with(it) || word.ends_with("birth"))
-    }) {
+    if BIRTH.iter().any(|it| name.contains(it)) || crate::amounts::has_word(&name, "born dob geb") {
         return Ok(now - 99);
     }
     let among = |ahead: std::ops::Range<i16>| {
@@ -53,5 +58,6 @@ mod tests {
         assert_eq!(first(&[26, 45], "Date"), Err(45));
         assert_eq!(first(&[30, 85], "Date"), Err(30));
         assert_eq!(first(&[30, 45, 5], "Date of birth"), Ok(1928));
+        assert_eq!(first(&[26, 28], "Gebucht"), Ok(1938));
     }
 }

@@ -44,6 +44,13 @@ pub struct Column {
     /// Why its unreadable cells cannot be passed over, and which option settles it.
     pub flaw: Option<String>,
     pub mixed: Option<Mixed>,
+    /// Another column tells its debits from its credits.
+    pub sides: Option<Mixed>,
+    /// Some of its numbers are written as 7:30.
+    pub is_duration: bool,
+    /// It is text, though many of its cells could be numbers.
+    pub has_numbers: bool,
+    pub(crate) has_negatives: bool,
     /// How version 0.1.0 read it otherwise, and which option does so still.
     pub new_reading: Option<String>,
     pub respelt: Respelt,
@@ -51,10 +58,14 @@ pub struct Column {
     pub place: usize,
     pub(crate) decimal: Decimal,
     pub(crate) order: DateOrder,
+    /// The dates or an option gave that order.
+    pub(crate) has_order: bool,
     pub(crate) first_year: i16,
     pub(crate) takes_units: bool,
     pub(crate) percent: Percent,
     pub(crate) credit: Option<Sign>,
+    /// Whether an amount without a mark is a credit, where only the other side is marked.
+    pub(crate) unmarked: Option<bool>,
 }
 
 /// Of a column whose numbers are in different units.
@@ -64,6 +75,8 @@ pub struct Mixed {
     pub message: String,
     /// The column that holds the units, unless each cell has its own.
     pub by: Option<String>,
+    /// Kilos and litres become money if they are multiplied by a price, and currencies stay mixed.
+    pub takes_price: bool,
 }
 
 impl Kind {
@@ -83,12 +96,14 @@ impl Column {
             Kind::Date => date::read_from(text, self.first_year)
                 .and_then(|(all, _)| all[self.order as usize])
                 .map(Value::Date),
-            Kind::Number => match number::plain(text, self.decimal) {
-                Some(plain) => Some(plain.value),
-                None => self.digits(cell).and_then(|digits| digits.parse().ok()),
+            Kind::Number => {
+                match number::plain(text, self.decimal).filter(|_| self.unmarked.is_none()) {
+                    Some(plain) => Some(plain.value),
+                    None => self.digits(cell).and_then(|digits| digits.parse().ok()),
+                }
+                .filter(|value: &f64| value.is_finite())
+                .map(Value::Number)
             }
-            .filter(|value: &f64| value.is_finite())
-            .map(Value::Number),
         };
         value.unwrap_or(Value::Unreadable(text))
     }
@@ -98,28 +113,47 @@ impl Column {
         let is_plain = number::plain(text, Decimal::Point)
             .is_some_and(|it| self.decimal == Decimal::Point || !it.has_mark);
         if cell.is_number || is_plain {
-            return Some(text.into());
+            return Some(self.signed(text.into(), None));
+        }
+        if self.is_duration
+            && let Some(hours) = number::hours(text)
+        {
+            return Some(hours.to_string().into());
         }
         let number = number::read(text)?;
         let fits = number.unit.is_empty() || self.takes_units;
         let digits = number.digits(self.decimal).filter(|_| fits)?;
-        let digits = match number.is_credit.zip(self.credit) {
-            Some((is_credit, sign)) => {
-                let minus = if is_credit == (sign == Sign::Positive) {
-                    ""
-                } else {
-                    "-"
-                };
-                format!("{minus}{}", digits.trim_start_matches('-'))
-            }
-            None => digits.into(),
-        };
+        let digits = self.signed(digits.to_owned().into(), number.is_credit);
         Some(
             match number.unit == "%" && self.percent == Percent::Fraction {
                 true => number::shifted(&digits, -2).into(),
-                false => digits.into(),
+                false => digits,
             },
         )
+    }
+
+    fn signed<'a>(&self, digits: Cow<'a, str>, is_credit: Option<bool>) -> Cow<'a, str> {
+        let Some((is_credit, sign)) = is_credit.or(self.unmarked).zip(self.credit) else {
+            return digits;
+        };
+        let minus = if is_credit == (sign == Sign::Positive) {
+            ""
+        } else {
+            "-"
+        };
+        format!("{minus}{}", digits.trim_start_matches('-')).into()
+    }
+
+    /// Why its numbers cannot all be added up.
+    pub fn mixtures(&self) -> impl Iterator<Item = &Mixed> {
+        self.mixed.iter().chain(&self.sides)
+    }
+
+    /// A date in ISO 8601, from the way that this column writes it.
+    pub fn date_of(&self, text: &str) -> Option<String> {
+        let cell = Cell::of(text);
+        (self.has_order || Moment::certain(text).is_some()).then_some(())?;
+        matches!(self.value(cell), Value::Date(_)).then(|| self.plain(cell).into())
     }
 
     /// Whether its cells differ in their own units, and so are shown with them.

@@ -116,6 +116,11 @@ pub(crate) fn usual(text: &str) -> Option<Moment> {
     })
 }
 
+/// Whether a bare number is likely to be one.
+pub fn is_year(number: u64) -> bool {
+    (1900..2100).contains(&number)
+}
+
 /// Whether some date starts with this word.
 pub(crate) fn may_start_with(word: &str) -> bool {
     parts(&word.to_lowercase()).is_some()
@@ -253,7 +258,7 @@ fn date(year: i16, month: i16, day: i16) -> Option<Date> {
     Date::new(year, month.try_into().ok()?, day.try_into().ok()?).ok()
 }
 
-fn time(text: &str) -> Option<(Time, Option<i16>)> {
+pub(crate) fn time(text: &str) -> Option<(Time, Option<i16>)> {
     let end = text.find(|it: char| !it.is_ascii_digit() && !":.,".contains(it));
     let (clock, rest) = text.split_at(end.unwrap_or(text.len()));
     let (clock, fraction) = clock.split_once(['.', ',']).unwrap_or((clock, "0"));

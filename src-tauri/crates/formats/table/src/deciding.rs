@@ -1,9 +1,9 @@
 //! What a column holds, decided from its tally.
 
 use crate::{
-    Column, DateOrder, Decimal, Kind, Mixed, Options, Percent, century, date, number,
+    Column, DateOrder, Decimal, Kind, Mixed, Options, Percent, amounts, century, date, number,
     spellings::{Respelt, key},
-    tally::{Example, Tally},
+    tally::{Example, Tally, Unit},
 };
 
 /// What the options and the other columns say.
@@ -38,6 +38,11 @@ impl Column {
             doubt: None,
             flaw: None,
             mixed: None,
+            sides: None,
+            has_negatives: tally.has_negatives,
+            is_duration: false,
+            has_numbers: false,
+            unmarked: None,
             new_reading: None,
             respelt: Respelt::default(),
             first_year: 2000,
@@ -47,18 +52,19 @@ impl Column {
             place,
             decimal: Decimal::Point,
             order: DateOrder::Dmy,
+            has_order: false,
         };
         let mut notes = Vec::new();
-        let is_among = |names: &Option<Vec<String>>| {
-            names
-                .iter()
-                .flatten()
-                .any(|it| key(it) == key(&column.name))
-        };
+        let own = key(&column.name);
+        let is_among =
+            |names: &Option<Vec<String>>| names.iter().flatten().any(|it| key(it) == own);
         let options = setting.options;
         let readable = if is_among(&options.text_columns) {
             None
-        } else if is_among(&options.number_columns) || (tally.is_numbers() && !tally.is_outline()) {
+        } else if is_among(&options.number_columns)
+            || (tally.is_numbers()
+                && (!tally.is_outline() || amounts::names_an_amount(&column.name)))
+        {
             let readable = column.as_numbers(tally, setting, &mut notes);
             readable.map(|count| count + tally.identifiers)
         } else if tally.is_mostly(tally.dates) {
@@ -87,6 +93,9 @@ impl Column {
             column.missing += tally.marks;
             column.unreadable = (tally.filled - tally.marks).saturating_sub(readable);
         } else {
+            column.has_numbers = tally.identifiers == 0
+                && tally.numbers * 5 > tally.filled
+                && !is_among(&options.text_columns);
             column.respelt = tally.spellings.respelt();
             notes.extend(tally.spellings.note());
         }
@@ -130,7 +139,19 @@ impl Column {
                 let cells: Vec<String> = cells
                     .chain(is_bare.then(|| "some without any".into()))
                     .collect();
-                self.mixed = Some(Mixed::of(&self.name, &cells, None));
+                // A price is per kilo or per gram, but not both.
+                let are_akin = |a: &str, b: &str| {
+                    a != b
+                        && (a.ends_with(b)
+                            || matches!((a, b), ("h", "min") | ("lb", "oz") | ("t", "kg")))
+                };
+                let is_odd =
+                    |a: &Unit| a.name == "%" || units.iter().any(|b| are_akin(&a.name, &b.name));
+                let takes_price = !is_money && !units.iter().any(is_odd);
+                self.mixed = Some(Mixed {
+                    takes_price,
+                    ..Mixed::of(&self.name, &cells, None)
+                });
             }
         }
         self.takes_units = true;
@@ -157,6 +178,17 @@ impl Column {
         };
         let readable = tally.numbers - strays;
         self.kind = Kind::Number;
+        if tally.clocks != [0, 0] {
+            self.is_duration = true;
+            notes.push(match tally.is_hours || tally.clocks[0] == 0 {
+                true => "lengths of time in hours, so that 7:30 is 7.5".into(),
+                false => "lengths of time in the unit before the colon, so that 7:30 is 7.5".into(),
+            });
+            self.new_reading = Some(format!(
+                "\"{0}\" holds lengths of time, and 7:30 is now 7.5. The option {{\"text_columns\": [\"{0}\"]}} keeps them as written.",
+                self.name
+            ));
+        }
         let [point, comma] = &tally.ambiguous;
         let is_commas = setting.separator == Some(b',');
         // Few prices have three places, and many countries write 1.234 €.
@@ -164,9 +196,14 @@ impl Column {
             .units
             .iter()
             .any(|unit| number::is_currency(&unit.name));
+        let is_money = is_money || amounts::names_a_currency(&self.name);
+        // Whoever means 1.250 as a fraction writes 1.25, or else 180.000 beside it.
+        let looks_grouped = (1.0..1000.0).contains(&tally.largest_bare)
+            && (tally.largest_bare >= 100.0 || !tally.needs_three_places)
+            || (!tally.needs_three_places && setting.separator.is_none_or(|it| it == b'\t'));
         // Where decimal commas are the custom, so are semicolons.
         let customary = match (point, comma) {
-            (Some(_), None) => setting.separator != Some(b';') && !is_money,
+            (Some(_), None) => setting.separator != Some(b';') && !is_money && !looks_grouped,
             (None, Some(_)) => is_commas,
             _ => false,
         };
@@ -206,9 +243,12 @@ impl Column {
             }
         }
         let is_two_sided = tally.sides != [0, 0] && !tally.sides.contains(&tally.numbers);
+        if is_two_sided && tally.sides.contains(&0) && !tally.has_negatives {
+            self.unmarked = Some(tally.sides[1] == 0);
+        }
         if is_two_sided && self.credit.is_none() {
             self.doubt = Some(format!(
-                "Column \"{}\" marks credits or debits, as in {}, and banks differ in which is negative. Give `options`: {{\"credit\": \"positive\"}} or {{\"credit\": \"negative\"}}. A debit gets the other sign, and an unmarked amount keeps its own.",
+                "Column \"{}\" marks credits or debits, as in {}, and banks differ in which is negative. Give `options`: {{\"credit\": \"positive\"}} or {{\"credit\": \"negative\"}}. A debit gets the other sign.",
                 self.name,
                 at(&tally.side_example)
             ));
@@ -323,7 +363,7 @@ impl Column {
             ));
             return tally.dates;
         };
-        self.order = order;
+        (self.order, self.has_order) = (order, true);
         notes.push(format!("dates read {}", order.words()));
         tally.fits[order as usize]
     }
@@ -338,6 +378,7 @@ impl Mixed {
                 cells.join(", ")
             ),
             by: by.map(String::from),
+            takes_price: false,
         }
     }
 }

@@ -4,6 +4,12 @@ use crate::{date, record::trimmed};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Label {
+    /// A tax or the like, which follows the total of an invoice. It is data anywhere else.
+    Charge,
+    /// "Gross profit", but also "Interest income". It is data unless the figures say otherwise.
+    Result,
+    /// "of which overtime".
+    Part,
     /// "North Total", but also "Colgate Total".
     EndsAsTotal,
     /// "Total income", but also "Total Wine".
@@ -15,7 +21,7 @@ pub(crate) enum Label {
 
 /// Whether it names a total, a balance or an average.
 pub fn is_summary_label(text: &str) -> bool {
-    of(trimmed(text)).is_some()
+    of(trimmed(text)) > Some(Label::Part)
 }
 
 #[inline]
@@ -43,11 +49,51 @@ fn of_lower(text: &str) -> Option<Label> {
     let is_alone = || words().all(|word| is_total(word) || goes_with_total(word));
     match (is_total(first), is_total(last)) {
         (false, false) if first == last && is_average(first) => Some(Label::Average),
-        (false, false) => None,
+        (false, false) if is_part(first, text) => Some(Label::Part),
+        (false, false) if is_result(first) || is_result(last) => Some(Label::Result),
+        (false, false) => (is_charge(first) || is_charge(last)).then_some(Label::Charge),
         _ if is_alone() => Some(Label::Total),
         (true, _) => Some(Label::StartsAsTotal),
         _ => Some(Label::EndsAsTotal),
     }
+}
+
+/// Of the results, the last line of an invoice.
+pub(crate) fn is_due(text: &str) -> bool {
+    crate::amounts::has_word(text, "due payable brutto") || text.eq_ignore_ascii_case("gross")
+}
+
+fn is_part(first: &str, text: &str) -> bool {
+    let has = |words| text.contains(words);
+    match first {
+        "thereof" | "davon" | "darunter" | "dont" | "waarvan" | "varav" | "heraf" | "うち"
+        | "其中" => true,
+        "of" => has("of which"),
+        "di" => has("di cui"),
+        "w" => has("w tym"),
+        "в" => has("в том числе"),
+        _ => false,
+    }
+}
+
+#[rustfmt::skip]
+fn is_result(word: &str) -> bool {
+    matches!(word,
+        "profit" | "loss" | "margin" | "income" | "revenue" | "earnings" | "ebit" | "ebitda" | "ebt"
+        | "net" | "gross" | "result" | "surplus" | "deficit" | "due" | "payable" | "remaining" | "left"
+        | "difference" | "ytd" | "netto" | "brutto" | "ergebnis" | "gewinn" | "verlust" | "rohertrag"
+        | "betriebsergebnis" | "überschuss" | "jahresüberschuss" | "résultat" | "marge" | "bénéfice"
+        | "resultado" | "beneficio" | "utile" | "winst" | "resultaat" | "lucro"
+    )
+}
+
+#[rustfmt::skip]
+fn is_charge(word: &str) -> bool {
+    matches!(word,
+        "vat" | "tax" | "gst" | "hst" | "discount" | "shipping" | "delivery" | "postage" | "tip"
+        | "deposit" | "paid" | "mwst" | "ust" | "rabatt" | "versand" | "tva" | "remise" | "iva" | "btw"
+        | "moms"
+    )
 }
 
 #[rustfmt::skip]

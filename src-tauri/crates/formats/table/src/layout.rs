@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use deskhand_tool::{ToolError, counted};
 
 use crate::{
-    Record, Result, Source, date, number,
+    Options, Record, Result, Source, date, number,
     regions::{self, Region},
     tally::is_missing_mark,
 };
@@ -46,13 +46,15 @@ struct Sample {
 /// Narrows the source to its first table, and adds the other regions that it finds to `rest`.
 pub(crate) fn find(
     source: &mut Source,
-    header_row: Option<u64>,
+    options: &Options,
     rest: &mut Vec<Region>,
 ) -> Result<Layout> {
+    let header_row = options.header_row;
     let mut rows = sample(source, header_row)?;
     // Tables may stand side by side above a wide one.
     for is_beside in [true, false, true] {
         let other = match is_beside {
+            _ if options.table == Some(0) => None,
             true => regions::beside(&rows, &mut source.region),
             false => regions::below(&rows).map(|next| source.region.cut(next)),
         };
@@ -148,6 +150,10 @@ impl Sample {
             .iter()
             .map(|(row, _)| row.filled().count())
             .collect();
+        // A text may run on in rows of its own.
+        if filled.iter().filter(|count| **count > 2).count() * 3 >= filled.len() {
+            filled.retain(|count| *count > 1);
+        }
         filled.sort_unstable();
         Self {
             usually_filled: filled[filled.len() / 2],
@@ -179,7 +185,7 @@ impl Sample {
 
     /// As in: country, 2023, 2024.
     fn is_years(&self, row: usize) -> bool {
-        let years = |row: usize| -> Option<Vec<u16>> {
+        let years = |row: usize| -> Option<Vec<u64>> {
             let year = |(at, _): &(usize, Sort)| self.rows.get(row)?.0.cell(*at).text.parse().ok();
             let numeric = self.typed.iter().filter(|(at, sort)| {
                 *sort == Sort::Number
@@ -190,7 +196,7 @@ impl Sample {
                         .is_some_and(|it| *it != Sort::Empty)
             });
             numeric
-                .map(|it| year(it).filter(|year| (1900..2100).contains(year)))
+                .map(|it| year(it).filter(|year| date::is_year(*year)))
                 .collect()
         };
         let has_label = self.sorts[row].contains(&Sort::Text);

@@ -7,22 +7,25 @@
 //!
 //! Every function here blocks. `docs/tables.md` has the rules.
 
+mod amounts;
 mod century;
 mod column;
-mod currencies;
 mod date;
 mod deciding;
 mod delimited;
 mod eight;
+mod groups;
 mod labels;
 mod layout;
 pub mod limits;
 mod number;
 mod options;
+mod outline;
 mod record;
 mod regions;
 mod rows;
 mod separator;
+mod shifts;
 mod source;
 mod spellings;
 mod struck;
@@ -33,11 +36,15 @@ mod text;
 mod totals;
 mod write;
 
+pub use amounts::{is_exchange_rate, names_an_amount};
+pub use century::this_year;
 pub use column::{Column, Kind, Mixed, Value};
-pub use date::Moment;
+pub use date::{Moment, is_year};
 pub use labels::is_summary_label;
-pub use number::is_figure;
-pub use options::{Choice, DateOrder, Decimal, Options, Percent, Sign, Units, Unreadable};
+pub use number::{hours, is_figure};
+pub use options::{
+    Blanks, Choice, DateOrder, Decimal, Options, Percent, RowName, Sign, Units, Unreadable,
+};
 pub use record::{Cell, Extra, Formula, Record};
 pub use rows::{Doubt, Scope};
 pub use source::Source;

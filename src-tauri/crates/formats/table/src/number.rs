@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::{Decimal, eight};
 
 const CURRENCY_SIGNS: &str = "$€£¥₹₩₽₺₪₫฿₴₦₱¢￥";
-const CURRENCY_CODES: &str = "USD EUR GBP JPY CHF CAD AUD NZD CNY INR BRL MXN SEK NOK DKK PLN CZK HUF ZAR SGD HKD KRW TRY RUB UAH RON BGN ILS AED SAR THB IDR MYR PHP VND TWD ARS CLP COP NGN KES EGP PKR ISK Fr. kr kr. zł Kč Rs Rs. US$ R$ A$ C$ NZ$ HK$";
+const CURRENCY_CODES: &str = "USD EUR GBP JPY CHF CAD AUD NZD CNY INR BRL MXN SEK NOK DKK PLN CZK HUF ZAR SGD HKD KRW TRY RUB UAH RON BGN ILS AED SAR THB IDR MYR PHP VND TWD ARS CLP COP NGN KES EGP PKR ISK Fr. kr kr. zł Kč Rs Rs. US$ R$ A$ AU$ C$ CA$ S$ MX$ NZ$ HK$";
 /// Letters that scale a number, or make it a rank or a time, are no unit.
 const NOT_UNITS: &str = "k K M B T bn mn Mio Mrd st nd rd th am pm AM PM";
 
@@ -128,7 +128,7 @@ pub(crate) fn read(text: &str) -> Option<Number> {
         minuses += side.matches('-').count();
         let side = side.trim_matches([' ', '-']);
         let side = if is_before {
-            side.trim_start_matches('+')
+            side.trim_start_matches(['+', ' '])
         } else {
             side
         };
@@ -186,6 +186,25 @@ pub fn is_figure(text: &str) -> bool {
     !is_identifier(text) && crate::layout::sort(text) == crate::layout::Sort::Number
 }
 
+/// 7:30 as 7.5, whether it is a length of time or a time of day.
+pub fn hours(text: &str) -> Option<f64> {
+    let clock = text.strip_prefix('-').unwrap_or(text);
+    let sign = if clock.len() < text.len() { -1.0 } else { 1.0 };
+    let (whole, rest) = clock.split_once(':')?;
+    let (whole, (time, zone)) = match clock.ends_with(['m', 'M']) {
+        true => (0, crate::date::time(&clock.to_lowercase())?),
+        false => (
+            whole.parse::<u32>().ok()?,
+            crate::date::time(&format!("0:{rest}"))?,
+        ),
+    };
+    let seconds = time
+        .duration_since(jiff::civil::Time::midnight())
+        .as_secs_f64();
+    zone.is_none()
+        .then(|| sign * (f64::from(whole) * 3600.0 + seconds) / 3600.0)
+}
+
 /// "12E3" is a part's number. A program would write 1.2E+04.
 pub(crate) fn is_code(text: &str) -> bool {
     let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
@@ -203,6 +222,8 @@ pub(crate) fn usual_unit(unit: &str) -> &str {
         "zł" => "PLN",
         "Kč" => "CZK",
         "R$" => "BRL",
+        "C$" | "CA$" => "CAD",
+        "A$" | "AU$" => "AUD",
         "kr." => "kr",
         "￥" => "¥",
         other => other,

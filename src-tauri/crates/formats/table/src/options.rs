@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 #[kinds(date_order = Plain, totals = Setting, struck = Setting, hidden = Setting)]
 #[kinds(keep_rows = Setting, skip_rows = Setting, units = Setting, unreadable = Setting)]
 #[kinds(credit = Setting, percent = Setting, number_columns = Setting, text_columns = Setting)]
-#[kinds(table = Setting, first_year = Setting)]
+#[kinds(table = Setting, first_year = Setting, blanks = Setting)]
 pub struct Options {
     pub decimal: Option<Decimal>,
     pub date_order: Option<DateOrder>,
@@ -20,7 +20,7 @@ pub struct Options {
     pub encoding: Option<String>,
 
     // The message that asks for one of these spells it out, so they need no room in each request.
-    /// Which of several tables, from 1.
+    /// Which of several tables, from 1. With 0 it is all one.
     #[schemars(skip)]
     pub table: Option<usize>,
     /// For the rows that may be totals or balances.
@@ -31,9 +31,12 @@ pub struct Options {
     #[schemars(skip)]
     pub hidden: Option<Choice>,
     #[schemars(skip)]
-    pub keep_rows: Option<Vec<u64>>,
+    pub keep_rows: Option<Vec<RowName>>,
     #[schemars(skip)]
-    pub skip_rows: Option<Vec<u64>>,
+    pub skip_rows: Option<Vec<RowName>>,
+    /// For the empty cells under a group's label.
+    #[schemars(skip)]
+    pub blanks: Option<Blanks>,
     #[schemars(skip)]
     pub units: Option<Units>,
     #[schemars(skip)]
@@ -50,6 +53,21 @@ pub struct Options {
     pub number_columns: Option<Vec<String>>,
     #[schemars(skip)]
     pub text_columns: Option<Vec<String>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum RowName {
+    Line(u64),
+    /// Of a row that may be a total.
+    Label(String),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Blanks {
+    Fill,
+    Keep,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -37,6 +37,8 @@ pub struct Extra {
 pub enum Formula {
     /// Such as their average, or a share of their sum.
     Derived,
+    /// Single cells with a plus between them, as a forecast may be too.
+    Added,
     Total,
 }
 
@@ -67,6 +69,17 @@ pub struct Cell<'a> {
 impl<'a> Cell<'a> {
     pub(crate) fn unit(&self) -> &'a str {
         self.extra.map_or("", |extra| &extra.unit)
+    }
+
+    pub(crate) fn of(text: &'a str) -> Self {
+        Self {
+            text,
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn formula(&self) -> Option<Formula> {
+        self.extra?.formula
     }
 
     pub(crate) fn marked(&self) -> Option<&'a str> {

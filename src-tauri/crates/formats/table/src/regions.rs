@@ -15,6 +15,8 @@ pub(crate) struct Region {
     pub places: Range<usize>,
     /// Of a table that is yet to be read: its header's line and cells.
     pub header: (u64, Vec<String>),
+    /// Its rows are like those above it, so that its header may be one of them with a word for a figure.
+    pub is_alike: bool,
 }
 
 impl Default for Region {
@@ -23,6 +25,7 @@ impl Default for Region {
             lines: 0..u64::MAX,
             places: 0..usize::MAX,
             header: (0, Vec::new()),
+            is_alike: false,
         }
     }
 }
@@ -35,6 +38,7 @@ impl Region {
             lines: next.line..end,
             places: self.places.clone(),
             header: names(&next.header),
+            is_alike: next.is_alike,
         }
     }
 }
@@ -47,6 +51,7 @@ fn names(header: &Record) -> (u64, Vec<String>) {
 pub(crate) struct Next {
     line: u64,
     header: Record,
+    is_alike: bool,
 }
 
 /// Watches the rows under a header for a gap, perhaps a title, another header, and data.
@@ -77,12 +82,21 @@ impl Watch {
         if self.rows > 0 && record.starts_table() {
             let line = self.gap.take().map_or(record.line, |it| it.0);
             let header = record.clone();
-            return Some(Next { line, header });
+            return Some(Next {
+                line,
+                header,
+                is_alike: false,
+            });
         }
         if let Some((next, is_titled)) = self.candidate.take()
             && self.is_new(&next.header, is_titled, record)
         {
-            return Some(next);
+            let sorts = record
+                .texts()
+                .map(|it| Some(sort(it)).filter(|it| it.is_typed()));
+            let is_alike =
+                !is_titled && sorts.eq(self.typed.iter().map(|it| it.is_typed().then_some(*it)));
+            return Some(Next { is_alike, ..next });
         }
         self.gaps += usize::from(is_apart);
         if is_apart && self.rows > 0 {
@@ -98,7 +112,14 @@ impl Watch {
             let is_titled = title.is_some_and(|title| self.is_other_title(&title));
             if record.filled().any(|text| sort(text) == Sort::Text) {
                 let header = record.clone();
-                self.candidate = Some((Next { line, header }, is_titled));
+                self.candidate = Some((
+                    Next {
+                        line,
+                        header,
+                        is_alike: false,
+                    },
+                    is_titled,
+                ));
             }
         }
         if self.rows < SAMPLE && self.candidate.is_none() {
@@ -132,6 +153,16 @@ impl Watch {
             }
         }
         let above = |at: usize| self.typed.get(at).copied().unwrap_or(Sort::Empty);
+        let is_awaited =
+            |text| crate::amounts::has_word(text, "tbd tbc tba pending unknown absent");
+        if !is_titled
+            && header
+                .texts()
+                .enumerate()
+                .any(|(at, text)| above(at).is_typed() && !text.contains(' ') && is_awaited(text))
+        {
+            return false;
+        }
         let below = |at: usize| sort(next.cell(at).text.trim());
         let changes =
             |at: usize| below(at).is_typed() || (above(at).is_typed() && below(at) == Sort::Text);
@@ -147,10 +178,7 @@ impl Watch {
 
 /// Words, or years or months above other figures.
 fn is_header(row: &Record, next: &Record) -> bool {
-    let is_year = |text: &str| {
-        text.parse()
-            .is_ok_and(|year: u16| (1900..2100).contains(&year))
-    };
+    let is_year = |text: &str| text.parse().is_ok_and(crate::is_year);
     let years = row.filled().filter(|text| is_year(text)).count();
     let is_name = |(at, text): (usize, &str)| match sort(text) {
         Sort::Text => !text.ends_with(':') && !text.starts_with('='),
@@ -227,5 +255,6 @@ pub(crate) fn beside(rows: &[(Record, bool)], region: &mut Region) -> Option<Reg
         lines: region.lines.clone(),
         places: start..std::mem::replace(&mut region.places.end, start),
         header,
+        is_alike: false,
     })
 }

@@ -12,17 +12,25 @@ use deskhand_tool::counted;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Choice, Options, Record, Result, Source,
-    layout::Layout,
+    Choice, Options, Record, Result, RowName, Source, amounts,
+    groups::Groups,
+    key,
+    layout::{Layout, sort},
     record::Struck,
     regions::{Region, Watch},
-    table::NAMED,
+    shifts::Shifts,
     tally::{Seen, Tally},
-    totals::Totals,
+    totals::{Totals, Verdict},
 };
 
 /// More rows than this, with only their first cell filled, are data and no footnotes.
 const FOOTNOTES: usize = 12;
+/// How many rows a message names.
+const NAMED: usize = 8;
+/// Under these names, 7:30 is a length of time and no time of day.
+const HOURS: &str =
+    "hours hrs overtime worked stunden std arbeitszeit überstunden heures horas ore uren timer";
+const DURATIONS: &str = "duration elapsed spent dauer durée duración durata duur";
 
 /// Why figures that can be read may still give a wrong result.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -30,7 +38,7 @@ pub struct Doubt {
     pub scope: Scope,
     /// In order.
     pub lines: Vec<u64>,
-    /// The columns of numbers that it bears on.
+    /// The columns that it bears on.
     pub columns: Vec<usize>,
     /// Names the rows, and the option that settles it.
     pub message: String,
@@ -43,6 +51,8 @@ pub enum Scope {
     Rows,
     /// Only their cells in these columns.
     Cells,
+    /// Whatever uses these columns, from any row.
+    Columns,
     /// Whether this table is the one that is meant.
     Table,
 }
@@ -53,6 +63,9 @@ pub(crate) struct Survey {
     pub rows: usize,
     /// The lines below the header that are not data.
     pub left_out: BTreeSet<u64>,
+    /// Those of them that are totals or balances.
+    pub summaries: BTreeSet<u64>,
+    pub groups: Groups,
     /// With places for columns.
     pub doubts: Vec<Doubt>,
     keeps_values: bool,
@@ -64,7 +77,9 @@ pub(crate) struct Survey {
     /// In the first pass.
     totals: Option<Totals>,
     /// In the first pass, by [`Question`].
-    questions: [Asked; 4],
+    questions: [Asked; Question::ALL.len()],
+    shifts: Shifts,
+    is_one_table: bool,
     /// In the second, the lines to leave out.
     settled: BTreeMap<u64, Sort>,
 }
@@ -87,21 +102,27 @@ enum Sort {
 #[derive(Clone, Copy, PartialEq)]
 enum Question {
     Total,
+    /// So little speaks against these that `totals` does not drop them unseen.
+    Booking,
+    TotalCell,
     Hidden,
     StruckRow,
     StruckFigure,
+    Shifted,
 }
 
 #[derive(Default)]
-struct Asked {
-    lines: Vec<u64>,
-    places: BTreeSet<usize>,
-    /// Of the first few.
-    words: Vec<String>,
+pub(crate) struct Asked {
+    pub lines: Vec<u64>,
+    pub places: BTreeSet<usize>,
+    /// Of the first few, with their lines.
+    pub words: Vec<(u64, String)>,
+    /// What an option can call them.
+    names: Vec<String>,
 }
 
 impl Asked {
-    fn add(
+    pub fn add(
         &mut self,
         line: u64,
         places: impl IntoIterator<Item = usize>,
@@ -109,62 +130,110 @@ impl Asked {
     ) {
         self.lines.push(line);
         self.places.extend(places);
-        self.words.extend((self.words.len() < NAMED).then(words));
+        self.words
+            .extend((self.words.len() < NAMED).then(|| (line, words())));
+    }
+}
+
+/// The rows that an option names.
+#[derive(Default)]
+struct Named {
+    lines: BTreeSet<u64>,
+    labels: BTreeSet<String>,
+}
+
+impl Named {
+    fn of(names: Option<&[RowName]>) -> Self {
+        let mut named = Self::default();
+        for name in names.unwrap_or_default() {
+            match name {
+                RowName::Line(line) => named.lines.insert(*line),
+                RowName::Label(label) => named.labels.insert(key(label)),
+            };
+        }
+        named
     }
 }
 
 impl Question {
-    const ALL: [Self; 4] = [
+    const ALL: [Self; 7] = [
         Self::Total,
+        Self::Booking,
+        Self::TotalCell,
         Self::Hidden,
         Self::StruckRow,
         Self::StruckFigure,
+        Self::Shifted,
     ];
 
     fn choice(self, options: &Options) -> Option<Choice> {
-        [
-            options.totals,
-            options.hidden,
-            options.struck,
-            options.struck,
-        ][self as usize]
+        match self {
+            Self::Total => options.totals,
+            Self::Booking => options.totals.filter(|it| *it == Choice::Keep),
+            Self::Hidden => options.hidden,
+            Self::StruckRow | Self::StruckFigure => options.struck,
+            Self::TotalCell | Self::Shifted => None,
+        }
     }
 
     fn doubt(self, asked: Asked, line: &str) -> Doubt {
-        let (what, option) = match self {
-            Self::Total => (
-                "may be totals or balances, and would then count twice",
-                "totals",
-            ),
-            Self::Hidden => ("are hidden or filtered out", "hidden"),
-            Self::StruckRow => ("are struck through", "struck"),
-            Self::StruckFigure => ("have figures that are struck through", "struck"),
+        let either = |option: &str| {
+            format!(
+                "Give `options`: {{\"{option}\": \"skip\"}} to leave those out, or {{\"{option}\": \"keep\"}} to count them."
+            )
         };
-        let rows = asked.lines.iter().zip(&asked.words);
+        let names: Vec<String> = asked.names.iter().map(|name| format!("{name:?}")).collect();
+        let (names, first) = (names.join(", "), asked.lines[0]);
+        let nameless = match asked.names.iter().any(String::is_empty) {
+            true => " The name \"\" stands for a row without a label.",
+            false => "",
+        };
+        let by_name = format!(
+            "Give `options`: {{\"skip_rows\": [{names}]}} to leave those out, or list in `keep_rows` the ones that count.{nameless}"
+        );
+        let (scope, what, advice) = match self {
+            Self::Total => (
+                Scope::Rows,
+                "may be totals or balances, and would then count twice",
+                format!("{by_name} For too many to name, \"totals\" takes \"skip\" or \"keep\"."),
+            ),
+            Self::Booking => (
+                Scope::Rows,
+                "look like entries, but may belong to the totals or balances",
+                by_name,
+            ),
+            Self::TotalCell => (
+                Scope::Cells,
+                "hold a total beside an entry of another list",
+                format!("For the total's column, give `options`: {{\"skip_rows\": [{names}]}}."),
+            ),
+            Self::Hidden => (Scope::Rows, "are hidden or filtered out", either("hidden")),
+            Self::StruckRow => (Scope::Rows, "are struck through", either("struck")),
+            Self::StruckFigure => (
+                Scope::Cells,
+                "have figures that are struck through",
+                either("struck")
+                    + " Either way, a figure that was written beside a struck one replaces it.",
+            ),
+            Self::Shifted => (
+                Scope::Columns,
+                "have more cells than the header, so a separator inside a value has probably shifted their figures",
+                format!(
+                    "Put such values in quotes. Or give `options`: {{\"skip_rows\": [{first}]}} to leave a line out, or {{\"keep_rows\": [{first}]}} to take it as it is."
+                ),
+            ),
+        };
+        let rows = asked.words.iter().take(NAMED);
         let mut rows: Vec<String> = rows
             .map(|(number, words)| format!("{line} {number} ({words})"))
             .collect();
         let more = asked.lines.len() - rows.len();
         rows.extend((more > 0).then(|| format!("and {more} more")));
-        let single = match self {
-            Self::Total => " `skip_rows` and `keep_rows` take the numbers of single ones.",
-            Self::StruckFigure => {
-                " Either way, a figure that was written beside a struck one replaces it."
-            }
-            _ => "",
-        };
         Doubt {
-            scope: if self == Self::StruckFigure {
-                Scope::Cells
-            } else {
-                Scope::Rows
-            },
+            scope,
             lines: asked.lines,
             columns: asked.places.into_iter().collect(),
-            message: format!(
-                "Some rows {what}: {}. Give `options`: {{\"{option}\": \"skip\"}} to leave those out, or {{\"{option}\": \"keep\"}} to count them.{single}",
-                rows.join(", ")
-            ),
+            message: format!("Some rows {what}: {}. {advice}", rows.join(", ")),
         }
     }
 }
@@ -185,26 +254,49 @@ impl Survey {
         };
         let tables = rest.len();
         let mut first = first.pass(source, layout, rest, options)?;
-        let kept = |line: &u64| options.keep_rows.iter().flatten().any(|it| it == line);
-        let skipped = options.skip_rows.iter().flatten();
-        let mut settled: BTreeMap<u64, Sort> = skipped.map(|line| (*line, Sort::Skipped)).collect();
+        let [kept, skipped] =
+            [&options.keep_rows, &options.skip_rows].map(|it| Named::of(it.as_deref()));
+        let mut settled: BTreeMap<u64, Sort> = skipped
+            .lines
+            .iter()
+            .map(|line| (*line, Sort::Skipped))
+            .collect();
+        let mut summaries = BTreeSet::new();
         for total in first.totals.take().into_iter().flat_map(Totals::finish) {
-            if kept(&total.line) || settled.contains_key(&total.line) {
-                continue;
-            }
-            match total.is_sure {
-                true => drop(settled.insert(total.line, Sort::Total)),
-                false => {
-                    first.questions[Question::Total as usize]
-                        .add(total.line, total.places, || total.words)
+            let name = key(&total.name);
+            let question = match total.verdict {
+                _ if kept.lines.contains(&total.line) => continue,
+                Verdict::Sure => {
+                    settled.entry(total.line).or_insert(Sort::Total);
+                    None
+                }
+                _ if kept.labels.contains(&name) => continue,
+                _ if skipped.labels.contains(&name) || settled.contains_key(&total.line) => {
+                    settled.insert(total.line, Sort::Skipped);
+                    None
+                }
+                Verdict::Likely => Some(Question::Total),
+                Verdict::Possible => Some(Question::Booking),
+                Verdict::InPart => Some(Question::TotalCell),
+            };
+            summaries.insert(total.line);
+            if let Some(asked) = question.map(|it| &mut first.questions[it as usize]) {
+                asked.add(total.line, total.places, || total.words);
+                if asked.names.len() < NAMED && !asked.names.contains(&total.name) {
+                    asked.names.push(total.name);
                 }
             }
         }
+        first.questions[Question::Shifted as usize] =
+            std::mem::take(&mut first.shifts).finish(&first.tallies);
         let mut open = Vec::new();
-        for (question, asked) in Question::ALL
+        for (question, mut asked) in Question::ALL
             .into_iter()
             .zip(std::mem::take(&mut first.questions))
         {
+            let is_open = |line: &u64| !kept.lines.contains(line) && !skipped.lines.contains(line);
+            asked.lines.retain(is_open);
+            asked.words.retain(|it| is_open(&it.0));
             match question.choice(options) {
                 None => open.push((question, asked)),
                 Some(Choice::Skip) if question != Question::StruckFigure => {
@@ -216,6 +308,7 @@ impl Survey {
             }
         }
         open.retain(|(_, asked)| asked.lines.iter().any(|line| !settled.contains_key(line)));
+        summaries.retain(|line| settled.contains_key(line));
         let mut survey = match settled.is_empty() && rest.len() == tables {
             true => first,
             false => {
@@ -228,6 +321,7 @@ impl Survey {
                 second.pass(source, layout, rest, options)?
             }
         };
+        survey.summaries = summaries;
         survey.doubts = open
             .into_iter()
             .map(|(question, asked)| question.doubt(asked, source.line()))
@@ -243,6 +337,21 @@ impl Survey {
         options: &Options,
     ) -> Result<Self> {
         self.widen(layout.names.len());
+        for (tally, name) in self.tallies.iter_mut().zip(&layout.names) {
+            let is_forced = options
+                .number_columns
+                .iter()
+                .flatten()
+                .any(|it| key(it) == key(name));
+            tally.is_hours = is_forced || amounts::has_word(name, HOURS);
+            tally.takes_clocks = tally.is_hours || amounts::has_word(name, DURATIONS);
+        }
+        self.is_one_table = options.table == Some(0);
+        let header = layout
+            .header
+            .as_ref()
+            .map_or(0, Record::width)
+            .max(layout.names.len());
         let named = layout.names.iter().rposition(|name| !name.is_empty());
         let mut width = named.map(|last| last + 1);
         let is_text = source.is_text();
@@ -252,25 +361,22 @@ impl Survey {
             if record.line < layout.first_line {
                 return ControlFlow::Continue(());
             }
-            next = is_first.then(|| watch.meet(record, blanks > 0)).flatten();
+            next = (is_first && !self.is_one_table)
+                .then(|| watch.meet(record, blanks > 0))
+                .flatten();
             if next.is_some() {
                 return ControlFlow::Break(());
             }
             let width = *width.get_or_insert(record.width());
             let rows = self.rows;
             self.meet(record, blanks, layout, width, is_text);
-            let is_settled = || {
-                [&options.keep_rows, &options.skip_rows]
-                    .into_iter()
-                    .flatten()
-                    .any(|it| it.contains(&record.line))
-            };
-            if is_first
-                && (record.is_hidden || record.struck != Struck::Nothing)
-                && self.rows > rows
-                && !is_settled()
-            {
-                self.ask(record);
+            if is_first && self.rows > rows && self.held.is_empty() {
+                if record.is_hidden || record.struck != Struck::Nothing {
+                    self.ask(record);
+                }
+                if is_text && header > 1 {
+                    self.shifts.meet(record, &self.seen, header);
+                }
             }
             ControlFlow::Continue(())
         })?;
@@ -293,7 +399,7 @@ impl Survey {
             return self.leave_out(Sort::Footnote, record);
         }
         if is_alone
-            && is_prose(record)
+            && (is_prose(record) || (self.is_one_table && sort(first) == crate::layout::Sort::Text))
             && (is_apart || (is_text && record.width() == 1 && first.contains(':')))
             && self.held.len() < FOOTNOTES
         {
@@ -318,7 +424,7 @@ impl Survey {
         } else if is_text && record.width() < width {
             self.remark(Sort::Short, record);
         }
-        if is_apart && self.is_names(record) {
+        if is_apart && !self.is_one_table && self.is_names(record) {
             self.remark(Sort::Names, record);
         }
         self.blanks += blanks;
@@ -332,6 +438,7 @@ impl Survey {
         let tallies = self.tallies.iter_mut().enumerate();
         self.seen
             .extend(tallies.map(|(at, tally)| tally.add(record.cell(at), record.line)));
+        self.groups.meet(record, &self.seen);
         if let Some(totals) = &mut self.totals {
             totals.meet(record, &self.seen[..width.min(self.seen.len())], is_apart);
         }

@@ -56,6 +56,14 @@ impl Respelt {
         self.0.first_key_value()?;
         self.0.get(alike::plain(text).trim()).map(String::as_str)
     }
+
+    /// Whether some label has a twin of this plain sign in its place.
+    pub fn replaces(&self, sign: char) -> bool {
+        let has = |(plain, label): (&String, &String)| {
+            plain.matches(sign).count() > label.matches(sign).count()
+        };
+        self.0.iter().any(has)
+    }
 }
 
 /// A column's different texts, each with what it would make of its row.
@@ -99,22 +107,14 @@ impl Spellings {
         })
     }
 
-    /// If they are several currencies, and nothing else.
-    pub fn currencies(&self) -> Option<Vec<String>> {
-        let codes = self
-            .0
-            .keys()
-            .map(|text| trimmed(text))
-            .filter(|text| !is_missing_mark(text));
-        let codes: BTreeSet<String> = codes
-            .map(|code| number::usual_unit(&code.to_uppercase()).into())
-            .collect();
-        let known = codes
-            .iter()
-            .filter(|code| number::is_currency(code))
-            .count();
-        let are_codes = codes.iter().all(|code| code.chars().count() <= 3);
-        (known > 1 && are_codes && known * 2 > codes.len())
-            .then(|| codes.into_iter().take(6).collect())
+    /// In capitals and with one name for each currency, if they are few.
+    pub fn codes(&self) -> Option<BTreeSet<String>> {
+        let codes = self.0.keys().map(|text| trimmed(text));
+        let codes = codes.filter(|text| !is_missing_mark(text));
+        (self.0.len() <= 200).then(|| {
+            codes
+                .map(|code| number::usual_unit(&code.to_uppercase()).into())
+                .collect()
+        })
     }
 }

@@ -27,10 +27,14 @@ fn read(record: &Record, choice: Option<Choice>) -> Record {
         let shown = if is_whole { parts.concat() } else { rest };
         let its_sort = sort(if is_marked { shown.trim() } else { text });
         standing += usize::from(its_sort == Sort::Number && !is_whole);
+        let is_first_label = its_sort == Sort::Text && is_label_struck.is_none();
         if matches!(its_sort, Sort::Text) {
             is_label_struck.get_or_insert(is_whole);
         }
-        if !is_marked || !(its_sort.is_typed() || choice == Some(Choice::Keep) && is_whole) {
+        if !is_marked
+            || !(its_sort.is_typed()
+                || is_whole && (is_first_label || choice == Some(Choice::Keep)))
+        {
             continue;
         }
         figures.extend((its_sort == Sort::Number).then_some(at));

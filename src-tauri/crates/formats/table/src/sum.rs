@@ -39,12 +39,13 @@ impl Sum {
     }
 
     /// Each figure is off in its sixteenth digit, and what cancels out leaves that behind. So this
-    /// has the places that fifteen digits of their size have.
+    /// is the shortest decimal within that error, but never loses cents.
     pub fn rounded(self) -> f64 {
-        let (sum, places) = (self.unrounded(), 14.0 - self.size.log10().floor());
-        match (0.0..300.0).contains(&places) && sum.fract() != 0.0 {
-            true => format!("{sum:.*}", places as usize).parse().unwrap_or(sum) + 0.0,
-            false => sum,
-        }
+        let (sum, error) = (self.unrounded(), self.size * 2.0 * f64::EPSILON);
+        let scales = std::iter::successors(Some(100.0), |scale| Some(scale * 10.0)).take(21);
+        let mut shorter = scales
+            .take_while(|scale| sum.abs() * scale < 9e15)
+            .map(|scale| (sum * scale).round() / scale + 0.0);
+        shorter.find(|it| (it - sum).abs() <= error).unwrap_or(sum)
     }
 }

@@ -7,12 +7,12 @@ use deskhand_tool::{ToolError, counted, shortened};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Cell, Column, Doubt, Kind, Options, Record, Result, Scope, Source, Value, currencies,
-    deciding::Setting, key, layout, regions::Region, rows::Survey, tally::Tally,
+    Blanks, Cell, Column, Doubt, Kind, Options, Record, Result, Scope, Source, Value, amounts,
+    deciding::Setting, groups, key, layout, regions::Region, rows::Survey, tally::Tally,
 };
 
 /// How many cells a message names.
-pub(crate) const NAMED: usize = 3;
+const NAMED: usize = 3;
 
 pub struct Table {
     pub columns: Vec<Column>,
@@ -23,6 +23,9 @@ pub struct Table {
     source: Source,
     first_line: u64,
     left_out: BTreeSet<u64>,
+    summaries: BTreeSet<u64>,
+    /// How many of the first columns repeat their latest label.
+    filled: usize,
     /// Where the source's further tables are, the next one last.
     rest: Vec<Region>,
     /// By column.
@@ -39,6 +42,8 @@ pub struct Findings {
     region: Region,
     first_line: u64,
     left_out: BTreeSet<u64>,
+    summaries: BTreeSet<u64>,
+    filled: usize,
     rest: Vec<Region>,
 }
 
@@ -78,6 +83,8 @@ impl Table {
             region: self.source.region.clone(),
             first_line: self.first_line,
             left_out: self.left_out.clone(),
+            summaries: self.summaries.clone(),
+            filled: self.filled,
             rest: self.rest.clone(),
         }
     }
@@ -94,6 +101,8 @@ impl Table {
             source,
             first_line: found.first_line,
             left_out: found.left_out,
+            summaries: found.summaries,
+            filled: found.filled,
             rest: found.rest,
         }
     }
@@ -136,6 +145,7 @@ impl Table {
         }
         let Some(Region {
             header: (line, names),
+            is_alike,
             ..
         }) = table.rest.last()
         else {
@@ -151,16 +161,17 @@ impl Table {
             wanted + 1
         ));
         let others = || table.rest.iter().flat_map(|region| &region.header.1);
-        let mut shared = table.of_kind(Kind::Number);
-        shared.retain(|at| others().any(|name| key(name) == key(&table.columns[*at].name)));
-        if let Some(first) = shared
-            .first()
-            .filter(|_| options.table.is_none() && options.header_row.is_none())
-        {
+        let is_shared =
+            |at: &usize| others().any(|name| key(name) == key(&table.columns[*at].name));
+        let mut shared: Vec<usize> = (0..table.columns.len()).collect();
+        if !shared.iter().all(is_shared) {
+            shared = table.of_kind(Kind::Number);
+            shared.retain(|at| *is_alike || is_shared(at));
+        }
+        if !shared.is_empty() && options.table.is_none() {
             let message = format!(
-                "{} holds several tables with a column \"{}\"; the second has its header in {next}. Give `options`: {{\"table\": 1}} or {{\"table\": 2}}. In sql they are also data_1, data_2 and so on.",
+                "{} holds several tables with such columns; the second has its header in {next}. Give `options`: {{\"table\": 1}} or {{\"table\": 2}}, or {{\"table\": 0}} to read all as one. In sql they are also data_1, data_2 and so on.",
                 table.name(),
-                table.columns[*first].name
             );
             table.doubts.push(Doubt {
                 scope: Scope::Table,
@@ -178,11 +189,11 @@ impl Table {
         options: &Options,
         keeps_values: bool,
     ) -> Result<Self> {
-        let layout = layout::find(&mut source, options.header_row, &mut rest)?;
+        let layout = layout::find(&mut source, options, &mut rest)?;
         let mut survey = Survey::of(&mut source, &layout, &mut rest, options, keeps_values)?;
         let mut notes = [source.notes(), layout.notes, survey.notes(source.line())].concat();
         let mut doubts = std::mem::take(&mut survey.doubts);
-        let mut of_currencies = Vec::new();
+        let mut qualifiers = Vec::new();
         let numeric = survey.tallies.iter().filter(|tally| tally.is_numbers());
         let dated = survey
             .tallies
@@ -222,12 +233,7 @@ impl Table {
                 None => inferred.push((saying, vec![name])),
             }
             if column.kind == Kind::Text && options.units.is_none() {
-                of_currencies.extend(
-                    tally
-                        .spellings
-                        .currencies()
-                        .map(|codes| (columns.len(), codes)),
-                );
+                qualifiers.extend(tally.spellings.codes().map(|codes| (columns.len(), codes)));
             }
             kept.push(tally.into_values(column.decimal, column.unit.is_some()));
             columns.push(column);
@@ -237,8 +243,8 @@ impl Table {
                 .iter()
                 .map(|(saying, names)| format!("{}: {saying}.", names.join(", "))),
         );
-        for (at, codes) in of_currencies {
-            currencies::apply(&mut columns, at, &codes);
+        for (at, codes) in qualifiers {
+            amounts::apply(&mut columns, at, &codes);
         }
         for doubt in &mut doubts {
             let places = std::mem::take(&mut doubt.columns);
@@ -247,11 +253,35 @@ impl Table {
             };
             doubt.columns = (0..columns.len()).filter(is_meant).collect();
         }
+        let mut gaps = survey.groups.found();
+        // A column of figures with gaps is one of debits, say. The last column holds the entries.
+        let is_label = |(at, column): &(usize, &Column)| {
+            let is_figures = column.kind == Kind::Number
+                && (!column.is_whole || amounts::names_an_amount(&column.name));
+            column.place == *at && at + 1 < columns.len() && !is_figures
+        };
+        gaps.truncate(columns.iter().enumerate().take_while(is_label).count());
+        for (at, line) in gaps.iter().enumerate().filter(|_| options.blanks.is_none()) {
+            doubts.push(Doubt {
+                scope: Scope::Columns,
+                lines: Vec::new(),
+                columns: vec![at],
+                message: format!(
+                    "Column \"{}\" seems to name each group only in its first row, and is empty in {} {line}. Give `options`: {{\"blanks\": \"fill\"}} to repeat the label above, or {{\"blanks\": \"keep\"}}.",
+                    columns[at].name,
+                    source.line()
+                ),
+            });
+        }
+        if options.blanks == Some(Blanks::Fill) {
+            kept[..gaps.len()].fill(None);
+        }
         notes.extend(columns.iter().filter_map(|column| column.doubt.clone()));
         notes.extend(
             columns
                 .iter()
-                .filter_map(|it| Some(it.mixed.as_ref()?.message.clone())),
+                .flat_map(Column::mixtures)
+                .map(|it| it.message.clone()),
         );
         notes.extend(doubts.iter().map(|doubt| doubt.message.clone()));
         let (rows, first_line, left_out) = (survey.rows, layout.first_line, survey.left_out);
@@ -264,6 +294,12 @@ impl Table {
             source,
             first_line,
             left_out,
+            summaries: survey.summaries,
+            filled: if options.blanks == Some(Blanks::Fill) {
+                gaps.len()
+            } else {
+                0
+            },
             kept,
         };
         table.name_unreadable(options.unreadable.is_some())?;
@@ -325,13 +361,38 @@ impl Table {
         &mut self,
         mut visit: impl FnMut(&[Column], Row) -> ControlFlow<()>,
     ) -> Result<()> {
+        self.each_row_or_total(|columns, row, is_total| match is_total {
+            true => ControlFlow::Continue(()),
+            false => visit(columns, row),
+        })
+    }
+
+    pub fn has_totals(&self) -> bool {
+        !self.summaries.is_empty()
+    }
+
+    /// Also visits the totals and balances that are left out, and says which those are.
+    pub fn each_row_or_total(
+        &mut self,
+        mut visit: impl FnMut(&[Column], Row, bool) -> ControlFlow<()>,
+    ) -> Result<()> {
         let (mut seen, mut is_whole) = (0, true);
+        let mut labels = vec![String::new(); self.filled];
         self.source.scan(|record, _| {
-            if record.line < self.first_line || self.left_out.contains(&record.line) {
+            let is_left_out = self.left_out.contains(&record.line);
+            if record.line < self.first_line
+                || (is_left_out && !self.summaries.contains(&record.line))
+            {
                 return ControlFlow::Continue(());
             }
-            seen += 1;
-            let flow = visit(&self.columns, Row(record));
+            seen += usize::from(!is_left_out);
+            let filled =
+                (self.filled > 0 && !is_left_out).then(|| groups::filled(record, &mut labels));
+            let flow = visit(
+                &self.columns,
+                Row(filled.as_ref().unwrap_or(record)),
+                is_left_out,
+            );
             is_whole = flow.is_continue();
             flow
         })?;
@@ -385,7 +446,7 @@ impl Table {
                 kind.name()
             )));
         }
-        let mixed = column.mixed.as_ref().map(|mixed| &mixed.message);
+        let mixed = column.mixtures().map(|mixed| &mixed.message);
         let of_rows = self
             .doubts
             .iter()
@@ -400,8 +461,13 @@ impl Table {
         let doubts = self
             .doubts
             .iter()
-            .filter(|doubt| doubt.scope == Scope::Rows);
+            .filter(|doubt| self.bears_on_count(doubt));
         stop_for(doubts.map(|doubt| &doubt.message))
+    }
+
+    pub fn bears_on_count(&self, doubt: &Doubt) -> bool {
+        doubt.scope == Scope::Rows
+            || (doubt.scope == Scope::Table && doubt.columns.len() == self.columns.len())
     }
 
     /// Each column's numbers by row, with NaN for what is missing or unreadable.
@@ -435,6 +501,11 @@ impl Table {
 
     /// What `map` makes of each of a column's values.
     pub fn collect<T>(&mut self, at: usize, mut map: impl FnMut(Value) -> T) -> Result<Vec<T>> {
+        let doubts = self
+            .doubts
+            .iter()
+            .filter(|it| it.scope == Scope::Columns && it.columns.contains(&at));
+        stop_for(doubts.map(|doubt| &doubt.message))?;
         let mut all = Vec::with_capacity(self.rows);
         self.each_row(|columns, row| {
             all.push(map(row.value(&columns[at])));

@@ -46,6 +46,16 @@ pub(crate) struct Tally {
     /// By the mark that they hold: numbers that differ by the reading.
     pub ambiguous: [Example; 2],
     pub sum: f64,
+    pub has_negatives: bool,
+    /// The largest number that is written without any mark.
+    pub largest_bare: f64,
+    /// Some ambiguous number does not end in a zero.
+    pub needs_three_places: bool,
+    /// Its name says that 7:30 is a length of time, and that it is in hours.
+    pub takes_clocks: bool,
+    pub is_hours: bool,
+    /// How many are written so, without and with seconds.
+    pub clocks: [usize; 2],
     /// By [`Decimal`].
     latest: [f64; 2],
     pub units: Vec<Unit>,
@@ -103,7 +113,7 @@ fn note(example: &mut Example, line: u64, text: &str) {
 impl Tally {
     #[inline]
     pub fn add(&mut self, cell: Cell, line: u64) -> Seen {
-        let (numbers, dates) = (self.numbers, self.dates);
+        let (numbers, dates, debits) = (self.numbers, self.dates, self.sides[0]);
         let value = self.count(cell, line);
         // A column of text or dates needs none.
         if value.is_none() && self.filled > 1000 + 2 * (self.numbers + self.marks) {
@@ -113,7 +123,10 @@ impl Tally {
             values.push(value.unwrap_or(f64::NAN));
         }
         match value {
-            _ if self.numbers > numbers => Seen::Figure(self.latest),
+            _ if self.numbers > numbers => {
+                self.has_negatives |= self.latest[0] < 0.0 && self.sides[0] == debits;
+                Seen::Figure(self.latest)
+            }
             Some(_) => Seen::Nothing,
             None if self.dates > dates => Seen::Date,
             None => Seen::Text(self.spellings.add(cell.text)),
@@ -158,6 +171,12 @@ impl Tally {
         } else if is_missing_mark(text) {
             self.marks += 1;
             return Some(f64::NAN);
+        } else if self.takes_clocks
+            && let Some(hours) = number::hours(text)
+        {
+            self.clocks[usize::from(text.matches(':').count() > 1)] += 1;
+            (self.numbers, self.has_fractions, self.latest) = (self.numbers + 1, true, [hours; 2]);
+            return Some(hours);
         } else if self.is_plainly_text(text) {
             return None;
         } else if let Some(readings) = date::read_from(text, 2000) {
@@ -181,10 +200,13 @@ impl Tally {
             self.add_section(text);
         }
         if plain.is_ambiguous {
+            self.needs_three_places |= !text.ends_with('0');
             note(&mut self.ambiguous[way], line, text);
         } else if plain.has_mark {
             self.only[way] += 1;
             note(&mut self.only_example[way], line, text);
+        } else {
+            self.largest_bare = self.largest_bare.max(plain.value.abs());
         }
         plain.value
     }
@@ -208,9 +230,7 @@ impl Tally {
     pub fn is_outline(&self) -> bool {
         let has = |whole: u16, part: u8| self.sections.contains(&(whole, part));
         let is_tenth = |(whole, part): &(u16, u8)| {
-            *part >= 10
-                && part % 10 == 0
-                && (has(*whole, part / 10) || (*part == 10 && has(*whole, 9)))
+            *part == 10 && (has(*whole, 9) || (has(*whole, 1) && has(*whole, 2)))
         };
         !self.is_no_outline && self.units.is_empty() && self.sections.iter().any(is_tenth)
     }
@@ -365,7 +385,11 @@ impl Tally {
     }
 
     pub fn is_numbers(&self) -> bool {
+        // Beside 1:02:03, the length 45:10 may be in minutes, and so may a bare 45.
+        let are_clocks_alike =
+            self.is_hours || self.clocks == [0, 0] || self.clocks.contains(&self.numbers);
         self.identifiers == 0
+            && are_clocks_alike
             && (self.codes == 0 || self.has_fractions)
             && self.is_mostly(self.numbers)
     }

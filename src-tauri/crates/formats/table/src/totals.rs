@@ -2,7 +2,12 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use crate::{Formula, Record, labels::Label, tally::Seen};
+use crate::{
+    Formula, Record,
+    labels::{self, Label},
+    outline,
+    tally::Seen,
+};
 
 /// How many of the latest gaps, headings and totals a sum may start from.
 const STARTS: usize = 12;
@@ -13,9 +18,27 @@ const AFTERTHOUGHTS: usize = 3;
 pub(crate) struct Suspect {
     pub line: u64,
     pub words: String,
+    /// Its label, by which an option can name it in next month's file too.
+    pub name: String,
     /// Where it has figures.
     pub places: Vec<usize>,
-    pub is_sure: bool,
+    pub verdict: Verdict,
+}
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(crate) enum Verdict {
+    /// It looks like the rows around it, and no sum speaks for it.
+    Possible,
+    Likely,
+    /// Its `places` hold totals, beside an entry of another list.
+    InPart,
+    Sure,
+}
+
+impl Suspect {
+    fn is(self, verdict: Verdict) -> Self {
+        Self { verdict, ..self }
+    }
 }
 
 /// One column's figures so far, by [`crate::Decimal`].
@@ -49,7 +72,18 @@ pub(crate) struct Totals {
     rows: usize,
     /// Cells that are no figures, in all of those rows.
     labels: usize,
+    /// And those that are.
+    figures: usize,
     totals: usize,
+    /// The items of an invoice are over, and its taxes and payments have begun.
+    is_in_tail: bool,
+    ends_with_profit: bool,
+    is_total_sure: bool,
+    /// While the table is short. Each with whether a formula adds up its column.
+    lines: Vec<(outline::Line, Suspect, bool)>,
+    is_after_heading: bool,
+    /// The line of the only total so far, if just a round sum shows it, and how many rows it follows.
+    unlabelled: Option<(u64, usize)>,
     /// It is in doubt if nothing follows it.
     last: Option<Suspect>,
     /// It matched, but may have by chance, unless the next group ends likewise.
@@ -66,7 +100,7 @@ impl Totals {
         if self.running.len() < seen.len() {
             self.running.resize(seen.len(), Running::default());
         }
-        let (mut labels, mut label, mut has_figure, mut is_near) = (0, None, false, false);
+        let (mut labels, mut label, mut figures, mut is_near) = (0, None, 0, false);
         let mut formula = record.formula(seen.len());
         for (at, cell) in seen.iter().enumerate() {
             match cell {
@@ -75,30 +109,54 @@ impl Totals {
                 Seen::Text(own) => {
                     (labels, label) = (labels + 1, label.max(*own));
                     let starts = |start| record.cell(at).text.starts_with(start);
-                    if own.is_some() && (starts("=SUM") || starts("=SUBT")) {
+                    if *own > Some(Label::Part) && (starts("=SUM") || starts("=SUBT")) {
                         formula = Some(Formula::Total);
                     }
                 }
                 Seen::Figure(values) => {
-                    has_figure = true;
+                    figures += 1;
                     is_near |= self.is_near(at, values);
                 }
             }
         }
-        if is_apart || !has_figure {
+        if is_apart || figures == 0 {
             self.end_group();
+            self.is_after_heading = true;
         }
-        if !has_figure && formula.is_none() {
+        if figures == 0 && formula.is_none() {
             return;
         }
         self.last = None;
         let is_sparse = (labels as f64) < self.labels as f64 / self.rows as f64 - 0.9;
+        let is_short = (figures as f64) < self.figures as f64 / self.rows as f64 - 0.5;
+        if label == Some(Label::Part) && self.rows > 0 && !seen.contains(&Seen::Date) {
+            return self.add(suspect(record, seen));
+        }
+        if self.lines.len() <= outline::ROWS && seen.len() <= 100 {
+            let is_apart = std::mem::take(&mut self.is_after_heading);
+            let line = outline::Line {
+                seen: seen.into(),
+                label,
+                is_apart,
+                is_total: false,
+            };
+            self.lines
+                .push((line, suspect(record, seen), formula >= Some(Formula::Added)));
+        }
+        let is_due = label == Some(Label::Result) && record.texts().any(labels::is_due);
+        let stands_out = is_due
+            || is_sparse
+            || is_short
+            || matches!(label, Some(Label::Charge | Label::Average));
+        self.ends_with_profit = label == Some(Label::Result) && !is_due;
+        let label = label
+            .filter(|it| *it > Label::Part || (*it == Label::Result && (labels == 1 || is_sparse)));
         let is_odd = label.is_some() || formula.is_some() || is_sparse || is_near;
         if self.rows == 0 && self.first.is_none() {
             let is_total = matches!(label, Some(Label::Total | Label::StartsAsTotal));
             self.first = Some((suspect(record, seen), seen.into(), is_total));
         }
-        if is_odd && self.judge(record, seen, (label, labels, is_sparse), formula) {
+        if is_odd && self.judge(record, seen, (label, labels, is_sparse, is_short), formula) {
             return self.start_afresh();
         }
         for (running, cell) in self.running.iter_mut().zip(seen) {
@@ -110,8 +168,16 @@ impl Totals {
             }
         }
         (self.rows, self.labels) = (self.rows + 1, self.labels + labels);
+        self.figures += figures;
         match &mut self.since_total {
-            Some(rows) if rows.len() < AFTERTHOUGHTS => rows.push(suspect(record, seen)),
+            Some(rows) if rows.len() < AFTERTHOUGHTS => {
+                let verdict = if stands_out {
+                    Verdict::Likely
+                } else {
+                    Verdict::Possible
+                };
+                rows.push(suspect(record, seen).is(verdict));
+            }
             rows => *rows = None,
         }
         if self
@@ -139,15 +205,24 @@ impl Totals {
         &mut self,
         record: &Record,
         seen: &[Seen],
-        (label, labels, is_sparse): (Option<Label>, usize, bool),
+        (label, labels, is_sparse, is_short): (Option<Label>, usize, bool, bool),
         formula: Option<Formula>,
     ) -> bool {
         let it = self.evidence(record, seen, label.is_some());
         let (some, all) = (it.matched > 0, it.matched > 0 && it.others == 0);
         // As a booking is that has a date, and was paid to a firm called Total.
         let is_full = labels > 1 && !is_sparse;
+        if formula == Some(Formula::Total)
+            && is_full
+            && let Some(part) = in_part(record, seen)
+        {
+            self.add(part);
+            return false;
+        }
+        let is_closing = label == Some(Label::Balance) && self.balance.is_none();
         let is_sure = match label {
             _ if formula == Some(Formula::Total) => true,
+            _ if formula == Some(Formula::Added) && (some || label > Some(Label::Part)) => true,
             Some(Label::Balance) => self.balances(record, seen) || (some && it.rows > 1),
             Some(Label::Total) if is_full => all && it.rows > 1,
             Some(Label::Total) => some,
@@ -155,6 +230,9 @@ impl Totals {
                 true
             }
             _ if formula.is_some() => false,
+            Some(Label::Result) if it.matched >= it.others && it.rows > 1 && it.size >= 10.0 => {
+                false
+            }
             Some(Label::StartsAsTotal | Label::EndsAsTotal)
                 if is_sparse || (some && it.rows > 1) =>
             {
@@ -181,19 +259,42 @@ impl Totals {
             }
         };
         let between = self.since_total.replace(Vec::new()).unwrap_or_default();
-        // Items, their subtotal, a tax, and the total.
-        if self.totals == 1 && some && !it.is_since_last_start && label != Some(Label::Balance) {
-            between.into_iter().for_each(|row| self.add(row));
+        // Items, their subtotal, a tax, the total, a deposit, and what is due.
+        let is_due =
+            !is_sure && !some && !is_full && (label == Some(Label::Balance) || formula.is_some());
+        let is_gross = some && !it.is_since_last_start && label != Some(Label::Balance);
+        if self.is_in_tail || (self.totals == 1 && (is_gross || is_due)) {
+            self.add_afterthoughts(between);
         }
-        if !is_sure || label == Some(Label::Balance) || self.rows == 0 {
+        let sums_above = some || label > Some(Label::Part);
+        self.is_total_sure = is_sure;
+        if !(is_sure || some) || !sums_above || label == Some(Label::Balance) || self.rows == 0 {
             self.since_total = None;
         }
+        let is_like_a_booking = is_full && !is_short && !some && self.rows > 0 && formula.is_none();
+        let verdict = match () {
+            _ if is_sure => Verdict::Sure,
+            _ if is_like_a_booking || formula == Some(Formula::Added) => Verdict::Possible,
+            _ => Verdict::Likely,
+        };
+        if is_closing && !is_sure {
+            self.last = Some(suspect(record, seen));
+        }
+        self.unlabelled = (is_sure && label.is_none() && formula.is_none() && self.totals == 0)
+            .then_some((record.line, self.rows))
+            .filter(|_| it.digits + it.matched < 5);
         self.totals += 1;
-        self.add(Suspect {
-            is_sure,
-            ..suspect(record, seen)
-        });
+        self.add(suspect(record, seen).is(verdict));
         true
+    }
+
+    /// The rows that lead from a total to a profit are entries like any other.
+    fn add_afterthoughts(&mut self, mut rows: Vec<Suspect>) {
+        rows.retain(|row| {
+            !self.ends_with_profit && (self.is_total_sure || row.verdict == Verdict::Likely)
+        });
+        self.is_in_tail |= rows.iter().any(|row| row.verdict == Verdict::Likely);
+        rows.into_iter().for_each(|row| self.add(row));
     }
 
     fn is_beyond_chance(&mut self, it: &Evidence, is_sparse: bool) -> bool {
@@ -225,8 +326,8 @@ impl Totals {
             _ => false,
         };
         let follows = earlier.iter().zip(seen).enumerate().any(follows);
-        if let Some(earlier) = self.found.get_mut(&line) {
-            earlier.is_sure |= follows;
+        if let Some(earlier) = self.found.get_mut(&line).filter(|_| follows) {
+            earlier.verdict = Verdict::Sure;
         }
         follows
     }
@@ -277,7 +378,13 @@ impl Totals {
     }
 
     fn add(&mut self, suspect: Suspect) {
-        self.found.insert(suspect.line, suspect);
+        if self
+            .found
+            .get(&suspect.line)
+            .is_none_or(|it| it.verdict < suspect.verdict)
+        {
+            self.found.insert(suspect.line, suspect);
+        }
     }
 
     fn start_afresh(&mut self) {
@@ -298,9 +405,19 @@ impl Totals {
     }
 
     pub fn finish(mut self) -> impl Iterator<Item = Suspect> {
-        let after = self.since_total.take().unwrap_or_default();
-        for row in after.into_iter().chain(self.last.take()) {
-            self.add(row);
+        let mut after = self.since_total.take().unwrap_or_default();
+        if let Some((line, _)) = self.unlabelled.filter(|it| it.1 < self.rows) {
+            self.found
+                .entry(line)
+                .and_modify(|it| it.verdict = Verdict::Likely);
+            after.retain(|row| row.verdict == Verdict::Likely);
+        }
+        if let Some(profit) = after.pop_if(|_| self.ends_with_profit) {
+            self.add(profit.is(Verdict::Possible));
+        }
+        self.add_afterthoughts(after);
+        if let Some(last) = self.last.take() {
+            self.add(last);
         }
         if let Some((first, seen, is_labelled)) = self.first.take() {
             let is_counted = !self.found.contains_key(&first.line);
@@ -316,24 +433,75 @@ impl Totals {
             let matches = || seen.iter().zip(&self.running).filter_map(sums_the_rest);
             let matched = matches().filter(|it| *it).count();
             if matched > 0 && matched * 2 >= matches().count() && (is_counted || is_labelled) {
-                self.add(Suspect {
-                    is_sure: is_labelled,
-                    ..first
-                });
+                self.add(first.is(if is_labelled {
+                    Verdict::Sure
+                } else {
+                    Verdict::Likely
+                }));
             }
         }
+        if self.lines.len() <= outline::ROWS {
+            self.add_outline();
+        }
         self.found.into_values()
+    }
+
+    fn add_outline(&mut self) {
+        let (mut lines, mut rows) = (Vec::new(), Vec::new());
+        for (mut line, row, has_formula) in std::mem::take(&mut self.lines) {
+            let verdict = self.found.get(&row.line).map(|it| it.verdict);
+            line.is_total = has_formula
+                || verdict == Some(Verdict::Sure)
+                || (verdict.is_some() && line.label > Some(Label::Part));
+            lines.push(line);
+            rows.push(row.is(if has_formula {
+                Verdict::Sure
+            } else {
+                Verdict::Likely
+            }));
+        }
+        for at in outline::totals(&lines) {
+            if self
+                .found
+                .get(&rows[at].line)
+                .is_none_or(|it| it.verdict != Verdict::InPart)
+            {
+                self.add(rows[at].clone());
+            }
+        }
     }
 }
 
 fn suspect(record: &Record, seen: &[Seen]) -> Suspect {
     let places = (0..seen.len()).filter(|at| matches!(seen[*at], Seen::Figure(_)));
+    let labels = (0..seen.len()).rev().filter_map(|at| match seen[at] {
+        Seen::Text(label) => Some((label, at)),
+        _ => None,
+    });
+    let name = labels
+        .max_by_key(|it| it.0)
+        .map_or("", |it| record.cell(it.1).text);
     Suspect {
         line: record.line,
         words: record.words(),
+        name: name.trim().into(),
         places: places.collect(),
-        is_sure: false,
+        verdict: Verdict::Likely,
     }
+}
+
+/// As where the total of the income stands beside one of the expenses, which has a label of its own.
+fn in_part(record: &Record, seen: &[Seen]) -> Option<Suspect> {
+    let mut part = suspect(record, seen).is(Verdict::InPart);
+    let is_summed = |at: &usize| record.cell(*at).formula().is_some();
+    let is_entry = |at: &usize| {
+        !is_summed(at)
+            && *at > 0
+            && matches!(seen[at - 1], Seen::Text(label) if label < Some(Label::Part))
+    };
+    part.places.iter().any(is_entry).then_some(())?;
+    part.places.retain(is_summed);
+    Some(part)
 }
 
 /// What one in the last written place is worth. Nothing, if it and the sum are whole.

@@ -1,7 +1,7 @@
 use std::ops::ControlFlow;
 
 use deskhand_fs::Cache;
-use deskhand_table::{Options, Scope, Table};
+use deskhand_table::{Options, Table};
 use deskhand_tool::{blocking, counted, prelude::*};
 use deskhand_undo::Undo;
 
@@ -200,27 +200,29 @@ fn page(mut table: Table, offset: usize, limit: usize) -> Result<Output> {
 /// What stops a script or a routine that computes with these columns, or goes over these rows.
 fn doubts(table: &Table) -> Vec<Value> {
     let doubt = |columns: &[usize], about: &str, message: &String| json!({ "columns": columns, "about": about, "message": message });
-    let about = |scope| {
-        if scope == Scope::Rows {
+    let of_rows = table.doubts.iter().map(|it| {
+        let about = if table.bears_on_count(it) {
             "rows"
         } else {
             "cells"
-        }
-    };
-    let of_rows = table
-        .doubts
-        .iter()
-        .map(|it| doubt(&it.columns, about(it.scope), &it.message));
+        };
+        doubt(&it.columns, about, &it.message)
+    });
     let of_columns = table.columns.iter().enumerate().flat_map(|(at, column)| {
         let cells = column
             .doubt
             .iter()
             .chain(&column.flaw)
-            .map(|it| ("cells", it));
-        let units = column.mixed.iter().map(|it| ("units", &it.message));
-        cells
-            .chain(units)
-            .map(move |(about, message)| doubt(&[at], about, message))
+            .map(move |it| doubt(&[at], "cells", it));
+        cells.chain(column.mixtures().map(move |mixed| {
+            let mut doubt = doubt(&[at], "units", &mixed.message);
+            doubt["by"] = table
+                .columns
+                .iter()
+                .position(|it| Some(&it.name) == mixed.by.as_ref())
+                .into();
+            doubt
+        }))
     });
     of_rows.chain(of_columns).collect()
 }

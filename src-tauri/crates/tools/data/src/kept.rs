@@ -21,7 +21,7 @@ impl Kept {
         let opened = file.open().ok()?;
         (opened.metadata().ok()?.len() >= limits::KEPT_TABLE_BYTES).then_some(())?;
         // Messages have the name, and the century of a short year depends on this one.
-        let year = jiff::Timestamp::now().strftime("%Y");
+        let year = deskhand_table::this_year();
         Some(Self {
             content: hash(opened)?,
             how: format!("{year} {} {options:?}", file.name),

@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use deskhand_table::{Choice, Kind, Options, Source, Sum, Table};
+use deskhand_table::{Choice, Kind, Options, RowName, Source, Sum, Table};
 use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
 
 use crate::read_with;
@@ -114,8 +114,8 @@ fn what_may_be_one_stops_and_the_option_settles_it() {
         }
     }
     let options = Options {
-        keep_rows: Some(vec![4]),
-        skip_rows: Some(vec![2]),
+        keep_rows: Some(vec![RowName::Line(4)]),
+        skip_rows: Some(vec![RowName::Line(2)]),
         ..Options::default()
     };
     assert_eq!(sum_with("firm,n / a,5 / b,3 / Total,8", &options), Ok(11.0));

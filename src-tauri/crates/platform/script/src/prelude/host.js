@@ -1,10 +1,12 @@
 // What a script sees, and its event loop, which the worker turns by calling `next`.
-({ log, show, plain, withText, withDoubts, save, restore }) => {
+({ log, show, plain, withText, withDoubts, watch, save, restore }) => {
   const { parse, stringify } = JSON;
   const { now } = Date;
   const OUTSIDE = /\b(require|import|fetch|process|Deno|window|document|fs|XMLHttpRequest)\b/;
   let job, outcome, queued, running, timers, ending;
   let timerId = 0;
+  // The tool whose first rows the script has gone through as if they were all.
+  let cutShort;
 
   // As in `list.forEach(async …)`, whose failures would otherwise pass for success.
   const unhandled = new Map();
@@ -23,12 +25,31 @@
   const caller =
     (tool) =>
     (input = {}) =>
-      new Promise((resolve, reject) => queued.push({ tool, input: plain(input), resolve, reject }));
+      new Promise((resolve, reject) => {
+        if (cutShort !== tool) refuseCutShort();
+        cutShort = undefined;
+        queued.push({ tool, input: plain(input), resolve, reject });
+      });
+
+  function watchEnd(data, { tool, input }) {
+    const isPart = data?.has_more === true || data?.next_offset != null;
+    if (!isPart || !Array.isArray(data.rows) || (input?.limit ?? input?.offset) != null) return data;
+    let isAware = false;
+    watch(data.rows, data.rows.length - 1, () => (cutShort = isAware ? cutShort : tool));
+    for (const key of ['has_more', 'next_offset', 'total_rows'])
+      if (key in data) watch(data, key, () => ([isAware, cutShort] = [true, undefined]));
+    return data;
+  }
+
+  function refuseCutShort() {
+    const advice = 'Give it a `limit` that covers them all, or sum them up with sql.';
+    if (cutShort) fail(new Error(`${cutShort} gave only the first rows of the table. ${advice}`));
+  }
 
   function begin(json) {
     [job, outcome, queued, running, timers] = [parse(json), undefined, [], [], new Map()];
     unhandled.clear();
-    ending = undefined;
+    ending = cutShort = undefined;
     try {
       const lost = job.variables ? restore(job.variables) : [];
       if (lost.length) log(`[These variables could not be kept: ${lost.join(', ')}.]`);
@@ -55,7 +76,11 @@
   }
 
   function follow(promise) {
-    promise.then(({ value }) => value).then((value) => (outcome ??= { value }), fail);
+    const end = (value) => {
+      refuseCutShort();
+      outcome ??= { value };
+    };
+    promise.then(({ value }) => value).then(end, fail);
   }
 
   function settle(json) {
@@ -63,7 +88,7 @@
       const { tool, resolve, reject } = running[index];
       if (ending && data?.[ending.key])
         return fail(new Error(`${data[ending.key]} ${ending.advice}`));
-      if (ok) return resolve(withText(withDoubts(data), text));
+      if (ok) return resolve(watchEnd(withText(withDoubts(data), text), running[index]));
       const kind = data?.error ?? 'failed';
       reject(Object.assign(new Error(`${tool}: ${text}`), { name: 'ToolError', kind, text, data }));
     });

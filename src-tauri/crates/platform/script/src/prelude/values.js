@@ -56,21 +56,35 @@
     }
   };
 
+  /** Calls `read` before a property is used, until it is assigned. */
+  function watch(object, key, read) {
+    const { value, get: earlier = () => value } = Object.getOwnPropertyDescriptor(object, key) ?? {};
+    const get = () => {
+      if (!isListing) read();
+      return earlier();
+    };
+    const set = (value) => Object.defineProperty(object, key, { value, writable: true });
+    Object.defineProperty(object, key, { get, set, configurable: true });
+  }
+
   /** A table whose cells throw if they are in doubt, so that nothing is computed from them. */
   function withDoubts(data) {
     if (!Array.isArray(data?.doubts) || !Array.isArray(data.rows_as_written)) return data;
-    for (const { columns, message } of data.doubts)
-      for (const row of data.rows)
-        for (const at of columns) {
-          const { value, get: earlier } = Object.getOwnPropertyDescriptor(row, at);
-          const get = () => {
-            if (isListing) return value;
-            throw new Error(`${message} \`rows_as_written\` has the cells as text.`);
-          };
-          if (!earlier) Object.defineProperty(row, at, { get });
-        }
+    for (const { columns, by, message } of data.doubts) {
+      const refuse = () => {
+        throw new Error(`${message} \`rows_as_written\` has the cells as text.`);
+      };
+      // A script that looks at the column of units can tell the amounts apart.
+      const units = new Set();
+      let isAware = false;
+      data.rows.forEach((row, number) => {
+        const mix = () => isAware || units.add(data.rows_as_written[number][by]).size < 2 || refuse();
+        for (const at of columns) watch(row, at, by == null ? refuse : mix);
+        if (by != null) watch(row, by, () => (isAware = true));
+      });
+    }
     return data;
   }
 
-  return { ...host, show: listing(show), plain: listing(plain), withText, withDoubts };
+  return { ...host, show: listing(show), plain: listing(plain), withText, withDoubts, watch };
 };

@@ -36,17 +36,17 @@ fn summary(cell: &Cell) -> Option<Formula> {
         .formula
         .as_ref()
         .filter(|it| !it.contains('!'))?
-        .to_uppercase();
-    // OpenDocument writes [.B2:.B5].
-    let formula = formula
-        .replace("[.", "")
-        .replace(":.", ":")
+        .to_uppercase()
         .replace(['$', ' '], "");
     let bare = formula.trim_start_matches(['+', '(']);
     // Only a table's totals name a whole column of it so.
     if bare.starts_with("SUBTOTAL(") && bare.contains('[') && !bare.contains(['@', '#']) {
         return Some(Formula::Total);
     }
+    // Such a function takes its conditions from other columns.
+    let is_conditional = ["SUMIF", "SUMPRODUCT(", "AVERAGEIF", "MAXIFS(", "MINIFS("]
+        .iter()
+        .any(|name| bare.contains(name));
     let (mut cells, mut is_sum, mut is_summary) =
         (0, !formula.contains(['*', '/', '-', '^', '&']), false);
     let mut parts = formula.split(|it: char| !it.is_alphanumeric() && !":.".contains(it));
@@ -57,10 +57,14 @@ fn summary(cell: &Cell) -> Option<Formula> {
             (_, Some((from, to)))
                 if (from.column, to.column) == (cell.at.column, cell.at.column) =>
             {
+                if is_conditional && part.contains(':') {
+                    return Some(Formula::Total);
+                }
                 cells += u64::from(to.row - from.row) + 1;
                 // The total of a group may be of a single row.
                 cells += u64::from(part.contains(':'));
             }
+            (_, Some(_)) if is_conditional => {}
             (_, Some(_)) => return None,
             ("SUM" | "SUBTOTAL" | "AGGREGATE", _) => is_summary = true,
             (
@@ -72,7 +76,9 @@ fn summary(cell: &Cell) -> Option<Formula> {
         }
     }
     match (cells > 1, is_sum) {
-        (true, true) => Some(Formula::Total),
+        _ if is_conditional => None,
+        (true, true) if is_summary => Some(Formula::Total),
+        (true, true) => Some(Formula::Added),
         (true, false) if is_summary || !formula.contains(['*', '/', '(']) => Some(Formula::Derived),
         _ => None,
     }

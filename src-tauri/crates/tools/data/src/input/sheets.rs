@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use deskhand_documents::{Address, Cell, Sheet, Value, notation};
-use deskhand_table::{Extra, Formula, Options, Record, Source, is_figure};
+use deskhand_table::{
+    Extra, Formula, Options, Record, Source, is_figure, is_summary_label, is_year, names_an_amount,
+};
 use deskhand_tool::ToolError;
 
 use super::{Pick, Unread, formulas};
@@ -61,9 +63,16 @@ pub(crate) fn uncalculated(sheet: &Sheet) -> Option<String> {
 }
 
 /// By row and column, the merged cell that covers it from above. A label belongs to each of its
-/// rows, while a figure counts once. A number in the first column, or a year, is a label.
+/// rows, while a figure counts once. A number in the first column, or a year, is a label,
+/// unless the column is named as one of amounts.
 fn merged_labels<'a>(sheet: &'a Sheet, columns: &[u32]) -> BTreeMap<(u32, u32), &'a Cell> {
     let numbers: Vec<u32> = rows(sheet).map(|row| row[0].at.row).collect();
+    let names = rows(sheet)
+        .take(30)
+        .flatten()
+        .filter(|_| !sheet.merged.is_empty());
+    let names = names.filter(|cell| matches!(&cell.value, Value::Text(name) if name.len() < 30 && !is_summary_label(name) && names_an_amount(name)));
+    let amounts: BTreeSet<u32> = names.map(|cell| cell.at.column).collect();
     let mut repeats = BTreeMap::new();
     for (from, to) in sheet.merged.iter().filter(|(from, to)| from.row < to.row) {
         let Ok(at) = sheet.cells.binary_search_by_key(from, |cell| cell.at) else {
@@ -74,8 +83,9 @@ fn merged_labels<'a>(sheet: &'a Sheet, columns: &[u32]) -> BTreeMap<(u32, u32), 
             columns.partition_point(|it| *it < from.column),
         );
         let whole = cell.marked().trim().parse::<u64>().ok();
+        let is_amount = cell.unit.is_some() || amounts.contains(&from.column);
         let is_key =
-            whole.is_some_and(|it| place == 0 || (place == 1 && (1900..2100).contains(&it)));
+            !is_amount && whole.is_some_and(|it| place == 0 || (place == 1 && is_year(it)));
         let is_label = match &cell.value {
             Value::Text(text) => !is_figure(text),
             value => matches!(value, Value::Bool(_)),
@@ -90,6 +100,16 @@ fn merged_labels<'a>(sheet: &'a Sheet, columns: &[u32]) -> BTreeMap<(u32, u32), 
         }
     }
     repeats
+}
+
+/// With no digit lost, and never with the three places that could mark thousands.
+fn with_cents(number: f64) -> String {
+    let digits = number.to_string();
+    match digits.split_once('.').map(|it| it.1.len()) {
+        None => digits + ".00",
+        Some(1 | 3) => digits + "0",
+        Some(_) => digits,
+    }
 }
 
 fn of_sheet(name: &str, sheet: Sheet, options: &Options) -> Result<Unread> {
@@ -139,7 +159,15 @@ fn of_sheet(name: &str, sheet: Sheet, options: &Options) -> Result<Unread> {
                 record.push("", false);
                 continue;
             };
+            let side = cell.unit.as_deref().filter(|unit| {
+                let last = unit.rsplit(' ').next().unwrap_or_default();
+                ["Dr", "Cr", "DR", "CR"].contains(&last)
+            });
             let (text, unit) = match cell.value {
+                // The reader knows a debit from a credit as people write them.
+                Value::Number(number) if let Some(side) = side => {
+                    (format!("{} {side}", with_cents(number)), None)
+                }
                 Value::Number(number) if cell.is_percent => (number.to_string(), Some("%")),
                 Value::Number(number) => (number.to_string(), cell.unit.as_deref()),
                 _ => (cell.to_string(), None),
@@ -149,7 +177,10 @@ fn of_sheet(name: &str, sheet: Sheet, options: &Options) -> Result<Unread> {
             } else {
                 text
             };
-            record.push(&text, matches!(cell.value, Value::Number(_)));
+            record.push(
+                &text,
+                side.is_none() && matches!(cell.value, Value::Number(_)),
+            );
             let formula = formulas.get(&(number, cell.at.column)).copied();
             record.describe(Extra {
                 unit: unit.unwrap_or_default().into(),

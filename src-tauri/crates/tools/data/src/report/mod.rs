@@ -106,15 +106,11 @@ fn report(
 ) -> Result<Output> {
     require_rows(&table)?;
     table.require_count()?;
-    let certain = |kind| -> Vec<usize> {
-        table
-            .of_kind(kind)
-            .into_iter()
-            .filter(|at| table.columns[*at].doubt.is_none())
-            .filter(|at| kind == Kind::Number || table.columns[*at].flaw.is_none())
-            .collect()
-    };
-    let (numeric, date) = (certain(Kind::Number), certain(Kind::Date).first().copied());
+    let (numeric, dates) = (table.of_kind(Kind::Number), table.of_kind(Kind::Date));
+    let date = dates.first().copied();
+    dates
+        .iter()
+        .try_for_each(|at| table.require(*at, Kind::Date))?;
     let quality = Quality::of(&mut table)?;
     let values = table.numbers(&numeric)?;
     // A running number is no measurement.

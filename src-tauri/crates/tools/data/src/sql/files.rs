@@ -7,17 +7,19 @@ use std::fs::File;
 
 use deskhand_fs::Cache;
 use deskhand_table::{Column, Kind, Options, Scope, is_summary_label, key};
-use deskhand_tool::{CancellationToken, RunCx, ToolError, blocking};
+use deskhand_tool::{CancellationToken, RunCx, ToolError, blocking, shortened};
 use rusqlite::{Connection, OpenFlags};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::{
     batch::{Answer, Batch},
+    bearing::{affects, of_listed_column, of_listed_rows, touches},
     functions,
     guarding::{self, Guarded},
     import::{Imported, failure, has_leftovers, import},
-    sqlite,
-    tokens::quoted,
+    sqlite::{self, Known},
+    tokens::{literal, quoted},
 };
 use crate::{
     Result,
@@ -34,6 +36,8 @@ pub(super) struct Answered {
     pub answers: Vec<Answer>,
     pub notes: Vec<String>,
     pub new_readings: Vec<String>,
+    /// About the rows that it lists, for a script or a routine that goes on to compute with them.
+    pub doubts: Vec<Value>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -113,64 +117,78 @@ fn query(
         let is_used = |table: &&Imported| table.names.iter().any(|name| names.contains(&key(name)));
         tables.iter().filter(is_used).collect()
     };
-    let known = sqlite::names(database);
-    let guard = |(number, sql): (usize, &String)| {
-        let columns: Vec<&Column> = used_by(sql)
-            .into_iter()
-            .flat_map(|it| &it.columns)
-            .collect();
-        guarding::guard(sql, number, &known, Some(&columns))
+    let columns = |sql: &str| {
+        Some(
+            used_by(sql)
+                .into_iter()
+                .flat_map(|it| &it.columns)
+                .collect(),
+        )
     };
-    let statements = batch
-        .statements
-        .iter()
-        .enumerate()
-        .map(guard)
-        .collect::<Result<Vec<_>>>()?;
+    let mut statements = guarding::guard_all(batch, &Known::of(database), columns)?;
+    for (statement, sql) in statements.iter_mut().zip(&batch.statements) {
+        if let [table] = used_by(sql)[..] {
+            add_sought_totals(database, table, statement);
+        }
+    }
     let all_sql = batch.statements.join("\n");
     let (used, names) = (used_by(&all_sql), guarding::names(&all_sql));
-    let spellings = used
-        .iter()
-        .flat_map(|it| &it.columns)
-        .map(|it| it.respelt.clone());
-    functions::add(database, batch.skips_text, spellings.collect()).map_err(sqlite::broken)?;
+    functions::add(database, batch.skips_text).map_err(sqlite::broken)?;
     let mut answered = Answered {
         answers: sqlite::run(database, batch.clone(), &statements, stop)?,
         ..Answered::default()
     };
-    let mut doubts = Vec::new();
+    let mut numbered = tables.iter().flat_map(|it| &it.numbered);
+    let is_picked = numbered.any(|name| names.contains(&key(name)));
+    let (mut doubts, mut shown) = (Vec::new(), Vec::new());
     for table in &used {
         for (doubt, ids) in &table.doubts {
-            let has = |it: &Guarded, name: &String| it.names.contains(&key(name));
-            let touches = |it: &Guarded| {
-                doubt
-                    .columns
-                    .iter()
-                    .any(|at| has(it, &table.columns[*at].name))
-            };
-            let is_affected =
-                |it: &Guarded| it.aggregates && (doubt.scope == Scope::Rows || touches(it));
-            if !statements.iter().any(is_affected) {
-                continue;
-            }
-            let matters = match doubt.scope {
-                Scope::Table => !tables
-                    .iter()
-                    .flat_map(|it| &it.numbered)
-                    .any(|name| names.contains(&key(name))),
-                _ => {
+            let is_affected = |it: &Guarded| affects(doubt, table, it);
+            let (matters, shows) = match doubt.scope {
+                Scope::Table if is_picked => (false, false),
+                Scope::Table | Scope::Columns => {
+                    let is_listed = all_sql.contains('*')
+                        || statements.iter().any(|it| touches(doubt, table, it));
+                    (statements.iter().any(is_affected), is_listed)
+                }
+                Scope::Cells
+                    if statements
+                        .iter()
+                        .all(|it| it.aggregates && !is_affected(it)) =>
+                {
+                    (false, false)
+                }
+                Scope::Rows | Scope::Cells => {
                     let others = without(database, table, ids, |database| {
                         sqlite::run(database, batch.clone(), &statements, stop)
                     })?;
-                    let pairs = answered.answers.iter().zip(others.iter().flatten());
-                    others.is_err()
-                        || statements
-                            .iter()
-                            .zip(pairs)
-                            .any(|(it, (with, without))| is_affected(it) && differ(with, without))
+                    let pairs = || answered.answers.iter().zip(others.iter().flatten());
+                    let matters = match others {
+                        Ok(_) => (statements.iter().zip(pairs()))
+                            .any(|(it, (with, without))| is_affected(it) && differ(with, without)),
+                        Err(_) => statements.iter().any(is_affected),
+                    };
+                    (
+                        matters,
+                        others.is_err() || pairs().any(|(with, without)| with.rows != without.rows),
+                    )
                 }
             };
             doubts.extend(matters.then_some(doubt.message.as_str()));
+            if let Some(answer) = answered.answers.last().filter(|_| shows) {
+                shown.push(&doubt.message);
+                answered.doubts.extend(of_listed_rows(doubt, table, answer));
+            }
+        }
+        if let Some((answer, statement)) = answered.answers.last().zip(statements.last()) {
+            for (message, doubt) in table
+                .columns
+                .iter()
+                .flat_map(|it| of_listed_column(it, answer, statement))
+            {
+                shown.push(message);
+                answered.doubts.push(doubt);
+            }
         }
     }
     if stop.is_cancelled() {
@@ -181,17 +199,40 @@ fn query(
     }
     if tables.len() > 1 {
         let names: Vec<String> = tables.iter().map(|it| quoted(&it.names[0])).collect();
-        answered
-            .notes
-            .push(format!("The tables are {}.", names.join(", ")));
+        answered.notes.push(format!(
+            "The tables are {}.",
+            shortened(&names.join(", "), 500)
+        ));
     }
     for table in used {
-        let notes = table.notes.iter().cloned().chain(
-            table
-                .columns
-                .iter()
-                .flat_map(|it| advice(it, &all_sql, names.contains(&key(&it.name)))),
-        );
+        // A doubt that has no bearing on the answer would read as if it had.
+        let of_columns = table
+            .columns
+            .iter()
+            .flat_map(|it| it.mixtures().map(|it| &it.message).chain(&it.doubt));
+        let idle: Vec<&String> = table
+            .doubts
+            .iter()
+            .map(|it| &it.0.message)
+            .chain(of_columns)
+            .filter(|it| !shown.contains(it))
+            .collect();
+        let totals = table
+            .totals
+            .iter()
+            .map(|name| format!("The totals are in the table {}.", quoted(name)));
+        let notes = table
+            .notes
+            .iter()
+            .filter(|note| !idle.contains(note))
+            .cloned()
+            .chain(totals)
+            .chain(
+                table
+                    .columns
+                    .iter()
+                    .flat_map(|it| advice(it, &all_sql, names.contains(&key(&it.name)))),
+            );
         let start = if tables.len() > 1 {
             format!("{}: ", table.names[0])
         } else {
@@ -212,6 +253,39 @@ fn query(
         );
     }
     Ok(answered)
+}
+
+/// A query that asks for a total by its label gets it, unless a row of data has that label too.
+fn add_sought_totals(database: &Connection, table: &Imported, statement: &mut Guarded) {
+    let Some(totals) = table.totals.as_deref().map(quoted) else {
+        return;
+    };
+    let own = format!("main.{}", quoted(&table.names[0]));
+    let tests = statement.sought.iter().map(|it| {
+        let sign = if it.is_pattern { "LIKE" } else { "=" };
+        format!("{} {sign} {}", quoted(&it.column), literal(&it.text))
+    });
+    let has = |from: &str, test: &str| {
+        let found = database.prepare(&format!("SELECT 1 FROM {from} WHERE {test}"));
+        found.and_then(|mut it| it.exists([])).unwrap_or(false)
+    };
+    let tests: Vec<String> = tests
+        .filter(|test| has(&totals, test) && !has(&own, test))
+        .collect();
+    let name = table
+        .names
+        .iter()
+        .find(|name| statement.names.contains(&key(name)));
+    if let Some(name) = name.filter(|_| !tests.is_empty()) {
+        let with = format!(
+            "WITH {} AS (SELECT * FROM {own} UNION ALL SELECT * FROM {totals} WHERE {}) ",
+            quoted(name),
+            tests.join(" OR ")
+        );
+        for sql in statement.probe.iter_mut().chain([&mut statement.guarded]) {
+            sql.insert_str(0, &with);
+        }
+    }
 }
 
 /// What `work` gives while views that lack these rows stand in for the table.
@@ -239,7 +313,7 @@ fn without<T>(
 
 /// A total that makes a group of its own, under its label, changes no other and misleads nobody.
 fn differ(with: &Answer, without: &Answer) -> bool {
-    let is_labelled = |row: &Vec<serde_json::Value>| {
+    let is_labelled = |row: &Vec<Value>| {
         row.iter()
             .filter_map(|it| it.as_str())
             .any(is_summary_label)

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Mutex};
 
-use deskhand_table::{Respelt, Sum, label};
+use deskhand_table::{Sum, hours};
 use deskhand_tool::shortened;
 use rusqlite::{
     Connection, Error, Result,
@@ -18,13 +18,13 @@ pub(super) const ONLY_NUMBER: &str = "deskhand_only_number";
 pub(super) const ONE_UNIT: &str = "deskhand_one_unit";
 /// `(value, least unit, greatest unit, message)`: stops if they differ.
 pub(super) const SAME_UNIT: &str = "deskhand_same_unit";
-/// `(value)`: text as the table spells it.
-pub(super) const LABEL: &str = "deskhand_label";
+/// `(value, column's name)`: a time of day as SQLite reads it, which takes 7:30 for none.
+pub(super) const AS_TIME: &str = "deskhand_as_time";
 
 const FLAGS: FunctionFlags = FunctionFlags::SQLITE_UTF8.union(FunctionFlags::SQLITE_INNOCUOUS);
 const PURE: FunctionFlags = FLAGS.union(FunctionFlags::SQLITE_DETERMINISTIC);
 
-pub(super) fn add(database: &Connection, skips_text: bool, spellings: Vec<Respelt>) -> Result<()> {
+pub(super) fn add(database: &Connection, skips_text: bool) -> Result<()> {
     for (name, gives) in [
         ("sum", Gives::Sum),
         ("total", Gives::Total),
@@ -61,15 +61,26 @@ pub(super) fn add(database: &Connection, skips_text: bool, spellings: Vec<Respel
             false => Err(stop(call.get(3)?)),
         }
     })?;
-    database.create_scalar_function(LABEL, 1, PURE, move |call| match call.get(0)? {
-        Value::Text(text) => {
-            let spelt = spellings.iter().find_map(|it| it.of(&text));
-            Ok(Value::Text(
-                spelt.map_or_else(|| label(&text).into(), String::from),
-            ))
+    database.create_scalar_function(AS_TIME, 2, PURE, |call| {
+        let text = call.get_raw(0).as_str().unwrap_or_default();
+        match hours(text).map(|hours| (hours * 3600.0).round() as i64) {
+            None => call.get(0),
+            Some(seconds @ 0..=86_400) => {
+                let (hour, minute) = (seconds / 3600, seconds / 60 % 60);
+                Ok(Value::Text(format!(
+                    "{hour:02}:{minute:02}:{:02}",
+                    seconds % 60
+                )))
+            }
+            Some(_) => Err(as_hours(text, &call.get::<String>(1)?)),
         }
-        other => Ok(other),
     })
+}
+
+fn as_hours(text: &str, column: &str) -> Error {
+    stop(format!(
+        "\"{text}\" in \"{column}\" is a time, and no number. In a file, `options`: {{\"number_columns\": [\"{column}\"]}} reads 7:30 as 7.5 hours"
+    ))
 }
 
 fn stop(message: String) -> Error {
@@ -90,8 +101,11 @@ fn number(value: ValueRef, skips_text: bool, column: impl FnOnce() -> String) ->
         _ if skips_text || text.trim().is_empty() => Ok(Value::Null),
         _ => {
             let place = Some(column()).filter(|name| !name.is_empty());
+            if let Some(name) = place.as_ref().filter(|_| hours(&text).is_some()) {
+                return Err(as_hours(&text, name));
+            }
             Err(stop(format!(
-                "\"{}\"{} is text, and would count as a wrong number. Make it one first, as with replace() or julianday(), or leave its rows out. With `options`: {{\"unreadable\": \"skip\"}} such text counts as missing",
+                "\"{}\"{} is text, and would count as a wrong number. Make it one first, as with replace(), or julianday() for a date, or leave its rows out. With `options`: {{\"unreadable\": \"skip\"}} such text counts as missing",
                 shortened(&text, 40),
                 place
                     .map(|name| format!(" in \"{name}\""))

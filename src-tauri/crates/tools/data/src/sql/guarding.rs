@@ -3,15 +3,19 @@
 //! A guard stops the query only when it meets such a value, so one that filters those rows out goes
 //! through. It goes by the words next to a name, as SQLite shows nobody its parse tree.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, ops::Range};
 
 use deskhand_table::{Column, Kind, key};
 use deskhand_tool::ToolError;
 
 use super::{
-    functions::{AS_NUMBER, ONE_UNIT, ONLY_NUMBER},
+    batch::{Batch, Params},
+    functions::{AS_NUMBER, AS_TIME, ONLY_NUMBER},
     rewriting::{COUNTS, EXTREMES, Rewriting, SUMS, Use},
+    sought::{self, Sought},
+    sqlite::Known,
     tokens::{self, Clause, Sort, literal, quoted},
+    units::Units,
 };
 use crate::Result;
 
@@ -25,8 +29,13 @@ pub(super) struct Guarded {
     pub probe: Option<String>,
     /// What to say if those two cannot be prepared, as in a subquery that drops the units.
     pub doubt: Option<String>,
+    /// Or picks the first rows of an order.
     pub aggregates: bool,
     pub computes: bool,
+    /// The keys of the results that it only lists.
+    pub listed: BTreeSet<String>,
+    /// What picks its rows, if it is a single `SELECT`.
+    pub sought: Vec<Sought>,
     /// The keys of all its names.
     pub names: BTreeSet<String>,
 }
@@ -38,101 +47,189 @@ pub(super) fn names(sql: &str) -> BTreeSet<String> {
     names.map(|it| key(&it.content())).collect()
 }
 
-/// `known` are all the database's names. `columns` are those of a file's tables that it uses, and
-/// nothing for a database, whose columns may hold anything. `number` tells it from others.
-pub(super) fn guard(
+/// `columns` gives those of a file's tables that a statement uses, and nothing for a database, whose
+/// columns may hold anything.
+pub(super) fn guard_all<'c>(
+    batch: &Batch,
+    known: &Known,
+    columns: impl Fn(&str) -> Option<Vec<&'c Column>>,
+) -> Result<Vec<Guarded>> {
+    let mut params = batch.params.clone();
+    let each = |(number, sql): (usize, &String)| {
+        guard(sql, number, &mut params, known, columns(sql).as_deref())
+    };
+    batch.statements.iter().enumerate().map(each).collect()
+}
+
+fn guard(
     sql: &str,
     number: usize,
-    known: &[String],
+    params: &mut Params,
+    known: &Known,
     columns: Option<&[&Column]>,
 ) -> Result<Guarded> {
-    let mut it = Rewriting::new(sql, known);
+    let sql = &with_places_named(sql, columns.unwrap_or_default());
+    let mut it = Rewriting::new(sql, &known.names);
+    it.bind(params);
+    let all = 0..it.tokens.len();
     let mut guarded = Guarded {
-        plain: it.joined(0..it.tokens.len()),
+        plain: it.joined(all.clone()),
         names: names(sql),
         ..Guarded::default()
     };
-    let all = 0..it.tokens.len();
-    guarded.aggregates = all
-        .clone()
-        .any(|at| it.is_call(at, &[SUMS, EXTREMES, COUNTS]) || it.is(at, "over"));
-    guarded.computes = guarded.aggregates || all.clone().any(|at| it.is_arithmetic(at));
-    if !it.is(0, "select with values") {
+    let has = |words| all.clone().any(|at| it.is(at, words));
+    let sums_up = has("over")
+        || all
+            .clone()
+            .any(|at| it.is_call(at, &[SUMS, EXTREMES, COUNTS]));
+    guarded.aggregates = sums_up || (has("order") && has("limit"));
+    guarded.computes = sums_up || all.clone().any(|at| it.is_arithmetic(at));
+    // A guard must not end up in the schema, as it would in a view or a CHECK.
+    let is_copy = it.is(0, "create") && has("select") && !has("view trigger");
+    if !is_copy && !it.is(0, "select with values insert replace update delete") {
         guarded.guarded.clone_from(&guarded.plain);
         return Ok(guarded);
     }
-    let (meant, aliases) = it.meanings(columns.unwrap_or_default());
-    let mut mixed = Vec::new();
+    let is_single =
+        it.is(0, "select") && !has("filter") && !(1..all.end).any(|at| it.is(at, "select"));
+    let items = it.items();
+    let (meant, computed) = it.meanings(&items, columns.unwrap_or_default());
+    let stored = known.names.iter().map(|name| key(name));
+    guarded.listed = stored
+        .chain(meant.keys().cloned())
+        .filter(|name| !computed.contains(name))
+        .collect();
+    let mut units = Units::trace(&it, &items, &meant, number);
     for at in all.clone() {
         let Some(span) = it.column_at(at) else {
-            it.guard_other(at, columns.is_some());
-            continue;
-        };
-        let name = it.tokens[at].content();
-        let is_alias = aliases.contains(&key(&name));
-        let (column, used) = (meant.get(&key(&name)), it.use_of(&span));
-        let is_figured = matches!(used, Use::Calculated | Use::Compared { is_number: true });
-        let is_ranked = is_figured || matches!(used, Use::Ordered | Use::Compared { .. });
-        let Some(column) = column else {
-            // In a database, CAST is how one asks for SQLite's own reading.
-            if is_figured && (columns.is_some() || !it.is(span.start.wrapping_sub(2), "cast")) {
-                it.wrap(&span, AS_NUMBER, &literal(&name));
+            it.guard_call(at, columns.is_some());
+            if columns.is_some() {
+                guarded
+                    .sought
+                    .extend(sought::respell(&mut it, at, &meant)?.filter(|_| is_single));
             }
             continue;
         };
-        if let Some(doubt) = column.doubt.as_ref().filter(|_| used != Use::Listed) {
-            return Err(ToolError::invalid(doubt));
-        }
-        match (&column.flaw, column.kind) {
-            (Some(flaw), Kind::Date) if is_ranked || used == Use::Read => {
-                return Err(ToolError::invalid(flaw));
-            }
-            (_, Kind::Date) if used != Use::Calculated => continue,
-            (_, Kind::Number) if column.doubt.is_none() => {}
-            _ if is_figured => {
-                it.wrap(&span, AS_NUMBER, &literal(&name));
-                continue;
-            }
-            _ => continue,
-        }
-        // There it names a result, and a position has no name to guard.
-        if is_alias && used == Use::Ordered && it.tokens[at].clause == Clause::Order {
-            continue;
-        }
-        let table = it.joined(span.start..at);
-        if column.has_own_units() && is_ranked {
-            it.texts[at] = quoted(&format!("{} (number)", column.name));
-            guarded.doubt = column.mixed.as_ref().map(|mixed| mixed.message.clone());
-            if it.tokens[at].clause == Clause::Select && used == Use::Ordered && it.is_bare(&span) {
-                return Err(ToolError::invalid(guarded.doubt.unwrap_or_default()));
+        let (name, used, table) = (it.key(at), it.use_of(&span), it.joined(span.start..at));
+        // There it names a result, which is guarded where it is computed.
+        let is_result = computed.contains(&name)
+            && used == Use::Ordered
+            && it.tokens[at].clause == Clause::Order
+            && items.iter().any(|item| {
+                item.has_alias
+                    && item.names == [name.clone()]
+                    && it.tokens[item.value.start].within == it.tokens[at].within
+            });
+        match meant.get(&name) {
+            Some(_) if is_result => {}
+            Some(column) => guard_column(&mut it, &span, column, used, &mut guarded.doubt)?,
+            None => {
+                // A guard would keep a comparison from using the column's index.
+                let is_indexed = known.numeric.contains(&name) && !computed.contains(&name);
+                let is_figured = used == Use::Calculated
+                    || (used == Use::Compared { is_number: true } && !is_indexed);
+                // In a database, CAST is how one asks for SQLite's own reading.
+                if is_figured && (columns.is_some() || !it.is(span.start.wrapping_sub(2), "cast")) {
+                    it.wrap(&span, AS_NUMBER, &literal(&it.tokens[at].content()));
+                }
             }
         }
-        if let Some(flaw) = column.flaw.as_ref().filter(|_| is_ranked) {
-            it.wrap(&span, ONLY_NUMBER, &literal(flaw));
+        if !is_result {
+            units.guard(&mut it, &span, &table);
         }
-        let Some(units) = &column.mixed else { continue };
-        let unit = units
-            .by
-            .clone()
-            .unwrap_or(format!("{} (unit)", column.name));
-        let (unit, message) = (format!("{table}{}", quoted(&unit)), literal(&units.message));
-        if let Some(call) = it
-            .around(at)
-            .find(|call| it.is_call(*call, &[SUMS, EXTREMES]))
-        {
-            mixed.push((call, unit, message));
-        } else if it.ranks_across(&span, used) {
-            it.wrap(
-                &span,
-                ONE_UNIT,
-                &format!("{unit}, {message}, {}", number << 24 | at),
-            );
-        } else {
-            continue;
-        }
-        guarded.doubt = Some(units.message.clone());
     }
+    guarded.doubt = units.message.or(guarded.doubt);
     guarded.guarded = it.joined(all);
-    guarded.probe = (!mixed.is_empty()).then(|| it.probe(mixed));
+    guarded.probe = (!units.calls.is_empty()).then(|| it.probe(units.calls));
     Ok(guarded)
+}
+
+/// In `SELECT * FROM t ORDER BY 2`, only a name could be guarded.
+fn with_places_named(sql: &str, columns: &[&Column]) -> String {
+    let mut it = Rewriting::new(sql, &[]);
+    let all = 0..it.tokens.len();
+    let is_one_table = it.is_a(3, Sort::Name)
+        && it.is(4, "where order")
+        && !all.clone().skip(1).any(|at| it.is(at, "select"));
+    if !(it.is(0, "select") && it.is(1, "*") && is_one_table) {
+        return sql.into();
+    }
+    for at in 5..all.end {
+        let is_place = it.tokens[at].clause == Clause::Order
+            && it.tokens[at].within.is_none()
+            && it.is(at - 1, "by ,")
+            && !it.is_arithmetic(at + 1);
+        let place = it.tokens[at]
+            .text
+            .parse::<usize>()
+            .ok()
+            .filter(|_| is_place);
+        if let Some(column) = place.and_then(|place| columns.get(place.wrapping_sub(1))) {
+            it.texts[at] = quoted(&column.name);
+        }
+    }
+    it.joined(all)
+}
+
+fn guard_column(
+    it: &mut Rewriting,
+    span: &Range<usize>,
+    column: &Column,
+    used: Use,
+    doubt: &mut Option<String>,
+) -> Result<()> {
+    let at = span.end - 1;
+    let is_figured = matches!(used, Use::Calculated | Use::Compared { is_number: true });
+    let is_ranked = is_figured || matches!(used, Use::Ordered | Use::Compared { .. });
+    let is_timed = it
+        .around(at)
+        .next()
+        .is_some_and(|call| it.is(call, "julianday unixepoch strftime time timediff"));
+    if let Some(doubt) = column.doubt.as_ref().filter(|_| used != Use::Listed) {
+        return Err(ToolError::invalid(doubt));
+    }
+    match (&column.flaw, column.kind) {
+        (Some(flaw), Kind::Date) if is_ranked || used == Use::Read => Err(ToolError::invalid(flaw)),
+        (_, Kind::Date) if used != Use::Calculated => Ok(()),
+        (_, Kind::Number)
+            if column.is_duration
+                && used == Use::Read
+                && !it.around(at).any(|call| it.is(call, "printf format cast")) =>
+        {
+            Err(ToolError::invalid(format!(
+                "\"{}\" holds numbers here, with 7:30 as 7.5, and no text. Compute with it as it is.",
+                column.name
+            )))
+        }
+        (flaw, Kind::Number) => {
+            let is_equated = it.is(span.end, "= == <> !=") && it.is_number(span.end + 1);
+            if column.has_own_units() && (is_ranked || is_equated) {
+                it.texts[at] = quoted(&format!("{} (number)", column.name));
+                *doubt = column.mixed.as_ref().map(|mixed| mixed.message.clone());
+                if it.tokens[at].clause == Clause::Select
+                    && used == Use::Ordered
+                    && it.is_bare(span)
+                {
+                    return Err(ToolError::invalid(doubt.take().unwrap_or_default()));
+                }
+            }
+            if let Some(flaw) = flaw.as_ref().filter(|_| is_ranked) {
+                it.wrap(span, ONLY_NUMBER, &literal(flaw));
+            }
+            Ok(())
+        }
+        _ => {
+            let is_extreme =
+                used == Use::Ordered && it.around(at).any(|call| it.is(call, EXTREMES));
+            let is_figured = is_figured || (is_extreme && column.has_numbers);
+            if is_figured || is_timed {
+                it.wrap(
+                    span,
+                    if is_figured { AS_NUMBER } else { AS_TIME },
+                    &literal(&column.name),
+                );
+            }
+            Ok(())
+        }
+    }
 }

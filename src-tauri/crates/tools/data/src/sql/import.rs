@@ -1,6 +1,6 @@
 //! A file's tables, copied into SQLite as the table reader types them.
 
-use std::ops::ControlFlow;
+use std::{collections::HashSet, ops::ControlFlow};
 
 use deskhand_table::{Column, Doubt, Kind, Options, Row, Table, Value, key, may_hold_a_figure};
 use deskhand_tool::ToolError;
@@ -25,6 +25,8 @@ pub(super) struct Imported {
     pub notes: Vec<String>,
     /// Each with its rows' ids.
     pub doubts: Vec<(Doubt, Vec<usize>)>,
+    /// The table that holds the totals that are left out, if any are.
+    pub totals: Option<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -54,13 +56,8 @@ pub(super) fn import(
         .iter()
         .map(|it| it.sheet.clone().unwrap_or(stem.clone()))
         .collect();
-    let mut taken: Vec<String> = sheets.iter().map(|name| key(name)).collect();
-    let mut is_free = |name: &String| {
-        !taken.contains(&key(name)) && {
-            taken.push(key(name));
-            true
-        }
-    };
+    let mut taken: HashSet<String> = sheets.iter().map(|name| key(name)).collect();
+    let mut is_free = |name: &String| taken.insert(key(name));
     let mut all = Vec::new();
     for (source, sheet) in sources.into_iter().zip(sheets) {
         let bases = match all.is_empty() {
@@ -68,7 +65,9 @@ pub(super) fn import(
             false => vec![sheet.clone()],
         };
         // `table` picks among those of the first sheet.
-        let picked = options.table.filter(|_| all.is_empty());
+        let picked = options
+            .table
+            .filter(|number| all.is_empty() || *number == 0);
         let mut next = Some(source.read(|source, options| {
             Table::open(
                 source,
@@ -78,7 +77,7 @@ pub(super) fn import(
                 },
             )
         })?);
-        let first = picked.unwrap_or(1);
+        let first = picked.unwrap_or(1).max(1);
         for number in first.. {
             let Some(mut table) = next.take() else { break };
             let numbered = bases.iter().map(|base| format!("{base}_{number}"));
@@ -101,7 +100,9 @@ pub(super) fn import(
                         .find(&mut is_free),
                 );
             }
-            let doubts = load(database, &names, &mut table, &failed)?;
+            let totals = Some(format!("{} (totals)", names[0]))
+                .filter(|name| table.has_totals() && is_free(name));
+            let doubts = load(database, &names, totals.as_deref(), &mut table, &failed)?;
             let (columns, notes) = (table.columns.clone(), std::mem::take(&mut table.notes));
             all.push(Imported {
                 names,
@@ -109,6 +110,7 @@ pub(super) fn import(
                 columns,
                 notes,
                 doubts,
+                totals,
             });
             next = table.following(options)?;
         }
@@ -147,6 +149,7 @@ fn fields(columns: &[Column]) -> Vec<(usize, Part, String)> {
 fn load(
     database: &Connection,
     names: &[String],
+    totals: Option<&str>,
     table: &mut Table,
     failed: &impl Fn(rusqlite::Error) -> ToolError,
 ) -> Result<Vec<(Doubt, Vec<usize>)>> {
@@ -155,13 +158,14 @@ fn load(
     let views = names[1..]
         .iter()
         .map(|view| format!("CREATE VIEW {} AS SELECT * FROM {name};", quoted(view)));
-    let schema = format!(
-        "CREATE TABLE {name} ({}); {}",
-        declared.join(", "),
-        views.collect::<String>()
-    );
+    let totals = totals.map(quoted);
+    let tables = totals
+        .iter()
+        .chain([&name])
+        .map(|name| format!("CREATE TABLE {name} ({});", declared.join(", ")));
+    let schema: String = tables.chain(views).collect();
     database.execute_batch(&schema).map_err(failed)?;
-    let insert = |rows: usize| {
+    let insert = |name: &str, rows: usize| {
         let row = format!("({})", vec!["?"; fields.len()].join(","));
         let values = vec![row; rows].join(",");
         database
@@ -170,30 +174,32 @@ fn load(
     };
     let at_once = (VALUES_AT_ONCE / fields.len().max(1)).max(1);
     let (mut many, mut one, in_batches) = (
-        insert(at_once)?,
-        insert(1)?,
+        insert(&name, at_once)?,
+        insert(&name, 1)?,
         table.rows - table.rows % at_once,
     );
+    let mut apart = totals.map(|name| insert(&name, 1)).transpose()?;
     let mut doubts: Vec<_> = table
         .doubts
         .iter()
         .map(|doubt| (doubt.clone(), Vec::new()))
         .collect();
     let (mut done, mut outcome) = (0, Ok(()));
-    table.each_row(|columns, row| {
-        let (insert, rows) = if done < in_batches {
-            (&mut many, at_once)
-        } else {
-            (&mut one, 1)
+    table.each_row_or_total(|columns, row, is_total| {
+        let (insert, rows) = match &mut apart {
+            Some(apart) if is_total => (apart, 1),
+            None if is_total => return ControlFlow::Continue(()),
+            _ if done < in_batches => (&mut many, at_once),
+            _ => (&mut one, 1),
         };
         let mut places = (done % rows * fields.len() + 1..).zip(&fields);
         outcome = places
             .try_for_each(|(place, (at, part, _))| bind(insert, place, &row, &columns[*at], *part));
-        done += 1;
+        done += usize::from(!is_total);
         if outcome.is_ok() && done % rows == 0 {
             outcome = insert.raw_execute().map(drop);
         }
-        for (doubt, ids) in &mut doubts {
+        for (doubt, ids) in doubts.iter_mut().filter(|_| !is_total) {
             ids.extend(doubt.lines.binary_search(&row.line()).map(|_| done));
         }
         if outcome.is_ok() {

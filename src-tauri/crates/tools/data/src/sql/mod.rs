@@ -2,6 +2,7 @@
 //! harmless by its words.
 
 mod batch;
+mod bearing;
 mod files;
 mod functions;
 mod guarding;
@@ -10,8 +11,11 @@ mod mysql;
 mod postgres;
 mod rewriting;
 mod server;
+mod sought;
 mod sqlite;
 mod tokens;
+mod tracing;
+mod units;
 mod values;
 
 use std::{sync::Arc, time::Duration};
@@ -150,7 +154,11 @@ impl Tool for Sql {
             }
             Target::Table(file, options) => {
                 let answered = files::run(file, *options, batch, cx).await?;
-                let output = shown.output(&name, answered.answers, answered.notes);
+                let mut output = shown.output(&name, answered.answers, answered.notes);
+                if !answered.doubts.is_empty() {
+                    output.data["rows_as_written"] = output.data["rows"].clone();
+                    output.data["doubts"] = answered.doubts.into();
+                }
                 return Ok(crate::show::with_new_readings(
                     output,
                     answered.new_readings,

@@ -1,24 +1,23 @@
 //! What a statement does with each of its names, going by the words next to it, and changing it there.
 
-use std::{
-    collections::{BTreeSet, HashMap},
-    ops::Range,
-};
+use std::{collections::HashMap, ops::Range};
 
-use deskhand_table::{Column, Kind, key};
+use deskhand_table::key;
+use serde_json::Value;
 
 use super::{
-    functions::{AS_NUMBER, LABEL, SAME_UNIT},
+    batch::Params,
+    functions::{AS_NUMBER, SAME_UNIT},
     tokens::{self, Clause, Sort, Token, quoted},
 };
 
 pub(super) const SUMS: &str = "sum total avg median percentile percentile_cont percentile_disc";
 pub(super) const EXTREMES: &str = "min max";
 pub(super) const COUNTS: &str = "count group_concat string_agg json_group_array";
-const MATHS: &str =
+pub(super) const MATHS: &str =
     "round abs ceil ceiling floor trunc sign sqrt pow power exp ln log log10 log2 mod";
 /// These give one of their arguments as it is.
-const CHOICES: &str = "coalesce ifnull nullif iif if lag lead first_value last_value";
+pub(super) const CHOICES: &str = "coalesce ifnull nullif iif if lag lead first_value last_value";
 const GIVING_TEXT: &str =
     "replace substr substring trim ltrim rtrim coalesce ifnull nullif date datetime";
 const ARITHMETIC: &str = "+ - * / %";
@@ -42,6 +41,10 @@ pub(super) enum Use {
 pub(super) struct Rewriting<'a> {
     pub tokens: Vec<Token<'a>>,
     pub texts: Vec<String>,
+    /// For the results that end here, and would lose their names to a guard.
+    pub aliases: HashMap<usize, String>,
+    /// Of the parameters, by where they stand.
+    values: HashMap<usize, Value>,
 }
 
 impl<'a> Rewriting<'a> {
@@ -57,12 +60,95 @@ impl<'a> Rewriting<'a> {
             }
         };
         let texts = tokens.iter().map(spelt).collect();
-        Self { tokens, texts }
+        Self {
+            tokens,
+            texts,
+            aliases: HashMap::new(),
+            values: HashMap::new(),
+        }
+    }
+
+    /// Takes its share of `params`. If they do not fit, running it says so.
+    pub fn bind(&mut self, params: &mut Params) {
+        let (mut places, mut all) = (Vec::new(), Vec::new());
+        for (at, token) in self
+            .tokens
+            .iter()
+            .enumerate()
+            .filter(|it| it.1.sort == Sort::Parameter)
+        {
+            let name = Some(token.text).filter(|it| *it != "?");
+            let numbered = token
+                .text
+                .strip_prefix('?')
+                .and_then(|it| it.parse::<u16>().ok());
+            let known = places.iter().position(|it| name.is_some() && *it == name);
+            let place = numbered
+                .map(|it| usize::from(it.max(1)) - 1)
+                .or(known)
+                .unwrap_or(places.len());
+            places.resize(places.len().max(place + 1), None);
+            places[place] = name;
+            all.push((at, place));
+        }
+        if let Ok(values) = params.take(&places, false) {
+            self.values = all
+                .into_iter()
+                .map(|(at, place)| (at, values[place].clone()))
+                .collect();
+        }
+    }
+
+    /// The text or the number that is written or bound here.
+    pub fn given(&self, at: usize) -> Option<Value> {
+        let token = self.tokens.get(at)?;
+        match token.sort {
+            Sort::Text => Some(token.content().into()),
+            Sort::Number => token.text.parse().ok(),
+            _ => self.values.get(&at).filter(|it| !it.is_null()).cloned(),
+        }
+    }
+
+    pub fn is_number(&self, at: usize) -> bool {
+        self.is_a(at, Sort::Number) || self.values.get(&at).is_some_and(Value::is_number)
+    }
+
+    /// Whether the query that `at` is in takes rows from this subquery, directly or by its name.
+    pub fn may_read(&self, at: usize, query: &Range<usize>) -> bool {
+        let opens = std::iter::successors(self.tokens[at].within, |open| self.tokens[*open].within);
+        let open = opens
+            .into_iter()
+            .find(|open| self.is(open + 1, "select with"));
+        let end = open
+            .and_then(|open| self.tokens[open].partner)
+            .unwrap_or(self.tokens.len());
+        let before = query.start.wrapping_sub(1);
+        if !self.is(before, "as") {
+            return self.is(before, "from join ,")
+                && (open.unwrap_or(0)..end).contains(&query.start);
+        }
+        let last = before.saturating_sub(1);
+        let name = self.key(
+            self.tokens[last]
+                .partner
+                .map_or(last, |open| open.saturating_sub(1)),
+        );
+        (open.unwrap_or(0).max(query.end)..end)
+            .any(|at| self.is(at - 1, "from join ,") && self.key(at) == name)
     }
 
     pub fn joined(&self, span: Range<usize>) -> String {
-        span.flat_map(|at| [self.tokens[at].gap, &self.texts[at]])
-            .collect()
+        let alias = |at| {
+            self.aliases
+                .get(&at)
+                .map_or(["", ""], |name| [" AS ", name])
+        };
+        span.flat_map(|at| {
+            [self.tokens[at].gap, &self.texts[at]]
+                .into_iter()
+                .chain(alias(at))
+        })
+        .collect()
     }
 
     pub fn wrap(&mut self, span: &Range<usize>, function: &str, more: &str) {
@@ -76,7 +162,7 @@ impl<'a> Rewriting<'a> {
         self.tokens.get(at).is_some_and(|token| token.is(words))
     }
 
-    fn is_a(&self, at: usize, sort: Sort) -> bool {
+    pub fn is_a(&self, at: usize, sort: Sort) -> bool {
         self.tokens.get(at).is_some_and(|token| token.sort == sort)
     }
 
@@ -84,7 +170,7 @@ impl<'a> Rewriting<'a> {
         lists.iter().any(|names| self.is(at, names)) && self.is(at + 1, "(")
     }
 
-    fn ends_value(&self, at: usize) -> bool {
+    pub fn ends_value(&self, at: usize) -> bool {
         let sorts = [Sort::Name, Sort::Text, Sort::Number, Sort::Parameter];
         sorts.iter().any(|sort| self.is_a(at, *sort)) || self.is(at, ") end null")
     }
@@ -95,7 +181,7 @@ impl<'a> Rewriting<'a> {
     }
 
     /// Where the call that starts here ends.
-    fn end_of(&self, call: usize) -> Option<usize> {
+    pub fn end_of(&self, call: usize) -> Option<usize> {
         Some(self.tokens.get(call + 1)?.partner? + 1)
     }
 
@@ -132,43 +218,10 @@ impl<'a> Rewriting<'a> {
             .filter(|name| self.is_a(*name, Sort::Name))
     }
 
-    /// The column that each name stands for, by its key, and the keys of all aliases.
-    pub fn meanings<'c>(
-        &self,
-        columns: &[&'c Column],
-    ) -> (HashMap<String, &'c Column>, BTreeSet<String>) {
-        // Of namesakes in several tables, the one that needs most care.
-        let mut columns = columns.to_vec();
-        columns.sort_by_key(|it| {
-            (
-                it.doubt.is_some(),
-                it.mixed.is_some(),
-                it.flaw.is_some(),
-                it.kind != Kind::Number,
-            )
-        });
-        let mut meant: HashMap<_, _> = columns.into_iter().map(|it| (key(&it.name), it)).collect();
-        let mut aliases = BTreeSet::new();
-        for at in (1..self.tokens.len()).filter(|at| self.is_a(*at, Sort::Name)) {
-            let value = at.saturating_sub(1 + usize::from(self.is(at - 1, "as")));
-            if self.tokens[at].clause != Clause::Select || !self.ends_value(value) {
-                continue;
-            }
-            let name = key(&self.tokens[at].content());
-            let bare = self.column_at(value).filter(|span| self.is_bare(span));
-            match bare.and_then(|_| meant.get(&key(&self.tokens[value].content()))) {
-                Some(column) => drop(meant.insert(name, *column)),
-                None => drop(aliases.insert(name)),
-            }
-        }
-        (meant, aliases)
-    }
-
     pub fn use_of(&self, span: &Range<usize>) -> Use {
         let (before, after) = (span.start.wrapping_sub(1), span.end);
-        let is_number = |at: usize| {
-            self.is_a(at, Sort::Number) || (self.is(at, "-") && self.is_a(at + 1, Sort::Number))
-        };
+        let is_number =
+            |at: usize| self.is_number(at) || (self.is(at, "-") && self.is_number(at + 1));
         let after = after + usize::from(self.is(after, "not") && self.is(after + 1, "between"));
         if self.is(before, "||") || self.is(after, "|| -> ->>") {
             return Use::Read;
@@ -179,7 +232,7 @@ impl<'a> Rewriting<'a> {
         if self.is(before, ORDERING) || self.is(after, ORDERING) {
             let is_number = match self.is(after, ORDERING) {
                 true => is_number(after + 1),
-                false => self.is_a(before.wrapping_sub(1), Sort::Number),
+                false => self.is_number(before.wrapping_sub(1)),
             };
             return Use::Compared { is_number };
         }
@@ -248,8 +301,8 @@ impl<'a> Rewriting<'a> {
         }
     }
 
-    /// What a function gives, and text that is looked for.
-    pub fn guard_other(&mut self, at: usize, is_file: bool) {
+    /// What a function gives.
+    pub fn guard_call(&mut self, at: usize, is_file: bool) {
         let before = at.wrapping_sub(1);
         if let Some(end) = self.end_of(at).filter(|_| self.is_call(at, &[GIVING_TEXT])) {
             let is_asked = !is_file && self.is(before.wrapping_sub(1), "cast");
@@ -262,20 +315,6 @@ impl<'a> Rewriting<'a> {
                 self.wrap(&(at..end), AS_NUMBER, "''");
             }
         }
-        let is_given = self.is_a(at, Sort::Text) || self.is_a(at, Sort::Parameter);
-        let is_listed = self.tokens[at]
-            .within
-            .is_some_and(|open| self.is(open.wrapping_sub(1), "in") && self.is(before, "( ,"));
-        let is_sought = is_listed
-            || self.is(before, "= == <> != like glob when")
-            || self.is(at + 1, "= == <> !=");
-        let is_joined = self.is(before, "||") || self.is(at + 1, "||");
-        let is_pattern_end = self.is(before, "like glob")
-            && self.tokens[at].text.is_ascii()
-            && self.tokens[at].content().trim() != self.tokens[at].content();
-        if is_file && is_given && is_sought && !is_joined && !is_pattern_end {
-            self.wrap(&(at..at + 1), LABEL, "");
-        }
     }
 
     /// Each of these aggregates also looks at the units of the rows that count in it.
@@ -285,7 +324,8 @@ impl<'a> Rewriting<'a> {
         for (number, at) in (1..).zip(places.collect::<Vec<_>>()) {
             self.texts[at] = self.texts[at].replacen('?', &format!("?{number}"), 1);
         }
-        calls.dedup_by_key(|call| call.0);
+        calls.sort();
+        calls.dedup();
         for (call, unit, message) in calls.into_iter().rev() {
             let Some(close) = self.end_of(call) else {
                 continue;

@@ -1,8 +1,12 @@
 //! SQLite, which reaches no file but the one that was approved.
 
-use std::time::{Duration, Instant};
+use std::{
+    collections::BTreeSet,
+    time::{Duration, Instant},
+};
 
 use deskhand_fs::disk::Slot;
+use deskhand_table::key;
 use deskhand_tool::{CancellationToken, ToolError};
 use rusqlite::{
     Connection, Error, ErrorCode, OpenFlags,
@@ -65,15 +69,8 @@ pub(super) fn on_file(
     database
         .query_row("SELECT count(*) FROM sqlite_schema", [], |_| Ok(()))
         .map_err(unusable)?;
-    let known = names(&database);
-    let guard = |(number, sql): (usize, &String)| guarding::guard(sql, number, &known, None);
-    let statements = batch
-        .statements
-        .iter()
-        .enumerate()
-        .map(guard)
-        .collect::<Result<Vec<_>>>()?;
-    functions::add(&database, batch.skips_text, Vec::new()).map_err(broken)?;
+    let statements = guarding::guard_all(&batch, &Known::of(&database), |_| None)?;
+    functions::add(&database, batch.skips_text).map_err(broken)?;
     let answers = run(&mut database, batch, &statements, stop);
     drop(database);
     if is_new && answers.is_err() {
@@ -86,14 +83,31 @@ pub(super) fn broken(error: Error) -> ToolError {
     ToolError::failed(format!("SQLite failed: {error}."))
 }
 
-/// Of all its tables and columns.
-pub(super) fn names(database: &Connection) -> Vec<String> {
-    let query = "SELECT name FROM sqlite_schema WHERE type IN ('table', 'view')
-        UNION SELECT c.name FROM sqlite_schema s, pragma_table_info(s.name) c WHERE s.type = 'table'";
-    let all = database
-        .prepare(query)
-        .and_then(|mut it| it.query_map([], |row| row.get(0))?.collect());
-    all.unwrap_or_default()
+pub(super) struct Known {
+    /// Of all its tables and columns.
+    pub names: Vec<String>,
+    /// The keys of the columns that are declared as numbers, in each table that has them.
+    pub numeric: BTreeSet<String>,
+}
+
+impl Known {
+    pub fn of(database: &Connection) -> Self {
+        let query = "SELECT name, 0 FROM sqlite_schema WHERE type IN ('table', 'view')
+            UNION SELECT c.name, min(c.type LIKE '%int%' OR c.type LIKE 'real%' OR c.type LIKE 'floa%'
+                OR c.type LIKE 'doub%' OR c.type LIKE 'num%' OR c.type LIKE 'dec%')
+            FROM sqlite_schema s, pragma_table_info(s.name) c WHERE s.type = 'table' GROUP BY lower(c.name)";
+        let all = database
+            .prepare(query)
+            .and_then(|mut it| it.query_map([], |row| row.try_into())?.collect());
+        let all: Vec<(String, bool)> = all.unwrap_or_default();
+        let numeric = all.iter().filter(|it| it.1).map(|it| key(&it.0));
+        Self {
+            numeric: numeric
+                .chain(["rowid", "_rowid_", "oid"].map(String::from))
+                .collect(),
+            names: all.into_iter().map(|it| it.0).collect(),
+        }
+    }
 }
 
 pub(super) fn run(
@@ -181,7 +195,7 @@ fn answer(database: &Connection, batch: &mut Batch, at: usize, sql: &Guarded) ->
         .map(|probe| database.prepare(probe))
         .transpose()
         .map_err(unguarded)?;
-    if sql.guarded != sql.plain && statement.readonly() {
+    if sql.guarded != sql.plain {
         match database.prepare(&sql.guarded) {
             Ok(guarded) => statement = guarded,
             Err(error) if sql.doubt.is_some() => return Err(unguarded(error)),
@@ -189,6 +203,10 @@ fn answer(database: &Connection, batch: &mut Batch, at: usize, sql: &Guarded) ->
             Err(_) => {}
         }
     }
+    let are_computed: Vec<bool> = headers
+        .iter()
+        .map(|name| sql.computes && !sql.listed.contains(&key(name)))
+        .collect();
     let before = database.total_changes();
     let mut fetch = || {
         for (place, value) in (1usize..).zip(&values) {
@@ -215,7 +233,8 @@ fn answer(database: &Connection, batch: &mut Batch, at: usize, sql: &Guarded) ->
                 answer.rows.push(
                     cells
                         .into_iter()
-                        .map(|cell| value(cell, sql.computes))
+                        .zip(&are_computed)
+                        .map(|(cell, is_computed)| value(cell, *is_computed))
                         .collect(),
                 );
             } else if is_query {
@@ -231,7 +250,10 @@ fn answer(database: &Connection, batch: &mut Batch, at: usize, sql: &Guarded) ->
 
 fn explained(database: &Connection, batch: &Batch, at: usize, error: Error) -> ToolError {
     let why = match &error {
-        Error::SqlInputError { msg, .. } => msg.clone(),
+        // It is far more often a misspelt column.
+        Error::SqlInputError { msg, .. } => {
+            msg.replace(" - should this be a string literal in single-quotes?", "")
+        }
         other => other.to_string(),
     };
     let advice = match error.sqlite_error_code() {

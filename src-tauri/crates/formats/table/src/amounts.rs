@@ -1,0 +1,134 @@
+//! Amounts whose currency, or whose side of the account, stands in another column.
+
+use std::collections::BTreeSet;
+
+use crate::{Column, Kind, Mixed, key, number};
+
+const AMOUNTS: &str = "amount price cost total value balance debit credit net gross fee revenue sales salary paid spend spent income expense budget rent charge daily hourly betrag umsatz preis kosten gebühr montant prix importe importo valor bedrag";
+/// These are no amounts, unless a word of [`AMOUNTS`] stands beside them.
+const MEASURES: &str = "rate year month day days hours age population area weight";
+const OTHERS: &str =
+    "id no nr number qty quantity count units fx exchange kurs menge anzahl base home converted";
+const CURRENCY: &str = "currency ccy curr währung waehrung devise moneda moeda valuta munt waluta";
+/// Single letters are sides only under such a name.
+const SIDE_NAMES: &str =
+    "type sign side ind indicator dc cd sh s d dr debit debet soll kennzeichen kz sens column";
+const SIDES: [(&str, &str); 2] = [
+    (
+        "D DR DB DBIT DEBIT DÉBIT DEBET DÉBITO",
+        "C CR CRDT CREDIT CRÉDIT KREDIT CRÉDITO",
+    ),
+    ("S SOLL AF DEBE DARE", "H HABEN BIJ HABER AVERE"),
+];
+
+fn words(name: &str) -> Vec<String> {
+    let name = key(name);
+    let words = name.split(|it: char| !it.is_alphabetic());
+    words
+        .filter(|it| !it.is_empty())
+        .map(String::from)
+        .collect()
+}
+
+pub(crate) fn has_word(name: &str, list: &str) -> bool {
+    words(name)
+        .iter()
+        .any(|word| list.split(' ').any(|it| it == word))
+}
+
+pub fn names_an_amount(name: &str) -> bool {
+    has_word(name, AMOUNTS) && !has_word(name, OTHERS)
+}
+
+/// "Rate" is one, and "VAT rate" is none.
+pub fn is_exchange_rate(name: &str) -> bool {
+    let is_plain = words(name)
+        .iter()
+        .all(|word| has_word(word, "rate to") || names_a_currency(word));
+    has_word(name, "fx exchange conversion kurs wechselkurs koers cambio")
+        || (has_word(name, "rate") && is_plain)
+}
+
+/// As in "Amount (EUR)".
+pub(crate) fn names_a_currency(name: &str) -> bool {
+    let mut words = name.split([' ', '_', '(', ')', '[', ']']);
+    words.any(|word| number::is_currency(&word.to_uppercase()))
+}
+
+/// `columns[at]` holds these few different `values`, in capitals.
+pub(crate) fn apply(columns: &mut [Column], at: usize, values: &BTreeSet<String>) {
+    let by = columns[at].name.clone();
+    let shown: Vec<&str> = values.iter().take(6).map(String::as_str).collect();
+    let cells = format!("\"{by}\" has {}", shown.join(", "));
+    let known = values.iter().filter(|it| number::is_currency(it)).count();
+    if (known > 1 && known * 2 > values.len()) || (values.len() > 1 && has_word(&by, CURRENCY)) {
+        for own in meant(columns, at) {
+            let column = &mut columns[own];
+            if column.unit.is_none() && column.mixed.is_none() && !names_a_currency(&column.name) {
+                column.mixed = Some(Mixed::of(
+                    &column.name,
+                    std::slice::from_ref(&cells),
+                    Some(&by),
+                ));
+            }
+        }
+    } else if are_sides(&by, values) {
+        let amounts = meant(columns, at);
+        if amounts
+            .iter()
+            .any(|own| columns[*own].has_negatives && !is_balance(&columns[*own]))
+        {
+            return;
+        }
+        for own in amounts {
+            let column = &mut columns[own];
+            let name = &column.name;
+            column.sides = (!is_balance(column) && !has_word(name, "debit credit")).then(|| Mixed {
+                message: format!(
+                    "Column \"{name}\" holds both debits and credits without a sign: {cells}. In sql, group or filter by \"{by}\", or give the sign with a CASE on it. To add up the bare numbers, give `options`: {{\"units\": \"ignore\"}}."
+                ),
+                by: Some(by.clone()), takes_price: false,
+            });
+        }
+    }
+}
+
+fn is_balance(column: &Column) -> bool {
+    has_word(&column.name, "balance saldo solde")
+}
+
+fn are_sides(name: &str, values: &BTreeSet<String>) -> bool {
+    let is_named_so =
+        name.contains('/') || has_word(name, SIDE_NAMES) || key(name).contains("flag");
+    if has_word(name, "card method payment")
+        || (values.iter().all(|it| it.len() == 1) && !is_named_so)
+    {
+        return false;
+    }
+    let count = |list: &str| {
+        let is_in = |value: &&String| list.split(' ').any(|it| it == value.trim_end_matches('.'));
+        values.iter().filter(is_in).count()
+    };
+    SIDES.iter().any(|(debits, credits)| {
+        count(debits) > 0 && count(credits) > 0 && count(debits) + count(credits) == values.len()
+    })
+}
+
+/// The columns of amounts that `columns[at]` speaks of.
+fn meant(columns: &[Column], at: usize) -> Vec<usize> {
+    let name = |own: &usize| columns[*own].name.as_str();
+    let may_be = |own: &usize| {
+        let is_other = has_word(name(own), OTHERS) || has_word(name(own), MEASURES);
+        columns[*own].kind == Kind::Number && (names_an_amount(name(own)) || !is_other)
+    };
+    let mut all: Vec<usize> = (0..columns.len()).filter(may_be).collect();
+    let is_only = all.len() == 1;
+    all.retain(|own| is_only || own.abs_diff(at) == 1 || names_an_amount(name(own)));
+    // "Original currency" is that of "Original amount".
+    let qualifiers = words(name(&at)).join(" ");
+    let is_paired = |own: &usize| has_word(name(own), &qualifiers);
+    if has_word(name(&at), CURRENCY) && all.iter().any(is_paired) {
+        all.retain(is_paired);
+    }
+    all
+}
