@@ -131,3 +131,79 @@ fn a_doubt_stops_a_routine_and_a_script() {
     );
     gives(&home, "18");
 }
+
+#[test]
+fn a_saved_routine_settles_only_the_rows_that_its_chat_saw() {
+    let home = home();
+    let march = "text,n\nOpening balance,50\nRent,-8\nClient,25\n";
+    put(&home, "Deskhand/a.csv", march);
+    let reading = json!({ "path": "a.csv", "options": { "totals": "skip" } });
+    let player = Player::default()
+        .call("csv_read", reading)
+        .call("file_write", writing("out.txt", "Together 17"));
+    record(&home, "Add the bookings", player, &[]);
+    grant(&home);
+    put(&home, "Deskhand/a.csv", &format!("{march}Fee,-3\n"));
+    gives(&home, "Together 14");
+    put(
+        &home,
+        "Deskhand/a.csv",
+        &format!("{march}Total,-47\nFee,-3\n"),
+    );
+    run(&home, &[]).exits(1).saying("line 5 (Total | -47)");
+}
+
+#[test]
+fn a_routines_total_covers_every_section() {
+    let home = home();
+    let table = "| who | n |\n|---|---|\n| Ann | 30 |\n| Bo | 41 |\n| | |\n| Group B | |\n| who | n |\n| Di | 27 |\n| Ed | 38 |\n";
+    put(&home, "Deskhand/a.md", table);
+    let page = "tool = \"file_read\"\nwith.path = \"a.md\"\n";
+    store(&home, page, "got.content | table(\"n\") | total(\"n\")");
+    gives(&home, "136");
+}
+
+#[test]
+fn a_script_adds_up_the_right_rows_or_stops() {
+    let home = home();
+    let long: String = (0..150).map(|_| "x,2\n").collect();
+    put(&home, "Deskhand/long.csv", &format!("a,n\n{long}"));
+    put(&home, "Deskhand/total.csv", "a,n\nShell,5\nBP,3\nTotal,4\n");
+    put(
+        &home,
+        "Deskhand/money.csv",
+        "currency,n\nUSD,5\nEUR,3\nUSD,4\n",
+    );
+    let listing =
+        |file| format!("sql({{ database: '{file}', statements: ['SELECT * FROM data'] }})).rows");
+    for (rows, status, words) in [
+        (
+            "csv_read({ path: 'long.csv' })).rows".into(),
+            1,
+            "only the first rows",
+        ),
+        (
+            "csv_read({ path: 'long.csv', limit: 999 })).rows".into(),
+            0,
+            "300",
+        ),
+        (listing("long.csv"), 1, "only the first rows"),
+        (listing("total.csv"), 1, "line 4 (Total | 4)"),
+        (listing("money.csv"), 1, "units differ"),
+        (
+            listing("money.csv") + ".filter((row) => row[0] == 'USD')",
+            0,
+            "9",
+        ),
+        (
+            "csv_read({ path: 'total.csv' })).rows.map((row) => ((row[1] = 7), row))".into(),
+            0,
+            "21",
+        ),
+    ] {
+        let code = format!("(await tools.{rows}.reduce((sum, row) => sum + Number(row[1]), 0)");
+        home.deskhand(&["call", "run_script", &json!({ "code": code }).to_string()])
+            .exits(status)
+            .saying(words);
+    }
+}

@@ -239,7 +239,11 @@ impl Sample {
                 && match self.typed.is_empty() {
                     true => is_wider && is_apart,
                     false => {
-                        (self.is_names(*row) || self.is_years(*row))
+                        // A row that a stray separator has shifted is wider too.
+                        let may_name = is_apart
+                            || !self.sorts[*row][self.filled(first).min(self.sorts[*row].len())..]
+                                .contains(&Sort::Number);
+                        ((self.is_names(*row) && may_name) || self.is_years(*row))
                             && ((is_wider && (data == 0 || is_apart))
                                 || (is_apart && data == 0 && !self.is_units(*row)))
                     }

@@ -21,6 +21,7 @@ pub mod limits;
 mod number;
 mod options;
 mod outline;
+mod questions;
 mod record;
 mod regions;
 mod rows;
@@ -45,16 +46,19 @@ pub use number::{hours, is_figure};
 pub use options::{
     Blanks, Choice, DateOrder, Decimal, Options, Percent, RowName, Sign, Units, Unreadable,
 };
+pub use questions::{Doubt, NamedRows, Scope};
 pub use record::{Cell, Extra, Formula, Record};
-pub use rows::{Doubt, Scope};
 pub use source::Source;
 pub use spellings::{Respelt, key, label};
 pub use sum::Sum;
-pub use table::{Findings, Row, Table, may_hold_a_figure};
+pub use table::{Findings, Remarks, Row, Table, may_hold_a_figure};
 pub use text::decoded;
 pub use write::{Quoting, csv_line};
 
 /// The key in a result's data that says how version 0.1.0 read its table otherwise.
 pub const NEW_READING: &str = "new_reading";
+
+/// The key in a result's data for [`Remarks::named_rows`].
+pub const NAMED_ROWS: &str = "named_rows";
 
 type Result<T> = std::result::Result<T, deskhand_tool::ToolError>;

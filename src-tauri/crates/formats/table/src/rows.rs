@@ -9,53 +9,26 @@ use std::{
 };
 
 use deskhand_tool::counted;
-use serde::{Deserialize, Serialize};
 
 use crate::{
-    Choice, Options, Record, Result, RowName, Source, amounts,
+    Choice, Options, Record, Result, Source, amounts,
     groups::Groups,
     key,
     layout::{Layout, sort},
+    questions::{Asked, Doubt, Named, NamedRows, Question},
     record::Struck,
     regions::{Region, Watch},
     shifts::Shifts,
     tally::{Seen, Tally},
-    totals::{Totals, Verdict},
+    totals::{Suspect, Totals, Verdict},
 };
 
 /// More rows than this, with only their first cell filled, are data and no footnotes.
 const FOOTNOTES: usize = 12;
-/// How many rows a message names.
-const NAMED: usize = 8;
 /// Under these names, 7:30 is a length of time and no time of day.
 const HOURS: &str =
     "hours hrs overtime worked stunden std arbeitszeit überstunden heures horas ore uren timer";
 const DURATIONS: &str = "duration elapsed spent dauer durée duración durata duur";
-
-/// Why figures that can be read may still give a wrong result.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Doubt {
-    pub scope: Scope,
-    /// In order.
-    pub lines: Vec<u64>,
-    /// The columns that it bears on.
-    pub columns: Vec<usize>,
-    /// Names the rows, and the option that settles it.
-    pub message: String,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Scope {
-    /// Whether these rows count at all.
-    Rows,
-    /// Only their cells in these columns.
-    Cells,
-    /// Whatever uses these columns, from any row.
-    Columns,
-    /// Whether this table is the one that is meant.
-    Table,
-}
 
 #[derive(Default)]
 pub(crate) struct Survey {
@@ -66,6 +39,7 @@ pub(crate) struct Survey {
     /// Those of them that are totals or balances.
     pub summaries: BTreeSet<u64>,
     pub groups: Groups,
+    pub named_rows: Option<NamedRows>,
     /// With places for columns.
     pub doubts: Vec<Doubt>,
     keeps_values: bool,
@@ -99,145 +73,6 @@ enum Sort {
     Names,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Question {
-    Total,
-    /// So little speaks against these that `totals` does not drop them unseen.
-    Booking,
-    TotalCell,
-    Hidden,
-    StruckRow,
-    StruckFigure,
-    Shifted,
-}
-
-#[derive(Default)]
-pub(crate) struct Asked {
-    pub lines: Vec<u64>,
-    pub places: BTreeSet<usize>,
-    /// Of the first few, with their lines.
-    pub words: Vec<(u64, String)>,
-    /// What an option can call them.
-    names: Vec<String>,
-}
-
-impl Asked {
-    pub fn add(
-        &mut self,
-        line: u64,
-        places: impl IntoIterator<Item = usize>,
-        words: impl FnOnce() -> String,
-    ) {
-        self.lines.push(line);
-        self.places.extend(places);
-        self.words
-            .extend((self.words.len() < NAMED).then(|| (line, words())));
-    }
-}
-
-/// The rows that an option names.
-#[derive(Default)]
-struct Named {
-    lines: BTreeSet<u64>,
-    labels: BTreeSet<String>,
-}
-
-impl Named {
-    fn of(names: Option<&[RowName]>) -> Self {
-        let mut named = Self::default();
-        for name in names.unwrap_or_default() {
-            match name {
-                RowName::Line(line) => named.lines.insert(*line),
-                RowName::Label(label) => named.labels.insert(key(label)),
-            };
-        }
-        named
-    }
-}
-
-impl Question {
-    const ALL: [Self; 7] = [
-        Self::Total,
-        Self::Booking,
-        Self::TotalCell,
-        Self::Hidden,
-        Self::StruckRow,
-        Self::StruckFigure,
-        Self::Shifted,
-    ];
-
-    fn choice(self, options: &Options) -> Option<Choice> {
-        match self {
-            Self::Total => options.totals,
-            Self::Booking => options.totals.filter(|it| *it == Choice::Keep),
-            Self::Hidden => options.hidden,
-            Self::StruckRow | Self::StruckFigure => options.struck,
-            Self::TotalCell | Self::Shifted => None,
-        }
-    }
-
-    fn doubt(self, asked: Asked, line: &str) -> Doubt {
-        let either = |option: &str| {
-            format!(
-                "Give `options`: {{\"{option}\": \"skip\"}} to leave those out, or {{\"{option}\": \"keep\"}} to count them."
-            )
-        };
-        let names: Vec<String> = asked.names.iter().map(|name| format!("{name:?}")).collect();
-        let (names, first) = (names.join(", "), asked.lines[0]);
-        let nameless = match asked.names.iter().any(String::is_empty) {
-            true => " The name \"\" stands for a row without a label.",
-            false => "",
-        };
-        let by_name = format!(
-            "Give `options`: {{\"skip_rows\": [{names}]}} to leave those out, or list in `keep_rows` the ones that count.{nameless}"
-        );
-        let (scope, what, advice) = match self {
-            Self::Total => (
-                Scope::Rows,
-                "may be totals or balances, and would then count twice",
-                format!("{by_name} For too many to name, \"totals\" takes \"skip\" or \"keep\"."),
-            ),
-            Self::Booking => (
-                Scope::Rows,
-                "look like entries, but may belong to the totals or balances",
-                by_name,
-            ),
-            Self::TotalCell => (
-                Scope::Cells,
-                "hold a total beside an entry of another list",
-                format!("For the total's column, give `options`: {{\"skip_rows\": [{names}]}}."),
-            ),
-            Self::Hidden => (Scope::Rows, "are hidden or filtered out", either("hidden")),
-            Self::StruckRow => (Scope::Rows, "are struck through", either("struck")),
-            Self::StruckFigure => (
-                Scope::Cells,
-                "have figures that are struck through",
-                either("struck")
-                    + " Either way, a figure that was written beside a struck one replaces it.",
-            ),
-            Self::Shifted => (
-                Scope::Columns,
-                "have more cells than the header, so a separator inside a value has probably shifted their figures",
-                format!(
-                    "Put such values in quotes. Or give `options`: {{\"skip_rows\": [{first}]}} to leave a line out, or {{\"keep_rows\": [{first}]}} to take it as it is."
-                ),
-            ),
-        };
-        let rows = asked.words.iter().take(NAMED);
-        let mut rows: Vec<String> = rows
-            .map(|(number, words)| format!("{line} {number} ({words})"))
-            .collect();
-        let more = asked.lines.len() - rows.len();
-        rows.extend((more > 0).then(|| format!("and {more} more")));
-        Doubt {
-            scope,
-            lines: asked.lines,
-            columns: asked.places.into_iter().collect(),
-            message: format!("Some rows {what}: {}. {advice}", rows.join(", ")),
-        }
-    }
-}
-
 impl Survey {
     /// Ends the source's region where another table starts, and adds that one to `rest`.
     pub fn of(
@@ -262,7 +97,14 @@ impl Survey {
             .map(|line| (*line, Sort::Skipped))
             .collect();
         let mut summaries = BTreeSet::new();
-        for total in first.totals.take().into_iter().flat_map(Totals::finish) {
+        let totals: Vec<Suspect> = first
+            .totals
+            .take()
+            .into_iter()
+            .flat_map(Totals::finish)
+            .collect();
+        let named_rows = NamedRows::of(&totals, options);
+        for total in totals {
             let name = key(&total.name);
             let question = match total.verdict {
                 _ if kept.lines.contains(&total.line) => continue,
@@ -275,16 +117,11 @@ impl Survey {
                     settled.insert(total.line, Sort::Skipped);
                     None
                 }
-                Verdict::Likely => Some(Question::Total),
-                Verdict::Possible => Some(Question::Booking),
-                Verdict::InPart => Some(Question::TotalCell),
+                verdict => verdict.question(),
             };
             summaries.insert(total.line);
             if let Some(asked) = question.map(|it| &mut first.questions[it as usize]) {
-                asked.add(total.line, total.places, || total.words);
-                if asked.names.len() < NAMED && !asked.names.contains(&total.name) {
-                    asked.names.push(total.name);
-                }
+                asked.add_total(total);
             }
         }
         first.questions[Question::Shifted as usize] =
@@ -321,7 +158,7 @@ impl Survey {
                 second.pass(source, layout, rest, options)?
             }
         };
-        survey.summaries = summaries;
+        (survey.summaries, survey.named_rows) = (summaries, named_rows);
         survey.doubts = open
             .into_iter()
             .map(|(question, asked)| question.doubt(asked, source.line()))

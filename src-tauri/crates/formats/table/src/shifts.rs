@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::{
     Record,
-    rows::Asked,
+    questions::Asked,
     tally::{Seen, Tally},
 };
 

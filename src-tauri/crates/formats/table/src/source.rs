@@ -15,6 +15,8 @@ use crate::{
     text::{self, Bytes, Lines},
 };
 
+const PARSED_BYTES: usize = 256 << 20;
+
 pub struct Source {
     pub(crate) name: String,
     pub(crate) stop: CancellationToken,
@@ -22,6 +24,10 @@ pub struct Source {
     pub(crate) region: Region,
     pub(crate) struck: Option<Choice>,
     content: Content,
+    /// How many of its tables came before this one.
+    earlier: usize,
+    /// Of a text with many tables, each of which would have it parsed from its start.
+    parsed: Option<Vec<Record>>,
 }
 
 enum Content {
@@ -69,6 +75,8 @@ impl Source {
             region: Region::default(),
             struck: None,
             content,
+            earlier: 0,
+            parsed: None,
         }
     }
 
@@ -77,6 +85,28 @@ impl Source {
             stop: stop.clone(),
             ..self
         }
+    }
+
+    /// To another of its tables.
+    pub(crate) fn go_to(&mut self, region: Region) -> Result<()> {
+        (self.region, self.earlier) = (region, self.earlier + 1);
+        if self.earlier == 8
+            && let Content::Text {
+                file,
+                encoding,
+                separator,
+                ..
+            } = &mut self.content
+        {
+            let mut lines = Lines::new(&self.name, &mut **file, encoding)?;
+            let (mut record, mut all, mut bytes) = (Record::default(), Vec::new(), 0);
+            while bytes < PARSED_BYTES && delimited::read(&mut lines, *separator, &mut record)? {
+                bytes += size_of::<Record>() + record.text.len() + size_of_val(&record.spans[..]);
+                all.push(record.clone());
+            }
+            self.parsed = (bytes < PARSED_BYTES).then_some(all);
+        }
+        Ok(())
     }
 
     pub(crate) fn separator(&self) -> Option<u8> {
@@ -157,9 +187,20 @@ impl Source {
                 Some(_) => visit(record, std::mem::take(&mut blanks)).is_break(),
             })
         };
+        let from = |records: &[Record]| records.partition_point(|it| it.line < region.lines.start);
+        if let Some(records) = &self.parsed {
+            let mut ends = records[from(records)..]
+                .iter()
+                .map(|record| each(record, 0));
+            return ends
+                .find(|end| !matches!(end, Ok(false)))
+                .transpose()
+                .map(drop);
+        }
         match &mut self.content {
             Content::Records(records) => {
-                let mut next = 1;
+                let (before, records) = records.split_at(from(records));
+                let mut next = before.last().map_or(1, |it| it.line + 1);
                 for record in records {
                     if each(record, record.line.saturating_sub(next))? {
                         break;

@@ -7,8 +7,8 @@ use deskhand_tool::{ToolError, counted, shortened};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Blanks, Cell, Column, Doubt, Kind, Options, Record, Result, Scope, Source, Value, amounts,
-    deciding::Setting, groups, key, layout, regions::Region, rows::Survey, tally::Tally,
+    Blanks, Cell, Column, Doubt, Kind, NamedRows, Options, Record, Result, Scope, Source, Value,
+    amounts, deciding::Setting, groups, key, layout, regions::Region, rows::Survey, tally::Tally,
 };
 
 /// How many cells a message names.
@@ -24,6 +24,7 @@ pub struct Table {
     first_line: u64,
     left_out: BTreeSet<u64>,
     summaries: BTreeSet<u64>,
+    named_rows: Option<NamedRows>,
     /// How many of the first columns repeat their latest label.
     filled: usize,
     /// Where the source's further tables are, the next one last.
@@ -43,8 +44,18 @@ pub struct Findings {
     first_line: u64,
     left_out: BTreeSet<u64>,
     summaries: BTreeSet<u64>,
+    named_rows: Option<NamedRows>,
     filled: usize,
     rest: Vec<Region>,
+}
+
+/// What a routine has to know about how a table was read.
+#[derive(Default)]
+pub struct Remarks {
+    /// How version 0.1.0 read it otherwise.
+    pub new_readings: Vec<String>,
+    /// To be saved in place of the options that settled its totals.
+    pub named_rows: Option<NamedRows>,
 }
 
 pub struct Row<'a>(&'a Record);
@@ -84,6 +95,7 @@ impl Table {
             first_line: self.first_line,
             left_out: self.left_out.clone(),
             summaries: self.summaries.clone(),
+            named_rows: self.named_rows.clone(),
             filled: self.filled,
             rest: self.rest.clone(),
         }
@@ -102,6 +114,7 @@ impl Table {
             first_line: found.first_line,
             left_out: found.left_out,
             summaries: found.summaries,
+            named_rows: found.named_rows,
             filled: found.filled,
             rest: found.rest,
         }
@@ -121,7 +134,7 @@ impl Table {
         let Some(region) = self.rest.pop() else {
             return Ok(None);
         };
-        self.source.region = region;
+        self.source.go_to(region)?;
         let options = Options {
             header_row: None,
             ..options.clone()
@@ -295,6 +308,7 @@ impl Table {
             first_line,
             left_out,
             summaries: survey.summaries,
+            named_rows: survey.named_rows,
             filled: if options.blanks == Some(Blanks::Fill) {
                 gaps.len()
             } else {
@@ -345,12 +359,15 @@ impl Table {
         Ok(())
     }
 
-    /// How version 0.1.0 read it otherwise.
-    pub fn new_readings(&self) -> Vec<String> {
-        self.columns
-            .iter()
-            .filter_map(|it| it.new_reading.clone())
-            .collect()
+    pub fn remarks(&self) -> Remarks {
+        Remarks {
+            new_readings: self
+                .columns
+                .iter()
+                .filter_map(|it| it.new_reading.clone())
+                .collect(),
+            named_rows: self.named_rows.clone(),
+        }
     }
 
     pub fn name(&self) -> &str {

@@ -194,7 +194,7 @@ fn page(mut table: Table, offset: usize, limit: usize) -> Result<Output> {
         .data(data)
         .done(Done::part_if(next.is_some()))
         .view(grid.view());
-    Ok(show::with_new_readings(output, table.new_readings()))
+    Ok(show::with_remarks(output, table.remarks()))
 }
 
 /// What stops a script or a routine that computes with these columns, or goes over these rows.

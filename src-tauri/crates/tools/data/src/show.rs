@@ -38,10 +38,12 @@ pub(crate) fn plain(value: &Value) -> String {
     }
 }
 
-/// Lets a routine that was made for version 0.1.0 stop, where it would get other values.
-pub(crate) fn with_new_readings(mut output: Output, readings: Vec<String>) -> Output {
-    if !readings.is_empty() {
-        output.data[deskhand_table::NEW_READING] = readings.join(" ").into();
+pub(crate) fn with_remarks(mut output: Output, remarks: deskhand_table::Remarks) -> Output {
+    if !remarks.new_readings.is_empty() {
+        output.data[deskhand_table::NEW_READING] = remarks.new_readings.join(" ").into();
+    }
+    if let Some(rows) = remarks.named_rows {
+        output.data[deskhand_table::NAMED_ROWS] = serde_json::json!(rows);
     }
     output
 }

@@ -170,6 +170,19 @@ fn call(tool: &str, arguments: &Value, mut outcome: Outcome, registry: &Registry
     }
     let mut arguments = arguments.as_object().cloned().unwrap_or_default();
     arguments.retain(|_, value| !value.is_null());
+    // "Skip the totals" or "skip line 2" would drop other rows from next month's file unseen.
+    let named = outcome
+        .data
+        .as_object_mut()
+        .and_then(|data| data.remove(deskhand_table::NAMED_ROWS));
+    if let (Some(Value::Object(named)), Some(Value::Object(options))) =
+        (named, arguments.get_mut("options"))
+    {
+        options.extend(named);
+        options.retain(|name, value| {
+            name != "totals" && value.as_array().is_none_or(|it| !it.is_empty())
+        });
+    }
     Call {
         tool: tool.into(),
         arguments: declared.without_reason(arguments),

@@ -23,7 +23,12 @@ proptest! {
     ) {
         let Some(mut table) = load(parts.concat()) else { return Ok(()) };
         for at in 0..table.columns.len() {
-            let sorts = table.collect(at, |value| (value == Value::Missing, matches!(value, Value::Unreadable(_)))).unwrap();
+            let mut sorts = Vec::new();
+            table.each_row(|columns, row| {
+                let value = row.value(&columns[at]);
+                sorts.push((value == Value::Missing, matches!(value, Value::Unreadable(_))));
+                std::ops::ControlFlow::Continue(())
+            }).unwrap();
             let column = &table.columns[at];
             prop_assert_eq!(sorts.iter().filter(|it| it.0).count(), column.missing);
             if column.doubt.is_none() {

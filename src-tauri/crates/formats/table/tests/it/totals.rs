@@ -206,6 +206,167 @@ fn tables_below_and_beside_each_other_are_several() {
     assert!(message.contains("{\"table\": 2}"), "{message}");
 }
 
+#[test]
+fn skipping_what_a_statement_works_out_leaves_its_entries() {
+    let skip = Options {
+        totals: Some(Choice::Skip),
+        ..Options::default()
+    };
+    for (text, expected) in [
+        (
+            "a,n / Home,1350 / Rent,1200 / Power,150 / Car,320 / Fuel,200 / Oil,120",
+            1670.0,
+        ),
+        (
+            "a,n / All,5735 / Office,1385 / Rent,1200 / Power,185 / Staff,4350 / Pay,4000 / Books,350",
+            5735.0,
+        ),
+        (
+            "a,n / Home,1500 / Rent,1300 / Power,200 / Saved,250 / Fund,250 / Trips,340 / Train,140 / Bus,200",
+            2090.0,
+        ),
+        (
+            "a,n / Goods,8400 / Advice,2150 / Turnover,10550 / Parts,-3120 / Delivery,-410 / Contribution,7020 / Office,-900 / Bottom line,6120",
+            6120.0,
+        ),
+        (
+            "a,n / Sales,9000 / Fees,450 / Total income,9450 / Parts,4100 / Total costs,4100 / Gross profit,5350 / Rent,1800 / Net income,3550",
+            15350.0,
+        ),
+        (
+            "a,n / Wages,9500 / of which overtime,1200 / Rent,4500 / Total,14000",
+            14000.0,
+        ),
+        (
+            "a,n / Design,1200 / Build,4550 / Total,5750 / Less deposit,2000 / Balance due,3750",
+            5750.0,
+        ),
+        (
+            "a;n / Rat;1.200,00 / Fahrt;85,50 / Netto;1.285,50 / MwSt 19%;244,25 / Brutto;1.529,75",
+            1285.5,
+        ),
+        ("a,n / Ann,10 / Bob,20 / ,30 / Cy,5 / Di,7", 42.0),
+    ] {
+        assert!(sum(text).is_err(), "{text}");
+        assert_eq!(sum_with(text, &skip), Ok(expected), "{text}");
+    }
+}
+
+#[test]
+fn a_row_that_looks_like_an_entry_is_only_left_out_by_name() {
+    let text = "day,to,n / 2026-04-01,Opening balance,1085 / 2026-04-04,Rent,-800 / 2026-04-07,New Balance,-120 / 2026-04-09,Client,500";
+    let mut options = Options {
+        totals: Some(Choice::Skip),
+        ..Options::default()
+    };
+    assert!(
+        sum_with(text, &options)
+            .unwrap_err()
+            .contains("[\"New Balance\"]")
+    );
+    options.keep_rows = Some(vec![RowName::Label("new balance".into())]);
+    assert_eq!(sum_with(text, &options), Ok(-420.0));
+}
+
+#[test]
+fn lists_of_round_figures_seldom_stop() {
+    let mut seed = 18u64;
+    let mut random = |below: u64| {
+        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (seed >> 33) % below
+    };
+    let stops = (0..1000).filter(|_| {
+        let step = [1, 5, 10, 50, 100][random(5) as usize];
+        let rows: String = (0..4 + random(20))
+            .map(|_| format!(" / x,{}", step * (1 + random(20))))
+            .collect();
+        sum(&format!("item,n{rows}")).is_err()
+    });
+    let stops = stops.count();
+    assert!(stops <= 10, "{stops}");
+}
+
+#[test]
+fn figures_are_right_or_stop() {
+    for (text, expected) in [
+        (
+            "a,n / Rent,1,200.00 / Ink,45.10",
+            Err("line 2 (Rent | 1 | 200.00)"),
+        ),
+        (
+            "a,n,note / Dell,1,400.00, / Aldi,5.10, / Lidl,7.00,x",
+            Err("shifted"),
+        ),
+        ("a,n / Smith, J,400 / Aldi,5 / Lidl,7", Err("shifted")),
+        ("a,n / Rent,800,50 / Food,45,10", Err("shifted")),
+        (
+            "a,n,note / Ann,10,ok / Bo,25,late, but paid / Cy,7,fine",
+            Ok(42.0),
+        ),
+        ("a,n / Ann,10, / Bo,250,", Ok(260.0)),
+        (
+            "a\tn / Miete\t1.250 / Strom\t180 / Lohn\t12.400 / Summe\t13.830",
+            Err("\"decimal\""),
+        ),
+        ("a,kg / x,1.125 / y,2.250", Ok(3.375)),
+        (
+            "a,n,Dr/Cr / Rent,800,DR / Client,1430,CR",
+            Err("debits and credits"),
+        ),
+        ("a,n,type / Rent,-800,DEBIT / Client,1430,CREDIT", Ok(630.0)),
+        ("grade,n / C,8 / D,3", Ok(11.0)),
+        (
+            "currency,a,spend / Euro,x,8 / US Dollar,y,3",
+            Err("units differ"),
+        ),
+        (
+            "original amount,original currency,amount / 100,EUR,85 / 250,USD,197",
+            Ok(282.0),
+        ),
+        (
+            "a,hours / Mon,7:30 / Tue,10:15 / Wed,8 / Total,25:45",
+            Ok(25.75),
+        ),
+        ("a,n / x,\"+ £1,100.00\" / y,£5.00", Ok(1105.0)),
+        ("a,n / x,4.2 / y,4.20 / z,12.3", Ok(20.7)),
+        (
+            "a,n / x,5000000000000.25 / y,-5000000000000.00 / z,1.12",
+            Ok(1.37),
+        ),
+        (
+            "a,n,town / Ann,30,Rome / Bo,41,Oslo /  / Cy,TBD,Bern / Di,27,Riga",
+            Ok(98.0),
+        ),
+        (
+            "a,n,town / Ann,30,Rome / Bo,41,Oslo /  / Cy,Sick,Bern / Di,27,Riga",
+            Err("{\"table\": 0}"),
+        ),
+        (
+            "Account:,X /  / History / day,text,n / 2026-01-05,Card,6 / ,Shop / 2026-01-06,Fee,2 / ,Bank / 2026-01-07,Card,9 / ,Cafe",
+            Ok(17.0),
+        ),
+    ] {
+        match (sum(text), expected) {
+            (Err(message), Err(words)) => assert!(message.contains(words), "{message}"),
+            (got, expected) => assert_eq!(got, expected.map_err(String::from), "{text}"),
+        }
+    }
+}
+
+#[test]
+fn each_of_many_tables_is_found() {
+    let text: String = (1..=20)
+        .map(|n| format!("Client {n}\na,n\nx,{n}\ny,100\n\n"))
+        .collect();
+    for (table, expected) in [(3, 103.0), (15, 115.0), (20, 120.0), (0, 2210.0)] {
+        let options = Options {
+            table: Some(table),
+            ..Options::default()
+        };
+        assert_eq!(sum_with(&text, &options), Ok(expected));
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(18), failure_persistence: None, ..ProptestConfig::default() })]
 

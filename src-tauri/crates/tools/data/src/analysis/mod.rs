@@ -110,8 +110,8 @@ impl Tool for DataAnalyze {
     async fn run(&self, plan: Approved<Self::Plan>, cx: &RunCx) -> Result<Output> {
         let (input, args) = plan.into_plan().work;
         let working = input.work_on(cx, move |table, stop| analyse(table, &args, stop));
-        let (output, readings) = working.await?;
-        Ok(show::with_new_readings(output, readings))
+        let (output, remarks) = working.await?;
+        Ok(show::with_remarks(output, remarks))
     }
 }
 

@@ -135,7 +135,7 @@ impl Tool for Chart {
                 table.notes,
             ))
         });
-        let ((picture, png, svg, plot, notes), readings) = drawing.await?;
+        let ((picture, png, svg, plot, notes), remarks) = drawing.await?;
         let mut data = plot.data();
         let mut output = Output::new(
             format!("Drew {}", plot.words()),
@@ -154,9 +154,9 @@ impl Tool for Chart {
         }
         output.text += &show::notes(&notes);
         data["notes"] = notes.into();
-        Ok(show::with_new_readings(
+        Ok(show::with_remarks(
             output.data(data).picture(picture),
-            readings,
+            remarks,
         ))
     }
 }

@@ -6,7 +6,7 @@ mod kinds;
 mod sheets;
 
 use deskhand_documents::{Address, Content, Sheet, Wanted};
-use deskhand_table::{Options, Source, Table};
+use deskhand_table::{Options, Remarks, Source, Table};
 use deskhand_tool::{CancellationToken, Description, PlanCx, RunCx, ToolError, blocking};
 pub(crate) use inline::Inline;
 pub(crate) use kinds::{Opened, open};
@@ -158,17 +158,17 @@ impl Input {
     }
 
     /// Reads the one table that is meant, with its numbers, and works on it on a thread of its own.
-    /// Also gives its [`Table::new_readings`].
+    /// Also gives its [`Table::remarks`].
     pub async fn work_on<T: Send + 'static>(
         self,
         cx: &RunCx,
         work: impl FnOnce(Table, &CancellationToken) -> Result<T> + Send + 'static,
-    ) -> Result<(T, Vec<String>)> {
+    ) -> Result<(T, Remarks)> {
         let (unread, stop) = (self.one(cx).await?, cx.cancel().clone());
         let working = blocking(move || {
             let table = unread.read(Table::load)?;
-            let readings = table.new_readings();
-            Ok((work(table, &stop)?, readings))
+            let remarks = table.remarks();
+            Ok((work(table, &stop)?, remarks))
         });
         cx.unless_stopped(working).await?
     }

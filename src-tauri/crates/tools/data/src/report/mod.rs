@@ -93,8 +93,8 @@ impl Tool for DataReport {
     async fn run(&self, plan: Approved<Self::Plan>, cx: &RunCx) -> Result<Output> {
         let (input, depth, charts) = plan.into_plan().work;
         let working = input.work_on(cx, move |table, stop| report(table, depth, charts, stop));
-        let (output, readings) = working.await?;
-        Ok(show::with_new_readings(output, readings))
+        let (output, remarks) = working.await?;
+        Ok(show::with_remarks(output, remarks))
     }
 }
 

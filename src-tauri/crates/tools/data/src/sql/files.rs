@@ -6,7 +6,7 @@
 use std::fs::File;
 
 use deskhand_fs::Cache;
-use deskhand_table::{Column, Kind, Options, Scope, is_summary_label, key};
+use deskhand_table::{Column, Kind, Options, Remarks, Scope, is_summary_label, key};
 use deskhand_tool::{CancellationToken, RunCx, ToolError, blocking, shortened};
 use rusqlite::{Connection, OpenFlags};
 use serde::{Deserialize, Serialize};
@@ -35,7 +35,7 @@ const CONTENTS: &str = "sql contents";
 pub(super) struct Answered {
     pub answers: Vec<Answer>,
     pub notes: Vec<String>,
-    pub new_readings: Vec<String>,
+    pub remarks: Remarks,
     /// About the rows that it lists, for a script or a routine that goes on to compute with them.
     pub doubts: Vec<Value>,
 }
@@ -204,6 +204,9 @@ fn query(
             shortened(&names.join(", "), 500)
         ));
     }
+    if let [table] = used[..] {
+        answered.remarks.named_rows.clone_from(&table.named_rows);
+    }
     for table in used {
         // A doubt that has no bearing on the answer would read as if it had.
         let of_columns = table
@@ -244,7 +247,7 @@ fn query(
         let is_read = |column: &&Column| {
             names.contains(&key(&column.name)) || all_sql.replace("(*)", "").contains('*')
         };
-        answered.new_readings.extend(
+        answered.remarks.new_readings.extend(
             table
                 .columns
                 .iter()

@@ -2,7 +2,9 @@
 
 use std::{collections::HashSet, ops::ControlFlow};
 
-use deskhand_table::{Column, Doubt, Kind, Options, Row, Table, Value, key, may_hold_a_figure};
+use deskhand_table::{
+    Column, Doubt, Kind, NamedRows, Options, Row, Table, Value, key, may_hold_a_figure,
+};
 use deskhand_tool::ToolError;
 use rusqlite::{Connection, Statement, types::Null};
 use serde::{Deserialize, Serialize};
@@ -27,6 +29,7 @@ pub(super) struct Imported {
     pub doubts: Vec<(Doubt, Vec<usize>)>,
     /// The table that holds the totals that are left out, if any are.
     pub totals: Option<String>,
+    pub named_rows: Option<NamedRows>,
 }
 
 #[derive(Clone, Copy)]
@@ -111,6 +114,7 @@ pub(super) fn import(
                 notes,
                 doubts,
                 totals,
+                named_rows: table.remarks().named_rows,
             });
             next = table.following(options)?;
         }

@@ -159,10 +159,7 @@ impl Tool for Sql {
                     output.data["rows_as_written"] = output.data["rows"].clone();
                     output.data["doubts"] = answered.doubts.into();
                 }
-                return Ok(crate::show::with_new_readings(
-                    output,
-                    answered.new_readings,
-                ));
+                return Ok(crate::show::with_remarks(output, answered.remarks));
             }
         };
         Ok(shown.output(&name, answers, Vec::new()))

@@ -45,10 +45,12 @@ pub(super) fn respell(
     let is_whole = open.is_none_or(|open| it.is(open.wrapping_sub(1), "date datetime min max"));
     let is_pattern = it.is(sign, "like glob");
     let text = crate::show::plain(&given);
+    // A day sorts before its own midnight.
+    let is_from = it.is(at.wrapping_sub(1), ">= < between");
     let spelt = match column {
         Some(column) if column.kind == Kind::Date && column.doubt.is_none() && is_whole => {
             let is_kept = column.unreadable > 0 && !text.contains(char::is_numeric);
-            date(column, &text, is_pattern).or(is_kept.then(|| text.clone())).ok_or_else(|| {
+            date(column, &text, is_pattern).map(|date| if is_from { date.trim_end_matches("T00:00:00").into() } else { date }).or(is_kept.then(|| text.clone())).ok_or_else(|| {
                 ToolError::invalid(format!(
                     "The dates under \"{}\" are in ISO 8601 here, however the file writes them, so '{text}' would pick the wrong rows. Write it like '2026-03-31', or LIKE '2026-03%' for a month.",
                     column.name

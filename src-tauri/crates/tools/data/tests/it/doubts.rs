@@ -7,12 +7,12 @@ use serde_json::{Value, json};
 use crate::desk::{Desk, says};
 
 impl Desk {
-    async fn settled(&self, file: &str, query: &str, options: Value) -> Value {
+    pub async fn settled(&self, file: &str, query: &str, options: Value) -> Value {
         let arguments = json!({ "database": file, "statements": [query], "options": options });
         self.ok("sql", arguments).await.data["rows"].take()
     }
 
-    async fn stops(&self, file: &str, query: &str, words: &str) {
+    pub async fn stops(&self, file: &str, query: &str, words: &str) {
         self.fails(
             "sql",
             json!({ "database": file, "statements": [query] }),
@@ -41,8 +41,8 @@ impl Desk {
         );
     }
 
-    /// Styles 1 to 4 are dollars, euros, percent and struck. A cell is `text` or `text@style`.
-    fn workbook(&self, rows: &[&str], more: &str) {
+    /// Styles 1 to 6 are dollars, euros, percent, struck, Dr and Cr. A cell is `text` or `text@style`.
+    pub fn workbook(&self, rows: &[&str], more: &str) {
         let cell = |row: usize, (text, column): (&str, char)| {
             let (text, style) = text.split_once('@').unwrap_or((text, "0"));
             let (kind, content) = match text.split_once('=') {
@@ -81,9 +81,17 @@ impl Desk {
                 links.iter().map(link).collect::<String>()
             )
         };
-        let formats = "<numFmts><numFmt numFmtId='164' formatCode='[$$-409]0.00'/><numFmt numFmtId='165' formatCode='0.00 [$€-407]'/></numFmts><fonts><font/><font><strike/></font></fonts>";
-        let styles = [(0, 0), (164, 0), (165, 0), (9, 0), (0, 1)]
-            .map(|(format, font)| format!("<xf numFmtId='{format}' fontId='{font}'/>"));
+        let formats = "<numFmts><numFmt numFmtId='164' formatCode='[$$-409]0.00'/><numFmt numFmtId='165' formatCode='0.00 [$€-407]'/><numFmt numFmtId='166' formatCode='0.00&quot; Dr&quot;'/><numFmt numFmtId='167' formatCode='0.00&quot; Cr&quot;'/></numFmts><fonts><font/><font><strike/></font></fonts>";
+        let styles = [
+            (0, 0),
+            (164, 0),
+            (165, 0),
+            (9, 0),
+            (0, 1),
+            (166, 0),
+            (167, 0),
+        ]
+        .map(|(format, font)| format!("<xf numFmtId='{format}' fontId='{font}'/>"));
         let mut zip = zip::ZipWriter::new(fs::File::create(self.path("a.xlsx")).unwrap());
         for (name, content) in [
             (
