@@ -270,7 +270,7 @@ impl Table {
         // A column of figures with gaps is one of debits, say. The last column holds the entries.
         let is_label = |(at, column): &(usize, &Column)| {
             let is_figures = column.kind == Kind::Number
-                && (!column.is_whole || amounts::names_an_amount(&column.name));
+                && !amounts::has_word(&column.name, "id no nr number order invoice year week");
             column.place == *at && at + 1 < columns.len() && !is_figures
         };
         gaps.truncate(columns.iter().enumerate().take_while(is_label).count());
