@@ -73,17 +73,18 @@ pub(crate) fn apply(columns: &mut [Column], at: usize, values: &BTreeSet<String>
             }
         }
     } else if are_sides(&by, values) {
-        let amounts = meant(columns, at);
-        if amounts
-            .iter()
-            .any(|own| columns[*own].has_negatives && !is_balance(&columns[*own]))
-        {
+        let mut amounts = meant(columns, at);
+        // Beside the bookings, a balance runs on whatever their sides.
+        if amounts.len() > 1 {
+            amounts.retain(|own| !has_word(&columns[*own].name, "balance saldo solde"));
+        }
+        if amounts.iter().any(|own| columns[*own].has_negatives) {
             return;
         }
         for own in amounts {
             let column = &mut columns[own];
             let name = &column.name;
-            column.sides = (!is_balance(column) && !has_word(name, "debit credit")).then(|| Mixed {
+            column.sides = (!has_word(name, "debit credit")).then(|| Mixed {
                 message: format!(
                     "Column \"{name}\" holds both debits and credits without a sign: {cells}. In sql, group or filter by \"{by}\", or give the sign with a CASE on it. To add up the bare numbers, give `options`: {{\"units\": \"ignore\"}}."
                 ),
@@ -91,10 +92,6 @@ pub(crate) fn apply(columns: &mut [Column], at: usize, values: &BTreeSet<String>
             });
         }
     }
-}
-
-fn is_balance(column: &Column) -> bool {
-    has_word(&column.name, "balance saldo solde")
 }
 
 fn are_sides(name: &str, values: &BTreeSet<String>) -> bool {

@@ -314,6 +314,10 @@ fn figures_are_right_or_stop() {
             Err("debits and credits"),
         ),
         ("a,n,type / Rent,-800,DEBIT / Client,1430,CREDIT", Ok(630.0)),
+        (
+            "a,type,balance / Cash,Debit,500 / Loan,Credit,300",
+            Err("debits and credits"),
+        ),
         ("grade,n / C,8 / D,3", Ok(11.0)),
         (
             "currency,a,spend / Euro,x,8 / US Dollar,y,3",

@@ -7,7 +7,7 @@ use deskhand_tool::ToolError;
 
 use super::{
     rewriting::Rewriting,
-    tokens::{Clause, Sort, literal},
+    tokens::{Sort, literal},
 };
 use crate::Result;
 
@@ -81,7 +81,9 @@ pub(super) fn respell(
             false => literal(&spelt),
         };
     }
-    let is_filter = it.tokens[at].clause == Clause::Other
+    let is_filter = (0..at)
+        .rfind(|at| it.is(*at, "select from where group order"))
+        .is_some_and(|at| it.is(at, "where"))
         && it.around(at).next().is_none()
         && !it.is(sign.wrapping_sub(1), "not");
     let picks = |column: &&&Column| {
