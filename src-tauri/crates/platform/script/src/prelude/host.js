@@ -33,7 +33,8 @@
 
   function watchEnd(data, { tool, input }) {
     const isPart = data?.has_more === true || data?.next_offset != null;
-    if (!isPart || !Array.isArray(data.rows) || (input?.limit ?? input?.offset) != null) return data;
+    const isAskedFor = (input?.limit ?? input?.offset) != null;
+    if (!isPart || isAskedFor || !Array.isArray(data.rows)) return data;
     let isAware = false;
     watch(data.rows, data.rows.length - 1, () => (cutShort = isAware ? cutShort : tool));
     for (const key of ['has_more', 'next_offset', 'total_rows'])

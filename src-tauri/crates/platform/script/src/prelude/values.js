@@ -58,7 +58,8 @@
 
   /** Calls `read` before a property is used, until it is assigned. */
   function watch(object, key, read) {
-    const { value, get: earlier = () => value } = Object.getOwnPropertyDescriptor(object, key) ?? {};
+    const own = Object.getOwnPropertyDescriptor(object, key);
+    const earlier = own?.get ?? (() => own?.value);
     const get = () => {
       if (!isListing) read();
       return earlier();
@@ -78,7 +79,8 @@
       const units = new Set();
       let isAware = false;
       data.rows.forEach((row, number) => {
-        const mix = () => isAware || units.add(data.rows_as_written[number][by]).size < 2 || refuse();
+        const unit = data.rows_as_written[number]?.[by];
+        const mix = () => isAware || units.add(unit).size < 2 || refuse();
         for (const at of columns) watch(row, at, by == null ? refuse : mix);
         if (by != null) watch(row, by, () => (isAware = true));
       });
