@@ -4,6 +4,7 @@
 //! and its crashes ours.
 
 mod print;
+mod words;
 
 use std::{
     io::{self, Write},
@@ -16,6 +17,7 @@ use image::{DynamicImage, imageops::FilterType};
 use tempfile::NamedTempFile;
 
 pub use print::{block, page};
+pub use words::Word;
 
 pub fn is_installed() -> bool {
     deskhand_process::find_program("tesseract").is_ok()

@@ -4,30 +4,22 @@ use std::io::{self, Cursor, Write};
 
 use image::{DynamicImage, ImageFormat};
 
-use crate::tesseract;
+use crate::{
+    tesseract,
+    words::{LEGIBLE, Reading, Word},
+};
 
 /// On tesseract's scale to 100. Print that is upside down comes to about 40.
 const SURE: f64 = 80.0;
-const LEGIBLE: f64 = 55.0;
 
-#[derive(Default)]
-struct Reading {
-    /// A doubtful figure is followed by `(?)`.
-    text: String,
-    /// The mean over its letters.
-    confidence: f64,
-    /// Tesseract reads lines that run down the page too, but not those that run up it.
-    is_sideways: bool,
-}
-
-/// The text of a printed page in reading order, or none if it is not legible. `png` shows the page
+/// The words of a printed page, or none if it is not legible. `png` shows the page
 /// at about 200 dots an inch, and is set upright.
-pub async fn page(png: &mut Vec<u8>) -> io::Result<String> {
+pub async fn page(png: &mut Vec<u8>) -> io::Result<Vec<Word>> {
     // Mode 3 finds columns and paragraphs.
     let read = async |png: &[u8]| Ok::<_, io::Error>(Reading::of(&run(png, "3", "tsv").await?));
     let first = read(png).await?;
-    if first.text.is_empty() || first.confidence >= SURE && !first.is_sideways {
-        return Ok(first.text);
+    if first.words.is_empty() || first.confidence >= SURE && !first.is_sideways {
+        return Ok(first.words);
     }
     let turns: &[u16] = match first.is_sideways {
         true if first.confidence >= SURE => &[270],
@@ -48,7 +40,7 @@ pub async fn page(png: &mut Vec<u8>) -> io::Result<String> {
         }
     }
     if best.confidence < LEGIBLE {
-        best.text.clear();
+        best.words.clear();
         upright = match degrees_by_script(png).await {
             Some(degrees) => Some(turned(png.clone(), degrees).await?),
             None => None,
@@ -57,15 +49,15 @@ pub async fn page(png: &mut Vec<u8>) -> io::Result<String> {
     if let Some(upright) = upright {
         *png = upright;
     }
-    Ok(best.text)
+    Ok(best.words)
 }
 
-/// The text of a picture on such a page row by row, or none if it is not legible.
-pub async fn block(file: &[u8]) -> io::Result<String> {
+/// The words of a picture on such a page, or none if it is not legible.
+pub async fn block(file: &[u8]) -> io::Result<Vec<Word>> {
     let reading = Reading::of(&run(file, "6", "tsv").await?);
     Ok(match reading.confidence >= LEGIBLE {
-        true => reading.text,
-        false => String::new(),
+        true => reading.words,
+        false => Vec::new(),
     })
 }
 
@@ -98,59 +90,4 @@ async fn turned(png: Vec<u8>, degrees: u16) -> io::Result<Vec<u8>> {
         image::ImageResult::Ok(file.into_inner())
     });
     turning.await?.map_err(io::Error::other)
-}
-
-impl Reading {
-    /// From tesseract's table of words.
-    fn of(table: &str) -> Self {
-        let (mut reading, mut before) = (Self::default(), None);
-        let (mut letters, mut tall) = (0.0, 0);
-        for row in table.lines() {
-            let cells: Vec<&str> = row.split('\t').collect();
-            let [
-                "5",
-                _,
-                block,
-                paragraph,
-                line,
-                _,
-                _,
-                _,
-                width,
-                height,
-                sure,
-                word,
-            ] = cells[..]
-            else {
-                continue;
-            };
-            let (word, number) = (word.trim(), |it: &str| it.parse::<f64>().unwrap_or(0.0));
-            if word.is_empty() {
-                continue;
-            }
-            reading.text += match before.replace(((block, paragraph), line)) {
-                None => "",
-                Some((its_paragraph, _)) if its_paragraph != (block, paragraph) => "\n\n",
-                Some((_, its_line)) if its_line != line => "\n",
-                Some(_) => " ",
-            };
-            reading.text += word;
-            if number(sure) < LEGIBLE && word.contains(|it: char| it.is_ascii_digit()) {
-                reading.text += " (?)";
-            }
-            let length = word.chars().count() as f64;
-            reading.confidence += number(sure) * length;
-            letters += length;
-            if length > 2.0 {
-                tall += if number(height) > number(width) {
-                    1
-                } else {
-                    -1
-                };
-            }
-        }
-        reading.confidence /= f64::max(letters, 1.0);
-        reading.is_sideways = tall > 0;
-        reading
-    }
 }

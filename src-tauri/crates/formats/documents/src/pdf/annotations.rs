@@ -17,6 +17,7 @@ use super::{
     glyphs::Kind,
     order,
     overlay::Overlay,
+    paint::Coat,
     strings,
 };
 use crate::notation::{self, marker};
@@ -28,6 +29,7 @@ pub(super) struct Annotation<'a> {
     dict: Dict<'a>,
     pub kind: String,
     pub area: Rect,
+    is_opaque: bool,
     /// The lines of text that it marks.
     marked: Vec<Rect>,
     is_hidden: bool,
@@ -59,11 +61,16 @@ pub(super) fn of<'a>(
             marked.push(area);
         }
         let shown = appearance(&dict).filter(|_| kind != "Link");
-        let shown =
-            shown.map(|it| order::text(shared.read_appearance(&it, page.resources()).glyphs));
+        let marks = shown.map(|it| shared.read_appearance(&it, page.resources()));
+        let fills = |it: &Coat| it.is_opaque && it.area.area() > 0.6 * area.area();
+        let is_opaque = matches!(&*kind, "Square" | "FreeText")
+            && dict.get::<f64>("CA").is_none_or(|it| it > 0.98)
+            && marks.as_ref().is_some_and(|it| it.coats.iter().any(fills));
+        let shown = marks.map(|it| order::text(it.glyphs));
         seen.insert(dict.data().as_ptr()).then(|| Annotation {
             is_hidden: dict.get::<u32>("F").unwrap_or(0) & HIDDEN != 0
                 || shared.layers.hide(&dict, b"OC"),
+            is_opaque,
             shown: shown.unwrap_or_default(),
             dict,
             kind,
@@ -84,6 +91,14 @@ fn appearance<'a>(dict: &Dict<'a>) -> Option<Stream<'a>> {
 }
 
 /// With `is_stale`, the form has told viewers to draw its fields anew.
+/// The areas of those that hide what is under them.
+pub(super) fn covers(annotations: &[Annotation]) -> impl Iterator<Item = Rect> {
+    let covers = annotations
+        .iter()
+        .filter(|it| it.is_opaque && !it.is_hidden);
+    covers.map(|it| it.area)
+}
+
 pub(super) fn mark(annotations: &[Annotation], is_stale: bool, overlay: &mut Overlay) {
     let mut links = Vec::new();
     for annotation in annotations {

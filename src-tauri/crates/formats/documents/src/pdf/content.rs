@@ -18,8 +18,9 @@ use super::{
     fonts::{Font, Fonts},
     glyphs::{Marks, Pen},
     layers::Layers,
-    shapes::{Paint, Path},
-    strings,
+    paint::{BLACK, Ink},
+    shapes::{BROAD, Paint, Path},
+    strings, twins,
 };
 
 /// Of drawings within drawings.
@@ -35,8 +36,12 @@ pub(super) struct Shared<'a> {
 struct State<'a> {
     transform: Affine,
     clip: Rect,
-    fill: Paint,
-    stroke: Paint,
+    /// The true clip is smaller than `clip`, and has some other shape.
+    is_clip_shaped: bool,
+    fill: Ink,
+    stroke: Ink,
+    line_width: f64,
+    veil: Veil,
     font: Option<Rc<Font<'a>>>,
     size: f64,
     letter_space: f64,
@@ -44,7 +49,24 @@ struct State<'a> {
     stretch: f64,
     leading: f64,
     rise: f64,
-    is_invisible: bool,
+    /// How letters are drawn: filled, stroked, both or neither, and from 4 the same as a clip.
+    text_mode: i64,
+}
+
+/// The ways in which what is under a fill may show through it.
+#[derive(Clone, Copy, Default)]
+struct Veil {
+    transparency: f64,
+    is_blended: bool,
+    is_masked: bool,
+    /// The drawing that this is a part of has one of the others.
+    is_inherited: bool,
+}
+
+impl Veil {
+    fn is_on(self) -> bool {
+        self.transparency > 0.02 || self.is_blended || self.is_masked || self.is_inherited
+    }
 }
 
 struct Reader<'a, 's> {
@@ -74,8 +96,11 @@ impl State<'_> {
         Self {
             transform,
             clip,
-            fill: Paint::Ink,
-            stroke: Paint::Ink,
+            is_clip_shaped: false,
+            fill: BLACK,
+            stroke: BLACK,
+            line_width: 1.0,
+            veil: Veil::default(),
             font: None,
             size: 1.0,
             letter_space: 0.0,
@@ -83,7 +108,24 @@ impl State<'_> {
             stretch: 1.0,
             leading: 0.0,
             rise: 0.0,
-            is_invisible: false,
+            text_mode: 0,
+        }
+    }
+
+    fn fill_ink(&self) -> Ink {
+        match self.fill {
+            _ if self.veil.transparency > 0.99 => Ink::Clear,
+            _ if self.veil.is_blended => Ink::Mixed,
+            ink => ink,
+        }
+    }
+
+    fn text_ink(&self) -> Ink {
+        match self.text_mode {
+            0 => self.fill_ink(),
+            2 if self.fill == self.stroke => self.fill,
+            3 => Ink::Clear,
+            _ => Ink::Mixed,
         }
     }
 }
@@ -115,6 +157,7 @@ impl<'a> Shared<'a> {
         let mut marks = Marks::new(everywhere, 0);
         let state = State::new(Affine::FLIP_Y, everywhere);
         Reader::new(self, &mut marks, resources, state, 0).draw(form);
+        twins::remove(&mut marks.glyphs);
         marks
     }
 }
@@ -125,24 +168,6 @@ fn matrix(numbers: [Number; 6]) -> Affine {
 
 fn point(x: Number, y: Number) -> Point {
     Point::new(x.as_f64(), y.as_f64())
-}
-
-/// From grey, RGB or CMYK.
-fn paint(colour: &[Number]) -> Paint {
-    let white = if colour.len() == 4 { 0.0 } else { 1.0 };
-    match !colour.is_empty() && colour.iter().all(|it| (it.as_f64() - white).abs() < 0.03) {
-        true => Paint::White,
-        false => Paint::Ink,
-    }
-}
-
-/// One number alone may be the strength of a named ink.
-fn named_paint(colour: &[Number]) -> Paint {
-    if colour.len() == 1 {
-        Paint::Ink
-    } else {
-        paint(colour)
-    }
 }
 
 impl<'a, 's> Reader<'a, 's> {
@@ -188,18 +213,21 @@ impl<'a, 's> Reader<'a, 's> {
                 }
             }
             Op::Transform(m) => state.transform *= matrix([m.0, m.1, m.2, m.3, m.4, m.5]),
-            Op::SetGraphicsState(name) => self.set_font_of_state(name.0),
+            Op::SetGraphicsState(name) => self.set_state(name.0),
+            Op::LineWidth(it) => state.line_width = it.0.as_f64(),
 
-            Op::NonStrokeColorDeviceGray(c) => state.fill = paint(&[c.0]),
-            Op::NonStrokeColorDeviceRgb(c) => state.fill = paint(&[c.0, c.1, c.2]),
-            Op::NonStrokeColorCmyk(c) => state.fill = paint(&[c.0, c.1, c.2, c.3]),
-            Op::NonStrokeColor(c) => state.fill = named_paint(&c.0),
-            Op::NonStrokeColorNamed(c) => state.fill = named_paint(&c.0),
-            Op::StrokeColorDeviceGray(c) => state.stroke = paint(&[c.0]),
-            Op::StrokeColorDeviceRgb(c) => state.stroke = paint(&[c.0, c.1, c.2]),
-            Op::StrokeColorCmyk(c) => state.stroke = paint(&[c.0, c.1, c.2, c.3]),
-            Op::StrokeColor(c) => state.stroke = named_paint(&c.0),
-            Op::StrokeColorNamed(c) => state.stroke = named_paint(&c.0),
+            Op::NonStrokeColorDeviceGray(c) => state.fill = Ink::of(&[c.0]),
+            Op::NonStrokeColorDeviceRgb(c) => state.fill = Ink::of(&[c.0, c.1, c.2]),
+            Op::NonStrokeColorCmyk(c) => state.fill = Ink::of(&[c.0, c.1, c.2, c.3]),
+            Op::ColorSpaceNonStroke(_) => state.fill = Ink::Solid,
+            Op::NonStrokeColor(c) => state.fill = Ink::in_any_space(&c.0, false),
+            Op::NonStrokeColorNamed(c) => state.fill = Ink::in_any_space(&c.0, c.1.is_some()),
+            Op::StrokeColorDeviceGray(c) => state.stroke = Ink::of(&[c.0]),
+            Op::StrokeColorDeviceRgb(c) => state.stroke = Ink::of(&[c.0, c.1, c.2]),
+            Op::StrokeColorCmyk(c) => state.stroke = Ink::of(&[c.0, c.1, c.2, c.3]),
+            Op::ColorSpaceStroke(_) => state.stroke = Ink::Solid,
+            Op::StrokeColor(c) => state.stroke = Ink::in_any_space(&c.0, false),
+            Op::StrokeColorNamed(c) => state.stroke = Ink::in_any_space(&c.0, c.1.is_some()),
 
             Op::MoveTo(p) => path.move_to(at(p.0, p.1)),
             Op::LineTo(p) => path.line_to(at(p.0, p.1)),
@@ -208,7 +236,9 @@ impl<'a, 's> Reader<'a, 's> {
             Op::CubicEndTo(p) => path.curve_to(at(p.2, p.3)),
             Op::RectPath(r) => {
                 let area = Rect::from_origin_size(point(r.0, r.1), (r.2.as_f64(), r.3.as_f64()));
-                path.rectangle(transform.transform_rect_bbox(area));
+                let [a, b, c, d, ..] = transform.as_coeffs();
+                let is_askew = (a * b).abs() + (c * d).abs() > 0.01 * transform.determinant().abs();
+                path.rectangle(transform.transform_rect_bbox(area), is_askew);
             }
             Op::ClipNonZero(_) | Op::ClipEvenOdd(_) => self.is_clipping = true,
             Op::EndPath(_) => self.end_path(false, false),
@@ -226,6 +256,7 @@ impl<'a, 's> Reader<'a, 's> {
                     self.draw(&object);
                 }
             }
+            Op::Shading(_) => self.marks.coat(state.clip, Ink::Mixed, false, false),
             Op::InlineImage(image) => self.picture(image.0),
 
             Op::BeginMarkedContent(_) => self.begin_span(None, false),
@@ -246,7 +277,10 @@ impl<'a, 's> Reader<'a, 's> {
             Op::HorizontalScaling(it) => state.stretch = it.0.as_f64() / 100.0,
             Op::TextLeading(it) => state.leading = it.0.as_f64(),
             Op::TextRise(it) => state.rise = it.0.as_f64(),
-            Op::TextRenderingMode(it) => state.is_invisible = it.0.as_i64() == 3,
+            Op::TextRenderingMode(it) => {
+                state.text_mode = it.0.as_i64();
+                state.is_clip_shaped |= state.text_mode >= 4;
+            }
             Op::TextFont(font) => self.set_font(font.0, font.1.as_f64()),
             Op::BeginText(_) => self.start_line(Affine::IDENTITY),
             Op::SetTextMatrix(m) => self.start_line(matrix([m.0, m.1, m.2, m.3, m.4, m.5])),
@@ -301,14 +335,32 @@ impl<'a, 's> Reader<'a, 's> {
         let is_shown = (fills || strokes) && !self.is_hidden();
         let state = &mut self.state;
         if is_shown {
-            let used = |is_used, paint| if is_used { paint } else { Paint::Nothing };
-            let shapes = self
-                .path
-                .shapes(used(fills, state.fill), used(strokes, state.stroke));
-            (self.marks.shapes).extend(shapes.filter(|shape| shape.area.overlaps(state.clip)));
+            let used = |is_used, ink| if is_used { ink } else { Ink::Clear };
+            let (fill, stroke) = (used(fills, state.fill_ink()), used(strokes, state.stroke));
+            let scale = state.transform.determinant().abs().sqrt();
+            let width = if strokes {
+                state.line_width * scale
+            } else {
+                0.0
+            };
+            let (area, marks) = (self.path.area().unwrap_or_default(), &mut *self.marks);
+            if fill != Ink::Clear {
+                let is_whole = self.path.is_box() && !state.is_clip_shaped;
+                let is_opaque = is_whole && fill != Ink::Mixed && !state.veil.is_on();
+                marks.coat(area.intersect(state.clip), fill, is_opaque, false);
+            }
+            if width >= BROAD {
+                let area = area.inflate(width / 2.0, width / 2.0);
+                marks.coat(area.intersect(state.clip), stroke, false, false);
+            }
+            marks.painted += 1;
+            let shapes =
+                (self.path).shapes(Paint::of(fill), Paint::of(stroke), width, marks.painted);
+            (marks.shapes).extend(shapes.filter(|shape| shape.area.overlaps(state.clip)));
         }
         if let Some(area) = self.path.area().filter(|_| self.is_clipping) {
             state.clip = state.clip.intersect(area);
+            state.is_clip_shaped |= !self.path.is_box();
         }
         self.is_clipping = false;
         self.path.clear();
@@ -319,7 +371,9 @@ impl<'a, 's> Reader<'a, 's> {
         if !self.is_hidden() {
             let id = image.dict().data().as_ptr().addr();
             let id = image.dict().obj_id().map(|_| id);
-            (self.marks.pictures).push((area.intersect(self.state.clip), id));
+            let area = area.intersect(self.state.clip);
+            self.marks.pictures.push((area, id));
+            self.marks.coat(area, Ink::Mixed, false, true);
         }
     }
 
@@ -338,6 +392,7 @@ impl<'a, 's> Reader<'a, 's> {
             return self.marks.is_incomplete = true;
         };
         let mut state = self.state.clone();
+        state.veil.is_inherited = state.veil.is_on();
         state.transform *= dict.get("Matrix").map_or(Affine::IDENTITY, Affine::new);
         if let Some([x0, y0, x1, y1]) = dict.get::<[f64; 4]>("BBox") {
             let area = state
@@ -362,9 +417,21 @@ impl<'a, 's> Reader<'a, 's> {
         };
     }
 
-    fn set_font_of_state(&mut self, name: &Name) {
-        let settings = self.resources.get_ext_g_state(name);
-        if let Some(font) = settings.and_then(|it| it.get::<Array>("Font")) {
+    fn set_state(&mut self, name: &Name) {
+        let Some(settings) = self.resources.get_ext_g_state(name) else {
+            return;
+        };
+        let veil = &mut self.state.veil;
+        let is_other = |key: &str, usual: &[&str]| {
+            let name = || settings.get::<Name>(key);
+            (settings.contains_key(key))
+                .then(|| name().is_none_or(|it| !usual.contains(&it.as_str())))
+        };
+        veil.transparency = (settings.get::<f64>("ca")).map_or(veil.transparency, |it| 1.0 - it);
+        veil.is_blended = is_other("BM", &["Normal", "Compatible"]).unwrap_or(veil.is_blended);
+        veil.is_masked = is_other("SMask", &["None"]).unwrap_or(veil.is_masked);
+        self.state.line_width = settings.get("LW").unwrap_or(self.state.line_width);
+        if let Some(font) = settings.get::<Array>("Font") {
             let mut parts = font.flex_iter();
             self.state.font = self.shared.fonts.get(parts.next());
             self.state.size = parts.next().unwrap_or(1.0);
@@ -404,7 +471,14 @@ impl<'a, 's> Reader<'a, 's> {
         if !(size > 0.0 && size.is_finite()) {
             return;
         }
-        let mut pen = Pen::new(self.marks, transform * origin, mapped(em), size);
+        let mut pen = Pen::new(
+            self.marks,
+            transform * origin,
+            mapped(em),
+            size,
+            state.text_ink(),
+            state.clip,
+        );
         let mut ems = 0.0;
         for part in parts {
             match part {
@@ -419,7 +493,7 @@ impl<'a, 's> Reader<'a, 's> {
                 _ => {}
             }
         }
-        pen.finish(state.is_invisible);
+        pen.finish();
         self.text = self.text.pre_translate(em * ems);
     }
 }

@@ -1,19 +1,30 @@
 //! What each code of a font stands for. The library works that out slowly, so it is asked once.
 
-use std::{cell::RefCell, rc::Rc};
+use std::{
+    cell::{LazyCell, RefCell},
+    rc::Rc,
+};
 
 use hayro::{
-    hayro_interpret::{InterpreterSettings, hayro_cmap::BfString},
-    hayro_syntax::object::{Dict, Name},
+    hayro_interpret::{
+        InterpreterSettings,
+        hayro_cmap::{BfString, CMap, CMapName},
+    },
+    hayro_syntax::object::{Array, Dict, Name},
 };
-use hayro_font::{FontCache, FontGlyph, StandardFont};
+use hayro_font::{CMapResolverFn, FontCache, FontGlyph, StandardFont};
 use rustc_hash::FxHashMap;
 
-use super::glyphs::Kind;
-use crate::prose::symbols;
+use super::{
+    glyphs::{Glyph, Kind},
+    strings,
+};
+use crate::{notation, prose::symbols};
 
 /// LibreOffice draws a symbol font that it lacks with this one, and keeps the codes.
 const STAND_IN: &str = "opensymbol";
+/// Its codes that are common both as Greek letters and as bullets.
+const IN_BOTH: [char; 5] = ['\u{F06C}', '\u{F06E}', '\u{F071}', '\u{F076}', '\u{F078}'];
 const SYMBOL_FONTS: [&str; 6] = [
     STAND_IN,
     "wingdings 2",
@@ -36,6 +47,36 @@ pub(super) struct Font<'a> {
     /// If it is a symbol font, which has its signs where others have letters.
     symbols: Option<&'static str>,
     signs: RefCell<FxHashMap<u32, Sign>>,
+    collection: LazyCell<Option<Collection>, Box<dyn FnOnce() -> Option<Collection> + 'a>>,
+}
+
+/// A Chinese, Japanese or Korean font may number its glyphs by a public list, and give no letters.
+struct Collection {
+    numbers: CMap,
+    letters: CMap,
+}
+
+impl Collection {
+    fn of(font: &Dict, maps: &CMapResolverFn) -> Option<Self> {
+        let inner = font
+            .get::<Array>("DescendantFonts")?
+            .iter::<Dict>()
+            .next()?;
+        let list = strings::get(&inner.get("CIDSystemInfo")?, "Ordering")?;
+        let load = |name: &[u8]| match CMapName::from_bytes(name) {
+            CMapName::IdentityH | CMapName::IdentityV => Some(CMap::identity_h()),
+            name => CMap::parse(maps(name)?, |name| maps(name)),
+        };
+        Some(Self {
+            letters: load(format!("Adobe-{list}-UCS2").as_bytes())?,
+            numbers: load(&font.get::<Name>("Encoding")?)?,
+        })
+    }
+
+    fn letter(&self, code: u32) -> Option<BfString> {
+        let number = (1..=4).find_map(|bytes| self.numbers.lookup_cid_code(code, bytes))?;
+        self.letters.lookup_bf_string(number).filter(|_| number > 0)
+    }
 }
 
 pub(super) struct Sign {
@@ -57,7 +98,9 @@ impl<'a> Fonts<'a> {
             let name = (dict.as_ref()).and_then(|dict| dict.get::<Name>("BaseFont"));
             let mut name = name.map_or(String::new(), |name| name.as_str().to_lowercase());
             name.retain(char::is_alphanumeric);
+            let (font, resolver) = (dict.clone(), maps.clone());
             Some(Rc::new(Font {
+                collection: LazyCell::new(Box::new(move || Collection::of(&font?, &resolver))),
                 inner: own
                     .or_else(|| self.library.standard_font(StandardFont::Helvetica, files))?,
                 symbols: (SYMBOL_FONTS.into_iter()).find(|it| name.contains(&it.replace(' ', ""))),
@@ -89,6 +132,7 @@ impl Font<'_> {
             FontGlyph::Outline(glyph) => glyph.as_unicode(),
             FontGlyph::Type3(glyph) => glyph.as_unicode(),
         };
+        let unicode = unicode.or_else(|| self.collection.as_ref()?.letter(code));
         let (text, is_cluster) = match unicode {
             Some(BfString::Char('\0')) | None => (None, false),
             Some(BfString::Char(letter)) => (Some(letter.to_string()), false),
@@ -117,7 +161,10 @@ impl Font<'_> {
     }
 
     fn symbol(&self, letter: Option<char>, code: u32) -> Option<String> {
-        let font = self.symbols?;
+        // Word's two bullets, whatever the font is called.
+        let font = self
+            .symbols
+            .or(matches!(letter, Some('\u{F0A7}' | '\u{F0B7}')).then_some(STAND_IN))?;
         let letter = letter.or(u8::try_from(code).ok().map(char::from))?;
         let font = match (font, letter) {
             // The boxes, ticks and bullets that are common, and rare in the other font.
@@ -125,8 +172,7 @@ impl Font<'_> {
                 STAND_IN,
                 '\u{F06F}' | '\u{F0A7}' | '\u{F0A8}' | '\u{F0D8}' | '\u{F0FB}'..='\u{F0FE}',
             ) => "wingdings",
-            // These are common in both, so they stay unknown.
-            (STAND_IN, '\u{F06C}' | '\u{F06E}' | '\u{F071}' | '\u{F076}' | '\u{F078}') => STAND_IN,
+            (STAND_IN, _) if IN_BOTH.contains(&letter) => return Some(letter.into()),
             (STAND_IN, '\u{F021}'..='\u{F0FF}') => "symbol",
             (_, '\u{F021}'..='\u{F0FF}') => font,
             // The names of these fonts' glyphs give their true letters.
@@ -135,6 +181,32 @@ impl Font<'_> {
             _ => return None,
         };
         Some(symbols::shown(font, &letter.to_string()))
+    }
+}
+
+/// A symbol that is not known is a bullet where it stands apart at the start of a line of words.
+pub(super) fn settle_symbols(glyphs: &mut [Glyph]) {
+    for at in 0..glyphs.len() {
+        let glyph = &glyphs[at];
+        if glyph.kind != Kind::Symbol {
+            continue;
+        }
+        let (unknown, is_open) = (
+            notation::marker("Symbol", ""),
+            glyph.text.starts_with(IN_BOTH),
+        );
+        let is_letter = |it: &&Glyph| it.kind != Kind::Space;
+        let is_level = |it: &&Glyph| (it.baseline - glyph.baseline).abs() < 0.5 * glyph.size;
+        let before = glyphs[..at].iter().rfind(is_letter).filter(is_level);
+        let next = glyphs[at + 1..].iter().find(is_letter).filter(is_level);
+        let is_bullet = before.is_none()
+            && next.is_some_and(|it| (0.2..4.0).contains(&((it.left - glyph.right) / it.size)));
+        glyphs[at].text = match (is_open, is_bullet) {
+            (true, true) => symbols::shown("wingdings", &glyph.text).into(),
+            (true, false) => unknown.into(),
+            (false, true) if *glyph.text == unknown => "•".into(),
+            _ => continue,
+        };
     }
 }
 

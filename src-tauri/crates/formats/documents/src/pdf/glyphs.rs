@@ -1,11 +1,14 @@
 //! What a page draws: each letter with its place, and what else there is.
 
-use std::rc::Rc;
+use std::{ops::Range, rc::Rc};
 
 use hayro::kurbo::{Affine, Point, Rect, Vec2};
-use rustc_hash::FxHashSet;
 
-use super::{fonts::Sign, shapes::Shape};
+use super::{
+    fonts::Sign,
+    paint::{BLACK, Coat, Ink},
+    shapes::Shape,
+};
 
 /// Slanted text, such as a watermark, counts as turned, which keeps it out of the lines it crosses.
 pub(super) const SLANTED: u8 = 4;
@@ -23,6 +26,40 @@ pub(super) struct Glyph {
     pub turn: u8,
     pub kind: Kind,
     pub is_struck: bool,
+    pub ink: Ink,
+    /// How many shapes and pictures were painted before it.
+    pub order: u32,
+}
+
+impl Glyph {
+    /// One that the page does not draw itself.
+    pub fn new(text: &str, kind: Kind, across: Range<f64>, baseline: f64, size: f64) -> Self {
+        Self {
+            text: text.into(),
+            left: across.start,
+            right: across.end,
+            baseline,
+            size,
+            turn: 0,
+            kind,
+            is_struck: false,
+            ink: BLACK,
+            order: 0,
+        }
+    }
+
+    /// The part without which it cannot be read, on the page as it is shown.
+    pub fn core(&self) -> Rect {
+        let margin = 0.3 * (self.right - self.left);
+        let (top, bottom) = (
+            self.baseline - 0.55 * self.size,
+            self.baseline - 0.1 * self.size,
+        );
+        unturned(
+            self.turn,
+            Rect::new(self.left + margin, top, self.right - margin, bottom),
+        )
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -57,6 +94,13 @@ pub(super) fn turning(turn: u8) -> Affine {
     })
 }
 
+pub(super) fn unturned(turn: u8, area: Rect) -> Rect {
+    match turn {
+        0 => area,
+        _ => turning(turn).inverse().transform_rect_bbox(area),
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Marks {
     pub glyphs: Vec<Glyph>,
@@ -66,26 +110,45 @@ pub(super) struct Marks {
     pub page: Rect,
     /// A part of the page could not be unpacked.
     pub is_incomplete: bool,
-    /// A scanner lays what it has recognised over its picture in such letters.
-    pub invisible_letters: usize,
-    /// Bold is often faked by drawing a letter twice.
-    drawn: FxHashSet<u64>,
+    pub coats: Vec<Coat>,
+    /// How many shapes and pictures there are so far.
+    pub painted: u32,
+    /// Some would not show on bare paper.
+    pub has_faint_letters: bool,
 }
 
 impl Marks {
     /// `bytes` is the length of what draws them.
     pub fn new(page: Rect, bytes: usize) -> Self {
-        let expected = bytes.min(5000);
         Self {
             page,
-            glyphs: Vec::with_capacity(expected),
-            drawn: FxHashSet::with_capacity_and_hasher(expected, Default::default()),
+            glyphs: Vec::with_capacity(bytes.min(5000)),
             ..Self::default()
         }
     }
 
     pub fn count(&self, kind: Kind) -> usize {
         self.glyphs.iter().filter(|it| it.kind == kind).count()
+    }
+
+    pub fn invisible_letters(&self) -> usize {
+        self.glyphs.iter().filter(|it| it.ink == Ink::Clear).count()
+    }
+
+    /// Lays paint over all that there is so far.
+    pub fn coat(&mut self, area: Rect, ink: Ink, is_opaque: bool, is_picture: bool) {
+        self.painted += 1;
+        // A rule is no ground, but a scan may come in thin strips.
+        if is_picture || area.size().min_side() > 2.0 {
+            let order = self.painted;
+            self.coats.push(Coat {
+                area: area.abs(),
+                ink,
+                is_opaque,
+                is_picture,
+                order,
+            });
+        }
     }
 
     pub fn needs_picture(&self) -> bool {
@@ -132,10 +195,21 @@ pub(super) struct Pen<'m> {
     turned: (Point, Vec2),
     size: f64,
     has_cluster: bool,
+    ink: Ink,
+    clip: Rect,
+    /// All signs so far lie outside of `clip`.
+    is_clipped: bool,
 }
 
 impl<'m> Pen<'m> {
-    pub fn new(marks: &'m mut Marks, origin: Point, em: Vec2, size: f64) -> Self {
+    pub fn new(
+        marks: &'m mut Marks,
+        origin: Point,
+        em: Vec2,
+        size: f64,
+        ink: Ink,
+        clip: Rect,
+    ) -> Self {
         let em_length = em.length();
         let unit = em / em_length;
         let turn = match (unit.x, unit.y) {
@@ -159,6 +233,9 @@ impl<'m> Pen<'m> {
             turned: (turning * origin, (turning * em.to_point()).to_vec2()),
             size,
             has_cluster: false,
+            ink,
+            clip,
+            is_clipped: true,
         }
     }
 
@@ -175,16 +252,7 @@ impl<'m> Pen<'m> {
         if !self.marks.page.inflate(size, size).contains(place) || self.em_length == 0.0 {
             return;
         }
-        let tenths = 10.0 / size;
-        let spot = |at: f64| u64::from((at * tenths + 10.5) as u32 as u16);
-        let letter = sign
-            .text
-            .bytes()
-            .fold(0u16, |all, it| all.wrapping_mul(67).wrapping_add(it.into()));
-        let key = spot(place.x) | spot(place.y) << 16 | u64::from((size * 100.0) as u16) << 32;
-        if !self.marks.drawn.insert(key | u64::from(letter) << 48) {
-            return;
-        }
+        self.is_clipped = self.is_clipped && !self.clip.inflate(size, size).contains(place);
         self.has_cluster |= sign.is_cluster;
         let Point { x, y } = self.turned.0 + self.turned.1 * ems;
         self.marks.glyphs.push(Glyph {
@@ -195,15 +263,19 @@ impl<'m> Pen<'m> {
             size,
             turn: self.turn,
             kind: sign.kind,
+            ink: self.ink,
+            order: self.marks.painted,
             is_struck: false,
         });
     }
 
-    pub fn finish(self, is_invisible: bool) {
+    pub fn finish(self) {
         let drawn = &mut self.marks.glyphs[self.first..];
-        if is_invisible {
-            self.marks.invisible_letters += drawn.len();
+        if self.is_clipped {
+            drawn.iter_mut().for_each(|glyph| glyph.ink = Ink::Clipped);
         }
+        self.marks.has_faint_letters |=
+            self.is_clipped || self.ink == Ink::Clear || self.ink.is_white();
         if self.has_cluster {
             for glyph in drawn.iter_mut().filter(|it| it.kind == Kind::Unknown) {
                 (glyph.text, glyph.kind) = ("".into(), Kind::Letter);

@@ -1,32 +1,224 @@
 //! Rows of cells as a table. An empty cell must keep its place, or a credit reads as a debit.
 
+use std::ops::Range;
+
 use super::lines::{self, Piece};
 
 /// Left and right.
 type Extent = (f64, f64);
+type Row<'r> = Vec<&'r [Piece<'r>]>;
+
+/// How many of a table's last rows show where its columns are.
+const RECENT: usize = 40;
+
+/// The headers of tables that may go on without them, further down or on the next page.
+#[derive(Default)]
+pub(super) struct Headers {
+    known: Vec<Header>,
+    is_one_missing: bool,
+}
+
+struct Header {
+    line: String,
+    columns: Vec<Extent>,
+    is_on_page: bool,
+}
+
+impl Headers {
+    pub fn turn_page(&mut self) {
+        self.known
+            .retain_mut(|it| std::mem::take(&mut it.is_on_page));
+        self.is_one_missing = false;
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.known.is_empty()
+    }
+
+    /// Whether the page has a table of figures for which none is known.
+    pub fn is_one_missing(&self) -> bool {
+        self.is_one_missing
+    }
+
+    /// The lines of these rows, if they are a table.
+    fn table(&mut self, rows: &[Row]) -> Option<Vec<String>> {
+        let divided: Vec<&Row> = rows.iter().filter(|row| row.len() > 1).collect();
+        let has_figure = |row: &&Row| row.iter().any(|cell| is_figure(cell));
+        let most = divided.iter().map(|row| row.len()).max()?;
+        let header = divided
+            .iter()
+            .find(|row| row.len() == most.max(3) && !has_figure(row));
+        let with_figures = divided.iter().copied().filter(has_figure).count();
+        let all = |columns: &[Extent]| {
+            rows.iter()
+                .map(|row| line(row, columns))
+                .collect::<Vec<_>>()
+        };
+        if header.is_none() && 2 * with_figures > divided.len() && most + divided.len() > 3 {
+            let mut known = self.known.iter_mut().rev().take(8);
+            if let Some((columns, header)) = known.find_map(|it| Some((it.over(&divided)?, it))) {
+                let mut lines = all(&columns);
+                if !std::mem::replace(&mut header.is_on_page, true) {
+                    lines[0] = format!(
+                        "[Header from an earlier page:]\n{}\n{}",
+                        header.line, lines[0]
+                    );
+                }
+                return Some(lines);
+            }
+            self.is_one_missing = true;
+        }
+        let columns = Some(columns(rows)).filter(|it| it.len() > 2 && divided.len() > 1)?;
+        let lines = all(&columns);
+        if let Some(header) = header.filter(|_| with_figures > 0) {
+            self.known.push(Header {
+                line: line(header, &columns),
+                columns,
+                is_on_page: true,
+            });
+        }
+        Some(lines)
+    }
+}
+
+impl Header {
+    /// Its columns, if these rows keep to them. Facing pages and scans have them all shifted.
+    fn over(&self, rows: &[&Row]) -> Option<Vec<Extent>> {
+        let left = rows
+            .iter()
+            .map(|row| row[0][0].left)
+            .fold(f64::MAX, f64::min);
+        let shifts = [left - self.columns[0].0, 0.0]
+            .into_iter()
+            .filter(|by| by.abs() < 40.0);
+        let shifted = |by: f64| {
+            self.columns
+                .iter()
+                .map(|it| (it.0 + by, it.1 + by))
+                .collect::<Vec<_>>()
+        };
+        let fitting = |columns: &Vec<Extent>| {
+            let fits = |row: &&&Row| {
+                let is_aligned =
+                    |cell: &&&[Piece]| is_aligned(cell, columns[column_of(cell, columns)]);
+                let is_inside = |cell: &&[Piece]| {
+                    overlap(extent(cell), columns[column_of(cell, columns)]) > 0.0
+                };
+                let strays = row.len() - row.iter().filter(is_aligned).count();
+                row.is_sorted_by(|a, b| column_of(a, columns) < column_of(b, columns))
+                    && row.iter().all(is_inside)
+                    && strays <= usize::from(rows.len() > 1) * (row.len() - 1) / 2
+            };
+            rows.iter().filter(fits).count()
+        };
+        let best = shifts
+            .map(shifted)
+            .map(|it| (fitting(&it), it))
+            .max_by_key(|it| it.0)?;
+        (3 * best.0 >= 2 * rows.len()).then_some(best.1)
+    }
+}
 
 /// For each row, its line if it is part of a table.
-pub(super) fn lines(rows: &[Vec<Piece>]) -> Vec<Option<String>> {
-    let cells: Vec<Vec<&[Piece]>> = rows.iter().map(|row| lines::cells(row)).collect();
-    let divided: Vec<usize> = (0..rows.len()).filter(|at| cells[*at].len() > 1).collect();
-    // Between two rows of a table there may be the further lines of one cell.
-    let is_near = |above: &usize, below: &usize| {
-        let width = |at: usize| extent(&rows[at]).1 - extent(&rows[at]).0;
-        let is_close =
-            |at: usize| rows[at + 1][0].baseline - rows[at][0].baseline < 4.0 * rows[at][0].size;
-        below - above <= 4
-            && (*above..*below).all(is_close)
-            && (above + 1..*below).all(|between| width(between) < 0.6 * width(*above))
-    };
+pub(super) fn lines(rows: &[Vec<Piece>], headers: &mut Headers) -> Vec<Option<String>> {
+    let cells: Vec<Row> = rows.iter().map(|row| lines::cells(row)).collect();
+    let mut spans: Vec<Range<usize>> = Vec::new();
+    for at in (0..rows.len()).filter(|at| cells[*at].len() > 1) {
+        match spans.last_mut() {
+            Some(span) if is_near(&rows[span.end - 1..=at]) || lines_up(&cells, span, at) => {
+                span.end = at + 1
+            }
+            _ => spans.push(at..at + 1),
+        }
+    }
     let mut lines = vec![None; rows.len()];
-    for run in divided.chunk_by(is_near).filter(|run| run.len() > 1) {
-        let span = run[0]..=run[run.len() - 1];
-        let columns = columns(&cells[span.clone()]);
-        for at in span.filter(|_| columns.len() > 2) {
-            lines[at] = Some(line(&cells[at], &columns));
+    for mut span in spans {
+        // The further lines of the last row's cells.
+        let first_end = extent(cells[span.end - 1][0]).1;
+        while let Some([only]) = cells.get(span.end).map(Vec::as_slice)
+            && only[0].left > first_end
+            && only[0].baseline - rows[span.end - 1][0].baseline < 1.6 * only[0].size
+        {
+            span.end += 1;
+        }
+        for (at, line) in span
+            .clone()
+            .zip(headers.table(&cells[span]).into_iter().flatten())
+        {
+            lines[at] = Some(line);
         }
     }
     lines
+}
+
+/// Whether the last row closely follows the first, with no more than a cell's lines between them.
+fn is_near(rows: &[Vec<Piece>]) -> bool {
+    let width = |row: &[Piece]| extent(row).1 - extent(row).0;
+    let is_close =
+        |pair: &[Vec<Piece>]| pair[1][0].baseline - pair[0][0].baseline < 4.0 * pair[0][0].size;
+    rows.len() <= 5
+        && rows.windows(2).all(is_close)
+        && rows[1..rows.len() - 1]
+            .iter()
+            .all(|row| width(row) < 0.6 * width(&rows[0]))
+}
+
+/// Whether a row keeps to the columns of a table further up, and no text runs across them in between.
+fn lines_up(rows: &[Row], table: &Range<usize>, at: usize) -> bool {
+    let recent = || {
+        rows[table.clone()]
+            .iter()
+            .rev()
+            .take(RECENT)
+            .filter(|row| row.len() > 1)
+    };
+    let Some(fullest) = recent()
+        .max_by_key(|row| row.len())
+        .filter(|it| it.len() > 2)
+    else {
+        return false;
+    };
+    let touched = |cell: &[Piece], row: &Row| {
+        row.iter()
+            .filter(|it| overlap(extent(it), extent(cell)) > 0.0)
+            .count()
+    };
+    let has_column = |cell: &&&[Piece]| recent().flatten().any(|it| is_aligned(cell, extent(it)));
+    let row = &rows[at];
+    let (last, end) = (&rows[at - 1][0][0], extent(fullest[fullest.len() - 1]).0);
+    row[0][0].baseline - last.baseline < 8.0 * last.size
+        && 3 * row.iter().filter(has_column).count() >= 2 * row.len()
+        && row.iter().all(|cell| touched(cell, fullest) <= 1)
+        && fullest.iter().all(|cell| touched(cell, row) <= 1)
+        && (rows[table.end..at].iter())
+            .all(|between| extent(between[0]).1 < end || touched(between[0], fullest) <= 1)
+}
+
+/// Whether it starts, ends or is centred where `other` does.
+fn is_aligned(cell: &[Piece], other: Extent) -> bool {
+    let (left, right) = (extent(cell).0 - other.0, extent(cell).1 - other.1);
+    [left, right, left + right]
+        .iter()
+        .any(|by| by.abs() < 0.6 * cell[0].size)
+}
+
+/// An amount or a date. A year may head a column.
+fn is_figure(cell: &[Piece]) -> bool {
+    let letters = || {
+        cell.iter()
+            .flat_map(|it| it.glyphs)
+            .filter_map(|it| it.text.chars().next_back())
+    };
+    let digits = letters().filter(char::is_ascii_digit).count();
+    let is_year = || {
+        matches!(
+            lines::text(cell).as_bytes(),
+            [b'1', b'9', _, _] | [b'2', b'0', _, _]
+        )
+    };
+    digits > 0
+        && digits > letters().filter(|it| it.is_alphabetic()).count()
+        && !(digits == 4 && is_year())
 }
 
 fn extent(cell: &[Piece]) -> Extent {
@@ -39,7 +231,7 @@ fn overlap(a: Extent, b: Extent) -> f64 {
 }
 
 /// The fullest rows come first, so that a cell across two columns cannot make them one.
-fn columns(rows: &[Vec<&[Piece]>]) -> Vec<Extent> {
+fn columns(rows: &[Row]) -> Vec<Extent> {
     let mut fullest: Vec<_> = rows.iter().collect();
     fullest.sort_by_key(|row| usize::MAX - row.len());
     let mut columns: Vec<Extent> = Vec::new();
@@ -70,12 +262,17 @@ fn columns(rows: &[Vec<&[Piece]>]) -> Vec<Extent> {
     columns
 }
 
+fn column_of(cell: &[Piece], columns: &[Extent]) -> usize {
+    let cell = extent(cell);
+    let share = |at: &usize| overlap(columns[*at], cell);
+    let best = (0..columns.len()).max_by(|a, b| share(a).total_cmp(&share(b)));
+    best.unwrap_or(0)
+}
+
 fn line(cells: &[&[Piece]], columns: &[Extent]) -> String {
     let mut texts = vec![Vec::new(); columns.len()];
     for cell in cells {
-        let share = |at: &usize| overlap(columns[*at], extent(cell));
-        let best = (0..columns.len()).max_by(|a, b| share(a).total_cmp(&share(b)));
-        texts[best.unwrap_or(0)].push(lines::text(cell));
+        texts[column_of(cell, columns)].push(lines::text(cell));
     }
     let texts: Vec<String> = texts.iter().map(|parts| parts.join(" ")).collect();
     format!("| {} |", texts.join(" | "))

@@ -34,19 +34,23 @@ pub(super) fn pieces(mut glyphs: &[Glyph]) -> Vec<Piece<'_>> {
             mut size,
             ..
         } = glyphs[start];
-        let mut end = start + 1;
+        // Where the line has got to, if it rises or falls a little.
+        let (mut end, mut level) = (start + 1, baseline);
         for glyph in &glyphs[end..] {
             let (em, gap) = (size.max(glyph.size), glyph.left - right);
-            if !((glyph.baseline - baseline).abs() < 0.55 * em
+            if !((glyph.baseline - level).abs() < 0.55 * em
                 && -0.8 * em < gap
                 && gap < CELL_GAP * em)
             {
                 break;
             }
+            if (glyph.baseline - level).abs() < 0.15 * em {
+                level = glyph.baseline;
+            }
             if glyph.kind != Kind::Space {
                 right = right.max(glyph.right);
                 if glyph.size > size {
-                    (size, baseline) = (glyph.size, glyph.baseline);
+                    (size, baseline, level) = (glyph.size, glyph.baseline, glyph.baseline);
                 }
             }
             end += 1;
@@ -123,7 +127,10 @@ fn parted<'g>(outer: &Piece<'g>, inner: &Piece) -> Option<(Piece<'g>, Piece<'g>)
 pub(super) fn cells<'r, 'g>(row: &'r [Piece<'g>]) -> Vec<&'r [Piece<'g>]> {
     let is_bullet = |piece: &Piece| {
         std::ptr::eq(piece, &row[0])
-            && matches!(&*piece.glyphs[0].text, "•" | "◦" | "▪" | "●" | "\u{F0B7}")
+            && matches!(
+                &*piece.glyphs[0].text,
+                "•" | "◦" | "▪" | "●" | "■" | "❖" | "➢"
+            )
             && piece.glyphs.len() <= 2
     };
     row.chunk_by(|a, b| is_bullet(a) || b.left - a.right < CELL_GAP * a.size.max(b.size))

@@ -7,16 +7,20 @@ mod fields;
 mod fonts;
 mod glyphs;
 mod grid;
+mod hyphens;
 mod layers;
 mod lines;
 mod order;
 mod overlay;
 mod page;
+mod paint;
 mod pictures;
 mod recognise;
 mod shapes;
 mod streams;
 mod strings;
+mod strokes;
+mod twins;
 
 use hayro::hayro_syntax::{self, DecryptionError, LoadPdfError};
 use memchr::memmem;
@@ -75,7 +79,7 @@ pub(crate) fn read(bytes: Vec<u8>, wanted: &Wanted) -> Result<Pdf, Failure> {
     let mut reader = page::Reader::new(&file, numbers.len(), wanted.pictures);
     let (mut pages, mut lines) = (Vec::new(), 0);
     for number in numbers {
-        let page = reader.read(&file.pages()[number - 1], number)?;
+        let page = reader.read(number)?;
         // With its heading, and the empty line before that.
         lines += page.text.lines().count() + 1 + usize::from(!pages.is_empty());
         pages.push(page);

@@ -4,8 +4,10 @@
 use std::{collections::BTreeSet, ops::Range};
 
 use super::{
+    fonts,
     glyphs::{Glyph, Kind},
-    grid,
+    grid::{self, Headers},
+    hyphens,
     lines::{self, Piece},
 };
 
@@ -13,7 +15,14 @@ const DEEPEST: usize = 24;
 /// So many lines that are drawn in one go are a column, and no table's cell.
 const COLUMN_LINES: usize = 12;
 
-pub(super) fn text(mut glyphs: Vec<Glyph>) -> String {
+pub(super) fn text(glyphs: Vec<Glyph>) -> String {
+    page(glyphs, &mut Headers::default())
+}
+
+/// `headers` has those of the page before, and gets those of this one.
+pub(super) fn page(mut glyphs: Vec<Glyph>, headers: &mut Headers) -> String {
+    headers.turn_page();
+    fonts::settle_symbols(&mut glyphs);
     super::accents::join(&mut glyphs);
     if !glyphs.is_sorted_by_key(|glyph| glyph.turn) {
         glyphs.sort_by_key(|glyph| glyph.turn);
@@ -22,16 +31,16 @@ pub(super) fn text(mut glyphs: Vec<Glyph>) -> String {
     turns.sort_by_key(|glyphs| usize::MAX - glyphs.len());
     let mut blocks = Vec::new();
     for glyphs in turns {
-        arrange(lines::pieces(glyphs), 0, &mut blocks);
+        arrange(lines::pieces(glyphs), 0, headers, &mut blocks);
     }
     blocks.retain(|block| !block.is_empty());
     blocks.join("\n\n")
 }
 
-fn arrange(pieces: Vec<Piece>, depth: usize, blocks: &mut Vec<String>) {
+fn arrange(pieces: Vec<Piece>, depth: usize, headers: &mut Headers, blocks: &mut Vec<String>) {
     let mut rows = lines::rows(pieces);
     let Some((span, gutter)) = columns(&rows).filter(|_| depth < DEEPEST) else {
-        return blocks.push(block(&rows));
+        return blocks.push(block(&rows, headers));
     };
     let below = rows.split_off(span.end);
     let beside = rows.split_off(span.start).into_iter().flatten();
@@ -51,7 +60,7 @@ fn arrange(pieces: Vec<Piece>, depth: usize, blocks: &mut Vec<String>) {
     }
     let [first, second] = sides;
     for part in [rows.concat(), first, second, below.concat()] {
-        arrange(part, depth + 1, blocks);
+        arrange(part, depth + 1, headers, blocks);
     }
 }
 
@@ -126,7 +135,7 @@ fn prose(rows: &[Vec<Piece>], gutter: f64) -> Option<Range<usize>> {
         }));
     }
     let mut edges: Vec<&Edge> = edges.iter().collect();
-    if !on_both_sides(&edges, is_words) {
+    if !on_both_sides(&edges, is_words) || are_pairs(&edges) {
         return None;
     }
     // Columns are drawn one after the other, and a table row by row.
@@ -170,6 +179,32 @@ fn prose(rows: &[Vec<Piece>], gutter: f64) -> Option<Range<usize>> {
         .max_by_key(Range::len)
 }
 
+/// Whether the left side is labels, each level with its value. Prose runs on from line to line.
+fn are_pairs(edges: &[&Edge]) -> bool {
+    let rows: Vec<&[&Edge]> = edges.chunk_by(|a, b| a.row == b.row).collect();
+    let is_pair = |row: &&[&Edge]| matches!(row, [a, b] if (a.piece.baseline - b.piece.baseline).abs() < 0.2 * a.piece.size);
+    let (Some(first), Some(last)) = (
+        rows.iter().position(is_pair),
+        rows.iter().rposition(is_pair),
+    ) else {
+        return false;
+    };
+    let starts = |edge: &Edge, with: fn(char) -> bool| edge.piece.glyphs[0].text.starts_with(with);
+    let is_label = |edge: &Edge| {
+        let end = edge.piece.glyphs.iter().rfind(|it| it.kind != Kind::Space);
+        starts(edge, |it| it.is_uppercase() || it.is_ascii_digit())
+            && end.is_some_and(|it| !it.text.ends_with(['.', ',', ';', '-']))
+    };
+    let lefts = || rows[first..=last].iter().filter(|row| row[0].is_left);
+    let labels = lefts()
+        .filter(|row| is_pair(row) && is_label(row[0]))
+        .count();
+    // Of two addresses side by side, one may be the longer.
+    let goes_on = (rows.get(last + 1))
+        .is_some_and(|row| !row[0].is_left && !starts(row[0], char::is_lowercase));
+    labels >= 2 && labels * 5 >= lefts().count() * 4 && !goes_on
+}
+
 /// Not a marker, nor the bullet, box or number of a list.
 fn is_content(piece: &&Piece) -> bool {
     let mut letters = piece.glyphs.iter().filter(|it| it.kind != Kind::Space);
@@ -197,24 +232,17 @@ fn on_both_sides(edges: &[&Edge], holds: impl Fn(&Piece) -> bool) -> bool {
     })
 }
 
-fn block(rows: &[Vec<Piece>]) -> String {
+fn block(rows: &[Vec<Piece>], headers: &mut Headers) -> String {
     let mut text = String::new();
     let mut above: Option<(&Piece, bool)> = None;
-    for (row, in_table) in rows.iter().zip(grid::lines(rows)) {
+    for (row, in_table) in rows.iter().zip(grid::lines(rows, headers)) {
         let is_cells = in_table.is_some();
         let line = in_table.unwrap_or_else(|| lines::text(row));
         let mut rest = line.as_str();
         if let Some((above, was_cells)) = above {
             let is_apart = row[0].baseline - above.baseline > 1.9 * above.size.min(row[0].size);
-            let stem = text.strip_suffix(['-', '\u{AD}', '\u{2010}']);
-            let stem = stem.filter(|stem| stem.ends_with(char::is_lowercase));
-            let runs_on =
-                !(is_apart || is_cells || was_cells) && line.starts_with(char::is_lowercase);
-            if let Some(stem) = stem.filter(|_| runs_on) {
-                let ending;
-                (ending, rest) = line.split_once(' ').unwrap_or((&line, ""));
-                text.truncate(stem.len());
-                text += ending;
+            if !(is_apart || is_cells || was_cells) {
+                rest = hyphens::join(&mut text, &line);
             }
             if !rest.is_empty() {
                 text += if is_apart && !(is_cells && was_cells) {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use hayro::kurbo::{Point, Rect};
 
 use super::{
-    glyphs::{Glyph, Kind, SLANTED, turning},
+    glyphs::{Glyph, Kind, SLANTED, turning, unturned},
     order,
 };
 
@@ -30,10 +30,6 @@ fn middle(glyph: &Glyph) -> Point {
         (glyph.left + glyph.right) / 2.0,
         glyph.baseline - 0.3 * glyph.size,
     )
-}
-
-fn unturned(turn: u8, area: Rect) -> Rect {
-    turning(turn).inverse().transform_rect_bbox(area)
 }
 
 impl Overlay {
@@ -106,38 +102,6 @@ impl Overlay {
             turn,
             Rect::new(left, baseline - size, right, baseline + 0.3 * size),
         )
-    }
-
-    /// Strikes the letters that a thin line runs through. One that goes on far past them is a part
-    /// of a grid.
-    pub fn strike_along(&mut self, line: Rect) {
-        let is_level = line.width() > line.height();
-        let mut crossed = self.letters_within(match is_level {
-            true => line.inflate(0.0, 6.0),
-            false => line.inflate(6.0, 0.0),
-        });
-        let (mut gaps, mut size) = ((f64::MAX, f64::MAX), 0.0f64);
-        crossed.retain(|at| {
-            let glyph = &self.glyphs[*at];
-            let line = turning(glyph.turn).transform_rect_bbox(line);
-            let height = (glyph.baseline - line.center().y) / glyph.size;
-            let covered = line.x1.min(glyph.right) - line.x0.max(glyph.left);
-            let is_crossed = is_level == glyph.turn.is_multiple_of(2)
-                && (0.14..0.52).contains(&height)
-                && line.height() < 0.2 * glyph.size
-                && covered > 0.7 * (glyph.right - glyph.left);
-            if is_crossed {
-                gaps = (
-                    gaps.0.min(glyph.left - line.x0),
-                    gaps.1.min(line.x1 - glyph.right),
-                );
-                size = size.max(glyph.size);
-            }
-            is_crossed
-        });
-        if gaps.0.max(gaps.1) < 2.0 * size {
-            self.strike(&crossed);
-        }
     }
 
     pub fn strike(&mut self, found: &[usize]) {
@@ -238,14 +202,8 @@ impl Overlay {
 
     fn marker(&self, text: &str, across: Range<f64>, baseline: f64) -> Glyph {
         Glyph {
-            text: text.into(),
-            left: across.start,
-            right: across.end,
-            baseline,
-            size: USUAL_SIZE,
             turn: self.turn,
-            kind: Kind::Marker,
-            is_struck: false,
+            ..Glyph::new(text, Kind::Marker, across, baseline, USUAL_SIZE)
         }
     }
 

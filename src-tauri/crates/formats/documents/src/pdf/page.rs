@@ -13,19 +13,28 @@ use super::{
     content::Shared,
     fields,
     fonts::Fonts,
-    glyphs::{Kind, Marks},
+    glyphs::{Glyph, Kind, Marks},
+    grid::Headers,
     layers::Layers,
     order,
     overlay::Overlay,
+    paint::{self, Ink},
     pictures::{FOR_EYES, FOR_OCR, Rendering},
-    shapes, streams,
+    shapes, streams, twins,
 };
 use crate::{child::Failure, limits, notation};
 
 /// The share of a page from which a picture is more than a logo.
 const LARGE: f64 = 0.04;
 
+/// How many pages before the first that is asked for a table's header is looked for.
+const LOOK_BACK: usize = 50;
+
 pub(super) struct Reader<'a> {
+    file: &'a hayro_syntax::Pdf,
+    headers: Headers,
+    /// The number of the page that was read last.
+    last: usize,
     catalog: Dict<'a>,
     form: Dict<'a>,
     shared: Shared<'a>,
@@ -44,6 +53,9 @@ impl<'a> Reader<'a> {
         let catalog: Dict = file.xref().get(file.xref().root_id()).unwrap_or_default();
         let form: Dict = catalog.get("AcroForm").unwrap_or_default();
         Self {
+            file,
+            headers: Headers::default(),
+            last: 0,
             warns_of_xfa: form.contains_key("XFA"),
             form,
             shared: Shared {
@@ -59,31 +71,57 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub fn read(
-        &mut self,
-        source: &'a hayro_syntax::page::Page<'a>,
-        number: usize,
-    ) -> Result<Page, Failure> {
-        let is_corrupt = streams::are_corrupt(source, &mut self.room)?;
+    fn marks(&mut self, source: &'a hayro_syntax::page::Page<'a>) -> Marks {
         let (width, height) = source.render_dimensions();
-        let bounds = Rect::new(0.0, 0.0, width.into(), height.into());
-        let (content, transform) = (
-            source.page_stream(),
-            source.initial_transform(true).to_kurbo(),
-        );
-        let mut marks = (self.shared).read(
-            content.unwrap_or_default(),
+        self.shared.read(
+            source.page_stream().unwrap_or_default(),
             source.resources(),
-            transform,
-            bounds,
-        );
+            source.initial_transform(true).to_kurbo(),
+            Rect::new(0.0, 0.0, width.into(), height.into()),
+        )
+    }
+
+    /// Finds the header of a table that comes to this page from pages that were not asked for.
+    fn look_back(&mut self, glyphs: &[Glyph], number: usize) -> Result<Headers, Failure> {
+        let of_page = |glyphs| {
+            let mut headers = Headers::default();
+            order::page(glyphs, &mut headers);
+            headers
+        };
+        if !of_page(glyphs.to_vec()).is_one_missing() {
+            return Ok(Headers::default());
+        }
+        for source in self.file.pages()[..number - 1].iter().rev().take(LOOK_BACK) {
+            streams::are_corrupt(source, &mut self.room)?;
+            let mut marks = self.marks(source);
+            take_unseen(&mut marks);
+            let headers = of_page(marks.glyphs);
+            if !(headers.is_empty() && headers.is_one_missing()) {
+                return Ok(headers);
+            }
+        }
+        Ok(Headers::default())
+    }
+
+    pub fn read(&mut self, number: usize) -> Result<Page, Failure> {
+        let source = &self.file.pages()[number - 1];
+        let is_corrupt = streams::are_corrupt(source, &mut self.room)?;
+        let mut marks = self.marks(source);
+        let transform = source.initial_transform(true).to_kurbo();
         let annotations = annotations::of(source, transform, &mut self.shared);
+        for area in annotations::covers(&annotations) {
+            marks.coat(area, Ink::Solid, true, false);
+        }
+        let hidden = take_unseen(&mut marks);
+        if std::mem::replace(&mut self.last, number) + 1 != number {
+            self.headers = self.look_back(&marks.glyphs, number)?;
+        }
         let mut page = Page {
             number,
             is_scan: marks.needs_picture(),
             ..Page::default()
         };
-        if content.is_none() && source.raw().contains_key("Contents") {
+        if source.page_stream().is_none() && source.raw().contains_key("Contents") {
             page.add_note("This page is damaged, and its content cannot be read.");
         } else if is_corrupt || marks.is_incomplete {
             page.add_note("This page is damaged, so its text may be incomplete or wrong.");
@@ -92,6 +130,7 @@ impl<'a> Reader<'a> {
         }
 
         let has_letters = page.is_scan && marks.count(Kind::Letter) > marks.count(Kind::Unknown);
+        let has_text_layer = !marks.pictures.is_empty() && marks.invisible_letters() >= 100;
         let (mut glyphs, mut rendering) = (std::mem::take(&mut marks.glyphs), None);
         if !(annotations.is_empty() && marks.shapes.is_empty() && marks.pictures.is_empty()) {
             let mut overlay = Overlay::new(glyphs);
@@ -106,7 +145,8 @@ impl<'a> Reader<'a> {
                     &on_top.chain(icons).collect::<Vec<_>>(),
                     &mut overlay,
                 );
-                rendering = self.mark_pictures(source, &marks, &mut overlay, &mut page);
+                rendering =
+                    self.mark_pictures(source, &marks, has_text_layer, &mut overlay, &mut page);
             }
             let is_stale = self.form.get("NeedAppearances").unwrap_or(false);
             annotations::mark(&annotations, is_stale, &mut overlay);
@@ -115,13 +155,24 @@ impl<'a> Reader<'a> {
             }
             glyphs = overlay.finish();
         }
-        page.text = order::text(glyphs);
+        page.text = order::page(glyphs, &mut self.headers);
         // OCR reads these letters too, but may get them wrong.
         if has_letters {
             page.markers = format!("[Not from OCR:]\n{}", page.text);
         }
+        let hidden = order::text(hidden);
+        let mut loose =
+            Vec::from_iter((!hidden.is_empty()).then(|| notation::marker("Hidden text", &hidden)));
         if number == 1 {
-            self.add_what_has_no_page(&mut page);
+            loose.extend(fields::unplaced(&self.form));
+            loose.extend(annotations::attachments(&self.catalog));
+        }
+        if !loose.is_empty() {
+            for text in [&mut page.text, &mut page.markers] {
+                *text = format!("{text}\n\n{}", loose.join("\n"))
+                    .trim_start()
+                    .into();
+            }
         }
         if std::mem::take(&mut self.warns_of_xfa) {
             page.add_note("The file is an XFA form: what only Adobe Reader shows of it, values included, is missing here.");
@@ -130,27 +181,12 @@ impl<'a> Reader<'a> {
         Ok(page)
     }
 
-    fn add_what_has_no_page(&self, page: &mut Page) {
-        let loose = [
-            fields::unplaced(&self.form),
-            annotations::attachments(&self.catalog),
-        ]
-        .concat();
-        for text in [&mut page.text, &mut page.markers]
-            .into_iter()
-            .filter(|_| !loose.is_empty())
-        {
-            *text = format!("{text}\n\n{}", loose.join("\n"))
-                .trim_start()
-                .into();
-        }
-    }
-
     /// Gives the page's rendering, if a picture on it seems to hold words.
     fn mark_pictures(
         &mut self,
         source: &'a hayro_syntax::page::Page<'a>,
         marks: &Marks,
+        has_text_layer: bool,
         overlay: &mut Overlay,
         page: &mut Page,
     ) -> Option<Rendering> {
@@ -173,7 +209,7 @@ impl<'a> Reader<'a> {
             let mut kind = "Picture".to_owned();
             let is_unread = area.area() >= LARGE * marks.page.area()
                 && !self.shows_all
-                && marks.invisible_letters < 100
+                && !has_text_layer
                 && new.iter().any(|it| it.overlaps(area));
             if is_unread && self.reads_pictures {
                 let letters = overlay.letters_within(area.inflate(10.0, 10.0)).into_iter();
@@ -222,6 +258,13 @@ impl<'a> Reader<'a> {
             (false, true) => {}
         }
     }
+}
+
+/// Leaves each letter that a person sees, once. Gives those that are hidden.
+fn take_unseen(marks: &mut Marks) -> Vec<Glyph> {
+    let hidden = paint::take_hidden(marks);
+    twins::remove(&mut marks.glyphs);
+    twins::only_hidden(hidden, &marks.glyphs)
 }
 
 /// Low enough to stand in a line of text.

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use hayro::kurbo::{Point, Rect};
 
-use super::overlay::Overlay;
+use super::{overlay::Overlay, paint::Ink, strokes};
 use crate::notation;
 
 /// No thicker than this, a shape is a line.
 const THIN: f64 = 2.5;
+/// A stroke as wide as this can have text on it.
+pub(super) const BROAD: f64 = 5.0;
 /// A tick box and its tick are smaller than this, and a chart is not.
 const SMALL: f64 = 30.0;
 /// Past so many groups on a page, the rest count as one.
@@ -21,13 +23,27 @@ pub(super) enum Paint {
     Ink,
 }
 
+impl Paint {
+    pub fn of(ink: Ink) -> Self {
+        match ink {
+            Ink::Clear => Self::Nothing,
+            _ if ink.is_white() => Self::White,
+            _ => Self::Ink,
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Shape {
     pub area: Rect,
     /// It is more than a line or a box, whose corners may be round.
     is_free: bool,
+    /// It is one straight line at a slant.
+    pub is_diagonal: bool,
     fill: Paint,
     stroke: Paint,
+    /// Its place among what is painted, from 1.
+    pub order: u32,
 }
 
 /// A path that is being built, as the little that is needed of each part.
@@ -41,25 +57,37 @@ struct Part {
     area: Rect,
     has_slant: bool,
     longest_curve: f64,
+    lines: u32,
+    /// A turned box, which `area` only holds.
+    is_askew: bool,
+}
+
+impl Part {
+    fn is_free(&self) -> bool {
+        self.has_slant || self.longest_curve > 0.35 * self.area.size().min_side()
+    }
 }
 
 impl Path {
     pub fn move_to(&mut self, point: Point) {
-        self.rectangle(Rect::from_points(point, point));
+        self.rectangle(Rect::from_points(point, point), false);
     }
 
-    pub fn rectangle(&mut self, area: Rect) {
+    pub fn rectangle(&mut self, area: Rect, is_askew: bool) {
         self.pen = area.origin();
         self.parts.push(Part {
             area,
             has_slant: false,
             longest_curve: 0.0,
+            lines: 0,
+            is_askew,
         });
     }
 
     pub fn line_to(&mut self, point: Point) {
         let by = point - self.pen;
         if let Some(part) = self.reach(point) {
+            part.lines += 1;
             part.has_slant |= by.x.abs().min(by.y.abs()) > 1.0;
         }
     }
@@ -85,16 +113,35 @@ impl Path {
             .reduce(|all, it| all.union(it))
     }
 
-    pub fn shapes(&self, fill: Paint, stroke: Paint) -> impl Iterator<Item = Shape> {
+    /// Whether it fills all of its area, as a frame or a wedge does not.
+    pub fn is_box(&self) -> bool {
+        matches!(&self.parts[..], [only] if !(only.is_free() || only.is_askew) && only.lines <= 4)
+    }
+
+    /// `width` is that of its stroke.
+    pub fn shapes(
+        &self,
+        fill: Paint,
+        stroke: Paint,
+        width: f64,
+        order: u32,
+    ) -> impl Iterator<Item = Shape> {
         let drawn = self
             .parts
             .iter()
             .filter(|part| part.area.size().max_side() > 0.0);
         drawn.map(move |part| Shape {
-            area: part.area,
-            is_free: part.has_slant || part.longest_curve > 0.35 * part.area.size().min_side(),
+            // A broad line is a band.
+            area: match part.area.size() {
+                size if width < BROAD || size.min_side() > THIN => part.area,
+                size if size.width > size.height => part.area.inflate(0.0, width / 2.0),
+                _ => part.area.inflate(width / 2.0, 0.0),
+            },
+            is_free: part.is_free(),
+            is_diagonal: part.has_slant && part.lines == 1 && part.longest_curve == 0.0,
             fill,
             stroke,
+            order,
         })
     }
 
@@ -104,7 +151,12 @@ impl Path {
 }
 
 impl Shape {
-    fn is_inked(&self) -> bool {
+    /// A level or upright line.
+    pub fn is_rule(&self) -> bool {
+        self.is_thin() && !self.is_free && self.area.size().max_side() > THIN
+    }
+
+    pub fn is_inked(&self) -> bool {
         self.fill == Paint::Ink || self.stroke == Paint::Ink
     }
 
@@ -124,14 +176,7 @@ impl Shape {
 
 /// `taken` has the areas of fields, comments and pictures, which say themselves what is there.
 pub(super) fn mark(shapes: &[Shape], taken: &[Rect], overlay: &mut Overlay) {
-    for line in shapes
-        .iter()
-        .filter(|it| it.is_thin() && it.is_inked() && !it.is_free)
-    {
-        if line.area.size().max_side() > THIN {
-            overlay.strike_along(line.area);
-        }
-    }
+    strokes::mark(shapes, overlay);
     let free = || {
         shapes
             .iter()

@@ -15,6 +15,7 @@ pub fn reader() -> String {
     function(concat!(
         include_str!("bridge.js"),
         include_str!("names.js"),
+        include_str!("symbols.js"),
         include_str!("notation.js"),
         include_str!("tables.js"),
         include_str!("walk.js"),

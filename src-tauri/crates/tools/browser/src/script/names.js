@@ -74,19 +74,24 @@ function roleOf(element, tag = element.localName) {
 
 const NO_TEXT = words('script style select textarea template noscript');
 
-function textOf(node, outer = lookAround(node)) {
-  if (node.nodeType === 3) return signed(node.data, outer);
+function textOf(node, outer = lookAround(node), before = '') {
+  if (node.nodeType === 3) return signed(shownText(node, outer, before), outer);
   if (node.nodeType !== 1 || NO_TEXT.has(node.localName) || isDrawnEquation(node)) return '';
   if (node.localName === 'img') return node.alt;
   if (node.localName === 'math') return notated(equation(node));
-  const look = lookOf(node, getComputedStyle(node), outer);
+  const style = getComputedStyle(node);
+  const look = lookOf(node, style, outer);
   let text = '';
   for (const child of childrenOf(node)) {
-    const display = child.nodeType === 1 ? getComputedStyle(child).display : 'inline';
-    if (display === 'inline' && child.localName !== 'br') text += textOf(child, look);
+    const { display, visibility } =
+      child.nodeType === 1 ? getComputedStyle(child) : { display: 'inline' };
+    // A label that is hidden as a whole still names its field.
+    if (visibility === 'hidden' && style.visibility === 'visible') text += ' ';
+    else if (display === 'inline' && child.localName !== 'br')
+      text += textOf(child, look, text || before);
     else if (display !== 'none') text += ` ${textOf(child, look)} `;
   }
-  if (!decorated?.has(node)) return text;
+  if (!isDecorated(node)) return text;
   return generatedText(node, '::before') + text + generatedText(node, '::after');
 }
 

@@ -16,7 +16,9 @@ function lookOf(element, style, outer) {
     /^(s|del|strike)$/.test(element.localName) ||
     style.textDecorationLine.includes('line-through');
   const place = placeOf(element, style) || outer.place;
-  return struck === outer.struck && place === outer.place ? outer : { struck, place };
+  const font = symbolFontOf(style);
+  const isSame = struck === outer.struck && place === outer.place && font === outer.font;
+  return isSame ? outer : { struck, place, font };
 }
 
 /** A line through text leaves out such boxes, as the button in a task that is done. */
@@ -47,7 +49,39 @@ function placeOf(element, style) {
   return isSmall && (align.endsWith('top') || lift > 0.2 * size) ? RAISED : '';
 }
 
-function signed(text, { struck, place }) {
+/** A text node that follows `before`. Digits that only meet in the markup are kept apart. */
+function shownText(node, look, before) {
+  const meet = !look.place && /^\d/.test(node.data) && /\d\ufdd1?$/.test(before.slice(-2));
+  return meet && isApart(node) ? ` ${node.data}` : node.data;
+}
+
+/** Whether a gap, another size or a fraction's figures set it off from the letter before it. */
+function isApart(node) {
+  const boxOf = (text, at) => {
+    const range = new Range();
+    range.setStart(text, at);
+    range.setEnd(text, at + 1);
+    return range.getBoundingClientRect();
+  };
+  const styleOf = (text) => getComputedStyle(text.parentElement ?? text.parentNode.host);
+  const texts = document.createTreeWalker(node.getRootNode(), NodeFilter.SHOW_TEXT);
+  texts.currentNode = node;
+  const isDrawn = (text) =>
+    text.length && styleOf(text).visibility === 'visible' && boxOf(text, text.length - 1).width;
+  let last = texts.previousNode();
+  while (last && !isDrawn(last)) last = texts.previousNode();
+  if (!/\d$/.test(last?.data ?? '') || !isDrawn(node)) return false;
+  const [left, right] = [boxOf(last, last.length - 1), boxOf(node, 0)];
+  const isFraction = (text) => styleOf(text).fontVariantNumeric.includes('fractions');
+  const steps = [right.left - left.right, right.top - left.top, right.height - left.height];
+  return (
+    steps.some((step) => Math.abs(step) > 0.12 * left.height) ||
+    isFraction(last) !== isFraction(node)
+  );
+}
+
+function signed(text, { struck, place, font }) {
+  if (font) text = inSymbols(text, font);
   if (place) text = place + text + (place === RAISED ? UNRAISED : UNLOWERED);
   return struck ? STRUCK + text + UNSTRUCK : text;
 }
@@ -62,10 +96,12 @@ function notated(text) {
     const [last, next] = [before, after].map((side) => side.replace(SIGNS, ''));
     return around(inner, (words) => placed(words, sign === RAISED ? '^' : '_', last, next));
   };
+  const fraction = (_, whole, above, below) => `${whole && `${whole} `}${above}/${below}`;
   return text
     .replaceAll(UNSTRUCK + STRUCK, '')
     .replaceAll(UNRAISED + RAISED, '')
     .replaceAll(UNLOWERED + LOWERED, '')
+    .replace(/(\d?)\ufdd2(\d+)\ufdd3[/⁄]\ufdd4(\d+)\ufdd5/g, fraction)
     .replace(/([\ufdd2\ufdd4])([^\ufdd3\ufdd5]*)[\ufdd3\ufdd5]/g, lifted)
     .replace(/\ufdd0([^\ufdd1]*)\ufdd1/g, (_, inner) => around(inner, (words) => `~~${words}~~`))
     .replace(SIGNS, '');
@@ -84,6 +120,8 @@ function equation(element) {
   if (element.localName === 'mspace') return ' ';
   if (element.localName === 'mtext') return element.textContent;
   // Times and the like have signs of their own that show nothing.
+  if (element.textContent === '\u2062' && /^\d/.test(element.nextElementSibling?.textContent))
+    return '·';
   if (!element.firstElementChild)
     return element.textContent
       .trim()
@@ -99,7 +137,7 @@ function equation(element) {
         return `${group(first)} over ${group(second)}`;
       // Without brackets, two and a half would read as 21/2.
       const fraction = `${group(first)}/${group(second)}`;
-      return element.matches(':only-child') ? fraction : `(${fraction})`;
+      return standsAlone(element) ? fraction : `(${fraction})`;
     }
     case 'msqrt':
       return `√(${parts.join('')})`;
@@ -138,6 +176,10 @@ function equation(element) {
       return parts.join('');
   }
 }
+
+const standsAlone = (part) =>
+  part.matches(':only-child, semantics > *') &&
+  (!part.parentElement.matches('mrow, mstyle, mpadded') || standsAlone(part.parentElement));
 
 /** Libraries draw an equation beside its MathML, in pieces that make no sense as text. */
 const isDrawnEquation = (element) =>

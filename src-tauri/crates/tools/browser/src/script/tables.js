@@ -6,10 +6,11 @@ const LONGEST_LABEL = 200;
 /** Emptied for each walk: what `fillersOf` found for each group of rows. */
 const fillers = new Map();
 
-/** A figure that stood in each row would be counted in each. In the first column it is a label. */
+/** A figure that stood in each row would be counted in each. A bare one in the first column is a label. */
 function repeated(cell, column) {
   const text = tidy(textOf(cell));
-  const isFigure = column > 0 && /\d/.test(text) && (text.match(/\p{L}/gu) ?? []).length <= 3;
+  const isAmount = /\p{Sc}\s?\d|\d\s?[\p{Sc}%]|(?<![\d.])\d+[.,]\d{2,3}(?![\d.])/u.test(text);
+  const isFigure = isAmount || (column > 0 && /^\P{L}*(\p{L}\P{L}*){0,3}\d/u.test(text.slice(0, 20)));
   return isFigure || text.length > LONGEST_LABEL ? AS_ABOVE : text;
 }
 

@@ -21,7 +21,7 @@ const LABEL_REACH = 4;
 /** What each block gave last time, so that reporting a change need not read a long page again. */
 const memory = new WeakMap();
 /** Set for each walk: the ancestors of what changed, and what matches the page's selectors. */
-let touched, scripted, decorated;
+let touched, scripted, decorated, hasForeignSheet;
 
 const textNode = (name, element) => ({ role: '', name, element, kids: [] });
 const isText = (node) => node?.role === '' && !node.isMarker;
@@ -83,6 +83,11 @@ function adoptLabels(nodes) {
   }
 }
 
+function lastText(pieces) {
+  const last = pieces.findLast((piece) => piece !== '');
+  return typeof last === 'string' ? last : '';
+}
+
 function addText(text, style, look, pieces) {
   if (!text.includes('\n') || style.whiteSpaceCollapse === 'collapse')
     return void pieces.push(signed(text, look));
@@ -93,13 +98,26 @@ function addText(text, style, look, pieces) {
 }
 
 function generatedText(element, pseudo) {
-  const { content, display } = getComputedStyle(element, pseudo);
-  const text = display !== 'none' && /^"((?:[^"\\]|\\.)*)"$/.exec(content)?.[1];
-  if (!text) return '';
+  const style = getComputedStyle(element, pseudo);
+  const { content, display } = style;
+  // What follows a slash is for screen readers.
+  const strings = /^(?:"(?:[^"\\]|\\.)*" ?)+(?=$|\/)/.exec(content)?.[0];
+  if (!strings || display === 'none' || style.visibility !== 'visible') return '';
+  const text = strings.replace(/"((?:[^"\\]|\\.)*)" ?/g, '$1').replace(/\\a ?/g, ' ');
+  const font = symbolFontOf(style);
+  const letters = text.replace(/\\(.)/g, '$1');
   // Icon fonts draw from the private use area.
-  const legible = text.replace(/\\a ?|\p{Co}/gu, ' ').replace(/\\(.)/g, '$1');
-  return display === 'inline' ? legible : ` ${legible} `;
+  const legible = (font ? inSymbols(letters, font) : letters).replace(/\p{Co}/gu, ' ');
+  // A dash that stands off is a bullet, and no minus.
+  const side = pseudo === '::before' ? 'Right' : 'Left';
+  const gap = parseFloat(style[`margin${side}`]) + parseFloat(style[`padding${side}`]);
+  return display === 'inline' && !(gap > 3) ? legible : ` ${legible} `;
 }
+
+/** Where a style sheet cannot be read, every figure is asked for its sign. */
+const isDecorated = (element) =>
+  decorated?.has(element) ||
+  (hasForeignSheet && !element.firstElementChild && /^[\s\d.,']+$/.test(element.textContent));
 
 /** Children that are all alike, under one listener, are what it listens for. */
 function hasItems({ children }) {
@@ -122,12 +140,15 @@ function visitChildren(element, tag, style, pieces, within) {
     if (tag === 'tr') addFillers(element, child, pieces);
     if (child.nodeType === 1) visit(child, pieces, within);
     else if (child.nodeType === 3 && within.visible)
-      addText(child.data, style, within.look, pieces);
+      addText(shownText(child, within.look, lastText(pieces)), style, within.look, pieces);
   };
-  const isDecorated = within.visible && decorated.has(element);
-  if (isDecorated) pieces.push(signed(generatedText(element, '::before'), within.look));
+  const isAdorned = within.visible && isDecorated(element);
+  const adorn = (pseudo) =>
+    pieces.push(signed(generatedText(element, pseudo), { ...within.look, font: undefined }));
+  if (isAdorned) adorn('::before');
   if (tag === 'math') {
-    if (within.visible) pieces.push(signed(notated(equation(element)), within.look));
+    const gap = /\d$/.test(lastText(pieces)) ? ' ' : '';
+    if (within.visible) pieces.push(gap, signed(notated(equation(element)), within.look));
   } else if (tag === 'details' && !element.open) {
     const summary = element.querySelector(':scope > summary');
     if (summary) visitChild(summary);
@@ -137,7 +158,7 @@ function visitChildren(element, tag, style, pieces, within) {
     for (let child = element.firstChild; child; child = child.nextSibling) visitChild(child);
   }
   if (tag === 'tr') addFillers(element, element, pieces);
-  if (isDecorated) pieces.push(signed(generatedText(element, '::after'), within.look));
+  if (isAdorned) adorn('::after');
 }
 
 function visit(element, pieces, outer) {
@@ -164,7 +185,9 @@ function visit(element, pieces, outer) {
   const control = tag === 'label' ? element.control : null;
   // A styled label often stands in for an input that is not drawn.
   const standsIn = control && !isShown(control);
-  let role = visible ? roleOf(standsIn ? control : element) : '';
+  // A hidden cell keeps its place in the row.
+  const isGap = display === 'table-cell' && outer.visible;
+  let role = visible || isGap ? roleOf(standsIn ? control : element) : '';
   const invites =
     listened.has(element) ||
     scripted.has(element) ||
@@ -343,7 +366,7 @@ function decorating(sheet) {
     for (const rule of rules) {
       if (
         rule.selectorText?.includes('::') &&
-        /attr\(|^".*[\p{L}\p{N}*].*"$/u.test(rule.style.content)
+        /(attr|var)\(|^".*[\p{L}\p{N}\p{Sc}*%+−–.,()✓✔✗✘☐☑☒-].*"/u.test(rule.style.content)
       ) {
         selectors.push(rule.selectorText.replace(/::(before|after)/g, ''));
       } else if (!rule.selectorText && (rule.cssRules ?? rule.styleSheet)) {
@@ -355,6 +378,7 @@ function decorating(sheet) {
     scan(sheet.cssRules);
   } catch {
     // A sheet from another site cannot be read.
+    selectors.isForeign = true;
   }
   decoratingSelectors.set(sheet, selectors);
   return selectors;
@@ -362,6 +386,7 @@ function decorating(sheet) {
 
 function walk(root, fresh) {
   const sheets = [...roots].flatMap((each) => [...each.styleSheets]);
+  hasForeignSheet = sheets.some((sheet) => decorating(sheet).isForeign);
   decorated = new Set(sheets.flatMap(decorating).flatMap(selectIfValid));
   const selectors = [HANDLER_ATTRIBUTES, '[draggable=true], [tabindex="0"]', ...delegateSelectors];
   scripted = new Set(selectors.flatMap(selectIfValid));
