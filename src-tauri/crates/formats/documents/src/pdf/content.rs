@@ -237,8 +237,14 @@ impl<'a, 's> Reader<'a, 's> {
             Op::RectPath(r) => {
                 let area = Rect::from_origin_size(point(r.0, r.1), (r.2.as_f64(), r.3.as_f64()));
                 let [a, b, c, d, ..] = transform.as_coeffs();
-                let is_askew = (a * b).abs() + (c * d).abs() > 0.01 * transform.determinant().abs();
-                path.rectangle(transform.transform_rect_bbox(area), is_askew);
+                if (a * b).abs() + (c * d).abs() < 0.01 * transform.determinant().abs() {
+                    return path.rectangle(transform.transform_rect_bbox(area));
+                }
+                let Rect { x0, y0, x1, y1 } = area;
+                path.move_to(transform * Point::new(x0, y0));
+                for corner in [(x1, y0), (x1, y1), (x0, y1)] {
+                    path.line_to(transform * Point::from(corner));
+                }
             }
             Op::ClipNonZero(_) | Op::ClipEvenOdd(_) => self.is_clipping = true,
             Op::EndPath(_) => self.end_path(false, false),

@@ -161,10 +161,7 @@ impl Font<'_> {
     }
 
     fn symbol(&self, letter: Option<char>, code: u32) -> Option<String> {
-        // Word's two bullets, whatever the font is called.
-        let font = self
-            .symbols
-            .or(matches!(letter, Some('\u{F0A7}' | '\u{F0B7}')).then_some(STAND_IN))?;
+        let font = self.symbols?;
         let letter = letter.or(u8::try_from(code).ok().map(char::from))?;
         let font = match (font, letter) {
             // The boxes, ticks and bullets that are common, and rare in the other font.
@@ -184,29 +181,33 @@ impl Font<'_> {
     }
 }
 
-/// A symbol that is not known is a bullet where it stands apart at the start of a line of words.
+/// Where it stands apart at the start of a line of words, a symbol that is not known is a bullet,
+/// and a code from the private area is one of Wingdings.
 pub(super) fn settle_symbols(glyphs: &mut [Glyph]) {
     for at in 0..glyphs.len() {
         let glyph = &glyphs[at];
-        if glyph.kind != Kind::Symbol {
+        let is_private = matches!(glyph.text.as_bytes(), [0xEF, 0x80..=0x83, _]);
+        if !is_private && glyph.kind != Kind::Symbol {
             continue;
         }
-        let (unknown, is_open) = (
-            notation::marker("Symbol", ""),
-            glyph.text.starts_with(IN_BOTH),
-        );
         let is_letter = |it: &&Glyph| it.kind != Kind::Space;
         let is_level = |it: &&Glyph| (it.baseline - glyph.baseline).abs() < 0.5 * glyph.size;
         let before = glyphs[..at].iter().rfind(is_letter).filter(is_level);
         let next = glyphs[at + 1..].iter().find(is_letter).filter(is_level);
         let is_bullet = before.is_none()
             && next.is_some_and(|it| (0.2..4.0).contains(&((it.left - glyph.right) / it.size)));
-        glyphs[at].text = match (is_open, is_bullet) {
-            (true, true) => symbols::shown("wingdings", &glyph.text).into(),
-            (true, false) => unknown.into(),
-            (false, true) if *glyph.text == unknown => "•".into(),
-            _ => continue,
+        let unknown = notation::marker("Symbol", "");
+        let text = match is_private {
+            true if is_bullet => symbols::shown("wingdings", &glyph.text),
+            true if glyph.kind == Kind::Symbol => unknown.clone(),
+            _ => glyph.text.to_string(),
         };
+        glyphs[at].text = if is_bullet && text == unknown {
+            "•"
+        } else {
+            &text
+        }
+        .into();
     }
 }
 

@@ -45,16 +45,22 @@ impl Headers {
         let divided: Vec<&Row> = rows.iter().filter(|row| row.len() > 1).collect();
         let has_figure = |row: &&Row| row.iter().any(|cell| is_figure(cell));
         let most = divided.iter().map(|row| row.len()).max()?;
-        let header = divided
+        // A header comes before the figures, or else has a cell for every column.
+        let first = divided
             .iter()
-            .find(|row| row.len() == most.max(3) && !has_figure(row));
+            .position(|row| row.len() > 2 && has_figure(row));
+        let (top, rest) = divided.split_at(first.unwrap_or(divided.len()));
+        let is_header = |row: &&&Row| row.len() > 2 && !has_figure(row);
+        let leading = top.iter().filter(is_header).max_by_key(|row| row.len());
+        let header =
+            leading.or_else(|| rest.iter().filter(is_header).find(|row| row.len() == most));
         let with_figures = divided.iter().copied().filter(has_figure).count();
         let all = |columns: &[Extent]| {
             rows.iter()
                 .map(|row| line(row, columns))
                 .collect::<Vec<_>>()
         };
-        if header.is_none() && 2 * with_figures > divided.len() && most + divided.len() > 3 {
+        if leading.is_none() && 4 * with_figures > divided.len() && most + divided.len() > 3 {
             let mut known = self.known.iter_mut().rev().take(8);
             if let Some((columns, header)) = known.find_map(|it| Some((it.over(&divided)?, it))) {
                 let mut lines = all(&columns);
@@ -66,9 +72,19 @@ impl Headers {
                 }
                 return Some(lines);
             }
-            self.is_one_missing = true;
+            self.is_one_missing |= header.is_none();
         }
-        let columns = Some(columns(rows)).filter(|it| it.len() > 2 && divided.len() > 1)?;
+        if divided.len() < 2 {
+            return None;
+        }
+        let mut columns = columns(rows);
+        if let Some(header) = header {
+            let at = rows.iter().position(|row| std::ptr::eq(row, *header))?;
+            put_under_headings(&mut columns, header, &rows[at + 1..]);
+        }
+        if columns.len() < 3 {
+            return None;
+        }
         let lines = all(&columns);
         if let Some(header) = header.filter(|_| with_figures > 0) {
             self.known.push(Header {
@@ -124,19 +140,22 @@ pub(super) fn lines(rows: &[Vec<Piece>], headers: &mut Headers) -> Vec<Option<St
     let cells: Vec<Row> = rows.iter().map(|row| lines::cells(row)).collect();
     let mut spans: Vec<Range<usize>> = Vec::new();
     for at in (0..rows.len()).filter(|at| cells[*at].len() > 1) {
-        match spans.last_mut() {
-            Some(span) if is_near(&rows[span.end - 1..=at]) || lines_up(&cells, span, at) => {
-                span.end = at + 1
-            }
-            _ => spans.push(at..at + 1),
+        let goes_on = |span: &&mut Range<usize>| {
+            !starts_table(&cells, span, at)
+                && (is_near(&rows[span.end - 1..=at]) || lines_up(&cells, span, at))
+        };
+        match spans.last_mut().filter(goes_on) {
+            Some(span) => span.end = at + 1,
+            None => spans.push(at..at + 1),
         }
     }
     let mut lines = vec![None; rows.len()];
     for mut span in spans {
         // The further lines of the last row's cells.
-        let first_end = extent(cells[span.end - 1][0]).1;
+        let last = &cells[span.end - 1];
         while let Some([only]) = cells.get(span.end).map(Vec::as_slice)
-            && only[0].left > first_end
+            && only[0].left > extent(last[0]).1
+            && touched(only, last) <= 1
             && only[0].baseline - rows[span.end - 1][0].baseline < 1.6 * only[0].size
         {
             span.end += 1;
@@ -149,6 +168,15 @@ pub(super) fn lines(rows: &[Vec<Piece>], headers: &mut Headers) -> Vec<Option<St
         }
     }
     lines
+}
+
+/// Whether it is a header that stands apart under rows of two cells, such as two addresses.
+fn starts_table(rows: &[Row], above: &Range<usize>, at: usize) -> bool {
+    let (row, last) = (&rows[at], &rows[at - 1][0][0]);
+    row.len() > 2
+        && row[0][0].baseline - last.baseline > 2.2 * last.size
+        && rows[above.clone()].iter().rev().all(|row| row.len() <= 2)
+        && !row.iter().any(|cell| is_figure(cell))
 }
 
 /// Whether the last row closely follows the first, with no more than a cell's lines between them.
@@ -178,11 +206,6 @@ fn lines_up(rows: &[Row], table: &Range<usize>, at: usize) -> bool {
     else {
         return false;
     };
-    let touched = |cell: &[Piece], row: &Row| {
-        row.iter()
-            .filter(|it| overlap(extent(it), extent(cell)) > 0.0)
-            .count()
-    };
     let has_column = |cell: &&&[Piece]| recent().flatten().any(|it| is_aligned(cell, extent(it)));
     let row = &rows[at];
     let (last, end) = (&rows[at - 1][0][0], extent(fullest[fullest.len() - 1]).0);
@@ -192,6 +215,14 @@ fn lines_up(rows: &[Row], table: &Range<usize>, at: usize) -> bool {
         && fullest.iter().all(|cell| touched(cell, row) <= 1)
         && (rows[table.end..at].iter())
             .all(|between| extent(between[0]).1 < end || touched(between[0], fullest) <= 1)
+}
+
+/// How many cells of another row it is above or below.
+fn touched(cell: &[Piece], row: &Row) -> usize {
+    let cell = extent(cell);
+    row.iter()
+        .filter(|it| overlap(extent(it), cell) > 0.0)
+        .count()
 }
 
 /// Whether it starts, ends or is centred where `other` does.
@@ -260,6 +291,23 @@ fn columns(rows: &[Row]) -> Vec<Extent> {
         }
     }
     columns
+}
+
+/// Figures that are set right may never touch a heading that is set left or centred. Where lone
+/// headings and columns without one take turns, each two are one column.
+fn put_under_headings(columns: &mut Vec<Extent>, header: &Row, body: &[Row]) {
+    let mut sides = vec![0; columns.len()];
+    for cell in body.iter().flatten() {
+        sides[column_of(cell, columns)] = -1;
+    }
+    for cell in header {
+        sides[column_of(cell, columns)] += 1;
+    }
+    let sided: Vec<(i32, Extent)> = sides.into_iter().zip(columns.drain(..)).collect();
+    for run in sided.chunk_by(|a, b| a.0 * b.0 < 0) {
+        let parts = run.chunks(2 - run.len() % 2);
+        columns.extend(parts.map(|part| (part[0].1.0, part[part.len() - 1].1.1)));
+    }
 }
 
 fn column_of(cell: &[Piece], columns: &[Extent]) -> usize {

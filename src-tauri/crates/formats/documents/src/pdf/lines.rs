@@ -24,6 +24,18 @@ pub(super) struct Piece<'g> {
     pub drawn: usize,
 }
 
+/// Digits in neighbouring cells, too far apart for groups of thousands. A typewriter's space is 0.6.
+#[inline]
+fn are_two_figures(before: &Glyph, next: &Glyph) -> bool {
+    let gap = next.left - before.right;
+    let is_typed = |width: f64| (width / next.size - 0.6).abs() < 0.02;
+    gap > 0.45 * next.size
+        && [before, next]
+            .iter()
+            .all(|it| matches!(it.text.as_bytes(), [b'0'..=b'9']))
+        && !(is_typed(gap) && is_typed(next.right - next.left))
+}
+
 pub(super) fn pieces(mut glyphs: &[Glyph]) -> Vec<Piece<'_>> {
     let mut pieces = Vec::new();
     while let Some(start) = glyphs.iter().position(|glyph| glyph.kind != Kind::Space) {
@@ -41,6 +53,7 @@ pub(super) fn pieces(mut glyphs: &[Glyph]) -> Vec<Piece<'_>> {
             if !((glyph.baseline - level).abs() < 0.55 * em
                 && -0.8 * em < gap
                 && gap < CELL_GAP * em)
+                || are_two_figures(&glyphs[end - 1], glyph)
             {
                 break;
             }
@@ -118,9 +131,10 @@ fn parted<'g>(outer: &Piece<'g>, inner: &Piece) -> Option<(Piece<'g>, Piece<'g>)
     };
     // A full stop alone is no blank, and may be a figure's.
     let stops = under.iter().filter(|it| &*it.text == ".").count();
+    let is_on_words = under.is_empty() && inner.glyphs[0].kind == Kind::Marker;
     whole(head)
         .zip(whole(tail))
-        .filter(|_| under.iter().all(is_blank) && !(1..3).contains(&stops))
+        .filter(|_| !is_on_words && under.iter().all(is_blank) && !(1..3).contains(&stops))
 }
 
 /// A row's pieces, in groups that wide gaps set apart.
@@ -133,8 +147,12 @@ pub(super) fn cells<'r, 'g>(row: &'r [Piece<'g>]) -> Vec<&'r [Piece<'g>]> {
             )
             && piece.glyphs.len() <= 2
     };
-    row.chunk_by(|a, b| is_bullet(a) || b.left - a.right < CELL_GAP * a.size.max(b.size))
-        .collect()
+    row.chunk_by(|a, b| {
+        is_bullet(a)
+            || b.left - a.right < CELL_GAP * a.size.max(b.size)
+                && !are_two_figures(&a.glyphs[a.glyphs.len() - 1], &b.glyphs[0])
+    })
+    .collect()
 }
 
 /// A glyph's text, or a space between glyphs.
@@ -173,7 +191,7 @@ pub(super) fn text(row: &[Piece]) -> String {
                 || before.kind == Kind::Marker
                 || glyph.text.is_empty()
                     && before.text.ends_with(|it: char| it.is_ascii_alphabetic());
-            if gap >= CELL_GAP * em {
+            if gap >= CELL_GAP * em || !spaced && are_two_figures(before, glyph) {
                 units.push(("\t", Look::default()));
             } else if is_apart && !units.last().is_some_and(|(last, _)| last.ends_with(' ')) {
                 units.push((

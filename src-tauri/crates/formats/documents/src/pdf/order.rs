@@ -183,19 +183,21 @@ fn prose(rows: &[Vec<Piece>], gutter: f64) -> Option<Range<usize>> {
 fn are_pairs(edges: &[&Edge]) -> bool {
     let rows: Vec<&[&Edge]> = edges.chunk_by(|a, b| a.row == b.row).collect();
     let is_pair = |row: &&[&Edge]| matches!(row, [a, b] if (a.piece.baseline - b.piece.baseline).abs() < 0.2 * a.piece.size);
+    let has_right = |row: &&[&Edge]| row.iter().any(|edge| !edge.is_left);
     let (Some(first), Some(last)) = (
-        rows.iter().position(is_pair),
+        rows.iter().position(has_right),
         rows.iter().rposition(is_pair),
     ) else {
         return false;
     };
+    let end = rows.iter().rposition(has_right).unwrap_or(last);
     let starts = |edge: &Edge, with: fn(char) -> bool| edge.piece.glyphs[0].text.starts_with(with);
     let is_label = |edge: &Edge| {
         let end = edge.piece.glyphs.iter().rfind(|it| it.kind != Kind::Space);
         starts(edge, |it| it.is_uppercase() || it.is_ascii_digit())
             && end.is_some_and(|it| !it.text.ends_with(['.', ',', ';', '-']))
     };
-    let lefts = || rows[first..=last].iter().filter(|row| row[0].is_left);
+    let lefts = || rows[first..=end].iter().filter(|row| row[0].is_left);
     let labels = lefts()
         .filter(|row| is_pair(row) && is_label(row[0]))
         .count();

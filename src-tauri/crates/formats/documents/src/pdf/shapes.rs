@@ -58,11 +58,18 @@ struct Part {
     has_slant: bool,
     longest_curve: f64,
     lines: u32,
-    /// A turned box, which `area` only holds.
-    is_askew: bool,
+    start: Point,
+    /// By its straight lines, in square points, with the sign of their direction.
+    enclosed: f64,
 }
 
 impl Part {
+    /// Browsers draw a turned line as a thin box.
+    fn is_diagonal(&self) -> bool {
+        let is_sliver = self.enclosed.abs() < THIN * self.area.size().to_vec2().length();
+        self.has_slant && self.longest_curve == 0.0 && matches!(self.lines, 1 | 3 | 4) && is_sliver
+    }
+
     fn is_free(&self) -> bool {
         self.has_slant || self.longest_curve > 0.35 * self.area.size().min_side()
     }
@@ -70,17 +77,18 @@ impl Part {
 
 impl Path {
     pub fn move_to(&mut self, point: Point) {
-        self.rectangle(Rect::from_points(point, point), false);
+        self.rectangle(Rect::from_points(point, point));
     }
 
-    pub fn rectangle(&mut self, area: Rect, is_askew: bool) {
+    pub fn rectangle(&mut self, area: Rect) {
         self.pen = area.origin();
         self.parts.push(Part {
             area,
             has_slant: false,
             longest_curve: 0.0,
             lines: 0,
-            is_askew,
+            start: area.origin(),
+            enclosed: 0.0,
         });
     }
 
@@ -88,6 +96,7 @@ impl Path {
         let by = point - self.pen;
         if let Some(part) = self.reach(point) {
             part.lines += 1;
+            part.enclosed += (point - part.start).cross(by) / 2.0;
             part.has_slant |= by.x.abs().min(by.y.abs()) > 1.0;
         }
     }
@@ -115,7 +124,7 @@ impl Path {
 
     /// Whether it fills all of its area, as a frame or a wedge does not.
     pub fn is_box(&self) -> bool {
-        matches!(&self.parts[..], [only] if !(only.is_free() || only.is_askew) && only.lines <= 4)
+        matches!(&self.parts[..], [only] if !only.is_free() && only.lines <= 4)
     }
 
     /// `width` is that of its stroke.
@@ -138,7 +147,7 @@ impl Path {
                 _ => part.area.inflate(width / 2.0, 0.0),
             },
             is_free: part.is_free(),
-            is_diagonal: part.has_slant && part.lines == 1 && part.longest_curve == 0.0,
+            is_diagonal: part.is_diagonal(),
             fill,
             stroke,
             order,

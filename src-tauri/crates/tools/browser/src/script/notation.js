@@ -72,11 +72,12 @@ function isApart(node) {
   while (last && !isDrawn(last)) last = texts.previousNode();
   if (!/\d$/.test(last?.data ?? '') || !isDrawn(node)) return false;
   const [left, right] = [boxOf(last, last.length - 1), boxOf(node, 0)];
-  const isFraction = (text) => styleOf(text).fontVariantNumeric.includes('fractions');
-  const steps = [right.left - left.right, right.top - left.top, right.height - left.height];
+  const [its, own] = [styleOf(last), styleOf(node)];
+  const isFraction = (style) => style.fontVariantNumeric.includes('fractions');
   return (
-    steps.some((step) => Math.abs(step) > 0.12 * left.height) ||
-    isFraction(last) !== isFraction(node)
+    Math.abs(right.left - left.right) > 0.12 * left.height ||
+    Math.abs(parseFloat(own.fontSize) / parseFloat(its.fontSize) - 1) > 0.05 ||
+    isFraction(its) !== isFraction(own)
   );
 }
 

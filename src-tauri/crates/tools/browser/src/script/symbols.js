@@ -22,7 +22,10 @@ function inSymbols(text, font) {
     const sign =
       font === 'symbol'
         ? SYMBOL[code >> 7][(code & 0x7f) - 0x20]
-        : DINGBATS[font]?.match(/../gsu).find((pair) => pair.charCodeAt(0) === code)?.slice(1);
+        : DINGBATS[font]
+            ?.match(/../gsu)
+            .find((pair) => pair.charCodeAt(0) === code)
+            ?.slice(1);
     return sign ?? '[Symbol]';
   });
 }

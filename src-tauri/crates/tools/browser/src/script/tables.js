@@ -6,11 +6,11 @@ const LONGEST_LABEL = 200;
 /** Emptied for each walk: what `fillersOf` found for each group of rows. */
 const fillers = new Map();
 
-/** A figure that stood in each row would be counted in each. A bare one in the first column is a label. */
+/** A figure that stood in each row would be counted in each. A year or a rank in the first column is a label. */
 function repeated(cell, column) {
   const text = tidy(textOf(cell));
-  const isAmount = /\p{Sc}\s?\d|\d\s?[\p{Sc}%]|(?<![\d.])\d+[.,]\d{2,3}(?![\d.])/u.test(text);
-  const isFigure = isAmount || (column > 0 && /^\P{L}*(\p{L}\P{L}*){0,3}\d/u.test(text.slice(0, 20)));
+  const isKey = column === 0 && /^(\d\d?|1\d{3}|20\d\d|\p{L}.*)$/u.test(text);
+  const isFigure = !isKey && /\d/.test(text) && (text.match(/\p{L}+/gu) ?? []).length <= 2;
   return isFigure || text.length > LONGEST_LABEL ? AS_ABOVE : text;
 }
 

@@ -8,6 +8,8 @@ mod documents;
 mod doubts;
 mod mail;
 mod office;
+mod pdf_layout;
+mod pdf_paint;
 mod pdfs;
 mod prose;
 mod querying;

@@ -9,24 +9,26 @@ use serde_json::json;
 
 use crate::desk::{Desk, says};
 
-/// Its further objects are numbered from 10, and its pages all draw `content`.
+/// Its further objects are numbered from 10, and its pages all draw `content` but for those that
+/// have one of `later`.
 #[derive(Default)]
-struct File<'a> {
-    content: &'a str,
-    annotations: &'a str,
-    catalog: &'a str,
-    objects: &'a [&'a str],
-    more_pages: usize,
+pub struct File<'a> {
+    pub content: &'a str,
+    pub later: &'a [&'a str],
+    pub annotations: &'a str,
+    pub catalog: &'a str,
+    pub objects: &'a [&'a str],
+    pub more_pages: usize,
 }
 
-fn stream(entries: &str, content: &str) -> String {
+pub fn stream(entries: &str, content: &str) -> String {
     format!(
         "<<{entries}/Length {}>> stream\n{content}\nendstream",
         content.len()
     )
 }
 
-fn text(x: u32, y: u32, words: &str) -> String {
+pub fn text(x: u32, y: u32, words: &str) -> String {
     format!("BT /F 10 Tf {x} {y} Td ({words}) Tj ET\n")
 }
 
@@ -35,7 +37,7 @@ fn appearance(words: &str) -> String {
 }
 
 impl File<'_> {
-    fn bytes(&self) -> Vec<u8> {
+    pub fn bytes(&self) -> Vec<u8> {
         let Self {
             annotations,
             catalog,
@@ -44,10 +46,13 @@ impl File<'_> {
         let font =
             |name| format!("<</Type/Font/Subtype/Type1/BaseFont/{name}/Encoding/WinAnsiEncoding>>");
         let (plain, symbols) = (font("Helvetica"), font("Wingdings-Regular"));
-        let page = format!(
-            "<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 3 0 R/Annots[{annotations}]
-/Resources<</Font<</F {plain}/W {symbols}>>/XObject<</X 10 0 R>>/Properties<</L 11 0 R>>>>>>"
-        );
+        let page = |id: usize| {
+            format!(
+            "<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents {} 0 R/Annots[{annotations}]
+/Resources<</Font<</F {plain}/W {symbols}/K 12 0 R>>/XObject<</X 10 0 R>>/Properties<</L 11 0 R>>
+/ExtGState<</Half<</ca 0.5>>/Multiply<</BM/Multiply>>>>>>>>", if id - 100 <= self.later.len() { id - 97 } else { 3 }
+        )
+        };
         let pages = 100..=100 + self.more_pages;
         let kids: String = pages.clone().map(|id| format!("{id} 0 R ")).collect();
         let first = [
@@ -55,17 +60,18 @@ impl File<'_> {
             format!("<</Type/Pages/Kids[{kids}]/Count {}>>", self.more_pages + 1),
             stream("", self.content),
         ];
-        let objects = (1..).zip(first.iter().map(String::as_str));
+        let later = self.later.iter().map(|it| stream("", it));
+        let objects = (1..).zip(first.into_iter().chain(later));
         let objects = objects
-            .chain((10..).zip(self.objects.iter().copied()))
-            .chain(pages.map(|id| (id, &*page)));
+            .chain((10..).zip(self.objects.iter().map(|it| it.to_string())))
+            .chain(pages.map(|id| (id, page(id))));
         let objects: String = objects
             .map(|(id, it)| format!("{id} 0 obj {it} endobj\n"))
             .collect();
         format!("%PDF-1.5\n{objects}trailer <</Root 1 0 R>>\n%%EOF").into()
     }
 
-    async fn read(&self, wanted: Wanted) -> Pdf {
+    pub async fn read(&self, wanted: Wanted) -> Pdf {
         let desk = Desk::new();
         let places = Places::new(&desk.path(""), &desk.path(""), &[]).unwrap();
         match deskhand_documents::read(&places, "a.pdf", self.bytes(), &wanted)
@@ -78,12 +84,12 @@ impl File<'_> {
         }
     }
 
-    async fn text(&self) -> String {
+    pub async fn text(&self) -> String {
         self.read(Wanted::default()).await.pages.remove(0).text
     }
 }
 
-async fn drawn(content: &str) -> String {
+pub async fn drawn(content: &str) -> String {
     File {
         content,
         ..File::default()
@@ -276,7 +282,7 @@ async fn drawn_lines_and_small_letters_keep_their_meaning() {
         (format!("{rent} 74 702.5 16.5 0.6 re f"), "Rent ~~900~~ 950"),
         (format!("0 1 -1 0 800 0 cm {rent} 74 703 m 90.5 703 l S"), "Rent ~~900~~ 950"),
         // An underline, a grid's line and a white line strike nothing.
-        (format!("{rent} 74 699 m 90.5 699 l S 10 703 m 500 703 l S"), "Rent 900 950"),
+        (format!("10 703 m 500 703 l 10 723 m 500 723 l S {rent} 74 699 m 90.5 699 l S"), "Rent 900 950"),
         (format!("{rent} 1 G 74 703 m 90.5 703 l S"), "Rent 900 950"),
         ("BT /F 10 Tf 50 700 Td ($19) Tj /F 6 Tf 4 Ts (99) Tj ET".into(), "$19^99"),
         ("BT /F 10 Tf 50 700 Td (10) Tj 4 Ts (6) Tj ET".into(), "10^6"),
@@ -463,7 +469,7 @@ fn printed(desk: &Desk) -> image::GrayImage {
     image::open(desk.path("print.png")).unwrap().into_luma8()
 }
 
-fn picture(pixels: &image::GrayImage) -> String {
+pub fn picture(pixels: &image::GrayImage) -> String {
     let (width, height) = pixels.dimensions();
     let entries = format!(
         "/Subtype/Image/Width {width}/Height {height}/ColorSpace/DeviceGray/BitsPerComponent 8/Filter/ASCIIHexDecode"
