@@ -2,138 +2,17 @@
 
 use std::ops::Range;
 
-use super::lines::{self, Piece};
+use super::{
+    headers::Headers,
+    lines::{self, Piece},
+};
 
 /// Left and right.
-type Extent = (f64, f64);
-type Row<'r> = Vec<&'r [Piece<'r>]>;
+pub(super) type Extent = (f64, f64);
+pub(super) type Row<'r> = Vec<&'r [Piece<'r>]>;
 
 /// How many of a table's last rows show where its columns are.
 const RECENT: usize = 40;
-
-/// The headers of tables that may go on without them, further down or on the next page.
-#[derive(Default)]
-pub(super) struct Headers {
-    known: Vec<Header>,
-    is_one_missing: bool,
-}
-
-struct Header {
-    line: String,
-    columns: Vec<Extent>,
-    is_on_page: bool,
-}
-
-impl Headers {
-    pub fn turn_page(&mut self) {
-        self.known
-            .retain_mut(|it| std::mem::take(&mut it.is_on_page));
-        self.is_one_missing = false;
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.known.is_empty()
-    }
-
-    /// Whether the page has a table of figures for which none is known.
-    pub fn is_one_missing(&self) -> bool {
-        self.is_one_missing
-    }
-
-    /// The lines of these rows, if they are a table.
-    fn table(&mut self, rows: &[Row]) -> Option<Vec<String>> {
-        let divided: Vec<&Row> = rows.iter().filter(|row| row.len() > 1).collect();
-        let has_figure = |row: &&Row| row.iter().any(|cell| is_figure(cell));
-        let most = divided.iter().map(|row| row.len()).max()?;
-        // A header comes before the figures, or else has a cell for every column.
-        let first = divided
-            .iter()
-            .position(|row| row.len() > 2 && has_figure(row));
-        let (top, rest) = divided.split_at(first.unwrap_or(divided.len()));
-        let is_header = |row: &&&Row| row.len() > 2 && !has_figure(row);
-        let leading = top.iter().filter(is_header).max_by_key(|row| row.len());
-        let header =
-            leading.or_else(|| rest.iter().filter(is_header).find(|row| row.len() == most));
-        let with_figures = divided.iter().copied().filter(has_figure).count();
-        let all = |columns: &[Extent]| {
-            rows.iter()
-                .map(|row| line(row, columns))
-                .collect::<Vec<_>>()
-        };
-        if leading.is_none() && 4 * with_figures > divided.len() && most + divided.len() > 3 {
-            let mut known = self.known.iter_mut().rev().take(8);
-            if let Some((columns, header)) = known.find_map(|it| Some((it.over(&divided)?, it))) {
-                let mut lines = all(&columns);
-                if !std::mem::replace(&mut header.is_on_page, true) {
-                    lines[0] = format!(
-                        "[Header from an earlier page:]\n{}\n{}",
-                        header.line, lines[0]
-                    );
-                }
-                return Some(lines);
-            }
-            self.is_one_missing |= header.is_none();
-        }
-        if divided.len() < 2 {
-            return None;
-        }
-        let mut columns = columns(rows);
-        if let Some(header) = header {
-            let at = rows.iter().position(|row| std::ptr::eq(row, *header))?;
-            put_under_headings(&mut columns, header, &rows[at + 1..]);
-        }
-        if columns.len() < 3 {
-            return None;
-        }
-        let lines = all(&columns);
-        if let Some(header) = header.filter(|_| with_figures > 0) {
-            self.known.push(Header {
-                line: line(header, &columns),
-                columns,
-                is_on_page: true,
-            });
-        }
-        Some(lines)
-    }
-}
-
-impl Header {
-    /// Its columns, if these rows keep to them. Facing pages and scans have them all shifted.
-    fn over(&self, rows: &[&Row]) -> Option<Vec<Extent>> {
-        let left = rows
-            .iter()
-            .map(|row| row[0][0].left)
-            .fold(f64::MAX, f64::min);
-        let shifts = [left - self.columns[0].0, 0.0]
-            .into_iter()
-            .filter(|by| by.abs() < 40.0);
-        let shifted = |by: f64| {
-            self.columns
-                .iter()
-                .map(|it| (it.0 + by, it.1 + by))
-                .collect::<Vec<_>>()
-        };
-        let fitting = |columns: &Vec<Extent>| {
-            let fits = |row: &&&Row| {
-                let is_aligned =
-                    |cell: &&&[Piece]| is_aligned(cell, columns[column_of(cell, columns)]);
-                let is_inside = |cell: &&[Piece]| {
-                    overlap(extent(cell), columns[column_of(cell, columns)]) > 0.0
-                };
-                let strays = row.len() - row.iter().filter(is_aligned).count();
-                row.is_sorted_by(|a, b| column_of(a, columns) < column_of(b, columns))
-                    && row.iter().all(is_inside)
-                    && strays <= usize::from(rows.len() > 1) * (row.len() - 1) / 2
-            };
-            rows.iter().filter(fits).count()
-        };
-        let best = shifts
-            .map(shifted)
-            .map(|it| (fitting(&it), it))
-            .max_by_key(|it| it.0)?;
-        (3 * best.0 >= 2 * rows.len()).then_some(best.1)
-    }
-}
 
 /// For each row, its line if it is part of a table.
 pub(super) fn lines(rows: &[Vec<Piece>], headers: &mut Headers) -> Vec<Option<String>> {
@@ -154,6 +33,7 @@ pub(super) fn lines(rows: &[Vec<Piece>], headers: &mut Headers) -> Vec<Option<St
         // The further lines of the last row's cells.
         let last = &cells[span.end - 1];
         while let Some([only]) = cells.get(span.end).map(Vec::as_slice)
+            && has_figure(last)
             && only[0].left > extent(last[0]).1
             && touched(only, last) <= 1
             && only[0].baseline - rows[span.end - 1][0].baseline < 1.6 * only[0].size
@@ -162,7 +42,7 @@ pub(super) fn lines(rows: &[Vec<Piece>], headers: &mut Headers) -> Vec<Option<St
         }
         for (at, line) in span
             .clone()
-            .zip(headers.table(&cells[span]).into_iter().flatten())
+            .zip(table(&cells[span], headers).into_iter().flatten())
         {
             lines[at] = Some(line);
         }
@@ -170,13 +50,62 @@ pub(super) fn lines(rows: &[Vec<Piece>], headers: &mut Headers) -> Vec<Option<St
     lines
 }
 
+/// The lines of these rows, if they are a table.
+fn table(rows: &[Row], headers: &mut Headers) -> Option<Vec<String>> {
+    let divided = || (0..rows.len()).filter(|at| rows[*at].len() > 1);
+    let most = rows.iter().map(Vec::len).max()?;
+    // A header comes before the figures, or else has a cell for every column.
+    let first = divided().find(|at| rows[*at].len() > 2 && has_figure(&rows[*at]));
+    let words = || divided().filter(|at| !has_figure(&rows[*at]));
+    let top = || words().take_while(|at| first.is_none_or(|first| *at < first));
+    let header = top()
+        .max_by_key(|at| rows[*at].len())
+        .filter(|at| rows[*at].len() > 2);
+    // A running head stands further off.
+    let is_heading = |at: usize| {
+        rows.get(at + 1)
+            .is_some_and(|next| !are_apart(&rows[at], next))
+    };
+    let is_headed = header.is_some()
+        || divided()
+            .take_while(|at| !has_figure(&rows[*at]))
+            .any(is_heading);
+    if !is_headed && let Some(lines) = headers.continued(rows) {
+        return Some(lines);
+    }
+    divided().nth(1)?;
+    let header = header.or_else(|| words().find(|at| rows[*at].len() == most.max(3)));
+    let mut columns = columns(rows);
+    if let Some(at) = header {
+        put_under_headings(&mut columns, &rows[at], &rows[at + 1..]);
+    }
+    if columns.len() < 3 {
+        return None;
+    }
+    let lines: Vec<String> = rows.iter().map(|row| line(row, &columns)).collect();
+    if let Some((header, first)) = header.zip(first) {
+        let is_part = |at: &usize| *at == header || *at < first && at.abs_diff(header) < 3;
+        let parts: Vec<&str> = words().filter(is_part).map(|at| &*lines[at]).collect();
+        headers.add(parts.join("\n"), columns);
+    }
+    Some(lines)
+}
+
+fn are_apart(above: &Row, below: &Row) -> bool {
+    below[0][0].baseline - above[0][0].baseline > 2.2 * above[0][0].size
+}
+
+pub(super) fn has_figure(row: &Row) -> bool {
+    row.iter().any(|cell| is_figure(cell))
+}
+
 /// Whether it is a header that stands apart under rows of two cells, such as two addresses.
 fn starts_table(rows: &[Row], above: &Range<usize>, at: usize) -> bool {
-    let (row, last) = (&rows[at], &rows[at - 1][0][0]);
+    let row = &rows[at];
     row.len() > 2
-        && row[0][0].baseline - last.baseline > 2.2 * last.size
+        && are_apart(&rows[at - 1], row)
         && rows[above.clone()].iter().rev().all(|row| row.len() <= 2)
-        && !row.iter().any(|cell| is_figure(cell))
+        && !has_figure(row)
 }
 
 /// Whether the last row closely follows the first, with no more than a cell's lines between them.
@@ -191,7 +120,7 @@ fn is_near(rows: &[Vec<Piece>]) -> bool {
             .all(|row| width(row) < 0.6 * width(&rows[0]))
 }
 
-/// Whether a row keeps to the columns of a table further up, and no text runs across them in between.
+/// Whether a row of figures keeps to the columns of a table above, and no text runs across them in between.
 fn lines_up(rows: &[Row], table: &Range<usize>, at: usize) -> bool {
     let recent = || {
         rows[table.clone()]
@@ -209,7 +138,8 @@ fn lines_up(rows: &[Row], table: &Range<usize>, at: usize) -> bool {
     let has_column = |cell: &&&[Piece]| recent().flatten().any(|it| is_aligned(cell, extent(it)));
     let row = &rows[at];
     let (last, end) = (&rows[at - 1][0][0], extent(fullest[fullest.len() - 1]).0);
-    row[0][0].baseline - last.baseline < 8.0 * last.size
+    has_figure(row)
+        && row[0][0].baseline - last.baseline < 8.0 * last.size
         && 3 * row.iter().filter(has_column).count() >= 2 * row.len()
         && row.iter().all(|cell| touched(cell, fullest) <= 1)
         && fullest.iter().all(|cell| touched(cell, row) <= 1)
@@ -226,7 +156,7 @@ fn touched(cell: &[Piece], row: &Row) -> usize {
 }
 
 /// Whether it starts, ends or is centred where `other` does.
-fn is_aligned(cell: &[Piece], other: Extent) -> bool {
+pub(super) fn is_aligned(cell: &[Piece], other: Extent) -> bool {
     let (left, right) = (extent(cell).0 - other.0, extent(cell).1 - other.1);
     [left, right, left + right]
         .iter()
@@ -252,12 +182,12 @@ fn is_figure(cell: &[Piece]) -> bool {
         && !(digits == 4 && is_year())
 }
 
-fn extent(cell: &[Piece]) -> Extent {
+pub(super) fn extent(cell: &[Piece]) -> Extent {
     let rights = cell.iter().map(|piece| piece.right);
     (cell[0].left, rights.fold(f64::MIN, f64::max))
 }
 
-fn overlap(a: Extent, b: Extent) -> f64 {
+pub(super) fn overlap(a: Extent, b: Extent) -> f64 {
     a.1.min(b.1) - a.0.max(b.0)
 }
 
@@ -310,14 +240,14 @@ fn put_under_headings(columns: &mut Vec<Extent>, header: &Row, body: &[Row]) {
     }
 }
 
-fn column_of(cell: &[Piece], columns: &[Extent]) -> usize {
+pub(super) fn column_of(cell: &[Piece], columns: &[Extent]) -> usize {
     let cell = extent(cell);
     let share = |at: &usize| overlap(columns[*at], cell);
     let best = (0..columns.len()).max_by(|a, b| share(a).total_cmp(&share(b)));
     best.unwrap_or(0)
 }
 
-fn line(cells: &[&[Piece]], columns: &[Extent]) -> String {
+pub(super) fn line(cells: &[&[Piece]], columns: &[Extent]) -> String {
     let mut texts = vec![Vec::new(); columns.len()];
     for cell in cells {
         texts[column_of(cell, columns)].push(lines::text(cell));

@@ -7,6 +7,7 @@ mod fields;
 mod fonts;
 mod glyphs;
 mod grid;
+mod headers;
 mod hyphens;
 mod layers;
 mod lines;

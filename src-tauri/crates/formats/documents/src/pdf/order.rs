@@ -6,7 +6,8 @@ use std::{collections::BTreeSet, ops::Range};
 use super::{
     fonts,
     glyphs::{Glyph, Kind},
-    grid::{self, Headers},
+    grid,
+    headers::Headers,
     hyphens,
     lines::{self, Piece},
 };

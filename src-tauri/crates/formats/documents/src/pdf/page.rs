@@ -14,7 +14,7 @@ use super::{
     fields,
     fonts::Fonts,
     glyphs::{Glyph, Kind, Marks},
-    grid::Headers,
+    headers::Headers,
     layers::Layers,
     order,
     overlay::Overlay,

@@ -8,7 +8,7 @@ use futures::{StreamExt, stream};
 use super::{
     Page, Pdf,
     glyphs::{Glyph, Kind},
-    grid::Headers,
+    headers::Headers,
     order,
 };
 

@@ -66,8 +66,9 @@ struct Part {
 impl Part {
     /// Browsers draw a turned line as a thin box.
     fn is_diagonal(&self) -> bool {
-        let is_sliver = self.enclosed.abs() < THIN * self.area.size().to_vec2().length();
-        self.has_slant && self.longest_curve == 0.0 && matches!(self.lines, 1 | 3 | 4) && is_sliver
+        let length = self.area.size().to_vec2().length();
+        let is_sliver = self.lines <= 4 && self.enclosed.abs() / length < THIN.min(length / 7.0);
+        self.has_slant && self.longest_curve == 0.0 && is_sliver
     }
 
     fn is_free(&self) -> bool {
@@ -147,7 +148,8 @@ impl Path {
                 _ => part.area.inflate(width / 2.0, 0.0),
             },
             is_free: part.is_free(),
-            is_diagonal: part.is_diagonal(),
+            // One of several parts may be the hole in the outline of a 4.
+            is_diagonal: part.is_diagonal() && (part.lines == 1 || self.parts.len() == 1),
             fill,
             stroke,
             order,

@@ -40,7 +40,8 @@ fn fits(line: Rect, crossed: &[usize], overlay: &Overlay) -> bool {
         && glyphs().any(|it| beside(it, line).x1 - it.right < 2.0 * it.size)
 }
 
-/// A line that goes on far past its letters strikes a row, unless it is one of a grid behind them.
+/// A line that goes on far past its letters strikes a row, unless it lies behind them and is one of
+/// a grid, or has a box over it.
 fn strike_along(line: &Shape, shapes: &[Shape], overlay: &mut Overlay) {
     let area = line.area;
     let mut crossed = overlay.letters_within(match area.width() > area.height() {
@@ -56,7 +57,9 @@ fn strike_along(line: &Shape, shapes: &[Shape], overlay: &mut Overlay) {
     let is_on_top = || (crossed.iter()).all(|at| overlay.glyphs[*at].order < line.order);
     let is_alone = || {
         let is_alike = |it: &&Shape| (it.area.size() - area.size()).to_vec2().length() < 1.0;
-        shapes.iter().filter(is_alike).nth(1).is_none()
+        let first = &overlay.glyphs[crossed[0]];
+        let is_between = |it: &Shape| (line.order + 1..=first.order).contains(&it.order) && it.area.overlaps(first.core());
+        shapes.iter().filter(is_alike).nth(1).is_none() && !shapes.iter().any(is_between)
     };
     if fits(area, &crossed, overlay) || crossed.len() > 1 && (is_on_top() || is_alone()) {
         overlay.strike(&crossed);

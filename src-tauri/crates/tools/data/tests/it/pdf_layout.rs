@@ -66,17 +66,17 @@ async fn an_amount_keeps_its_column_among_long_bookings_and_on_later_pages() {
 
 #[tokio::test]
 async fn another_table_on_the_next_page_gets_no_header() {
-    let other = |y| text(50, y, "Tea") + &text(280, y, "12") + &text(400, y, "3.50");
-    let file = File {
-        content: &statement()[0],
-        later: &[&(other(780) + &other(765))],
-        more_pages: 1,
-        ..File::default()
-    };
-    assert_eq!(
-        file.read(Wanted::default()).await.pages[1].text,
-        "| Tea | 12 | 3.50 |\n| Tea | 12 | 3.50 |"
-    );
+    let elsewhere = |y| text(50, y, "Tea") + &text(280, y, "12") + &text(400, y, "3.50");
+    let in_line = |y| row(y, ["Tea", "12", "", "3.50"]);
+    for other in [
+        elsewhere(780) + &elsewhere(765),
+        row(780, ["", "Count", "", "Price"]) + &in_line(765) + &in_line(750),
+        row(30, ["North Bank", "Statement", "", "2"]),
+    ] {
+        let file = File { content: &statement()[0], later: &[&other], more_pages: 1, ..File::default() };
+        let read = file.read(Wanted::default()).await.pages.remove(1).text;
+        assert!(!read.contains("Debit") && read.contains('2'), "{read}");
+    }
 }
 
 #[tokio::test]
@@ -175,6 +175,7 @@ async fn a_hyphen_at_a_lines_end_goes_only_from_a_plain_word() {
         ("see x.org/my-", "page", "see x.org/my-page"),
         ("code 7ab-", "cd9", "code 7ab-cd9"),
         ("state-of-the-", "art", "state-of-the-art"),
+        ("in-ser-", "vice/repair", "in-service/repair"),
         ("no. 2024-", "118", "no. 2024-\n118"),
         ("shall re-", "sign", "shall re-\nsign"),
         ("pre-", "and post-war", "pre-\nand post-war"),

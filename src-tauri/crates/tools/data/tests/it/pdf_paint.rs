@@ -86,4 +86,7 @@ async fn a_line_strikes_a_row_or_a_figure_or_is_its_minus() {
     ] {
         assert_eq!(drawn(&format!("{row} {line}")).await, expected, "{line}");
     }
+    let (line, number) = ("20 703 m 500 703 l S", text(150, 700, "87"));
+    assert_eq!(drawn(&format!("{line} {number}")).await, "~~87~~");
+    assert_eq!(drawn(&format!("{line} 1 g 140 695 30 16 re f 0 g {number}")).await, "87");
 }
