@@ -111,7 +111,12 @@ fn fits(row: &Row, columns: &[Extent]) -> bool {
         .iter()
         .filter(|cell| is_aligned(cell, own(cell)))
         .count();
-    let touched = |cell| columns.iter().filter(|it| overlap(cell, **it) > 0.0).count();
+    let touched = |cell| {
+        columns
+            .iter()
+            .filter(|it| overlap(cell, **it) > 0.0)
+            .count()
+    };
     row.is_sorted_by(|a, b| own(a).0 < own(b).0)
         && row
             .iter()

@@ -58,7 +58,9 @@ fn strike_along(line: &Shape, shapes: &[Shape], overlay: &mut Overlay) {
     let is_alone = || {
         let is_alike = |it: &&Shape| (it.area.size() - area.size()).to_vec2().length() < 1.0;
         let first = &overlay.glyphs[crossed[0]];
-        let is_between = |it: &Shape| (line.order + 1..=first.order).contains(&it.order) && it.area.overlaps(first.core());
+        let is_between = |it: &Shape| {
+            (line.order + 1..=first.order).contains(&it.order) && it.area.overlaps(first.core())
+        };
         shapes.iter().filter(is_alike).nth(1).is_none() && !shapes.iter().any(is_between)
     };
     if fits(area, &crossed, overlay) || crossed.len() > 1 && (is_on_top() || is_alone()) {

@@ -73,7 +73,12 @@ async fn another_table_on_the_next_page_gets_no_header() {
         row(780, ["", "Count", "", "Price"]) + &in_line(765) + &in_line(750),
         row(30, ["North Bank", "Statement", "", "2"]),
     ] {
-        let file = File { content: &statement()[0], later: &[&other], more_pages: 1, ..File::default() };
+        let file = File {
+            content: &statement()[0],
+            later: &[&other],
+            more_pages: 1,
+            ..File::default()
+        };
         let read = file.read(Wanted::default()).await.pages.remove(1).text;
         assert!(!read.contains("Debit") && read.contains('2'), "{read}");
     }

@@ -88,5 +88,8 @@ async fn a_line_strikes_a_row_or_a_figure_or_is_its_minus() {
     }
     let (line, number) = ("20 703 m 500 703 l S", text(150, 700, "87"));
     assert_eq!(drawn(&format!("{line} {number}")).await, "~~87~~");
-    assert_eq!(drawn(&format!("{line} 1 g 140 695 30 16 re f 0 g {number}")).await, "87");
+    assert_eq!(
+        drawn(&format!("{line} 1 g 140 695 30 16 re f 0 g {number}")).await,
+        "87"
+    );
 }
