@@ -9,6 +9,8 @@ mod doubts;
 mod figures;
 mod mail;
 mod office;
+mod pdf_layout;
+mod pdf_paint;
 mod pdfs;
 mod prose;
 mod querying;
