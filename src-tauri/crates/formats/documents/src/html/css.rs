@@ -101,10 +101,8 @@ fn could_fit(selector: &str, classes: &HashSet<&str>) -> bool {
 
 /// A rule's `content`, if it can change a figure.
 fn sign(body: &str) -> Option<String> {
-    let declarations = body.split(';').filter_map(|it| it.split_once(':'));
-    let (_, value) = declarations
-        .filter(|it| it.0.trim() == "content")
-        .next_back()?;
+    let mut declarations = body.split(';').filter_map(|it| it.split_once(':'));
+    let (_, value) = declarations.rfind(|it| it.0.trim() == "content")?;
     let mut parts = value.split(['"', '\'']).nth(1)?.split('\\');
     let mut text = parts.next()?.to_owned();
     for part in parts {

@@ -215,7 +215,17 @@ impl Section {
     fn bracket(&mut self, inner: &str) {
         let bound = inner.trim_start_matches(['<', '>', '=']);
         if let Some(currency) = inner.strip_prefix('$') {
-            self.after += currency.split('-').next().unwrap_or_default();
+            // Only the locale says whose dollar it is.
+            let (sign, locale) = currency.split_once('-').unwrap_or((currency, ""));
+            self.after += match (sign, &*locale.trim_start_matches('0').to_uppercase()) {
+                ("$", "1009" | "C0C" | "EN-CA" | "FR-CA") => "C$",
+                ("$", "C09" | "EN-AU") => "A$",
+                ("$", "1409" | "EN-NZ") => "NZ$",
+                ("$", "1004" | "4809" | "EN-SG") => "S$",
+                ("$", "C04" | "ZH-HK") => "HK$",
+                ("$", "80A" | "ES-MX") => "MX$",
+                _ => sign,
+            };
         } else if bound.len() < inner.len() {
             let signs = &inner[..inner.len() - bound.len()];
             self.condition = bound.trim().parse().ok().map(|it| (signs.into(), it));
@@ -375,6 +385,7 @@ mod tests {
             (accounting, 0.0, "$0"),
             ("#,##0.00\\ [$€-407];[RED]\\-#,##0.00\\ [$€-407]", 5.0, "€5"),
             ("[$CHF] #,##0.00", 5.0, "5 CHF"),
+            ("[$$-1009]#,##0.00", 5.0, "C$5"),
             ("#,##0.00 USD", 5.0, "5 USD"),
             ("[$-409]0.0\" m²\"", 5.0, "5 m²"),
             ("General\" kg\"", 5.0, "5 kg"),
