@@ -9,43 +9,26 @@ use std::{
 };
 
 use deskhand_tool::counted;
-use serde::{Deserialize, Serialize};
 
 use crate::{
-    Choice, Options, Record, Result, Source,
-    layout::Layout,
+    Choice, Options, Record, Result, Source, amounts,
+    groups::Groups,
+    key,
+    layout::{Layout, sort},
+    questions::{Asked, Doubt, Named, NamedRows, Question},
     record::Struck,
     regions::{Region, Watch},
-    table::NAMED,
+    shifts::Shifts,
     tally::{Seen, Tally},
-    totals::Totals,
+    totals::{Suspect, Totals, Verdict},
 };
 
 /// More rows than this, with only their first cell filled, are data and no footnotes.
 const FOOTNOTES: usize = 12;
-
-/// Why figures that can be read may still give a wrong result.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Doubt {
-    pub scope: Scope,
-    /// In order.
-    pub lines: Vec<u64>,
-    /// The columns of numbers that it bears on.
-    pub columns: Vec<usize>,
-    /// Names the rows, and the option that settles it.
-    pub message: String,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Scope {
-    /// Whether these rows count at all.
-    Rows,
-    /// Only their cells in these columns.
-    Cells,
-    /// Whether this table is the one that is meant.
-    Table,
-}
+/// Under these names, 7:30 is a length of time and no time of day.
+const HOURS: &str =
+    "hours hrs overtime worked stunden std arbeitszeit überstunden heures horas ore uren timer";
+const DURATIONS: &str = "duration elapsed spent dauer durée duración durata duur";
 
 #[derive(Default)]
 pub(crate) struct Survey {
@@ -53,6 +36,10 @@ pub(crate) struct Survey {
     pub rows: usize,
     /// The lines below the header that are not data.
     pub left_out: BTreeSet<u64>,
+    /// Those of them that are totals or balances.
+    pub summaries: BTreeSet<u64>,
+    pub groups: Groups,
+    pub named_rows: Option<NamedRows>,
     /// With places for columns.
     pub doubts: Vec<Doubt>,
     keeps_values: bool,
@@ -64,7 +51,9 @@ pub(crate) struct Survey {
     /// In the first pass.
     totals: Option<Totals>,
     /// In the first pass, by [`Question`].
-    questions: [Asked; 4],
+    questions: [Asked; Question::ALL.len()],
+    shifts: Shifts,
+    is_one_table: bool,
     /// In the second, the lines to leave out.
     settled: BTreeMap<u64, Sort>,
 }
@@ -84,91 +73,6 @@ enum Sort {
     Names,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Question {
-    Total,
-    Hidden,
-    StruckRow,
-    StruckFigure,
-}
-
-#[derive(Default)]
-struct Asked {
-    lines: Vec<u64>,
-    places: BTreeSet<usize>,
-    /// Of the first few.
-    words: Vec<String>,
-}
-
-impl Asked {
-    fn add(
-        &mut self,
-        line: u64,
-        places: impl IntoIterator<Item = usize>,
-        words: impl FnOnce() -> String,
-    ) {
-        self.lines.push(line);
-        self.places.extend(places);
-        self.words.extend((self.words.len() < NAMED).then(words));
-    }
-}
-
-impl Question {
-    const ALL: [Self; 4] = [
-        Self::Total,
-        Self::Hidden,
-        Self::StruckRow,
-        Self::StruckFigure,
-    ];
-
-    fn choice(self, options: &Options) -> Option<Choice> {
-        [
-            options.totals,
-            options.hidden,
-            options.struck,
-            options.struck,
-        ][self as usize]
-    }
-
-    fn doubt(self, asked: Asked, line: &str) -> Doubt {
-        let (what, option) = match self {
-            Self::Total => (
-                "may be totals or balances, and would then count twice",
-                "totals",
-            ),
-            Self::Hidden => ("are hidden or filtered out", "hidden"),
-            Self::StruckRow => ("are struck through", "struck"),
-            Self::StruckFigure => ("have figures that are struck through", "struck"),
-        };
-        let rows = asked.lines.iter().zip(&asked.words);
-        let mut rows: Vec<String> = rows
-            .map(|(number, words)| format!("{line} {number} ({words})"))
-            .collect();
-        let more = asked.lines.len() - rows.len();
-        rows.extend((more > 0).then(|| format!("and {more} more")));
-        let single = match self {
-            Self::Total => " `skip_rows` and `keep_rows` take the numbers of single ones.",
-            Self::StruckFigure => {
-                " Either way, a figure that was written beside a struck one replaces it."
-            }
-            _ => "",
-        };
-        Doubt {
-            scope: if self == Self::StruckFigure {
-                Scope::Cells
-            } else {
-                Scope::Rows
-            },
-            lines: asked.lines,
-            columns: asked.places.into_iter().collect(),
-            message: format!(
-                "Some rows {what}: {}. Give `options`: {{\"{option}\": \"skip\"}} to leave those out, or {{\"{option}\": \"keep\"}} to count them.{single}",
-                rows.join(", ")
-            ),
-        }
-    }
-}
-
 impl Survey {
     /// Ends the source's region where another table starts, and adds that one to `rest`.
     pub fn of(
@@ -185,26 +89,51 @@ impl Survey {
         };
         let tables = rest.len();
         let mut first = first.pass(source, layout, rest, options)?;
-        let kept = |line: &u64| options.keep_rows.iter().flatten().any(|it| it == line);
-        let skipped = options.skip_rows.iter().flatten();
-        let mut settled: BTreeMap<u64, Sort> = skipped.map(|line| (*line, Sort::Skipped)).collect();
-        for total in first.totals.take().into_iter().flat_map(Totals::finish) {
-            if kept(&total.line) || settled.contains_key(&total.line) {
-                continue;
-            }
-            match total.is_sure {
-                true => drop(settled.insert(total.line, Sort::Total)),
-                false => {
-                    first.questions[Question::Total as usize]
-                        .add(total.line, total.places, || total.words)
+        let [kept, skipped] =
+            [&options.keep_rows, &options.skip_rows].map(|it| Named::of(it.as_deref()));
+        let mut settled: BTreeMap<u64, Sort> = skipped
+            .lines
+            .iter()
+            .map(|line| (*line, Sort::Skipped))
+            .collect();
+        let mut summaries = BTreeSet::new();
+        let totals: Vec<Suspect> = first
+            .totals
+            .take()
+            .into_iter()
+            .flat_map(Totals::finish)
+            .collect();
+        let named_rows = NamedRows::of(&totals, options);
+        for total in totals {
+            let name = key(&total.name);
+            let question = match total.verdict {
+                _ if kept.lines.contains(&total.line) => continue,
+                Verdict::Sure => {
+                    settled.entry(total.line).or_insert(Sort::Total);
+                    None
                 }
+                _ if kept.labels.contains(&name) => continue,
+                _ if skipped.labels.contains(&name) || settled.contains_key(&total.line) => {
+                    settled.insert(total.line, Sort::Skipped);
+                    None
+                }
+                verdict => verdict.question(),
+            };
+            summaries.insert(total.line);
+            if let Some(asked) = question.map(|it| &mut first.questions[it as usize]) {
+                asked.add_total(total);
             }
         }
+        first.questions[Question::Shifted as usize] =
+            std::mem::take(&mut first.shifts).finish(&first.tallies);
         let mut open = Vec::new();
-        for (question, asked) in Question::ALL
+        for (question, mut asked) in Question::ALL
             .into_iter()
             .zip(std::mem::take(&mut first.questions))
         {
+            let is_open = |line: &u64| !kept.lines.contains(line) && !skipped.lines.contains(line);
+            asked.lines.retain(is_open);
+            asked.words.retain(|it| is_open(&it.0));
             match question.choice(options) {
                 None => open.push((question, asked)),
                 Some(Choice::Skip) if question != Question::StruckFigure => {
@@ -216,6 +145,7 @@ impl Survey {
             }
         }
         open.retain(|(_, asked)| asked.lines.iter().any(|line| !settled.contains_key(line)));
+        summaries.retain(|line| settled.contains_key(line));
         let mut survey = match settled.is_empty() && rest.len() == tables {
             true => first,
             false => {
@@ -228,6 +158,7 @@ impl Survey {
                 second.pass(source, layout, rest, options)?
             }
         };
+        (survey.summaries, survey.named_rows) = (summaries, named_rows);
         survey.doubts = open
             .into_iter()
             .map(|(question, asked)| question.doubt(asked, source.line()))
@@ -243,6 +174,21 @@ impl Survey {
         options: &Options,
     ) -> Result<Self> {
         self.widen(layout.names.len());
+        for (tally, name) in self.tallies.iter_mut().zip(&layout.names) {
+            let is_forced = options
+                .number_columns
+                .iter()
+                .flatten()
+                .any(|it| key(it) == key(name));
+            tally.is_hours = is_forced || amounts::has_word(name, HOURS);
+            tally.takes_clocks = tally.is_hours || amounts::has_word(name, DURATIONS);
+        }
+        self.is_one_table = options.table == Some(0);
+        let header = layout
+            .header
+            .as_ref()
+            .map_or(0, Record::width)
+            .max(layout.names.len());
         let named = layout.names.iter().rposition(|name| !name.is_empty());
         let mut width = named.map(|last| last + 1);
         let is_text = source.is_text();
@@ -252,25 +198,22 @@ impl Survey {
             if record.line < layout.first_line {
                 return ControlFlow::Continue(());
             }
-            next = is_first.then(|| watch.meet(record, blanks > 0)).flatten();
+            next = (is_first && !self.is_one_table)
+                .then(|| watch.meet(record, blanks > 0))
+                .flatten();
             if next.is_some() {
                 return ControlFlow::Break(());
             }
             let width = *width.get_or_insert(record.width());
             let rows = self.rows;
             self.meet(record, blanks, layout, width, is_text);
-            let is_settled = || {
-                [&options.keep_rows, &options.skip_rows]
-                    .into_iter()
-                    .flatten()
-                    .any(|it| it.contains(&record.line))
-            };
-            if is_first
-                && (record.is_hidden || record.struck != Struck::Nothing)
-                && self.rows > rows
-                && !is_settled()
-            {
-                self.ask(record);
+            if is_first && self.rows > rows && self.held.is_empty() {
+                if record.is_hidden || record.struck != Struck::Nothing {
+                    self.ask(record);
+                }
+                if is_text && header > 1 {
+                    self.shifts.meet(record, &self.seen, header);
+                }
             }
             ControlFlow::Continue(())
         })?;
@@ -293,7 +236,7 @@ impl Survey {
             return self.leave_out(Sort::Footnote, record);
         }
         if is_alone
-            && is_prose(record)
+            && (is_prose(record) || (self.is_one_table && sort(first) == crate::layout::Sort::Text))
             && (is_apart || (is_text && record.width() == 1 && first.contains(':')))
             && self.held.len() < FOOTNOTES
         {
@@ -318,7 +261,7 @@ impl Survey {
         } else if is_text && record.width() < width {
             self.remark(Sort::Short, record);
         }
-        if is_apart && self.is_names(record) {
+        if is_apart && !self.is_one_table && self.is_names(record) {
             self.remark(Sort::Names, record);
         }
         self.blanks += blanks;
@@ -332,6 +275,7 @@ impl Survey {
         let tallies = self.tallies.iter_mut().enumerate();
         self.seen
             .extend(tallies.map(|(at, tally)| tally.add(record.cell(at), record.line)));
+        self.groups.meet(record, &self.seen);
         if let Some(totals) = &mut self.totals {
             totals.meet(record, &self.seen[..width.min(self.seen.len())], is_apart);
         }
