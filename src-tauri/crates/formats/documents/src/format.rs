@@ -161,7 +161,7 @@ impl Format {
         })
     }
 
-    pub(crate) fn of(name: &str, bytes: &[u8]) -> Result<Self, Failure> {
+    pub fn of(name: &str, bytes: &[u8]) -> Result<Self, Failure> {
         if is_pdf(bytes) {
             Ok(Self::Pdf)
         } else if bytes.starts_with(ZIP) {

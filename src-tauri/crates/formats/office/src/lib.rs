@@ -5,11 +5,13 @@
 //! of what it reorders. As for reading, the work is done in a child process.
 
 pub mod chart;
+pub mod fill;
 mod package;
 mod patch;
 mod text;
+pub mod word;
 
-use deskhand_documents::child::Failure;
+use deskhand_documents::child::{self, Failure};
 use serde::{Deserialize, Serialize};
 
 /// A failure's words follow the file's name: "has no sheet \"May\". …".
@@ -32,4 +34,7 @@ pub struct Edited {
 }
 
 /// Every program that edits files calls this first.
-pub fn intercept() {}
+pub fn intercept() {
+    child::serve(word::JOB, word::edited);
+    child::serve(fill::JOB, fill::filled);
+}

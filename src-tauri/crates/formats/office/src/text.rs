@@ -20,7 +20,7 @@ pub(crate) struct Change {
 
 /// Where `text` looks like `quote`. The places are in order, and do not overlap.
 pub(crate) fn places(text: &str, quote: &str) -> Vec<Range<usize>> {
-    if quote.is_empty() || (text.is_ascii() && quote.is_ascii() && !text.contains(quote)) {
+    if !alike::plain(text).contains(&*alike::plain(quote)) {
         return Vec::new();
     }
     let mut all: Vec<_> = alike::places(text, quote).collect();
@@ -28,15 +28,38 @@ pub(crate) fn places(text: &str, quote: &str) -> Vec<Range<usize>> {
     all
 }
 
+/// As [`places`], with any run of spaces, tabs and line ends taken for any other.
+pub(crate) fn loose_places(text: &str, quote: &str) -> Vec<Range<usize>> {
+    // With where each of its bytes came from.
+    let squeezed = |text: &str| {
+        let (mut all, mut from) = (String::new(), Vec::new());
+        for (at, sign) in text.char_indices() {
+            match sign.is_whitespace() {
+                true if all.ends_with(' ') => {}
+                true => all.push(' '),
+                false => all.push(sign),
+            }
+            from.resize(all.len(), at);
+        }
+        from.push(text.len());
+        (all, from)
+    };
+    let (text, from) = squeezed(text);
+    let found = places(&text, &squeezed(quote).0).into_iter();
+    found.map(|it| from[it.start]..from[it.end]).collect()
+}
+
 /// The fewest whole words to change, so that `new` stands where `quote` was `found`.
 /// A sign that only looks like the quoted one stays as the file has it.
 pub(crate) fn changes(text: &str, found: Range<usize>, quote: &str, new: &str) -> Vec<Change> {
     let old = &text[found.clone()];
     let is_exact = old == quote || alike::plain(quote) == alike::plain(new);
+    let is_loose = alike::plain(old) != alike::plain(quote);
     let (old_words, new_words) = (words(old), words(new));
     let keys = |text: &str, starts: &[usize]| -> Vec<String> {
         let words = starts.windows(2).map(|it| &text[it[0]..it[1]]);
         let key = |word: &str| match is_exact {
+            _ if is_loose && word.trim().is_empty() && !word.contains('\u{2029}') => " ".into(),
             true => word.into(),
             false => alike::plain(word).into(),
         };
@@ -82,7 +105,8 @@ fn words(text: &str) -> Vec<usize> {
             "'" | "’" | "\u{AD}" => is_between(char::is_alphanumeric),
             _ => letter.starts_with(is_letter),
         };
-        if !(in_word && goes_on) {
+        let is_gap = |sign: char| sign.is_whitespace() && !matches!(sign, '\n' | '\u{2029}');
+        if !(in_word && goes_on || letter.starts_with(is_gap) && before.ends_with(is_gap)) {
             starts.push(range.start);
         }
         in_word = goes_on;
@@ -139,6 +163,18 @@ impl Change {
     }
 }
 
+/// `text[range]` after those of the `changes` that lie in it.
+pub(crate) fn applied(text: &str, range: Range<usize>, changes: &[Change]) -> String {
+    let (mut all, mut done) = (String::new(), range.start);
+    for change in changes {
+        if done <= change.range.start && change.range.end <= range.end {
+            all.extend([&text[done..change.range.start], &change.new]);
+            done = change.range.end;
+        }
+    }
+    all + &text[done..range.end]
+}
+
 /// The text of each piece after `changes`, which are in order.
 pub(crate) fn spread(pieces: &[&str], changes: &[Change]) -> Vec<String> {
     let text = pieces.concat();
@@ -181,9 +217,10 @@ pub(crate) fn marked(text: &str, changes: &[Change]) -> String {
         let marks = [(old, removed as fn(&str) -> _), (new, added)];
         let marks = marks.into_iter().filter(|it| !it.0.is_empty());
         let marks = marks.map(|(words, mark)| match words.trim() {
+            "" if words.contains('\u{2029}') => mark("a paragraph break"),
             "" if words.contains('\n') => mark("a line break"),
             "" => mark("a space"),
-            words => mark(words),
+            words => mark(&words.replace('\u{2029}', "\n\n")),
         });
         // The spaces around its words stay outside of the marks.
         let spaced = if new.is_empty() { old } else { new };

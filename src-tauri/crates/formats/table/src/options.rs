@@ -50,6 +50,9 @@ pub struct Options {
     pub number_columns: Option<Vec<String>>,
     #[schemars(skip)]
     pub text_columns: Option<Vec<String>>,
+    /// A sheet's cells come with their number formats, for a tool that shows them as the sheet does.
+    #[serde(skip)]
+    pub keeps_formats: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -23,6 +23,8 @@ pub struct Record {
 pub struct Extra {
     /// Of a number. With "%" it is still the fraction.
     pub unit: String,
+    /// Its number format, if the options ask for that.
+    pub format: String,
     pub formula: Option<Formula>,
     /// It is the label of a merged cell above.
     pub is_repeat: bool,
@@ -67,6 +69,10 @@ pub struct Cell<'a> {
 impl<'a> Cell<'a> {
     pub(crate) fn unit(&self) -> &'a str {
         self.extra.map_or("", |extra| &extra.unit)
+    }
+
+    pub fn format(&self) -> &'a str {
+        self.extra.map_or("", |extra| &extra.format)
     }
 
     pub(crate) fn marked(&self) -> Option<&'a str> {

@@ -1,6 +1,7 @@
 //! Writing a whole file for a tool: atomically, undoably, and only over what the user was shown.
 
 use std::{
+    collections::BTreeSet,
     fs::File,
     io::Write,
     path::{Path, PathBuf},
@@ -89,6 +90,62 @@ impl Destination {
         .await
     }
 
+    /// As one step of the history. If one of them fails, those before it are put back.
+    pub async fn save_all(files: Vec<(Self, Vec<u8>)>, cx: &RunCx) -> Result<(), ToolError> {
+        let (origin, stop) = (cx.origin(), cx.cancel().clone());
+        blocking(move || {
+            let Some((Self { undo, places, .. }, _)) = files.first() else {
+                return Ok(());
+            };
+            let mut new_folders = BTreeSet::new();
+            for (file, bytes) in &files {
+                places.require_workspace(&file.path)?;
+                places
+                    .restrictions
+                    .writing(&file.path, bytes.len() as u64)?;
+                new_folders.extend(file.new_folders());
+            }
+            let paths = Vec::from_iter(files.iter().map(|it| it.0.path.clone()));
+            let checkpoint =
+                undo.checkpoint(&origin, &undo.coverage_of_entries(&paths, places), &stop)?;
+            let mut done = Vec::new();
+            let written = files.iter().try_for_each(|(file, bytes)| {
+                let old = file.exists().then(|| std::fs::read(&file.path));
+                let old = old.transpose().map_err(file.unwritable())?;
+                file.replace(|it| it.write_all(bytes).map_err(file.unwritable()))?;
+                done.push((file, old));
+                Ok(())
+            });
+            for (file, old) in done.into_iter().filter(|_| written.is_err()) {
+                let _ = match old {
+                    None => Slot::open(&file.path)
+                        .and_then(|it| it.remove())
+                        .map_err(file.unwritable()),
+                    Some(old) => Self::at(file.path.clone(), undo.clone(), places.clone())
+                        .and_then(|now| {
+                            now.replace(|it| it.write_all(&old).map_err(file.unwritable()))
+                        }),
+                };
+            }
+            if written.is_err() {
+                remove_folders(new_folders.into_iter().rev());
+            }
+            let _ = checkpoint.finish();
+            written
+        })
+        .await
+    }
+
+    /// Those that writing it will make, the innermost first.
+    fn new_folders(&self) -> Vec<&Path> {
+        let is_missing = |folder: &&Path| folder.symlink_metadata().is_err();
+        self.path
+            .ancestors()
+            .skip(1)
+            .take_while(is_missing)
+            .collect()
+    }
+
     /// Also gives a sentence on each loss that undo cannot make good. If it fails, neither a part
     /// of the file nor its new folders are left. It blocks.
     pub fn write<T>(
@@ -99,13 +156,10 @@ impl Destination {
     ) -> Result<(T, Vec<String>), ToolError> {
         self.places.require_workspace(&self.path)?;
         let checkpoint = self.undo.checkpoint(origin, &self.coverage, stop)?;
-        let is_missing = |folder: &&Path| folder.symlink_metadata().is_err();
-        let new_folders: Vec<_> = (self.path.ancestors().skip(1).take_while(is_missing)).collect();
-        let written = self.replace(fill).inspect_err(|_| {
-            for folder in new_folders {
-                let _ = Slot::open(folder).and_then(|it| it.folder().and_then(|_| it.remove()));
-            }
-        });
+        let new_folders = self.new_folders();
+        let written = self
+            .replace(fill)
+            .inspect_err(|_| remove_folders(new_folders));
         // The file stands either way, and an unfinished checkpoint is finished at the next use.
         let lost = checkpoint.finish().map(|changed| changed.lost);
         Ok((written?, lost.unwrap_or_default()))
@@ -139,5 +193,11 @@ impl Destination {
 
     pub fn unwritable(&self) -> impl Fn(std::io::Error) -> ToolError {
         |error| ToolError::io("write", &self.path, &error)
+    }
+}
+
+fn remove_folders<'p>(folders: impl IntoIterator<Item = &'p Path>) {
+    for folder in folders {
+        let _ = Slot::open(folder).and_then(|it| it.folder().and_then(|_| it.remove()));
     }
 }

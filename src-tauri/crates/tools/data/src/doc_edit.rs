@@ -1,4 +1,4 @@
-use deskhand_office::Edited;
+use deskhand_office::{Edited, word};
 use deskhand_tool::prelude::*;
 use deskhand_undo::Undo;
 
@@ -31,7 +31,7 @@ pub(crate) struct Args {
 
 /// `old_string` and `new_string`, or an `action`.
 #[derive(Deserialize, JsonSchema, Arguments)]
-#[kinds(old_string = Content, new_string = Content, action = Setting, at = Content, text = Content, cells = Content, column = Plain)]
+#[kinds(old_string = Plain, new_string = Plain, action = Setting, at = Plain, text = Content, cells = Content, column = Plain)]
 struct Edit {
     old_string: Option<String>,
     new_string: Option<String>,
@@ -82,7 +82,7 @@ impl Tool for DocEdit {
         let editing = Editing::plan(&args.path, copy, args.overwrite, &kinds, &self.0, cx).await?;
         let edited = match editing.source.extension().as_str() {
             "pptx" => deck(&editing.source, args).await,
-            _ => word(&editing.source, args).await,
+            _ => word(&editing, args).await,
         };
         Ok(editing.with(edited))
     }
@@ -92,11 +92,75 @@ impl Tool for DocEdit {
     }
 }
 
-async fn word(file: &UserFile, _: Args) -> Result<Edited> {
-    Err(ToolError::invalid(format!(
-        "{} cannot be changed.",
-        file.name
-    )))
+async fn word(editing: &Editing, args: Args) -> Result<Edited> {
+    let author = args.author.filter(|it| !it.trim().is_empty());
+    let request = word::Request {
+        edits: args
+            .edits
+            .into_iter()
+            .map(word_edit)
+            .collect::<Result<_>>()?,
+        track_changes: args.track_changes,
+        author: author.unwrap_or("Deskhand".into()),
+        date: jiff::Timestamp::now()
+            .strftime("%Y-%m-%dT%H:%M:00Z")
+            .to_string(),
+        is_copy: editing.is_copy(),
+    };
+    let file = &editing.source;
+    word::edit(&file.name, &request, &file.bytes().await?).await
+}
+
+fn word_edit(edit: Edit) -> Result<word::Edit> {
+    let needed = |what: &str| ToolError::invalid(format!("An edit needs {what}."));
+    let (text, before) = (edit.text.or(edit.new_string), edit.before);
+    let words = |text: Option<String>| {
+        text.filter(|it| !it.trim().is_empty())
+            .ok_or_else(|| needed("its `text`"))
+    };
+    let action = match edit.action {
+        None => word::Action::Replace(
+            text.ok_or_else(|| needed("`old_string` and `new_string`, or an `action`"))?,
+        ),
+        Some(Action::InsertParagraph) => word::Action::InsertParagraphs {
+            text: words(text)?,
+            before,
+        },
+        Some(Action::DeleteParagraph) => word::Action::DeleteParagraphs,
+        Some(Action::InsertRow) if edit.cells.is_empty() => {
+            return Err(needed("the `cells` of its row"));
+        }
+        Some(Action::InsertRow) => word::Action::InsertRow {
+            cells: edit.cells.iter().map(crate::show::plain).collect(),
+            before,
+        },
+        Some(Action::DeleteRow) => word::Action::DeleteRows,
+        Some(Action::SetCell) => word::Action::SetCell {
+            column: edit
+                .column
+                .as_ref()
+                .map(crate::show::plain)
+                .filter(|it| !it.is_empty()),
+            text: text.ok_or_else(|| needed("its `text`"))?,
+        },
+        Some(Action::AddComment) => word::Action::Comment(words(text)?),
+    };
+    let quote = edit
+        .at
+        .filter(|it| !it.is_empty())
+        .or(edit.old_string)
+        .unwrap_or_default();
+    match action {
+        word::Action::InsertParagraphs { .. } => {}
+        word::Action::Replace(_) if quote.is_empty() => return Err(needed("an `old_string`")),
+        _ if quote.is_empty() => return Err(needed("`at`, a text in the place that is meant")),
+        _ => {}
+    }
+    Ok(word::Edit {
+        quote,
+        everywhere: edit.replace_all,
+        action,
+    })
 }
 
 async fn deck(file: &UserFile, _: Args) -> Result<Edited> {

@@ -64,7 +64,7 @@ impl Editing {
         }
     }
 
-    fn is_copy(&self) -> bool {
+    pub fn is_copy(&self) -> bool {
         self.destination.file.path != self.source.path
     }
 

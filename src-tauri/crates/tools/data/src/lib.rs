@@ -10,6 +10,7 @@ mod csv_read;
 mod csv_write;
 mod data_query;
 mod doc_edit;
+mod doc_fill;
 mod doc_read;
 mod doc_write;
 mod editing;
@@ -42,6 +43,7 @@ pub fn register(registry: &mut Registry, undo: Undo, databases: Arc<dyn Database
     registry.register(sheet_write::SheetWrite(undo.clone()));
     registry.register(doc_write::DocWrite(undo.clone()));
     registry.register(doc_edit::DocEdit(undo.clone()));
+    registry.register(doc_fill::DocFill(undo.clone()));
     registry.register(sql::Sql {
         undo: undo.clone(),
         databases,

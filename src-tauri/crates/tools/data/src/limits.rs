@@ -1,6 +1,7 @@
 //! | SQL | {CONNECT_TIMEOUT} to connect; {QUERY_TIMEOUT} a call by default, {LONGEST_QUERY_TIMEOUT} at most |
 //! | An analysis | {FORECAST_PERIODS} forecast steps; {CLUSTERS} clusters; {HIERARCHICAL_ROWS} rows for hierarchical clustering; {CLASSES} classes and {CLASSIFIER_WEIGHTS} weights |
 //! | A chart | {CHART_SERIES} series, {CHART_BARS} bars, {CHART_BINS} bins; {REPORT_CHARTS} in a report |
+//! | Filling in a template | {FILLED_FILES} files a call |
 //! | A calculation | {EXPRESSION_CHARACTERS} characters, {DECIMAL_PLACES} decimal places, {CALCULATION} |
 
 use std::time::Duration;
@@ -19,6 +20,7 @@ pub const ROW_BYTES_IN_A_RESULT: usize = 64 << 20;
 pub(crate) const KEPT_TABLE_BYTES: u64 = 512 << 10;
 pub const QUERY_TIMEOUT: Duration = Duration::from_secs(30);
 pub const LONGEST_QUERY_TIMEOUT: Duration = Duration::from_secs(600);
+pub const FILLED_FILES: usize = 1000;
 pub const FORECAST_PERIODS: usize = 1000;
 pub const CLUSTERS: usize = 100;
 pub const CLASSES: usize = 20;

@@ -139,6 +139,13 @@ impl Destination {
         }
     }
 
+    /// All of them, or none.
+    pub async fn save_all(files: Vec<(Self, Vec<u8>)>, cx: &RunCx) -> Result<()> {
+        files.iter().try_for_each(|it| require_closed(&it.0.file))?;
+        let files = files.into_iter().map(|(it, bytes)| (it.target, bytes));
+        deskhand_undo::Destination::save_all(files.collect(), cx).await
+    }
+
     /// `extent` is what the file holds: "3 pages".
     pub async fn save(&self, bytes: Vec<u8>, extent: &str, cx: &RunCx) -> Result<Output> {
         self.within_limit(bytes.len())?;

@@ -4,13 +4,14 @@ use std::collections::HashMap;
 
 pub(crate) const LEVELS: usize = 9;
 
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub(crate) struct Numbering {
     pub lists: HashMap<String, List>,
     /// By definition, since the lists that share one count on from each other.
     counters: HashMap<String, [Option<usize>; LEVELS]>,
 }
 
+#[derive(Clone)]
 pub(crate) struct List {
     pub definition: String,
     pub levels: [Level; LEVELS],

@@ -1,6 +1,6 @@
 //! A sheet while it is read. Every format fills one, so that all give the same values and marks.
 
-use std::ops::RangeInclusive;
+use std::{ops::RangeInclusive, sync::Arc};
 
 use super::{Address, Cell, NumberFormat, Sheet, Value};
 use crate::notation::{self, Look, Runs};
@@ -22,6 +22,8 @@ pub(super) struct Draft {
     pub hidden_rows: Vec<RangeInclusive<u32>>,
     pub hidden_columns: Vec<RangeInclusive<u32>>,
     pub links: Vec<((Address, Address), String)>,
+    /// By column, that of the last cell.
+    formats: Vec<Arc<str>>,
 }
 
 impl Rich {
@@ -95,6 +97,12 @@ impl Draft {
         };
         if let Some(marker) = style.format.apply(&mut cell, self.is_1904) {
             self.sheet.remarks.push((at, marker));
+        }
+        let (column, code) = (usize::from(at.column as u16), &style.format.code);
+        if self.formats.get(column).map_or("", |it| it) != &**code {
+            (self.formats).resize(self.formats.len().max(column + 1), Arc::default());
+            self.formats[column] = code.clone();
+            self.sheet.formats.push((at, code.to_string()));
         }
         let index = self.sheet.cells.len();
         self.sheet.cells.push(cell);

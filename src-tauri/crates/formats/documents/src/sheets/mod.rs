@@ -30,6 +30,8 @@ pub struct Sheet {
     pub is_chart: bool,
     /// Row by row.
     pub cells: Vec<Cell>,
+    /// Each number format holds from its cell down to the next one of that column.
+    pub formats: Vec<(Address, String)>,
     pub merged: Vec<(Address, Address)>,
     /// From 0, in order. By hand, by a filter or in a closed group.
     pub hidden_rows: Vec<u32>,

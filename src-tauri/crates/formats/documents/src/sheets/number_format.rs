@@ -1,5 +1,7 @@
 //! What a number format means: a date, a share, a currency, a code. Its rounding and colours do not matter.
 
+use std::sync::Arc;
+
 use calamine::{ExcelDateTime, ExcelDateTimeType};
 use jiff::civil::{DateTime, Time};
 
@@ -9,6 +11,8 @@ use crate::notation;
 /// Up to three sections, of which each number picks one.
 #[derive(Debug, Clone, Default)]
 pub struct NumberFormat {
+    /// As Excel writes it. "General" stands for a date that each computer shows in its own way.
+    pub(super) code: Arc<str>,
     sections: Vec<Section>,
     /// What all sections agree on.
     unit: Option<String>,
@@ -34,13 +38,35 @@ struct Section {
 impl NumberFormat {
     /// One that files give by its number alone.
     pub fn built_in(id: u32) -> Self {
-        Self::of(match id {
+        let code = match id {
+            1 => "0",
+            2 => "0.00",
+            3 | 37 | 38 | 41 => "#,##0",
+            4 | 39 | 40 | 43 => "#,##0.00",
+            5 | 6 | 42 => "$#,##0",
+            7 | 8 | 44 => "$#,##0.00",
+            9 | 67 => "0%",
+            10 | 68 => "0.00%",
+            15 => "d-mmm-yy",
+            16 => "d-mmm",
+            17 => "mmm-yy",
+            18 => "h:mm AM/PM",
+            19 => "h:mm:ss AM/PM",
+            20 => "h:mm",
+            14 | 22 | 27..=36 | 50..=58 | 71..=81 => "General",
+            _ => "",
+        };
+        let meaning = Self::of(match id {
             5..=8 | 42 | 44 => "$0",
             9 | 10 | 67 | 68 => "0%",
             46 | 79 => "[h]",
             14..=22 | 27..=36 | 45 | 47 | 50..=58 | 71..=81 => "y",
             _ => "",
-        })
+        });
+        Self {
+            code: code.into(),
+            ..meaning
+        }
     }
 
     pub fn of(code: &str) -> Self {
@@ -67,6 +93,7 @@ impl NumberFormat {
             None => None,
         };
         Self {
+            code: code.into(),
             sections,
             unit: unit.filter(|it| !it.is_empty()),
             hides_text,

@@ -3,7 +3,7 @@
 use roxmltree::Node;
 
 use crate::{
-    nodes::{at, attribute, child, children, setting, switch},
+    nodes::{at, attribute, child, children, name, setting, switch},
     notation::{Runs, tick},
     prose::{Prose, symbols},
 };
@@ -77,8 +77,19 @@ pub(super) fn symbol(font: &str, text: &str) -> String {
     }
 }
 
-/// Its words, of which a quoted one may hold spaces.
-fn arguments(code: &str) -> Vec<&str> {
+/// What a `sym` or a `symEx` shows.
+pub(super) fn sign(node: Node) -> String {
+    let value = |key| attribute(node, key).unwrap_or_default();
+    let code = u32::from_str_radix(value("char"), 16).ok();
+    let sign = code.and_then(char::from_u32).map(String::from);
+    match (name(node), sign.unwrap_or_default()) {
+        ("sym", sign) => symbol(value("font"), &sign),
+        (_, emoji) => emoji,
+    }
+}
+
+/// The words of a field's code, of which a quoted one may hold spaces.
+pub fn arguments(code: &str) -> Vec<&str> {
     let mut words = Vec::new();
     for (at, part) in code.split('"').enumerate() {
         match at % 2 {

@@ -30,15 +30,7 @@ impl Reader<'_> {
                 "tab" | "ptab" => line.plain("\t"),
                 "br" | "cr" => line.plain("\n"),
                 "noBreakHyphen" => line.push("-", style.look()),
-                "sym" | "symEx" => {
-                    let code = u32::from_str_radix(value("char"), 16).ok();
-                    let sign = code.and_then(char::from_u32).map(String::from);
-                    let sign = match (name(node), sign.unwrap_or_default()) {
-                        ("sym", sign) => fields::symbol(value("font"), &sign),
-                        (_, emoji) => emoji,
-                    };
-                    line.push(&sign, style.look());
-                }
+                "sym" | "symEx" => line.push(&fields::sign(node), style.look()),
                 // A fallback repeats the choice before it.
                 "pPr" | "rPr" | "sdtPr" | "Fallback" | "rt" => {}
                 "del" | "moveFrom" => self.prose.has_tracked_changes = true,

@@ -4,6 +4,7 @@ mod body;
 mod fields;
 mod inline;
 mod lists;
+mod looks;
 mod styles;
 
 use roxmltree::Node;
@@ -17,6 +18,8 @@ use crate::{
     prose::Prose,
 };
 use body::Reader;
+pub use fields::arguments as field_arguments;
+pub use looks::WordLooks;
 use styles::Styles;
 
 pub(crate) fn read(bytes: &[u8], prose: &mut Prose) -> Result<String, Failure> {

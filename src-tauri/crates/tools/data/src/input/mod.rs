@@ -9,7 +9,7 @@ use std::io::Cursor;
 
 use deskhand_documents::{Address, Attachment, Content, Document, Sheet, Wanted};
 use deskhand_table::{Options, Source, Table};
-use deskhand_tool::{CancellationToken, Description, PlanCx, RunCx, ToolError, blocking};
+use deskhand_tool::{CancellationToken, Description, Places, PlanCx, RunCx, ToolError, blocking};
 pub(crate) use inline::Inline;
 pub(crate) use kinds::{Opened, open};
 use sheets::of_sheets;
@@ -208,7 +208,7 @@ impl Input {
                 blocking(move || Ok(vec![inline::unread(data, options)?])).await?
             }
             Origin::File(file) => {
-                cx.unless_stopped(of_file(file, pick, options, cx))
+                cx.unless_stopped(of_file(file, pick, options, cx.places()))
                     .await??
             }
         };
@@ -243,13 +243,19 @@ impl Unread {
     }
 }
 
-async fn of_file(file: UserFile, pick: Pick, options: Options, cx: &RunCx) -> Result<Vec<Unread>> {
+/// At least one, and the likeliest first.
+pub(crate) async fn of_file(
+    file: UserFile,
+    pick: Pick,
+    options: Options,
+    places: &Places,
+) -> Result<Vec<Unread>> {
     let wanted = Wanted {
         tables: true,
         encoding: options.encoding.clone(),
         ..pick.wanted()
     };
-    let Opened { document, note } = open(&file, &wanted, cx.places()).await?;
+    let Opened { document, note } = open(&file, &wanted, places).await?;
     let mut all = match document {
         Some(document) => {
             blocking(move || of_document(&file.name, document, &pick, &options)).await?

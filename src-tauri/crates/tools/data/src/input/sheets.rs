@@ -121,6 +121,14 @@ fn of_sheet(name: &str, sheet: Sheet, options: &Options) -> Result<Unread> {
         }
         places.push(Some(column));
     }
+    let formats = sheet.formats.iter().filter(|_| options.keeps_formats);
+    let formats = BTreeMap::from_iter(formats.map(|(at, code)| ((at.column, at.row), code)));
+    let format = |at: Address| {
+        let above = formats
+            .range((at.column, 0)..=(at.column, at.row))
+            .next_back();
+        above.map_or_else(String::new, |it| it.1.to_string())
+    };
     let record = |row: &[Cell]| {
         let number = row[0].at.row;
         let mut record = Record::new(u64::from(number) + 1);
@@ -142,6 +150,7 @@ fn of_sheet(name: &str, sheet: Sheet, options: &Options) -> Result<Unread> {
             let (text, unit) = match cell.value {
                 Value::Number(number) if cell.is_percent => (number.to_string(), Some("%")),
                 Value::Number(number) => (number.to_string(), cell.unit.as_deref()),
+                Value::Uncalculated if options.keeps_formats => (String::new(), None),
                 _ => (cell.to_string(), None),
             };
             let text = if cell.is_struck {
@@ -153,6 +162,7 @@ fn of_sheet(name: &str, sheet: Sheet, options: &Options) -> Result<Unread> {
             let formula = formulas.get(&(number, cell.at.column)).copied();
             record.describe(Extra {
                 unit: unit.unwrap_or_default().into(),
+                format: format(cell.at),
                 formula: is_totals(cell.at).then_some(Formula::Total).or(formula),
                 is_repeat: own.is_none(),
                 starts_table: own.is_some() && is_start(cell.at),

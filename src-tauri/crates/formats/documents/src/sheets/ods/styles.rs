@@ -176,7 +176,8 @@ fn section(style: &Element) -> String {
         "text" if style.name() == "percentage-style" => quoted(piece.text()).replace('%', "\"%\""),
         "text" | "currency-symbol" => quoted(piece.text()),
         "text-content" => "@".into(),
-        "scientific-number" | "fraction" => "0.0".into(),
+        "scientific-number" => "0.00E+00".into(),
+        "fraction" => "0.0###".into(),
         "number" => {
             let zeros = piece
                 .number("min-integer-digits")
@@ -201,8 +202,13 @@ fn section(style: &Element) -> String {
                         .map(|it| quoted(it.1.clone())),
                 );
             }
-            if piece.is("grouping") || piece.number("decimal-places").unwrap_or(0) > 0 {
-                code += ".0";
+            if piece.is("grouping") {
+                code.insert_str(0, "#,##");
+            }
+            match piece.number::<usize>("decimal-places") {
+                None if code == "0" => code = "General".into(),
+                None | Some(0) => {}
+                Some(places) => code += &format!(".{}", "0".repeat(places.min(MOST_REPEATS))),
             }
             let factor: f64 = piece.number("display-factor").unwrap_or(1.0);
             code + &",".repeat(((factor.log10() / 3.0).round() as usize).min(MOST_REPEATS))

@@ -1,0 +1,214 @@
+mod rows;
+
+use deskhand_office::fill::{self, Filled, Values};
+use deskhand_table::Options;
+use deskhand_tool::{Undoable, counted, prelude::*};
+use deskhand_undo::Undo;
+use serde_json::{Map, json};
+
+use crate::{
+    Result,
+    input::{Pick, SheetName},
+    saving::Destination,
+    work::{Plan, UserFile},
+};
+
+pub(crate) struct DocFill(pub Undo);
+
+/// Fill in a Word template's fields and {{Name}} marks: once from `values`, or a file for each row
+/// of a table. With neither, it lists the fields.
+#[derive(Deserialize, JsonSchema, Arguments)]
+#[kinds(path = Path, destination = Path, values = Content, rows = Path, sheet = Setting, options = Setting)]
+pub(crate) struct Args {
+    path: String,
+    /// With `rows`, like "letters/{Name}.docx".
+    destination: String,
+    /// By field. With `rows`, one may hold "{Column}".
+    values: Option<Map<String, Value>>,
+    /// A workbook or CSV file whose columns are the fields.
+    rows: Option<String>,
+    sheet: Option<SheetName>,
+    // A message that asks for an option spells it out.
+    #[serde(default)]
+    #[schemars(with = "Map<String, Value>")]
+    options: Options,
+    /// Replace files that exist.
+    #[serde(default)]
+    overwrite: bool,
+}
+
+pub(crate) struct Filling {
+    files: Vec<(Destination, Filled)>,
+    /// On how the table was read.
+    notes: Vec<String>,
+}
+
+impl Tool for DocFill {
+    const NAME: &'static str = "doc_fill";
+    const GROUP: Group = Group::Data;
+    const ROLE: Role = Role::Adjusts;
+    const ICON: Icon = Icon::File;
+    const TITLES: &[&str] = &["Fill in {path} as {destination}"];
+    type Args = Args;
+    /// What does not fit tells of the files' content, so its error waits for the gate too.
+    type Plan = Plan<Result<Filling>>;
+
+    async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan> {
+        let template = UserFile::existing(&args.path, cx)?;
+        let Some(ending) = fill::ending(&template.extension()) else {
+            return Err(ToolError::invalid(format!(
+                "{} cannot be filled in. Ask the user to save it as .docx.",
+                template.name
+            )));
+        };
+        if !args
+            .destination
+            .to_lowercase()
+            .ends_with(&format!(".{ending}"))
+        {
+            return Err(ToolError::invalid(format!(
+                "`destination` must end in .{ending}."
+            )));
+        }
+        let table = args.rows.as_deref().filter(|it| !it.is_empty());
+        let table = table.map(|it| UserFile::existing(it, cx)).transpose()?;
+        let mut description = template.reading("Try to fill in");
+        (description.effects).extend(table.iter().map(|it| Effect::Read(it.path.clone())));
+        let work = self.filling(&template, table.as_ref(), args, cx).await;
+        if let Ok(filling) = &work {
+            description = filling.description(&template, table.as_ref(), description.effects);
+        }
+        Ok(Plan { description, work })
+    }
+
+    async fn run(&self, plan: Approved<Self::Plan>, cx: &RunCx) -> Result<Output> {
+        let Plan { description, work } = plan.into_plan();
+        let Filling { files, notes } = match work {
+            Ok(filling) => filling,
+            Err(error) => return Ok(Output::misfit(description.summary, error)),
+        };
+        let made = match &files[..] {
+            [(only, _)] => only.file.name.clone(),
+            files => counted(files.len(), "file"),
+        };
+        let (mut lines, mut paths) = (vec![format!("Created {made}.")], Vec::new());
+        lines.extend(description.warnings.into_iter().chain(notes));
+        if let Some((_, Filled { kept, unused, .. })) = files.first() {
+            let lists = [
+                ("These fields keep what they had", kept),
+                ("These columns have no field", unused),
+            ];
+            let lists = lists.into_iter().filter(|it| !it.1.is_empty());
+            lines.extend(lists.map(|(words, names)| format!("{words}: {}.", names.join(", "))));
+        }
+        for (destination, filled) in &files {
+            lines.push(format!(
+                "{}: {}",
+                destination.file.path.display(),
+                values(filled, "; ")
+            ));
+            paths.push(destination.file.path.to_string_lossy().into_owned());
+        }
+        let files = files.into_iter().map(|(to, filled)| (to, filled.bytes));
+        Destination::save_all(files.collect(), cx).await?;
+        let data = json!({ "path": paths.first(), "paths": paths });
+        Ok(Output::new(format!("Created {made}"), lines.join("\n")).data(data))
+    }
+}
+
+impl DocFill {
+    async fn filling(
+        &self,
+        template: &UserFile,
+        table: Option<&UserFile>,
+        args: Args,
+        cx: &PlanCx,
+    ) -> Result<Filling> {
+        let given = args.values.unwrap_or_default().into_iter().map(rows::given);
+        let given = given.collect::<Result<Vec<_>>>()?;
+        let (mut all, notes) = match table {
+            Some(table) => {
+                rows::read(
+                    table.clone(),
+                    Pick::new(args.sheet, None)?,
+                    args.options,
+                    cx,
+                )
+                .await?
+            }
+            None => (vec![Values::default()], Vec::new()),
+        };
+        all.iter_mut().for_each(|it| it.given.clone_from(&given));
+        let (extension, paths) = (template.extension(), rows::paths(&args.destination, &all)?);
+        let filled = fill::fill(&template.name, &extension, &all, &template.bytes().await?).await?;
+        let (ending, mut files) = (fill::ending(&extension).unwrap_or_default(), Vec::new());
+        for (path, filled) in paths.iter().zip(filled) {
+            let destination = Destination::plan(path, &[ending], &self.0, cx).await?;
+            if !args.overwrite {
+                destination.require_new()?;
+            } else if destination.file.path == template.path && all.len() > 1 {
+                return Err(ToolError::invalid(
+                    "One of the files would replace the template. Choose another `destination`.",
+                ));
+            }
+            destination.within_limit(filled.bytes.len())?;
+            files.push((destination, filled));
+        }
+        Ok(Filling { files, notes })
+    }
+}
+
+fn values(filled: &Filled, between: &str) -> String {
+    let told = filled
+        .fields
+        .iter()
+        .map(|(name, text)| match text.as_str() {
+            "" => format!("{name}: (empty)"),
+            text => format!("{name}: {text}"),
+        });
+    Vec::from_iter(told).join(between)
+}
+
+impl Filling {
+    fn description(
+        &self,
+        template: &UserFile,
+        table: Option<&UserFile>,
+        reads: Vec<Effect>,
+    ) -> Description {
+        let mut all = match &self.files[..] {
+            [(only, _)] => only.description(),
+            files => {
+                let mut all = Description::new(format!("Create {}", counted(files.len(), "file")))
+                    .undo(Undoable::Yes);
+                for (destination, _) in files {
+                    let one = destination.description();
+                    all.effects.extend(one.effects);
+                    all.witness += &one.witness;
+                    all.undo = if all.undo == Undoable::Yes {
+                        one.undo
+                    } else {
+                        all.undo
+                    };
+                }
+                let replaced = files.iter().filter(|it| it.0.exists());
+                match Vec::from_iter(replaced.map(|it| &*it.0.file.name)).join(", ") {
+                    names if names.is_empty() => all,
+                    names => all.warning(format!("It replaces these files: {names}.")),
+                }
+            }
+        };
+        all.summary += &format!(" from {}", template.name);
+        all.summary
+            .extend(table.map(|it| format!(" and {}", it.name)));
+        all.effects.extend(reads);
+        for (destination, filled) in &self.files {
+            all = all.text(&destination.file.name, values(filled, "\n"));
+            for warning in &filled.warnings {
+                all.warnings
+                    .extend((!all.warnings.contains(warning)).then(|| warning.clone()));
+            }
+        }
+        all
+    }
+}
