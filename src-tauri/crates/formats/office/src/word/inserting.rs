@@ -214,7 +214,7 @@ impl<'a> Styling<'a> {
             it.story == line.story
                 && it.holder() == holder
                 && !it.is_blank()
-                && it.wraps.iter().all(|it| it.first.and(it.last).is_some())
+                && (it.wraps.iter()).all(|it| !it.is_field() || it.first.and(it.last).is_some())
         };
         let mut near = Vec::from_iter(pen.lines.iter().filter(is_fit));
         // What follows a heading is of its section, and what is before it of the one before.

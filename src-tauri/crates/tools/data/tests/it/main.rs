@@ -18,5 +18,8 @@ mod slides;
 mod sqlite;
 mod statistics;
 mod tables;
+mod word_editing;
+mod word_files;
+mod word_filling;
 mod workbooks;
 mod writing;
