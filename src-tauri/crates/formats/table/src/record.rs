@@ -23,6 +23,8 @@ pub struct Record {
 pub struct Extra {
     /// Of a number. With "%" it is still the fraction.
     pub unit: String,
+    /// Its number format, if the options ask for that.
+    pub format: String,
     pub formula: Option<Formula>,
     /// It is the label of a merged cell above.
     pub is_repeat: bool,
@@ -80,6 +82,10 @@ impl<'a> Cell<'a> {
 
     pub(crate) fn formula(&self) -> Option<Formula> {
         self.extra?.formula
+    }
+
+    pub fn format(&self) -> &'a str {
+        self.extra.map_or("", |extra| &extra.format)
     }
 
     pub(crate) fn marked(&self) -> Option<&'a str> {
