@@ -43,7 +43,7 @@ SUBSTITUTE(A#,"o","0"); REPLACE(A#,2,1,"--"); CONCAT(A1:B#); CONCATENATE(A#," ",
 YEAR(D#); MONTH(D#); DAY(D#); HOUR(D#); MINUTE(D#); WEEKDAY(D#); WEEKDAY(D#,2); ISOWEEKNUM(D#); DATE(2024,C#,31); DATE(2024,C#,0); TIME(C#,30,0)*(C#<24)
 EDATE(D#,1); EOMONTH(D#,-1); DAYS(INT(D#),D1); DATEDIF(D1,D#,"m"); DATEDIF(D1,D#,"y"); DATEDIF(D1,D#,"d"); NETWORKDAYS(D1,D#); NETWORKDAYS(D1,D#,D2:D3); WORKDAY(D#,C#); TODAY()-TODAY()
 PMT(0.05/12,C#,E#); FV(0.03,C#,E#); PV(0.03,C#,E#,10,1); NPER(0.01,-100,ABS(E#)); RATE(C#+10,-100,900); IPMT(0.01,1,C#,E#); PPMT(0.01,1,C#,E#); NPV(0.1,E1:E#); IRR(E1:E6); SLN(E#,10,C#)
-TEXT(F#,"0.00"); TEXT(E#*10,"#,##0"); TEXT(F#,"0%"); TEXT(D#,"yyyy-mm-dd"); TEXT(D#,"mmm yy"); TEXT(C#,"000"); VALUE(C#&".5")
+TEXT(F#,"0.00"); TEXT(D#,"yyyy-mm-dd"); TEXT(D#,"mmm yy"); TEXT(C#,"000"); VALUE(C#&".5")
 """
 ARRAYS = ["MAX(C1:C#*E1:E#)", "SUM((A1:A6=A#)*C1:C6)", "INDEX(E1:E6,MATCH(1,(A1:A6=A#)*(C1:C6>1),0))", "SUM(IF(C1:C6>C#,E1:E6))", "SUM(SUMIF(A1:A6,A1:A#,C1:C6))", "SUM(COUNTIF(C1:C6,C1:C#))", "SUM(LARGE(E1:E6,C1:C3))+C#", 'SUM(SUMIF(A1:A6,{"north","east"},C1:C6))+C#']
 # This LibreOffice may be older than the function, so it gets the same question in other words.

@@ -67,6 +67,8 @@ with calc.office() as opened, tempfile.TemporaryDirectory() as top:
             for _ in range(draw.randint(1, 4)):
                 name, verb, axis = draw.choice(SHEETS), draw.choice(["insert", "delete"]), draw.choice(["rows", "columns"])
                 at, count = draw.randrange(2 * SIZE if axis == "rows" else SIZE + 2), draw.randint(1, 3)
+                # LibreOffice brings a lost reference back when cells are inserted in its place.
+                verb = "delete" if any(it["sheet"] == name and it["action"] == f"delete_{axis}" for it in edits) else verb
                 getattr(getattr(book.Sheets.getByName(name), axis.title()), "insertByIndex" if verb == "insert" else "removeByIndex")(at, count)
                 edits.append({"action": f"{verb}_{axis}", "sheet": name, "at": at + 1 if axis == "rows" else xl_col_to_name(at), "count": count})
             book.calculateAll()

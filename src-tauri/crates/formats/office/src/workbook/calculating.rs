@@ -215,7 +215,12 @@ impl Editor<'_> {
                     .iter()
                     .any(|it| sheet.is_hidden(it))
             };
-            let is_tested = !resolved.is_untested
+            let is_array = matches!(task.kind, Kind::Array(_));
+            let is_tested = !(if is_array {
+                resolved.takes_ranges_only
+            } else {
+                resolved.needs_arrays
+            }) && !resolved.is_untested
                 && !(resolved.has_subtotal && resolved.areas.iter().any(has_hidden));
             let is_trusted = match outcome {
                 Outcome::Spills if task.is_new => {

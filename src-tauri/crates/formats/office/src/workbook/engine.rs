@@ -73,33 +73,11 @@ fn intersected(
     })
 }
 
-/// Whether a new formula works on whole ranges where an ordinary cell would take one value of each.
-pub(super) fn needs_arrays(
-    book: &Book,
-    text: &str,
-    sheet: usize,
-    at: Address,
-) -> Result<bool, String> {
-    let marked = intersected(&mut parser(book), book, text, (sheet, at))
-        .map_err(|why| format!("cannot be read ({why})"))?;
-    let is_range = |rest: &str| {
-        !rest
-            .trim_start_matches(|it: char| it.is_ascii_alphanumeric() || it == '.')
-            .starts_with('(')
-    };
-    let ranges = |text: &str| text.split('@').skip(1).filter(|it| is_range(it)).count();
-    let gives_arrays = [
-        "FILTER(",
-        "SORT(",
-        "SORTBY(",
-        "UNIQUE(",
-        "SEQUENCE(",
-        "TRANSPOSE(",
-        "FREQUENCY(",
-    ]
-    .iter()
-    .any(|it| text.contains(it));
-    Ok(gives_arrays || ranges(&marked) > ranges(text))
+/// The error completes "The formula …".
+pub(super) fn require_readable(book: &Book, text: &str, place: Place) -> Result<(), String> {
+    let read = intersected(&mut parser(book), book, text, place);
+    read.map(drop)
+        .map_err(|why| format!("cannot be read ({why})"))
 }
 
 /// In the order of the tasks. Every other formula counts with its stored result.

@@ -137,12 +137,9 @@ pub(crate) fn run(edits: Option<Vec<Edit>>, bytes: Vec<u8>) -> Result<Edited> {
         steps: Vec::new(),
         warnings: Vec::new(),
     };
-    if edits.is_none() {
-        editor
-            .book
-            .sheets
-            .iter_mut()
-            .for_each(|it| it.note_changed(Area::ALL));
+    for sheet in (0..editor.book.sheets.len()).filter(|_| edits.is_none()) {
+        editor.mark_arrays(sheet);
+        editor.book.sheets[sheet].note_changed(Area::ALL);
     }
     let unchanged = |place: String| {
         move |failure| match failure {

@@ -21,8 +21,10 @@ const OF_RANGES: &str = "\
     AVERAGE AVERAGEIF AVERAGEIFS COLUMNS CONCAT CORREL COUNT COUNTA COUNTBLANK COUNTIF COUNTIFS HLOOKUP INDEX IRR LARGE LOOKUP MATCH \
     MAX MAXIFS MEDIAN MIN MINIFS NETWORKDAYS NPV PERCENTILE PRODUCT QUARTILE RANK RANK.EQ ROWS SMALL STDEV STDEV.P STDEV.S SUBTOTAL \
     SUM SUMIF SUMIFS SUMPRODUCT TEXTJOIN VAR VLOOKUP WORKDAY XLOOKUP";
-/// The patterns of TEXT that are tested.
-const PATTERNS: [&str; 6] = ["0.00", "#,##0", "0%", "yyyy-mm-dd", "mmm yy", "000"];
+/// Those of them that are tested on what is worked out from whole ranges, as in `SUM(A1:A9*B1:B9)`.
+const OF_ARRAYS: [&str; 5] = ["SUMPRODUCT", "SUM", "MAX", "INDEX", "MATCH"];
+/// The patterns of TEXT that are tested. Of those for numbers, the calculator rounds a half wrongly.
+const PATTERNS: [&str; 2] = ["yyyy-mm-dd", "mmm yy"];
 const POSITIONAL: [&str; 9] = [
     "ROW",
     "COLUMN",
@@ -34,6 +36,7 @@ const POSITIONAL: [&str; 9] = [
     "SHEETS",
     "FORMULATEXT",
 ];
+const OPERATORS: [char; 10] = ['+', '-', '*', '/', '^', '&', '=', '<', '>', '%'];
 const DEEPEST_NAME: usize = 8;
 
 #[derive(Default)]
@@ -53,6 +56,14 @@ pub(super) struct Resolved {
     roams: bool,
     /// For each bracket that is open, the function that it is in.
     within: Vec<String>,
+    /// And how many of its arguments have passed.
+    commas: Vec<usize>,
+    /// It gives a range to a function that is not tested in an array formula.
+    pub takes_ranges_only: bool,
+    /// It works on each cell of a range, where an ordinary cell would take only the one in its own row.
+    pub needs_arrays: bool,
+    /// Where the last range ends in the text, unless it is in a function that always works on each cell.
+    range_end: Option<usize>,
 }
 
 impl Book {
@@ -85,6 +96,16 @@ impl Book {
                     all.is_opaque |= name.starts_with("RAND") || name == "NOW";
                     all.is_positional |= POSITIONAL.contains(&&*name);
                     all.has_subtotal |= name == "SUBTOTAL" || name == "AGGREGATE";
+                    all.needs_arrays |= [
+                        "FILTER",
+                        "SORT",
+                        "SORTBY",
+                        "UNIQUE",
+                        "SEQUENCE",
+                        "TRANSPOSE",
+                        "FREQUENCY",
+                    ]
+                    .contains(&&*name);
                     all.has_today |= name == "TODAY";
                     all.roams |= name == "OFFSET";
                     if name == "INDIRECT" {
@@ -103,14 +124,24 @@ impl Book {
                 }
                 Token::Other(text) => {
                     match text {
-                        "(" => all.within.push(
-                            function
+                        "(" => {
+                            let outer = all.within.last().cloned().zip(all.commas.last().copied());
+                            let (name, place) = function
                                 .take()
-                                .or(all.within.last().cloned())
-                                .unwrap_or_default(),
-                        ),
-                        ")" => drop(all.within.pop()),
-                        _ => all.roams |= text == ":",
+                                .map(|it| (it, 0))
+                                .or(outer)
+                                .unwrap_or_default();
+                            all.within.push(name);
+                            all.commas.push(place);
+                        }
+                        ")" => drop((all.within.pop(), all.commas.pop())),
+                        "," => all.commas.last_mut().into_iter().for_each(|it| *it += 1),
+                        ":" => all.roams = true,
+                        "{" => all.is_untested = true,
+                        _ if text.starts_with(OPERATORS) => {
+                            all.needs_arrays |= all.range_end == Some(all.text.trim_end().len())
+                        }
+                        _ => {}
                     }
                     all.text += text;
                 }
@@ -217,9 +248,41 @@ impl Book {
             *sheets.start(),
             all.within.last().map_or("", String::as_str),
         );
-        let is_mapped = inner != "SUMPRODUCT" && all.within.iter().any(|it| it == "SUMPRODUCT");
-        all.is_untested |=
-            area.from != area.to && (is_mapped || !OF_RANGES.split(' ').any(|it| it == inner));
+        let is_range =
+            area.from != area.to || matches!(written, Some(Target::Cells(cells)) if cells.is_range);
+        let is_mapped =
+            !OF_ARRAYS.contains(&inner) && all.within.iter().any(|it| it == "SUMPRODUCT");
+        all.is_untested |= is_range && (is_mapped || !OF_RANGES.split(' ').any(|it| it == inner));
+        all.takes_ranges_only |= is_range && !OF_ARRAYS.contains(&inner);
+        // A range as the criterion, or as the rank, asks for a block of results.
+        let wants_one = match (inner, all.commas.last().copied().unwrap_or(0)) {
+            ("COUNTIFS", place) => place % 2 == 1,
+            ("SUMIFS" | "AVERAGEIFS" | "MAXIFS" | "MINIFS", place) => place > 0 && place % 2 == 0,
+            (
+                "SUMIF" | "COUNTIF" | "AVERAGEIF" | "LARGE" | "SMALL" | "PERCENTILE" | "QUARTILE",
+                place,
+            ) => place == 1,
+            (
+                "VLOOKUP" | "HLOOKUP" | "XLOOKUP" | "LOOKUP" | "MATCH" | "RANK" | "RANK.EQ",
+                place,
+            ) => place == 0,
+            ("INDEX", place) => place > 0,
+            _ => false,
+        };
+        all.is_untested |= is_range && wants_one;
+        let is_exposed = is_range
+            && !all
+                .within
+                .iter()
+                .any(|it| it == "SUMPRODUCT" || it == "LOOKUP");
+        let is_nested = all.within.first().is_some_and(|it| it != inner);
+        let takes_one = inner.is_empty()
+            || wants_one
+            || is_nested
+                && TESTED.split(' ').any(|it| it == inner)
+                && !OF_RANGES.split(' ').any(|it| it == inner)
+                && !["IF", "CHOOSE", "AND", "OR"].contains(&inner);
+        all.needs_arrays |= is_exposed && (takes_one || all.text.trim_end().ends_with(OPERATORS));
         all.is_opaque |= !sheets.clone().eq([first])
             && !["SUM", "AVERAGE", "MIN", "MAX", "COUNT", "COUNTA"].contains(&inner);
         for sheet in sheets {
@@ -233,6 +296,7 @@ impl Book {
             .to_string();
             all.areas.push((sheet, area));
         }
+        all.range_end = is_exposed.then_some(all.text.len());
         Some(())
     }
 }

@@ -327,12 +327,9 @@ impl Editor<'_> {
                 "is longer than the {LONGEST_FORMULA} letters that Excel takes"
             ));
         }
-        let kind = match engine::needs_arrays(
-            &self.book,
-            &self.book.resolved(&text, sheet, at).text,
-            sheet,
-            at,
-        )? {
+        let resolved = self.book.resolved(&text, sheet, at);
+        engine::require_readable(&self.book, &resolved.text, (sheet, at))?;
+        let kind = match resolved.needs_arrays {
             true => Kind::Array(Area::cell(at)),
             false => Kind::Plain,
         };
@@ -341,6 +338,19 @@ impl Editor<'_> {
             kind,
             origin: None,
         })
+    }
+
+    /// In a workbook that was just written, marks the sums over whole ranges as array formulas.
+    pub fn mark_arrays(&mut self, sheet: usize) {
+        let mut found = Vec::new();
+        self.book.sheets[sheet].visit_formulas(|at, _, formula| {
+            let is_sum = matches!(tokens(&formula.text).next(), Some(Token::Function(name)) if ["SUM", "MAX", "MIN", "AVERAGE", "COUNT", "MEDIAN", "INDEX"].contains(&&*function_name(name)));
+            found.extend((is_sum && formula.kind == Kind::Plain && self.book.resolved(&formula.text, sheet, at).needs_arrays).then_some(at));
+        });
+        for at in found {
+            let formula = self.book.sheets[sheet].cell(at).formula.iter_mut();
+            formula.for_each(|it| it.kind = Kind::Array(Area::cell(at)));
+        }
     }
 
     /// If `from` has one that is about other cells.

@@ -527,7 +527,7 @@ async fn all_edits_are_made_or_none_and_never_behind_an_office_program() {
     desk.ok("sheet_edit", copy.clone()).await;
     desk.fails("sheet_edit", copy, "exists already").await;
     let locked = desk_with(&["1"], |book| {
-        drop(book.worksheet_from_index(0).unwrap().protect())
+        book.worksheet_from_index(0).unwrap().protect();
     });
     refuses(&locked, json!([set("A1")]), "is protected").await;
 }
