@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Edits a copy of every Word file in the folders, plainly and with tracked changes, and checks the results.
+"""Edits a copy of every Word file in the folders, plainly and with tracked changes, fills in its fields, and checks the results.
 
 The edits quote what doc_read shows, as a model would. Needs python-docx and LibreOffice.
 """
@@ -23,7 +23,7 @@ from lxml import etree
 STORY = re.compile(r"word/(document|header|footer|footnotes|endnotes)\d*\.xml")
 # What an edit may have to add to, or to keep in step with the text.
 BESIDE = re.compile(
-    r"word/(comments|styles|numbering)\d*\.xml|word/_rels/document\d*\.xml\.rels|\[Content_Types\]\.xml"
+    r"word/(comments|styles|numbering|settings)\d*\.xml|word/_rels/(document|settings)\d*\.xml\.rels|\[Content_Types\]\.xml"
     r"|docProps/(core|app)\.xml|customXml/item\d+\.xml"
 )
 REVISIONS = {"ins", "del", "moveFrom", "moveTo", "rPrChange", "pPrChange"}
@@ -38,8 +38,8 @@ def rejected(node):
     kind = name(node)
     if kind in ("ins", "moveTo", "pPr") or (kind == "tr" and node.find("{*}trPr/{*}ins") is not None):
         return ""
-    if kind in ("t", "delText", "instrText", "delInstrText"):
-        return (node.text or "") if kind in ("t", "delText") else ""
+    if kind in ("t", "delText"):
+        return node.text or ""
     is_new = any(node.find(f"{{*}}pPr/{{*}}rPr/{{*}}{tag}") is not None for tag in ("ins", "moveTo"))
     return "".join(map(rejected, node)) + ("\n" if kind == "p" and not is_new else "")
 
@@ -106,6 +106,16 @@ def edits(text, chance):
         yield "delete a row", {"action": "delete_row", "at": row}, "", row
 
 
+def values(listing):
+    """A value for each field that doc_fill lists."""
+    fields = listing.partition("Its fields are ")[2] or listing.partition("No value was given for ")[2].partition(" In `values`")[0]
+    found = {}
+    for field, about in re.findall(r'"(.+?)"((?: \(.*?\))?)(?:, (?=")|\.$)', fields, re.S):
+        choices = re.search(r"one of (.*?)(?: \| |, beside “|\)$)", about)
+        found[field] = True if "true or false" in about else choices[1] if choices else "Zebra"
+    return found
+
+
 def opens(path):
     try:
         return bool(docx.Document(path))
@@ -141,7 +151,7 @@ def main():
     folder.mkdir()
 
     def call(tool, **given):
-        command = [arguments.deskhand.resolve(), "call", tool, json.dumps(given), "--json"]
+        command = [arguments.deskhand.resolve(), "call", tool, json.dumps(given), "--json", "--allow", f"write({folder})"]
         home = {**os.environ, "DESKHAND_HOME": f"{scratch.name}/home"}
         done = subprocess.run(command, cwd=folder, env=home, capture_output=True, text=True, stdin=subprocess.DEVNULL)
         return done.returncode == 0, json.loads(done.stdout)["text"] if done.stdout else done.stderr
@@ -165,6 +175,17 @@ def main():
                 found.append("the edit is not there")
             failed += [f"{file.name}, {kind} ({result.name}): {it}: {json.dumps(edit)[:300]}" for it in found]
             made += [result] * ("Zebra" in there and kind != "comment")
+        result = folder / f"{number}-filled{file.suffix}"
+        if given := values(call("doc_fill", path=original.name, destination=result.name)[1]):
+            is_done, said = call("doc_fill", path=original.name, destination=result.name, values=given)
+            counts["filled in" if is_done else "refused"] += 1
+            found = list(faults(original, result, False)) if is_done else []
+            if not is_done:
+                print(f"refused: {file.name}, fill: {said[:400]!r}")
+            elif "Zebra" in given.values():
+                found += ["the values are not there"] * ("Zebra" not in call("doc_read", path=result.name)[1])
+                samples[result] = original
+            failed += [f"{file.name}, fill ({result.name}): {it}" for it in found]
         if made:
             samples[chance.choice(made)] = original
 
@@ -182,7 +203,7 @@ def main():
     failed += [f"{it.name}: LibreOffice lacks the edit" for it, text in opened.items() if "Zebra" not in re.sub("<[^>]*>", "", text)]
     print(*(f"FAILED: {it}" for it in failed), sep="\n")
     print(", ".join(f"{count} {what}" for what, count in counts.items()) + f", {len(failed)} failed")
-    return bool(failed)
+    return bool(failed) or not counts["edits"]
 
 
 if __name__ == "__main__":

@@ -6,10 +6,12 @@
 
 pub mod chart;
 pub mod fill;
+pub mod limits;
 mod package;
 mod patch;
 mod text;
 pub mod word;
+pub mod workbook;
 
 use deskhand_documents::child::{self, Failure};
 use serde::{Deserialize, Serialize};
@@ -35,6 +37,7 @@ pub struct Edited {
 
 /// Every program that edits files calls this first.
 pub fn intercept() {
-    child::serve(word::JOB, word::edited);
     child::serve(fill::JOB, fill::filled);
+    child::serve(word::JOB, word::edited);
+    child::serve(workbook::JOB, workbook::run);
 }

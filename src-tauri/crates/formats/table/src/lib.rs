@@ -7,22 +7,26 @@
 //!
 //! Every function here blocks. `docs/tables.md` has the rules.
 
+mod amounts;
 mod century;
 mod column;
-mod currencies;
 mod date;
 mod deciding;
 mod delimited;
 mod eight;
+mod groups;
 mod labels;
 mod layout;
 pub mod limits;
 mod number;
 mod options;
+mod outline;
+mod questions;
 mod record;
 mod regions;
 mod rows;
 mod separator;
+mod shifts;
 mod source;
 mod spellings;
 mod struck;
@@ -33,21 +37,28 @@ mod text;
 mod totals;
 mod write;
 
+pub use amounts::{is_exchange_rate, names_an_amount};
+pub use century::this_year;
 pub use column::{Column, Kind, Mixed, Value};
-pub use date::Moment;
+pub use date::{Moment, is_year};
 pub use labels::is_summary_label;
-pub use number::is_figure;
-pub use options::{Choice, DateOrder, Decimal, Options, Percent, Sign, Units, Unreadable};
+pub use number::{hours, is_figure};
+pub use options::{
+    Blanks, Choice, DateOrder, Decimal, Options, Percent, RowName, Sign, Units, Unreadable,
+};
+pub use questions::{Doubt, NamedRows, Scope};
 pub use record::{Cell, Extra, Formula, Record};
-pub use rows::{Doubt, Scope};
 pub use source::Source;
 pub use spellings::{Respelt, key, label};
 pub use sum::Sum;
-pub use table::{Findings, Row, Table, may_hold_a_figure};
+pub use table::{Findings, Remarks, Row, Table, may_hold_a_figure};
 pub use text::decoded;
 pub use write::{Quoting, csv_line};
 
 /// The key in a result's data that says how version 0.1.0 read its table otherwise.
 pub const NEW_READING: &str = "new_reading";
+
+/// The key in a result's data for [`Remarks::named_rows`].
+pub const NAMED_ROWS: &str = "named_rows";
 
 type Result<T> = std::result::Result<T, deskhand_tool::ToolError>;

@@ -39,6 +39,8 @@ pub struct Extra {
 pub enum Formula {
     /// Such as their average, or a share of their sum.
     Derived,
+    /// Single cells with a plus between them, as a forecast may be too.
+    Added,
     Total,
 }
 
@@ -69,6 +71,17 @@ pub struct Cell<'a> {
 impl<'a> Cell<'a> {
     pub(crate) fn unit(&self) -> &'a str {
         self.extra.map_or("", |extra| &extra.unit)
+    }
+
+    pub(crate) fn of(text: &'a str) -> Self {
+        Self {
+            text,
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn formula(&self) -> Option<Formula> {
+        self.extra?.formula
     }
 
     pub fn format(&self) -> &'a str {

@@ -1,45 +1,198 @@
 //! Rows of cells as a table. An empty cell must keep its place, or a credit reads as a debit.
 
-use super::lines::{self, Piece};
+use std::ops::Range;
+
+use super::{
+    headers::Headers,
+    lines::{self, Piece},
+};
 
 /// Left and right.
-type Extent = (f64, f64);
+pub(super) type Extent = (f64, f64);
+pub(super) type Row<'r> = Vec<&'r [Piece<'r>]>;
+
+/// How many of a table's last rows show where its columns are.
+const RECENT: usize = 40;
 
 /// For each row, its line if it is part of a table.
-pub(super) fn lines(rows: &[Vec<Piece>]) -> Vec<Option<String>> {
-    let cells: Vec<Vec<&[Piece]>> = rows.iter().map(|row| lines::cells(row)).collect();
-    let divided: Vec<usize> = (0..rows.len()).filter(|at| cells[*at].len() > 1).collect();
-    // Between two rows of a table there may be the further lines of one cell.
-    let is_near = |above: &usize, below: &usize| {
-        let width = |at: usize| extent(&rows[at]).1 - extent(&rows[at]).0;
-        let is_close =
-            |at: usize| rows[at + 1][0].baseline - rows[at][0].baseline < 4.0 * rows[at][0].size;
-        below - above <= 4
-            && (*above..*below).all(is_close)
-            && (above + 1..*below).all(|between| width(between) < 0.6 * width(*above))
-    };
+pub(super) fn lines(rows: &[Vec<Piece>], headers: &mut Headers) -> Vec<Option<String>> {
+    let cells: Vec<Row> = rows.iter().map(|row| lines::cells(row)).collect();
+    let mut spans: Vec<Range<usize>> = Vec::new();
+    for at in (0..rows.len()).filter(|at| cells[*at].len() > 1) {
+        let goes_on = |span: &&mut Range<usize>| {
+            !starts_table(&cells, span, at)
+                && (is_near(&rows[span.end - 1..=at]) || lines_up(&cells, span, at))
+        };
+        match spans.last_mut().filter(goes_on) {
+            Some(span) => span.end = at + 1,
+            None => spans.push(at..at + 1),
+        }
+    }
     let mut lines = vec![None; rows.len()];
-    for run in divided.chunk_by(is_near).filter(|run| run.len() > 1) {
-        let span = run[0]..=run[run.len() - 1];
-        let columns = columns(&cells[span.clone()]);
-        for at in span.filter(|_| columns.len() > 2) {
-            lines[at] = Some(line(&cells[at], &columns));
+    for mut span in spans {
+        // The further lines of the last row's cells.
+        let last = &cells[span.end - 1];
+        while let Some([only]) = cells.get(span.end).map(Vec::as_slice)
+            && has_figure(last)
+            && only[0].left > extent(last[0]).1
+            && touched(only, last) <= 1
+            && only[0].baseline - rows[span.end - 1][0].baseline < 1.6 * only[0].size
+        {
+            span.end += 1;
+        }
+        for (at, line) in span
+            .clone()
+            .zip(table(&cells[span], headers).into_iter().flatten())
+        {
+            lines[at] = Some(line);
         }
     }
     lines
 }
 
-fn extent(cell: &[Piece]) -> Extent {
+/// The lines of these rows, if they are a table.
+fn table(rows: &[Row], headers: &mut Headers) -> Option<Vec<String>> {
+    let divided = || (0..rows.len()).filter(|at| rows[*at].len() > 1);
+    let most = rows.iter().map(Vec::len).max()?;
+    // A header comes before the figures, or else has a cell for every column.
+    let first = divided().find(|at| rows[*at].len() > 2 && has_figure(&rows[*at]));
+    let words = || divided().filter(|at| !has_figure(&rows[*at]));
+    let top = || words().take_while(|at| first.is_none_or(|first| *at < first));
+    let header = top()
+        .max_by_key(|at| rows[*at].len())
+        .filter(|at| rows[*at].len() > 2);
+    // A running head stands further off.
+    let is_heading = |at: usize| {
+        rows.get(at + 1)
+            .is_some_and(|next| !are_apart(&rows[at], next))
+    };
+    let is_headed = header.is_some()
+        || divided()
+            .take_while(|at| !has_figure(&rows[*at]))
+            .any(is_heading);
+    if !is_headed && let Some(lines) = headers.continued(rows) {
+        return Some(lines);
+    }
+    divided().nth(1)?;
+    let header = header.or_else(|| words().find(|at| rows[*at].len() == most.max(3)));
+    let mut columns = columns(rows);
+    if let Some(at) = header {
+        put_under_headings(&mut columns, &rows[at], &rows[at + 1..]);
+    }
+    if columns.len() < 3 {
+        return None;
+    }
+    let lines: Vec<String> = rows.iter().map(|row| line(row, &columns)).collect();
+    if let Some((header, first)) = header.zip(first) {
+        let is_part = |at: &usize| *at == header || *at < first && at.abs_diff(header) < 3;
+        let parts: Vec<&str> = words().filter(is_part).map(|at| &*lines[at]).collect();
+        headers.add(parts.join("\n"), columns);
+    }
+    Some(lines)
+}
+
+fn are_apart(above: &Row, below: &Row) -> bool {
+    below[0][0].baseline - above[0][0].baseline > 2.2 * above[0][0].size
+}
+
+pub(super) fn has_figure(row: &Row) -> bool {
+    row.iter().any(|cell| is_figure(cell))
+}
+
+/// Whether it is a header that stands apart under rows of two cells, such as two addresses.
+fn starts_table(rows: &[Row], above: &Range<usize>, at: usize) -> bool {
+    let row = &rows[at];
+    row.len() > 2
+        && are_apart(&rows[at - 1], row)
+        && rows[above.clone()].iter().rev().all(|row| row.len() <= 2)
+        && !has_figure(row)
+}
+
+/// Whether the last row closely follows the first, with no more than a cell's lines between them.
+fn is_near(rows: &[Vec<Piece>]) -> bool {
+    let width = |row: &[Piece]| extent(row).1 - extent(row).0;
+    let is_close =
+        |pair: &[Vec<Piece>]| pair[1][0].baseline - pair[0][0].baseline < 4.0 * pair[0][0].size;
+    rows.len() <= 5
+        && rows.windows(2).all(is_close)
+        && rows[1..rows.len() - 1]
+            .iter()
+            .all(|row| width(row) < 0.6 * width(&rows[0]))
+}
+
+/// Whether a row of figures keeps to the columns of a table above, and no text runs across them in between.
+fn lines_up(rows: &[Row], table: &Range<usize>, at: usize) -> bool {
+    let recent = || {
+        rows[table.clone()]
+            .iter()
+            .rev()
+            .take(RECENT)
+            .filter(|row| row.len() > 1)
+    };
+    let Some(fullest) = recent()
+        .max_by_key(|row| row.len())
+        .filter(|it| it.len() > 2)
+    else {
+        return false;
+    };
+    let has_column = |cell: &&&[Piece]| recent().flatten().any(|it| is_aligned(cell, extent(it)));
+    let row = &rows[at];
+    let (last, end) = (&rows[at - 1][0][0], extent(fullest[fullest.len() - 1]).0);
+    has_figure(row)
+        && row[0][0].baseline - last.baseline < 8.0 * last.size
+        && 3 * row.iter().filter(has_column).count() >= 2 * row.len()
+        && row.iter().all(|cell| touched(cell, fullest) <= 1)
+        && fullest.iter().all(|cell| touched(cell, row) <= 1)
+        && (rows[table.end..at].iter())
+            .all(|between| extent(between[0]).1 < end || touched(between[0], fullest) <= 1)
+}
+
+/// How many cells of another row it is above or below.
+fn touched(cell: &[Piece], row: &Row) -> usize {
+    let cell = extent(cell);
+    row.iter()
+        .filter(|it| overlap(extent(it), cell) > 0.0)
+        .count()
+}
+
+/// Whether it starts, ends or is centred where `other` does.
+pub(super) fn is_aligned(cell: &[Piece], other: Extent) -> bool {
+    let (left, right) = (extent(cell).0 - other.0, extent(cell).1 - other.1);
+    [left, right, left + right]
+        .iter()
+        .any(|by| by.abs() < 0.6 * cell[0].size)
+}
+
+/// An amount or a date. A year may head a column.
+fn is_figure(cell: &[Piece]) -> bool {
+    let letters = || {
+        cell.iter()
+            .flat_map(|it| it.glyphs)
+            .filter_map(|it| it.text.chars().next_back())
+    };
+    let digits = letters().filter(char::is_ascii_digit).count();
+    let is_year = || {
+        matches!(
+            lines::text(cell).as_bytes(),
+            [b'1', b'9', _, _] | [b'2', b'0', _, _]
+        )
+    };
+    digits > 0
+        && digits > letters().filter(|it| it.is_alphabetic()).count()
+        && !(digits == 4 && is_year())
+}
+
+pub(super) fn extent(cell: &[Piece]) -> Extent {
     let rights = cell.iter().map(|piece| piece.right);
     (cell[0].left, rights.fold(f64::MIN, f64::max))
 }
 
-fn overlap(a: Extent, b: Extent) -> f64 {
+pub(super) fn overlap(a: Extent, b: Extent) -> f64 {
     a.1.min(b.1) - a.0.max(b.0)
 }
 
 /// The fullest rows come first, so that a cell across two columns cannot make them one.
-fn columns(rows: &[Vec<&[Piece]>]) -> Vec<Extent> {
+fn columns(rows: &[Row]) -> Vec<Extent> {
     let mut fullest: Vec<_> = rows.iter().collect();
     fullest.sort_by_key(|row| usize::MAX - row.len());
     let mut columns: Vec<Extent> = Vec::new();
@@ -70,12 +223,34 @@ fn columns(rows: &[Vec<&[Piece]>]) -> Vec<Extent> {
     columns
 }
 
-fn line(cells: &[&[Piece]], columns: &[Extent]) -> String {
+/// Figures that are set right may never touch a heading that is set left or centred. Where lone
+/// headings and columns without one take turns, each two are one column.
+fn put_under_headings(columns: &mut Vec<Extent>, header: &Row, body: &[Row]) {
+    let mut sides = vec![0; columns.len()];
+    for cell in body.iter().flatten() {
+        sides[column_of(cell, columns)] = -1;
+    }
+    for cell in header {
+        sides[column_of(cell, columns)] += 1;
+    }
+    let sided: Vec<(i32, Extent)> = sides.into_iter().zip(columns.drain(..)).collect();
+    for run in sided.chunk_by(|a, b| a.0 * b.0 < 0) {
+        let parts = run.chunks(2 - run.len() % 2);
+        columns.extend(parts.map(|part| (part[0].1.0, part[part.len() - 1].1.1)));
+    }
+}
+
+pub(super) fn column_of(cell: &[Piece], columns: &[Extent]) -> usize {
+    let cell = extent(cell);
+    let share = |at: &usize| overlap(columns[*at], cell);
+    let best = (0..columns.len()).max_by(|a, b| share(a).total_cmp(&share(b)));
+    best.unwrap_or(0)
+}
+
+pub(super) fn line(cells: &[&[Piece]], columns: &[Extent]) -> String {
     let mut texts = vec![Vec::new(); columns.len()];
     for cell in cells {
-        let share = |at: &usize| overlap(columns[*at], extent(cell));
-        let best = (0..columns.len()).max_by(|a, b| share(a).total_cmp(&share(b)));
-        texts[best.unwrap_or(0)].push(lines::text(cell));
+        texts[column_of(cell, columns)].push(lines::text(cell));
     }
     let texts: Vec<String> = texts.iter().map(|parts| parts.join(" ")).collect();
     format!("| {} |", texts.join(" | "))

@@ -88,9 +88,10 @@ impl Language {
             return value.text.clone();
         };
         let is_general = ["", "general", "@"].contains(&&*code.to_lowercase());
+        let is_date = ssfmt::NumberFormat::parse(code).is_ok_and(|it| it.is_date_format());
         let shown = match (value.days(), value.number) {
             (Some(days), _)
-                if is_general
+                if !is_date
                     || code.starts_with("[$-F800]")
                     || code.starts_with("[$-x-sysdate]") =>
             {

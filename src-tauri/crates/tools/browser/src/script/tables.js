@@ -6,10 +6,11 @@ const LONGEST_LABEL = 200;
 /** Emptied for each walk: what `fillersOf` found for each group of rows. */
 const fillers = new Map();
 
-/** A figure that stood in each row would be counted in each. In the first column it is a label. */
+/** A figure that stood in each row would be counted in each. A year or a rank in the first column is a label. */
 function repeated(cell, column) {
   const text = tidy(textOf(cell));
-  const isFigure = column > 0 && /\d/.test(text) && (text.match(/\p{L}/gu) ?? []).length <= 3;
+  const isKey = column === 0 && /^(\d\d?|1\d{3}|20\d\d|\p{L}.*)$/u.test(text);
+  const isFigure = !isKey && /\d/.test(text) && (text.match(/\p{L}+/gu) ?? []).length <= 2;
   return isFigure || text.length > LONGEST_LABEL ? AS_ABOVE : text;
 }
 

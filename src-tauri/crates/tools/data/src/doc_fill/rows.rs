@@ -62,6 +62,8 @@ pub(super) async fn read(
             }
             _ => {}
         }
+        // What a column holds does not matter here, as its cells are only copied.
+        table.notes.retain(|it| !it.starts_with('"'));
         let mut all = Vec::new();
         table.each_row(|columns, row| {
             let cells = columns.iter().map(|it| (it.name.clone(), value(it, &row)));

@@ -8,7 +8,7 @@ mod sheets;
 use std::io::Cursor;
 
 use deskhand_documents::{Address, Attachment, Content, Document, Sheet, Wanted};
-use deskhand_table::{Options, Source, Table};
+use deskhand_table::{Options, Remarks, Source, Table};
 use deskhand_tool::{CancellationToken, Description, Places, PlanCx, RunCx, ToolError, blocking};
 pub(crate) use inline::Inline;
 pub(crate) use kinds::{Opened, open};
@@ -49,7 +49,7 @@ pub(crate) struct Unread {
 
 impl Pick {
     pub fn new(sheet: Option<SheetName>, range: Option<&str>) -> Result<Self> {
-        let mut sheet = sheet.map(|SheetName(name)| crate::show::plain(&name));
+        let mut sheet = sheet.map(|it| it.name());
         let Some(range) = range.filter(|range| !range.trim().is_empty()) else {
             return Ok(Self { sheet, area: None });
         };
@@ -112,6 +112,12 @@ impl Pick {
 #[schemars(description = "")]
 pub(crate) struct SheetName(#[schemars(with = "String")] serde_json::Value);
 
+impl SheetName {
+    pub fn name(&self) -> String {
+        crate::show::plain(&self.0)
+    }
+}
+
 pub(crate) fn names<'a>(sheets: impl Iterator<Item = &'a Sheet>) -> String {
     sheets
         .map(|sheet| format!("\"{}\"", sheet.name))
@@ -160,17 +166,17 @@ impl Input {
     }
 
     /// Reads the one table that is meant, with its numbers, and works on it on a thread of its own.
-    /// Also gives its [`Table::new_readings`].
+    /// Also gives its [`Table::remarks`].
     pub async fn work_on<T: Send + 'static>(
         self,
         cx: &RunCx,
         work: impl FnOnce(Table, &CancellationToken) -> Result<T> + Send + 'static,
-    ) -> Result<(T, Vec<String>)> {
+    ) -> Result<(T, Remarks)> {
         let (unread, stop) = (self.one(cx).await?, cx.cancel().clone());
         let working = blocking(move || {
             let table = unread.read(Table::load)?;
-            let readings = table.new_readings();
-            Ok((work(table, &stop)?, readings))
+            let remarks = table.remarks();
+            Ok((work(table, &stop)?, remarks))
         });
         cx.unless_stopped(working).await?
     }

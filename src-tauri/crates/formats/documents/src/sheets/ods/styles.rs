@@ -172,7 +172,19 @@ impl Styles {
 
 fn section(style: &Element) -> String {
     let quoted = |text: String| format!("\"{}\"", text.replace('"', "\"\\\"\""));
+    let letters = |piece: &Element, short: &str| match piece.get("style") == "long" {
+        true => format!("{short}{}", if short == "yy" { short } else { &short[..1] }),
+        false => short.into(),
+    };
     let piece = |piece: &Element| match piece.name() {
+        "day" => letters(piece, "d"),
+        "day-of-week" => letters(piece, "ddd"),
+        "month" if piece.is("textual") => letters(piece, "mmm"),
+        "month" | "minutes" => letters(piece, "m"),
+        "year" => letters(piece, "yy"),
+        "hours" => letters(piece, "h"),
+        "seconds" => letters(piece, "s"),
+        "am-pm" => "AM/PM".into(),
         "text" if style.name() == "percentage-style" => quoted(piece.text()).replace('%', "\"%\""),
         "text" | "currency-symbol" => quoted(piece.text()),
         "text-content" => "@".into(),
@@ -216,8 +228,9 @@ fn section(style: &Element) -> String {
         _ => String::new(),
     };
     match style.name() {
-        // Such cells say themselves what they hold.
-        "date-style" | "time-style" | "boolean-style" => "General".into(),
+        // Such cells say themselves what they hold, and each computer shows them in its own way.
+        "boolean-style" => "General".into(),
+        "date-style" if style.is("automatic-order") => "General".into(),
         _ => style.children().map(piece).collect(),
     }
 }
