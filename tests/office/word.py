@@ -30,7 +30,7 @@ REVISIONS = {"ins", "del", "moveFrom", "moveTo", "rPrChange", "pPrChange"}
 
 
 def name(node):
-    return etree.QName(node).localname if isinstance(node.tag, str) else ""
+    return node.tag.rpartition("}")[2] if isinstance(node.tag, str) else ""
 
 
 def rejected(node):
@@ -47,11 +47,10 @@ def rejected(node):
 def flaws(root):
     """What Word would take for damage, and how often."""
     found, ids = collections.Counter(), collections.Counter()
-    for node in root.iter():
+    for node in root.iter(*(f"{{*}}{it}" for it in [*REVISIONS, "tc", "p", "r", "tbl", "t"])):
         kind, inner = name(node), [name(it) for it in node]
-        values = {etree.QName(key).localname: value for key, value in node.attrib.items()}
         if kind in REVISIONS:
-            ids[values.get("id")] += 1
+            ids[node.get(node.tag.removesuffix(kind) + "id")] += 1
         found["a cell without a last paragraph"] += kind == "tc" and not {"p", "sdt"} & set(inner)
         found["properties that are not first"] += kind in ("p", "r") and kind + "Pr" in inner[1:]
         found["a table without rows"] += kind == "tbl" and node.find(".//{*}tr") is None

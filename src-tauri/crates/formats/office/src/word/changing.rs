@@ -9,7 +9,7 @@ use deskhand_documents::{
 use deskhand_tool::shortened;
 
 use super::{
-    lines::{Atom, Kind, Line, Wrap, holds, thing},
+    lines::{Atom, Element, Kind, Line, Wrap, holds, thing},
     markup::{self, is},
     pen::{BREAK, Pen},
     refused,
@@ -141,16 +141,11 @@ pub(super) fn change<'a>(
         if !scope.is_echo {
             check_control(pen, spot.0)?;
         }
-        let is_outside = |it: &&Wrap| {
-            it.kind == Kind::Link
-                && !spot.0.ancestors().any(|node| node == it.node)
-                && change.range.is_empty()
-                && [it.first, it.last].contains(&Some(spot.0))
-        };
-        let look = match line.atom_at(exact.like) {
-            Some(atom) if !line.wraps.iter().any(|it| is_outside(&it)) => line.look_of(atom),
-            _ => line.look(),
-        };
+        let is_beside =
+            |it: &Wrap| it.kind == Kind::Link && [it.first, it.last].contains(&Some(spot.0));
+        let is_beside_link = change.range.is_empty() && line.wraps.iter().any(is_beside);
+        let like = line.atom_at(exact.like).filter(|_| !is_beside_link);
+        let look = like.map_or_else(|| line.look(), |it| line.look_of(it));
         match gone.iter().find_map(|it| it.1.as_ref()) {
             Some(address) => {
                 let code = format!(" HYPERLINK \"{}\" ", address.replace('"', "%22"));
@@ -277,7 +272,7 @@ fn cut<'a>(
 }
 
 /// The element to put something behind, so that it is the last of the line.
-fn outermost<'a>(line: &Line<'a>, atom: &Atom<'a>) -> super::lines::Element<'a> {
+fn outermost<'a>(line: &Line<'a>, atom: &Atom<'a>) -> Element<'a> {
     let outer = atom.node.ancestors().take_while(|it| !is(*it, "p"));
     let wrap = outer.filter(|it| is(*it, "sdt hyperlink fldSimple")).last();
     wrap.unwrap_or(if atom.range.is_empty() {

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, ops::Range};
 
+use deskhand_documents::child::Failure;
 use deskhand_tool::{counted, shortened};
 
 use super::{
@@ -29,6 +30,7 @@ pub(super) struct Found<'a> {
     is_mislabelled: bool,
 }
 
+#[derive(Clone)]
 pub(super) struct Span<'a> {
     pub line: &'a Line<'a>,
     pub range: Range<usize>,
@@ -80,7 +82,14 @@ pub(super) fn find<'a>(pen: &mut Pen<'a, '_>, edit: &Edit) -> Result<Finds<'a>> 
         let parts = edit.quote.lines().filter(|it| !it.trim().is_empty());
         // Of several paragraphs, the first that is not there says the most.
         let lacking = parts.take(50).find(|it| anywhere(pen, it).is_none());
-        return Err(text::missing(lacking.unwrap_or(&edit.quote), texts));
+        let quote = lacking.unwrap_or(&edit.quote);
+        return match text::missing(quote, texts) {
+            // A row is shown with the text of the merged cells above it.
+            Failure::Invalid(why) if quote.contains(" | ") => {
+                refused(why + " In a table, the words of one cell are enough.")
+            }
+            why => Err(why),
+        };
     };
     let places = &mut finds.places;
     if places.iter().any(|it| !it.is_mislabelled && !it.is_echo) {

@@ -134,7 +134,7 @@ impl<'a, 'b> Pen<'a, 'b> {
             _ if around(line.node, "txbxContent").is_some() => "In a text box".into(),
             _ if around(line.node, "tc").is_some() => "In a table".into(),
             _ if line.heading.is_some() => return "At a heading".into(),
-            (_, Some((_, number))) => format!("At {}", number.trim_end_matches('.')),
+            (_, Some((_, number))) => format!("At item {}", number.trim_end_matches('.')),
             _ => "In the text".into(),
         };
         let mut above = self.lines[..line.index].iter().rev();

@@ -37,7 +37,9 @@ pub(super) fn replace<'a>(pen: &mut Pen<'a, '_>, finds: &Finds<'a>, text: &str) 
                 is_echo: found.is_echo && found.field().is_some_and(|it| it.kind == Kind::Echo),
                 is_cell: finds.reading.has_cells,
             };
-            replacement.make(pen, spans, &new.cells[spans[0].cell])?;
+            let (cell, mut spans) = (spans[0].cell, spans.to_vec());
+            let new = without_outer_line_ends(&mut spans, &old.cells[cell], &new.cells[cell]);
+            replacement.make(pen, &spans, new)?;
         }
     }
     match pen.is_idle() {
@@ -46,6 +48,27 @@ pub(super) fn replace<'a>(pen: &mut Pen<'a, '_>, finds: &Finds<'a>, text: &str) 
         ),
         false => Ok(()),
     }
+}
+
+/// A line end that the quote starts or ends with stays, unless the new text lacks it.
+fn without_outer_line_ends<'t>(spans: &mut [Span], old: &str, mut new: &'t str) -> &'t str {
+    if let Some(first) = spans.first_mut().filter(|_| old.starts_with('\n')) {
+        if new.starts_with('\n') {
+            new = new.trim_start();
+        } else if first.has_head() && first.line.text[..first.range.start].ends_with('\n') {
+            first.range.start -= 1;
+            first.quoted.insert(0, '\n');
+        }
+    }
+    if let Some(last) = spans.last_mut().filter(|_| old.ends_with('\n')) {
+        if new.ends_with('\n') {
+            new = new.trim_end();
+        } else if last.has_tail() && last.line.text[last.range.end..].starts_with('\n') {
+            last.range.end += 1;
+            last.quoted.push('\n');
+        }
+    }
+    new
 }
 
 pub(super) fn unmakeable<T>(mark: &str) -> Result<T> {

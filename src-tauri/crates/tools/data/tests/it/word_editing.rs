@@ -358,6 +358,25 @@ async fn notes_links_fields_and_bookmarks_outlast_the_words_around_them() {
 }
 
 #[tokio::test]
+async fn line_ends_within_a_paragraph_are_text() {
+    let desk = desk_with(
+        &p(&["Ann", "Flat 2", "Bern"].map(r).join("<w:r><w:br/></w:r>")),
+        &[],
+    );
+    for (old, new, result) in [
+        ("Flat 2\n", "Flat 3\n", "Ann\nFlat 3\nBern"),
+        ("Flat 2\n", "", "Ann\nBern"),
+        (
+            "Ann\nFlat 2",
+            "Ann\nc/o Bo\nFlat 2",
+            "Ann\nc/o Bo\nFlat 2\nBern",
+        ),
+    ] {
+        says(&edited(&desk, json!([swap(old, new)])).await, &[result]);
+    }
+}
+
+#[tokio::test]
 async fn the_table_of_contents_follows_its_heading() {
     let desk = desk_with(&(p(&field("TOC", "Prices\t2")) + &heading("Prices")), &[]);
     says(
