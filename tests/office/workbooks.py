@@ -83,10 +83,12 @@ with calc.office() as opened, tempfile.TemporaryDirectory() as top:
             copy = Path(shutil.copyfile(path, folder / f"book{path.suffix}"))
             result = calc.call(options.deskhand, folder, "sheet_edit", {"path": copy.name, "edits": edit})
             if not result["ok"]:
-                verdict, said = "refused" if "was not changed" in result["text"] or "signed" in result["text"] else "FAULTY", [result["text"]]
+                verdict, said = "refused" if re.search("was not changed|signed|test version", result["text"]) else "FAULTY", [result["text"]]
             else:
                 try:
-                    said = faults(path, copy, may_change, expected, known, opened)
+                    # A table's new rows get its formulas, also those that LibreOffice cannot calculate.
+                    added = sum(bool(it["formula"]) for it in result["data"]["cells"]) if known else 0
+                    said = faults(path, copy, may_change, expected, known + added, opened)
                 except Exception as error:
                     said = [f"it does not open: {error!r}"]
                 verdict = "FAULTY" if said else "right"

@@ -1,6 +1,9 @@
-//! | A `sheet_edit` | {INSERTED_LINES} rows or columns inserted and {FORMATTED_CELLS} cells formatted by one edit; {LISTED_CELLS} recalculated or deleted cells or rows are listed, and the rest counted; a chart has {CHARTED_SERIES} series |
+//! | A `sheet_edit` | {INSERTED_LINES} rows or columns inserted and {FORMATTED_CELLS} cells formatted by one edit; {LISTED_CELLS} recalculated or deleted cells or rows are listed, and the rest counted; a chart has {CHARTED_SERIES} series; formulas that take over {RECALCULATION} are left uncalculated |
 //! | A deck | {NEW_SLIDES} new slides a call |
 
+use std::time::Duration;
+
+pub const RECALCULATION: Duration = Duration::from_secs(10);
 pub const INSERTED_LINES: usize = 100_000;
 pub const FORMATTED_CELLS: usize = 2_000_000;
 pub const LISTED_CELLS: usize = 100;

@@ -67,6 +67,13 @@ impl Book {
         let (text, relations) = (package.text(&part)?, package.relations(&part)?);
         let document = xml(&text)?;
         let root = document.root_element();
+        if root
+            .tag_name()
+            .namespace()
+            .is_some_and(|it| !it.contains("/spreadsheetml/"))
+        {
+            return Err(Failure::damaged("a test version of Excel wrote it"));
+        }
         let calculation = child(root, "calcPr");
         let mut book = Self {
             is_1904: child(root, "workbookPr").is_some_and(|it| is_on(it, "date1904")),

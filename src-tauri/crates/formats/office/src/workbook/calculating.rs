@@ -31,12 +31,15 @@ struct Node {
     is_broken: bool,
 }
 
+/// Each with the formula that uses it.
+type Ranges = Vec<(Area, u32)>;
+
 /// Which formulas use which cells.
 #[derive(Default, Clone)]
 struct Users {
     of_cell: HashMap<Place, Vec<u32>>,
     /// By sheet and column, or by sheet alone if the range is wide.
-    of_range: HashMap<(usize, Option<u32>), Vec<(Area, u32)>>,
+    of_range: HashMap<(usize, Option<u32>), Ranges>,
 }
 
 impl Users {
@@ -77,7 +80,7 @@ impl Users {
     /// Those that use the area and have not been given before.
     fn take(&mut self, sheet: usize, area: Area) -> Vec<u32> {
         let mut found = Vec::new();
-        let mut of = |ranges: &mut Vec<(Area, u32)>| {
+        let mut of = |ranges: &mut Ranges| {
             found.extend(
                 ranges
                     .extract_if(.., |it| it.0.overlaps(area))
@@ -216,12 +219,14 @@ impl Editor<'_> {
                     .any(|it| sheet.is_hidden(it))
             };
             let is_array = matches!(task.kind, Kind::Array(_));
-            let is_tested = !(if is_array {
-                resolved.takes_ranges_only
-            } else {
-                resolved.needs_arrays
-            }) && !resolved.is_untested
-                && !(resolved.has_subtotal && resolved.areas.iter().any(has_hidden));
+            let is_unsure = resolved.is_untested
+                || if is_array {
+                    resolved.takes_ranges_only
+                } else {
+                    resolved.needs_arrays
+                }
+                || resolved.has_subtotal && resolved.areas.iter().any(has_hidden);
+            let is_tested = !is_unsure;
             let is_trusted = match outcome {
                 Outcome::Spills if task.is_new => {
                     return Err(refusal(format!(

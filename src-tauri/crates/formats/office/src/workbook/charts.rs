@@ -267,8 +267,7 @@ impl Editor<'_> {
                         // Without a copy, the chart is drawn from the cells.
                         if name(cache) == "multiLvlStrCache"
                             || resolved.has_lost
-                            || resolved.text.contains(|it: char| it == '(')
-                                && !formula.starts_with('(')
+                            || resolved.text.contains('(') && !formula.starts_with('(')
                         {
                             patch.remove(cache);
                             continue;

@@ -1,6 +1,10 @@
 //! IronCalc as a calculator: it gets some formulas and the values that they use, and never the file.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::mpsc,
+    thread,
+};
 
 use deskhand_documents::Address;
 use ironcalc_base::{
@@ -22,6 +26,8 @@ use super::{
     cell::{Kind, Value},
     resolving::Resolved,
 };
+
+use crate::limits;
 
 pub(super) type Place = (usize, Address);
 
@@ -82,14 +88,16 @@ pub(super) fn require_readable(book: &Book, text: &str, place: Place) -> Result<
 
 /// In the order of the tasks. Every other formula counts with its stored result.
 pub(super) fn evaluate(book: &Book, tasks: &[Task]) -> Vec<Outcome> {
-    let zone = jiff::tz::TimeZone::system();
-    let model = Model::new_empty("", "en", zone.iana_name().unwrap_or("UTC"), "en")
-        .or_else(|_| Model::new_empty("", "en", "UTC", "en"));
+    let model = Model::new_empty("", "en", "UTC", "en").map(|mut model| {
+        let zone = jiff::tz::TimeZone::system();
+        let _ = model.set_timezone(zone.iana_name().unwrap_or("UTC"));
+        model
+    });
     let results = model.and_then(|model| results(model, book, tasks));
     results.unwrap_or_else(|_| tasks.iter().map(|_| Outcome::Unknown).collect())
 }
 
-fn results(mut model: Model, book: &Book, tasks: &[Task]) -> Result<Vec<Outcome>, String> {
+fn results(mut model: Model<'static>, book: &Book, tasks: &[Task]) -> Result<Vec<Outcome>, String> {
     for (at, sheet) in book.sheets.iter().enumerate() {
         match at {
             0 => model.rename_sheet_by_index(0, &sheet.name)?,
@@ -126,7 +134,17 @@ fn results(mut model: Model, book: &Book, tasks: &[Task]) -> Result<Vec<Outcome>
         };
         are_given.push(given.is_ok());
     }
-    model.evaluate();
+    // The calculator cannot be stopped, but this process ends with the edit.
+    let (done, waiting) = mpsc::channel();
+    let calculation = move || {
+        model.evaluate();
+        let _ = done.send(model);
+    };
+    (thread::Builder::new()
+        .stack_size(64 << 20)
+        .spawn(calculation))
+    .map_err(|error| error.to_string())?;
+    let model = (waiting.recv_timeout(limits::RECALCULATION)).map_err(|error| error.to_string())?;
     let outcome = |(task, is_given): (&Task, bool)| {
         let (sheet, row, column) = spot(task.place);
         let cell = model

@@ -53,6 +53,17 @@ impl<'a> Element<'a> {
     pub fn text(&self) -> Cow<'a, str> {
         match self.content.strip_prefix("<![CDATA[") {
             Some(text) => text.trim_end_matches("]]>").into(),
+            // XML counts each kind of line end as one.
+            None if self.content.contains('\r') => {
+                let plain = self.content.replace("\r\n", "\n").replace('\r', "\n");
+                Element {
+                    content: &plain,
+                    ..*self
+                }
+                .text()
+                .into_owned()
+                .into()
+            }
             None => quick_xml::escape::unescape(self.content).unwrap_or(self.content.into()),
         }
     }

@@ -452,7 +452,7 @@ impl Sheet {
             .frame
             .find(&format!("</{p}sheetData>"))
             .unwrap_or(self.frame.len());
-        to.write_all(self.frame[..end].as_bytes())?;
+        to.write_all(&self.frame.as_bytes()[..end])?;
         for row in &self.rows {
             if row.open.is_none() && row.is_numbered && row.number == row.origin {
                 to.write_all(
@@ -468,7 +468,7 @@ impl Sheet {
             xml.extend(["</", p, "row>"]);
             to.write_all(xml.as_bytes())?;
         }
-        to.write_all(self.frame[end..].as_bytes())
+        to.write_all(&self.frame.as_bytes()[end..])
     }
 }
 

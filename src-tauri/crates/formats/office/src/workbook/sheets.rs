@@ -245,7 +245,10 @@ impl Editor<'_> {
             Vec::from_iter(self.book.sheets.iter().map(|it| it.name.clone())),
         );
         let own = &names[sheet];
-        let feeds_pivot = self.package.related(&book, "pivotCacheDefinition")?.len() > 0
+        let feeds_pivot = !self
+            .package
+            .related(&book, "pivotCacheDefinition")?
+            .is_empty()
             && self.book.tables.iter().any(|it| it.sheet == sheet);
         if feeds_pivot
             || !self

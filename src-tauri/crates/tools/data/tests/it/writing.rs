@@ -193,10 +193,10 @@ async fn a_workbook_has_real_values_and_formulas_that_stay_inside() {
     let cells = json!({ "A1": 1.5, "B1": "2026-03-04", "C1": "2026-03-04T10:30:00", "D1": "007", "E1": true, "F1": "12345678901234567890", "G1": 1.7 });
     assert_eq!(read.data["sheets"][0]["cells"], cells);
     // A result that is unknown must not read as 0.
-    let unknown = json!({ "path": "b.xlsx", "rows": [[{ "formula": "=RAND()" }]] });
+    let unknown = json!({ "path": "c.xlsx", "rows": [[{ "formula": "=RAND()" }]] });
     desk.ok("sheet_write", unknown).await;
     says(
-        &desk.read("b.xlsx").await.text,
+        &desk.read("c.xlsx").await.text,
         &["no results for its formulas"],
     );
 
