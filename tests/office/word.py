@@ -24,7 +24,7 @@ STORY = re.compile(r"word/(document|header|footer|footnotes|endnotes)\d*\.xml")
 # What an edit may have to add to, or to keep in step with the text.
 BESIDE = re.compile(
     r"word/(comments|styles|numbering|settings)\d*\.xml|word/_rels/(document|settings)\d*\.xml\.rels|\[Content_Types\]\.xml"
-    r"|docProps/(core|app)\.xml|customXml/item\d+\.xml"
+    r"|docProps/(core|app)\d*\.xml|customXml/item\d+\.xml"
 )
 REVISIONS = {"ins", "del", "moveFrom", "moveTo", "rPrChange", "pPrChange"}
 
@@ -73,7 +73,7 @@ def edits(text, chance):
 
     def changed(line):
         bare = re.sub(r"\[[^\]]*\](\([^)]*\))?|<br>", lambda it: "\0" * len(it[0]), line)
-        words = list(re.finditer(r"(?<=\S )[^\W\d_]{4,}(?![\w@/]|\.\w)", bare))
+        words = list(re.finditer(r"(?<=\S )[^\W\d_]{4,}(?![\w@/]|\.\w|://)", bare))
         word = words and chance.choice(words)
         return word and line[: word.start()] + "Zebra crossing" + line[word.end() :]
 

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, ops::Range};
 
-use deskhand_documents::child::Failure;
+use deskhand_documents::{child::Failure, nodes::all};
 use deskhand_tool::{counted, shortened};
 
 use super::{
@@ -84,6 +84,9 @@ pub(super) fn find<'a>(pen: &mut Pen<'a, '_>, edit: &Edit) -> Result<Finds<'a>> 
         let lacking = parts.take(50).find(|it| anywhere(pen, it).is_none());
         let quote = lacking.unwrap_or(&edit.quote);
         return match text::missing(quote, texts) {
+            Failure::Invalid(why) if all(pen.roots[0], "altChunk").next().is_some() => refused(
+                why + " The documents that are embedded in it can be changed once the user has saved it in Word.",
+            ),
             // A row is shown with the text of the merged cells above it.
             Failure::Invalid(why) if quote.contains(" | ") => {
                 refused(why + " In a table, the words of one cell are enough.")
@@ -214,6 +217,10 @@ fn anywhere<'a>(pen: &Pen<'a, '_>, text: &str) -> Option<Finds<'a>> {
                     at += if found.is_empty() { 1 } else { parts.len() };
                     places.extend(found);
                 }
+            }
+            // Bars on either side say that it is all of its cells.
+            if reading.has_cells && text.trim().starts_with('|') && text.trim().ends_with('|') {
+                places.retain(|it| !it.edge(true).has_head() && !it.edge(false).has_tail());
             }
             places.sort_by_key(|it| it.spans[0].line.index);
             if places.iter().any(|it| !it.is_echo) {

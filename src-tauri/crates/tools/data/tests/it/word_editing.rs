@@ -416,6 +416,12 @@ async fn rows_and_cells_respect_merging() {
         &["South", "Pin", "5"],
     ];
     let desk = desk_with(&(table(&rows) + "<w:p/>"), &[]);
+    refuses(
+        &desk,
+        json!({ "action": "delete_row", "at": "| Nu |" }),
+        "does not have",
+    )
+    .await;
     let edits = json!([
         { "action": "insert_row", "at": "Nut", "cells": ["", "Screw", 4] },
         { "action": "set_cell", "at": "Bolt", "column": "price", "text": "9" },
