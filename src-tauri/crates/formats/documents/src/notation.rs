@@ -8,6 +8,61 @@ pub struct Look {
     pub place: Place,
     /// It is in the file, and its reader does not see it.
     pub is_hidden: bool,
+    pub mark: Option<Mark>,
+}
+
+/// A way in which people single out words, to mean "optional", "chosen" or "minus".
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mark {
+    /// In that [`colour`].
+    Highlighted(&'static str),
+    Underlined,
+    Red,
+}
+
+impl Mark {
+    pub fn around(self, words: &str) -> String {
+        match self {
+            _ if !words.contains(char::is_alphanumeric) => words.into(),
+            Self::Highlighted(colour) => format!("[Highlighted {colour}: {words}]"),
+            Self::Underlined => format!("[Underlined: {words}]"),
+            Self::Red => format!("[In red: {words}]"),
+        }
+    }
+
+    /// Of text in this colour.
+    pub fn of_ink([red, green, blue]: [u8; 3]) -> Option<Self> {
+        (red >= 0xB0 && green.max(blue) <= 0x50).then_some(Self::Red)
+    }
+}
+
+/// What a person calls it. A white, a grey or a black has no name here, since it only arranges a page.
+pub fn colour(rgb: [u8; 3]) -> Option<&'static str> {
+    let [red, green, blue] = rgb.map(f32::from);
+    let (most, least) = (red.max(green).max(blue), red.min(green).min(blue));
+    let hue = (3f32.sqrt() * (green - blue)).atan2(2.0 * red - green - blue);
+    (most - least >= 20.0 && most >= 70.0).then(|| {
+        match hue.to_degrees().rem_euclid(360.0) as u32 {
+            18..42 => "orange",
+            42..72 => "yellow",
+            72..170 => "green",
+            170..260 => "blue",
+            260..335 => "purple",
+            _ => "red",
+        }
+    })
+}
+
+/// "FFCC00", also after a `#` or an alpha.
+pub fn rgb(digits: &str) -> Option<[u8; 3]> {
+    let digits = digits.trim_start_matches('#');
+    let [_, rgb @ ..] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
+    matches!(digits.len(), 6 | 8).then_some(rgb)
+}
+
+/// For a cell whose colour sets it apart from its neighbours.
+pub fn filled(colour: &str) -> String {
+    format!("[Filled {colour}]")
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -51,6 +106,25 @@ impl Runs {
         }
     }
 
+    /// Without the marks that `is_kept` refuses.
+    pub fn keeping_marks(self, is_kept: impl Fn(Mark) -> bool) -> Self {
+        let mut all = Self::default();
+        for (text, mut look) in self.0 {
+            look.mark = look.mark.filter(|it| is_kept(*it));
+            all.push(&text, look);
+        }
+        all
+    }
+
+    /// What is underlined from end to end is a heading.
+    pub fn is_all_underlined(&self) -> bool {
+        let mut words = self
+            .0
+            .iter()
+            .filter(|it| it.0.contains(char::is_alphanumeric));
+        words.all(|it| it.1.mark == Some(Mark::Underlined))
+    }
+
     pub fn last_char(&self) -> Option<char> {
         self.0.last()?.0.chars().next_back()
     }
@@ -79,9 +153,10 @@ impl Runs {
                 let following = following.into_iter().find(|it| !it.is_empty());
                 all += &line[..start];
                 let placed = placed(words, look.place, &all, following.unwrap_or_default());
-                match look.is_struck && !words.is_empty() {
-                    true => all += &struck(&placed),
-                    false => all += &placed,
+                match look.mark {
+                    _ if look.is_struck && !words.is_empty() => all += &struck(&placed),
+                    Some(mark) if look.place == Place::OnLine => all += &mark.around(&placed),
+                    _ => all += &placed,
                 }
                 all += rest;
             }

@@ -364,7 +364,7 @@ fn look(about: Node) -> Look {
     Look {
         is_struck: attribute(about, "strike").is_some_and(|it| it != "noStrike"),
         place: Place::lifted_by(lift.unwrap_or(0.0)),
-        is_hidden: false,
+        ..Look::default()
     }
 }
 

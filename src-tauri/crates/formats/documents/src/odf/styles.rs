@@ -84,6 +84,7 @@ impl<'a> Styles<'a> {
                     .map_or(outer.look.is_struck, |it| !it),
                 place: place.unwrap_or(outer.look.place),
                 is_hidden: is_none("display").unwrap_or(outer.look.is_hidden),
+                ..Look::default()
             },
             symbol_font: font.map_or(outer.symbol_font, |it| {
                 symbols::is_symbol_font(it).then_some(it)

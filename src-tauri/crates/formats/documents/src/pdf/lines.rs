@@ -180,7 +180,7 @@ pub(super) fn text(row: &[Piece]) -> String {
         let look = Look {
             is_struck: glyph.is_struck,
             place: places.next().unwrap_or_default(),
-            is_hidden: false,
+            ..Look::default()
         };
         is_plain &= look == Look::default();
         if let Some((before, its_look)) = before {

@@ -73,7 +73,7 @@ impl Style {
         Look {
             is_struck: self.is_struck == Some(true) || self.is_struck_twice == Some(true),
             place: self.place.unwrap_or_default(),
-            is_hidden: false,
+            ..Look::default()
         }
     }
 
