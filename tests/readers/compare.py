@@ -44,7 +44,7 @@ def letters(text):
 
 def lost_words(theirs, text):
     # Our notation puts these between letters that a peer has side by side.
-    bare = re.sub(r"\]\([^)\s]*\)|\[\^\w+\]|\[(Picture|Comment|Symbol)[^\]]*\]|\[(Hidden text|Field[^:]*):", "", text)
+    bare = re.sub(r"\]\([^)\s]*\)|\[\^\w+\]|\[(Picture|Comment|Symbol)[^\]]*\]|\[(Hidden text|Field[^:]*|Highlighted \w+|Underlined|In red):", "", text)
     found, runs = collections.Counter(letters(text)), ["".join(letters(it)) for it in (text, bare)]
     wanted = collections.Counter(letters(theirs))
     return [word for word, count in (wanted - found).items() if all(run.count(word) < wanted[word] for run in runs)]

@@ -30,6 +30,12 @@ impl Mark {
         }
     }
 
+    /// The one that says most, of text on this ground and in this ink.
+    pub fn of(ground: Option<[u8; 3]>, ink: Option<[u8; 3]>, is_underlined: bool) -> Option<Self> {
+        let highlight = ground.and_then(colour).map(Self::Highlighted);
+        (highlight.or(ink.and_then(Self::of_ink))).or(is_underlined.then_some(Self::Underlined))
+    }
+
     /// Of text in this colour.
     pub fn of_ink([red, green, blue]: [u8; 3]) -> Option<Self> {
         (red >= 0xB0 && green.max(blue) <= 0x50).then_some(Self::Red)
@@ -53,9 +59,16 @@ pub fn colour(rgb: [u8; 3]) -> Option<&'static str> {
     })
 }
 
-/// "FFCC00", also after a `#` or an alpha.
-pub fn rgb(digits: &str) -> Option<[u8; 3]> {
-    let digits = digits.trim_start_matches('#');
+/// "FFCC00", also after a `#` or an alpha, or one of the names that Word and pages share.
+pub fn rgb(given: &str) -> Option<[u8; 3]> {
+    let digits = match &*given.trim_start_matches("dark").to_ascii_lowercase() {
+        "red" | "#f00" => "FF0000",
+        "yellow" | "#ff0" => "FFFF00",
+        "green" => "00FF00",
+        "blue" | "cyan" => "00A0FF",
+        "magenta" => "FF00FF",
+        _ => given.trim_start_matches('#'),
+    };
     let [_, rgb @ ..] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
     matches!(digits.len(), 6 | 8).then_some(rgb)
 }

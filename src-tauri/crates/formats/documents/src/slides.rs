@@ -9,7 +9,7 @@ use crate::{
     child::Failure,
     drawing::{Related, relation},
     nodes::{all, at, attribute, child, children, elements, name, number, shallow, words},
-    notation::{self, Look, Place, Runs},
+    notation::{self, Look, Mark, Place, Runs},
     package::{Package, Relation, xml},
     prose::{Blocks, Grid, Placed, Prose, arranged, equation, numbering::spelled, symbols},
 };
@@ -33,6 +33,11 @@ pub(crate) fn read(bytes: &[u8], pages: &Pages, prose: &mut Prose) -> Result<Sli
     let mut deck = Deck {
         authors: authors(&mut package, &relations)?,
         backgrounds: HashSet::new(),
+        size: ["cx", "cy"].map(|key| {
+            child(presentation.root_element(), "sldSz")
+                .and_then(|it| number(it, key))
+                .map_or(f64::MAX, |it| it as f64)
+        }),
         package,
         prose,
     };
@@ -55,6 +60,8 @@ struct Deck<'a> {
     authors: HashMap<String, String>,
     /// The layouts and masters that were read.
     backgrounds: HashSet<String>,
+    /// Of a slide.
+    size: [f64; 2],
 }
 
 fn authors(
@@ -132,6 +139,7 @@ impl Deck<'_> {
             prose: self.prose,
             is_wanted,
             is_slide: name(root) == "sld",
+            size: self.size,
         };
         let text = at(root, &["cSld", "spTree"]).map(|tree| reader.group(tree));
         let is_on = |key| !matches!(attribute(root, key), Some("0" | "false"));
@@ -191,6 +199,7 @@ struct Shapes<'a> {
     related: Related,
     is_wanted: fn(Option<&str>) -> bool,
     is_slide: bool,
+    size: [f64; 2],
 }
 
 impl Shapes<'_> {
@@ -223,6 +232,9 @@ impl Shapes<'_> {
                     text if text.is_empty() && is_picture => {
                         self.prose.marker("Picture", said("descr"))
                     }
+                    text if text.is_empty() && self.is_slide => {
+                        sign(node).map_or(text, |it| self.prose.marker("Shape", &it))
+                    }
                     text => text,
                 }
             }
@@ -247,12 +259,20 @@ impl Shapes<'_> {
             .and_then(|it| self.address(it));
         match notation::link(&text, link.unwrap_or_default()) {
             _ if text.is_empty() => text,
-            text if matches!(said("hidden"), "1" | "true") => {
+            text if matches!(said("hidden"), "1" | "true") || self.is_off_the_slide(node) => {
                 notation::marker("Hidden text", &text)
             }
             text if is_title(role) => format!("# {}", text.replace('\n', " ")),
             text => text,
         }
+    }
+
+    fn is_off_the_slide(&self, shape: Node) -> bool {
+        let is_top = shape.parent().is_some_and(|it| name(it) == "spTree");
+        let is_off = |[start, size]: [[f64; 2]; 2]| {
+            (0..2).any(|way| start[way] >= self.size[way] || start[way] + size[way] < 0.0)
+        };
+        self.is_slide && is_top && frame(shape).is_some_and(is_off)
     }
 
     /// Not of a link to another slide.
@@ -267,7 +287,7 @@ impl Shapes<'_> {
         for paragraph in children(body, "p") {
             let mut line = Runs::default();
             self.runs(paragraph, &mut line);
-            let text = line.text();
+            let text = self.prose.text(line);
             if text.trim().is_empty() {
                 continue;
             }
@@ -351,11 +371,37 @@ impl Shapes<'_> {
                     let text = child(cell, "txBody").map(|body| self.text(body, false));
                     let span = |key| number(cell, key).unwrap_or(1);
                     grid.cell(text.unwrap_or_default(), span("gridSpan"), span("rowSpan"));
+                    grid.fill(child(cell, "tcPr").and_then(fill));
                 }
             }
         }
         self.prose.table(grid)
     }
+}
+
+fn rgb(colour: Node) -> Option<[u8; 3]> {
+    notation::rgb(attribute(child(colour, "srgbClr")?, "val")?)
+}
+
+/// One of the theme's is the deck's design.
+fn fill(properties: Node) -> Option<[u8; 3]> {
+    rgb(child(properties, "solidFill")?)
+}
+
+/// An arrow or a traffic light, which says something without a word.
+fn sign(shape: Node) -> Option<String> {
+    let properties = child(shape, "spPr")?;
+    let colour = fill(properties).and_then(notation::colour);
+    let is_turned =
+        child(properties, "xfrm").is_some_and(|it| it.attributes().any(|it| it.value() != "0"));
+    let kind = match attribute(child(properties, "prstGeom")?, "prst")? {
+        "ellipse" if matches!(colour, Some("red" | "orange" | "yellow" | "green")) => {
+            "circle".into()
+        }
+        kind if is_turned => kind.ends_with("Arrow").then(|| "arrow".into())?,
+        kind => format!("{} arrow", kind.strip_suffix("Arrow")?),
+    };
+    Some(format!("{} {kind}", colour.unwrap_or_default()))
 }
 
 fn look(about: Node) -> Look {
@@ -364,7 +410,12 @@ fn look(about: Node) -> Look {
     Look {
         is_struck: attribute(about, "strike").is_some_and(|it| it != "noStrike"),
         place: Place::lifted_by(lift.unwrap_or(0.0)),
-        ..Look::default()
+        mark: Mark::of(
+            child(about, "highlight").and_then(rgb),
+            fill(about),
+            attribute(about, "u").is_some_and(|it| it != "none"),
+        ),
+        is_hidden: false,
     }
 }
 

@@ -1,6 +1,7 @@
 //! What these tools do around their own work: find a file, and leave the async workers.
 
 use std::{
+    ffi::OsStr,
     fs::File,
     io::{self, Read, Seek},
     path::{Path, PathBuf},
@@ -9,7 +10,7 @@ use std::{
 use crate::limits;
 use deskhand_fs::disk::{self, Metadata, Slot};
 pub(crate) use deskhand_tool::Plan;
-use deskhand_tool::{Decision, Description, Effect, PlanCx, ToolError, blocking};
+use deskhand_tool::{Decision, Description, Effect, PlanCx, ToolError, alike, blocking};
 use deskhand_undo::Undo;
 
 use crate::Result;
@@ -50,11 +51,34 @@ impl UserFile {
         let file = Self::named(path, cx)?;
         match look(&file.path, Effect::Read(file.path.clone()), cx)? {
             Some(_) => Ok(file),
-            None => Err(ToolError::not_found(format!(
-                "{} does not exist. Check the path, or list its folder with dir_list.",
-                file.path.display()
-            ))),
+            None => {
+                let usual = "Check the path, or list its folder with dir_list.".into();
+                let advice = file
+                    .namesake(cx)
+                    .map_or(usual, |it| format!("Did you mean {it}?"));
+                Err(ToolError::not_found(format!(
+                    "{} does not exist. {advice}",
+                    file.path.display()
+                )))
+            }
         }
+    }
+
+    /// A file beside it whose name differs only in case, spaces and signs, if that may be read unasked.
+    fn namesake(&self, cx: &PlanCx) -> Option<String> {
+        let letters = |name: &OsStr| {
+            String::from_iter(
+                alike::plain(&name.to_string_lossy())
+                    .to_lowercase()
+                    .chars()
+                    .filter(|it| it.is_alphanumeric()),
+            )
+        };
+        let (folder, wanted) = (self.path.parent()?, letters(self.path.file_name()?));
+        let names = disk::Folder::open(folder).ok()?.names().ok()?;
+        let path = folder.join(names.into_iter().find(|it| letters(it) == wanted)?);
+        let may_read = cx.permissions().judge(&[Effect::Read(path.clone())], true);
+        matches!(may_read, Decision::Allow(_)).then(|| cx.places().short(&path))
     }
 
     /// `verb` starts the summary.

@@ -6,10 +6,10 @@ use dom_query::NodeRef;
 
 use super::{
     elements, mathml,
-    styles::{APART, DISPLAY, PLACE, STRUCK, is_hidden},
+    styles::{APART, DISPLAY, PLACE, RED, STRUCK, is_hidden},
 };
 use crate::{
-    notation::{Look, Place, Runs},
+    notation::{Look, Mark, Place, Runs},
     prose::{Blocks, Prose, numbering::spelled},
 };
 
@@ -51,7 +51,7 @@ impl<'p> Flow<'p> {
     }
 
     pub fn end_paragraph(&mut self) {
-        let text = take(&mut self.line).text();
+        let text = self.prose.text(take(&mut self.line));
         self.blocks.push(text.replace(" \n", "\n").trim());
     }
 
@@ -334,6 +334,15 @@ pub(super) fn look_of(node: &NodeRef, name: &str, outer: Look) -> Look {
     Look {
         is_struck: outer.is_struck || by_tag || node.attr(STRUCK).as_deref() == Some("yes"),
         place,
+        mark: match name {
+            "mark" => Some(Mark::Highlighted("yellow")),
+            "u" => Some(Mark::Underlined),
+            // A site's own red is on its links and headings too.
+            _ if node.has_attr(RED) && !node.text().contains(char::is_alphabetic) => {
+                Some(Mark::Red)
+            }
+            _ => outer.mark,
+        },
         ..outer
     }
 }

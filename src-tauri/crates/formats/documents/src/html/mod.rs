@@ -60,7 +60,10 @@ fn body(document: &Document, prose: &mut Prose) -> String {
 /// A file of its own has its title above it, unless it starts with the same.
 pub(crate) fn read_page(html: &str, prose: &mut Prose) -> String {
     let document = parse(html);
-    let text = body(&document, prose);
+    let mut text = body(&document, prose);
+    if html.contains("_files/") && html.contains("stylesheet") {
+        text += "\n\n[Its styles are in other files, so text that they strike or hide is not marked. The browser shows it as it looks.]";
+    }
     let title = document.select_single("head > title").text();
     let title = title.split_whitespace().collect::<Vec<_>>().join(" ");
     match text.lines().next().unwrap_or_default().contains(&title) {

@@ -5,13 +5,18 @@
 use dom_query::{Document, NodeRef};
 
 use super::css::Sheets;
-use crate::prose::symbols;
+use crate::{
+    notation::{Mark, rgb},
+    prose::symbols,
+};
 
 pub(super) const STRUCK: &str = "data-struck";
 pub(super) const PLACE: &str = "data-place";
 pub(super) const DISPLAY: &str = "data-display";
 /// It does not touch the text beside it.
 pub(super) const APART: &str = "data-apart";
+/// Its letters are red.
+pub(super) const RED: &str = "data-red";
 const VISIBLE: &str = "data-visible";
 const FONT: &str = "data-font";
 pub(super) const BEFORE: &str = "data-before";
@@ -152,6 +157,7 @@ pub(super) fn declared(style: &str) -> Marks {
             ("visibility", "hidden" | "collapse") => (VISIBLE, "no"),
             ("visibility", "visible") => (VISIBLE, "yes"),
             ("float", "left" | "right") | ("position", "absolute") => (APART, "yes"),
+            ("color", _) => (RED, rgb(value).and_then(Mark::of_ink).map(|_| "yes")?),
             ("font-family", _) => (FONT, symbol_font(value)),
             ("list-style-type" | "list-style", "lower-alpha" | "lower-latin") => ("type", "a"),
             ("list-style-type" | "list-style", "upper-alpha" | "upper-latin") => ("type", "A"),

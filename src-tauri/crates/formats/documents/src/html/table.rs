@@ -54,8 +54,9 @@ impl Flow<'_> {
             return Some(words.into());
         }
         let icon = parts().find(|it| ["img", "svg", "i"].iter().any(|name| it.has_name(name)))?;
-        let name = said(icon, &["src", "class"]).filter(|it| !it.contains("spacer"))?;
-        Some(self.prose.marker("Picture", &name))
+        let name = said(icon, &["src", "class"]).unwrap_or_default();
+        let is_one = !name.contains("spacer") && (icon.has_name("svg") || !name.is_empty());
+        is_one.then(|| self.prose.marker("Picture", &name))
     }
 
     /// Short cells that stand side by side stay on one line, as the rows of a receipt must.

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     nodes::{all, attribute, child, children, elements, inside, name, number, words},
-    notation::{Runs, tick},
+    notation::{Runs, rgb, tick},
     prose::{Blocks, Grid, Placed, Prose, arranged, symbols},
 };
 
@@ -143,7 +143,10 @@ impl<'a> Reader<'a> {
             self.styles.of("paragraph", node, Style::default()),
             &mut line,
         );
-        let (text, boxes) = (line.text(), std::mem::replace(&mut self.boxes, outer_boxes));
+        let (text, boxes) = (
+            self.prose.text(line),
+            std::mem::replace(&mut self.boxes, outer_boxes),
+        );
         let level = (name(node) == "h")
             .then(|| number(node, "outline-level").unwrap_or(1).saturating_sub(1));
         let own_list = self
@@ -298,6 +301,11 @@ impl<'a> Reader<'a> {
                             span("number-columns-spanned"),
                             span("number-rows-spanned"),
                         );
+                        let ground =
+                            |group, key| self.styles.property("table-cell", *cell, group, key);
+                        let fill = ground("table-cell-properties", "background-color")
+                            .or(ground("graphic-properties", "fill-color"));
+                        grid.fill(fill.and_then(rgb));
                     }
                 }
             }

@@ -8,6 +8,7 @@ use crate::{
     notation::{marker, tick},
     package::xml,
     prose::Prose,
+    sheets::NumberFormat,
 };
 
 /// From the object's own XML.
@@ -21,12 +22,16 @@ pub(super) fn described(content: &str) -> String {
 }
 
 fn chart(node: Node) -> String {
+    let has_dates = all(node, "date-scale").next().is_some();
     let cells = |row| {
-        let text = |cell| all(cell, "p").map(words).collect::<String>();
-        all(row, "table-cell")
-            .map(text)
-            .collect::<Vec<_>>()
-            .join(", ")
+        let text = |(at, cell): (usize, Node)| match all(cell, "p").map(words).collect::<String>() {
+            text if text == "NaN" => "(empty)".into(),
+            text if at == 0 && has_dates => text
+                .parse()
+                .map_or(text, |days| NumberFormat::built_in(14).shown(days, false)),
+            text => text,
+        };
+        Vec::from_iter(all(row, "table-cell").enumerate().map(text)).join(", ")
     };
     let titles = all(node, "title").map(|title| words(title).trim().to_owned());
     let parts: Vec<String> = titles

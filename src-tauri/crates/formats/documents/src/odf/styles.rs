@@ -6,7 +6,7 @@ use roxmltree::Node;
 
 use crate::{
     nodes::{attribute, child, elements, name, number},
-    notation::{Look, Place},
+    notation::{Look, Mark, Place, rgb},
     prose::{
         numbering::{LEVELS, Level, List, Numbering},
         symbols,
@@ -84,7 +84,13 @@ impl<'a> Styles<'a> {
                     .map_or(outer.look.is_struck, |it| !it),
                 place: place.unwrap_or(outer.look.place),
                 is_hidden: is_none("display").unwrap_or(outer.look.is_hidden),
-                ..Look::default()
+                mark: Mark::of(
+                    property("background-color").and_then(rgb),
+                    property("color").and_then(rgb),
+                    is_none("text-underline-style") == Some(false),
+                )
+                .filter(|it| family == "text" || matches!(it, Mark::Highlighted(_)))
+                .or(outer.look.mark),
             },
             symbol_font: font.map_or(outer.symbol_font, |it| {
                 symbols::is_symbol_font(it).then_some(it)

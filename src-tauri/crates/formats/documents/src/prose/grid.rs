@@ -1,6 +1,8 @@
 //! A table whose cells may span rows and columns, with each under its own heading.
 
-use crate::{Address, Cell, Sheet, Value};
+use std::collections::{BTreeSet, HashMap};
+
+use crate::{Address, Cell, Sheet, Value, notation};
 
 /// As in a browser.
 const WIDEST_SPAN: usize = 1000;
@@ -22,6 +24,7 @@ struct Spanning {
     column: usize,
     rows: usize,
     columns: usize,
+    fill: Option<&'static str>,
 }
 
 impl Grid {
@@ -48,7 +51,36 @@ impl Grid {
             column,
             rows: rows.clamp(1, u32::MAX as usize),
             columns,
+            fill: None,
         });
+    }
+
+    /// Of the cell that came last.
+    pub fn fill(&mut self, rgb: Option<[u8; 3]>) {
+        if let Some(cell) = self.cells.last_mut() {
+            cell.fill = rgb.and_then(notation::colour);
+        }
+    }
+
+    /// Marks the cells whose colour sets them apart. That of a header, a whole column or every other row does not.
+    pub fn mark_fills(&mut self) {
+        let mut columns = HashMap::<usize, BTreeSet<Option<&str>>>::new();
+        let body = || self.cells.iter().filter(|it| it.row > 0);
+        for cell in body() {
+            columns.entry(cell.column).or_default().insert(cell.fill);
+        }
+        let looks: BTreeSet<_> = body().map(|it| (it.row % 2, it.fill)).collect();
+        let is_banded = self.rows > 3 && looks.len() <= 2;
+        for cell in self.cells.iter_mut().filter(|it| it.row > 0 && !is_banded) {
+            if let Some(colour) = cell
+                .fill
+                .filter(|_| cell.text.is_empty() || columns[&cell.column].len() > 1)
+            {
+                cell.text = format!("{} {}", cell.text, notation::filled(colour))
+                    .trim_start()
+                    .into();
+            }
+        }
     }
 
     /// Word's way to span rows: the cell above goes on. What this one holds is not shown there.

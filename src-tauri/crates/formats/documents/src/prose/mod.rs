@@ -12,7 +12,7 @@ pub(crate) use grid::Grid;
 
 use crate::{
     Attachment, Sheet,
-    notation::{self, Runs},
+    notation::{self, Mark, Runs},
 };
 
 /// What is gathered beside the text while one file is read.
@@ -56,7 +56,15 @@ impl Prose {
         }
     }
 
+    /// A whole paragraph's text.
+    pub fn text(&self, line: Runs) -> String {
+        let is_heading = line.is_all_underlined();
+        let is_kept = |mark| !self.is_bare && !(is_heading && mark == Mark::Underlined);
+        line.keeping_marks(is_kept).text()
+    }
+
     pub fn link(&self, line: &mut Runs, words: Runs, address: &str) {
+        let words = words.keeping_marks(|it| address.is_empty() || it != Mark::Underlined);
         let text = words.text();
         let linked = notation::link(text.trim(), address);
         if self.is_bare || text.trim().is_empty() || linked == text.trim() {
@@ -84,10 +92,12 @@ impl Prose {
         }
     }
 
-    pub fn table(&mut self, grid: Grid) -> String {
+    pub fn table(&mut self, mut grid: Grid) -> String {
         if self.is_bare {
             let name = format!("Table {}", self.tables.len() + 1);
             self.tables.extend(grid.sheet(name));
+        } else {
+            grid.mark_fills();
         }
         grid.markdown()
     }

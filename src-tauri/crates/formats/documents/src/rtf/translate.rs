@@ -19,6 +19,9 @@ struct State {
     lift: i32,
     is_hidden: bool,
     is_deleted: bool,
+    is_underlined: bool,
+    /// Of its letters and its highlight, by their numbers.
+    colours: [i32; 2],
 }
 
 struct Translator {
@@ -28,6 +31,8 @@ struct Translator {
     /// Of the comment that follows.
     author: String,
     margins: String,
+    /// Each like "FFCC00".
+    colours: Vec<String>,
 }
 
 pub(super) fn document(tokens: &[Token], decoder: Decoder, spelling: Spelling) -> String {
@@ -37,6 +42,8 @@ pub(super) fn document(tokens: &[Token], decoder: Decoder, spelling: Spelling) -
         lift: 0,
         is_hidden: false,
         is_deleted: false,
+        is_underlined: false,
+        colours: [0; 2],
     };
     let mut translator = Translator {
         decoder,
@@ -44,6 +51,10 @@ pub(super) fn document(tokens: &[Token], decoder: Decoder, spelling: Spelling) -
         story: Story::default(),
         author: String::new(),
         margins: String::new(),
+        colours: groups(tokens, "colortbl")
+            .first()
+            .map(|it| colours(it))
+            .unwrap_or_default(),
     };
     let mut styles = String::new();
     for style in groups(tokens, "stylesheet").into_iter().flatten() {
@@ -59,6 +70,17 @@ pub(super) fn document(tokens: &[Token], decoder: Decoder, spelling: Spelling) -
         "<wordDocument><styles>{styles}</styles><body>{body}{}</body></wordDocument>",
         translator.margins
     )
+}
+
+fn colours(table: &[Token]) -> Vec<String> {
+    let entries =
+        table.split_inclusive(|it| matches!(it, Token::Bytes(text) if text.contains(&b';')));
+    let digits = |entry| {
+        ["red", "green", "blue"]
+            .map(|it| format!("{:02X}", number(entry, it).unwrap_or(0) as u8))
+            .concat()
+    };
+    entries.map(digits).collect()
 }
 
 impl Translator {
@@ -96,6 +118,10 @@ impl Translator {
                 "nosupersub" => state.lift = 0,
                 "up" => state.lift = number.unwrap_or(6),
                 "dn" => state.lift = number.unwrap_or(6).saturating_neg(),
+                "ul" | "uldb" => state.is_underlined = is_on,
+                "ulnone" => state.is_underlined = false,
+                "cf" => state.colours[0] = number.unwrap_or(0),
+                "highlight" | "chcbpat" => state.colours[1] = number.unwrap_or(0),
                 "v" => state.is_hidden = is_on,
                 "deleted" => state.is_deleted = is_on,
                 "revised" if is_on => self.story.runs += "<ins/>",
@@ -119,10 +145,22 @@ impl Translator {
         let marks = [
             (state.is_struck, "<strike/>"),
             (state.is_hidden, "<vanish/>"),
+            (state.is_underlined, "<u val=\"single\"/>"),
             (state.lift >= 4, "<vertAlign val=\"superscript\"/>"),
             (state.lift <= -4, "<vertAlign val=\"subscript\"/>"),
         ];
-        let marks: String = marks.iter().filter(|it| it.0).map(|it| it.1).collect();
+        let mut marks: String = marks.iter().filter(|it| it.0).map(|it| it.1).collect();
+        for (tag, at) in ["color", "highlight"]
+            .into_iter()
+            .zip(state.colours)
+            .filter(|it| it.1 > 0)
+        {
+            marks.extend(
+                self.colours
+                    .get(at as usize)
+                    .map(|it| format!("<{tag} val=\"{it}\"/>")),
+            );
+        }
         self.story.runs += &format!(
             "<r><rPr><rFonts ascii=\"{font}\"/>{marks}</rPr><t>{}</t></r>",
             escaped(&text)

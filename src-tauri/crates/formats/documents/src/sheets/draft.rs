@@ -1,6 +1,6 @@
 //! A sheet while it is read. Every format fills one, so that all give the same values and marks.
 
-use std::ops::RangeInclusive;
+use std::{collections::BTreeMap, ops::RangeInclusive};
 
 use super::{Address, Cell, NumberFormat, Sheet, Value};
 use crate::notation::{self, Look, Runs};
@@ -9,6 +9,20 @@ use crate::notation::{self, Look, Runs};
 pub(super) struct Style {
     pub format: NumberFormat,
     pub look: Look,
+    /// What sets its cells apart, each in words: "Filled yellow", "In red".
+    pub colours: Vec<String>,
+}
+
+impl Style {
+    pub fn colours(fill: Option<[u8; 3]>, ink: Option<[u8; 3]>) -> Vec<String> {
+        let filled = fill
+            .and_then(notation::colour)
+            .map(|it| format!("Filled {it}"));
+        let red = ink
+            .and_then(notation::Mark::of_ink)
+            .map(|_| "In red".into());
+        filled.into_iter().chain(red).collect()
+    }
 }
 
 /// Runs of text. One without a look of its own has that of its cell.
@@ -22,6 +36,8 @@ pub(super) struct Draft {
     pub hidden_rows: Vec<RangeInclusive<u32>>,
     pub hidden_columns: Vec<RangeInclusive<u32>>,
     pub links: Vec<((Address, Address), String)>,
+    /// By the words for a colour, the stretches of rows that have it.
+    pub colours: BTreeMap<String, Vec<(Address, Address)>>,
 }
 
 impl Rich {
@@ -96,9 +112,28 @@ impl Draft {
         if let Some(marker) = style.format.apply(&mut cell, self.is_1904) {
             self.sheet.remarks.push((at, marker));
         }
+        self.colour(at, style, true);
         let index = self.sheet.cells.len();
         self.sheet.cells.push(cell);
         &mut self.sheet.cells[index]
+    }
+
+    /// An empty cell can be filled too, as in a rota.
+    pub fn colour(&mut self, at: Address, style: &Style, has_text: bool) {
+        for words in style
+            .colours
+            .iter()
+            .filter(|it| has_text || it.starts_with("Filled"))
+        {
+            let stretches = self.colours.entry(words.clone()).or_default();
+            match stretches
+                .last_mut()
+                .filter(|it| it.1.row == at.row && it.1.column + 1 >= at.column)
+            {
+                Some(last) => last.1 = at,
+                None => stretches.push((at, at)),
+            }
+        }
     }
 
     pub fn add_text(&mut self, at: Address, text: &Rich, formula: Option<String>, style: &Style) {
@@ -197,6 +232,10 @@ impl Draft {
             (sheet.remarks)
                 .extend(covered.map(|cell| (cell.at, notation::marker("Hidden by a merge", ""))));
         }
+        let colours = self.colours.into_iter();
+        sheet
+            .notes
+            .extend(colours.map(|(words, stretches)| notation::marker(&words, &blocks(stretches))));
         sheet.links.sort_by_key(|(at, _)| *at);
         sheet.remarks.sort_by_key(|(at, _)| *at);
         sheet.merged.sort();
@@ -207,6 +246,34 @@ impl Draft {
         sheet.hidden_columns = among(self.hidden_columns, filled.map(|at| at.column));
         sheet
     }
+}
+
+/// Stretches that lie under each other are one block.
+fn blocks(mut stretches: Vec<(Address, Address)>) -> String {
+    const LISTED: usize = 150;
+    stretches.sort_by_key(|(from, to)| (from.column, to.column, from.row));
+    let joins = |one: &(Address, Address), next: &(Address, Address)| {
+        (one.0.column, one.1.column, one.0.row + 1) == (next.0.column, next.1.column, next.0.row)
+    };
+    let mut blocks: Vec<_> = stretches
+        .chunk_by(joins)
+        .map(|it| (it[0].0, it[it.len() - 1].1))
+        .collect();
+    blocks.sort();
+    let named = blocks.iter().take(LISTED).map(|(from, to)| {
+        if from == to {
+            from.to_string()
+        } else {
+            format!("{from}:{to}")
+        }
+    });
+    let rest = blocks.get(LISTED).map(|it| {
+        format!(
+            "and more from row {} on, which a `range` shows",
+            it.0.row + 1
+        )
+    });
+    Vec::from_iter(named.chain(rest)).join(", ")
 }
 
 fn within(cells: &[Cell], area: (Address, Address)) -> impl Iterator<Item = &Cell> {

@@ -10,8 +10,8 @@ use super::{
 };
 use crate::{
     drawing::Related,
-    nodes::{at, child, inside, name, setting, switch},
-    notation::Runs,
+    nodes::{at, attribute, child, inside, name, setting, switch},
+    notation::{Runs, rgb},
     prose::{Blocks, Grid, Prose, numbering::Numbering, symbols},
 };
 
@@ -77,7 +77,8 @@ impl<'p> Reader<'p> {
         let (outer_boxes, carried) = (take(&mut self.boxes), take(&mut self.carried));
         let (style, mut line) = (self.styles.paragraph(node), Runs::default());
         self.inline(node, &style, &mut line);
-        let text = carried + &self.end_line(line).text();
+        let line = self.end_line(line);
+        let text = carried + &self.prose.text(line);
         let boxes = std::mem::replace(&mut self.boxes, outer_boxes);
         let is_deleted = ["del", "moveFrom"]
             .iter()
@@ -133,7 +134,12 @@ impl<'p> Reader<'p> {
                 let goes_on = merge.is_some_and(|it| setting(it, &[]) != Some("restart"));
                 match self.blocks(cell) {
                     text if goes_on && text.is_empty() => grid.continue_above(columns),
-                    text => grid.cell(text, columns, 1),
+                    text => {
+                        grid.cell(text, columns, 1);
+                        grid.fill(
+                            at(cell, &["tcPr", "shd"]).and_then(|it| rgb(attribute(it, "fill")?)),
+                        );
+                    }
                 }
             }
         }

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use roxmltree::Node;
 
 use crate::{
-    nodes::{at, attribute, children, setting, switch},
-    notation::{Look, Place},
+    nodes::{at, attribute, children, name, setting, switch},
+    notation::{Look, Mark, Place, rgb},
     prose::symbols,
 };
 
@@ -24,6 +24,8 @@ pub(super) struct Style {
     is_struck: Option<bool>,
     is_struck_twice: Option<bool>,
     place: Option<Place>,
+    /// Only a run's own. That of a style is the document's design.
+    mark: Option<Mark>,
     /// Empty for a font of letters.
     symbol_font: Option<String>,
 }
@@ -42,6 +44,7 @@ impl Style {
         let font = at(node, &["rPr", "rFonts"]).and_then(|fonts| attribute(fonts, "ascii"));
         let symbol_font = |font: &str| symbols::is_symbol_font(font).then(|| font.into());
         Self {
+            mark: (name(node) == "r").then(|| mark(node)).flatten(),
             outline: number(&["pPr", "outlineLvl"]),
             list: setting(node, &["pPr", "numPr", "numId"]).map(String::from),
             depth: number(&["pPr", "numPr", "ilvl"]),
@@ -65,6 +68,7 @@ impl Style {
             is_struck: self.is_struck.or(below.is_struck),
             is_struck_twice: self.is_struck_twice.or(below.is_struck_twice),
             place: self.place.or(below.place),
+            mark: self.mark,
             symbol_font: self.symbol_font.or_else(|| below.symbol_font.clone()),
         }
     }
@@ -73,13 +77,25 @@ impl Style {
         Look {
             is_struck: self.is_struck == Some(true) || self.is_struck_twice == Some(true),
             place: self.place.unwrap_or_default(),
-            ..Look::default()
+            mark: self.mark,
+            is_hidden: false,
         }
     }
 
     pub fn symbol_font(&self) -> Option<&str> {
         self.symbol_font.as_deref().filter(|font| !font.is_empty())
     }
+}
+
+fn mark(run: Node) -> Option<Mark> {
+    let shade = at(run, &["rPr", "shd"]).and_then(|it| attribute(it, "fill"));
+    let ground = setting(run, &["rPr", "highlight"]).or(shade);
+    let is_underlined = setting(run, &["rPr", "u"]).is_some_and(|it| it != "none");
+    Mark::of(
+        ground.and_then(rgb),
+        setting(run, &["rPr", "color"]).and_then(rgb),
+        is_underlined,
+    )
 }
 
 impl Styles {

@@ -34,6 +34,9 @@ pub(crate) async fn open(file: &UserFile, wanted: &Wanted, places: &Places) -> R
         _ if start.starts_with(b"SQLite format 3") => {
             format!("{name} is a SQLite database. Query it with sql.")
         }
+        None if ["png", "jpg", "jpeg", "gif", "webp"].contains(&extension.as_str()) => {
+            format!("{name} is a picture. Look at it with file_read.")
+        }
         None if claims_more => format!(
             "{name} is damaged: it does not start as a .{extension} file does. Get it again."
         ),

@@ -451,6 +451,67 @@ async fn what_a_word_processor_shows_is_not_always_what_the_file_spells() {
 }
 
 #[tokio::test]
+async fn what_a_colour_or_an_underline_sets_apart_is_marked() {
+    let desk = Desk::new();
+    let cell = |fill: &str, text: &str| {
+        format!(
+            r#"<tc><tcPr><shd fill="{fill}"/></tcPr><p>{}</p></tc>"#,
+            run(r#"<color val="FF0000"/>"#, text)
+        )
+    };
+    let body = [
+        format!("<p>{}</p>", run(r#"<u val="single"/>"#, "Terms")),
+        format!(
+            "<p>{}{}{}</p>",
+            run(r#"<highlight val="yellow"/>"#, "Training"),
+            run("", " monthly / "),
+            run(r#"<u val="single"/>"#, "yearly")
+        ),
+        format!(
+            "<tbl><tr>{0}{0}</tr><tr>{1}{2}</tr></tbl>",
+            cell("1F497D", ""),
+            cell("auto", "120"),
+            cell("92D050", "")
+        ),
+    ];
+    desk.put("a.docx", word(&body.concat(), ""));
+    let line = "Terms\n\n[Highlighted yellow: Training] monthly / [Underlined: yearly]";
+    says(
+        &desk.read("a.docx").await.text,
+        &[line, "| [In red: 120] | [Filled green] |"],
+    );
+    desk.put("a.rtf", r"{\rtf1{\colortbl;\red255\green255\blue0;}{\ul Terms}\par{\highlight1 Training} monthly / {\ul yearly}}");
+    desk.put(
+        "a.html",
+        "<p><u>Terms</u><p><mark>Training</mark> monthly / <u>yearly</u>",
+    );
+    for name in ["a.rtf", "a.html"] {
+        assert_eq!(desk.read(name).await.text, line);
+    }
+    let parts = [
+        ("_rels/.rels", relations(&[("a", "officeDocument", "xl/workbook.xml")])),
+        ("xl/_rels/workbook.xml.rels", relations(&[("a", "worksheet", "a.xml")])),
+        ("xl/workbook.xml", r#"<workbook xmlns:r="r"><sheets><sheet name="S" r:id="a"/></sheets></workbook>"#.into()),
+        ("xl/styles.xml", r#"<styleSheet><fills><fill/><fill><patternFill patternType="solid"><fgColor rgb="FFFFFF00"/></patternFill></fill></fills><cellXfs><xf/><xf fillId="1"/></cellXfs></styleSheet>"#.into()),
+        ("xl/a.xml", r#"<worksheet><sheetData><row><c><v>1</v></c></row><row><c s="1"><v>2</v></c><c s="1"/></row></sheetData></worksheet>"#.into()),
+    ];
+    desk.put(
+        "my  list – 2.xlsx",
+        archive(&parts.each_ref().map(|it| (it.0, it.1.as_str()))),
+    );
+    says(
+        &desk.read("my  list – 2.xlsx").await.text,
+        &["[Filled yellow: A2:B2]"],
+    );
+    desk.fails(
+        "doc_read",
+        json!({ "path": "My list - 2.xlsx" }),
+        "Did you mean my  list – 2.xlsx?",
+    )
+    .await;
+}
+
+#[tokio::test]
 async fn a_book_comes_in_the_order_of_its_spine() {
     let desk = Desk::new();
     let parts = [

@@ -89,6 +89,7 @@ impl Looks {
                 .cloned()
                 .unwrap_or_else(|| NumberFormat::built_in((*id).into())),
             look: self.look(*font),
+            colours: Vec::new(),
         };
         let (styles, plain): (Vec<Style>, _) =
             (self.styles.iter().map(style).collect(), Style::default());

@@ -83,9 +83,16 @@ impl Styles {
         let code = number
             .and_then(|it| self.find("number", &it))
             .map(|it| self.code(it));
+        let colour = |properties, key| {
+            crate::notation::rgb(&self.inherited("table-cell", name, properties, key)?)
+        };
         let style = Rc::new(Style {
             format: NumberFormat::of(&code.unwrap_or_default()),
             look: self.look("table-cell", name, Look::default()),
+            colours: Style::colours(
+                colour("table-cell-properties", "background-color"),
+                colour("text-properties", "color"),
+            ),
         });
         self.cells.insert(name.into(), style.clone());
         style

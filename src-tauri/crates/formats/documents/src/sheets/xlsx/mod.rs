@@ -41,7 +41,10 @@ pub(super) fn read(bytes: &[u8], wanted: &Wanted) -> Result<Vec<Sheet>, Failure>
     };
     let attached = Attached::new(&mut package, &relations)?;
     let mut book = Book {
-        styles: Styles::new(xml::part(&mut package, &part_of("styles"))?),
+        styles: Styles::new(
+            xml::part(&mut package, &part_of("styles"))?,
+            xml::part(&mut package, &part_of("theme")).unwrap_or_default(),
+        ),
         is_1904: root.child("workbookPr").is_some_and(|it| it.is("date1904")),
         package,
     };

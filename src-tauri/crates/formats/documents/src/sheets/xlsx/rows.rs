@@ -157,7 +157,10 @@ impl<'a> Rows<'a> {
         }
         let value = match head.kind {
             Kind::Text if has_value => Value::Text(styles::unescaped(self.text.clone())),
-            _ if text.is_empty() && formula.is_none() => return Ok(()),
+            _ if text.is_empty() && formula.is_none() => {
+                self.draft.colour(at, style, false);
+                return Ok(());
+            }
             _ if text.is_empty() => Value::Uncalculated,
             Kind::Shared => {
                 self.shared.push(Shared {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::{
-    notation::{Look, Place},
+    notation::{Look, Place, rgb},
     sheets::{
         NumberFormat,
         draft::{Rich, Style},
@@ -20,7 +20,7 @@ pub(super) struct Styles {
 }
 
 impl Styles {
-    pub fn new(root: Option<Element>) -> Self {
+    pub fn new(root: Option<Element>, theme: Option<Element>) -> Self {
         let list = |name| {
             root.iter()
                 .filter_map(move |root| root.child(name))
@@ -31,9 +31,34 @@ impl Styles {
             .filter_map(|it| Some((it.number("numFmtId")?, format(it))))
             .collect();
         let fonts: Vec<Look> = list("fonts").map(look).collect();
+        let scheme = theme
+            .as_ref()
+            .and_then(|it| it.child("themeElements")?.child("clrScheme"));
+        let colour =
+            |it: &Element| match (it.number::<usize>("theme"), it.number::<usize>("indexed")) {
+                // The first four are the text's and the ground's.
+                (Some(place @ 4..), _) => {
+                    rgb(&scheme?.children().nth(place)?.child("srgbClr")?.get("val"))
+                }
+                (_, Some(index @ (2..=7 | 10..=15))) => {
+                    rgb(["red", "green", "blue", "yellow", "magenta", "cyan"][index % 8 - 2])
+                }
+                _ => rgb(&it.get("rgb")),
+            };
+        let solid = |fill: &Element| {
+            colour(
+                fill.child("patternFill")
+                    .filter(|it| it.get("patternType") != "none")?
+                    .child("fgColor")?,
+            )
+        };
+        let fills: Vec<_> = list("fills").map(solid).collect();
+        let inks: Vec<_> = list("fonts").map(|it| colour(it.child("color")?)).collect();
         let style = |it: &Element| {
+            let of = |all: &[Option<[u8; 3]>], key| *all.get(it.number::<usize>(key)?)?;
             let id = it.number("numFmtId").unwrap_or(0);
             Style {
+                colours: Style::colours(of(&fills, "fillId"), of(&inks, "fontId")),
                 format: formats
                     .get(&id)
                     .cloned()
