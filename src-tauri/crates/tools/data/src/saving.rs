@@ -96,7 +96,7 @@ impl Destination {
         let all = all.join(", ");
         if !overwrite {
             return Err(ToolError::invalid(format!(
-                "Nothing was written, because replacing {} would drop: {all}. Write to another name, or set `overwrite` if the user wants that gone.",
+                "Nothing was written, because replacing {} would drop: {all}. Change it with sheet_edit or doc_edit, write to another name, or set `overwrite` if the user wants that gone.",
                 self.file.name
             )));
         }
