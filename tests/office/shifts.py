@@ -48,9 +48,9 @@ def state(book) -> dict:
         cells = sheet.getCellRangeByPosition(0, 0, 4 * SIZE, 4 * SIZE)
         for row, (formulas, values) in enumerate(zip(cells.getFormulaArray(), cells.getDataArray())):
             for column, (formula, value) in enumerate(zip(formulas, values)):
-                # The two spell a lost reference in their own ways.
+                # The two spell a lost reference in their own ways, and LibreOffice counts it as 0 only once it is saved.
                 if formula:
-                    found[sheet.Name, xl_rowcol_to_cell(row, column)] = ("#REF!" if "#REF!" in formula.upper() else formula, value)
+                    found[sheet.Name, xl_rowcol_to_cell(row, column)] = ("#REF!", None) if "#REF!" in formula.upper() else (formula, value)
         found[sheet.Name, "notes"] = sorted((it.Position.Row, it.Position.Column) for it in sheet.Annotations)
     named = book.NamedRanges.getByName("Named").Content
     return found | {"Named": "#REF!" if "#REF!" in named.upper() else named}

@@ -9,12 +9,12 @@ const KINDS: &[(&str, &str, &str)] = &[
     (
         "pdf docx docm dotx dotm doc odt ott pages epub",
         "a document",
-        "Use doc_write, which makes .docx and .pdf files from Markdown",
+        "Use doc_write, which makes .docx and .pdf files from Markdown, or doc_edit",
     ),
     (
         "xlsx xlsm xlsb xltx xltm xls xlt ods ots numbers",
         "a workbook",
-        "Use sheet_write for an .xlsx file, or csv_write for a .csv file",
+        "Use sheet_write or sheet_edit for an .xlsx file, or csv_write for a .csv file",
     ),
     (
         "pptx pptm ppsx potx ppt odp otp odg",

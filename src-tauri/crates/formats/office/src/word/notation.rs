@@ -146,16 +146,25 @@ impl Reading {
             }
             _ if is_note || ["x", " "].contains(&inner) => alone(close + 1),
             _ if inner.starts_with("Field \"") => parts(inner.find("\": ")? + 4, close, close + 1),
-            _ if ["Field", "Page header", "Page footer", "Underlined", "In red"]
-                .into_iter()
-                .any(is_kind) || inner.starts_with("Highlighted ") =>
+            _ if [
+                "Field",
+                "Page header",
+                "Page footer",
+                "Underlined",
+                "In red",
+            ]
+            .into_iter()
+            .any(is_kind)
+                || inner.starts_with("Highlighted ") =>
             {
                 parts(inner.find(": ")? + 3, close, close + 1)
             }
             Some(end) if after[..end].contains([':', '/', '.']) && !after[..end].contains(' ') => {
                 parts(1, close, close + end + 2)
             }
-            _ if THINGS.into_iter().any(is_kind) || inner.starts_with("Filled ") => alone(close + 1),
+            _ if THINGS.into_iter().any(is_kind) || inner.starts_with("Filled ") => {
+                alone(close + 1)
+            }
             _ => None,
         }
     }

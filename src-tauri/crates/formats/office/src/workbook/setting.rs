@@ -159,7 +159,10 @@ impl Editor<'_> {
     pub fn log(&mut self, sheet: usize, at: Address, is_named: bool) {
         if !self.book.sheets[sheet].log.contains_key(&at) {
             let cell = self.book.sheets[sheet].get(at).unwrap_or_default();
-            let before = super::report::described(&self.book, &cell, is_named);
+            let before = match is_named || self.book.result(&cell).is_some() {
+                true => super::report::described(&self.book, &cell, is_named),
+                false => String::new(),
+            };
             self.book.sheets[sheet].log.insert(at, (before, is_named));
         }
         self.book.sheets[sheet]

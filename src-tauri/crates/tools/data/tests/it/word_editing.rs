@@ -206,6 +206,20 @@ async fn words_change_across_runs_and_keep_their_look() {
 }
 
 #[tokio::test]
+async fn a_quote_may_have_the_marks_of_highlighted_words() {
+    let marked = r#"<w:r><w:rPr><w:highlight w:val="yellow"/></w:rPr><w:t>900</w:t></w:r>"#;
+    let desk = desk_with(&p(&(r("Rent: ") + marked)), &[]);
+    let edit = swap(
+        "Rent: [Highlighted yellow: 900]",
+        "Rent: [Highlighted yellow: 950]",
+    );
+    says(
+        &edited(&desk, json!([edit])).await,
+        &["Rent: [Highlighted yellow: 950]"],
+    );
+}
+
+#[tokio::test]
 async fn every_story_and_copy_is_changed() {
     let body = p(&(r("Acme") + NOTE + &text_box(&p("Call Acme now")))) + &table(&[&["Acme"]]);
     let header = p("Acme\tDraft");
