@@ -200,7 +200,7 @@ impl Format {
             )),
             _ => Err(other(
                 "a ZIP archive, not a document",
-                "Unpack it with a command",
+                "Unpack it with `archive`",
             )),
         }
     }

@@ -27,7 +27,8 @@ const KINDS: &[(&str, &str, &str)] = &[
         "Use chart or download, or write an .svg file",
     ),
     ("sqlite sqlite3", "a database", "Use sql"),
-    ("zip 7z gz tgz xz", "an archive", "Use a command"),
+    ("zip gz tgz", "an archive", "Use `archive`"),
+    ("7z xz", "an archive", "Use a command"),
 ];
 
 /// Refuses text that would make a broken file at `path`, or ruin the one that holds `old` now.

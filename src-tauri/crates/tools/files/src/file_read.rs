@@ -193,7 +193,7 @@ impl Reading {
 
     fn not_text(&self, start: &[u8], length: u64) -> ToolError {
         let (what, advice) = match start {
-            [0x1F, 0x8B, ..] => ("a gzip archive", "Unpack it with a command"),
+            [0x1F, 0x8B, ..] => ("a gzip archive", "Unpack it with `archive`"),
             [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => {
                 ("UTF-32 text", "Convert it to UTF-8 with `iconv`")
             }

@@ -6,6 +6,7 @@
 
 mod alike;
 mod apply_patch;
+mod archive;
 mod batch;
 mod diff;
 mod dir_create;
@@ -50,6 +51,7 @@ pub fn register(registry: &mut Registry, undo: Arc<Undo>) {
     registry.register(file_move::FileMove(undo.clone()));
     registry.register(file_copy::FileCopy(undo.clone()));
     registry.register(file_delete::FileDelete(undo.clone()));
+    registry.register(archive::Archive(undo.clone()));
     registry.register(dir_create::DirCreate(undo.clone()));
     registry.register(dir_list::DirList(undo.clone()));
     registry.register(glob::Glob(undo.clone()));

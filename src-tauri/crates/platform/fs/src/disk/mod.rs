@@ -22,7 +22,7 @@ use cap_std::{
 };
 pub use platform::{clone_into, device, has_other_names, mode, names, stamp};
 use serde::{Deserialize, Serialize};
-pub use staged::Staged;
+pub use staged::{Staged, Workshop};
 use unicode_normalization::UnicodeNormalization;
 
 /// Bounds a walk's recursion, and the folders that it has open at once.
@@ -250,6 +250,11 @@ impl Slot {
         self.folder.0.set_permissions(&self.name, permissions)
     }
 
+    pub fn set_modified(&self, time: SystemTime) -> io::Result<()> {
+        let time = cap_std::time::SystemTime::from_std(time).into();
+        (self.folder.0).set_symlink_times(&self.name, None, Some(time))
+    }
+
     /// Removes a file, a link or an empty folder.
     pub fn remove(&self) -> io::Result<()> {
         match self.existing()?.is_dir() {
@@ -373,9 +378,10 @@ impl Slot {
         (self.folder).slot(format!("{DRAFT}{:016x}{ending}", fastrand::u64(..)))
     }
 
-    fn new_file(&self, private: bool) -> io::Result<File> {
+    /// Never replaces anything. What is written can be read back.
+    pub fn new_file(&self, private: bool) -> io::Result<File> {
         let mut options = OpenOptions::new();
-        options.write(true).create_new(true);
+        options.read(true).write(true).create_new(true);
         if private {
             platform::for_owner_only(&mut options);
         }

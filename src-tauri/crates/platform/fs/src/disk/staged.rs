@@ -19,6 +19,18 @@ pub struct Staged<'a> {
     mode: Option<u32>,
 }
 
+/// A hidden folder in which to make things that are then moved into place. It goes when dropped.
+pub struct Workshop {
+    pub slot: Slot,
+    _held: Option<File>,
+}
+
+impl Drop for Workshop {
+    fn drop(&mut self) {
+        let _ = self.slot.discard();
+    }
+}
+
 impl Slot {
     /// Without a `mode`, it keeps that of the file that it replaces, or gets the usual one.
     pub fn stage(&self, mode_wanted: Option<u32>) -> io::Result<Staged<'_>> {
@@ -40,6 +52,12 @@ impl Slot {
 }
 
 impl Folder {
+    pub fn workshop(&self) -> io::Result<Workshop> {
+        let (_held, slot) = (self.hold_for_a_copy(), self.slot("")?.draft(COPY)?);
+        slot.make_folder()?;
+        Ok(Workshop { slot, _held })
+    }
+
     /// Held while a copy here is under way. It may be a folder, which has no lock of its own.
     pub(super) fn hold_for_a_copy(&self) -> Option<File> {
         let folder = self.0.open(".").ok()?.into_std();
