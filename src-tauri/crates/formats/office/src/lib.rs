@@ -5,12 +5,15 @@
 //! of what it reorders. As for reading, the work is done in a child process.
 
 pub mod chart;
-pub mod limits;
 mod package;
 mod patch;
+mod text;
+pub mod fill;
+pub mod limits;
+pub mod word;
 pub mod workbook;
 
-use deskhand_documents::child::Failure;
+use deskhand_documents::child::{self, Failure};
 use serde::{Deserialize, Serialize};
 
 /// A failure's words follow the file's name: "has no sheet \"May\". …".
@@ -34,5 +37,7 @@ pub struct Edited {
 
 /// Every program that edits files calls this first.
 pub fn intercept() {
-    deskhand_documents::child::serve(workbook::JOB, workbook::run);
+    child::serve(workbook::JOB, workbook::run);
+    child::serve(word::JOB, word::edited);
+    child::serve(fill::JOB, fill::filled);
 }
