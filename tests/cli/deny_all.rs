@@ -41,6 +41,14 @@ fn asking<'a>(site: &str, (x, y): (i32, i32)) -> Vec<(&'a str, Value)> {
         ),
         ("file_move", onward.clone()),
         ("file_copy", onward),
+        (
+            "archive",
+            json!({ "action": "create", "path": "new.zip", "paths": ["kept"] }),
+        ),
+        (
+            "pdf_pages",
+            json!({ "sources": [{ "path": "~/private/secret" }], "destination": "new.pdf" }),
+        ),
         ("file_delete", json!({ "path": "kept" })),
         ("glob", json!({ "pattern": "~/private/*" })),
         ("tree", json!({ "path": "~/private" })),

@@ -47,7 +47,7 @@ impl Failure {
         ))
     }
 
-    pub(crate) fn password() -> Self {
+    pub fn password() -> Self {
         Self::Invalid(
             "is protected by a password. Ask the user to open it and save a copy without one."
                 .into(),

@@ -37,7 +37,7 @@ pub use format::{Format, is_document, is_pdf};
 pub use holdings::{Holdings, holdings};
 pub use not_text::require_text_file;
 pub use pages::Pages;
-pub use pdf::{Page, Pdf};
+pub use pdf::{Page, Pdf, pdf_string};
 pub use reading::{pdf_text, read, within_limit};
 pub use seal::{is_sealed, sealed};
 pub use sheets::{Address, Cell, NamedTable, NumberFormat, Sheet, Value};

@@ -39,6 +39,20 @@ impl Pages {
         Ok((1..=count).filter(|page| self.holds(*page)).collect())
     }
 
+    /// As they were listed, repeats included.
+    pub fn in_order(&self, count: usize) -> Result<Vec<usize>, Failure> {
+        let all = self.numbers(count, "page")?;
+        let listed = self
+            .0
+            .iter()
+            .flat_map(|(first, last)| *first..=count.min(*last));
+        Ok(if self.0.is_empty() {
+            all
+        } else {
+            listed.collect()
+        })
+    }
+
     pub(crate) fn holds(&self, page: usize) -> bool {
         self.0.is_empty() || (self.0.iter()).any(|(first, last)| (*first..=*last).contains(&page))
     }

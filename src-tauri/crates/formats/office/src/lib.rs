@@ -5,11 +5,12 @@
 //! of what it reorders. As for reading, the work is done in a child process.
 
 pub mod chart;
-mod package;
-mod patch;
-mod text;
 pub mod fill;
 pub mod limits;
+mod package;
+mod patch;
+pub mod pdf;
+mod text;
 pub mod word;
 pub mod workbook;
 
@@ -39,5 +40,6 @@ pub struct Edited {
 pub fn intercept() {
     child::serve(workbook::JOB, workbook::run);
     child::serve(word::JOB, word::edited);
+    child::serve(pdf::JOB, pdf::arranged);
     child::serve(fill::JOB, fill::filled);
 }

@@ -1,5 +1,7 @@
 //! | A `sheet_edit` | {INSERTED_LINES} rows or columns inserted and {FORMATTED_CELLS} cells formatted by one edit; {LISTED_CELLS} recalculated or deleted cells or rows are listed, and the rest counted; a chart has {CHARTED_SERIES} series |
+//! | A `pdf_pages` | {ARRANGED_PAGES} pages; its sources together, and what it writes, have the limits of a document |
 
+pub const ARRANGED_PAGES: usize = 10_000;
 pub const INSERTED_LINES: usize = 100_000;
 pub const FORMATTED_CELLS: usize = 2_000_000;
 pub const LISTED_CELLS: usize = 100;

@@ -18,6 +18,7 @@ mod entries;
 mod input;
 mod kept;
 pub mod limits;
+mod pdf_pages;
 mod report;
 mod saving;
 mod sheet_edit;
@@ -46,6 +47,7 @@ pub fn register(registry: &mut Registry, undo: Undo, databases: Arc<dyn Database
     registry.register(doc_write::DocWrite(undo.clone()));
     registry.register(doc_edit::DocEdit(undo.clone()));
     registry.register(doc_fill::DocFill(undo.clone()));
+    registry.register(pdf_pages::PdfPages(undo.clone()));
     registry.register(sql::Sql {
         undo: undo.clone(),
         databases,

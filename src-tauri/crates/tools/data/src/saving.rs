@@ -2,8 +2,8 @@
 
 use deskhand_documents::{Holdings, holdings};
 use deskhand_tool::{
-    Decision, Description, Effect, Output, PlanCx, Restrictions, RunCx, ToolError, blocking,
-    shortened, size, size_past,
+    Decision, Description, Effect, Output, PlanCx, Restrictions, RunCx, ToolError, Undoable,
+    blocking, counted, shortened, size, size_past,
 };
 use deskhand_undo::Undo;
 use serde_json::{Value, json};
@@ -126,15 +126,45 @@ impl Destination {
         description
     }
 
+    pub fn describe_all(files: &[&Self]) -> Description {
+        match files {
+            [only] => only.description(),
+            files => {
+                let mut all = Description::new(format!("Create {}", counted(files.len(), "file")))
+                    .undo(Undoable::Yes);
+                for destination in files {
+                    let one = destination.description();
+                    all.effects.extend(one.effects);
+                    all.witness += &one.witness;
+                    all.undo = if all.undo == Undoable::Yes {
+                        one.undo
+                    } else {
+                        all.undo
+                    };
+                }
+                let replaced = files.iter().filter(|it| it.exists());
+                match Vec::from_iter(replaced.map(|it| &*it.file.name)).join(", ") {
+                    names if names.is_empty() => all,
+                    names => all.warning(format!("It replaces these files: {names}.")),
+                }
+            }
+        }
+    }
+
     pub fn within_limit(&self, bytes: usize) -> Result<()> {
         self.restrictions.writing(&self.file.path, bytes as u64)?;
-        match bytes as u64 <= limits::WRITE_BYTES {
+        // A few scanned pages are larger than any text that a model writes.
+        let most = match &*self.file.extension() {
+            "pdf" => deskhand_documents::limits::DOCUMENT_BYTES,
+            _ => limits::WRITE_BYTES,
+        };
+        match bytes as u64 <= most {
             true => Ok(()),
             false => Err(ToolError::over_limit(format!(
                 "{} comes to {}, and the limit for a write is {}. Split it, or use smaller pictures.",
                 self.file.name,
-                size_past(bytes as u64, limits::WRITE_BYTES),
-                size(limits::WRITE_BYTES)
+                size_past(bytes as u64, most),
+                size(most)
             ))),
         }
     }

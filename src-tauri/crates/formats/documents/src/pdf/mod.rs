@@ -27,6 +27,7 @@ use hayro::hayro_syntax::{self, DecryptionError, LoadPdfError};
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
+pub use self::strings::decoded as pdf_string;
 use crate::{Wanted, child::Failure};
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -26,7 +26,7 @@ pub(super) fn of(object: &Object) -> Option<String> {
     }
 }
 
-fn decoded(text: &[u8]) -> String {
+pub fn decoded(text: &[u8]) -> String {
     let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
         let units: Vec<u16> = rest.as_chunks().0.iter().copied().map(unit).collect();
         String::from_utf16_lossy(&units)

@@ -11,7 +11,7 @@ mod xlsx;
 pub use docx::docx;
 pub use draft::Draft;
 pub use formula::check as check_formula;
-pub use pdf::{Written, pdf};
+pub use pdf::{Flow, TextBox, Typesetter, Written, pdf};
 pub use picture::Figure;
 pub use xlsx::{Entry, NewSheet, xlsx};
 

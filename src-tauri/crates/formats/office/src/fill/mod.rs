@@ -7,10 +7,10 @@ use deskhand_documents::child::{self, Failure};
 use deskhand_tool::ToolError;
 pub(crate) use formats::Language;
 use serde::{Deserialize, Serialize};
-pub(crate) use values::Answers;
+pub(crate) use values::{Answers, key};
 pub use values::{Value, Values, expanded, position};
 
-use crate::{Result, word};
+use crate::{Result, pdf, word};
 
 pub(crate) const JOB: &str = "--fill-in-file";
 
@@ -31,6 +31,7 @@ pub fn ending(template: &str) -> Option<&'static str> {
     match template {
         "docx" | "dotx" => Some("docx"),
         "docm" | "dotm" => Some("docm"),
+        "pdf" => Some("pdf"),
         _ => None,
     }
 }
@@ -48,6 +49,7 @@ pub async fn fill(
 fn one(extension: &str, bytes: &[u8], answers: &mut Answers) -> Result<Filled> {
     match ending(extension) {
         Some("docx" | "docm") => word::filling::fill(bytes, answers),
+        Some("pdf") => pdf::fill(bytes, answers),
         _ => Err(Failure::Invalid("cannot be filled in.".into())),
     }
 }

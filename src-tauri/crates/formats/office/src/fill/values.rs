@@ -31,7 +31,7 @@ pub struct Values {
 }
 
 /// Word writes a column "First name" as the merge field "First_name".
-fn key(name: &str) -> String {
+pub(crate) fn key(name: &str) -> String {
     let name = alike::plain(name).to_lowercase();
     name.replace([' ', '_', '-', '.', ':'], "")
 }
@@ -63,6 +63,8 @@ pub(crate) struct Answers<'v> {
     values: &'v Values,
     /// How a sheet's numbers and dates are written.
     pub language: Language,
+    /// For a field whose name differs from another's only in case or spacing.
+    pub is_exact: bool,
     used_given: BTreeSet<usize>,
     used_cells: BTreeSet<usize>,
     /// Every field, in words.
@@ -82,6 +84,7 @@ impl<'v> Answers<'v> {
         Self {
             values,
             language: Language::default(),
+            is_exact: false,
             used_given: BTreeSet::new(),
             used_cells: BTreeSet::new(),
             fields: Vec::new(),
@@ -95,6 +98,13 @@ impl<'v> Answers<'v> {
         !self.fields.is_empty()
     }
 
+    /// Whether `values` says in so many words that this field stays as it is.
+    pub fn leaves(&self, names: &[String]) -> bool {
+        let given = &self.values.given;
+        let own = names.iter().find_map(|it| position(given, it));
+        own.is_some_and(|at| given[at].1.is_none())
+    }
+
     /// For the field with these names, the usual one first. Without a value it stays as it is, which
     /// stops the call if it `is_empty`. `about` helps to tell it from the others.
     pub fn get(&mut self, names: &[String], about: &str, is_empty: bool) -> Option<Value> {
@@ -105,8 +115,13 @@ impl<'v> Answers<'v> {
             all.extend(all.iter().all(|it| it != text).then(|| text.to_owned()));
         };
         note(&mut self.fields, &told);
-        let own = names.iter().find_map(|it| position(given, it));
-        let column = names.iter().find_map(|it| position(cells, it));
+        let find = |all: &[(String, Option<Value>)]| {
+            let is_meant = |at: &usize| !self.is_exact || names.contains(&all[*at].0);
+            names
+                .iter()
+                .find_map(|it| position(all, it).filter(is_meant))
+        };
+        let (own, column) = (find(given), find(cells));
         self.used_given.extend(own);
         self.used_cells.extend(column);
         let is_pattern = |it: &Value| it.text.contains('{') && !cells.is_empty();

@@ -2,7 +2,7 @@ mod rows;
 
 use deskhand_office::fill::{self, Filled, Values};
 use deskhand_table::Options;
-use deskhand_tool::{Undoable, counted, prelude::*};
+use deskhand_tool::{counted, prelude::*};
 use deskhand_undo::Undo;
 use serde_json::{Map, json};
 
@@ -15,7 +15,7 @@ use crate::{
 
 pub(crate) struct DocFill(pub Undo);
 
-/// Fill in a Word template's fields and {{Name}} marks: once from `values`, or a file for each row
+/// Fill in a PDF form, or a Word template's fields and {{Name}} marks: once from `values`, or a file for each row
 /// of a table. With neither, it lists the fields.
 #[derive(Deserialize, JsonSchema, Arguments)]
 #[kinds(path = Path, destination = Path, values = Content, rows = Path, sheet = Setting, options = Setting)]
@@ -57,7 +57,7 @@ impl Tool for DocFill {
         let template = UserFile::existing(&args.path, cx)?;
         let Some(ending) = fill::ending(&template.extension()) else {
             return Err(ToolError::invalid(format!(
-                "{} cannot be filled in. Ask the user to save it as .docx.",
+                "{} cannot be filled in. Ask the user to save it as .docx or .pdf.",
                 template.name
             )));
         };
@@ -176,28 +176,7 @@ impl Filling {
         table: Option<&UserFile>,
         reads: Vec<Effect>,
     ) -> Description {
-        let mut all = match &self.files[..] {
-            [(only, _)] => only.description(),
-            files => {
-                let mut all = Description::new(format!("Create {}", counted(files.len(), "file")))
-                    .undo(Undoable::Yes);
-                for (destination, _) in files {
-                    let one = destination.description();
-                    all.effects.extend(one.effects);
-                    all.witness += &one.witness;
-                    all.undo = if all.undo == Undoable::Yes {
-                        one.undo
-                    } else {
-                        all.undo
-                    };
-                }
-                let replaced = files.iter().filter(|it| it.0.exists());
-                match Vec::from_iter(replaced.map(|it| &*it.0.file.name)).join(", ") {
-                    names if names.is_empty() => all,
-                    names => all.warning(format!("It replaces these files: {names}.")),
-                }
-            }
-        };
+        let mut all = Destination::describe_all(&Vec::from_iter(self.files.iter().map(|it| &it.0)));
         all.summary += &format!(" from {}", template.name);
         all.summary
             .extend(table.map(|it| format!(" and {}", it.name)));

@@ -156,8 +156,9 @@ impl Source {
         let chosen = names::chosen(&entries, only, &self.name)?;
         let extent = extent(chosen.iter().map(|it| (&it.kind, it.size)));
         let mut text = format!("{} holds {extent}.", self.name);
+        let zone = TimeZone::system();
         let time = |entry: &Entry| {
-            let local = entry.modified?.to_zoned(TimeZone::system());
+            let local = zone.to_datetime(entry.modified?);
             Some(local.strftime("%Y-%m-%d %H:%M").to_string())
         };
         for entry in chosen.iter().take(limits::LISTED_PATHS) {

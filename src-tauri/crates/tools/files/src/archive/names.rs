@@ -38,12 +38,18 @@ impl Legacy {
         let is_western = !has_run(&dos, 3, |it| !it.is_ascii())
             && !has_run(&dos, 1, |it| *it > 'ÿ')
             && !has_run(&guess.decode(&all), 2, |it| ('ぁ'..='ヿ').contains(it));
-        Some(if is_zip && is_western { Self::Dos } else { guess })
+        Some(if is_zip && is_western {
+            Self::Dos
+        } else {
+            guess
+        })
     }
 
     pub fn decode(&self, name: &[u8]) -> String {
         let letter = |byte: &u8| {
-            let upper = byte.checked_sub(128).and_then(|at| DOS.chars().nth(at.into()));
+            let upper = byte
+                .checked_sub(128)
+                .and_then(|at| DOS.chars().nth(at.into()));
             upper.unwrap_or(char::from(*byte))
         };
         match self {
@@ -89,7 +95,12 @@ pub(super) fn inside(name: &str) -> std::result::Result<PathBuf, &'static str> {
 
 /// What Windows takes for a device, a stream or another name.
 fn is_reserved(part: &str) -> bool {
-    let stem = part.split('.').next().unwrap_or_default().trim().to_uppercase();
+    let stem = part
+        .split('.')
+        .next()
+        .unwrap_or_default()
+        .trim()
+        .to_uppercase();
     let port = stem.strip_suffix(|it: char| it.is_numeric());
     matches!(&*stem, "CON" | "PRN" | "AUX" | "NUL")
         || matches!(port, Some("COM" | "LPT"))
@@ -98,7 +109,11 @@ fn is_reserved(part: &str) -> bool {
 }
 
 /// Those that are, or are inside, one of `only`. All of them if it is empty.
-pub(super) fn chosen<'a>(entries: &'a [Entry], only: &[String], archive: &str) -> Result<Vec<&'a Entry>> {
+pub(super) fn chosen<'a>(
+    entries: &'a [Entry],
+    only: &[String],
+    archive: &str,
+) -> Result<Vec<&'a Entry>> {
     let plain = |name: &str| PathBuf::from(&*alike::plain(name));
     let wanted = BTreeSet::from_iter(only.iter().map(|it| plain(&tidy(it))));
     let (mut chosen, mut unmet) = (Vec::new(), wanted.clone());
@@ -155,7 +170,11 @@ mod tests {
 
     #[test]
     fn windows_has_names_of_its_own() {
-        assert!(["nul.txt", "COM1", "a:b", "a.", ".. "].into_iter().all(is_reserved));
+        assert!(
+            ["nul.txt", "COM1", "a:b", "a.", ".. "]
+                .into_iter()
+                .all(is_reserved)
+        );
         assert!(!["null.txt", "COM10", ".a"].into_iter().any(is_reserved));
     }
 }

@@ -73,7 +73,11 @@ pub(super) struct Entry {
 
 impl Entry {
     pub fn new(name: String, kind: Kind) -> Self {
-        Self { name, kind, ..Self::default() }
+        Self {
+            name,
+            kind,
+            ..Self::default()
+        }
     }
 }
 
@@ -150,7 +154,12 @@ impl<'a> Reader<'a> {
             [] => return other("empty"),
             _ => return other("not an archive"),
         };
-        Ok(Self { file, format, name, stop })
+        Ok(Self {
+            file,
+            format,
+            name,
+            stop,
+        })
     }
 
     fn damaged(&self, why: impl Display) -> ToolError {
@@ -231,12 +240,15 @@ impl<'a> Reader<'a> {
             let file = zip.by_index_raw(index).map_err(|it| self.damaged(it))?;
             let exact = file.extra_data_fields().find_map(|field| match field {
                 ExtraField::ExtendedTimestamp(times) => times.mod_time().map(i64::from),
-                ExtraField::Ntfs(times) => Some((times.mtime() / 10_000_000) as i64 - 11_644_473_600),
+                ExtraField::Ntfs(times) => {
+                    Some((times.mtime() / 10_000_000) as i64 - 11_644_473_600)
+                }
                 _ => None,
             });
             let local = file.last_modified().and_then(|it| {
                 let [month, day, hour, minute, second] =
-                    [it.month(), it.day(), it.hour(), it.minute(), it.second()].map(u8::cast_signed);
+                    [it.month(), it.day(), it.hour(), it.minute(), it.second()]
+                        .map(u8::cast_signed);
                 let year = it.year().cast_signed();
                 let time = civil::DateTime::new(year, month, day, hour, minute, second, 0);
                 zone.to_timestamp(time.ok()?).ok()
@@ -253,7 +265,9 @@ impl<'a> Reader<'a> {
                     _ => Kind::File,
                 },
                 size: file.size(),
-                modified: exact.and_then(|it| Timestamp::from_second(it).ok()).or(local),
+                modified: exact
+                    .and_then(|it| Timestamp::from_second(it).ok())
+                    .or(local),
                 mode: mode.filter(|it| it & 0o777 != 0),
                 is_locked: file.encrypted(),
                 raw_name: file.name_raw().into(),
@@ -273,12 +287,20 @@ impl<'a> Reader<'a> {
                 Ok(())
             })?,
             Format::Gz => {
-                let size = self.pour(&mut self.stream()?, limits::ARCHIVE_BYTES, &mut io::sink())?;
+                let size =
+                    self.pour(&mut self.stream()?, limits::ARCHIVE_BYTES, &mut io::sink())?;
                 within_limits(self.name, 1, size)?;
-                entries.push(Entry { size, raw_name: stem.into(), ..Entry::default() });
+                entries.push(Entry {
+                    size,
+                    raw_name: stem.into(),
+                    ..Entry::default()
+                });
             }
         }
-        let legacy = Legacy::of(entries.iter().map(|it| &*it.raw_name), format == Format::Zip);
+        let legacy = Legacy::of(
+            entries.iter().map(|it| &*it.raw_name),
+            format == Format::Zip,
+        );
         let mut files = HashMap::new();
         for entry in &mut entries {
             entry.name = tidy(&match (str::from_utf8(&entry.raw_name), &legacy) {
@@ -295,7 +317,11 @@ impl<'a> Reader<'a> {
             }
         }
         let note = legacy.map(|it| it.note());
-        Ok(Listing { format, entries, note })
+        Ok(Listing {
+            format,
+            entries,
+            note,
+        })
     }
 
     /// Visits the content of each entry whose index `is_wanted`, in order.
@@ -306,10 +332,12 @@ impl<'a> Reader<'a> {
     ) -> Result<()> {
         match self.format {
             Format::Gz => visit(0, &mut self.stream()?),
-            Format::Tar | Format::TarGz => self.each_of_tar(|it, content| match is_wanted(it.index) {
-                true => visit(it.index, content),
-                false => Ok(()),
-            }),
+            Format::Tar | Format::TarGz => {
+                self.each_of_tar(|it, content| match is_wanted(it.index) {
+                    true => visit(it.index, content),
+                    false => Ok(()),
+                })
+            }
             Format::Zip => {
                 let mut zip = self.zip()?;
                 for index in (0..zip.len()).filter(|it| is_wanted(*it)) {
@@ -338,7 +366,10 @@ impl<'a> Reader<'a> {
                 return Ok(poured);
             }
             to.write_all(&piece[..count]).map_err(|error| {
-                ToolError::failed(format!("Could not write the files of {}: {error}.", self.name))
+                ToolError::failed(format!(
+                    "Could not write the files of {}: {error}.",
+                    self.name
+                ))
             })?;
             poured += count as u64;
         }

@@ -13,6 +13,7 @@ use crate::{notation::Place, write::draft::Span};
 
 const SANS: &str =
     "Liberation Sans,Arial,Helvetica Neue,Noto Sans,Segoe UI,Nimbus Sans,DejaVu Sans";
+const SERIF: &str = "Liberation Serif,Times New Roman,Times,Noto Serif,Nimbus Roman,DejaVu Serif";
 const MONO: &str = "DejaVu Sans Mono,Menlo,Consolas,Liberation Mono,Courier New";
 
 pub(super) struct Fonts {
@@ -22,6 +23,7 @@ pub(super) struct Fonts {
     searched: HashMap<String, String>,
     /// By file, index and the axes of a variable font.
     embedded: Vec<((u64, u32, Synthesis), Font)>,
+    pub has_serifs: bool,
     /// No font has these. A letter and its marks count as one.
     pub missing: BTreeSet<String>,
 }
@@ -46,6 +48,7 @@ impl Fonts {
             scratch: LayoutContext::new(),
             searched: HashMap::new(),
             embedded: Vec::new(),
+            has_serifs: false,
             missing: BTreeSet::new(),
         }
     }
@@ -80,7 +83,7 @@ impl Fonts {
                     let style = styles.entry(key).or_insert_with(|| {
                         builder.push_style(TextStyle {
                             overflow_wrap,
-                            ..style(span, size, family)
+                            ..style(span, size, family, fonts.has_serifs)
                         })
                     });
                     builder.push_style_run(*style, start..stop);
@@ -146,11 +149,17 @@ impl Fonts {
     }
 }
 
-fn style<'a>(span: &Span, size: f32, family: Option<&'a String>) -> TextStyle<'a, 'a, ()> {
+fn style<'a>(
+    span: &Span,
+    size: f32,
+    family: Option<&'a String>,
+    has_serifs: bool,
+) -> TextStyle<'a, 'a, ()> {
     TextStyle {
         font_family: match family {
             Some(name) => FontFamily::named(name),
             None if span.is_code => FontFamily::Source(format!("{MONO},{SANS}").into()),
+            None if has_serifs => FontFamily::Source(format!("{SERIF},{SANS}").into()),
             None => FontFamily::Source(SANS.into()),
         },
         font_size: match span.place {

@@ -1,9 +1,11 @@
 //! A PDF with embedded fonts, live links and bookmarks, whose text can be copied.
 
+mod boxes;
 mod fonts;
 mod layout;
 mod text;
 
+pub use boxes::{Flow, TextBox, Typesetter};
 use deskhand_tool::ToolError;
 use krilla::{
     Document,
