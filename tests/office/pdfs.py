@@ -42,7 +42,7 @@ def run(*command, **more) -> bytes:
 def call(tool: str, **arguments):
     home = os.environ | {"DESKHAND_HOME": f"{scratch.name}/home"}
     result = json.loads(run(options.deskhand, "call", "--json", "--allow", "write(.)", tool, json.dumps(arguments), env=home))
-    if result["status"] != "ok":
+    if not result["ok"]:
         raise Refused(result["text"])
 
 

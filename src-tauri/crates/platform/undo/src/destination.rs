@@ -131,6 +131,9 @@ impl Destination {
                 remove_folders(new_folders.into_iter().rev());
             }
             let _ = checkpoint.finish();
+            for (file, bytes) in files.iter().filter(|_| written.is_ok()) {
+                let _ = undo.note_seen(&origin.chat, &file.path, blake3::hash(bytes));
+            }
             written
         })
         .await

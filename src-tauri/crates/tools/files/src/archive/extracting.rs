@@ -51,13 +51,13 @@ fn items(chosen: Vec<&Entry>, source: &Source) -> Result<(Items, Vec<String>)> {
         .filter(|it| !Path::new(&it.name).starts_with("__MACOSX"))
     {
         let path = names::inside(&entry.name).map_err(|why| refusal(source, &entry.name, why))?;
+        if let Some(why) = entry.obstacle {
+            return Err(ToolError::invalid(format!(
+                "{} {why}, so it cannot be extracted here. Ask the user to unpack it.",
+                source.name
+            )));
+        }
         match entry.kind {
-            _ if entry.is_locked => {
-                return Err(ToolError::invalid(format!(
-                    "{} is protected by a password. Ask the user to unpack it.",
-                    source.name
-                )));
-            }
             // In a tar file, a later entry is a newer version.
             Kind::File | Kind::Folder => drop(items.insert(path, entry.clone())),
             _ => links.push(entry.name.clone()),

@@ -168,8 +168,8 @@ impl Source {
         if let more @ 1.. = chosen.len().saturating_sub(limits::LISTED_PATHS) {
             text += &format!("\n[{more} more. `paths` lists one folder of it.]");
         }
-        if chosen.iter().any(|it| it.is_locked) {
-            text += "\n[It is protected by a password, so it cannot be extracted here.]";
+        if let Some(why) = chosen.iter().find_map(|it| it.obstacle) {
+            text += &format!("\n[It {why}, so it cannot be extracted here.]");
         }
         text.extend(note.map(|it| format!("\n[{it}]")));
         let told = chosen.iter().map(|it| {

@@ -7,7 +7,7 @@ use std::{
 
 use deskhand_fs::{disk, text};
 use deskhand_tool::{ToolError, alike, visible};
-use encoding_rs::{Encoding, WINDOWS_1252};
+use encoding_rs::{EUC_JP, Encoding, GBK, WINDOWS_1252};
 
 use super::{Result, reading::Entry};
 
@@ -29,7 +29,11 @@ impl Legacy {
         );
         odd.first()?;
         let all = Vec::from_iter(odd).join(&b' ');
-        let guess = Self::Guessed(text::encoding_of(&all, true).unwrap_or(WINDOWS_1252));
+        let guess = Self::Guessed(match text::encoding_of(&all, true) {
+            // It is easily taken for GBK, and is no code page of Windows.
+            Some(it) if is_zip && it == EUC_JP => GBK,
+            other => other.unwrap_or(WINDOWS_1252),
+        });
         let has_run = |text: &str, length: usize, is_such: fn(&char) -> bool| {
             let letters = Vec::from_iter(text.chars());
             letters.windows(length).any(|it| it.iter().all(is_such))

@@ -13,7 +13,7 @@ use deskhand_tool::{ToolError, shortened, visible};
 use flate2::read::MultiGzDecoder;
 use jiff::{Timestamp, civil, tz::TimeZone};
 use tar::EntryType;
-use zip::{ExtraField, ZipArchive, result::ZipError};
+use zip::{CompressionMethod, ExtraField, ZipArchive};
 
 use super::{
     Result,
@@ -66,7 +66,8 @@ pub(super) struct Entry {
     pub size: u64,
     pub modified: Option<Timestamp>,
     pub mode: Option<u32>,
-    pub is_locked: bool,
+    /// Why its content cannot be had: "is protected by a password".
+    pub obstacle: Option<&'static str>,
     raw_name: Vec<u8>,
     raw_target: Vec<u8>,
 }
@@ -269,7 +270,11 @@ impl<'a> Reader<'a> {
                     .and_then(|it| Timestamp::from_second(it).ok())
                     .or(local),
                 mode: mode.filter(|it| it & 0o777 != 0),
-                is_locked: file.encrypted(),
+                obstacle: match file.compression() {
+                    _ if file.encrypted() => Some("is protected by a password"),
+                    CompressionMethod::Stored | CompressionMethod::Deflated => None,
+                    _ => Some("is packed by a method other than Deflate"),
+                },
                 raw_name: file.name_raw().into(),
                 ..Entry::default()
             })
@@ -341,15 +346,7 @@ impl<'a> Reader<'a> {
             Format::Zip => {
                 let mut zip = self.zip()?;
                 for index in (0..zip.len()).filter(|it| is_wanted(*it)) {
-                    let mut content = zip.by_index(index).map_err(|error| match error {
-                        ZipError::CompressionMethodNotSupported(_) | ZipError::UnsupportedArchive(_) => {
-                            ToolError::invalid(format!(
-                                "{} is packed in a way that cannot be unpacked here ({error}). Use a command, or ask the user to unpack it.",
-                                self.name
-                            ))
-                        }
-                        error => self.damaged(error),
-                    })?;
+                    let mut content = zip.by_index(index).map_err(|it| self.damaged(it))?;
                     visit(index, &mut content)?;
                 }
                 Ok(())

@@ -174,7 +174,7 @@ async fn what_cannot_be_extracted_says_why_and_leaves_nothing() {
         (patched(two(), 24, &[9, 0]), "damaged"),
         (patched(two(), 16, &[1, 2, 3, 4]), "damaged"),
         (patched(two(), 8, &[1]), "password"),
-        (patched(two(), 10, &[14]), "cannot be unpacked here"),
+        (patched(two(), 10, &[14]), "other than Deflate"),
         (two()[..60].to_vec(), "damaged"),
         (whole[..514].to_vec(), "damaged"),
         (huge.as_bytes().to_vec(), "limit of 10"),
