@@ -38,8 +38,8 @@ pub struct Edited {
 
 /// Every program that edits files calls this first.
 pub fn intercept() {
-    child::serve(workbook::JOB, workbook::run);
-    child::serve(word::JOB, word::edited);
-    child::serve(pdf::JOB, pdf::arranged);
     child::serve(fill::JOB, fill::filled);
+    child::serve(pdf::JOB, pdf::arranged);
+    child::serve(word::JOB, word::edited);
+    child::serve(workbook::JOB, workbook::run);
 }

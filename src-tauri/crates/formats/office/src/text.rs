@@ -67,12 +67,14 @@ pub(crate) fn changes(text: &str, found: Range<usize>, quote: &str, new: &str) -
     };
     let (before, after) = (keys(old, &old_words), keys(new, &new_words));
     let mut all: Vec<Change> = Vec::new();
-    for step in capture_diff_slices(Algorithm::Myers, &before, &after) {
-        let (kind, from, to) = step.as_tag_tuple();
+    let mut pairs = Vec::new();
+    let whole = (0..before.len(), 0..after.len());
+    pair(&before, &after, whole, 0, &mut pairs);
+    for (from, to) in pairs {
         let range = found.start + old_words[from.start]..found.start + old_words[from.end];
         let added = &new[new_words[to.start]..new_words[to.end]];
         match all.last_mut() {
-            _ if kind == DiffTag::Equal => {}
+            _ if before[from] == after[to] => {}
             Some(last) if last.range.end == range.start => {
                 last.range.end = range.end;
                 last.new += added;
@@ -88,6 +90,37 @@ pub(crate) fn changes(text: &str, found: Range<usize>, quote: &str, new: &str) -
         }
     }
     all
+}
+
+/// Stretches of the old words and of the new.
+type Pair = (Range<usize>, Range<usize>);
+
+/// Pairs the words that are equal, between those the ones that are alike, and last the spaces.
+/// So a new figure takes the place of the old one, and not of the word beside it.
+fn pair(old: &[String], new: &[String], (from, to): Pair, round: u8, all: &mut Vec<Pair>) {
+    if round > 2 || from.is_empty() || to.is_empty() {
+        return all.push((from, to));
+    }
+    let keys = |words: &[String], range: &Range<usize>| -> (Vec<usize>, Vec<String>) {
+        let counting = (range.clone()).filter(|at| round == 2 || !words[*at].trim().is_empty());
+        let key = |word: &String| match round {
+            1 if word.starts_with(char::is_numeric) => "0".into(),
+            1 => word.to_lowercase(),
+            _ => word.clone(),
+        };
+        counting.map(|at| (at, key(&words[at]))).unzip()
+    };
+    let ((old_at, old_keys), (new_at, new_keys)) = (keys(old, &from), keys(new, &to));
+    let steps = capture_diff_slices(Algorithm::Myers, &old_keys, &new_keys);
+    let equal = steps.iter().filter(|it| it.tag() == DiffTag::Equal);
+    let mut done = (from.start, to.start);
+    for (one, other) in equal.flat_map(|it| it.old_range().zip(it.new_range())) {
+        let (one, other) = (old_at[one], new_at[other]);
+        pair(old, new, (done.0..one, done.1..other), round + 1, all);
+        done = (one + 1, other + 1);
+        all.push((one..done.0, other..done.1));
+    }
+    pair(old, new, (done.0..from.end, done.1..to.end), round + 1, all);
 }
 
 /// Where each word, figure or other sign starts, and then the end.

@@ -185,7 +185,10 @@ async fn a_workbook_gives_a_letter_for_each_row_as_it_shows_them() {
         &desk.read("out/ann-lee (2).docx").await.text,
         &["owes €3.00"],
     );
-    assert_eq!(desk.undo.changes("chat").unwrap().len(), 2);
+    says(
+        &format!("{:?}", desk.undo.changes("chat").unwrap()),
+        &["Ann-Lee.docx", "ann-lee (2).docx"],
+    );
 
     desk.fails("doc_fill", call.clone(), "exists already").await;
     letter(&desk, "de-DE", "{{Who}} {{Sum}} {{Due}}");
