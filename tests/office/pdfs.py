@@ -46,27 +46,34 @@ def call(tool: str, **arguments):
         raise Refused(result["text"])
 
 
-def look(name: str, number: int) -> tuple:
-    page = ["-f", str(number), "-l", str(number)]
-    return run("pdftotext", *page, name, "-"), run("pdftoppm", *page, "-gray", "-scale-to", "300", name)
+def look(name: str, number: int, lost_links: bool) -> tuple:
+    """A link to a page that is left out goes, and its frame with it."""
+    page, hiding = ["-f", str(number), "-l", str(number)], ["-hide-annotations"] * lost_links
+    return run("pdftotext", *page, name, "-"), run("pdftoppm", *page, *hiding, "-gray", "-scale-to", "300", name)
 
 
-def marks(page) -> list:
+def marks(page) -> collections.Counter:
     kinds = (it.get_object().get("/Subtype") for it in page.get("/Annots") and page["/Annots"] or [] if it.get_object())
-    return sorted("/Widget" if it == "/Stamp" else str(it) for it in kinds if it != "/Link")
+    return collections.Counter("/Widget" if it == "/Stamp" else it for it in kinds)
 
 
 def pages(name: str, other: str):
     """Its last page and its first, around a page of another file; and then all of it, turned."""
     call("pdf_pages", sources=[{"path": name, "rotate": 90}], destination=f"turned-{name}")
-    old = pypdf.PdfReader(folder / name).pages
+    try:
+        old = list(pypdf.PdfReader(folder / name).pages)
+    except Exception:
+        counts["that pypdf cannot read as they came"] += 1
+        return
     sources = [{"path": name, "pages": len(old)}, {"path": other, "pages": 1}, {"path": name, "pages": 1}]
     call("pdf_pages", sources=sources, destination=f"mixed-{name}")
     new = pypdf.PdfReader(folder / f"mixed-{name}", strict=True).pages
     assert len(new) == 3, "the count of pages"
     for was, now in [(len(old), 1), (1, 3)]:
-        assert look(name, was) == look(f"mixed-{name}", now), f"page {was} looks different"
-        assert marks(old[was - 1]) == marks(new[now - 1]), f"page {was} has other annotations"
+        before, after = marks(old[was - 1]), marks(new[now - 1])
+        links = before.pop("/Link", 0) != after.pop("/Link", 0)
+        assert before == after, f"page {was} has other annotations"
+        assert look(name, was, links) == look(f"mixed-{name}", now, links), f"page {was} looks different"
     turned = pypdf.PdfReader(folder / f"turned-{name}").pages
     assert [(it.rotation + 90) % 360 for it in old] == [it.rotation for it in turned], "the turn"
     counts["rearranged"] += 1
@@ -79,7 +86,7 @@ def form(name: str):
         return
     values, stored = {}, {}
     for number, (key, field) in enumerate(fields.items()):
-        own, states = field.indirect_reference.get_object(), [it for it in field.get("/_States_", []) if it != "/Off"]
+        own, states = field.indirect_reference.get_object(), [it for it in field.get("/_States_", []) if it not in ("/Off", "/")]
         flags, kids = own.get_inherited("/Ff", 0), [it.get_object() for it in own.get("/Kids", [])]
         actions = [it["/AA"] for it in [own, *kids] if "/AA" in it]
         if any("/C" in it for it in actions):

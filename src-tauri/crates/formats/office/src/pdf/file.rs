@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, iter};
 
 use deskhand_documents::{child::Failure, pdf_string};
-use lopdf::{Dictionary, Document, Object, ObjectId, Permissions};
+use lopdf::{Dictionary, Document, Object, ObjectId, Permissions, xref::XrefEntry};
 
 use crate::Result;
 
@@ -35,6 +35,35 @@ pub(super) fn open(bytes: &[u8], rights: Permissions, doing: &str) -> Result<Doc
         }
         _ => Ok(file),
     }
+}
+
+/// lopdf passes over an object that it cannot parse, which a file that is written anew would then lack.
+pub(super) fn require_whole(file: &Document) -> Result<()> {
+    let mut waiting = Vec::from_iter(file.objects.values());
+    while let Some(object) = waiting.pop() {
+        let mut is_lost = false;
+        match object {
+            Object::Array(items) => waiting.extend(items),
+            Object::Dictionary(dict) => waiting.extend(dict.iter().map(|it| it.1)),
+            Object::Stream(stream) => {
+                is_lost = stream.content.is_empty() && !stream.dict.has(b"Length");
+                waiting.extend(stream.dict.iter().map(|it| it.1));
+            }
+            Object::Reference(id) if !file.has_object(*id) => {
+                is_lost = match file.reference_table.get(id.0) {
+                    Some(XrefEntry::Normal { offset, generation }) => {
+                        *offset > 0 && *generation == id.1
+                    }
+                    other => matches!(other, Some(XrefEntry::Compressed { .. })),
+                };
+            }
+            _ => {}
+        }
+        if is_lost {
+            return Err(Failure::damaged("a part of it cannot be read"));
+        }
+    }
+    Ok(())
 }
 
 /// All of it anew, under the protection of `like`.

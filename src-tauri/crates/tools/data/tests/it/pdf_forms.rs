@@ -44,6 +44,7 @@ fn application() -> Vec<u8> {
             "/FT/Tx/T(Office)/Ff 1/V(Leeds)",
             "/FT/Tx/T(1.1)",
             "/FT/Tx/T(11)",
+            "/FT/Btn/Ff 32768/T(Lone)/AP<</N<</ 4 0 R>>>>",
         ],
     )
 }
@@ -69,7 +70,7 @@ async fn each_kind_of_field_holds_and_shows_its_value() {
     desk.put("form.pdf", application());
     let values = json!({
         "Full name": "Łucja Жукова", "Address": "High Street\nYork", "Code": "A7", "Auto": "Right",
-        "Agree": true, "Married": false, "Country": "PL", "Days": "Wed, Tue", "1.1": "once",
+        "Agree": true, "Married": false, "Country": "PL", "Days": "Wed, Tue", "1.1": "once", "Lone": true,
     });
     desk.ok("doc_fill", call(values)).await;
     says(

@@ -200,6 +200,12 @@ async fn protection_is_kept_and_a_signature_is_not_destroyed() {
             "does not allow rearranging",
         ),
         (b"words".to_vec(), "is not a PDF"),
+        (
+            String::from_utf8_lossy(&plain)
+                .replace("/Type/OCG", "/Type)OCG")
+                .into(),
+            "a part of it cannot be read",
+        ),
         (plain[..700].to_vec(), "damaged"),
         (
             report("Ada", "/FT/Sig/V<</Contents(seal)>>"),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use deskhand_tool::{alike, shortened};
-use lopdf::{Document, ObjectId};
+use lopdf::{Document, Object, ObjectId};
 
 use crate::{
     fill::{Value, key},
@@ -217,7 +217,7 @@ impl<'a> Field<'a> {
             _ => Vec::from_iter(self.states().into_iter().map(|it| it.0)),
         };
         match self.kind {
-            Kind::Tick if choices.len() < 2 => all.push("true or false".into()),
+            Kind::Tick | Kind::Radio if choices.len() < 2 => all.push("true or false".into()),
             Kind::Text => all.extend(
                 self.most_characters()
                     .map(|it| format!("up to {it} characters")),
@@ -244,9 +244,11 @@ impl<'a> Field<'a> {
         let (value, options) = (self.get("V"), self.options());
         let values = Vec::from_iter(value.items().into_iter().chain([value]).map(Node::text));
         let is_chosen = |at: &usize| !options[*at].0.is_empty() && values.contains(&options[*at].0);
+        // LibreOffice may give a button an empty name, which is not an empty text.
+        let is_blank = value.bytes().is_empty() && !matches!(value.object, Some(Object::Name(_)));
         let chosen = Vec::from_iter((0..options.len()).filter(is_chosen));
         match self.kind {
-            Kind::Tick | Kind::Radio if value.bytes().is_empty() => Setting::State(OFF.into()),
+            Kind::Tick | Kind::Radio if is_blank => Setting::State(OFF.into()),
             Kind::Tick | Kind::Radio => Setting::State(value.bytes().into()),
             Kind::Menu | Kind::List if !chosen.is_empty() || value.text().is_empty() => {
                 Setting::Options(chosen)
@@ -288,13 +290,14 @@ impl<'a> Field<'a> {
                     states.iter().find(means).map(|it| it.1.clone())
                 };
                 let state = match (value.is_yes(), option(&states, &text), &states[..]) {
+                    _ if text.trim().is_empty() => Some(OFF.into()),
                     (Some(false), _, [] | [_]) if states.first().is_none_or(|it| it.0 != text) => {
                         Some(OFF.into())
                     }
                     (_, Some(at), _) => Some(states[at].1.clone()),
                     (Some(true), _, []) if self.kind == Kind::Tick => Some(b"Yes".into()),
                     (Some(true), _, [only]) => Some(only.1.clone()),
-                    _ if ["", "off"].contains(&&*text.trim().to_lowercase()) => Some(OFF.into()),
+                    _ if text.trim().eq_ignore_ascii_case("off") => Some(OFF.into()),
                     (Some(answer), ..) if value.number.is_none() => says(answer),
                     _ => None,
                 };

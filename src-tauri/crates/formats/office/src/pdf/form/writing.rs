@@ -102,6 +102,7 @@ impl Update<'_> {
                 "it is signed, and mending it would destroy the signature",
             ));
         }
+        file::require_whole(old)?;
         for (id, object) in &old.objects {
             new.objects.entry(*id).or_insert_with(|| object.clone());
         }

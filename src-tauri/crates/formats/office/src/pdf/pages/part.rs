@@ -9,7 +9,7 @@ use crate::{
     Result,
     pdf::{
         copying::{Copier, Places},
-        file::Node,
+        file::{Node, require_whole},
     },
 };
 
@@ -39,6 +39,7 @@ impl<'a> Source<'a> {
         {
             return Err(Failure::damaged("some of its pages cannot be found"));
         }
+        require_whole(file)?;
         let mut marks = root.at("AcroForm").at("Fields").tree();
         let annotations = pages
             .iter()
