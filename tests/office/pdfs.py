@@ -62,8 +62,9 @@ def pages(name: str, other: str):
     call("pdf_pages", sources=[{"path": name, "rotate": 90}], destination=f"turned-{name}")
     try:
         old = list(pypdf.PdfReader(folder / name).pages)
+        assert run("pdfinfo", name)
     except Exception:
-        counts["that pypdf cannot read as they came"] += 1
+        counts["that pypdf or Poppler cannot read as they came"] += 1
         return
     sources = [{"path": name, "pages": len(old)}, {"path": other, "pages": 1}, {"path": name, "pages": 1}]
     call("pdf_pages", sources=sources, destination=f"mixed-{name}")

@@ -1,5 +1,5 @@
 //! | A `sheet_edit` | {INSERTED_LINES} rows or columns inserted and {FORMATTED_CELLS} cells formatted by one edit; {LISTED_CELLS} recalculated or deleted cells or rows are listed, and the rest counted; a chart has {CHARTED_SERIES} series |
-//! | A `pdf_pages` | {ARRANGED_PAGES} pages; its sources together, and what it writes, have the limits of a document |
+//! | A `pdf_pages` | {ARRANGED_PAGES} pages; its sources together have the limits of a document, as has any PDF that is written |
 
 pub const ARRANGED_PAGES: usize = 10_000;
 pub const INSERTED_LINES: usize = 100_000;

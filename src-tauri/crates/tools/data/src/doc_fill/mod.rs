@@ -2,7 +2,7 @@ mod rows;
 
 use deskhand_office::fill::{self, Filled, Values};
 use deskhand_table::Options;
-use deskhand_tool::{counted, prelude::*};
+use deskhand_tool::{counted, prelude::*, shortened};
 use deskhand_undo::Undo;
 use serde_json::{Map, json};
 
@@ -99,7 +99,11 @@ impl Tool for DocFill {
                 ("These columns have no field", unused),
             ];
             let lists = lists.into_iter().filter(|it| !it.1.is_empty());
-            lines.extend(lists.map(|(words, names)| format!("{words}: {}.", names.join(", "))));
+            lines.extend(
+                lists.map(|(words, names)| {
+                    format!("{words}: {}.", shortened(&names.join(", "), 2000))
+                }),
+            );
         }
         for (destination, filled) in &files {
             lines.push(format!(
