@@ -5,6 +5,7 @@
 //! of what it reorders. As for reading, the work is done in a child process.
 
 pub mod chart;
+pub mod deck;
 pub mod fill;
 pub mod limits;
 mod package;
@@ -41,5 +42,8 @@ pub fn intercept() {
     child::serve(fill::JOB, fill::filled);
     child::serve(pdf::JOB, pdf::arranged);
     child::serve(word::JOB, word::edited);
+    deck::intercept();
     child::serve(workbook::JOB, workbook::run);
+    child::serve(word::JOB, word::edited);
+    child::serve(fill::JOB, fill::filled);
 }

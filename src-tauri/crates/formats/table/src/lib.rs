@@ -42,7 +42,7 @@ pub use century::this_year;
 pub use column::{Column, Kind, Mixed, Value};
 pub use date::{Moment, is_year};
 pub use labels::is_summary_label;
-pub use number::{hours, is_figure};
+pub use number::{Number, hours, is_figure, read as read_number};
 pub use options::{
     Blanks, Choice, DateOrder, Decimal, Options, Percent, RowName, Sign, Units, Unreadable,
 };
