@@ -42,8 +42,6 @@ pub fn intercept() {
     child::serve(fill::JOB, fill::filled);
     child::serve(pdf::JOB, pdf::arranged);
     child::serve(word::JOB, word::edited);
-    deck::intercept();
     child::serve(workbook::JOB, workbook::run);
-    child::serve(word::JOB, word::edited);
-    child::serve(fill::JOB, fill::filled);
+    deck::intercept();
 }
