@@ -10,6 +10,7 @@ pub mod fill;
 pub mod limits;
 mod package;
 mod patch;
+pub mod pdf;
 mod text;
 pub mod word;
 pub mod workbook;
@@ -38,8 +39,9 @@ pub struct Edited {
 
 /// Every program that edits files calls this first.
 pub fn intercept() {
-    deck::intercept();
-    child::serve(workbook::JOB, workbook::run);
-    child::serve(word::JOB, word::edited);
     child::serve(fill::JOB, fill::filled);
+    child::serve(pdf::JOB, pdf::arranged);
+    child::serve(word::JOB, word::edited);
+    child::serve(workbook::JOB, workbook::run);
+    deck::intercept();
 }
