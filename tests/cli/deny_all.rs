@@ -73,6 +73,18 @@ fn asking<'a>(site: &str, (x, y): (i32, i32)) -> Vec<(&'a str, Value)> {
         ),
         ("csv_write", json!({ "path": "new.csv", "rows": [[1]] })),
         ("sheet_write", json!({ "path": "new.xlsx", "rows": [[1]] })),
+        (
+            "sheet_edit",
+            json!({ "path": "~/private/secret.xlsx", "edits": [{ "action": "set", "cell": "A1", "value": 1 }] }),
+        ),
+        (
+            "doc_edit",
+            json!({ "path": "~/private/secret.docx", "edits": [{ "old_string": "a", "new_string": "b" }] }),
+        ),
+        (
+            "doc_fill",
+            json!({ "path": "~/private/secret.docx", "destination": "new.docx", "values": { "a": "b" } }),
+        ),
         ("doc_write", json!({ "path": "new.pdf", "markdown": "x" })),
         (
             "sql",
@@ -185,7 +197,9 @@ fn with_every_question_denied_nothing_changes_and_nothing_is_read() {
     let desktop = Desktop::start();
     fs::write(desktop.workspace().join("kept"), "mine").unwrap();
     fs::create_dir(desktop.home().join("private")).unwrap();
-    fs::write(desktop.home().join("private/secret"), "hush").unwrap();
+    for name in ["secret", "secret.xlsx", "secret.docx"] {
+        fs::write(desktop.home().join("private").join(name), "hush").unwrap();
+    }
     desktop.set_clipboard("hush");
     desktop.launch("mousepad", &[]);
     desktop.wait_for_active("Mousepad");
