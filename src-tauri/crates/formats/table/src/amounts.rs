@@ -21,6 +21,12 @@ const SIDES: [(&str, &str); 2] = [
     ("S SOLL AF DEBE DARE", "H HABEN BIJ HABER AVERE"),
 ];
 
+/// Money that goes and money that comes. These say so under any name, and beside other words.
+const FLOWS: [&str; 2] = [
+    "EXPENSE EXPENSES EXPENDITURE SPENDING OUT OUTFLOW OUTGOING OUTGOINGS WITHDRAWAL WITHDRAWALS AUSGABE AUSGABEN AUSZAHLUNG DÉPENSE DÉPENSES GASTO GASTOS EGRESO DESPESA USCITA USCITE UITGAVE UITGAVEN",
+    "INCOME REVENUE IN INFLOW INCOMING DEPOSIT DEPOSITS EINNAHME EINNAHMEN EINZAHLUNG RECETTE RECETTES REVENU INGRESO INGRESOS RECEITA ENTRATA ENTRATE INKOMSTEN",
+];
+
 fn words(name: &str) -> Vec<String> {
     let name = key(name);
     let words = name.split(|it: char| !it.is_alphabetic());
@@ -97,15 +103,22 @@ pub(crate) fn apply(columns: &mut [Column], at: usize, values: &BTreeSet<String>
 fn are_sides(name: &str, values: &BTreeSet<String>) -> bool {
     let is_named_so =
         name.contains('/') || has_word(name, SIDE_NAMES) || key(name).contains("flag");
+    let count = |list: &str| {
+        let is_in = |value: &&String| {
+            let word = value.trim_start_matches("MONEY ").trim_end_matches('.');
+            list.split(' ').any(|it| it == word)
+        };
+        values.iter().filter(is_in).count()
+    };
+    let [out, into] = FLOWS.map(count);
+    if out > 0 && into > 0 && (out + into) * 2 >= values.len() {
+        return true;
+    }
     if has_word(name, "card method payment")
         || (values.iter().all(|it| it.len() == 1) && !is_named_so)
     {
         return false;
     }
-    let count = |list: &str| {
-        let is_in = |value: &&String| list.split(' ').any(|it| it == value.trim_end_matches('.'));
-        values.iter().filter(is_in).count()
-    };
     SIDES.iter().any(|(debits, credits)| {
         count(debits) > 0 && count(credits) > 0 && count(debits) + count(credits) == values.len()
     })

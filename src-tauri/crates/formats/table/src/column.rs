@@ -50,6 +50,12 @@ pub struct Column {
     pub is_duration: bool,
     /// It is text, though many of its cells could be numbers.
     pub has_numbers: bool,
+    /// Why it cannot be ranked: it is text such as $1.2M.
+    pub scaled: Option<String>,
+    /// It holds numbers, though each could be a date such as 20260302.
+    pub may_be_dates: bool,
+    /// The first few places in which it is missing: "line 3".
+    pub gaps: Vec<String>,
     pub(crate) has_negatives: bool,
     /// How version 0.1.0 read it otherwise, and which option does so still.
     pub new_reading: Option<String>,
@@ -79,6 +85,12 @@ pub struct Mixed {
     pub takes_price: bool,
 }
 
+/// Whether it stands in for a name that the header lacks, as `column_1` does.
+pub fn is_stand_in(name: &str) -> bool {
+    name.strip_prefix("column_")
+        .is_some_and(|number| number.parse::<usize>().is_ok())
+}
+
 impl Kind {
     pub fn name(self) -> &'static str {
         ["number", "date", "text", "identifier", "empty"][self as usize]
@@ -95,6 +107,7 @@ impl Column {
             _ if self.doubt.is_some() => return Value::Text(text),
             Kind::Date => date::read_from(text, self.first_year)
                 .and_then(|(all, _)| all[self.order as usize])
+                .or_else(|| date::compact(text))
                 .map(Value::Date),
             Kind::Number => {
                 match number::plain(text, self.decimal).filter(|_| self.unmarked.is_none()) {

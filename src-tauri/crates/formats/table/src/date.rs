@@ -116,6 +116,14 @@ pub(crate) fn usual(text: &str) -> Option<Moment> {
     })
 }
 
+/// 20260302, which only its column can tell from a number.
+pub(crate) fn compact(text: &str) -> Option<Moment> {
+    let digits: u32 = Some(text).filter(|it| it.len() == 8)?.parse().ok()?;
+    let [year, month, day] = [digits / 10_000, digits / 100 % 100, digits % 100];
+    is_year(year.into()).then_some(())?;
+    date(year as i16, month as i16, day as i16).map(Moment::day)
+}
+
 /// Whether a bare number is likely to be one.
 pub fn is_year(number: u64) -> bool {
     (1900..2100).contains(&number)

@@ -6,6 +6,9 @@ use crate::{
     tally::{Example, Tally, Unit},
 };
 
+/// Under these names, 20260302 is a date.
+const DATES: &str = "day dt dob born due posted booked tag buchungstag valuta wertstellung dag dato data fecha jour";
+
 /// What the options and the other columns say.
 pub(crate) struct Setting<'a> {
     pub options: &'a Options,
@@ -42,6 +45,11 @@ impl Column {
             has_negatives: tally.has_negatives,
             is_duration: false,
             has_numbers: false,
+            scaled: None,
+            may_be_dates: tally.compact > 0 && tally.compact == tally.numbers,
+            gaps: (tally.gaps.iter())
+                .map(|line| format!("{} {line}", setting.line))
+                .collect(),
             unmarked: None,
             new_reading: None,
             respelt: Respelt::default(),
@@ -59,8 +67,20 @@ impl Column {
         let is_among =
             |names: &Option<Vec<String>>| names.iter().flatten().any(|it| key(it) == own);
         let options = setting.options;
+        let names_dates =
+            (own.contains("date") || own.contains("datum") || amounts::has_word(&own, DATES))
+                && !amounts::has_word(&own, "id no nr number");
         let readable = if is_among(&options.text_columns) {
             None
+        } else if column.may_be_dates
+            && names_dates
+            && tally.is_numbers()
+            && !is_among(&options.number_columns)
+        {
+            Some(
+                column.as_dates(tally, setting, &mut notes)
+                    + column.with_compact(tally, &mut notes),
+            )
         } else if is_among(&options.number_columns)
             || (tally.is_numbers()
                 && (!tally.is_outline() || amounts::names_an_amount(&column.name)))
@@ -96,6 +116,15 @@ impl Column {
             column.has_numbers = tally.identifiers == 0
                 && tally.numbers * 5 > tally.filled
                 && !is_among(&options.text_columns);
+            let is_scaled = tally.scaled > 0
+                && tally.is_mostly(tally.scaled + tally.numbers)
+                && tally.units.iter().all(|it| number::is_currency(&it.name))
+                && !is_among(&options.text_columns);
+            column.scaled = is_scaled.then(|| format!(
+                "Column \"{0}\" holds shortened figures such as {1}, which would be ranked as text. Write them out first, as with 1 * replace(replace(replace(\"{0}\", '$', ''), 'K', 'e3'), 'M', 'e6'), or give `options`: {{\"text_columns\": [\"{0}\"]}} if it holds codes.",
+                column.name,
+                shown(&tally.scaled_example, setting)
+            ));
             column.respelt = tally.spellings.respelt();
             notes.extend(tally.spellings.note());
         }
@@ -320,6 +349,16 @@ impl Column {
             ));
         }
         readable
+    }
+
+    fn with_compact(&mut self, tally: &Tally, notes: &mut Vec<String>) -> usize {
+        self.has_order |= !tally.needs_order;
+        notes.push("dates without separators; `options.number_columns` says otherwise".into());
+        self.new_reading = Some(format!(
+            "\"{0}\" holds dates, and 20260302 now reads 2026-03-02. The option {{\"number_columns\": [\"{0}\"]}} keeps them as numbers.",
+            self.name
+        ));
+        tally.compact
     }
 
     fn with_order(&mut self, tally: &Tally, setting: &Setting, notes: &mut Vec<String>) -> usize {

@@ -63,6 +63,10 @@ pub(crate) fn is_due(text: &str) -> bool {
     crate::amounts::has_word(text, "due payable brutto") || text.eq_ignore_ascii_case("gross")
 }
 
+pub(crate) fn names_a_firm(text: &str) -> bool {
+    crate::amounts::has_word(text, "ltd limited inc llc llp plc corp gmbh bv pty")
+}
+
 fn is_part(first: &str, text: &str) -> bool {
     let has = |words| text.contains(words);
     match first {

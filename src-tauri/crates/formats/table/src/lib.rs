@@ -39,7 +39,7 @@ mod write;
 
 pub use amounts::{is_exchange_rate, names_an_amount};
 pub use century::this_year;
-pub use column::{Column, Kind, Mixed, Value};
+pub use column::{Column, Kind, Mixed, Value, is_stand_in};
 pub use date::{Moment, is_year};
 pub use labels::is_summary_label;
 pub use number::{hours, is_figure};

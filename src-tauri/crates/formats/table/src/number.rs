@@ -211,6 +211,22 @@ pub(crate) fn is_code(text: &str) -> bool {
     (text.split_once(['e', 'E'])).is_some_and(|(body, power)| is_digits(body) && is_digits(power))
 }
 
+/// "$1.2M" or "850k". A bare "14B" is a seat or a flat.
+pub(crate) fn is_scaled(text: &str) -> bool {
+    const SCALES: &str = "k m b t mm bn mn tsd mio mrd thousand million billion";
+    let Some(end) = text.rfind(|it: char| it.is_ascii_digit()) else {
+        return false;
+    };
+    let (figure, rest) = text.split_at(end + 1);
+    let rest = rest.trim_start();
+    let after = rest.trim_start_matches(char::is_alphabetic);
+    let word = rest[..rest.len() - after.len()].to_lowercase();
+    SCALES.split(' ').any(|it| it == word)
+        && read(&[figure, after.trim_start_matches('.')].concat()).is_some_and(|number| {
+            number.is_currency || figure.contains(['.', ',']) || !matches!(&*word, "b" | "t")
+        })
+}
+
 /// One name for a currency's sign and its code.
 pub(crate) fn usual_unit(unit: &str) -> &str {
     match unit {

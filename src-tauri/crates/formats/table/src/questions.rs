@@ -181,19 +181,20 @@ impl Question {
             true => " The name \"\" stands for a row without a label.",
             false => "",
         };
-        let by_name = format!(
-            "Give `options`: {{\"skip_rows\": [{names}]}} to leave those out, or list in `keep_rows` the ones that count.{nameless}"
-        );
+        let skip = format!("{{\"skip_rows\": [{names}]}} to leave those out");
+        let keep = format!("{{\"keep_rows\": [{names}]}} to count them");
         let (scope, what, advice) = match self {
             Self::Total => (
                 Scope::Rows,
                 "may be totals or balances, and would then count twice",
-                format!("{by_name} For too many to name, \"totals\" takes \"skip\" or \"keep\"."),
+                format!(
+                    "Give `options`: {skip}, or {keep}.{nameless} For too many to name, \"totals\" takes \"skip\" or \"keep\"."
+                ),
             ),
             Self::Booking => (
                 Scope::Rows,
                 "look like entries, but may belong to the totals or balances",
-                by_name,
+                format!("Give `options`: {keep}, or {skip}.{nameless}"),
             ),
             Self::TotalCell => (
                 Scope::Cells,

@@ -209,6 +209,28 @@ pub(crate) fn below(rows: &[(Record, bool)]) -> Option<Next> {
     (is_table || next.header.starts_table()).then_some(next)
 }
 
+/// Labels with a figure each, such as a total and an average, beside a list that has a header.
+fn is_box(list: &[Record], rows: &[Record]) -> bool {
+    let is_pair = |row: &Record| {
+        let (label, figure) = (row.cell(0).text.trim(), row.cell(1).text.trim());
+        sort(label) == Sort::Text && (sort(figure) == Sort::Number || figure.starts_with('='))
+    };
+    let is_summary = |row: &Record| is_pair(row) && crate::is_summary_label(row.cell(0).text);
+    let Some(first) = rows.first() else {
+        return false;
+    };
+    let is_short = rows.len() + 1 < list.len();
+    list.windows(2).any(|pair| is_header(&pair[0], &pair[1]))
+        && (rows.iter().all(is_pair)
+            || (is_short
+                && !is_header(first, rows.get(1).unwrap_or(first))
+                && rows.iter().any(is_pair))
+            || (is_short
+                && rows
+                    .iter()
+                    .any(|row| is_summary(row) && row.cell(1).text.starts_with('='))))
+}
+
 /// Ends `region` at an empty column, if what lies to its right has a header and labels of its own.
 /// Many a single table has an empty column between its labels and its figures.
 pub(crate) fn beside(rows: &[(Record, bool)], region: &mut Region) -> Option<Region> {
@@ -233,6 +255,13 @@ pub(crate) fn beside(rows: &[(Record, bool)], region: &mut Region) -> Option<Reg
     let (start, header) = groups.iter().skip(1).find_map(|group| {
         let start = group[0];
         let (left, right) = (part(0..start), part(start..start + group.len()));
+        let filled = rows().filter(|row| !row.cell(start).text.trim().is_empty());
+        // Only its title stands alone.
+        let is_tight = group.len() == 2 && filled.count() <= right.len() + 1;
+        if is_tight && has_figures(&left) && is_box(&left, &right) {
+            // Its first row names no columns.
+            return Some((start, (right[0].line, vec![right[0].words()])));
+        }
         let (top, [header, first, ..]) = (left.first()?, right.as_slice()) else {
             return None;
         };

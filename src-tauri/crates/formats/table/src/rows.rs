@@ -256,7 +256,10 @@ impl Survey {
         if is_header {
             return self.leave_out(Sort::RepeatedHeader, record);
         }
-        if record.width() > width && record.texts().skip(width).any(|text| !text.is_empty()) {
+        if is_text
+            && record.width() > width
+            && record.texts().skip(width).any(|text| !text.is_empty())
+        {
             self.remark(Sort::Long, record);
         } else if is_text && record.width() < width {
             self.remark(Sort::Short, record);

@@ -35,6 +35,13 @@ pub(crate) struct Tally {
     /// Such as "n/a": missing among numbers and dates, but text among text.
     pub marks: usize,
     pub identifiers: usize,
+    /// The first few lines in which it is empty, or has such a mark.
+    pub gaps: Vec<u64>,
+    /// Such as "$1.2M", and the first.
+    pub scaled: usize,
+    pub scaled_example: Example,
+    /// How many of the first numbers could be dates, such as 20260302.
+    pub compact: usize,
 
     pub numbers: usize,
     pub has_fractions: bool,
@@ -125,9 +132,15 @@ impl Tally {
         match value {
             _ if self.numbers > numbers => {
                 self.has_negatives |= self.latest[0] < 0.0 && self.sides[0] == debits;
+                if self.compact == numbers {
+                    self.compact += usize::from(date::compact(trimmed(cell.text)).is_some());
+                }
                 Seen::Figure(self.latest)
             }
-            Some(_) => Seen::Nothing,
+            Some(_) => {
+                self.gaps.extend((self.gaps.len() < 3).then_some(line));
+                Seen::Nothing
+            }
             None if self.dates > dates => Seen::Date,
             None => Seen::Text(self.spellings.add(cell.text)),
         }
@@ -183,6 +196,9 @@ impl Tally {
             self.add_date(readings, line, text);
         } else if let Some(number) = number::read(text) {
             return self.add_number(&number, line, text);
+        } else if number::is_scaled(text) {
+            self.scaled += 1;
+            note(&mut self.scaled_example, line, text);
         }
         None
     }

@@ -48,6 +48,7 @@ struct Running {
     count: usize,
     negatives: usize,
     last: f64,
+    largest: f64,
 }
 
 /// How a row's figures compare with the sums above them.
@@ -162,7 +163,7 @@ impl Totals {
         for (running, cell) in self.running.iter_mut().zip(seen) {
             if let Seen::Figure(values) = cell {
                 running.sums = [running.sums[0] + values[0], running.sums[1] + values[1]];
-                running.last = values[0];
+                (running.last, running.largest) = (values[0], running.largest.max(values[0]));
                 running.count += usize::from(values[0] != 0.0);
                 running.negatives += usize::from(values[0] < 0.0);
             }
@@ -220,6 +221,14 @@ impl Totals {
             return false;
         }
         let is_closing = label == Some(Label::Balance) && self.balance.is_none();
+        // An article with its own code, unit and price, whose round quantity is that of two others.
+        let is_article = is_full && !is_short && labels > 2 && it.others >= it.matched;
+        let some = some
+            && !(is_article
+                && it.rows == 2
+                && it.digits < 3
+                && matches!(label, Some(Label::StartsAsTotal | Label::EndsAsTotal))
+                && formula.is_none());
         let is_sure = match label {
             _ if formula == Some(Formula::Total) => true,
             _ if formula == Some(Formula::Added) && (some || label > Some(Label::Part)) => true,
@@ -420,6 +429,7 @@ impl Totals {
             self.add(last);
         }
         if let Some((first, seen, is_labelled)) = self.first.take() {
+            let is_entry = self.is_entry(&first, &seen);
             let is_counted = !self.found.contains_key(&first.line);
             let sums_the_rest = |(cell, all): (&Seen, &Running)| match cell {
                 Seen::Figure(values) => Some((0..2).any(|way| {
@@ -432,7 +442,10 @@ impl Totals {
             };
             let matches = || seen.iter().zip(&self.running).filter_map(sums_the_rest);
             let matched = matches().filter(|it| *it).count();
-            if matched > 0 && matched * 2 >= matches().count() && (is_counted || is_labelled) {
+            if is_entry {
+                self.found.clear();
+            } else if matched > 0 && matched * 2 >= matches().count() && (is_counted || is_labelled)
+            {
                 self.add(first.is(if is_labelled {
                     Verdict::Sure
                 } else {
@@ -444,6 +457,19 @@ impl Totals {
             self.add_outline();
         }
         self.found.into_values()
+    }
+
+    /// A first row whose name only starts like a total's is none if each of its figures is outdone below.
+    fn is_entry(&self, first: &Suspect, seen: &[Seen]) -> bool {
+        let is_outdone = |(cell, all): (&Seen, &Running)| match cell {
+            Seen::Figure(values) => all.negatives == 0 && values[0] < all.largest,
+            _ => true,
+        };
+        self.found.len() == 1
+            && (self.found.get(&first.line)).is_some_and(|it| it.verdict == Verdict::Likely)
+            && labels::of(&first.name) == Some(Label::StartsAsTotal)
+            && (first.places.len() > 1 || labels::names_a_firm(&first.name))
+            && seen.iter().zip(&self.running).all(is_outdone)
     }
 
     fn add_outline(&mut self) {

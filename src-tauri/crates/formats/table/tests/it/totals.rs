@@ -135,6 +135,14 @@ fn a_coincidence_is_data() {
             8.0,
         ),
         ("item,n / a,5 / ,7 / c,9", 21.0),
+        (
+            "firm,orders,n / Sum Ting Ltd,3,410 / Net Solutions,5,720 / Grand Hotel,4,985",
+            2115.0,
+        ),
+        (
+            "sku,item,qty,unit,price / 001,Paper,10,ream,4.5 / 002,Toner,20,pcs,60 / 003,Total Care cleaner,30,bottle,3.2 / 004,Pens,60,box,7 / 005,Tape,5,pcs,1.1",
+            75.8,
+        ),
     ] {
         assert_eq!(sum(text), Ok(expected), "{text}");
     }
@@ -259,11 +267,9 @@ fn a_row_that_looks_like_an_entry_is_only_left_out_by_name() {
         totals: Some(Choice::Skip),
         ..Options::default()
     };
-    assert!(
-        sum_with(text, &options)
-            .unwrap_err()
-            .contains("[\"New Balance\"]")
-    );
+    assert!(sum_with(text, &options).unwrap_err().contains(
+        "`options`: {\"keep_rows\": [\"New Balance\"]} to count them, or {\"skip_rows\""
+    ));
     options.keep_rows = Some(vec![RowName::Label("new balance".into())]);
     assert_eq!(sum_with(text, &options), Ok(-420.0));
 }
@@ -317,6 +323,11 @@ fn figures_are_right_or_stop() {
         (
             "a,type,balance / Cash,Debit,500 / Loan,Credit,300",
             Err("debits and credits"),
+        ),
+        ("a,n / Total items,3 / x,10 / y,25 / z,7", Err("line 2")),
+        (
+            "a,m,n / Total sales,90,800 / x,10,300 / y,25,200",
+            Err("line 2"),
         ),
         ("grade,n / C,8 / D,3", Ok(11.0)),
         (

@@ -6,7 +6,7 @@ use deskhand_tool::{ToolError, shortened};
 
 use super::{
     axis::{Axis, grouped},
-    plot::{Marks, Plot, Scale},
+    plot::{Marks, Plot, Scale, given},
     svg::{INK, QUIET_INK, Svg, WIDTH, width},
 };
 use crate::{Result, analysis::maths::extent, show::figure};
@@ -143,10 +143,11 @@ impl Frame {
         } else {
             (&self.values, &self.places)
         };
+        let [x_name, y_name] = [&plot.x_name, &plot.y_name].map(|it| given(it).unwrap_or_default());
         let (side_name, foot_name) = if self.is_sideways {
-            ("", &plot.y_name)
+            ("", y_name)
         } else {
-            (plot.y_name.as_str(), &plot.x_name)
+            (y_name, x_name)
         };
         self.left = EDGE + upright.widest() + if side_name.is_empty() { 8.0 } else { 28.0 };
         self.right = WIDTH - EDGE.max(level.widest() / 2.0 + 6.0);

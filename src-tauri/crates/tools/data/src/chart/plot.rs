@@ -101,7 +101,10 @@ impl Plot {
             points[bin].1 += 1.0;
         }
         let name = axis_name(table, at);
-        let title = format!("Distribution of {}", table.columns[at].name);
+        let title = format!(
+            "Distribution of {}",
+            given(&table.columns[at].name).unwrap_or("values")
+        );
         Ok(Self {
             title,
             x_name: name,
@@ -127,7 +130,7 @@ impl Plot {
                 "rows".into(),
                 places.iter().map(|place| (*place, 1.0)).collect(),
             )];
-            (plot.title, plot.y_name) = (format!("Rows by {}", plot.x_name), "rows".into());
+            (plot.title, plot.y_name) = (titled("Rows", &plot.x_name), "rows".into());
         }
         let is_merged = plot.merge(
             aggregate
@@ -248,11 +251,14 @@ impl Plot {
             )?;
             series.push((table.columns[*at].name.clone(), points));
         }
-        let names: Vec<&str> = series.iter().map(|(name, _)| name.as_str()).collect();
-        let title = format!(
-            "{} by {}",
-            names.join(", "),
-            x.map_or("row", |at| &table.columns[at].name)
+        let names: Vec<&str> = series.iter().filter_map(|(name, _)| given(name)).collect();
+        let title = titled(
+            &if names.len() < series.len() {
+                "Values".into()
+            } else {
+                names.join(", ")
+            },
+            x.map_or("row", |at| &table.columns[at].name),
         );
         let y_name = if let [only] = y {
             axis_name(table, *only)
@@ -306,6 +312,15 @@ impl Plot {
         }
         is_merged
     }
+}
+
+/// Nothing for a name such as `column_1`, which tells a chart's reader nothing.
+pub(super) fn given(name: &str) -> Option<&str> {
+    (!deskhand_table::is_stand_in(name)).then_some(name)
+}
+
+fn titled(what: &str, by: &str) -> String {
+    given(by).map_or(what.into(), |by| format!("{what} by {by}"))
 }
 
 fn axis_name(table: &Table, at: usize) -> String {

@@ -17,7 +17,7 @@ use super::{
     bearing::{affects, of_listed_column, of_listed_rows, touches},
     functions,
     guarding::{self, Guarded},
-    import::{Imported, failure, has_leftovers, import},
+    import::{ALIAS, Imported, failure, has_leftovers, import},
     sqlite::{self, Known},
     tokens::{literal, quoted},
 };
@@ -203,6 +203,11 @@ fn query(
             "The tables are {}.",
             shortened(&names.join(", "), 500)
         ));
+        if tables[0].names[1..].iter().any(|name| name == ALIAS) {
+            answered
+                .notes
+                .push(format!("\"{ALIAS}\" is only {}.", names[0]));
+        }
     }
     if let [table] = used[..] {
         answered.remarks.named_rows.clone_from(&table.named_rows);

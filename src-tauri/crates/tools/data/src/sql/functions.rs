@@ -20,6 +20,10 @@ pub(super) const ONE_UNIT: &str = "deskhand_one_unit";
 pub(super) const SAME_UNIT: &str = "deskhand_same_unit";
 /// `(value, column's name)`: a time of day as SQLite reads it, which takes 7:30 for none.
 pub(super) const AS_TIME: &str = "deskhand_as_time";
+/// `(value, message, name, other, …)`: NULL stops if one of the other columns has a figure.
+pub(super) const FILLED: &str = "deskhand_filled";
+/// As `sum`, but 0 where there is nothing to add.
+pub(super) const SUM_OR_ZERO: &str = "deskhand_sum";
 
 const FLAGS: FunctionFlags = FunctionFlags::SQLITE_UTF8.union(FunctionFlags::SQLITE_INNOCUOUS);
 const PURE: FunctionFlags = FLAGS.union(FunctionFlags::SQLITE_DETERMINISTIC);
@@ -27,6 +31,7 @@ const PURE: FunctionFlags = FLAGS.union(FunctionFlags::SQLITE_DETERMINISTIC);
 pub(super) fn add(database: &Connection, skips_text: bool) -> Result<()> {
     for (name, gives) in [
         ("sum", Gives::Sum),
+        (SUM_OR_ZERO, Gives::SumOrZero),
         ("total", Gives::Total),
         ("avg", Gives::Mean),
     ] {
@@ -40,6 +45,35 @@ pub(super) fn add(database: &Connection, skips_text: bool) -> Result<()> {
     database.create_scalar_function(ONLY_NUMBER, 2, PURE, |call| match call.get_raw(0) {
         ValueRef::Text(_) => Err(stop(call.get(1)?)),
         _ => Ok(call.get_arg(0)),
+    })?;
+    database.create_scalar_function(FILLED, -1, PURE, |call| {
+        if call.len() < 2 {
+            return Ok(Value::Null);
+        }
+        let mut others = (3..call.len()).step_by(2).filter_map(|at| {
+            let figure = match call.get_raw(at) {
+                ValueRef::Text(text) => String::from_utf8_lossy(text).into(),
+                _ => call
+                    .get::<f64>(at)
+                    .ok()
+                    .filter(|it| *it != 0.0)?
+                    .to_string(),
+            };
+            Some(format!(
+                "\"{}\" is {figure}",
+                call.get::<String>(at - 1).ok()?
+            ))
+        });
+        match (call.get_raw(0) == ValueRef::Null)
+            .then(|| others.next())
+            .flatten()
+        {
+            Some(other) => Err(stop(format!(
+                "{}. In one of them, {other}",
+                call.get::<String>(1)?
+            ))),
+            None => call.get::<Value>(0),
+        }
     })?;
     let units = Mutex::new(HashMap::<i64, Value>::new());
     database.create_scalar_function(ONE_UNIT, 4, FLAGS, move |call| {
@@ -133,6 +167,7 @@ pub(super) fn without_noise(number: f64) -> f64 {
 #[derive(Clone, Copy, PartialEq)]
 enum Gives {
     Sum,
+    SumOrZero,
     Total,
     Mean,
 }
@@ -187,12 +222,12 @@ impl WindowAggregate<Summed, Value> for Summing {
         all.add(whole as f64);
         Ok(match self.gives {
             Gives::Sum | Gives::Mean if count == 0 => Value::Null,
-            Gives::Sum if reals.is_none() => Value::Integer(
+            Gives::Sum | Gives::SumOrZero if reals.is_none() => Value::Integer(
                 whole
                     .try_into()
                     .map_err(|_| stop("integer overflow".into()))?,
             ),
-            Gives::Sum | Gives::Total => Value::Real(all.rounded()),
+            Gives::Sum | Gives::SumOrZero | Gives::Total => Value::Real(all.rounded()),
             Gives::Mean => Value::Real(all.rounded() / count as f64),
         })
     }

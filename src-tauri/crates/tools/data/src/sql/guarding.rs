@@ -10,6 +10,7 @@ use deskhand_tool::ToolError;
 
 use super::{
     batch::{Batch, Params},
+    blanks,
     functions::{AS_NUMBER, AS_TIME, ONLY_NUMBER},
     rewriting::{COUNTS, EXTREMES, Rewriting, SUMS, Use},
     sought::{self, Sought},
@@ -36,6 +37,8 @@ pub(super) struct Guarded {
     pub listed: BTreeSet<String>,
     /// What picks its rows, if it is a single `SELECT`.
     pub sought: Vec<Sought>,
+    /// The columns that it sorts by and that may be text, each with whether in `min` or `max`.
+    pub ranked: Vec<(String, bool)>,
     /// The keys of all its names.
     pub names: BTreeSet<String>,
 }
@@ -100,6 +103,7 @@ fn guard(
         .filter(|name| !computed.contains(name))
         .collect();
     let mut units = Units::trace(&it, &items, &meant, number);
+    blanks::guard(&mut it, &meant, guarded.aggregates);
     for at in all.clone() {
         let Some(span) = it.column_at(at) else {
             it.guard_call(at, columns.is_some());
@@ -128,6 +132,10 @@ fn guard(
                 let is_indexed = known.numeric.contains(&name) && !computed.contains(&name);
                 let is_figured = used == Use::Calculated
                     || (used == Use::Compared { is_number: true } && !is_indexed);
+                if used == Use::Ordered && !is_indexed && !computed.contains(&name) {
+                    let is_extreme = it.around(at).any(|call| it.is(call, EXTREMES));
+                    guarded.ranked.push((it.tokens[at].content(), is_extreme));
+                }
                 // In a database, CAST is how one asks for SQLite's own reading.
                 if is_figured && (columns.is_some() || !it.is(span.start.wrapping_sub(2), "cast")) {
                     it.wrap(&span, AS_NUMBER, &literal(&it.tokens[at].content()));
@@ -188,7 +196,31 @@ fn guard_column(
     if let Some(doubt) = column.doubt.as_ref().filter(|_| used != Use::Listed) {
         return Err(ToolError::invalid(doubt));
     }
+    if let Some(scaled) = column.scaled.as_ref().filter(|_| is_ranked) {
+        return Err(ToolError::invalid(scaled));
+    }
+    let is_dated = is_timed
+        || it
+            .around(at)
+            .next()
+            .is_some_and(|call| it.is(call, "date datetime"))
+        || [span.end + 1, span.start.wrapping_sub(2)]
+            .into_iter()
+            .any(|other| {
+                let is_beside = it.is(
+                    other.wrapping_add(1).min(span.end),
+                    "= == <> != < > <= >= between like",
+                );
+                is_beside
+                    && it
+                        .given(other)
+                        .is_some_and(|it| it.as_str().is_some_and(|it| it.contains('-')))
+            });
     match (&column.flaw, column.kind) {
+        (_, Kind::Number) if column.may_be_dates && is_dated => Err(ToolError::invalid(format!(
+            "\"{0}\" holds numbers here, and no dates. Compare it with a number such as 20260331, or take its month with substr(\"{0}\", 1, 6).",
+            column.name
+        ))),
         (Some(flaw), Kind::Date) if is_ranked || used == Use::Read => Err(ToolError::invalid(flaw)),
         (_, Kind::Date) if used != Use::Calculated => Ok(()),
         (_, Kind::Number)

@@ -3,17 +3,20 @@
 use std::{collections::HashSet, ops::ControlFlow};
 
 use deskhand_table::{
-    Column, Doubt, Kind, NamedRows, Options, Row, Table, Value, key, may_hold_a_figure,
+    Column, Doubt, Kind, NamedRows, Options, Row, Table, Value, is_stand_in, key, may_hold_a_figure,
 };
-use deskhand_tool::ToolError;
+use deskhand_tool::{ToolError, shortened};
 use rusqlite::{Connection, Statement, types::Null};
 use serde::{Deserialize, Serialize};
 
-use super::tokens::quoted;
+use super::{
+    functions::ONLY_NUMBER,
+    tokens::{literal, quoted},
+};
 use crate::{Result, input::Unread, work::UserFile};
 
 /// What the first table is also called.
-const ALIAS: &str = "data";
+pub(super) const ALIAS: &str = "data";
 /// SQLite takes a third of the time with so many values in one statement as with one row in each.
 const VALUES_AT_ONCE: usize = 256;
 
@@ -61,7 +64,7 @@ pub(super) fn import(
         .collect();
     let mut taken: HashSet<String> = sheets.iter().map(|name| key(name)).collect();
     let mut is_free = |name: &String| taken.insert(key(name));
-    let mut all = Vec::new();
+    let (mut all, mut of_first_sheet) = (Vec::new(), None);
     for (source, sheet) in sources.into_iter().zip(sheets) {
         let bases = match all.is_empty() {
             true => vec![sheet.clone(), ALIAS.into(), stem.clone()],
@@ -118,9 +121,47 @@ pub(super) fn import(
             });
             next = table.following(options)?;
         }
+        of_first_sheet.get_or_insert(all.len());
+    }
+    if let ([first, ..], others) = all.split_at_mut(of_first_sheet.unwrap_or_default()) {
+        withhold_aliases(database, file, first, others).map_err(&failed)?;
     }
     database.execute_batch("COMMIT").map_err(failed)?;
     Ok(all)
+}
+
+/// Where other sheets have the first one's columns, the names that stand for the whole file stop.
+fn withhold_aliases(
+    database: &Connection,
+    file: &UserFile,
+    first: &mut Imported,
+    others: &[Imported],
+) -> rusqlite::Result<()> {
+    let is_alike = |other: &&Imported| {
+        let has =
+            |own: &Column| (other.columns.iter()).any(|it| key(it.name.as_str()) == key(&own.name));
+        let is_named = first.columns.iter().any(|it| !is_stand_in(&it.name));
+        first.columns.iter().all(has) && (is_named || first.columns.len() == other.columns.len())
+    };
+    let alike: Vec<String> = (others.iter().filter(is_alike))
+        .map(|it| quoted(&it.names[0]))
+        .collect();
+    let (Some(second), own) = (alike.first(), quoted(&first.names[0])) else {
+        return Ok(());
+    };
+    let numbered = &first.numbered;
+    for alias in first.names.extract_if(1.., |name| !numbered.contains(name)) {
+        let view = quoted(&alias);
+        let message = literal(&format!(
+            "{} has several tables with these columns, so {view} could mean any of them: {own}, {}. Name one, as in FROM {own}, or join them, as in FROM (SELECT * FROM {own} UNION ALL SELECT * FROM {second})",
+            file.name,
+            shortened(&alike.join(", "), 500)
+        ));
+        database.execute_batch(&format!(
+            "DROP VIEW {view}; CREATE VIEW {view} AS SELECT * FROM {own} WHERE {ONLY_NUMBER}('', {message})"
+        ))?;
+    }
+    Ok(())
 }
 
 /// SQLite would count text among numbers as 0 in an average, and as the largest of all.

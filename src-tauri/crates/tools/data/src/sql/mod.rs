@@ -3,12 +3,14 @@
 
 mod batch;
 mod bearing;
+mod blanks;
 mod files;
 mod functions;
 mod guarding;
 mod import;
 mod mysql;
 mod postgres;
+mod ranking;
 mod rewriting;
 mod server;
 mod sought;

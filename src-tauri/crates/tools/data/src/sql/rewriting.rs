@@ -113,12 +113,25 @@ impl<'a> Rewriting<'a> {
         self.is_a(at, Sort::Number) || self.values.get(&at).is_some_and(Value::is_number)
     }
 
+    /// The bracket of the subquery that it is in.
+    pub fn query_of(&self, at: usize) -> Option<usize> {
+        std::iter::successors(self.tokens[at].within, |open| self.tokens[*open].within)
+            .find(|open| self.is(open + 1, "select with"))
+    }
+
+    /// Past the `FILTER` and the `OVER` of an aggregate that ends here.
+    pub fn past_window(&self, mut end: usize) -> usize {
+        for word in ["filter", "over"] {
+            if self.is(end, word) {
+                end = self.end_of(end).unwrap_or(end + 2).min(self.tokens.len());
+            }
+        }
+        end
+    }
+
     /// Whether the query that `at` is in takes rows from this subquery, directly or by its name.
     pub fn may_read(&self, at: usize, query: &Range<usize>) -> bool {
-        let opens = std::iter::successors(self.tokens[at].within, |open| self.tokens[*open].within);
-        let open = opens
-            .into_iter()
-            .find(|open| self.is(open + 1, "select with"));
+        let open = self.query_of(at);
         let end = open
             .and_then(|open| self.tokens[open].partner)
             .unwrap_or(self.tokens.len());
@@ -339,12 +352,7 @@ impl<'a> Rewriting<'a> {
             }
             let from = call + 2 + usize::from(self.is(call + 2, "distinct all"));
             let value = self.joined(from..comma.unwrap_or(close - 1));
-            let mut end = close;
-            for word in ["filter", "over"] {
-                if self.is(end, word) {
-                    end = self.end_of(end).unwrap_or(end + 2).min(self.tokens.len());
-                }
-            }
+            let end = self.past_window(close);
             let of = |extreme| {
                 format!(
                     "{extreme}(CASE WHEN ({value}) <> 0 THEN {unit} END) {}",

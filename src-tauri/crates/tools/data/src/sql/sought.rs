@@ -147,7 +147,9 @@ fn date(column: &Column, text: &str, is_pattern: bool) -> Option<String> {
             .iter()
             .any(|part| digits(part.trim_end_matches('%')) == Some(4));
         let is_day_first = parts.len() > 1 && matches!(digits(parts[0]), Some(1 | 2));
-        return (has_iso_signs && !is_year_late && !is_day_first).then(|| text.into());
+        let is_compact = (text.split(|it: char| !it.is_ascii_digit())).any(|run| run.len() > 4);
+        return (has_iso_signs && !is_compact && !is_year_late && !is_day_first)
+            .then(|| text.into());
     }
     let is_start = digits(parts[0]) == Some(4) && parts[1..].iter().all(|part| part.len() == 2);
     match text.is_empty() || is_start {

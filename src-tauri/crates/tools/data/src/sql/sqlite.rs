@@ -21,7 +21,7 @@ use super::{
     batch::{Answer, Batch, READ_ONLY},
     functions,
     guarding::{self, Guarded},
-    values,
+    ranking, values,
 };
 use crate::{Result, limits, work::UserFile};
 
@@ -69,7 +69,9 @@ pub(super) fn on_file(
     database
         .query_row("SELECT count(*) FROM sqlite_schema", [], |_| Ok(()))
         .map_err(unusable)?;
-    let statements = guarding::guard_all(&batch, &Known::of(&database), |_| None)?;
+    let known = Known::of(&database);
+    let statements = guarding::guard_all(&batch, &known, |_| None)?;
+    (statements.iter()).try_for_each(|it| ranking::check(&database, &known, it))?;
     functions::add(&database, batch.skips_text).map_err(broken)?;
     let answers = run(&mut database, batch, &statements, stop);
     drop(database);
@@ -86,6 +88,8 @@ pub(super) fn broken(error: Error) -> ToolError {
 pub(super) struct Known {
     /// Of all its tables and columns.
     pub names: Vec<String>,
+    /// Without the views, which may take any time to read.
+    pub tables: Vec<String>,
     /// The keys of the columns that are declared as numbers, in each table that has them.
     pub numeric: BTreeSet<String>,
 }
@@ -101,7 +105,11 @@ impl Known {
             .and_then(|mut it| it.query_map([], |row| row.try_into())?.collect());
         let all: Vec<(String, bool)> = all.unwrap_or_default();
         let numeric = all.iter().filter(|it| it.1).map(|it| key(&it.0));
+        let tables = database
+            .prepare("SELECT name FROM sqlite_schema WHERE type = 'table'")
+            .and_then(|mut it| it.query_map([], |row| row.get(0))?.collect());
         Self {
+            tables: tables.unwrap_or_default(),
             numeric: numeric
                 .chain(["rowid", "_rowid_", "oid"].map(String::from))
                 .collect(),

@@ -103,6 +103,7 @@ impl Rewriting<'_> {
                 it.mixtures().count(),
                 it.flaw.is_some(),
                 it.kind != Kind::Number,
+                it.missing > 0,
             )
         });
         let mut meant: HashMap<_, _> = sorted.into_iter().map(|it| (key(&it.name), it)).collect();

@@ -6,6 +6,7 @@ mod charts;
 mod desk;
 mod documents;
 mod doubts;
+mod everyday;
 mod figures;
 mod mail;
 mod office;
