@@ -222,13 +222,15 @@ impl Totals {
         }
         let is_closing = label == Some(Label::Balance) && self.balance.is_none();
         // An article with its own code, unit and price, whose round quantity is that of two others.
-        let is_article = is_full && !is_short && labels > 2 && it.others >= it.matched;
-        let some = some
-            && !(is_article
-                && it.rows == 2
-                && it.digits < 3
-                && matches!(label, Some(Label::StartsAsTotal | Label::EndsAsTotal))
-                && formula.is_none());
+        let is_article = matches!(label, Some(Label::StartsAsTotal | Label::EndsAsTotal))
+            && (is_full && !is_short && labels > 2 && formula.is_none())
+            && (it.rows == 2 && it.digits < 3 && it.others >= it.matched);
+        if is_article {
+            if let Some((line, ..)) = self.lines.last_mut().filter(|it| it.1.line == record.line) {
+                line.label = None;
+            }
+            return false;
+        }
         let is_sure = match label {
             _ if formula == Some(Formula::Total) => true,
             _ if formula == Some(Formula::Added) && (some || label > Some(Label::Part)) => true,
