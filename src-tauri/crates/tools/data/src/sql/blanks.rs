@@ -7,7 +7,7 @@ use deskhand_table::{Column, Kind};
 use super::{
     functions::{FILLED, SUM_OR_ZERO},
     rewriting::{EXTREMES, MATHS, Rewriting, SUMS},
-    tokens::{Clause, literal, quoted},
+    tokens::{Clause, Sort, literal, quoted},
 };
 
 /// SQLite limits the arguments of a function.
@@ -78,15 +78,16 @@ fn added_sum(it: &Rewriting, at: usize) -> Option<usize> {
     (is_addition(it, call.wrapping_sub(1)) || it.is(end, "+ -")).then_some(call)
 }
 
-/// With the functions around it that hand its NULL on, as in `abs(cost)`.
+/// With the brackets and functions around it that hand its NULL on, as in `abs(cost)`.
 fn operand(it: &Rewriting, span: &Range<usize>) -> Range<usize> {
     let mut span = span.clone();
     while let Some(call) = span.start.checked_sub(2)
-        && it.is_call(call, &[MATHS, "cast nullif"])
+        && let is_call = it.is_call(call, &[MATHS, "cast nullif"])
+        && (is_call || (it.is(call + 1, "(") && !it.is_a(call, Sort::Name)))
         && it.is(span.end, ") , as")
         && let Some(end) = it.end_of(call)
     {
-        span = call..end;
+        span = call + usize::from(!is_call)..end;
     }
     span
 }

@@ -13,6 +13,7 @@ async fn an_empty_cell_does_not_drop_its_row_from_arithmetic() {
         "coalesce(sum(Price - abs(data.Discount)), 0)",
         "sum(Price * (1 - Discount / 100.0))",
         "sum(Qty * Discount)",
+        "sum((Price) - (Discount))",
         "Item, round(Price - Discount, 2)",
     ] {
         let query = format!("SELECT {what} FROM data");
