@@ -5,7 +5,7 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
-use deskhand_table::{Column, Kind, key};
+use deskhand_table::{Column, Kind, Moment, key};
 use deskhand_tool::ToolError;
 
 use super::{
@@ -199,26 +199,22 @@ fn guard_column(
     if let Some(scaled) = column.scaled.as_ref().filter(|_| is_ranked) {
         return Err(ToolError::invalid(scaled));
     }
-    let is_dated = is_timed
-        || it
-            .around(at)
-            .next()
-            .is_some_and(|call| it.is(call, "date datetime"))
-        || [span.end + 1, span.start.wrapping_sub(2)]
-            .into_iter()
-            .any(|other| {
-                let is_beside = it.is(
-                    other.wrapping_add(1).min(span.end),
-                    "= == <> != < > <= >= between like",
-                );
-                is_beside
-                    && it
-                        .given(other)
-                        .is_some_and(|it| it.as_str().is_some_and(|it| it.contains('-')))
-            });
+    let is_date = |sign: usize, other: usize| {
+        let given = (it.given(other)).filter(|_| it.is(sign, "= == <> != < > <= >= between like"));
+        given.is_some_and(|it| {
+            it.as_str()
+                .and_then(|it| Moment::certain(it.trim_end_matches(['%', '-'])))
+                .is_some()
+        })
+    };
+    let is_read_as_date =
+        is_timed || (it.around(at).take(1)).any(|call| it.is(call, "date datetime"));
+    let is_dated = (column.may_be_dates && is_read_as_date)
+        || is_date(span.end, span.end + 1)
+        || is_date(span.start.wrapping_sub(1), span.start.wrapping_sub(2));
     match (&column.flaw, column.kind) {
-        (_, Kind::Number) if column.may_be_dates && is_dated => Err(ToolError::invalid(format!(
-            "\"{0}\" holds numbers here, and no dates. Compare it with a number such as 20260331, or take its month with substr(\"{0}\", 1, 6).",
+        (_, Kind::Number) if is_dated => Err(ToolError::invalid(format!(
+            "\"{}\" holds numbers here, and no dates. Look at some of them, and compare it with a number of that form.",
             column.name
         ))),
         (Some(flaw), Kind::Date) if is_ranked || used == Use::Read => Err(ToolError::invalid(flaw)),

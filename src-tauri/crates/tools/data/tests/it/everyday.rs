@@ -218,6 +218,7 @@ async fn dates_without_separators_are_dates_under_such_a_name() {
     for (filter, words) in [
         ("Datum LIKE '202603%'", "ISO 8601"),
         ("Ref >= '2026-01-02'", "no dates"),
+        ("'2026-01-02' < n", "no dates"),
         ("strftime('%m', Ref) = '01'", "no dates"),
     ] {
         let query = format!("SELECT count(*) FROM data WHERE {filter}");
