@@ -8,6 +8,7 @@ mod decks;
 mod desk;
 mod documents;
 mod doubts;
+mod everyday;
 mod figures;
 mod mail;
 mod office;
