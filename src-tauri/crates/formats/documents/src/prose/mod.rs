@@ -59,7 +59,7 @@ impl Prose {
     /// A whole paragraph's text.
     pub fn text(&self, line: Runs) -> String {
         let is_heading = line.is_all_underlined();
-        let is_kept = |mark| !self.is_bare && !(is_heading && mark == Mark::Underlined);
+        let is_kept = |mark| !(self.is_bare || is_heading && mark == Mark::Underlined);
         line.keeping_marks(is_kept).text()
     }
 
