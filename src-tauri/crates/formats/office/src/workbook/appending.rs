@@ -1,19 +1,17 @@
 //! Adding to the end of a list, so that all that took in the whole list still does.
 
-use deskhand_documents::{
-    Address,
-    nodes::{child, name},
-    write::Entry,
-};
+use std::collections::BTreeMap;
+
+use deskhand_documents::{Address, nodes::child, write::Entry};
 use serde::{Deserialize, Serialize};
 
 use super::{
     Editor, Given,
     area::{Area, Axis, Shift},
+    cell::Value,
     extent::Extent,
-    formula::{Target, references},
+    growing::is_period,
     refusal,
-    shifting::is_rule,
 };
 use crate::{Result, patch::prefix};
 
@@ -25,6 +23,24 @@ pub enum Line {
     Named(Vec<(String, Given)>),
 }
 
+/// Each value with its place along the line.
+type Placed = Vec<(u32, Given)>;
+
+/// The first value of a line, as text.
+fn heading(values: &Placed, extent: &Extent, axis: Axis) -> String {
+    match values
+        .iter()
+        .find(|it| it.0 == axis.other().of(extent.area.from))
+        .map(|it| &it.1.0)
+    {
+        Some(Entry::Text(text)) => text.trim().into(),
+        Some(Entry::Number(number)) => number.to_string(),
+        Some(Entry::Date(moment, _)) => moment.date().to_string(),
+        // It gets that of the line before, such as the next month's.
+        _ => String::new(),
+    }
+}
+
 impl Editor<'_> {
     pub fn append(
         &mut self,
@@ -34,14 +50,28 @@ impl Editor<'_> {
         lines: Vec<Line>,
     ) -> Result<()> {
         self.require_unprotected(sheet)?;
-        let extent = self.extent(sheet, axis, cell)?;
-        if let Some(why) = extent.stuck {
-            return Err(refusal(why));
-        }
+        let mut extent = self.extent(sheet, axis, cell)?;
         let lines = lines
             .into_iter()
             .map(|line| self.placed(sheet, &extent, axis, line));
-        let lines = lines.collect::<Result<Vec<_>>>()?;
+        let lines = self.fill_waiting(sheet, &extent, axis, lines.collect::<Result<_>>()?)?;
+        let Some(heading) = lines.first().map(|it| heading(it, &extent, axis)) else {
+            return Ok(());
+        };
+        // A column that is of another kind than the last, such as a note, comes after all, and is in no total.
+        let is_alike = axis == Axis::Rows
+            || match is_period(&self.book.shown_at(
+                sheet,
+                axis.cell(axis.of(extent.area.to), extent.area.from.row),
+            )) {
+                true => heading.is_empty() || is_period(&heading),
+                false => extent.total.is_some() && extent.stuck.is_none(),
+            };
+        match extent.stuck.take() {
+            _ if !is_alike => (extent.area.to.column, extent.total) = (extent.end, None),
+            Some(why) => return Err(refusal(why)),
+            None => {}
+        }
         let (last, count) = (axis.of(extent.area.to), lines.len() as u32);
         let shift = Shift {
             axis,
@@ -64,7 +94,9 @@ impl Editor<'_> {
             self.shift(sheet, shift)?;
         }
         if last >= extent.first {
-            self.grow(sheet, &extent, axis, count)?;
+            if is_alike {
+                self.grow(sheet, extent.data(axis), axis, count)?;
+            }
             self.copy_formats(sheet, model, shift);
             self.copy_merges(sheet, model, shift)?;
         }
@@ -94,36 +126,112 @@ impl Editor<'_> {
         }
         let guards = self.guards(sheet)?;
         for (line, values) in (last + 1..).zip(lines) {
-            for from in model.cells().filter(|_| last >= extent.first) {
-                let to = axis.cell(line, axis.other().of(from));
-                if self.book.sheets[sheet]
-                    .get(to)
-                    .is_none_or(|it| it.is_blank())
-                {
+            for along in model
+                .cells()
+                .map(|it| axis.other().of(it))
+                .filter(|_| is_alike)
+            {
+                let has_formula = |at: &Address| {
+                    self.book.sheets[sheet]
+                        .get(*at)
+                        .is_some_and(|it| it.formula.is_some())
+                };
+                // The last row may have a typed amount in the place of its formula.
+                let mut before = (extent.first..=last)
+                    .rev()
+                    .take(if axis == Axis::Rows { 3 } else { 1 })
+                    .map(|line| axis.cell(line, along));
+                let (from, to) = (before.find(has_formula), axis.cell(line, along));
+                if let Some(from) = from.filter(|_| {
+                    self.book.sheets[sheet]
+                        .get(to)
+                        .is_none_or(|it| it.is_blank())
+                }) {
                     self.copy_formula(sheet, from, to);
                 }
             }
+            let only_formula = match &values[..] {
+                [_, (row, (Entry::Formula(_), _))] if !is_alike => Some(axis.cell(line, *row)),
+                _ => None,
+            };
             for (along, given) in values.into_iter().filter(|it| it.1.0 != Entry::Empty) {
                 self.put(
                     sheet,
                     axis.cell(line, along),
-                    axis.cell(last, along),
+                    axis.cell(if is_alike { last } else { line }, along),
                     given,
                     &guards,
                 )?;
+            }
+            // It is meant for each row.
+            if let Some(from) = only_formula {
+                let rows = self.extent(sheet, Axis::Rows, Some(from))?.area.to.row;
+                (from.row + 1..=rows)
+                    .for_each(|row| self.copy_formula(sheet, from, Address { row, ..from }));
             }
         }
         self.book.sheets[sheet].note_changed(new);
         self.update_tables(sheet, new)
     }
 
-    fn placed(
-        &self,
+    /// Fills the lines that have their heading already and wait for their figures, and gives the others.
+    fn fill_waiting(
+        &mut self,
         sheet: usize,
         extent: &Extent,
         axis: Axis,
-        line: Line,
-    ) -> Result<Vec<(u32, Given)>> {
+        lines: Vec<Placed>,
+    ) -> Result<Vec<Placed>> {
+        // By line: its heading, and whether it has anything else that was typed.
+        let (mut known, edge) = (
+            BTreeMap::<u32, (String, bool)>::new(),
+            axis.other().of(extent.area.from),
+        );
+        self.book.sheets[sheet].visit(extent.data(axis), |at, cell| {
+            let line = known.entry(axis.of(at)).or_default();
+            match axis.other().of(at) == edge {
+                true => line.0 = self.book.shown(cell).trim().to_lowercase(),
+                false => line.1 |= cell.formula.is_none() && self.book.value(cell) != Value::Empty,
+            }
+        });
+        let (guards, mut rest) = (self.guards(sheet)?, Vec::new());
+        for values in lines {
+            let name = heading(&values, extent, axis);
+            let named = || {
+                known.iter().filter(|it| {
+                    it.1.0 == name.to_lowercase() && !name.is_empty() && values.len() > 1
+                })
+            };
+            match named().find(|it| !it.1.1).map(|it| *it.0) {
+                Some(line) => {
+                    for (along, given) in values
+                        .into_iter()
+                        .filter(|it| it.0 != edge && it.1.0 != Entry::Empty)
+                    {
+                        self.put(
+                            sheet,
+                            axis.cell(line, along),
+                            axis.cell(extent.first, along),
+                            given,
+                            &guards,
+                        )?;
+                    }
+                    self.book.sheets[sheet].note_changed(extent.area.with_span(axis, (line, line)));
+                    known.remove(&line);
+                }
+                None if axis == Axis::Columns && named().next().is_some() => {
+                    return Err(refusal(format!(
+                        "{} has a column \"{name}\" already. Use `set` to change it",
+                        extent.area
+                    )));
+                }
+                None => rest.push(values),
+            }
+        }
+        Ok(rest)
+    }
+
+    fn placed(&self, sheet: usize, extent: &Extent, axis: Axis, line: Line) -> Result<Placed> {
         let (start, room) = (
             axis.other().of(extent.area.from),
             extent.area.count(axis.other()),
@@ -190,65 +298,6 @@ impl Editor<'_> {
                 .is_none_or(|it| Some(&it.text) == model.as_ref());
         });
         all
-    }
-
-    /// Ranges that end at the list's last line get `count` more.
-    fn grow(&mut self, sheet: usize, extent: &Extent, axis: Axis, count: u32) -> Result<()> {
-        let (own, data) = (self.book.sheets[sheet].name.clone(), extent.data(axis));
-        let last = axis.of(data.to);
-        let ends_there = |area: Area| axis.of(area.to) == last && area.overlaps(data);
-        let grown = |area: Area| area.with_span(axis, (axis.of(area.from), last + count));
-        let mut left_behind = None;
-        self.each_reference(&mut |reference, site| {
-            let cells = match reference.target {
-                Target::Cells(cells)
-                    if reference.is_on(&own, site.sheet) && ends_there(cells.area) =>
-                {
-                    cells
-                }
-                _ => return,
-            };
-            let here = site.cell.filter(|_| site.sheet == Some(&own));
-            let is_in_list = here.is_some_and(|at| {
-                (extent.first..=last + count).contains(&axis.of(at))
-                    && extent.area.with_span(axis, (0, last + count)).contains(at)
-            });
-            let is_after = here.is_some_and(|at| axis.of(at) > last + count);
-            let takes_all = axis.of(cells.area.from) <= extent.first;
-            // A range along the last line is about that line alone, unless it is the only one.
-            let is_list = cells.is_range
-                && (cells.area.count(axis) > 1 || cells.area.count(axis.other()) == 1);
-            match is_in_list || here.is_some_and(|at| axis.of(at) == last) {
-                true if !cells.fixed(axis)[1] => {}
-                _ if is_list && (takes_all || is_after) => {
-                    reference.move_to(Some(grown(cells.area)))
-                }
-                false if site.cell.is_some() => {
-                    left_behind = site
-                        .cell
-                        .map(|at| (at, reference.to_string(), site.sheet.map(String::from)))
-                }
-                _ => {}
-            }
-        })?;
-        if let Some((at, reference, sheet)) = left_behind {
-            let (sheet, noun) = (sheet.unwrap_or_default(), axis.noun());
-            let formula = self
-                .book
-                .sheet_named(&sheet)
-                .and_then(|it| self.book.sheets[it].get(at)?.formula);
-            if formula.is_some_and(|it| references(&it.text).next().is_some()) {
-                self.warn(format!("{at} of “{sheet}” still uses {reference}, which ends at what was the last {noun}."));
-            }
-        }
-        self.each_area(sheet, &|area, node| {
-            let is_about_list = is_rule(node) || name(node) == "autoFilter";
-            Some(if is_about_list && ends_there(area) {
-                grown(area)
-            } else {
-                area
-            })
-        })
     }
 
     fn copy_merges(&mut self, sheet: usize, model: Area, shift: Shift) -> Result<()> {

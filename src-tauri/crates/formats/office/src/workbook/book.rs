@@ -244,7 +244,17 @@ impl Book {
         match self.value(cell) {
             Value::Empty if cell.formula.is_some() => "(not calculated)".into(),
             Value::Empty => String::new(),
-            Value::Number(number) => self.styles.format(cell.style).shown(number, self.is_1904),
+            Value::Number(number) => {
+                // A result is rounded as its format shows it. What was typed is given whole.
+                let places = self
+                    .styles
+                    .places(cell.style)
+                    .filter(|_| cell.formula.is_some());
+                let rounded = places.map_or(number, |it| {
+                    (number * 10f64.powi(it) * (1.0 + 1e-15)).round() / 10f64.powi(it)
+                });
+                self.styles.format(cell.style).shown(rounded, self.is_1904)
+            }
             Value::Bool(truth) => truth.to_string().to_uppercase(),
             Value::Text(text) | Value::Error(text) => text,
         }

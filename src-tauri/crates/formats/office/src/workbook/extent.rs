@@ -35,6 +35,8 @@ pub(super) struct Extent {
     pub area: Area,
     /// The line of its first data.
     pub first: u32,
+    /// The last line of all, with its totals.
+    pub end: u32,
     pub total: Option<u32>,
     /// The place of its header's names.
     header: Option<u32>,
@@ -50,7 +52,10 @@ pub(super) fn is_total(formula: &str, at: Address, axis: Axis) -> bool {
     let sums = tokens(formula).any(
         |it| matches!(it, Token::Function(name) if SUMMARIES.contains(&&*function_name(name))),
     );
-    sums && references(formula).any(|it| matches!(it.target, Target::Cells(cells) if it.sheets.is_empty() && cells.is_range && is_before(cells.area)))
+    // A list of one line may be summed without a colon.
+    let is_of_one =
+        || axis.of(at) > 0 && formula == format!("SUM({})", axis.cell(axis.of(at) - 1, along));
+    sums && (is_of_one() || references(formula).any(|it| matches!(it.target, Target::Cells(cells) if it.sheets.is_empty() && cells.is_range && is_before(cells.area))))
 }
 
 /// Runs of numbers that follow each other.
@@ -86,7 +91,7 @@ impl Editor<'_> {
         };
         let (block, table) = match &tables.collect::<Vec<_>>()[..] {
             [table] => (table.area, Some(*table).filter(|_| axis == Axis::Rows)),
-            [] => match &self.blocks(at, cell)[..] {
+            [] => match &self.blocks(at, axis, cell)[..] {
                 [] => {
                     return Err(refusal(format!(
                         "\"{}\" has no list {}. Use `set`",
@@ -167,7 +172,9 @@ impl Editor<'_> {
                 .flat_map(|it| references(&it.1));
             ranges
                 .filter_map(|it| match it.target {
-                    Target::Cells(cells) if cells.is_range && it.sheets.is_empty() => {
+                    Target::Cells(cells)
+                        if it.sheets.is_empty() && !cells.fixed(axis)[1] | cells.is_range =>
+                    {
                         Some(axis.of(cells.area.from))
                     }
                     _ => None,
@@ -198,6 +205,11 @@ impl Editor<'_> {
         let first = total
             .filter(|_| sections.len() > 1)
             .map_or(first, |it| reach(&it).max(first));
+        // A section without a header starts with its figures.
+        let first = match total.map(|it| reach(&it)) {
+            Some(line) if line == start && table.is_none() && has_figures.contains(&start) => start,
+            _ => first,
+        };
         // One that is typed, or that adds its cells one by one.
         let last_lines = lines
             .range(first + 1..=end.max(first + 1))
@@ -226,6 +238,7 @@ impl Editor<'_> {
             ),
             header: Some(start).filter(|it| *it < first),
             first,
+            end,
             total,
             stuck,
         })
@@ -240,12 +253,12 @@ impl Editor<'_> {
     }
 
     /// The blocks of filled cells that could be lists. Given a cell, the one that holds it.
-    fn blocks(&self, sheet: usize, cell: Option<Address>) -> Vec<Area> {
+    fn blocks(&self, sheet: usize, axis: Axis, cell: Option<Address>) -> Vec<Area> {
         let mut filled = Vec::new();
         self.book.sheets[sheet].visit(Area::ALL, |at, cell| {
             filled.extend((!cell.is_blank()).then_some(at))
         });
-        let mut blocks = Vec::new();
+        let (mut blocks, mut cell) = (Vec::<Area>::new(), cell);
         for (top, bottom) in runs(&filled.iter().map(|it| it.row).collect()) {
             let band = &filled[filled.partition_point(|it| it.row < top)
                 ..filled.partition_point(|it| it.row <= bottom)];
@@ -266,13 +279,29 @@ impl Editor<'_> {
                     row: own[own.len() - 1],
                     column: right,
                 };
-                blocks.push(Area {
+                let block = Area {
                     from: Address {
                         row: first,
                         column: left,
                     },
                     to,
-                });
+                };
+                // A cell in its title means it too.
+                if cell.is_some_and(|it| block.with_span(Axis::Rows, (own[0], first)).contains(it))
+                {
+                    cell = Some(block.from);
+                }
+                // Sections under one header get a new column together.
+                let is_above = |it: &&mut Area| {
+                    axis == Axis::Columns
+                        && it.span(Axis::Columns) == (left, right)
+                        && left < right
+                        && self.is_section(sheet, block, **it)
+                };
+                match blocks.iter_mut().rfind(is_above) {
+                    Some(above) => above.to = to,
+                    None => blocks.push(block),
+                }
             }
         }
         let size = |area: &Area| area.count(Axis::Rows).min(area.count(Axis::Columns));
@@ -286,7 +315,36 @@ impl Editor<'_> {
             }
             None => {}
         }
+        // The address and the date above an invoice's lines are no list.
+        let has_total = |block: &Area| {
+            (block.from.row..=block.to.row + 1)
+                .rev()
+                .take(6)
+                .any(|row| self.starts_with_total(sheet, block.with_span(Axis::Rows, (row, row))))
+        };
+        let is_head = |block: &Area, list: &Area| {
+            block.to.row < list.from.row
+                && block.count(Axis::Rows) <= 4
+                && block.count(Axis::Columns) < list.count(Axis::Columns)
+                && !has_total(block)
+        };
+        if let [others @ .., list] = &blocks[..]
+            && others.iter().all(|it| is_head(it, list))
+            && has_total(list)
+        {
+            return vec![*list];
+        }
         blocks
+    }
+
+    /// Whether it has no header of its own, or the same as the block above it.
+    fn is_section(&self, sheet: usize, block: Area, above: Area) -> bool {
+        let [own, other] = [block, above].map(|it| Address {
+            row: it.from.row,
+            column: it.from.column + 1,
+        });
+        !matches!(self.book.value_at(sheet, own), Value::Text(_))
+            || self.book.shown_at(sheet, own) == self.book.shown_at(sheet, other)
     }
 
     /// It belongs to the list above it, from which an empty row parts it.

@@ -21,6 +21,8 @@ use crate::{
 pub(super) struct Site<'a> {
     pub sheet: Option<&'a str>,
     pub cell: Option<Address>,
+    /// That of the cell.
+    pub formula: &'a str,
     /// It defines a name, whose relative references count from the cell that uses it.
     pub is_name: bool,
 }
@@ -82,6 +84,7 @@ pub(super) fn rewrite_formulas(root: Node, patch: &mut Patch, sheet: Option<&str
         let site = Site {
             sheet,
             cell: None,
+            formula: "",
             is_name: name(node) == "definedName",
         };
         let mut new =
@@ -227,6 +230,7 @@ impl Editor<'_> {
             let site = Site {
                 sheet: Some(&own),
                 cell: Some(cell),
+                formula: &formula.text,
                 is_name: false,
             };
             let new = rewritten(&formula.text, |it| change(it, site));

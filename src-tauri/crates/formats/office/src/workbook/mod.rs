@@ -11,6 +11,7 @@ mod engine;
 mod extent;
 mod following;
 mod formula;
+mod growing;
 mod report;
 mod resolving;
 mod scanning;

@@ -12,6 +12,9 @@ use super::{
 };
 use crate::{Edited, limits::LISTED_CELLS};
 
+/// Finding what a cell is takes time, and nobody reads more.
+const LABELLED: usize = 2000;
+
 /// With its formula, if that is what was changed.
 pub(super) fn described(book: &Book, cell: &Cell, with_formula: bool) -> String {
     match (
@@ -54,6 +57,13 @@ pub(super) fn words(look: &Look, width: Option<f64>) -> String {
         width.map(|it| format!("{it} letters wide")),
     ];
     Vec::from_iter(words.into_iter().flatten()).join(", ")
+}
+
+pub(super) fn few(places: &[String]) -> String {
+    match places.len().saturating_sub(10) {
+        0 => places.join(", "),
+        more => format!("{} and {more} more", places[..10].join(", ")),
+    }
 }
 
 fn listed(mut lines: Vec<String>, noun: &str) -> String {
@@ -114,7 +124,8 @@ impl Editor<'_> {
                 let place = format!(
                     "{place}{}",
                     label(book, sheet, *at)
-                        .filter(|_| !before.is_empty())
+                        .filter(|_| !matches!(value, Value::Text(_))
+                            && named.len() + recalculated.len() < LABELLED)
                         .map(|it| format!(" ({it})"))
                         .unwrap_or_default()
                 );
@@ -140,10 +151,6 @@ impl Editor<'_> {
                 data.push(json!({ "sheet": sheet.name, "cell": at.to_string(), "value": value, "formula": cell.formula.map(|it| format!("={}", it.text)) }));
             }
         }
-        let few = |places: &[String]| match places.len().saturating_sub(10) {
-            0 => places.join(", "),
-            more => format!("{} and {more} more", places[..10].join(", ")),
-        };
         let mut warnings = std::mem::take(&mut self.warnings);
         warnings.extend((!errors.is_empty()).then(|| format!("New errors: {}.", few(&errors))));
         warnings.extend((!unknown.is_empty()).then(|| {
@@ -198,13 +205,25 @@ impl Editor<'_> {
     }
 }
 
-/// The text that its row starts with, which says what a figure is.
+/// The nearest texts to its left and above it, which say what a figure is.
 fn label(book: &Book, sheet: &super::sheet::Sheet, at: Address) -> Option<String> {
-    let row = sheet.rows(at.row, at.row).first()?;
-    let cells = sheet.cells(row);
-    let mut before = cells.iter().take_while(|it| it.column < at.column);
-    before.find_map(|it| match book.value(it) {
+    let text = |cell: &Cell| match book.value(cell) {
         Value::Text(text) if !text.trim().is_empty() => Some(shortened(text.trim(), 30)),
         _ => None,
-    })
+    };
+    let cells = sheet.cells(sheet.rows(at.row, at.row).first()?);
+    let left = cells
+        .iter()
+        .rev()
+        .filter(|it| it.column < at.column)
+        .find_map(text);
+    let rows = sheet
+        .rows(at.row.saturating_sub(40), at.row)
+        .iter()
+        .rev()
+        .skip(1);
+    let above = rows
+        .filter_map(|row| text(sheet.cells(row).iter().find(|it| it.column == at.column)?))
+        .next();
+    Some(Vec::from_iter(left.into_iter().chain(above)).join(", ")).filter(|it| !it.is_empty())
 }

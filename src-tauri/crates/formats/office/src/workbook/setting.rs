@@ -93,66 +93,13 @@ impl Editor<'_> {
             }
         }
         self.book.sheets[sheet].note_changed(area);
-        if was_empty {
-            [Axis::Rows, Axis::Columns]
-                .into_iter()
-                .for_each(|axis| self.extend_totals(sheet, area, axis));
+        for axis in [Axis::Rows, Axis::Columns]
+            .into_iter()
+            .filter(|_| was_empty)
+        {
+            self.join_list(sheet, area, axis)?;
         }
         self.update_tables(sheet, area)
-    }
-
-    /// As Excel does for a figure that is typed between a list and its total.
-    fn extend_totals(&mut self, at: usize, area: Area, axis: Axis) {
-        let ((first, last), sheet, mut extended) =
-            (area.span(axis), &self.book.sheets[at], Vec::new());
-        let mut figures = Vec::new();
-        sheet.visit(area, |at, cell| {
-            let is_figure = matches!(self.book.value(cell), Value::Number(_))
-                || cell
-                    .formula
-                    .as_ref()
-                    .is_some_and(|it| !super::extent::is_total(&it.text, at, axis));
-            figures.extend(is_figure.then_some(axis.other().of(at)));
-        });
-        sheet.visit(area.with_span(axis, (last + 1, last + 2)), |total, cell| {
-            let Some(formula) = cell
-                .formula
-                .as_ref()
-                .filter(|it| super::extent::is_total(&it.text, total, axis))
-            else {
-                return;
-            };
-            let along = axis.other().of(total);
-            let is_next = axis.of(total) == last + 1
-                || sheet
-                    .get(axis.cell(last + 1, along))
-                    .is_none_or(|it| it.is_blank());
-            let new = rewritten(&formula.text, |reference| {
-                if let Target::Cells(cells) = reference.target
-                    && (reference.sheets.is_empty()
-                        && cells.is_range
-                        && cells.area.span(axis.other()) == (along, along))
-                    && axis.of(cells.area.to) + 1 == first
-                {
-                    reference.move_to(Some(
-                        cells.area.with_span(axis, (axis.of(cells.area.from), last)),
-                    ));
-                }
-            });
-            extended.extend(
-                (is_next && figures.contains(&along) && new != formula.text)
-                    .then_some((total, new)),
-            );
-        });
-        for (total, text) in extended {
-            self.step(format!("Extend the total in {total} to ={text}"));
-            self.book.sheets[at].unshare();
-            self.book.sheets[at]
-                .cell(total)
-                .formula
-                .iter_mut()
-                .for_each(|it| it.text.clone_from(&text));
-        }
     }
 
     /// Remembers what the cell showed, before the first change to it.
@@ -213,6 +160,27 @@ impl Editor<'_> {
             Entry::Text(text) if text.chars().count() > LONGEST_TEXT => {
                 return Err(refusal(format!(
                     "a cell holds at most {LONGEST_TEXT} letters, and {at} would get more"
+                )));
+            }
+            Entry::Text(text)
+                if format.is_none()
+                    && text.strip_prefix('=').is_some_and(|it| {
+                        it.starts_with(|it: char| it.is_alphanumeric() || "($'[".contains(it))
+                    }) =>
+            {
+                return Err(refusal(format!(
+                    "{at} would hold \"{text}\" as text. Give a formula as {{\"formula\": …}}, or a text with the format \"@\""
+                )));
+            }
+            Entry::Text(text)
+                if format.is_none()
+                    && self.book.styles.format(style).is_date()
+                    && text.matches(|it: char| it.is_ascii_digit()).count() >= 3
+                    && text.len() <= 20
+                    && !matches!(self.book.value_at(sheet, model), Value::Text(_)) =>
+            {
+                return Err(refusal(format!(
+                    "{at} is for a date or a time, and \"{text}\" is text. Give it like 2026-03-25, or as a number of days"
                 )));
             }
             // As text it would look right, and be missing from every sum.

@@ -35,6 +35,8 @@ pub(super) struct Sheet {
     pub stale: Vec<Area>,
     /// Everywhere that values have changed.
     pub touched: Vec<Area>,
+    /// The rows and columns that edits have inserted.
+    pub inserted: Vec<Area>,
     /// What the cells that changed showed before, and whether an edit named them.
     pub log: BTreeMap<Address, (String, bool)>,
     text: Rc<String>,
@@ -440,9 +442,10 @@ impl Sheet {
         self.log = log
             .filter_map(|(at, before)| Some((shift.cell(at)?, before)))
             .collect();
-        for areas in [&mut self.stale, &mut self.touched] {
+        for areas in [&mut self.stale, &mut self.touched, &mut self.inserted] {
             *areas = areas.iter().filter_map(|it| shift.area(*it)).collect();
         }
+        self.inserted.extend(shift.is_insert.then(|| shift.band()));
         self.is_changed = true;
     }
 

@@ -194,19 +194,33 @@ impl Editor<'_> {
         })?;
         self.move_notes(at, &|at| Some(moved(at)))?;
         let own = self.book.sheets[at].name.clone();
+        let mut partial = None;
         // A formula elsewhere that takes one row's figure goes on taking that row's.
         self.each_reference(&mut |reference, site| {
             let is_inside =
                 site.sheet == Some(&own) && site.cell.is_some_and(|it| area.contains(it));
-            if let Target::Cells(cells) = reference.target
-                && site.cell.is_some()
-                && !cells.is_range
-                && reference.is_on(&own, site.sheet)
-                && (!is_inside || cells.fixed(Axis::Rows)[0])
-            {
-                reference.move_to(Some(Area::cell(moved(cells.area.from))));
+            let Target::Cells(cells) = reference.target else {
+                return;
+            };
+            // A relative one in a rule or in the rows themselves means whichever row it is used in.
+            let is_own_row =
+                (is_inside || site.cell.is_none()) && cells.fixed(Axis::Rows) != [true; 2];
+            if is_own_row || !reference.is_on(&own, site.sheet) || !cells.area.overlaps(area) {
+                return;
+            }
+            let (first, last) = cells.area.span(Axis::Rows);
+            if first == last && area.covers(cells.area) {
+                let row = moved(cells.area.from).row;
+                reference.move_to(Some(cells.area.with_span(Axis::Rows, (row, row))));
+            } else if first > area.from.row || last < area.to.row {
+                partial = Some(reference.to_string());
             }
         })?;
+        if let Some(reference) = partial {
+            return Err(refusal(format!(
+                "a formula or a chart uses {reference}, which is only some of the rows of {area} and would be others after sorting. Sort a smaller `range`"
+            )));
+        }
         let sheet = &mut self.book.sheets[at];
         sheet.log = std::mem::take(&mut sheet.log)
             .into_iter()
@@ -288,7 +302,12 @@ impl Editor<'_> {
             };
             // The first row may open the run in its own way, but not with a figure of its own.
             let model = formula(area.to.row);
-            let odd = (area.from.row..area.to.row).find(|row| {
+            // A numbering takes nothing from its rows.
+            let is_own = |it: super::formula::Reference| matches!(it.target, Target::Cells(cells) if cells.area.span(Axis::Columns) == (*column, *column));
+            let is_numbering = model
+                .as_ref()
+                .is_some_and(|it| super::formula::references(it).all(is_own));
+            let odd = (area.from.row + u32::from(is_numbering)..area.to.row).find(|row| {
                 formula(*row).is_none() || *row > area.from.row && formula(*row) != model
             });
             if let Some(row) = odd.or(model.is_none().then_some(area.to.row)) {
@@ -297,7 +316,8 @@ impl Editor<'_> {
                     column: *column,
                 };
                 return Err(refusal(format!(
-                    "the formulas of its column use other rows, and {at} differs from the rest, so sorting would change what they mean. Give a `range` without it"
+                    "the formulas of its column use other rows, and {at} differs from the rest, so sorting would change what they mean. If that is an opening line, give the `range` {}",
+                    area.with_span(Axis::Rows, (row + 1, area.to.row.max(row + 1)))
                 )));
             }
         }

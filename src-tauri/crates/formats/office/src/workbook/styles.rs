@@ -132,6 +132,16 @@ impl Styles {
             .unwrap_or("General")
     }
 
+    /// The decimal places of an amount or a percentage, and at least those of its cents.
+    pub fn places(&self, style: u32) -> Option<i32> {
+        let code = self.code(style).split(';').next()?;
+        let places = code.split_once("0.").map_or(0, |it| {
+            it.1.bytes().take_while(|it| b"0#".contains(it)).count()
+        });
+        let is_plain = code.contains('0') && !code.contains(['E', '/', ':']);
+        is_plain.then(|| places.max(2) as i32 + if code.contains('%') { 2 } else { 0 })
+    }
+
     pub fn is_unlocked(&self, style: u32) -> bool {
         self.all
             .get(style as usize)

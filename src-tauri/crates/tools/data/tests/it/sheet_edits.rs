@@ -113,8 +113,19 @@ fn all_xml(desk: &Desk) -> String {
 }
 
 async fn edit(desk: &Desk, edits: Value) -> Outcome {
-    desk.ok("sheet_edit", json!({ "path": "a.xlsx", "edits": edits }))
-        .await
+    let mut outcome = desk
+        .ok("sheet_edit", json!({ "path": "a.xlsx", "edits": edits }))
+        .await;
+    // Each cell's line follows again without its label.
+    let bare = outcome.text.lines().filter_map(|line| {
+        Some(format!(
+            "\n{}: {}",
+            line.split_once(" (")?.0,
+            line.split_once("): ")?.1
+        ))
+    });
+    outcome.text += &String::from_iter(bare);
+    outcome
 }
 
 async fn refuses(desk: &Desk, edits: Value, why: &str) {
@@ -138,8 +149,8 @@ async fn a_changed_cell_is_shown_recalculated_and_undone_and_nothing_else_change
     )
     .await;
     let lines = [
-        "Costs!B4 (Feb): €300 → €1300",
-        "Costs!B6 (Total): 1000 → 2000",
+        "Costs!B4 (Feb, Spent): €300 → €1300",
+        "Costs!B6 (Total, Spent): 1000 → 2000",
         "Over view!B1 (Most): 600 → 1300",
     ];
     says(&outcome.text, &lines);
@@ -182,8 +193,8 @@ async fn an_appended_row_goes_above_the_total_and_all_that_took_the_list_grows()
             "B6: €700",
             "C7: 0.15 (=B7/$B$8)",
             "D7: 2000 (=SUM($B$3:B7))",
-            "B8 (Total): 1000 → 2000",
-            "(Most): 600 → 700",
+            "B8: 1000 → 2000",
+            "B1: 600 → 700",
         ],
     );
     says(
@@ -229,11 +240,7 @@ async fn a_month_is_added_as_a_column_too() {
     .await;
     says(
         &outcome.text,
-        &[
-            "D4: 33 (=SUM(D2:D3))",
-            "E2 (Rent): 30 → 60",
-            "E4 (Total): 33 → 66",
-        ],
+        &["D4: 33 (=SUM(D2:D3))", "E2: 30 → 60", "E4: 33 → 66"],
     );
 }
 
@@ -252,7 +259,7 @@ async fn appending_fills_a_forms_waiting_lines_and_stops_where_the_list_is_in_do
     );
     says(
         &edit(&form, row.clone()).await.text,
-        &["A3: Ink", "C5 (Total): 2 → 12"],
+        &["A3: Ink", "C5: 2 → 12"],
     );
     let spaced = desk_with(
         &["Item;Net", "Pen;1", "Cap;2", "", "Total;=SUM(B2:B3)|3"],
@@ -260,7 +267,7 @@ async fn appending_fills_a_forms_waiting_lines_and_stops_where_the_list_is_in_do
     );
     says(
         &edit(&spaced, row.clone()).await.text,
-        &["A4: Ink", "B6 (Total): 3 → 8"],
+        &["A4: Ink", "B6: 3 → 8"],
     );
     for total in ["Total;3", "Total;=B2+B3|3"] {
         refuses(
@@ -287,7 +294,7 @@ async fn appending_fills_a_forms_waiting_lines_and_stops_where_the_list_is_in_do
     let placed = json!([{ "action": "append", "cell": "A5", "rows": [["Ham", 5]] }]);
     says(
         &edit(&sections, placed).await.text,
-        &["A7: Ham", "(Food): 10 → 15", "(All): 13 → 18"],
+        &["A7: Ham", "B8: 10 → 15", "B9: 13 → 18"],
     );
 }
 
@@ -360,7 +367,7 @@ async fn a_deletion_shows_what_goes_and_what_breaks() {
     .await;
     says(
         &desk.last_dialog(),
-        &["Row 3: Jan | €100", "(Total): 1000 → 600"],
+        &["Row 3: Jan | €100", "(Total, Spent): 1000 → 600"],
     );
     assert!(!outcome.text.contains("error"));
     says(
@@ -386,7 +393,7 @@ async fn a_figure_that_is_put_between_a_list_and_its_total_counts() {
     let edits = json!([{ "action": "insert_rows", "at": 6 }, { "action": "set", "cell": "A6", "rows": [["Apr", 5]] }]);
     says(
         &edit(&desk, edits).await.text,
-        &["B6: €5", "(Total): 1000 → 1005"],
+        &["B6: €5", "B7: 1000 → 1005"],
     );
 }
 
@@ -474,10 +481,7 @@ async fn sheets_are_copied_renamed_formatted_and_charted() {
         { "action": "format", "sheet": "New", "range": "B2:B3", "format": "0%", "bold": true, "fill": "#ffcc00", "width": 20 },
         { "action": "chart", "sheet": "New", "kind": "line", "title": "Counts" },
     ]);
-    says(
-        &edit(&desk, edits).await.text,
-        &["Next!B6 (Total): 1000 → 2000"],
-    );
+    says(&edit(&desk, edits).await.text, &["Next!B6: 1000 → 2000"]);
     says(
         &all_xml(&desk),
         &[
@@ -530,4 +534,137 @@ async fn all_edits_are_made_or_none_and_never_behind_an_office_program() {
         book.worksheet_from_index(0).unwrap().protect();
     });
     refuses(&locked, json!([set("A1")]), "is protected").await;
+}
+
+fn ledger() -> Desk {
+    let rows = [
+        "Payee;Out;Left",
+        "Opening;;100",
+        "Tea;10;=C2-B3|90",
+        "Jam;20;=C3-B4|70",
+        "Ham;5;=C4-B5|65",
+    ];
+    desk_with(&rows, |book| {
+        fill(book.add_worksheet(), &["=Costs!C5|65;=SUM(Costs!B3:B5)|35"])
+    })
+}
+
+#[tokio::test]
+async fn a_ledgers_balance_and_summary_run_through_each_new_row() {
+    let appended = edit(
+        &ledger(),
+        json!([{ "action": "append", "rows": [["Ink", 1]] }]),
+    )
+    .await;
+    says(
+        &appended.text,
+        &["Sheet2!A1: 65 → 64", "Sheet2!B1: 35 → 36"],
+    );
+    let edits = json!([{ "action": "insert_rows", "at": 4 }, { "action": "set", "cell": "A4", "rows": [["Ink", 2]] }]);
+    says(
+        &edit(&ledger(), edits).await.text,
+        &["C4: 88", "Sheet2!A1: 65 → 63", "Sheet2!B1: 35 → 37"],
+    );
+    let noted = edit(
+        &ledger(),
+        json!([{ "action": "append", "columns": [["Checked", null, "yes"]] }]),
+    )
+    .await;
+    assert_eq!(noted.data["cells"].as_array().unwrap().len(), 2);
+    refuses(
+        &ledger(),
+        json!([{ "action": "sort", "by": ["Payee"] }]),
+        "give the `range` A3:C5",
+    )
+    .await;
+    refuses(
+        &ledger(),
+        json!([{ "action": "set", "cell": "C3", "value": "=C2*2" }]),
+        "as text",
+    )
+    .await;
+}
+
+#[tokio::test]
+async fn a_month_goes_into_every_section_and_another_kind_of_column_into_no_total() {
+    let rows = [
+        ";Jan;Feb;Year",
+        "Pay;10;20;=SUM(B2:C2)|30",
+        "",
+        "Costs",
+        "Rent;1;2;=SUM(B5:C5)|3",
+        "Food;3;4;=SUM(B6:C6)|7",
+        "",
+        "Net;=B2-B5-B6|6;=C2-C5-C6|14;=SUM(B8:C8)|20",
+    ];
+    let sections = || {
+        desk_with(&rows, |book| {
+            fill(book.add_worksheet(), &["=SUM(Costs!B6:C6)|7"])
+        })
+    };
+    let appended = json!([{ "action": "append", "columns": [["Mar", 30, null, null, 5, 6]] }]);
+    let inserted = json!([{ "action": "insert_columns", "at": "D" }, { "action": "set", "cell": "D1", "rows": [["Mar"], [30], [], [], [5], [6], [], [{ "formula": "=D2-D5-D6" }]] }]);
+    for edits in [appended, inserted] {
+        says(
+            &edit(&sections(), edits).await.text,
+            &["D8: 19", "E8: 20 → 39", "Sheet2!A1: 7 → 13"],
+        );
+    }
+    let other = edit(
+        &sections(),
+        json!([{ "action": "append", "columns": [["Plan", 99]] }]),
+    )
+    .await;
+    assert_eq!(other.data["cells"][1]["cell"], "E2");
+    assert_eq!(other.data["cells"].as_array().unwrap().len(), 2);
+    let sorted = edit(
+        &sections(),
+        json!([{ "action": "sort", "cell": "A4", "range": "A5:D6", "by": ["A"] }]),
+    )
+    .await;
+    assert!(!sorted.text.contains("Sheet2"), "{}", sorted.text);
+
+    let waiting = desk_with(&[";Jan;Feb;Year", "Pay;10;;=SUM(B2:C2)|10"], |_| {});
+    says(
+        &edit(
+            &waiting,
+            json!([{ "action": "append", "columns": [["Feb", 5]] }]),
+        )
+        .await
+        .text,
+        &["C2: 5", "D2: 10 → 15"],
+    );
+}
+
+#[tokio::test]
+async fn a_list_keeps_its_formulas_past_a_typed_amount_and_in_a_section_of_one_line() {
+    let rows = [
+        "Item;Qty;Sum",
+        "Pen;1;=B2*2|2",
+        "Post;;15",
+        "Total;;=SUM(C2:C3)|17",
+    ];
+    let desk = desk_with(&rows, |_| {});
+    says(
+        &edit(&desk, json!([{ "action": "append", "rows": [["Ink", 5]] }]))
+            .await
+            .text,
+        &["C5: 17 → 27"],
+    );
+    let tax = json!([{ "action": "append", "columns": [["Tax", { "formula": "=C2/10" }]] }]);
+    says(
+        &edit(&desk, tax).await.text,
+        &["D2: 0.2", "D3: 1.5", "D4: 1 "],
+    );
+    let top = json!([{ "action": "insert_rows", "at": 2 }, { "action": "set", "cell": "A2", "rows": [["Tip", null, 3]] }]);
+    says(&edit(&desk, top).await.text, &["C6: 27 → 30"]);
+    for total in ["Sum;=SUM(B5:B5)|7", "Sum;=SUM(B5)|7"] {
+        let desk = desk_with(&["Item;Net", "Pen;1", "", "Travel", "Bus;7", total], |_| {});
+        let outcome = edit(
+            &desk,
+            json!([{ "action": "append", "cell": "A4", "rows": [["Taxi", 2]] }]),
+        )
+        .await;
+        says(&outcome.text, &["B7: 7 → 9"]);
+    }
 }
