@@ -48,8 +48,9 @@ def edits(path: Path) -> list:
 
 def disagreements(path: Path, opened) -> tuple[list, int]:
     """The formulas whose stored result is not what LibreOffice calculates, and how many were compared."""
+    # LibreOffice refreshes a pivot table as it opens the file.
     stored, book = calc.stored_values(path), openpyxl.load_workbook(path)
-    cells = [(sheet.title, cell.coordinate) for sheet in book.worksheets for cell in sheet._cells.values() if cell.data_type == "f"]
+    cells = [(sheet.title, cell.coordinate) for sheet in book.worksheets for cell in sheet._cells.values() if cell.data_type == "f" and "GETPIVOTDATA" not in str(cell.value)]
     cells = [it for it in cells if it in stored][:3000]
     with opened(path) as theirs:
         theirs.calculateAll()

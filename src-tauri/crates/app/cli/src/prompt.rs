@@ -2,7 +2,7 @@
 
 use deskhand_assistant::Alert;
 use deskhand_protocol::Lasting;
-use deskhand_tool::{Answer, Question, Style, visible};
+use deskhand_tool::{Answer, Effect, Pattern, Question, Style, visible};
 
 use crate::{input, output};
 
@@ -96,13 +96,46 @@ pub async fn in_words(question: &str, options: &[String], at_terminal: bool) -> 
 
 /// The denial where there is no terminal. It names the flags that would permit the call.
 pub fn nobody_to_ask(question: &Question) -> Answer {
+    // A plan is made from the files that it reads. Until those may be read, its warnings and paths are only for the user.
+    let effects = question
+        .items
+        .iter()
+        .flat_map(|item| &item.description.effects);
+    let read = Vec::from_iter(effects.filter_map(|effect| match effect {
+        Effect::Read(path) => Some(path),
+        _ => None,
+    }));
+    let lets_read = |offer: &Pattern| matches!(offer, Pattern::Read(folder) | Pattern::Write(folder) if read.iter().any(|it| it.starts_with(folder)));
+    let (offers, lines) = (question.offers(), question.lines());
+    let warnings = lines
+        .into_iter()
+        .filter(|line| line.style == Style::Warning);
+    let whole = denial(question, &offers, warnings.map(|line| line.text));
+    let is_beyond = !read.is_empty() && question.items.iter().any(|item| item.asking.beyond_rules);
+    if !is_beyond && !offers.iter().any(lets_read) {
+        return Answer::Unanswered(whole);
+    }
+    let is_told = |offer: &Pattern| lets_read(offer) || !matches!(offer, Pattern::Write(_));
+    let own = question.items.iter().flat_map(|item| &item.asking.warnings);
+    let told = denial(
+        question,
+        &Vec::from_iter(offers.into_iter().filter(is_told)),
+        own.map(|it| visible(it)),
+    );
+    if told != whole {
+        eprintln!("{whole}");
+    }
+    Answer::Unanswered(told)
+}
+
+fn denial(
+    question: &Question,
+    offers: &[Pattern],
+    warnings: impl Iterator<Item = String>,
+) -> String {
     let asks = || question.items.iter().map(|item| &item.asking);
     let quoted = |rule: String| format!("--allow '{}'", visible(&rule).replace('\'', r"'\''"));
-    let flags: Vec<String> = question
-        .offers()
-        .iter()
-        .map(|rule| quoted(rule.to_string()))
-        .collect();
+    let flags: Vec<String> = offers.iter().map(|rule| quoted(rule.to_string())).collect();
     let remedy = match (
         asks().any(|ask| ask.beyond_rules),
         asks().any(|ask| ask.needs_person),
@@ -114,12 +147,8 @@ pub fn nobody_to_ask(question: &Question) -> Answer {
                 .into()
         }
     };
-    let warnings = question
-        .lines()
-        .into_iter()
-        .filter(|line| line.style == Style::Warning);
-    let warnings: String = warnings.map(|line| line.text + " ").collect();
-    Answer::Unanswered(format!(
+    let warnings: String = warnings.map(|text| text + " ").collect();
+    format!(
         "{warnings}This needs the user's approval, and there is no terminal to ask at. {remedy}"
-    ))
+    )
 }

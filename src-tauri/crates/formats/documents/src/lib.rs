@@ -42,7 +42,7 @@ pub use pages::Pages;
 pub use pdf::{Page, Pdf, pdf_string};
 pub use reading::{pdf_text, read, within_limit};
 pub use seal::{is_sealed, sealed};
-pub use sheets::{Address, Cell, NamedTable, NumberFormat, Sheet, Value};
+pub use sheets::{Address, Cell, NamedTable, NumberFormat, Sheet, Value, unescaped};
 pub use word::{WordLooks, field_arguments};
 
 /// Every program that reads documents calls this first. Tests call [`child::use_program`] instead.

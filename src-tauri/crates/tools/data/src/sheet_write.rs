@@ -98,7 +98,8 @@ impl Tool for SheetWrite {
                 .into_iter()
                 .map(|it| it.1)
                 .collect::<String>();
-            let told = (!results.is_empty()).then(|| format!("Results:\n{results}"));
+            let told = (!results.is_empty())
+                .then(|| calculated.report.replacen("Recalculated", "Results", 1));
             work.report = calculated
                 .warnings
                 .iter()

@@ -20,6 +20,7 @@ use deskhand_tool::alike;
 pub use number_format::NumberFormat;
 use serde::{Deserialize, Serialize};
 pub(crate) use shown::text;
+pub use xlsx::unescaped;
 
 use crate::{Format, Wanted, child::Failure};
 

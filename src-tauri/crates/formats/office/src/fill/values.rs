@@ -98,6 +98,15 @@ impl<'v> Answers<'v> {
         !self.fields.is_empty()
     }
 
+    /// Whether the row has a column for this field, with nothing in it.
+    pub fn is_blank(&self, names: &[String]) -> bool {
+        let cells = &self.values.cells;
+        names
+            .iter()
+            .find_map(|it| position(cells, it))
+            .is_some_and(|at| cells[at].1.is_none())
+    }
+
     /// Whether `values` says in so many words that this field stays as it is.
     pub fn leaves(&self, names: &[String]) -> bool {
         let given = &self.values.given;

@@ -233,6 +233,11 @@ impl Editor<'_> {
                         "the formula in {at} gives a block of values. Write one formula for each cell"
                     )));
                 }
+                Outcome::WrongArguments if task.is_new => {
+                    return Err(refusal(format!(
+                        "a function in {at}, or in a cell that it uses, has too few or too many arguments"
+                    )));
+                }
                 Outcome::Circular if dirty.contains(number) => {
                     self.warn(format!(
                         "{at} of “{}” depends on itself, or on a cell that does.",

@@ -36,6 +36,8 @@ pub(super) enum Outcome {
     /// It gives a block of values.
     Spills,
     Circular,
+    /// A function has too few or too many.
+    WrongArguments,
     Unknown,
 }
 
@@ -165,6 +167,10 @@ fn results(mut model: Model<'static>, book: &Book, tasks: &[Task]) -> Result<Vec
             FormulaValue::Error {
                 ei: Error::SPILL, ..
             } => return Outcome::Spills,
+            FormulaValue::Error {
+                ei: Error::ERROR,
+                d,
+            } if d.m.contains("arguments") => return Outcome::WrongArguments,
             FormulaValue::Error {
                 ei: Error::CIRC, ..
             } => return Outcome::Circular,

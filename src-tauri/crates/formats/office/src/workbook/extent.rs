@@ -249,7 +249,14 @@ impl Editor<'_> {
         let cell = |row, column| self.book.sheets[sheet].get(Address { row, column });
         let [top, next] =
             [0, 1].map(|down| cell(block.from.row + down, block.to.column).map(|it| it.style));
-        cell(block.from.row, block.from.column).is_none_or(|it| it.is_blank()) || top != next
+        let year = |column| match self.book.value(&cell(block.from.row, column)?) {
+            Value::Number(year @ 1900.0..2100.0) => Some(year),
+            _ => None,
+        };
+        let years = year(block.to.column).zip(block.to.column.checked_sub(1).and_then(year));
+        cell(block.from.row, block.from.column).is_none_or(|it| it.is_blank())
+            || top != next
+            || years.is_some_and(|it| (it.0 - it.1).abs() == 1.0)
     }
 
     /// The blocks of filled cells that could be lists. Given a cell, the one that holds it.

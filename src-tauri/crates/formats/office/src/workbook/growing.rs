@@ -7,7 +7,7 @@ use super::{
     area::{Area, Axis, Shift},
     cell::Value,
     extent::is_total,
-    formula::{Target, copied, references, rewritten},
+    formula::{Reference, Target, copied, references, rewritten},
     shifting::is_rule,
 };
 use crate::Result;
@@ -23,6 +23,12 @@ pub(super) fn is_period(heading: &str) -> bool {
         |word: &str| deskhand_table::Moment::certain(&format!("1 {word} 2026")).is_some();
     let mut words = heading.split(|it: char| !it.is_alphanumeric());
     words.any(|it| is_number(it) || !it.is_empty() && is_month(it))
+}
+
+/// Whether it is worked out from nothing but the lines before it, as `B2+B3+B4` or a tax on them.
+fn adds_up(formula: &str, at: Address, axis: Axis) -> bool {
+    let is_before = |it: Reference| matches!(it.target, Target::Cells(cells) if axis.other().of(cells.area.from) == axis.other().of(at) && axis.of(cells.area.to) < axis.of(at));
+    references(formula).nth(1).is_some() && references(formula).all(is_before)
 }
 
 impl Editor<'_> {
@@ -134,7 +140,12 @@ impl Editor<'_> {
             sheet.visit(
                 area.with_span(axis, (first, last)),
                 |at, cell| match &cell.formula {
-                    Some(formula) if is_total(&formula.text, at, axis) => has_total = true,
+                    Some(formula)
+                        if is_total(&formula.text, at, axis)
+                            || adds_up(&formula.text, at, axis) =>
+                    {
+                        has_total = true
+                    }
                     formula => {
                         has_figures |=
                             formula.is_some() || matches!(self.book.value(cell), Value::Number(_))
@@ -162,6 +173,27 @@ impl Editor<'_> {
         if is_other_kind || !(is_inserted || is_before_total) {
             return Ok(());
         }
+        if !is_inserted {
+            // A line that was prepared, as for a discount, has its own part in the sum.
+            let (mut is_prepared, mut is_used) = (false, false);
+            sheet.visit(lines, |at, cell| {
+                is_prepared |= !cell.is_blank() && !sheet.log.contains_key(&at)
+            });
+            sheet.visit(area.with_span(axis, (last + 1, last + 5)), |_, cell| {
+                let mut used = cell.formula.iter().flat_map(|it| references(&it.text));
+                is_used |= used.any(|it| {
+                    it.sheets.is_empty()
+                        && matches!(it.target, Target::Cells(cells) if cells.area.overlaps(area))
+                });
+            });
+            if is_prepared && !is_used && axis == Axis::Rows {
+                self.warn(format!("The total under {area} does not take it in."));
+            }
+            if is_prepared || is_used {
+                return Ok(());
+            }
+        }
+        let sheet = &self.book.sheets[at];
         if sheet.inserted.contains(&lines) && axis == Axis::Rows {
             self.close_gap(
                 at,

@@ -10,7 +10,10 @@ use super::{
     book::Book,
     cell::{Cell, Value},
 };
-use crate::{Edited, limits::LISTED_CELLS};
+use crate::{
+    Edited,
+    limits::{SHOWN_LINES, TOLD_LINES},
+};
 
 /// Finding what a cell is takes time, and nobody reads more.
 const LABELLED: usize = 2000;
@@ -66,10 +69,10 @@ pub(super) fn few(places: &[String]) -> String {
     }
 }
 
-fn listed(mut lines: Vec<String>, noun: &str) -> String {
+fn listed(mut lines: Vec<String>, noun: &str, most: usize) -> String {
     // Totals mostly come last.
-    if lines.len() > LISTED_CELLS {
-        let left_out = LISTED_CELLS / 2..lines.len() - LISTED_CELLS / 2;
+    if lines.len() > most {
+        let left_out = most / 2..lines.len() - most / 2;
         let count = counted(left_out.len(), &format!("more {noun}"));
         lines.splice(left_out, [format!("… {count} …")]);
     }
@@ -90,11 +93,11 @@ impl Editor<'_> {
                     .for_each(|it| it.1.push(self.book.shown(cell)));
             }
         });
-        let lines = rows.iter().map(|(row, cells)| {
-            format!("  Row {}: {}", row + 1, shortened(&cells.join(" | "), 300))
-        });
+        let lines = rows
+            .iter()
+            .map(|(row, cells)| format!("  Row {}: {}", row + 1, cells.join(" | ")));
         if let Some(step) = self.steps.last_mut().filter(|_| !rows.is_empty()) {
-            *step += &format!(", with:\n{}", listed(lines.collect(), "row"));
+            *step += &format!(", with:\n{}", listed(lines.collect(), "row", SHOWN_LINES));
         }
     }
 
@@ -179,16 +182,18 @@ impl Editor<'_> {
         let parts = [
             ("Steps", self.steps.join("\n")),
             ("Cells", named.join("\n")),
-            ("Recalculated", listed(recalculated, "cell")),
+            ("Recalculated", listed(recalculated, "cell", SHOWN_LINES)),
         ];
         let preview: Vec<(String, String)> = parts
             .into_iter()
             .filter(|it| !it.1.is_empty())
             .map(|it| (it.0.into(), it.1))
             .collect();
-        let told = |(label, text): &(String, String)| match &**label {
-            "Cells" => format!("{label}:\n{}", listed(named.clone(), "cell")),
-            _ => format!("{label}:\n{text}"),
+        let told = |(label, text): &(String, String)| {
+            format!(
+                "{label}:\n{}",
+                listed(text.lines().map(String::from).collect(), "line", TOLD_LINES)
+            )
         };
         Edited {
             bytes: Vec::new(),

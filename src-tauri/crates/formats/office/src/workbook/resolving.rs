@@ -169,9 +169,11 @@ impl Book {
             all.text += "#REF!";
             return Some(());
         }
+        // File 0 is this one.
         let sheets = reference
             .sheets
             .iter()
+            .filter(|it| *it != "[0]")
             .map(|it| self.sheet_named(it))
             .collect::<Option<Vec<usize>>>()?;
         let (first, last) = (

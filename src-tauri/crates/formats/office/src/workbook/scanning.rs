@@ -134,15 +134,6 @@ pub(super) fn rich_text(xml: &str) -> String {
     elements(xml).map(part).collect()
 }
 
-/// Office writes a control character as `_x000D_`.
 pub(super) fn with_codes(text: &str) -> String {
-    let mut parts = text.split("_x");
-    let first = parts.next().unwrap_or_default().to_owned();
-    parts.fold(first, |all, part| {
-        let code = part.get(..4).filter(|_| part[4..].starts_with('_'));
-        match code.and_then(|it| char::from_u32(u32::from_str_radix(it, 16).ok()?)) {
-            Some(sign) => all + sign.encode_utf8(&mut [0; 4]) + &part[5..],
-            None => all + "_x" + part,
-        }
-    })
+    deskhand_documents::unescaped(text.into())
 }

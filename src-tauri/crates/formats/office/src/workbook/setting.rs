@@ -2,7 +2,7 @@
 
 use deskhand_documents::{
     Address,
-    nodes::{child, elements, number},
+    nodes::{all, child, elements, number, words},
     package::xml,
     write::{Entry, check_formula},
 };
@@ -33,6 +33,8 @@ pub(super) struct Guards {
     merged: Vec<Area>,
     /// Each with what fills it.
     filled: Vec<(Area, &'static str)>,
+    /// Cells that take only the entries of a list.
+    choices: Vec<(Vec<Area>, Vec<String>)>,
 }
 
 impl Editor<'_> {
@@ -68,7 +70,39 @@ impl Editor<'_> {
             is_protected: self.is_protected(sheet)?,
             merged: self.book.areas(sheet, "mergeCell")?,
             filled,
+            choices: self.choices(sheet)?,
         })
+    }
+
+    fn choices(&self, sheet: usize) -> Result<Vec<(Vec<Area>, Vec<String>)>> {
+        let frame = xml(&self.book.sheets[sheet].frame)?;
+        let rules = all(frame.root_element(), "dataValidation").filter(|it| {
+            it.attribute("type") == Some("list")
+                && is_on(*it, "showErrorMessage")
+                && it.attribute("errorStyle").is_none_or(|it| it == "stop")
+        });
+        let list = |rule: roxmltree::Node| {
+            let (source, mut entries) = (words(child(rule, "formula1")?), Vec::new());
+            let resolved = self.book.resolved(&source, sheet, Address::default());
+            match (
+                source.strip_prefix('"').and_then(|it| it.strip_suffix('"')),
+                &resolved.areas[..],
+            ) {
+                (Some(given), _) => entries.extend(given.split(',').map(|it| it.trim().to_owned())),
+                (_, [(sheet, area)]) if !resolved.text.contains('(') => self.book.sheets[*sheet]
+                    .visit(*area, |_, cell| entries.push(self.book.shown(cell))),
+                _ => return None,
+            }
+            let cells = rule
+                .attribute("sqref")
+                .map(String::from)
+                .or(child(rule, "sqref").map(words))?;
+            Some((
+                cells.split_whitespace().filter_map(Area::parse).collect(),
+                entries,
+            ))
+        };
+        Ok(rules.filter_map(list).collect())
     }
 
     pub fn set(&mut self, sheet: usize, from: Address, rows: Vec<Vec<Given>>) -> Result<()> {
@@ -83,8 +117,10 @@ impl Editor<'_> {
             )));
         }
         let (area, guards, mut was_empty) = (Area { from, to }, self.guards(sheet)?, true);
-        self.book.sheets[sheet].visit(area, |_, cell| {
-            was_empty &= cell.is_blank() || cell.formula.is_some()
+        self.book.sheets[sheet].visit(area, |at, cell| {
+            let mut inserted = self.book.sheets[sheet].inserted.iter();
+            was_empty &=
+                cell.is_blank() || cell.formula.is_some() && inserted.any(|it| it.contains(at))
         });
         for (row, cells) in (from.row..).zip(rows) {
             for (column, given) in (from.column..).zip(cells) {
@@ -221,6 +257,20 @@ impl Editor<'_> {
                 Value::Empty
             }
         };
+        if let Value::Text(text) = &value
+            && let Some((_, entries)) = guards
+                .choices
+                .iter()
+                .find(|it| it.0.iter().any(|it| it.contains(at)))
+            && !entries
+                .iter()
+                .any(|it| formula::is_same_name(it.trim(), text.trim()))
+        {
+            return Err(refusal(format!(
+                "{at} takes only one of: {}",
+                super::report::few(entries)
+            )));
+        }
         if format.is_some() {
             style = self.book.styles.derive(
                 &mut self.package,
@@ -293,6 +343,9 @@ impl Editor<'_> {
             .replace("_xlfn.", "")
             .replace("_xlws.", "");
         check_formula(&plain, &[])?;
+        if tokens(&text).any(|it| matches!(it, Token::Other(text) if text.chars().count() > 257)) {
+            return Err("has a text of more than the 255 letters that Excel takes".into());
+        }
         if text.len() > LONGEST_FORMULA {
             return Err(format!(
                 "is longer than the {LONGEST_FORMULA} letters that Excel takes"

@@ -7,8 +7,9 @@ use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 use super::{
     Editor,
-    area::{Area, Axis},
+    area::{Area, Axis, LAST},
     cell::{Cell, Kind, Value},
+    extent::is_total,
     formula::{Target, copied, rewritten},
     refusal,
 };
@@ -48,32 +49,54 @@ impl Editor<'_> {
         self.require_unprotected(at)?;
         // A key may be a formula that an earlier edit has changed.
         self.calculate()?;
-        let extent = self.extent(
-            at,
-            Axis::Rows,
-            area.map(|it| it.to)
-                .filter(|it| {
-                    self.book.sheets[at]
-                        .get(*it)
-                        .is_some_and(|it| !it.is_blank())
-                })
-                .or(area.map(|it| it.from)),
-        )?;
-        let (list, given) = (extent.data(Axis::Rows), area.filter(|it| it.from != it.to));
+        let given = area.filter(|it| it.from != it.to);
+        let mut extent = self.extent(at, Axis::Rows, area.map(|it| it.from))?;
+        let (list, sheet) = (extent.data(Axis::Rows), &self.book.sheets[at]);
         let (first, last) = given.unwrap_or(list).span(Axis::Rows);
         // Without the header and the total, and never with only some of its columns.
-        let area = given.map_or(list, |it| it.around(list)).with_span(
-            Axis::Rows,
-            (first.max(list.from.row), last.min(list.to.row)),
+        let goes_on = extent.total.is_none() && last < LAST.row;
+        let rows = (
+            first.max(list.from.row),
+            if goes_on { last } else { last.min(list.to.row) },
         );
-        if area.from.row > area.to.row
-            || given.is_some_and(|it| {
-                it.from.row.saturating_add(3) < list.from.row && it.to.row < super::area::LAST.row
-            })
-        {
+        let area = given
+            .map_or(list, |it| it.around(list))
+            .with_span(Axis::Rows, rows);
+        extent.area = extent
+            .area
+            .with_span(Axis::Columns, area.span(Axis::Columns));
+        let mut has_total = false;
+        sheet.visit(
+            area.with_span(Axis::Rows, (list.to.row + 1, rows.1)),
+            |at, cell| {
+                has_total |= cell
+                    .formula
+                    .as_ref()
+                    .is_some_and(|it| is_total(&it.text, at, Axis::Rows));
+            },
+        );
+        if rows.0 > rows.1 || has_total {
             return Err(refusal(format!(
-                "the `range` is not within one list. The one at its end is {list}"
+                "the `range` is not within one list. The one at its start is {list}"
             )));
+        }
+        // What stands in each of its rows beyond an empty column may belong to them.
+        for column in [area.from.column.checked_sub(2), Some(area.to.column + 2)]
+            .into_iter()
+            .flatten()
+            .filter(|_| given.is_none())
+        {
+            let mut count = 0;
+            sheet.visit(
+                area.with_span(Axis::Columns, (column, column)),
+                |_, cell| count += u32::from(!cell.is_blank()),
+            );
+            if count == area.count(Axis::Rows) {
+                return Err(refusal(format!(
+                    "column {} has a value beside each row of {area}. Give the `range` of all that belongs to these rows",
+                    Address::letters(column)
+                )));
+            }
         }
         let column = |name: &String| {
             let letter = Area::parse(name)

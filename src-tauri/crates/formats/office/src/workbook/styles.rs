@@ -153,6 +153,17 @@ impl Styles {
         if let Some(known) = self.derived.get(&(base, look.clone())) {
             return Ok(*known);
         }
+        if let Some(code) = &look.format {
+            let bare: String = code.replace("\\\"", "").split('"').step_by(2).collect();
+            let count = |sign| bare.matches(sign).count();
+            if code.replace("\\\"", "").matches('"').count() % 2 == 1
+                || count(';') > 3
+                || count('[') != count(']')
+                || code.len() > 255
+            {
+                return Err(Failure::Invalid(format!("{code} is no number format")));
+            }
+        }
         let unstyled = || {
             Failure::Invalid(
                 "the workbook has no styles to add to. Ask the user to open and save it once"

@@ -323,9 +323,9 @@ impl Editor<'_> {
         let name = self.book.shown_at(table.sheet, at);
         let sheet = &mut self.book.sheets[table.sheet];
         let p = sheet.p().to_owned();
-        if name.is_empty() || sheet.cell(at).formula.is_some() {
+        if !(1..=255).contains(&name.chars().count()) || sheet.cell(at).formula.is_some() {
             return Err(refusal(format!(
-                "{at} is in the header of the table \"{}\", and must hold a text",
+                "{at} is in the header of the table \"{}\", and must hold a text of up to 255 letters",
                 table.name
             )));
         }
@@ -333,7 +333,11 @@ impl Editor<'_> {
         self.package.patch(&table.part, |root, patch| {
             let column = all(root, "tableColumn").nth(place);
             column.inspect(|it| {
-                patch.set_attribute(*it, "name", Some(&name.replace('\n', "_x000a_")))
+                patch.set_attribute(
+                    *it,
+                    "name",
+                    Some(&name.replace("_x", "_x005F_x").replace('\n', "_x000a_")),
+                )
             });
             Ok(())
         })

@@ -217,3 +217,20 @@ async fn a_protected_or_mended_form_is_filled_for_each_row() {
         assert!(drawn(&desk, "Zoë").1 < drawn(&desk, "Leeds").1);
     }
 }
+
+#[tokio::test]
+async fn what_a_form_holds_already_is_shown_and_never_stands_in_for_an_empty_cell() {
+    let desk = Desk::new();
+    desk.put(
+        "form.pdf",
+        form("", &["/FT/Tx/T(First)/V(Alice)", "/FT/Tx/T(Last)/V(Old)"]),
+    );
+    desk.ok("doc_fill", call(json!({ "Last": "Berg" }))).await;
+    says(
+        &desk.last_dialog(),
+        &["First: Alice (as it was)", "Last: Berg (was: Old)"],
+    );
+    desk.put("rows.csv", "First,Last\nEva,Berg\n,Acme\n");
+    let rows = json!({ "path": "form.pdf", "rows": "rows.csv", "destination": "{Last}.pdf" });
+    desk.fails("doc_fill", rows, "First").await;
+}

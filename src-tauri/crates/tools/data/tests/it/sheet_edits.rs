@@ -668,3 +668,98 @@ async fn a_list_keeps_its_formulas_past_a_typed_amount_and_in_a_section_of_one_l
         says(&outcome.text, &["B7: 7 → 9"]);
     }
 }
+
+#[tokio::test]
+async fn a_figure_in_a_line_of_its_own_is_not_taken_into_the_sum_before_it() {
+    for (line, total, after) in [
+        ("Discount", "=SUM(B2:B3)-B4|30", "30 → 25"),
+        ("Tax;=B3/10|2", "=SUM(B2:B3)+B4|32", "32 → 35"),
+        ("Post", "=SUM(B2:B3)|30", "does not take it in"),
+    ] {
+        let desk = desk_with(
+            &[
+                "Item;Net",
+                "Pen;10",
+                "Cap;20",
+                line,
+                &format!("Total;{total}"),
+            ],
+            |_| {},
+        );
+        says(
+            &edit(
+                &desk,
+                json!([{ "action": "set", "cell": "B4", "value": 5 }]),
+            )
+            .await
+            .text,
+            &[after],
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_sort_takes_whole_rows_and_never_the_header() {
+    let desk = desk_with(
+        &["Name;Age;;Pay", "Zoe;3;;900", "Al;4;;100", "", "Bo;5;;500"],
+        |_| {},
+    );
+    refuses(
+        &desk,
+        json!([{ "action": "sort", "cell": "A2", "by": ["Name"] }]),
+        "column D has a value beside",
+    )
+    .await;
+    edit(
+        &desk,
+        json!([{ "action": "sort", "range": "A2:D5", "by": ["Pay"] }]),
+    )
+    .await;
+    says(
+        &desk.read("a.xlsx").await.text,
+        &["| 2 | Al | €4 | 100 |\n| 3 | Bo | €5 | 500 |\n| 4 | Zoe"],
+    );
+    let years = desk_with(&["Region;2023;2024", "North;1;9000", "South;2;5"], |_| {});
+    says(
+        &edit(&years, json!([{ "action": "sort", "by": ["C"] }]))
+            .await
+            .text,
+        &["Sort A2:C3"],
+    );
+}
+
+#[tokio::test]
+async fn what_excel_would_not_take_is_refused() {
+    let desk = desk_with(&["1"], |book| {
+        let list = DataValidation::new()
+            .allow_list_strings(&["Open", "Done"])
+            .unwrap();
+        book.worksheet_from_index(0)
+            .unwrap()
+            .add_data_validation(0, 1, 0, 1, &list)
+            .unwrap();
+    });
+    let set = |cell: &str, value: Value| json!([{ "action": "set", "cell": cell, "value": value }]);
+    refuses(
+        &desk,
+        set("B1", json!("Finished")),
+        "only one of: Open, Done",
+    )
+    .await;
+    refuses(
+        &desk,
+        set("C1", json!({ "formula": "=ROUND(A1)" })),
+        "too few",
+    )
+    .await;
+    refuses(
+        &desk,
+        set("C1", json!({ "value": 1, "format": "0.00 \"EUR" })),
+        "no number format",
+    )
+    .await;
+    says(
+        &edit(&desk, set("C1", json!("First_x0020_Name"))).await.text,
+        &["C1: First_x0020_Name"],
+    );
+}

@@ -4,6 +4,8 @@ pub(super) mod attached;
 mod rows;
 mod styles;
 
+pub use styles::unescaped;
+
 use self::{
     attached::Attached,
     rows::{Rows, Shared},

@@ -121,7 +121,7 @@ pub(super) fn rich(item: &Element) -> Rich {
 }
 
 /// What XML cannot hold is written as `_x000D_`.
-pub(super) fn unescaped(text: String) -> String {
+pub fn unescaped(text: String) -> String {
     if !text.contains("_x") {
         return text;
     }

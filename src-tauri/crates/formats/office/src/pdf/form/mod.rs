@@ -41,7 +41,13 @@ pub(crate) fn fill(bytes: &[u8], answers: &mut Answers) -> Result<Filled> {
         .filter(|it| it.1.kind != Kind::Button)
     {
         answers.is_exact = field.has_look_alike;
-        if let Some(value) = answers.get(&field.names, &field.about(), false) {
+        // What the form holds already would pass for this row's own.
+        let is_filled = field
+            .stored(&field.current())
+            .iter()
+            .any(|it| !it.is_empty() && it != "Off");
+        let is_needed = is_filled && answers.is_blank(&field.names);
+        if let Some(value) = answers.get(&field.names, &field.about(), is_needed) {
             match setting(field, &value, answers.language.shown(&value)) {
                 Ok(setting) => drop(settings.insert(at, setting)),
                 Err(why) => faults.push(format!("\"{}\" {why}", field.name())),
@@ -69,9 +75,25 @@ pub(crate) fn fill(bytes: &[u8], answers: &mut Answers) -> Result<Filled> {
         !signatures.is_empty(),
         &mut warnings,
     )?;
-    let told = settings
+    // What it holds goes into the new file too, or is replaced there.
+    let told = fields
         .iter()
-        .map(|(at, it)| (fields[*at].title(), fields[*at].words(it)));
+        .enumerate()
+        .filter(|it| it.1.kind != Kind::Button)
+        .filter_map(|(at, field)| {
+            let old = field.current();
+            let old = field
+                .stored(&old)
+                .iter()
+                .any(|it| !it.is_empty() && it != "Off")
+                .then(|| field.words(&old));
+            let words = match (settings.get(&at).map(|it| field.words(it)), old) {
+                (Some(new), Some(old)) if new != old => format!("{new} (was: {old})"),
+                (None, Some(old)) => format!("{old} (as it was)"),
+                (new, _) => new?,
+            };
+            Some((field.title(), words))
+        });
     Ok(Filled {
         bytes,
         fields: told.collect(),
