@@ -3,6 +3,8 @@
 //! It runs the program, if that is installed. Linking the library would make every install need it,
 //! and its crashes ours.
 
+mod compare;
+mod ink;
 mod print;
 mod words;
 

@@ -5,6 +5,7 @@ use std::io::{self, Cursor, Write};
 use image::{DynamicImage, ImageFormat};
 
 use crate::{
+    ink::Ink,
     tesseract,
     words::{LEGIBLE, Reading, Word},
 };
@@ -15,11 +16,30 @@ const SURE: f64 = 80.0;
 /// The words of a printed page, or none if it is not legible. `png` shows the page
 /// at about 200 dots an inch, and is set upright.
 pub async fn page(png: &mut Vec<u8>) -> io::Result<Vec<Word>> {
+    let mut reading = set_upright(png).await?;
+    if !(reading.found.is_empty() || reading.is_sideways) {
+        let png = png.clone();
+        let cleaning = tokio::task::spawn_blocking(move || {
+            image::load_from_memory(&png).map(|page| Ink::of(&page.into_luma8()))
+        });
+        let ink = cleaning.await?.map_err(io::Error::other)?;
+        // Mode 11 finds scattered text, which mode 3 may take for a picture or a part of another line.
+        let second = Reading::of(&run(&ink.pgm(), "11", "tsv").await?);
+        let checking = tokio::task::spawn_blocking(move || {
+            reading.check(second, ink);
+            reading
+        });
+        reading = checking.await?;
+    }
+    Ok(reading.words())
+}
+
+async fn set_upright(png: &mut Vec<u8>) -> io::Result<Reading> {
     // Mode 3 finds columns and paragraphs.
     let read = async |png: &[u8]| Ok::<_, io::Error>(Reading::of(&run(png, "3", "tsv").await?));
     let first = read(png).await?;
-    if first.words.is_empty() || first.confidence >= SURE && !first.is_sideways {
-        return Ok(first.words);
+    if first.found.is_empty() || first.confidence >= SURE && !first.is_sideways {
+        return Ok(first);
     }
     let turns: &[u16] = match first.is_sideways {
         true if first.confidence >= SURE => &[270],
@@ -40,7 +60,7 @@ pub async fn page(png: &mut Vec<u8>) -> io::Result<Vec<Word>> {
         }
     }
     if best.confidence < LEGIBLE {
-        best.words.clear();
+        best.found.clear();
         upright = match degrees_by_script(png).await {
             Some(degrees) => Some(turned(png.clone(), degrees).await?),
             None => None,
@@ -49,14 +69,14 @@ pub async fn page(png: &mut Vec<u8>) -> io::Result<Vec<Word>> {
     if let Some(upright) = upright {
         *png = upright;
     }
-    Ok(best.words)
+    Ok(best)
 }
 
 /// The words of a picture on such a page, or none if it is not legible.
 pub async fn block(file: &[u8]) -> io::Result<Vec<Word>> {
     let reading = Reading::of(&run(file, "6", "tsv").await?);
     Ok(match reading.confidence >= LEGIBLE {
-        true => reading.words,
+        true => reading.words(),
         false => Vec::new(),
     })
 }

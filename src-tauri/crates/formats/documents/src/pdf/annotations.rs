@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use hayro::{
     hayro_syntax::{
-        object::{Array, Dict, MaybeRef, Object, Stream},
+        object::{Array, Dict, MaybeRef, Number, Object, Stream},
         page::Page,
     },
     kurbo::{Affine, Point, Rect},
@@ -17,7 +17,7 @@ use super::{
     glyphs::Kind,
     order,
     overlay::Overlay,
-    paint::Coat,
+    paint::{Coat, Ink},
     strings,
 };
 use crate::notation::{self, marker};
@@ -220,6 +220,13 @@ impl Annotation<'_> {
         overlay.put(self.area, &text);
     }
 
+    fn colour(&self) -> Option<&'static str> {
+        match Ink::of(&self.dict.get::<Vec<Number>>("C")?) {
+            Ink::Rgb(rgb) => notation::colour(rgb),
+            _ => None,
+        }
+    }
+
     fn mark_comment(&self, overlay: &mut Overlay) {
         let (dict, kind) = (&self.dict, self.kind.as_str());
         let marks_text = matches!(
@@ -242,7 +249,13 @@ impl Annotation<'_> {
                 None
             }
             "StrikeOut" => Some(marker("Struck out", "")),
-            "Highlight" => Some(marker("Highlighted", &words)),
+            "Highlight" => match self.colour() {
+                Some(colour) if words.contains(char::is_alphanumeric) => {
+                    overlay.highlight(&found, colour);
+                    None
+                }
+                _ => Some(marker("Highlighted", &words)),
+            },
             "Underline" | "Squiggly" => Some(marker("Underlined", &words)),
             "Redact" => Some(marker("Marked to be blacked out", &words)),
             "FreeText" => Some(marker(

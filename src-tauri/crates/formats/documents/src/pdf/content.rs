@@ -360,8 +360,13 @@ impl<'a, 's> Reader<'a, 's> {
                 marks.coat(area.intersect(state.clip), stroke, false, false);
             }
             marks.painted += 1;
-            let shapes =
-                (self.path).shapes(Paint::of(fill), Paint::of(stroke), width, marks.painted);
+            let shapes = (self.path).shapes(
+                Paint::of(fill),
+                Paint::of(stroke),
+                state.fill,
+                width,
+                marks.painted,
+            );
             (marks.shapes).extend(shapes.filter(|shape| shape.area.overlaps(state.clip)));
         }
         if let Some(area) = self.path.area().filter(|_| self.is_clipping) {

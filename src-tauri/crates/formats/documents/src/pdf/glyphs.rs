@@ -9,6 +9,7 @@ use super::{
     paint::{BLACK, Coat, Ink},
     shapes::Shape,
 };
+use crate::notation::Mark;
 
 /// Slanted text, such as a watermark, counts as turned, which keeps it out of the lines it crosses.
 pub(super) const SLANTED: u8 = 4;
@@ -26,6 +27,7 @@ pub(super) struct Glyph {
     pub turn: u8,
     pub kind: Kind,
     pub is_struck: bool,
+    pub mark: Option<Mark>,
     pub ink: Ink,
     /// How many shapes and pictures were painted before it.
     pub order: u32,
@@ -43,6 +45,7 @@ impl Glyph {
             turn: 0,
             kind,
             is_struck: false,
+            mark: None,
             ink: BLACK,
             order: 0,
         }
@@ -266,6 +269,7 @@ impl<'m> Pen<'m> {
             ink: self.ink,
             order: self.marks.painted,
             is_struck: false,
+            mark: None,
         });
     }
 

@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use super::{
     headers::Headers,
+    headings,
     lines::{self, Piece},
+    seams,
 };
 
 /// Left and right.
@@ -40,10 +42,11 @@ pub(super) fn lines(rows: &[Vec<Piece>], headers: &mut Headers) -> Vec<Option<St
         {
             span.end += 1;
         }
-        for (at, line) in span
-            .clone()
-            .zip(table(&cells[span], headers).into_iter().flatten())
-        {
+        let parted = seams::parted(&cells[span.clone()]);
+        let parted: Vec<Row> = (parted.iter())
+            .map(|row| row.iter().map(Vec::as_slice).collect())
+            .collect();
+        for (at, line) in span.zip(table(&parted, headers).into_iter().flatten()) {
             lines[at] = Some(line);
         }
     }
@@ -76,8 +79,13 @@ fn table(rows: &[Row], headers: &mut Headers) -> Option<Vec<String>> {
     divided().nth(1)?;
     let header = header.or_else(|| words().find(|at| rows[*at].len() == most.max(3)));
     let mut columns = columns(rows);
-    if let Some(at) = header {
-        put_under_headings(&mut columns, &rows[at], &rows[at + 1..]);
+    // Headings may be as few as two, and look like figures, as "Jan 2026" does.
+    let is_named = |at: &usize| {
+        let has_letter = |cell: &&[Piece]| lines::text(cell).contains(char::is_alphabetic);
+        rows[*at].len() + 1 >= most && rows[*at].iter().all(has_letter)
+    };
+    if let Some(at) = header.or_else(|| divided().next().filter(is_named)) {
+        columns = headings::join(&columns, &rows[at], &rows[at + 1..]);
     }
     if columns.len() < 3 {
         return None;
@@ -164,7 +172,7 @@ pub(super) fn is_aligned(cell: &[Piece], other: Extent) -> bool {
 }
 
 /// An amount or a date. A year may head a column.
-fn is_figure(cell: &[Piece]) -> bool {
+pub(super) fn is_figure(cell: &[Piece]) -> bool {
     let letters = || {
         cell.iter()
             .flat_map(|it| it.glyphs)
@@ -221,23 +229,6 @@ fn columns(rows: &[Row]) -> Vec<Extent> {
         }
     }
     columns
-}
-
-/// Figures that are set right may never touch a heading that is set left or centred. Where lone
-/// headings and columns without one take turns, each two are one column.
-fn put_under_headings(columns: &mut Vec<Extent>, header: &Row, body: &[Row]) {
-    let mut sides = vec![0; columns.len()];
-    for cell in body.iter().flatten() {
-        sides[column_of(cell, columns)] = -1;
-    }
-    for cell in header {
-        sides[column_of(cell, columns)] += 1;
-    }
-    let sided: Vec<(i32, Extent)> = sides.into_iter().zip(columns.drain(..)).collect();
-    for run in sided.chunk_by(|a, b| a.0 * b.0 < 0) {
-        let parts = run.chunks(2 - run.len() % 2);
-        columns.extend(parts.map(|part| (part[0].1.0, part[part.len() - 1].1.1)));
-    }
 }
 
 pub(super) fn column_of(cell: &[Piece], columns: &[Extent]) -> usize {

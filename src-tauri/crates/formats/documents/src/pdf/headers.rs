@@ -58,7 +58,7 @@ impl Headers {
         let full: Vec<&Row> = rows.iter().filter(|row| row.len() >= least).collect();
         // One row alone may be the page's foot.
         let is_table = match full[..] {
-            [only] => only.len() > 2 && only.iter().any(|cell| is_amount(cell)),
+            [only] => only.len() > 2 && only.iter().any(|cell| is_amount(&lines::text(cell))),
             _ => 2 * full.iter().filter(|row| has_figure(row)).count() >= full.len(),
         };
         if !is_table {
@@ -125,8 +125,7 @@ fn fits(row: &Row, columns: &[Extent]) -> bool {
 }
 
 /// It ends in two decimals.
-fn is_amount(cell: &[Piece]) -> bool {
-    let text = lines::text(cell);
+pub(super) fn is_amount(text: &str) -> bool {
     let digits = text.trim_end_matches(|it: char| !it.is_ascii_digit());
     matches!(digits.as_bytes(), [.., b'0'..=b'9', b'.' | b',', _, _])
 }

@@ -10,7 +10,7 @@ use crate::notation::{Look, Place, Runs};
 
 const WORD_GAP: f64 = 0.14;
 /// Wider than most spaces of a justified line.
-const CELL_GAP: f64 = 0.9;
+pub(super) const CELL_GAP: f64 = 0.9;
 
 /// Glyphs that were drawn one after another, close together.
 #[derive(Clone, Copy)]
@@ -155,6 +155,15 @@ pub(super) fn cells<'r, 'g>(row: &'r [Piece<'g>]) -> Vec<&'r [Piece<'g>]> {
     .collect()
 }
 
+/// A piece for each word, with the spaces that follow it.
+pub(super) fn words<'g>(cell: &[Piece<'g>]) -> Vec<Piece<'g>> {
+    let is_one = |a: &Glyph, b: &Glyph| {
+        b.kind == Kind::Space || a.kind != Kind::Space && b.left - a.right < WORD_GAP * a.size
+    };
+    let words = cell.iter().flat_map(|it| it.glyphs.chunk_by(is_one));
+    words.flat_map(pieces).collect()
+}
+
 /// A glyph's text, or a space between glyphs.
 type Unit<'g> = (&'g str, Look);
 
@@ -179,6 +188,7 @@ pub(super) fn text(row: &[Piece]) -> String {
         }
         let look = Look {
             is_struck: glyph.is_struck,
+            mark: glyph.mark,
             place: places.next().unwrap_or_default(),
             ..Look::default()
         };

@@ -2,12 +2,14 @@
 
 mod accents;
 mod annotations;
+mod colours;
 mod content;
 mod fields;
 mod fonts;
 mod glyphs;
 mod grid;
 mod headers;
+mod headings;
 mod hyphens;
 mod layers;
 mod lines;
@@ -17,6 +19,7 @@ mod page;
 mod paint;
 mod pictures;
 mod recognise;
+mod seams;
 mod shapes;
 mod streams;
 mod strings;

@@ -8,6 +8,7 @@ use super::{
     glyphs::{Glyph, Kind, SLANTED, turning, unturned},
     order,
 };
+use crate::notation::Mark;
 
 /// How far to its sides a marker looks for a line to join.
 const REACH: f64 = 250.0;
@@ -107,6 +108,12 @@ impl Overlay {
     pub fn strike(&mut self, found: &[usize]) {
         for at in found {
             self.glyphs[*at].is_struck = true;
+        }
+    }
+
+    pub fn highlight(&mut self, found: &[usize], colour: &'static str) {
+        for at in found {
+            self.glyphs[*at].mark = Some(Mark::Highlighted(colour));
         }
     }
 

@@ -9,7 +9,7 @@ use hayro::{
 };
 
 use super::{
-    Page, annotations,
+    Page, annotations, colours,
     content::Shared,
     fields,
     fonts::Fonts,
@@ -132,6 +132,7 @@ impl<'a> Reader<'a> {
         let has_letters = page.is_scan && marks.count(Kind::Letter) > marks.count(Kind::Unknown);
         let has_text_layer = !marks.pictures.is_empty() && marks.invisible_letters() >= 100;
         let (mut glyphs, mut rendering) = (std::mem::take(&mut marks.glyphs), None);
+        colours::mark_red(&mut glyphs);
         if !(annotations.is_empty() && marks.shapes.is_empty() && marks.pictures.is_empty()) {
             let mut overlay = Overlay::new(glyphs);
             if !page.is_scan {

@@ -11,6 +11,7 @@ use super::{
     headers::Headers,
     order,
 };
+use crate::notation;
 
 /// Of pictures at 200 dots an inch.
 const POINTS_A_PIXEL: f64 = 0.36;
@@ -47,11 +48,25 @@ fn glyphs(words: &[Word]) -> Vec<Glyph> {
         let [left, right, baseline, size] =
             [word.left, word.right, word.baseline, word.size].map(|it| it * POINTS_A_PIXEL);
         let (left, right) = (left - 0.05 * size, right + 0.05 * size);
+        if word.text.is_empty() {
+            let marker = notation::marker("Unread", "");
+            glyphs.push(Glyph::new(
+                &marker,
+                Kind::Marker,
+                left..right,
+                baseline,
+                size,
+            ));
+            continue;
+        }
         let step = (right - left) / word.text.chars().count() as f64;
         let glyph = |text: &str, across| Glyph::new(text, Kind::of(text), across, baseline, size);
         for (at, letter) in word.text.chars().enumerate() {
             let start = left + step * at as f64;
-            glyphs.push(glyph(&letter.to_string(), start..start + step));
+            glyphs.push(Glyph {
+                is_struck: word.is_struck,
+                ..glyph(&letter.to_string(), start..start + step)
+            });
         }
         glyphs.extend(word.is_doubtful.then(|| glyph(" (?)", right..right)));
         glyphs.push(glyph(" ", right..right));

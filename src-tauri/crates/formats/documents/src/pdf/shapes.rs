@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use hayro::kurbo::{Point, Rect};
 
-use super::{overlay::Overlay, paint::Ink, strokes};
+use super::{colours, overlay::Overlay, paint::Ink, strokes};
 use crate::notation;
 
 /// No thicker than this, a shape is a line.
@@ -42,6 +42,8 @@ pub(super) struct Shape {
     pub is_diagonal: bool,
     fill: Paint,
     stroke: Paint,
+    /// That of its fill, also where it is blended with its ground.
+    colour: Ink,
     /// Its place among what is painted, from 1.
     pub order: u32,
 }
@@ -133,6 +135,7 @@ impl Path {
         &self,
         fill: Paint,
         stroke: Paint,
+        colour: Ink,
         width: f64,
         order: u32,
     ) -> impl Iterator<Item = Shape> {
@@ -152,6 +155,7 @@ impl Path {
             is_diagonal: part.is_diagonal() && (part.lines == 1 || self.parts.len() == 1),
             fill,
             stroke,
+            colour,
             order,
         })
     }
@@ -169,6 +173,16 @@ impl Shape {
 
     pub fn is_inked(&self) -> bool {
         self.fill == Paint::Ink || self.stroke == Paint::Ink
+    }
+
+    /// The colour of a filled box.
+    pub fn tint(&self) -> Option<[u8; 3]> {
+        match self.colour {
+            Ink::Rgb(rgb) if self.fill == Paint::Ink && !self.is_free && !self.is_thin() => {
+                Some(rgb)
+            }
+            _ => None,
+        }
     }
 
     fn is_thin(&self) -> bool {
@@ -200,6 +214,7 @@ pub(super) fn mark(shapes: &[Shape], taken: &[Rect], overlay: &mut Overlay) {
         .map(|(area, _)| area)
         .chain(taken.iter().copied())
         .collect();
+    colours::mark_boxes(shapes, &taken, overlay);
     let ticked = mark_boxes(shapes, &taken, overlay);
     let small = free().filter(|it| it.is_small()).map(|it| it.area);
     parts.extend(small.filter(|it| !ticked.iter().any(|area| area.overlaps(*it))));

@@ -9,6 +9,7 @@ mod doubts;
 mod figures;
 mod mail;
 mod office;
+mod pdf_cells;
 mod pdf_layout;
 mod pdf_paint;
 mod pdfs;

@@ -238,6 +238,11 @@ async fn comments_stamps_and_links_stand_where_they_are_on_the_page() {
             "Pay 900 [Highlighted: 900] [Comment: Why?] now",
         ),
         (
+            "/Highlight/C[0 1 0]",
+            69,
+            "Pay [Highlighted green: 900] now",
+        ),
+        (
             "/StrikeOut/Contents(950)",
             69,
             "Pay ~~900~~ [Comment: 950] now",

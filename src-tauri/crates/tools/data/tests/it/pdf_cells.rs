@@ -1,0 +1,217 @@
+//! Which column a PDF's cell is in, what its colour says, and what a scan of it keeps.
+
+use crate::{
+    desk::{Desk, says},
+    pdfs::{File, drawn, picture, text},
+};
+
+/// A figure that ends at `right`.
+fn set_right(right: f64, y: u32, figure: &str) -> String {
+    let width = |it| match it {
+        ' ' | '.' => 2.78,
+        '(' | ')' | '-' => 3.33,
+        _ => 5.56,
+    };
+    let left = right - figure.chars().map(width).sum::<f64>();
+    format!("BT /F 10 Tf {left} {y} Td ({figure}) Tj ET\n")
+}
+
+/// As a spreadsheet prints it, with words set left and figures set right in columns of 70 points.
+fn sheet(rows: &[&[&str]]) -> String {
+    let mut content = String::new();
+    for (y, row) in (0..).map(|at| 700 - 15 * at).zip(rows) {
+        for (x, cell) in (0..).map(|at| 50 + 70 * at).zip(*row) {
+            content += &match cell.contains(char::is_alphabetic) {
+                true => text(x + 1, y, cell),
+                false => set_right(f64::from(x + 69), y, cell),
+            };
+        }
+    }
+    content
+}
+
+/// Of a [`sheet`], from the cell in this row and column.
+fn fill(colour: &str, row: u32, column: u32, (across, down): (u32, u32)) -> String {
+    let (x, y) = (50 + 70 * column, 711 - 15 * (row + down));
+    format!(
+        "q {colour} rg {x} {y} {} {} re f Q\n",
+        70 * across,
+        15 * down
+    )
+}
+
+fn table(rows: &[&[&str]]) -> String {
+    let lines = rows.iter().map(|row| format!("| {} |", row.join(" | ")));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+#[tokio::test]
+async fn a_printed_sheet_keeps_its_figures_under_their_headings() {
+    let (north, south) = (
+        ["North", "1200", "135", "1410"],
+        ["South", "30", "2800", "33"],
+    );
+    let sheets: [&[&[&str]]; 6] = [
+        &[&["", "Jan", "Feb", "Mar"], &north, &south],
+        &[&["", "Q1 2026", "Q2 2026", "Q3 2026"], &north, &south],
+        &[&["", "Jan", "Feb"], &north[..3], &south[..3]],
+        &[
+            &["", "Jan", "Feb", "Mar"],
+            &north,
+            &south,
+            &["Net income in all", "1", "2", "3"],
+        ],
+        &[
+            &["", "Jan", "Feb", "Mar"],
+            &["North", "120", "5", ""],
+            &["South", "3", "28", ""],
+        ],
+        &[
+            &["", "Jan", "Feb", "Mar"],
+            &["North", "120", "", "7"],
+            &["South", "3", "", "28"],
+        ],
+    ];
+    for rows in sheets {
+        assert_eq!(drawn(&sheet(rows)).await, table(rows));
+    }
+}
+
+#[tokio::test]
+async fn close_cells_part_where_other_rows_do_and_a_sentence_stays_whole() {
+    let row = |y, label, first, second| {
+        text(50, y, label) + &set_right(400.0, y, first) + &set_right(440.0, y, second)
+    };
+    let content = row(700, "Item", "2026", "2025")
+        + &row(685, "Sales", "450", "200")
+        + &row(670, "Costs", "(7 100)", "(6 900)")
+        + &text(50, 655, "Tax")
+        + &text(362, 655, "is not known so far");
+    says(
+        &drawn(&content).await,
+        &["| Costs | (7 100) | (6 900) |", "| is not known so far |"],
+    );
+    let line =
+        |y, rate, sum| text(50, y, "Tea") + &set_right(400.0, y, rate) + &set_right(448.0, y, sum);
+    let content = text(50, 700, "Item")
+        + &text(380, 700, "VAT Gross sum")
+        + &line(685, "21", "4.00")
+        + &line(670, "9", "12.50");
+    says(
+        &drawn(&content).await,
+        &["| Item | VAT | Gross sum |\n| Tea | 21 | 4.00 |"],
+    );
+}
+
+#[tokio::test]
+async fn a_red_figure_is_marked_unless_it_has_a_sign() {
+    let red = |content: String| format!("q 1 0 0 rg {content} Q\n");
+    let content = red(text(50, 740, "Report 2026"))
+        + &sheet(&[&["Sale", "500"], &["Refund"], &["Fee"]])
+        + &red(set_right(189.0, 685, "120") + &set_right(189.0, 670, "-15"))
+        + &red(text(300, 40, "7"));
+    assert_eq!(
+        drawn(&content).await,
+        "Report 2026\n\nSale\t500\nRefund\t[In red: 120]\nFee\t-15\n\n7"
+    );
+}
+
+#[tokio::test]
+async fn a_coloured_box_behind_a_part_of_a_line_highlights_it() {
+    for (behind, expected) in [
+        (
+            "1 0.9 0.4 rg 69.5 697 17.5 12",
+            "Pay [Highlighted yellow: 900] now",
+        ),
+        (
+            "/Multiply gs 0 1 0 rg 50 697 58 12",
+            "[Highlighted green: Pay 900 now]",
+        ),
+        ("0.8 0.9 1 rg 40 695 400 16", "Pay 900 now"),
+        ("0.8 g 69.5 697 17.5 12", "Pay 900 now"),
+    ] {
+        let content = format!("q {behind} re f Q {}", text(50, 700, "Pay 900 now"));
+        assert_eq!(drawn(&content).await, expected);
+    }
+}
+
+#[tokio::test]
+async fn a_fill_is_marked_only_where_it_sets_cells_apart() {
+    let (blue, green) = ("0.7 0.8 1", "0 0.6 0");
+    let rows: &[&[&str]] = &[
+        &["Name", "Mon", "Tue", "Wed"],
+        &["Ann", "early", "", ""],
+        &["Bob", "late", "late", "early"],
+        &["Cy", "late", "early", "late"],
+    ];
+    for plain in [
+        fill(blue, 0, 0, (4, 1)) + &fill(blue, 2, 0, (4, 1)),
+        fill(blue, 0, 0, (1, 4)),
+        fill(blue, 0, 1, (3, 1)),
+        fill(blue, 1, 1, (1, 3)),
+    ] {
+        assert_eq!(drawn(&(plain + &sheet(rows))).await, table(rows));
+    }
+    let fills =
+        fill(blue, 0, 0, (4, 1)) + &fill(green, 1, 2, (2, 1)) + &fill("1 0 0", 3, 1, (1, 1));
+    says(
+        &drawn(&(fills + &sheet(rows))).await,
+        &[
+            "| Name | Mon | Tue | Wed |\n| Ann | early | [Filled green] | [Filled green] |",
+            "| Cy | late [Filled red] | early | late |",
+        ],
+    );
+}
+
+#[tokio::test]
+async fn a_scan_keeps_shaded_boxed_and_struck_words_and_says_what_it_left_unread() {
+    let blot = "300 638 20 9 re f";
+    let content = text(50, 770, "Thank you for your order, which we sent today.")
+        + "q 0.6 g 45 734 400 18 re f Q [1 1] 0 d 395 763 110 18 re S [] 0 d\n"
+        + &text(400, 769, "Invoice No 48213")
+        + &text(50, 740, "Total for this invoice")
+        + &text(400, 740, "$74.15")
+        + &text(50, 700, "The price is now 249.00 199.00 for each chair.")
+        + "0.6 w 124 703.5 m 156 703.5 l S\n"
+        + &text(50, 640, "Signed for the buyer")
+        + blot;
+    let desk = Desk::new();
+    let content = &content;
+    desk.put(
+        "a.pdf",
+        File {
+            content,
+            ..File::default()
+        }
+        .bytes(),
+    );
+    desk.run(
+        "pdftoppm",
+        &[
+            "-r",
+            "144",
+            "-H",
+            "400",
+            "-png",
+            "-singlefile",
+            "a.pdf",
+            "a",
+        ],
+    );
+    let scan = File {
+        content: "600 0 0 200 0 600 cm /X Do",
+        objects: &[&picture(
+            &image::open(desk.path("a.png")).unwrap().into_luma8(),
+        )],
+        ..File::default()
+    };
+    says(
+        &scan.text().await,
+        &[
+            "Invoice No 48213",
+            "Total for this invoice\t$74.15",
+            "~~249.00~~ 199.00",
+            "buyer\t[Unread]",
+        ],
+    );
+}
