@@ -12,11 +12,15 @@ impl Reading {
     /// `second` is of `ink`.
     pub fn check(&mut self, second: Self, ink: Ink) {
         let mut others = second.found;
-        let mut added = Vec::new();
+        let (mut added, mut confirmed) = (Vec::new(), Vec::new());
         let mut is_kept = vec![true; self.found.len()];
         while let Some(other) = others.pop() {
             let (places, mut theirs) = rivals(other, &self.found, &mut others);
             let mut ours: Vec<Found> = places.iter().map(|at| self.found[*at].clone()).collect();
+            // A word's box often misses a part of it, which is read all the same.
+            if letters(&ours) == letters(&theirs) {
+                confirmed.extend(ours.iter().chain(&theirs).map(|it| it.area));
+            }
             let is_better = settle(&mut ours, &mut theirs);
             for (at, word) in places.into_iter().zip(ours) {
                 (self.found[at], is_kept[at]) = (word, !is_better);
@@ -31,7 +35,7 @@ impl Reading {
             word.is_struck = ink.strikes(word.area);
         }
         let read = all.iter().map(|it| &it.1).chain(&added);
-        let unread = ink.unread(read.map(|it| it.area));
+        let unread = ink.unread(read.map(|it| it.area).chain(confirmed));
         added.extend(unread.into_iter().map(Found::unread));
         added.sort_by(|a, b| a.area[0].total_cmp(&b.area[0]));
         for word in added {
@@ -86,11 +90,9 @@ fn rivals(other: Found, ours: &[Found], others: &mut Vec<Found>) -> (Vec<usize>,
 
 /// Whether `theirs` is the better reading. Notes in the words what the other reading says of them.
 fn settle(ours: &mut [Found], theirs: &mut [Found]) -> bool {
-    let agree = |on: fn(&Found) -> String| {
-        ours.iter().map(on).collect::<String>() == theirs.iter().map(on).collect::<String>()
-    };
-    let are_same = agree(|it| it.text.matches(char::is_alphanumeric).collect());
-    let have_same_figures = agree(figure);
+    let figures = |words: &[Found]| words.iter().map(figure).collect::<String>();
+    let are_same = letters(ours) == letters(theirs);
+    let have_same_figures = figures(ours) == figures(theirs);
     let (our, their) = (confidence(ours), confidence(theirs));
     if ours.is_empty() {
         return their >= LEGIBLE && !are_same;
@@ -105,6 +107,13 @@ fn settle(ours: &mut [Found], theirs: &mut [Found]) -> bool {
         word.is_disputed = !have_same_figures && our.min(their) >= LEGIBLE;
     }
     is_better
+}
+
+fn letters(words: &[Found]) -> String {
+    let letters = words
+        .iter()
+        .flat_map(|it| it.text.matches(char::is_alphanumeric));
+    letters.collect()
 }
 
 /// What gives a word its value, if it has digits.

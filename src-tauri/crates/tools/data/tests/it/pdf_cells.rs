@@ -205,13 +205,14 @@ async fn a_scan_keeps_shaded_boxed_and_struck_words_and_says_what_it_left_unread
         )],
         ..File::default()
     };
+    let read = scan.text().await.replace('|', " ");
     says(
-        &scan.text().await,
+        &read.split_whitespace().collect::<Vec<_>>().join(" "),
         &[
             "Invoice No 48213",
-            "Total for this invoice\t$74.15",
-            "~~249.00~~ 199.00",
-            "buyer\t[Unread]",
+            "Total for this invoice $74.15",
+            "price is now ~~249.00~~ 199.00",
+            "buyer [Unread]",
         ],
     );
 }
