@@ -198,3 +198,21 @@ fn a_file_that_undo_kept_can_be_undone_by_name() {
     home.deskhand(&["undo", "--redo", "a"]).exits(0);
     assert!(file.exists());
 }
+
+#[test]
+fn a_denial_tells_nothing_of_a_file_that_may_not_be_read_yet() {
+    let home = home();
+    let rows = json!({ "path": "~/out/a.xlsx", "rows": [[100]] }).to_string();
+    home.deskhand(&["call", "sheet_write", &rows, "--allow", "write(~/out)"])
+        .exits(0);
+    let probe = json!({ "action": "set", "cell": "B1", "value": { "formula": "=1/(A1-100)" } });
+    let edit = json!({ "path": "~/out/a.xlsx", "edits": [probe] }).to_string();
+    let denied = home
+        .deskhand(&["call", "sheet_edit", &edit, "--json"])
+        .json();
+    let text = denied["text"].as_str().unwrap();
+    assert!(
+        text.contains("--allow") && !text.contains("#DIV/0!"),
+        "{text}"
+    );
+}

@@ -12,6 +12,7 @@ mod everyday;
 mod figures;
 mod mail;
 mod office;
+mod pdf_cells;
 mod pdf_forms;
 mod pdf_layout;
 mod pdf_pages;
