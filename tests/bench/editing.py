@@ -2,7 +2,7 @@
 """Changes one cell among many rows with sheet_edit and with openpyxl, in turns and as whole processes.
 
 Run it with a Python that has openpyxl and XlsxWriter. A total under the rows depends on the cell, and only Deskhand
-calculates it. Memory is the peak of the process together with its child. It fails above 0.1 of the time or 0.25 of the memory.
+calculates it. Memory is the peak of the proportional memory of the process and its child. It fails above 0.1 of the time or 0.25 of the memory.
 """
 
 import argparse
@@ -43,7 +43,7 @@ def write(path: Path, rows: int) -> int:
 
 def memory(process: int) -> int:
     try:
-        own = int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{process}/status").read_text())[1])
+        own = int(re.search(r"Pss:\s*(\d+)", Path(f"/proc/{process}/smaps_rollup").read_text())[1])
         children = " ".join(it.read_text() for it in Path(f"/proc/{process}/task").glob("*/children"))
         return own + sum(memory(int(it)) for it in children.split())
     except (OSError, TypeError):
@@ -57,7 +57,7 @@ def run(command: list) -> tuple[float, float, str]:
         with subprocess.Popen(command, cwd=work, env=os.environ | {"DESKHAND_HOME": home}, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True) as process:
             while process.poll() is None:
                 peak = max(peak, memory(process.pid))
-                time.sleep(0.01)
+                time.sleep(0.02)
             assert process.returncode == 0
             return time.perf_counter() - start, peak / 1024, process.stdout.read()
 

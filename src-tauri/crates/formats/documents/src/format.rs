@@ -120,6 +120,10 @@ impl Format {
         if start.trim_ascii_start().starts_with(b"{\\rt") {
             return Some(Self::Rtf);
         }
+        // Print servers and old Macs put their own lines first, which every viewer passes over.
+        if ending(name) == "pdf" && memmem::find(start, b"%PDF-").is_some() {
+            return Some(Self::Pdf);
+        }
         let text = encoding_of(start, false)?.decode(start).0.to_lowercase();
         let (text, named, ending) = (text.trim_start(), Self::named(name), ending(name));
         // Banks, shops and wikis give these endings to whatever Office can open.

@@ -187,7 +187,7 @@ pub fn placed(words: &str, place: Place, before: &str, after: &str) -> String {
     let is_ordinal = before.ends_with(|it: char| it.is_ascii_digit())
         && ["st", "nd", "rd", "th", "er", "re", "ème", "º", "ª"].contains(&words);
     let is_reference = words.starts_with('[') && words.ends_with(']');
-    let is_sign = words.chars().all(|it| "®™℠©*†‡§¶°′″'.,".contains(it));
+    let is_sign = words.chars().all(|it| "®™℠©*†‡§¶°′″'.,•●".contains(it));
     let is_plain = is_ordinal || is_reference || is_sign;
     let sign = match place {
         Place::Raised if !is_plain => '^',

@@ -33,6 +33,12 @@ pub(super) fn remove(glyphs: &mut Vec<Glyph>) {
             && share_a_place(&glyphs[its + 1], glyph)
         {
             twins.push((at, its + 1));
+        } else if at > 0
+            && glyphs[at - 1].text == glyph.text
+            && share_a_place(&glyphs[at - 1], glyph)
+        {
+            // Each letter by itself, a hair apart.
+            twins.push((at, at - 1));
         }
     }
     let differ = |a: usize, b: usize| {

@@ -225,6 +225,19 @@ impl Editor<'_> {
         let stuck = typed.map(|line| {
             format!("{} looks like a total, and has no range that could grow. First `set` it to a formula such as =SUM(…), or use insert_{}s and `set`", axis.words(line, 1), axis.noun())
         });
+        let is_full = |line: &u32| {
+            let label = self
+                .book
+                .shown_at(at, axis.cell(*line, axis.other().of(block.from)));
+            super::growing::months_of(&label).is_some_and(|it| reach(line) + it == *line)
+        };
+        let stuck = stuck.or(total.filter(is_full).map(|line| {
+            format!(
+                "{} is the total of a period that is complete. Use insert_{}s after it, and `set`",
+                axis.words(line, 1),
+                axis.noun()
+            )
+        }));
         let total = total.or(typed);
         let before = lines.range(first..total.unwrap_or(end + 1).max(first));
         let last = before.clone().map(|it| *it.0).rfind(is_data).or(before

@@ -25,6 +25,17 @@ pub(super) fn is_period(heading: &str) -> bool {
     words.any(|it| is_number(it) || !it.is_empty() && is_month(it))
 }
 
+/// How many months a label such as "Q1 total" stands for.
+pub(super) fn months_of(label: &str) -> Option<u32> {
+    label
+        .split(|it: char| !it.is_alphanumeric())
+        .find_map(|word| match word.as_bytes() {
+            [b'Q', b'1'..=b'4'] => Some(3),
+            [b'H', b'1' | b'2'] => Some(6),
+            _ => None,
+        })
+}
+
 /// Whether it is worked out from nothing but the lines before it, as `B2+B3+B4` or a tax on them.
 fn adds_up(formula: &str, at: Address, axis: Axis) -> bool {
     let is_before = |it: Reference| matches!(it.target, Target::Cells(cells) if axis.other().of(cells.area.from) == axis.other().of(at) && axis.of(cells.area.to) < axis.of(at));
@@ -34,10 +45,14 @@ fn adds_up(formula: &str, at: Address, axis: Axis) -> bool {
 impl Editor<'_> {
     /// Ranges that end at the last line of `data` get `count` more.
     pub fn grow(&mut self, sheet: usize, data: Area, axis: Axis, count: u32) -> Result<()> {
-        let (own, (first, last)) = (self.book.sheets[sheet].name.clone(), data.span(axis));
+        let (own, last) = (self.book.sheets[sheet].name.clone(), axis.of(data.to));
         let ends_there = |area: Area| axis.of(area.to) == last && area.overlaps(data);
         let grown = |area: Area| area.with_span(axis, (axis.of(area.from), last + count));
         let running = self.running_cells(sheet, data.with_span(axis, (last, last)), axis);
+        let (start, book) = (
+            self.first_entry(sheet, data, axis, &running),
+            self.book.clone(),
+        );
         let (mut left_behind, mut closing) = (Vec::new(), Vec::new());
         self.each_reference(&mut |reference, site| {
             let cells = match reference.target {
@@ -56,9 +71,22 @@ impl Editor<'_> {
                 .cell
                 .is_some_and(|at| line.is_some() && grown(data).contains(at));
             let is_after = line > Some(last + count);
-            // It may leave out an opening line. One of a few lines at the end may mean just those.
-            let takes_all = axis.of(cells.area.from) <= first + 1
-                || cells.area.count(axis) * 2 > data.count(axis);
+            // A range of only the last lines, or under a label such as "Q1", means just those.
+            let label = |at: Address| {
+                Some(book.shown_at(
+                    book.sheet_named(site.sheet?)?,
+                    Address {
+                        column: at.column.checked_sub(1)?,
+                        ..at
+                    },
+                ))
+            };
+            let is_full = || {
+                site.cell.and_then(label).and_then(|it| months_of(&it))
+                    == Some(cells.area.count(axis))
+            };
+            let takes_all =
+                line == Some(last + count + 1) || axis.of(cells.area.from) <= start && !is_full();
             // A range along the last line is about that line alone, unless it is the only one.
             let is_list = match cells.is_range {
                 true => cells.area.count(axis) > 1 || cells.area.count(axis.other()) == 1,
@@ -73,9 +101,7 @@ impl Editor<'_> {
             };
             match is_in_list || line == Some(last) {
                 true if !cells.fixed(axis)[1] => {}
-                _ if is_list && (takes_all || is_after) => {
-                    reference.move_to(Some(grown(cells.area)))
-                }
+                _ if is_list && takes_all => reference.move_to(Some(grown(cells.area))),
                 false if !cells.is_range && running.contains(&cells.area.from) => {
                     reference.move_to(Some(
                         cells.area.with_span(axis, (last + count, last + count)),
@@ -107,6 +133,75 @@ impl Editor<'_> {
                 area
             })
         })
+    }
+
+    /// The first line with figures, after one that only opens a balance.
+    fn first_entry(&self, sheet: usize, data: Area, axis: Axis, running: &[Address]) -> u32 {
+        let ((first, last), sheet) = (data.span(axis), &self.book.sheets[sheet]);
+        let is_entry = |line: &u32| {
+            let (mut has_figures, mut opens) = (false, false);
+            sheet.visit(data.with_span(axis, (*line, *line)), |at, cell| {
+                let is_figure = matches!(self.book.value(cell), Value::Number(_));
+                has_figures |= is_figure;
+                opens |= is_figure
+                    && cell.formula.is_none()
+                    && running.contains(&axis.cell(last, axis.other().of(at)));
+            });
+            has_figures && !opens
+        };
+        (first..=last).take(4).find(is_entry).unwrap_or(first)
+    }
+
+    /// Before rows are deleted, has a balance that ran through them carry on from the row above.
+    pub fn bridge_gap(&mut self, sheet: usize, shift: Shift) {
+        let below = shift.at + shift.count;
+        for at in self.running_cells(
+            sheet,
+            Area::ALL.with_span(Axis::Rows, (below, below)),
+            Axis::Rows,
+        ) {
+            let text = |row| {
+                Some(
+                    self.book.sheets[sheet]
+                        .get(Address { row, ..at })?
+                        .formula?
+                        .text,
+                )
+            };
+            let is_run = |own: &String| {
+                text(shift.at)
+                    == Some(copied(
+                        own,
+                        at,
+                        Address {
+                            row: shift.at,
+                            ..at
+                        },
+                    ))
+            };
+            let Some(own) = text(below).filter(|it| shift.at > 0 && is_run(it)) else {
+                continue;
+            };
+            let bridged = rewritten(&own, |reference| {
+                if let Target::Cells(cells) = reference.target
+                    && reference.sheets.is_empty()
+                    && cells.area.span(Axis::Rows) == (below - 1, below - 1)
+                    && !cells.fixed(Axis::Rows)[0]
+                {
+                    reference.move_to(Some(
+                        cells
+                            .area
+                            .with_span(Axis::Rows, (shift.at - 1, shift.at - 1)),
+                    ));
+                }
+            });
+            self.book.sheets[sheet].unshare();
+            self.book.sheets[sheet]
+                .cell(at)
+                .formula
+                .iter_mut()
+                .for_each(|it| it.text.clone_from(&bridged));
+        }
     }
 
     /// Those of a line whose formulas carry on from the line before, as a balance does.

@@ -36,6 +36,9 @@ impl Editor<'_> {
         if !shift.is_insert {
             self.show_lost(sheet, shift.band());
         }
+        if !shift.is_insert && axis == Axis::Rows {
+            self.bridge_gap(sheet, shift);
+        }
         self.book.sheets[sheet].patch(|root, patch| {
             reanchor_rules(root, patch, shift);
             Ok(())

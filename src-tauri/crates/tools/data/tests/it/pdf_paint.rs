@@ -64,6 +64,9 @@ async fn what_is_printed_twice_is_read_once_and_two_texts_in_one_place_stay_whol
         drawn(&format!("{due} 1 0 0 1 0.3 0 cm {due}")).await,
         "Due 900.00"
     );
+    let letter = |(x, digit)| format!("{0} q 1 0 0 1 0.3 0.2 cm {0} Q ", text(x, 700, digit));
+    let letters = [(50, "9"), (56, "0"), (62, "0")].map(letter);
+    assert_eq!(drawn(&letters.concat()).await, "900");
     let both = text(50, 700, "900.00") + &text(50, 700, "950.00");
     assert_eq!(drawn(&both).await, "900.00 950.00");
 }

@@ -763,3 +763,43 @@ async fn what_excel_would_not_take_is_refused() {
         &["C1: First_x0020_Name"],
     );
 }
+
+#[tokio::test]
+async fn a_sum_of_only_some_months_stays_one_and_a_balance_outlasts_a_deleted_row() {
+    let months = ["Month;Out", "Jan;1", "Feb;2", "Mar;4"];
+    let desk = desk_with(&months, |book| {
+        fill(
+            book.add_worksheet(),
+            &[
+                "Last two;=SUM(Costs!B3:B4)|6",
+                "Q1;=SUM(Costs!B2:B4)|7",
+                "Year;=SUM(Costs!B2:B4)|7",
+            ],
+        )
+    });
+    let outcome = edit(&desk, json!([{ "action": "append", "rows": [["Apr", 8]] }])).await;
+    says(
+        &outcome.text,
+        &[
+            "not the new one: Sheet2!B1, Sheet2!B2.",
+            "1 cell recalculated",
+            "B3: 7 → 15",
+        ],
+    );
+    let quarter = desk_with(
+        &[";Jan;Feb;Mar;Q1 total", "Out;1;2;4;=SUM(B2:D2)|7"],
+        |_| {},
+    );
+    refuses(
+        &quarter,
+        json!([{ "action": "append", "columns": [["Apr", 8]] }]),
+        "a period that is complete",
+    )
+    .await;
+    says(
+        &edit(&ledger(), json!([{ "action": "delete_rows", "at": 3 }]))
+            .await
+            .text,
+        &["Sheet2!A1: 65 → 75"],
+    );
+}
