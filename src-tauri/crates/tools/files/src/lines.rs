@@ -7,7 +7,7 @@ use std::{
 };
 
 use deskhand_fs::text::encoding_of;
-use deskhand_tool::ToolError;
+use deskhand_tool::{ToolError, alike::INVISIBLE};
 use encoding_rs::{Encoding, UTF_8};
 use grep_matcher::{LineTerminator, Matcher};
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
@@ -28,11 +28,22 @@ pub(crate) const PATTERN_BYTES: usize = 10 << 20;
 #[derive(Clone)]
 pub(crate) struct Pattern {
     matcher: RegexMatcher,
-    /// Also passes over invisible marks, which is slower. For files that do not start as ASCII.
+    /// Also passes over invisible marks, which is slower. For files that may have one.
     thorough: RegexMatcher,
     /// It matches the same bytes in UTF-8 and in the older encodings, so these need no decoding.
     is_plain_ascii: bool,
     is_ascii: bool,
+}
+
+/// In UTF-8, or under a mark that says that it is not.
+fn has_invisible_mark(text: &[u8]) -> bool {
+    let mut starts = memchr::memchr3_iter(0xC2, 0xE2, 0xEF, text);
+    let is_mark = |at: usize| {
+        INVISIBLE
+            .chars()
+            .any(|mark| text[at..].starts_with(mark.encode_utf8(&mut [0; 4]).as_bytes()))
+    };
+    matches!(text, [0xFE | 0xFF, ..]) || starts.any(is_mark)
 }
 
 impl Pattern {
@@ -166,9 +177,13 @@ impl<'a> Reader<'a> {
             let encoding = grep_searcher::Encoding::new(encoding.name()).ok();
             self.builder.clone().encoding(encoding).build()
         });
+        let is_plain = match is_whole && decoding.is_none() {
+            true => !has_invisible_mark(head),
+            false => head.is_ascii(),
+        };
         let (searcher, matcher) = (
             decoding.as_mut().unwrap_or(&mut self.searcher),
-            if head.is_ascii() {
+            if is_plain {
                 &self.pattern.matcher
             } else {
                 &self.pattern.thorough
