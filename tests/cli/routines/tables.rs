@@ -143,12 +143,12 @@ fn a_saved_routine_settles_only_the_rows_that_its_chat_saw() {
         .call("file_write", writing("out.txt", "Together 17"));
     record(&home, "Add the bookings", player, &[]);
     grant(&home);
-    put(&home, "Deskhand/a.csv", &format!("{march}Fee,-3\n"));
+    put(&home, "Deskhand/a.csv", format!("{march}Fee,-3\n"));
     gives(&home, "Together 14");
     put(
         &home,
         "Deskhand/a.csv",
-        &format!("{march}Total,-47\nFee,-3\n"),
+        format!("{march}Total,-47\nFee,-3\n"),
     );
     run(&home, &[]).exits(1).saying("line 5 (Total | -47)");
 }
@@ -167,7 +167,7 @@ fn a_routines_total_covers_every_section() {
 fn a_script_adds_up_the_right_rows_or_stops() {
     let home = home();
     let long: String = (0..150).map(|_| "x,2\n").collect();
-    put(&home, "Deskhand/long.csv", &format!("a,n\n{long}"));
+    put(&home, "Deskhand/long.csv", format!("a,n\n{long}"));
     put(&home, "Deskhand/total.csv", "a,n\nShell,5\nBP,3\nTotal,4\n");
     put(
         &home,
