@@ -58,6 +58,9 @@ impl Editor<'_> {
         let Some(heading) = lines.first().map(|it| heading(it, &extent, axis)) else {
             return Ok(());
         };
+        if axis == Axis::Columns {
+            self.require_plain_header(sheet, &extent, &heading)?;
+        }
         // A column that is of another kind than the last, such as a note, comes after all, and is in no total.
         let is_alike = axis == Axis::Rows
             || match is_period(&self.book.shown_at(
@@ -89,7 +92,28 @@ impl Editor<'_> {
             .iter()
             .find(|it| it.sheet == sheet && it.area.overlaps(model))
             .cloned();
+        let is_open_ended = extent.total.is_none() && last < extent.end;
         let is_inserted = !self.has_room(sheet, &extent, axis, new)?;
+        for (line, values) in (last + 1..)
+            .zip(&lines)
+            .filter(|_| !is_inserted || is_open_ended)
+        {
+            let mut given = values
+                .iter()
+                .filter(|it| it.1.0 != Entry::Empty)
+                .map(|it| axis.cell(line, it.0));
+            if let Some(at) = given.find(|at| {
+                self.book.sheets[sheet]
+                    .get(*at)
+                    .is_some_and(|it| it.formula.is_some())
+            }) {
+                return Err(refusal(format!(
+                    "the list seems to end at {}, and a value would replace the formula in {at}. Leave that value out, or use insert_{}s and `set`",
+                    axis.words(last, 1),
+                    axis.noun()
+                )));
+            }
+        }
         if is_inserted {
             self.shift(sheet, shift)?;
         }
@@ -131,18 +155,10 @@ impl Editor<'_> {
                 .map(|it| axis.other().of(it))
                 .filter(|_| is_alike)
             {
-                let has_formula = |at: &Address| {
-                    self.book.sheets[sheet]
-                        .get(*at)
-                        .is_some_and(|it| it.formula.is_some())
-                };
-                // The last row may have a typed amount in the place of its formula.
-                let mut before = (extent.first..=last)
-                    .rev()
-                    .take(if axis == Axis::Rows { 3 } else { 1 })
-                    .map(|line| axis.cell(line, along));
-                let (from, to) = (before.find(has_formula), axis.cell(line, along));
-                if let Some(from) = from.filter(|_| {
+                let to = axis.cell(line, along);
+                let before = (extent.first..=last).rev().take(5);
+                let from = self.usual_formula(sheet, axis, to, before, axis == Axis::Rows);
+                if let Some((from, _)) = from.filter(|_| {
                     self.book.sheets[sheet]
                         .get(to)
                         .is_none_or(|it| it.is_blank())
@@ -174,6 +190,40 @@ impl Editor<'_> {
         self.update_tables(sheet, new)
     }
 
+    /// Refuses where the place of a new column is in doubt.
+    fn require_plain_header(&self, sheet: usize, extent: &Extent, heading: &str) -> Result<()> {
+        let Area { from, to } = extent.area;
+        let row = |row| (from.column + 1..=extent.end).map(move |column| Address { row, column });
+        let texts = |at: u32| {
+            row(at)
+                .filter(|at| matches!(self.book.value_at(sheet, *at), Value::Text(_)))
+                .count()
+        };
+        let names = Vec::from_iter(row(from.row).map(|at| self.book.shown_at(sheet, at)));
+        let repeats =
+            (1..names.len()).any(|at| !names[at].is_empty() && names[..at].contains(&names[at]));
+        let ends_in_period = is_period(&self.book.shown_at(
+            sheet,
+            Address {
+                column: to.column,
+                ..from
+            },
+        ));
+        let why = match () {
+            () if repeats || from.row > 0 && texts(from.row - 1) >= 2 => {
+                "its header has several levels"
+            }
+            () if is_period(heading) && !ends_in_period && names.iter().any(|it| is_period(it)) => {
+                "other columns follow its periods"
+            }
+            () => return Ok(()),
+        };
+        Err(refusal(format!(
+            "the place of a new column in {} is in doubt, as {why}. Use insert_columns and `set`",
+            extent.area
+        )))
+    }
+
     /// Fills the lines that have their heading already and wait for their figures, and gives the others.
     fn fill_waiting(
         &mut self,
@@ -202,7 +252,18 @@ impl Editor<'_> {
                     it.1.0 == name.to_lowercase() && !name.is_empty() && values.len() > 1
                 })
             };
-            match named().find(|it| !it.1.1).map(|it| *it.0) {
+            // A line of formulas waits for nothing.
+            let is_free = |line: u32| {
+                let mut given = values
+                    .iter()
+                    .filter(|it| it.0 != edge && it.1.0 != Entry::Empty);
+                given.all(|it| {
+                    self.book.sheets[sheet]
+                        .get(axis.cell(line, it.0))
+                        .is_none_or(|it| it.is_blank())
+                })
+            };
+            match named().find(|it| !it.1.1 && is_free(*it.0)).map(|it| *it.0) {
                 Some(line) => {
                     for (along, given) in values
                         .into_iter()

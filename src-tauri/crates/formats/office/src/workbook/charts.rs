@@ -34,6 +34,17 @@ const AFTER_DRAWING: [&str; 10] = [
     "extLst",
     "AlternateContent",
 ];
+/// For a workbook that has no theme.
+const USUAL_COLOURS: [(&str, &str); 8] = [
+    ("tx1", "000000"),
+    ("bg1", "FFFFFF"),
+    ("accent1", "4472C4"),
+    ("accent2", "ED7D31"),
+    ("accent3", "A5A5A5"),
+    ("accent4", "FFC000"),
+    ("accent5", "5B9BD5"),
+    ("accent6", "70AD47"),
+];
 /// In rows of the usual height, and in the file's own units.
 const ROWS_HIGH: u32 = 17;
 const SIZE: (u32, u32) = (5_400_000, 3_060_000);
@@ -130,7 +141,10 @@ impl Editor<'_> {
                 axis.cell(*line, start),
                 self.source(sheet, values(*line), Some(true)),
             );
-            let mut odd = None;
+            let is_figure = matches!(self.book.value_at(sheet, head), Value::Number(number) if !(1900.0..2100.0).contains(&number))
+                && self.book.shown_at(sheet, head).matches('-').count() < 2;
+            let mut odd =
+                is_figure.then(|| format!("{head} is a figure, where a series has its name"));
             self.book.sheets[sheet].visit(values(*line), |at, cell| match &cell.formula {
                 Some(formula) if super::extent::is_total(&formula.text, at, axis.other()) && axis.other().of(at) == end => {
                     let before = axis.cell(*line, end - 1);
@@ -212,9 +226,19 @@ impl Editor<'_> {
                 drawing
             }
         };
+        let mut xml = chart.xml(None);
+        if self.package.related(&self.book.part, "theme")?.is_empty() {
+            for (name, rgb) in USUAL_COLOURS {
+                xml = xml.replace(
+                    &format!("schemeClr val=\"{name}\""),
+                    &format!("srgbClr val=\"{rgb}\""),
+                );
+            }
+            xml = xml.replace("</a:schemeClr>", "</a:srgbClr>");
+        }
         let new = self
             .package
-            .add("xl/charts/chart#.xml", chart::CONTENT_TYPE, chart.xml(None))?;
+            .add("xl/charts/chart#.xml", chart::CONTENT_TYPE, xml)?;
         let (id, mut right) = (self.package.relate(&drawing, "chart", &new)?, 0);
         self.book.sheets[sheet].visit(Area::ALL, |at, cell| {
             right = right.max(if cell.is_blank() { 0 } else { at.column + 2 })

@@ -114,6 +114,10 @@ impl Editor<'_> {
             }
             let (line, is_first) = (axis.of(at), !lines.contains_key(&axis.of(at)));
             let entry = lines.entry(line).or_default();
+            // A month may be worked out from the one before it.
+            entry.1 |= axis.other().of(at) == axis.other().of(block.from)
+                && self.book.styles.format(cell.style).is_date()
+                && matches!(self.book.value(cell), Value::Number(1.0..));
             match &cell.formula {
                 Some(formula) => entry.0.push((at, formula.text.clone())),
                 None => entry.1 = true,

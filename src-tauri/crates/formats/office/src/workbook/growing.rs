@@ -12,6 +12,10 @@ use super::{
 };
 use crate::Result;
 
+fn is_month(word: &str) -> bool {
+    !word.is_empty() && deskhand_table::Moment::certain(&format!("1 {word} 2026")).is_some()
+}
+
 /// Whether a heading is one of a run: a month, a quarter, a year or a date.
 pub(super) fn is_period(heading: &str) -> bool {
     let is_number = |word: &str| {
@@ -19,10 +23,8 @@ pub(super) fn is_period(heading: &str) -> bool {
             .parse::<u32>()
             .is_ok()
     };
-    let is_month =
-        |word: &str| deskhand_table::Moment::certain(&format!("1 {word} 2026")).is_some();
     let mut words = heading.split(|it: char| !it.is_alphanumeric());
-    words.any(|it| is_number(it) || !it.is_empty() && is_month(it))
+    words.any(|it| is_number(it) || is_month(it))
 }
 
 /// How many months a label such as "Q1 total" stands for.
@@ -53,6 +55,7 @@ impl Editor<'_> {
             self.first_entry(sheet, data, axis, &running),
             self.book.clone(),
         );
+        let start = start.max(self.reach_of_totals(sheet, data, axis, count).unwrap_or(0));
         let (mut left_behind, mut closing) = (Vec::new(), Vec::new());
         self.each_reference(&mut |reference, site| {
             let cells = match reference.target {
@@ -82,8 +85,10 @@ impl Editor<'_> {
                 ))
             };
             let is_full = || {
-                site.cell.and_then(label).and_then(|it| months_of(&it))
-                    == Some(cells.area.count(axis))
+                site.cell.and_then(label).is_some_and(|it| {
+                    months_of(&it) == Some(cells.area.count(axis))
+                        || it.split([' ', '-', '–']).filter(|it| is_month(it)).count() == 2
+                })
             };
             let takes_all =
                 line == Some(last + count + 1) || axis.of(cells.area.from) <= start && !is_full();
@@ -108,8 +113,7 @@ impl Editor<'_> {
                     ));
                     closing.extend(place());
                 }
-                false => left_behind.extend(place()),
-                true => {}
+                _ => left_behind.extend(place()),
             }
         })?;
         if !closing.is_empty() {
@@ -133,6 +137,59 @@ impl Editor<'_> {
                 area
             })
         })
+    }
+
+    /// A cell of these lines with the formula that most of them have, as it would read at `to`, and how many do.
+    /// One line may have a bonus added or, if `may_skip`, a typed amount.
+    pub fn usual_formula(
+        &self,
+        sheet: usize,
+        axis: Axis,
+        to: Address,
+        lines: impl Iterator<Item = u32>,
+        may_skip: bool,
+    ) -> Option<(Address, usize)> {
+        let formula = |line| {
+            let at = axis.cell(line, axis.other().of(to));
+            Some((
+                at,
+                copied(&self.book.sheets[sheet].get(at)?.formula?.text, at, to),
+            ))
+        };
+        let all = Vec::from_iter(lines.map(formula));
+        all.iter()
+            .take(if may_skip { 3 } else { 1 })
+            .find(|it| it.is_some())?;
+        let count = |text: &String| all.iter().flatten().filter(|it| it.1 == *text).count();
+        let counted = all
+            .iter()
+            .flatten()
+            .rev()
+            .map(|(at, text)| (*at, count(text)));
+        counted.max_by_key(|it| it.1)
+    }
+
+    /// Where the totals that follow `data` start. A line above that, such as a target, is in none.
+    fn reach_of_totals(&self, sheet: usize, data: Area, axis: Axis, count: u32) -> Option<u32> {
+        let (last, mut starts) = (axis.of(data.to), Vec::new());
+        self.book.sheets[sheet].visit(
+            data.with_span(axis, (last + count + 1, last + count + 1)),
+            |at, cell| {
+                let totals = cell
+                    .formula
+                    .iter()
+                    .filter(|it| is_total(&it.text, at, axis));
+                starts.extend(totals.flat_map(|it| references(&it.text)).filter_map(|it| {
+                    match it.target {
+                        Target::Cells(cells) if axis.of(cells.area.to) == last => {
+                            Some(axis.of(cells.area.from))
+                        }
+                        _ => None,
+                    }
+                }));
+            },
+        );
+        starts.into_iter().min()
     }
 
     /// The first line with figures, after one that only opens a balance.
@@ -328,7 +385,40 @@ impl Editor<'_> {
                 }
             })?;
         }
+        if is_inserted {
+            self.copy_usual_formulas(at, axis, (first, last));
+        }
         Ok(())
+    }
+
+    /// Gives inserted lines each formula that the lines around them agree on.
+    fn copy_usual_formulas(&mut self, sheet: usize, axis: Axis, (first, last): (u32, u32)) {
+        let mut places = std::collections::BTreeSet::new();
+        self.book.sheets[sheet].visit(
+            Area::ALL.with_span(axis, (first - 1, last + 1)),
+            |at, cell| {
+                places.extend(cell.formula.as_ref().map(|_| axis.other().of(at)));
+            },
+        );
+        for to in places
+            .into_iter()
+            .flat_map(|along| (first..=last).map(move |line| axis.cell(line, along)))
+        {
+            let around = (0..4)
+                .flat_map(|step| [(first - 1).checked_sub(step), Some(last + 1 + step)])
+                .flatten();
+            let usual = self
+                .usual_formula(sheet, axis, to, around, true)
+                .filter(|it| it.1 >= 2);
+            if let Some((from, _)) = usual.filter(|_| {
+                self.book.sheets[sheet]
+                    .get(to)
+                    .is_none_or(|it| it.is_blank())
+            }) {
+                self.copy_formula(sheet, from, to);
+                self.book.sheets[sheet].note_changed(Area::cell(to));
+            }
+        }
     }
 
     /// Rows that were inserted into a run of like formulas get them too, and a balance runs through them.

@@ -141,7 +141,20 @@ impl Editor<'_> {
             Ok(())
         })?;
         self.book.sheets.push(sheet);
-        self.each_reference_on(place, &mut |reference, _| rename(reference, &old, &name))?;
+        let mut others = Vec::new();
+        self.each_reference_on(place, &mut |reference, site| {
+            rename(reference, &old, &name);
+            let place = site
+                .cell
+                .filter(|_| reference.sheets.iter().any(|it| *it != name));
+            others.extend(place.map(|at| format!("{at} uses {reference}")));
+        })?;
+        if !others.is_empty() {
+            self.warn(format!(
+                "The copy uses the same other sheets as “{old}”: {}.",
+                super::report::few(&others)
+            ));
+        }
         self.book.refresh(&mut self.package)?;
         // As in Excel, a name of the whole workbook that is on the model means the copy's own cells there.
         let own_names: Vec<(String, String)> =

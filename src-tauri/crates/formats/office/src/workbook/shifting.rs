@@ -52,6 +52,14 @@ impl Editor<'_> {
                 .collect::<Vec<_>>(),
             None,
         );
+        let (lookup, mut counting) = (
+            if axis == Axis::Rows {
+                "HLOOKUP("
+            } else {
+                "VLOOKUP("
+            },
+            Vec::new(),
+        );
         self.each_reference(&mut |reference, site| {
             let Target::Cells(cells) = reference.target else {
                 return;
@@ -60,6 +68,10 @@ impl Editor<'_> {
                 && !(site.is_name && cells.fixed(axis) == [false; 2])
             {
                 reference.move_to(shift.area(cells.area));
+                let place = site
+                    .cell
+                    .filter(|_| shift.cuts(cells.area) && site.formula.contains(lookup));
+                counting.extend(place.map(|at| format!("{}!{at}", site.sheet.unwrap_or_default())));
             } else if let [first, last] = &reference.sheets[..] {
                 let place = |name: &str| book.iter().position(|it| *it == name.to_lowercase());
                 let is_among = place(first) <= Some(sheet) && Some(sheet) <= place(last);
@@ -68,6 +80,13 @@ impl Editor<'_> {
                 }
             }
         })?;
+        if !counting.is_empty() {
+            self.warn(format!(
+                "These look up a {} by its number, and may now get another: {}.",
+                axis.noun(),
+                super::report::few(&counting)
+            ));
+        }
         if let Some(reference) = spanning {
             self.warn(format!("{reference} takes the same cells of several sheets, and does not follow a change to one of them."));
         }

@@ -32,8 +32,8 @@
       });
 
   function watchEnd(data, { tool, input }) {
-    const isPart = data?.has_more === true || data?.next_offset != null;
-    const isAskedFor = (input?.limit ?? input?.offset) != null;
+    const isPart = data?.has_more === true || (data?.next_offset ?? null) !== null;
+    const isAskedFor = (input?.limit ?? input?.offset ?? null) !== null;
     if (!isPart || isAskedFor || !Array.isArray(data.rows)) return data;
     let isAware = false;
     watch(data.rows, data.rows.length - 1, () => (cutShort = isAware ? cutShort : tool));

@@ -81,8 +81,8 @@
       data.rows.forEach((row, number) => {
         const unit = data.rows_as_written[number]?.[by];
         const mix = () => isAware || units.add(unit).size < 2 || refuse();
-        for (const at of columns) watch(row, at, by == null ? refuse : mix);
-        if (by != null) watch(row, by, () => (isAware = true));
+        for (const at of columns) watch(row, at, (by ?? null) === null ? refuse : mix);
+        if ((by ?? null) !== null) watch(row, by, () => (isAware = true));
       });
     }
     return data;

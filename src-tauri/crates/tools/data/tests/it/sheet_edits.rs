@@ -803,3 +803,35 @@ async fn a_sum_of_only_some_months_stays_one_and_a_balance_outlasts_a_deleted_ro
         &["Sheet2!A1: 65 → 75"],
     );
 }
+
+#[tokio::test]
+async fn a_new_line_gets_the_usual_formula_and_replaces_none() {
+    let rows = [
+        "Name;Hours;Pay;Share",
+        "Target;9",
+        "Al;1;=B3*2|2;=B3/SUM($B$3:$B$5)|0.25",
+        "Bo;1;=B4*2|2;=B4/SUM($B$3:$B$5)|0.25",
+        "Cy;2;=B5*2+250|254;=B5/SUM($B$3:$B$5)|0.5",
+        "Total;=SUM(B3:B5)|4",
+    ];
+    let appended = json!([{ "action": "append", "rows": [["Di", 4]] }]);
+    let inserted = json!([{ "action": "insert_rows", "at": 6 }, { "action": "set", "cell": "A6", "rows": [["Di", 4]] }]);
+    for edits in [appended, inserted] {
+        says(
+            &edit(&desk_with(&rows, |_| {}), edits).await.text,
+            &["C6: 8 ", "D6: 0.5 "],
+        );
+    }
+    let column = json!([{ "action": "append", "columns": [["Mar", 1]] }]);
+    let pairs = desk_with(&[";Plan;Real;Plan;Real", "Rent;1;2;=B2|1;=C2|2"], |_| {});
+    refuses(&pairs, column.clone(), "several levels").await;
+    let compared = desk_with(&[";Jan;Feb;Change", "Rent;1;2;=C2-B2|1"], |_| {});
+    refuses(&compared, column, "other columns follow").await;
+    let worked_out = desk_with(&["Step;Twice", "1;=A2*2|2", "=A2+1|2;=A3*2|4"], |_| {});
+    refuses(
+        &worked_out,
+        json!([{ "action": "append", "rows": [[9]] }]),
+        "replace the formula in A3",
+    )
+    .await;
+}
