@@ -147,9 +147,13 @@ fn split(schema: &Value, rule: impl Fn(&Parameter<'_>) -> String) -> (Vec<String
 
 /// In any order: with a fixed one, a model that wrote a later parameter would lose the earlier.
 fn any_of(optional: &[String], before_each: &str) -> String {
+    // llama.cpp refuses a whole grammar in which a large rule is repeated a large number of times.
+    const LARGEST_BOUNDED: usize = 8000;
+    let one = format!("({before_each}({}))", optional.join(" | "));
     match optional.len() {
         0 => String::new(),
-        count => format!("({before_each}({})){{0,{count}}}", optional.join(" | ")),
+        count if one.len() * count > LARGEST_BOUNDED => one + "*",
+        count => format!("{one}{{0,{count}}}"),
     }
 }
 

@@ -29,9 +29,8 @@ pub(crate) struct Args {
     rows: Option<String>,
     sheet: Option<SheetName>,
     // A message that asks for an option spells it out.
-    #[serde(default)]
-    #[schemars(with = "Map<String, Value>")]
-    options: Options,
+    #[schemars(with = "Option<Map<String, Value>>")]
+    options: Option<Options>,
     /// Replace files that exist.
     #[serde(default)]
     overwrite: bool,
@@ -135,7 +134,7 @@ impl DocFill {
                 rows::read(
                     table.clone(),
                     Pick::new(args.sheet, None)?,
-                    args.options,
+                    args.options.unwrap_or_default(),
                     cx,
                 )
                 .await?
