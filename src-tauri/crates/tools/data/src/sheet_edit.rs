@@ -73,7 +73,7 @@ struct EditArgs {
     /// Of columns, in letters.
     width: Option<f64>,
     #[serde(alias = "type")]
-    kind: Option<ChartKind>,
+    kind: Option<chart::Kind>,
     stacked: Option<bool>,
     title: Option<String>,
     /// The sheet's new name.
@@ -103,17 +103,6 @@ enum Align {
     Left,
     Center,
     Right,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-enum ChartKind {
-    Column,
-    Bar,
-    Line,
-    Area,
-    Pie,
-    Scatter,
 }
 
 /// A null that is given empties the cell.
@@ -331,14 +320,7 @@ impl EditArgs {
                 return Ok(areas.into_iter().map(edit).collect());
             }
             Kind::Chart => Action::Chart {
-                kind: match self.kind.unwrap_or(ChartKind::Column) {
-                    ChartKind::Column => chart::Kind::Column,
-                    ChartKind::Bar => chart::Kind::Bar,
-                    ChartKind::Line => chart::Kind::Line,
-                    ChartKind::Area => chart::Kind::Area,
-                    ChartKind::Pie => chart::Kind::Pie,
-                    ChartKind::Scatter => chart::Kind::Scatter,
-                },
+                kind: self.kind.unwrap_or(chart::Kind::Column),
                 is_stacked: self.stacked == Some(true),
                 title: self.title.unwrap_or_default(),
                 areas,

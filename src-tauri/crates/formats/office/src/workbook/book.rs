@@ -2,6 +2,7 @@
 
 use std::{ops::Range, rc::Rc};
 
+use deskhand_documents::relation;
 use deskhand_documents::{
     Address,
     child::Failure,
@@ -50,14 +51,6 @@ pub(super) fn is_on(node: Node, key: &str) -> bool {
     matches!(attribute(node, key), Some("1" | "true"))
 }
 
-/// Its `r:id`.
-pub(super) fn relation_id<'a>(node: Node<'a, '_>) -> Option<&'a str> {
-    let mut attributes = node.attributes();
-    attributes
-        .find(|it| it.name() == "id" && it.namespace().is_some())
-        .map(|it| it.value())
-}
-
 impl Book {
     pub fn read(package: &mut Package) -> Result<Self> {
         let part = package.main_part()?;
@@ -91,7 +84,7 @@ impl Book {
             let name = with_codes(attribute(node, "name").unwrap_or_default());
             let mut sheet = match relations
                 .iter()
-                .find(|it| Some(&*it.id) == relation_id(node))
+                .find(|it| Some(&*it.id) == relation(node, "id"))
             {
                 Some(found) => {
                     Sheet::read(name, found.target.clone(), package.text(&found.target)?)?

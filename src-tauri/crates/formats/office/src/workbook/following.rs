@@ -1,5 +1,6 @@
 //! Every place where a workbook refers to cells, so that all of them follow when cells move.
 
+use deskhand_documents::relation;
 use deskhand_documents::{
     Address,
     nodes::{attribute, child, elements, name, words},
@@ -94,7 +95,7 @@ pub(super) fn rewrite_formulas(root: Node, patch: &mut Patch, sheet: Option<&str
         }
         let own = match name(node) {
             "cfvo" => Some("val"),
-            "hyperlink" if super::book::relation_id(node).is_none() => Some("location"),
+            "hyperlink" if relation(node, "id").is_none() => Some("location"),
             _ => None,
         };
         for key in FORMULA_ATTRIBUTES.into_iter().chain(own) {
@@ -344,9 +345,7 @@ fn pivot_sources<'a, 'x>(root: Node<'a, 'x>) -> Vec<(Node<'a, 'x>, Reference)> {
     let source = |node: Node<'a, 'x>| {
         let mut reference = Reference::cells(Area::parse(attribute(node, "ref")?)?);
         reference.sheets.push(attribute(node, "sheet")?.into());
-        super::book::relation_id(node)
-            .is_none()
-            .then_some((node, reference))
+        relation(node, "id").is_none().then_some((node, reference))
     };
     root.descendants()
         .filter(|it| {

@@ -1,12 +1,13 @@
 //! Adding, copying, renaming and deleting sheets.
 
 use deskhand_documents::nodes::{all, attribute, child, children, elements, name, number};
+use deskhand_documents::relation;
 use roxmltree::Node;
 
 use super::{
     Editor,
     area::Area,
-    book::{is_on, relation_id},
+    book::is_on,
     following::tidy,
     formula::{Reference, Target, is_same_name, rewritten},
     refusal,
@@ -325,7 +326,10 @@ impl Editor<'_> {
                 }
             }
             let entry = listed(root).nth(sheet).inspect(|it| patch.remove(*it));
-            Ok(entry.and_then(relation_id).unwrap_or_default().to_owned())
+            Ok(entry
+                .and_then(|it| relation(it, "id"))
+                .unwrap_or_default()
+                .to_owned())
         })?;
         self.package.patch(&book, |root, patch| {
             tidy(root, patch);
