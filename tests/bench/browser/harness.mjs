@@ -25,7 +25,7 @@ export async function serve(folders, additions = {}, overhear = () => {}) {
   const server = createServer(async (request, response) => {
     const url = new URL(request.url, 'http://pages');
     const [, name, ...rest] = url.pathname.split('/');
-    overhear(url);
+    await overhear(url, request);
     try {
       const file = join(folders[name], ...rest);
       const body = Buffer.concat([await readFile(file), Buffer.from(additions[rest.at(-1)] ?? '')]);

@@ -7,7 +7,7 @@ import { connect, deskhand, installed } from './harness.mjs';
 
 const folder = mkdtempSync(join(tmpdir(), 'bench-'));
 process.on('exit', () => rmSync(folder, { recursive: true }));
-const chromium = join(folder, 'chromium');
+export const chromium = join(folder, 'chromium');
 writeFileSync(
   chromium,
   `#!/bin/sh
@@ -17,7 +17,7 @@ exec chromium "$@" ${process.getuid() ? '' : '--no-sandbox'} --disable-backgroun
   { mode: 0o755 },
 );
 
-function script(name) {
+export function script(name) {
   const home = join(installed, 'node_modules', name);
   const { bin } = JSON.parse(readFileSync(join(home, 'package.json')));
   return join(home, bin[name] ?? Object.values(bin)[0]);

@@ -2,15 +2,13 @@
 // plays five other seeds, with no model, given only the values in each task's words.
 
 import { execFile } from 'node:child_process';
-import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { deskhand, installed, program, serve } from '../harness.mjs';
+import { scriptedModel } from '../model.mjs';
 import { APPS } from './apps.mjs';
 import { CLICKING } from './clicking.mjs';
 import { Player } from './player.mjs';
@@ -72,45 +70,6 @@ async function heard(what) {
   return told.get(what);
 }
 
-/** A Chat Completions server whose calls are those that `play` makes. */
-async function modelOf(play) {
-  let [reply, result] = [];
-  const send = (delta) => {
-    const finish_reason = delta.tool_calls ? 'tool_calls' : 'stop';
-    reply.writeHead(200, { 'content-type': 'text/event-stream' });
-    reply.end(
-      `data: ${JSON.stringify({ choices: [{ index: 0, delta, finish_reason }] })}\n\ndata: [DONE]\n\n`,
-    );
-  };
-  let made = 0;
-  const call = (name, args = {}) =>
-    new Promise((resolve) => {
-      result = resolve;
-      send({
-        tool_calls: [
-          { index: 0, id: `call${++made}`, function: { name, arguments: JSON.stringify(args) } },
-        ],
-      });
-    });
-  const server = createServer(async (request, response) => {
-    const body = request.method === 'POST' ? await json(request) : {};
-    if (!body.tools) return response.writeHead(404).end();
-    reply = response;
-    if (result) result(body.messages.at(-1).content);
-    else
-      play(call)
-        .then(() => 'Done.', String)
-        .then((content) => send({ content }));
-  });
-  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
-  return [
-    '-m',
-    'compatible/scripted',
-    '--base-url',
-    `http://127.0.0.1:${server.address().port}/v1`,
-  ];
-}
-
 const home = mkdtempSync(join(tmpdir(), 'routines-'));
 const options = {
   cwd: home,
@@ -129,7 +88,8 @@ async function taskOf(name, seed) {
 
 async function record(name) {
   const task = await taskOf(name, RECORDED);
-  const model = await modelOf(async (call) => {
+  const model = await scriptedModel(async (step) => {
+    const call = async (...given) => (await step(given))[0];
     await call('browser_visit', { url: address(name, RECORDED) });
     const player = new Player(call);
     await player.look();
