@@ -35,9 +35,24 @@ pub(crate) fn read(bytes: &[u8], prose: &mut Prose) -> Result<String, Failure> {
         }
         let part = resolved(main, &percent_decode_str(address).decode_utf8_lossy());
         blocks.push(&match package.text(&part)? {
-            Some(chapter) => html::read(&html::from_xhtml(&chapter), prose),
+            Some(chapter) => {
+                let styles = styles(&chapter, &part, &mut package).unwrap_or_default();
+                html::read_styled(&html::from_xhtml(&chapter), &styles, prose)
+            }
             None => marker("Missing from the file", &part),
         });
     }
     Ok(blocks.text)
+}
+
+fn styles(chapter: &str, part: &str, package: &mut Package) -> Option<html::Linked> {
+    let address = url::Url::parse("book:/").ok()?.join(part).ok()?;
+    let mut linked = html::Linked::of(chapter, &address);
+    while let Some(url) = linked.next_pending() {
+        let part = percent_decode_str(url.path().trim_start_matches('/')).decode_utf8_lossy();
+        if let Ok(Some(bytes)) = package.bytes(&part) {
+            linked.add(&url, &bytes);
+        }
+    }
+    Some(linked)
 }

@@ -3,7 +3,7 @@
 use derive_new::new;
 use serde::{Deserialize, Serialize};
 
-use crate::{Address, Format, Pages, Pdf, Sheet, prose::Blocks, sheets};
+use crate::{Address, Format, Pages, Pdf, Sheet, html::Linked, prose::Blocks, sheets};
 
 /// Which part of a file is needed. By default, all. A reader may give more.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -21,6 +21,8 @@ pub struct Wanted {
     pub tables: bool,
     /// Of a page or of XML, where its own declaration and the guess are wrong.
     pub encoding: Option<String>,
+    /// Of a page.
+    pub styles: Linked,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

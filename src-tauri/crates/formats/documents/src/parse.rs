@@ -41,7 +41,12 @@ pub(crate) fn parse((name, wanted): (String, Wanted), bytes: Vec<u8>) -> Result<
             text => Content::Sheets(sheets::read_xml(&text)?),
         },
         Format::Epub => Content::Text(book::read(&bytes, prose)?),
-        Format::Html => Content::Text(html::read_page(&markup()?, prose)),
+        Format::Html => {
+            let page = markup()?;
+            let styles = wanted.styles.or_unread(&page);
+            notes.extend(styles.note().map(String::from));
+            Content::Text(html::read_page(&page, &styles, prose))
+        }
         Format::Eml => Content::Text(mail::read(&bytes, prose)?),
         Format::Msg => Content::Text(mail::read_outlook(&bytes, prose)?),
         Format::Xlsx | Format::Xlsb | Format::Xls | Format::Ods => {

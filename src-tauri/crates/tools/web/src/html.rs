@@ -3,7 +3,7 @@
 
 use deskhand_documents::{
     child::{self, Failure},
-    html,
+    html::{self, Linked},
 };
 use deskhand_net::Url;
 use deskhand_tool::{ToolError, shortened};
@@ -29,8 +29,12 @@ pub fn intercept() {
     child::serve(JOB, convert);
 }
 
-pub(crate) async fn readable(html: &str, url: &Url) -> Result<Readable, ToolError> {
-    child::ask(JOB, "The page", &url.as_str(), html.as_bytes()).await
+pub(crate) async fn readable(
+    html: &str,
+    url: &Url,
+    styles: &Linked,
+) -> Result<Readable, ToolError> {
+    child::ask(JOB, "The page", &(url.as_str(), styles), html.as_bytes()).await
 }
 
 /// The text of a small piece, such as a search result's excerpt.
@@ -39,9 +43,9 @@ pub(crate) fn text_of(fragment: &str) -> String {
     shortened(&Document::fragment(fragment).root().text(), 500)
 }
 
-fn convert(url: String, html: Vec<u8>) -> Result<Readable, Failure> {
+fn convert((url, styles): (String, Linked), html: Vec<u8>) -> Result<Readable, Failure> {
     let source = String::from_utf8_lossy(&html);
-    let (document, has_script) = (html::parse(&source), source.contains("<script"));
+    let (document, has_script) = (html::parse(&source, &styles), source.contains("<script"));
     let first = |selector: &str| document.select_single(selector);
     let title = [first("head > title").text(), first("h1").text()]
         .into_iter()
@@ -89,7 +93,7 @@ fn convert(url: String, html: Vec<u8>) -> Result<Readable, Failure> {
         None if has_script && whole.len() < 200 => {
             Some("It may need JavaScript for its text. Try browser_visit.".into())
         }
-        None => None,
+        None => styles.note().map(String::from),
     };
     Ok(Readable {
         title: shortened(&title.unwrap_or_default(), 200),

@@ -12,6 +12,7 @@ mod memory;
 mod page;
 mod search;
 mod settings;
+mod styles;
 mod weather;
 mod web_fetch;
 mod wikipedia;

@@ -5,7 +5,10 @@ use deskhand_net::Reply;
 use deskhand_tool::{Picture, ToolError, size};
 use encoding_rs::{Encoding, UTF_8};
 
-use crate::html::{self, Readable};
+use crate::{
+    html::{self, Readable},
+    styles::Site,
+};
 
 #[derive(Default)]
 pub(crate) struct Page {
@@ -18,7 +21,7 @@ pub(crate) struct Page {
 }
 
 impl Page {
-    pub async fn read(mut reply: Reply) -> Result<Self, ToolError> {
+    pub async fn read(mut reply: Reply, site: Site<'_>) -> Result<Self, ToolError> {
         let (bytes, kind) = (reply.bytes().await?, reply.media_type());
         let mut page = Self {
             url: reply.url.to_string(),
@@ -42,7 +45,10 @@ impl Page {
                 ))
             })?;
             match kind.contains("html") || kind.is_empty() && text.trim_start().starts_with('<') {
-                true => page.content = html::readable(&text, &reply.url).await?,
+                true => {
+                    let styles = site.styles(&text, &reply.url).await;
+                    page.content = html::readable(&text, &reply.url, &styles).await?;
+                }
                 false => page.content.whole = text,
             }
         }

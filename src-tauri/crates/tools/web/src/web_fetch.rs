@@ -4,7 +4,7 @@ use deskhand_net::{Planned, Request};
 use deskhand_protocol::Source;
 use deskhand_tool::{prelude::*, shortened};
 
-use crate::{Plan, Web, memory::Memory, page::Page};
+use crate::{Plan, Web, memory::Memory, page::Page, styles::Site};
 
 pub(crate) struct WebFetch(pub Arc<Web>, pub Arc<Memory>);
 
@@ -50,7 +50,10 @@ impl Tool for WebFetch {
         let cached = self.1.page(cx.chat(), request.url(), Instant::now());
         let page = match cached.clone() {
             Some(page) => page,
-            None => Arc::new(Page::read(request.send().await?.success().await?).await?),
+            None => {
+                let (reply, http) = (request.send().await?.success().await?, &self.0.http);
+                Arc::new(Page::read(reply, Site { http, request, cx }).await?)
+            }
         };
         // A local server's page is one that the user is working on.
         if cached.is_none() && !page.is_personal {

@@ -1,10 +1,13 @@
-//! The rules of a page's own style sheets, as they hold on a desktop's screen.
+//! The rules of a page's style sheets, as they hold on a desktop's screen.
 
 use std::collections::{HashMap, HashSet};
 
 use dom_query::{Document, Matcher, NodeRef};
 
-use super::styles::{AFTER, BEFORE, Marks, declared};
+use super::{
+    linked::{LINKS, Linked},
+    styles::{AFTER, BEFORE, Marks, declared},
+};
 
 /// By the class, id or tag that an element must have, so that each element tries only a few.
 pub(super) struct Sheets(HashMap<String, Vec<Rule>>);
@@ -17,18 +20,14 @@ struct Rule {
 }
 
 impl Sheets {
-    pub fn of(document: &Document, elements: &[NodeRef]) -> Self {
+    pub fn of(document: &Document, elements: &[NodeRef], linked: &Linked) -> Self {
         let (mut rules, mut count) = (HashMap::<String, Vec<Rule>>::new(), 0);
         let classes: Vec<_> = elements.iter().filter_map(NodeRef::class).collect();
         let classes: HashSet<&str> = classes
             .iter()
             .flat_map(|it| it.split_ascii_whitespace())
             .collect();
-        for sheet in document.select("style").nodes() {
-            if !holds(&sheet.attr_or("media", "")) {
-                continue;
-            }
-            let text = without_comments(&sheet.text());
+        for text in texts(document, linked) {
             for (selectors, body) in rules_in(&text) {
                 for selector in selectors.split(',').map(str::trim) {
                     if !could_fit(selector, &classes) {
@@ -77,6 +76,31 @@ impl Sheets {
         fitting.sort_by_key(|rule| rule.weight);
         fitting.iter().flat_map(|rule| rule.marks.clone()).collect()
     }
+}
+
+/// In the order in which they hold.
+fn texts(document: &Document, linked: &Linked) -> Vec<String> {
+    let mut all = Vec::new();
+    for sheet in document.select(&format!("style, {LINKS}")).nodes() {
+        if holds(&sheet.attr_or("media", "")) {
+            let (own, address) = (without_comments(&sheet.text()), sheet.attr("href"));
+            let texts = linked.texts(address.as_deref().into_iter().chain(imports(&own)));
+            all.extend(texts.into_iter().map(without_comments));
+            all.push(own);
+        }
+    }
+    all
+}
+
+/// The addresses in those `@import` rules that hold.
+pub(super) fn imports(css: &str) -> impl Iterator<Item = &str> {
+    css.split("@import").skip(1).filter_map(|rule| {
+        let rule = rule.trim_start().trim_start_matches("url(");
+        let rule = rule.trim_start_matches([' ', '"', '\'']);
+        let (address, rest) = rule.split_once(['"', '\'', ')'])?;
+        let media = rest.split([';', '<', '\n']).next()?;
+        (holds(media) || media.contains("layer")).then_some(address)
+    })
 }
 
 fn key(selector: &str) -> &str {
@@ -130,17 +154,19 @@ fn without_comments(css: &str) -> String {
 }
 
 /// Whether a media query is true of a wide screen.
-fn holds(query: &str) -> bool {
+pub(super) fn holds(query: &str) -> bool {
     let holds = |query: &str| {
         let mut words = query
-            .split(['(', ')', ':', ' '])
+            .split(['(', ')', ':', ' ', '\r', '\n', '\t'])
             .filter(|it| !it.is_empty());
         words.all(|word| {
             ["screen", "all", "only", "and", "min-width"].contains(&word)
                 || word.starts_with(|it: char| it.is_ascii_digit())
         })
     };
-    query.to_ascii_lowercase().split(',').any(holds)
+    let query = query.to_ascii_lowercase().replace(" >", ">");
+    let query = query.replace("width>=", "min-width:");
+    query.split(',').any(holds)
 }
 
 /// The selectors and body of each rule that holds.

@@ -4,11 +4,13 @@
 
 mod css;
 mod flow;
+mod linked;
 mod mathml;
 mod styles;
 mod table;
 
 use dom_query::{Document, NodeRef};
+pub use linked::Linked;
 
 use crate::{limits, notation, prose::Prose};
 
@@ -16,10 +18,10 @@ const UNSEEN: &str = "script, style, noscript, template, head > *:not(title, bas
     source, link, datalist, rp, rt, svg :is(path, defs, desc, metadata, symbol), input[type=hidden i]";
 
 /// What matters of its styles is put on its elements, and what no reader sees is gone.
-pub fn parse(html: &str) -> Document {
+pub fn parse(html: &str, linked: &Linked) -> Document {
     let document = Document::from(html);
     flatten(&document);
-    styles::apply(&document);
+    styles::apply(&document, linked);
     document.select(UNSEEN).remove();
     // As text, since the library that finds a page's article drops controls.
     for control in document.select("input, select, textarea").nodes() {
@@ -48,7 +50,11 @@ pub fn markdown(node: &NodeRef) -> String {
 }
 
 pub(crate) fn read(html: &str, prose: &mut Prose) -> String {
-    body(&parse(html), prose)
+    read_styled(html, &Linked::default(), prose)
+}
+
+pub(crate) fn read_styled(html: &str, linked: &Linked, prose: &mut Prose) -> String {
+    body(&parse(html, linked), prose)
 }
 
 fn body(document: &Document, prose: &mut Prose) -> String {
@@ -58,12 +64,9 @@ fn body(document: &Document, prose: &mut Prose) -> String {
 }
 
 /// A file of its own has its title above it, unless it starts with the same.
-pub(crate) fn read_page(html: &str, prose: &mut Prose) -> String {
-    let document = parse(html);
-    let mut text = body(&document, prose);
-    if html.contains("_files/") && html.contains("stylesheet") {
-        text += "\n\n[Its styles are in other files, so text that they strike or hide is not marked. The browser shows it as it looks.]";
-    }
+pub(crate) fn read_page(html: &str, linked: &Linked, prose: &mut Prose) -> String {
+    let document = parse(html, linked);
+    let text = body(&document, prose);
     let title = document.select_single("head > title").text();
     let title = title.split_whitespace().collect::<Vec<_>>().join(" ");
     match text.lines().next().unwrap_or_default().contains(&title) {

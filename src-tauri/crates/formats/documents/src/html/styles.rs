@@ -1,10 +1,12 @@
 //! The few styles that change a page's meaning, put on its elements as attributes.
 //!
-//! A sheet that is linked is not fetched, so the usual names of classes stand in for it.
+//! A linked sheet may be out of reach, so the usual names of classes stand in for it.
+
+use std::iter::successors;
 
 use dom_query::{Document, NodeRef};
 
-use super::css::Sheets;
+use super::{Linked, css::Sheets};
 use crate::{
     notation::{Mark, rgb},
     prose::symbols,
@@ -25,11 +27,11 @@ pub(super) const AFTER: &str = "data-after";
 /// An attribute to set, and its value.
 pub(super) type Marks = Vec<(&'static str, String)>;
 
-pub(super) fn apply(document: &Document) {
+pub(super) fn apply(document: &Document, linked: &Linked) {
     let root = document.root();
     let all: Vec<NodeRef> = root.descendants_it().filter(NodeRef::is_element).collect();
-    let (sheets, mut has_symbols) = (Sheets::of(document, &all), false);
-    for node in all {
+    let (sheets, mut has_symbols) = (Sheets::of(document, &all, linked), false);
+    for &node in &all {
         let mut marks = usual(&node);
         marks.extend(sheets.marks(&node));
         marks.extend(node.attr("style").iter().flat_map(|style| declared(style)));
@@ -42,6 +44,39 @@ pub(super) fn apply(document: &Document) {
         }
         if marks.iter().any(|it| it.0 == BEFORE || it.0 == AFTER) {
             add_signs(&node);
+        }
+    }
+    if linked.note().is_some() {
+        all.iter().for_each(part_figures);
+    }
+}
+
+/// A sheet that was not read may strike or raise one of two figures, which must not read as one.
+fn part_figures(node: &NodeRef) {
+    let is_plain = |it: &NodeRef| {
+        let is_marked = it.has_attr(STRUCK) || it.has_attr(PLACE) || is_hidden(it);
+        it.is_text() || (it.has_name("span") && !is_marked)
+    };
+    if !node.has_attr("class") || !is_plain(node) {
+        return;
+    }
+    let is_shown = |it: &NodeRef| it.is_element() || it.is_nonempty_text();
+    let before = successors(node.prev_sibling(), NodeRef::prev_sibling).find(is_shown);
+    let after = successors(node.next_sibling(), NodeRef::next_sibling).find(is_shown);
+    for (first, second) in before
+        .zip(Some(*node))
+        .into_iter()
+        .chain(Some(*node).zip(after))
+    {
+        let is_digit = |it: char| it.is_ascii_digit();
+        if [first, second].iter().all(is_plain)
+            && first.class() != second.class()
+            && first.text().trim_end().ends_with(is_digit)
+            && second.text().trim_start().starts_with(is_digit)
+            && !node.text().contains(char::is_alphabetic)
+            && !node.ancestors_it(None).any(|it| it.has_name("pre"))
+        {
+            second.insert_before(&node.tree.new_text(" [Another style] "));
         }
     }
 }

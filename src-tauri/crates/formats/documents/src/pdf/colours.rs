@@ -76,11 +76,27 @@ pub(super) fn mark_boxes(shapes: &[Shape], charts: &[Rect], overlay: &mut Overla
             });
         }
         boxes.retain(|area| !charts.iter().any(|it| it.overlaps(*area)));
-        for (patch, _) in grouped(boxes.iter().copied(), 1.5) {
+        let patches = grouped(boxes.iter().copied(), 1.5);
+        let patches = Vec::from_iter(patches.into_iter().map(|it| it.0));
+        // Blue and purple rows are headers and totals.
+        let marks_rows = match colour {
+            "red" => patches.len() < 3 || !are_bands(&patches),
+            "orange" | "yellow" | "green" => !are_bands(&patches),
+            _ => false,
+        };
+        for patch in patches {
             let parts = boxes.iter().filter(|it| patch.contains_rect(**it));
-            fill(patch, parts.copied().collect(), colour, overlay);
+            fill(patch, parts.copied().collect(), colour, marks_rows, overlay);
         }
     }
+}
+
+/// Whether most of them lie one row apart.
+fn are_bands(patches: &[Rect]) -> bool {
+    let mut rows = patches.to_vec();
+    rows.sort_by(|a, b| a.y0.total_cmp(&b.y0));
+    let alternate = |pair: &&[Rect]| pair[1].y0 - pair[0].y1 < 1.6 * pair[0].height();
+    rows.len() > 1 && rows.windows(2).filter(alternate).count() * 3 >= (rows.len() - 1) * 2
 }
 
 /// The letters in a box that is no larger than they are.
@@ -116,9 +132,9 @@ fn cells(area: Rect, overlay: &Overlay) -> Vec<(usize, Rect)> {
     runs.map(cell).collect()
 }
 
-/// Marks a patch of one colour, if it is cells that differ from both their row and their column.
-/// A header, a band and a column of one colour do not.
-fn fill(patch: Rect, mut parts: Vec<Rect>, colour: &str, overlay: &mut Overlay) {
+/// Marks a patch of one colour, if it is cells that differ from their column, and from their row
+/// unless it `marks_rows`. A header and a column of one colour do not.
+fn fill(patch: Rect, mut parts: Vec<Rect>, colour: &str, marks_rows: bool, overlay: &mut Overlay) {
     let row = |y0: f64, y1: f64| {
         cells(
             Rect::new(patch.x0 - REACH, y0, patch.x1 + REACH, y1),
@@ -128,7 +144,9 @@ fn fill(patch: Rect, mut parts: Vec<Rect>, colour: &str, overlay: &mut Overlay) 
     let is_beside = |area: &Rect| area.x1 < patch.x0 + 1.0 || area.x0 > patch.x1 - 1.0;
     let height = parts.iter().map(Rect::height).fold(0.0, f64::max);
     let is_cell_sized = height < HIGHEST && patch.width() > 12.0;
-    if !(is_cell_sized && row(patch.y0, patch.y1).iter().any(|it| is_beside(&it.1))) {
+    let level = row(patch.y0, patch.y1);
+    let is_row = marks_rows && level.len() > 1;
+    if !(is_cell_sized && (is_row || level.iter().any(|it| is_beside(&it.1)))) {
         return;
     }
     // The lines above, from the nearest, for as long as they keep to the patch's sides.

@@ -36,6 +36,7 @@ pub(super) struct Draft {
     pub hidden_rows: Vec<RangeInclusive<u32>>,
     pub hidden_columns: Vec<RangeInclusive<u32>>,
     pub links: Vec<((Address, Address), String)>,
+    pub strikes: Vec<super::xlsx::striking::Rule>,
     /// By column, that of the last cell.
     formats: Vec<Arc<str>>,
     /// By the words for a colour, the stretches of rows that have it.

@@ -45,6 +45,8 @@ pub struct Sheet {
     pub remarks: Vec<(Address, String)>,
     /// Markers that belong to no cell, such as the page's header.
     pub notes: Vec<String>,
+    /// The conditional formats that strike cells through and could not be worked out, in words.
+    pub may_strike: Vec<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -206,6 +206,13 @@ impl Planned {
         site(self.url())
     }
 
+    /// Gets something else from the same site, on the same terms. Nothing for another site.
+    pub fn beside(&self, url: &Url) -> Option<Self> {
+        let request = Request::get(url.as_str()).ok()?;
+        (url.origin() == self.url().origin())
+            .then(|| Self::new(self.http.clone(), request, self.pass.clone()))
+    }
+
     /// Adds the request's effect, and all of it that is no secret.
     pub fn describe(&self, mut description: Description) -> Description {
         description.effects.extend(self.pass.effect());

@@ -1,8 +1,8 @@
 //! Which column a PDF's cell is in, what its colour says, and what a scan of it keeps.
 
 use crate::{
-    desk::{Desk, says},
-    pdfs::{File, drawn, picture, text},
+    desk::says,
+    pdfs::{File, drawn, picture, scanned, text},
 };
 
 /// A figure that ends at `right`.
@@ -164,6 +164,38 @@ async fn a_fill_is_marked_only_where_it_sets_cells_apart() {
 }
 
 #[tokio::test]
+async fn a_whole_row_is_marked_unless_it_is_a_band() {
+    let rows: &[&[&str]] = &[
+        &["Name", "Mon", "Tue"],
+        &["Ann", "early", "late"],
+        &["Bob", "late", "late"],
+        &["Cy", "late", "early"],
+        &["Di", "late", "late"],
+        &["Ed", "early", "late"],
+    ];
+    let (red, filled) = ("1 0.7 0.7", |colour, rows: &[_]| -> String {
+        rows.iter()
+            .map(|row| fill(colour, *row, 0, (3, 1)))
+            .collect()
+    });
+    for plain in [
+        filled(red, &[0]),
+        filled(red, &[1, 3, 5]),
+        filled("0.8 1 0.8", &[2, 4]),
+    ] {
+        assert_eq!(drawn(&(plain + &sheet(rows))).await, table(rows));
+    }
+    for late in [filled(red, &[2]), filled(red, &[2, 4])] {
+        says(
+            &drawn(&(late + &sheet(rows))).await,
+            &[
+                "| Ann | early | late |\n| Bob [Filled red] | late [Filled red] | late [Filled red] |\n| Cy | late | early |",
+            ],
+        );
+    }
+}
+
+#[tokio::test]
 async fn a_scan_keeps_shaded_boxed_and_struck_words_and_says_what_it_left_unread() {
     let blot = "300 638 20 9 re f";
     let content = text(50, 770, "Thank you for your order, which we sent today.")
@@ -175,34 +207,9 @@ async fn a_scan_keeps_shaded_boxed_and_struck_words_and_says_what_it_left_unread
         + "0.6 w 124 703.5 m 156 703.5 l S\n"
         + &text(50, 640, "Signed for the buyer")
         + blot;
-    let desk = Desk::new();
-    let content = &content;
-    desk.put(
-        "a.pdf",
-        File {
-            content,
-            ..File::default()
-        }
-        .bytes(),
-    );
-    desk.run(
-        "pdftoppm",
-        &[
-            "-r",
-            "144",
-            "-H",
-            "400",
-            "-png",
-            "-singlefile",
-            "a.pdf",
-            "a",
-        ],
-    );
     let scan = File {
         content: "600 0 0 200 0 600 cm /X Do",
-        objects: &[&picture(
-            &image::open(desk.path("a.png")).unwrap().into_luma8(),
-        )],
+        objects: &[&picture(&scanned(&content, 400))],
         ..File::default()
     };
     let read = scan.text().await.replace('|', " ");

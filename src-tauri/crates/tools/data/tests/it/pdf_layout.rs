@@ -3,8 +3,8 @@
 use deskhand_documents::{Pages, Wanted};
 
 use crate::{
-    desk::{Desk, says},
-    pdfs::{File, drawn, picture, text},
+    desk::says,
+    pdfs::{File, drawn, picture, scanned, text},
 };
 
 const HEADER: &str = "| Date | Details | Debit | Credit |";
@@ -86,32 +86,9 @@ async fn another_table_on_the_next_page_gets_no_header() {
 
 #[tokio::test]
 async fn a_scanned_statement_keeps_its_columns_though_it_lies_askew() {
-    let desk = Desk::new();
     let [first, second, _] = statement();
     let scan = |content: &str, slope: f64| {
-        let content = &format!("1 {slope} {} 1 0 -30 cm {content}", -slope);
-        desk.put(
-            "a.pdf",
-            File {
-                content,
-                ..File::default()
-            }
-            .bytes(),
-        );
-        desk.run(
-            "pdftoppm",
-            &[
-                "-r",
-                "144",
-                "-H",
-                "480",
-                "-png",
-                "-singlefile",
-                "a.pdf",
-                "a",
-            ],
-        );
-        image::open(desk.path("a.png")).unwrap().into_luma8()
+        scanned(&format!("1 {slope} {} 1 0 -30 cm {content}", -slope), 480)
     };
     // One picture holds both, and each page shows a half.
     let mut both = image::GrayImage::new(1200, 960);

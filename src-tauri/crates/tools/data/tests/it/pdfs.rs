@@ -474,6 +474,19 @@ fn printed(desk: &Desk) -> image::GrayImage {
     image::open(desk.path("print.png")).unwrap().into_luma8()
 }
 
+/// The top of a page with this content, at 144 dots an inch.
+pub fn scanned(content: &str, height: u32) -> image::GrayImage {
+    let (desk, height) = (Desk::new(), height.to_string());
+    let file = File {
+        content,
+        ..File::default()
+    };
+    desk.put("a.pdf", file.bytes());
+    let how = ["-r", "144", "-H", &height, "-png", "-singlefile"];
+    desk.run("pdftoppm", &[&how[..], &["a.pdf", "a"]].concat());
+    image::open(desk.path("a.png")).unwrap().into_luma8()
+}
+
 pub fn picture(pixels: &image::GrayImage) -> String {
     let (width, height) = pixels.dimensions();
     let entries = format!(

@@ -214,3 +214,32 @@ async fn struck_and_raised_text_and_spanning_cells_keep_their_meaning_in_the_mai
         assert_says(&text, "| North | Rice | 7 |");
     }
 }
+
+#[tokio::test]
+async fn a_style_sheet_of_the_same_site_strikes_a_price() {
+    let world = World::new(|asked| match asked.url.path() {
+        "/s.css" => reply(
+            200,
+            &[("content-type", "text/css")],
+            ".a { text-decoration: line-through }",
+        ),
+        path => {
+            let site = if path == "/own" {
+                ""
+            } else {
+                "http://other.example"
+            };
+            html(format!(
+                "<link rel=stylesheet href='{site}/s.css'><p><span class=a>900</span>950"
+            ))
+        }
+    });
+    let own = world.ok("web_fetch", url("http://site.example/own")).await;
+    assert_says(&own.text, "~~900~~950");
+    assert!(!own.text.contains("not read"), "{}", own.text);
+    let other = world.ok("web_fetch", url("http://site.example/b")).await;
+    assert_says(&other.text, "style sheets were not read");
+    assert_says(&other.text, "900 [Another style] 950");
+    assert_eq!(world.asked().len(), 3);
+    assert!(!world.was_looked_up("other.example"));
+}

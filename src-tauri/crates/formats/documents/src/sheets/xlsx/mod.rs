@@ -2,6 +2,7 @@
 
 pub(super) mod attached;
 mod rows;
+pub(super) mod striking;
 mod styles;
 
 pub use styles::unescaped;
@@ -9,7 +10,7 @@ pub use styles::unescaped;
 use self::{
     attached::Attached,
     rows::{Rows, Shared},
-    styles::Styles,
+    styles::{Effect, Styles},
 };
 use super::{
     Address, Sheet, Value,
@@ -85,7 +86,13 @@ pub(super) fn read(bytes: &[u8], wanted: &Wanted) -> Result<Vec<Sheet>, Failure>
     {
         drop_placeholders(&mut drafts);
     }
-    Ok(drafts.into_iter().map(Draft::finish).collect())
+    let finish = |mut draft: Draft| {
+        let (rules, mut sheet) = (std::mem::take(&mut draft.strikes), draft.finish());
+        let read = wanted.area.unwrap_or(Address::EVERYWHERE);
+        rules.iter().for_each(|it| it.apply(&mut sheet, read));
+        sheet
+    };
+    Ok(drafts.into_iter().map(finish).collect())
 }
 
 /// What has to be read besides `area`: the first cell of a merge that reaches into it, or all.
@@ -215,14 +222,18 @@ fn beside(element: &Element, styles: &Styles, relations: &[Relation], draft: &mu
             }
         }
         "conditionalFormatting" => {
-            let effects = element
-                .children()
-                .filter_map(|rule| styles.effect(rule.number("dxfId")?));
-            for effect in effects {
-                let about = format!(
-                    "{effect} in {}, which is not marked here",
-                    element.get("sqref")
-                );
+            let areas = element.get("sqref");
+            for rule in element.children() {
+                let code = match rule.number("dxfId").and_then(|it| styles.effect(it)) {
+                    Some(Effect::Shows(code)) => code,
+                    Some(Effect::Strikes) => {
+                        draft.strikes.push(striking::Rule::new(rule, &areas));
+                        continue;
+                    }
+                    None => continue,
+                };
+                let about =
+                    format!("may show numbers as {code} in {areas}, which is not marked here");
                 let marker = notation::marker("Conditional format", &about);
                 if !draft.sheet.notes.contains(&marker) {
                     draft.remark(None, marker);

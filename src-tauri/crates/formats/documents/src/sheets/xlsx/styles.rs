@@ -15,8 +15,15 @@ use crate::{
 pub(super) struct Styles {
     cells: Vec<Style>,
     plain: Style,
-    /// Of each conditional format, what it does to a cell's meaning.
-    effects: Vec<Option<String>>,
+    /// By conditional format.
+    effects: Vec<Option<Effect>>,
+}
+
+/// What a conditional format does to a cell's meaning.
+pub(super) enum Effect {
+    Strikes,
+    /// With the code of the number format.
+    Shows(String),
 }
 
 impl Styles {
@@ -71,11 +78,11 @@ impl Styles {
         };
         let effect = |it: &Element| match it.child("font").is_some_and(|font| look(font).is_struck)
         {
-            true => Some("may strike cells through".into()),
+            true => Some(Effect::Strikes),
             false => {
                 let code = it.child("numFmt")?.get("formatCode");
                 let is_plain = NumberFormat::of(&code).is_plain();
-                (!is_plain).then(|| format!("may show numbers as {code}"))
+                (!is_plain).then(|| Effect::Shows(code.into()))
             }
         };
         Self {
@@ -89,8 +96,8 @@ impl Styles {
         self.cells.get(index).unwrap_or(&self.plain)
     }
 
-    pub fn effect(&self, index: usize) -> Option<&str> {
-        self.effects.get(index)?.as_deref()
+    pub fn effect(&self, index: usize) -> Option<&Effect> {
+        self.effects.get(index)?.as_ref()
     }
 }
 
