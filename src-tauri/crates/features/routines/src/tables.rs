@@ -3,7 +3,7 @@
 use std::{ops::ControlFlow, slice::from_ref};
 
 use deskhand_table::{
-    Decimal, Kind, Options, Record, RowName, Source, Sum, Table, Units, key, label,
+    Case, Cases, Decimal, Kind, Options, Record, RowName, Source, Sum, Table, Units, key, label,
 };
 use minijinja::{
     Environment, Error, ErrorKind, State,
@@ -209,11 +209,8 @@ impl Grid {
     /// How version 0.1.0 read one of these columns otherwise.
     pub fn new_reading(&self, names: &[String]) -> Option<String> {
         let (wanted, table) = (self.places(names).ok()?, self.table().ok()?);
-        let columns = table
-            .columns
-            .into_iter()
-            .filter(|it| wanted.contains(&it.place));
-        columns.filter_map(|it| it.new_reading).next()
+        let columns = table.columns.iter().filter(|it| wanted.contains(&it.place));
+        columns.filter_map(|it| it.new_reading.clone()).next()
     }
 
     /// Itself, unless a routine for version 0.1.0 would get other values from it.
@@ -247,10 +244,19 @@ impl Grid {
         if let Some(doubt) = doubts.find(|it| it.about == About::Cells && it.columns == [at]) {
             return Err(doubt.message.clone());
         }
+        let (value, case) = (label(value), self.options.as_ref().and_then(|it| it.case));
+        let (folded, mut twin) = (Cases::folded(&value), None);
         only.rows.retain(|row| {
-            row.get(at)
-                .is_some_and(|cell| label(&words(cell)) == label(value))
+            let Some(own) = row.get(at).map(|cell| label(&words(cell)).into_owned()) else {
+                return false;
+            };
+            let is_twin = own != value && Cases::folded(&own) == folded;
+            twin = is_twin.then(|| own.clone()).or(twin.take());
+            own == value || (is_twin && case == Some(Case::Ignore))
         });
+        if let Some(twin) = twin.filter(|_| case.is_none()) {
+            return Err(format!("{} {SETTLING}", Cases::doubt(name, &twin, &value)));
+        }
         Ok(only)
     }
 }

@@ -60,6 +60,8 @@ pub struct Column {
     /// How version 0.1.0 read it otherwise, and which option does so still.
     pub new_reading: Option<String>,
     pub respelt: Respelt,
+    /// Its different texts, unless they are too many.
+    pub labels: Option<Vec<String>>,
     /// In the record, from 0.
     pub place: usize,
     pub(crate) decimal: Decimal,

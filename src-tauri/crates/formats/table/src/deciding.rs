@@ -53,6 +53,7 @@ impl Column {
             unmarked: None,
             new_reading: None,
             respelt: Respelt::default(),
+            labels: None,
             first_year: 2000,
             takes_units: false,
             percent: setting.options.percent.unwrap_or(Percent::Fraction),
@@ -126,7 +127,8 @@ impl Column {
                 shown(&tally.scaled_example, setting)
             ));
             column.respelt = tally.spellings.respelt();
-            notes.extend(tally.spellings.note());
+            column.labels = tally.spellings.all(&column.respelt);
+            notes.extend(tally.spellings.note().filter(|_| options.case.is_none()));
         }
         (column, notes)
     }

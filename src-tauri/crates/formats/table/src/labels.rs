@@ -67,6 +67,14 @@ pub(crate) fn names_a_firm(text: &str) -> bool {
     crate::amounts::has_word(text, "ltd limited inc llc llp plc corp gmbh bv pty")
 }
 
+/// "Total Fitness Ltd", but not "Total for Acme Ltd" or "Total: Acme Ltd".
+pub(crate) fn is_firm_like_a_total(text: &str) -> bool {
+    of(text) == Some(Label::StartsAsTotal)
+        && names_a_firm(text)
+        && !text.contains([':', '(', '-', '–'])
+        && !crate::amounts::has_word(text, "for of to from für von voor pour paid due owed")
+}
+
 fn is_part(first: &str, text: &str) -> bool {
     let has = |words| text.contains(words);
     match first {

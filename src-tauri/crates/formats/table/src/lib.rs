@@ -8,17 +8,21 @@
 //! Every function here blocks. `docs/tables.md` has the rules.
 
 mod amounts;
+mod cases;
 mod century;
 mod column;
+mod computing;
 mod date;
 mod deciding;
 mod delimited;
 mod eight;
+mod evidence;
 mod groups;
 mod labels;
 mod layout;
 pub mod limits;
 mod number;
+mod opening;
 mod options;
 mod outline;
 mod questions;
@@ -38,20 +42,22 @@ mod totals;
 mod write;
 
 pub use amounts::{is_exchange_rate, names_an_amount};
+pub use cases::Cases;
 pub use century::this_year;
 pub use column::{Column, Kind, Mixed, Value, is_stand_in};
 pub use date::{Moment, is_year};
 pub use labels::is_summary_label;
 pub use number::{Number, hours, is_figure, read as read_number};
+pub use opening::may_hold_a_figure;
 pub use options::{
-    Blanks, Choice, DateOrder, Decimal, Options, Percent, RowName, Sign, Units, Unreadable,
+    Blanks, Case, Choice, DateOrder, Decimal, Options, Percent, RowName, Sign, Units, Unreadable,
 };
 pub use questions::{Doubt, NamedRows, Scope};
 pub use record::{Cell, Extra, Formula, Record};
 pub use source::Source;
 pub use spellings::{Respelt, key, label};
 pub use sum::Sum;
-pub use table::{Findings, Remarks, Row, Table, may_hold_a_figure};
+pub use table::{Findings, Remarks, Row, Table};
 pub use text::decoded;
 pub use write::{Quoting, csv_line};
 

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 #[kinds(date_order = Plain, totals = Setting, struck = Setting, hidden = Setting)]
 #[kinds(keep_rows = Setting, skip_rows = Setting, units = Setting, unreadable = Setting)]
 #[kinds(credit = Setting, percent = Setting, number_columns = Setting, text_columns = Setting)]
-#[kinds(table = Setting, first_year = Setting, blanks = Setting)]
+#[kinds(table = Setting, first_year = Setting, blanks = Setting, case = Setting)]
 pub struct Options {
     pub decimal: Option<Decimal>,
     pub date_order: Option<DateOrder>,
@@ -37,6 +37,9 @@ pub struct Options {
     /// For the empty cells under a group's label.
     #[schemars(skip)]
     pub blanks: Option<Blanks>,
+    /// For labels that differ only in case.
+    #[schemars(skip)]
+    pub case: Option<Case>,
     #[schemars(skip)]
     pub units: Option<Units>,
     #[schemars(skip)]
@@ -70,6 +73,13 @@ pub enum RowName {
 #[serde(rename_all = "snake_case")]
 pub enum Blanks {
     Fill,
+    Keep,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Case {
+    Ignore,
     Keep,
 }
 

@@ -9,6 +9,9 @@ use crate::{
     layout::{SAMPLE, Sort, sort},
 };
 
+/// In cells. A box of totals has a label, and a figure or two.
+const BOX_WIDTH: usize = 4;
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Region {
     pub lines: Range<u64>,
@@ -252,15 +255,37 @@ pub(crate) fn beside(rows: &[(Record, bool)], region: &mut Region) -> Option<Reg
             .flat_map(Record::texts)
             .any(|it| sort(it) == Sort::Number)
     };
+    let box_in = |group: &[usize], list: &[Record]| {
+        let own = part(group[0]..group[0] + group.len());
+        let filled = rows().filter(|row| !row.cell(group[0]).text.trim().is_empty());
+        // Only its title stands alone.
+        let is_tight = group.len() <= BOX_WIDTH && filled.count() <= own.len() + 1;
+        // Its first row names no columns.
+        (is_tight && has_figures(list) && is_box(list, &own))
+            .then(|| ((own[0].line, vec![own[0].words()]), own))
+    };
+    // The list is what is meant, though a box stands to its left.
+    if let [first, second, ..] = groups[..]
+        && let list = part(second[0]..width)
+        && let Some((header, own)) = box_in(first, &list)
+        && own.len() + 1 < list.len()
+        && own
+            .iter()
+            .any(|row| crate::is_summary_label(row.cell(0).text))
+    {
+        let start = region.places.start + second[0];
+        return Some(Region {
+            lines: region.lines.clone(),
+            places: std::mem::replace(&mut region.places.start, start)..start,
+            header,
+            is_alike: false,
+        });
+    }
     let (start, header) = groups.iter().skip(1).find_map(|group| {
         let start = group[0];
         let (left, right) = (part(0..start), part(start..start + group.len()));
-        let filled = rows().filter(|row| !row.cell(start).text.trim().is_empty());
-        // Only its title stands alone.
-        let is_tight = group.len() == 2 && filled.count() <= right.len() + 1;
-        if is_tight && has_figures(&left) && is_box(&left, &right) {
-            // Its first row names no columns.
-            return Some((start, (right[0].line, vec![right[0].words()])));
+        if let Some((header, _)) = box_in(group, &left) {
+            return Some((start, header));
         }
         let (top, [header, first, ..]) = (left.first()?, right.as_slice()) else {
             return None;

@@ -68,22 +68,26 @@ impl Respelt {
 
 /// A column's different texts, each with what it would make of its row.
 #[derive(Default)]
-pub(crate) struct Spellings(BTreeMap<String, Option<Label>>);
+pub(crate) struct Spellings {
+    texts: BTreeMap<String, Option<Label>>,
+    lacks_some: bool,
+}
 
 impl Spellings {
     #[inline]
     pub fn add(&mut self, text: &str) -> Option<Label> {
-        let has_room = self.0.len() < COMPARED && text.len() <= 200;
-        if has_room && let Some(known) = self.0.get(text) {
+        let has_room = self.texts.len() < COMPARED && text.len() <= 200;
+        if has_room && let Some(known) = self.texts.get(text) {
             return *known;
         }
+        self.lacks_some |= !has_room;
         let label = labels::of(trimmed(text));
-        self.0.extend(has_room.then(|| (text.into(), label)));
+        self.texts.extend(has_room.then(|| (text.into(), label)));
         label
     }
 
     pub fn respelt(&self) -> Respelt {
-        let pairs = self.0.keys().map(|text| {
+        let pairs = self.texts.keys().map(|text| {
             (
                 alike::plain(text).trim().to_owned(),
                 label(text).into_owned(),
@@ -92,10 +96,21 @@ impl Spellings {
         Respelt(pairs.filter(|(plain, label)| plain != label).collect())
     }
 
+    /// As a clean file would have them.
+    pub fn all(&self, respelt: &Respelt) -> Option<Vec<String>> {
+        let clean = |text: &String| {
+            respelt
+                .of(text)
+                .map_or_else(|| label(text), Cow::from)
+                .into()
+        };
+        (!self.lacks_some).then(|| self.texts.keys().map(clean).collect())
+    }
+
     /// In words that follow the column's name.
     pub fn note(&self) -> Option<String> {
         let mut seen = BTreeMap::new();
-        self.0.keys().find_map(|text| {
+        self.texts.keys().find_map(|text| {
             let plain = alike::plain(text).trim().to_owned();
             let other = seen
                 .entry(key(number::narrowed(&plain).trim_end_matches('.')))
@@ -109,9 +124,9 @@ impl Spellings {
 
     /// In capitals and with one name for each currency, if they are few.
     pub fn codes(&self) -> Option<BTreeSet<String>> {
-        let codes = self.0.keys().map(|text| trimmed(text));
+        let codes = self.texts.keys().map(|text| trimmed(text));
         let codes = codes.filter(|text| !is_missing_mark(text));
-        (self.0.len() <= 200).then(|| {
+        (self.texts.len() <= 200).then(|| {
             codes
                 .map(|code| number::usual_unit(&code.to_uppercase()).into())
                 .collect()

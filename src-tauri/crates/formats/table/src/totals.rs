@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use crate::{
     Formula, Record,
+    evidence::{Evidence, Running},
     labels::{self, Label},
     outline,
     tally::Seen,
@@ -39,30 +40,6 @@ impl Suspect {
     fn is(self, verdict: Verdict) -> Self {
         Self { verdict, ..self }
     }
-}
-
-/// One column's figures so far, by [`crate::Decimal`].
-#[derive(Clone, Copy, Default)]
-struct Running {
-    sums: [f64; 2],
-    count: usize,
-    negatives: usize,
-    last: f64,
-    largest: f64,
-}
-
-/// How a row's figures compare with the sums above them.
-#[derive(Default)]
-struct Evidence {
-    matched: usize,
-    others: usize,
-    /// The most of each among the matches: rows summed, significant digits, and size.
-    rows: usize,
-    digits: usize,
-    size: f64,
-    /// A sum of mixed signs wanders, and meets some figure sooner or later.
-    has_one_sign: bool,
-    is_since_last_start: bool,
 }
 
 #[derive(Default)]
@@ -209,7 +186,7 @@ impl Totals {
         (label, labels, is_sparse, is_short): (Option<Label>, usize, bool, bool),
         formula: Option<Formula>,
     ) -> bool {
-        let it = self.evidence(record, seen, label.is_some());
+        let it = Evidence::of(&self.running, &self.starts, record, seen, label.is_some());
         let (some, all) = (it.matched > 0, it.matched > 0 && it.others == 0);
         // As a booking is that has a date, and was paid to a firm called Total.
         let is_full = labels > 1 && !is_sparse;
@@ -225,7 +202,12 @@ impl Totals {
         let is_article = matches!(label, Some(Label::StartsAsTotal | Label::EndsAsTotal))
             && (is_full && !is_short && labels > 2 && formula.is_none())
             && (it.rows == 2 && it.digits < 3 && it.others >= it.matched);
-        if is_article {
+        // "Sum Ting Ltd". A list with totals may have one for that firm.
+        let is_firm = label == Some(Label::StartsAsTotal)
+            && (!some || it.rows < 2 && it.digits < 3)
+            && (self.totals == 0 && self.rows > 0 && !is_sparse && !is_short && formula.is_none())
+            && record.texts().any(labels::is_firm_like_a_total);
+        if is_article || is_firm {
             if let Some((line, ..)) = self.lines.last_mut().filter(|it| it.1.line == record.line) {
                 line.label = None;
             }
@@ -341,51 +323,6 @@ impl Totals {
             earlier.verdict = Verdict::Sure;
         }
         follows
-    }
-
-    fn evidence(&self, record: &Record, seen: &[Seen], is_labelled: bool) -> Evidence {
-        let mut evidence = Evidence::default();
-        for (at, cell) in seen.iter().enumerate() {
-            let Seen::Figure(values) = *cell else {
-                continue;
-            };
-            // A zero is the sum of any empty column.
-            if values[0] == 0.0 {
-                continue;
-            }
-            let (now, text) = (self.running[at], record.cell(at).text);
-            let digits: String = text.chars().filter(char::is_ascii_digit).collect();
-            let digits = digits.trim_matches('0').len();
-            let starts = self.starts.iter().rev();
-            let starts = starts.map(|start| start.get(at).copied().unwrap_or_default());
-            let starts = starts.chain([Running::default()]);
-            let mut starts = starts.filter(|start| start.count < now.count).enumerate();
-            let fits = |(_, start): &(usize, Running)| {
-                (0..2).any(|way| {
-                    let (sum, value) = (now.sums[way] - start.sums[way], values[way]);
-                    // Each figure above may have been rounded.
-                    let rounding =
-                        last_place(text, way, sum) * ((now.count - start.count) as f64).sqrt();
-                    let may_round = is_labelled || digits > 3 || rounding < value.abs() * 1e-3;
-                    let slack = if may_round { rounding * 0.6 } else { 0.0 };
-                    (sum - value).abs() <= slack + value.abs() * 1e-9
-                })
-            };
-            let Some((back, start)) = starts.find(fits) else {
-                evidence.others += 1;
-                continue;
-            };
-            let (rows, negatives) = (now.count - start.count, now.negatives - start.negatives);
-            evidence.matched += 1;
-            evidence.rows = evidence.rows.max(rows);
-            // The third of any even steps from zero is the sum of the first two.
-            let is_step = rows == 2 && (now.last * 1.5 - values[0]).abs() < 1e-9;
-            evidence.digits = evidence.digits.max(if is_step { 0 } else { digits });
-            evidence.size = evidence.size.max(values[0].abs());
-            evidence.has_one_sign |= negatives == 0 || negatives == rows;
-            evidence.is_since_last_start |= back == 0 && start.count > 0;
-        }
-        evidence
     }
 
     fn add(&mut self, suspect: Suspect) {
@@ -530,15 +467,4 @@ fn in_part(record: &Record, seen: &[Seen]) -> Option<Suspect> {
     part.places.iter().any(is_entry).then_some(())?;
     part.places.retain(is_summed);
     Some(part)
-}
-
-/// What one in the last written place is worth. Nothing, if it and the sum are whole.
-fn last_place(text: &str, way: usize, sum: f64) -> f64 {
-    match text.rsplit_once(['.', ','][way]) {
-        Some((_, fraction)) => {
-            0.1f64.powi(fraction.bytes().take_while(u8::is_ascii_digit).count() as i32)
-        }
-        None if sum.fract() != 0.0 => 1.0,
-        None => 0.0,
-    }
 }

@@ -109,7 +109,7 @@ impl Reading {
                     return Ok(Table::reopen(source, options, findings));
                 }
                 let table = Table::open(source, options)?;
-                kept.map(|kept| kept.put(FINDINGS, &table.findings()));
+                kept.map(|kept| kept.put(FINDINGS, table.findings()));
                 Ok(table)
             })?;
             page(table, offset, limit)

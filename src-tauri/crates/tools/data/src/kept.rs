@@ -24,7 +24,7 @@ impl Kept {
         let year = deskhand_table::this_year();
         Some(Self {
             content: hash(opened)?,
-            how: format!("{year} {} {options:?}", file.name),
+            how: format!("{year} {} {options:?} {:?}", file.name, file.styles.linked),
             file: file.clone(),
             cache,
         })

@@ -5,6 +5,7 @@ use std::{
     fs::File,
     io::{self, Read, Seek},
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use crate::limits;
@@ -13,7 +14,7 @@ pub(crate) use deskhand_tool::Plan;
 use deskhand_tool::{Decision, Description, Effect, PlanCx, ToolError, alike, blocking};
 use deskhand_undo::Undo;
 
-use crate::Result;
+use crate::{Result, input::Styles};
 
 /// The regular file at `path`, if there is one. Errors reach the model before the gate has judged,
 /// so a path that the gate would deny is not even looked at.
@@ -35,6 +36,8 @@ pub(crate) struct UserFile {
     pub path: PathBuf,
     /// For messages.
     pub name: String,
+    /// Of a web page.
+    pub styles: Arc<Styles>,
 }
 
 impl UserFile {
@@ -44,13 +47,14 @@ impl UserFile {
         Ok(Self {
             name: cx.places().short(&path),
             path,
+            styles: Arc::default(),
         })
     }
 
     pub fn existing(path: &str, cx: &PlanCx) -> Result<Self> {
         let file = Self::named(path, cx)?;
         match look(&file.path, Effect::Read(file.path.clone()), cx)? {
-            Some(_) => Ok(file),
+            Some(_) => Ok(file.with_styles(cx)),
             None => {
                 let usual = "Check the path, or list its folder with dir_list.".into();
                 let advice = file
@@ -61,6 +65,16 @@ impl UserFile {
                     file.path.display()
                 )))
             }
+        }
+    }
+
+    /// Only once [`look`] has found it.
+    pub fn with_styles(self, cx: &PlanCx) -> Self {
+        let is_page = ["html", "htm", "xhtml", "shtml"].contains(&&*self.extension());
+        let styles = is_page.then(|| Styles::of(&self.path, cx)).flatten();
+        Self {
+            styles: styles.unwrap_or_default().into(),
+            ..self
         }
     }
 
@@ -83,9 +97,11 @@ impl UserFile {
 
     /// `verb` starts the summary.
     pub fn reading(&self, verb: &str) -> Description {
-        Description::new(format!("{verb} {}", self.name))
+        let page = Description::new(format!("{verb} {}", self.name))
             .effect(Effect::Read(self.path.clone()))
-            .fact("File", self.path.display())
+            .fact("File", self.path.display());
+        let styles = self.styles.paths.iter().cloned().map(Effect::Read);
+        styles.fold(page, Description::effect)
     }
 
     /// In lower case.

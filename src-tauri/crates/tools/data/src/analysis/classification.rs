@@ -30,7 +30,7 @@ pub(super) fn of(
     stop: &CancellationToken,
 ) -> Result<Finding> {
     let name = table.columns[target].name.clone();
-    let labels = table.collect(target, |value| match value {
+    let mut labels = table.collect(target, |value| match value {
         Value::Missing => None,
         Value::Number(number) => Some(number.to_string()),
         Value::Date(moment) => Some(moment.to_string()),
@@ -38,6 +38,7 @@ pub(super) fn of(
             Some(deskhand_table::label(text).into_owned())
         }
     })?;
+    table.settle_case(target, labels.iter_mut().flatten())?;
     let features = Features::of(table, columns, |row| labels[row].is_some())?;
     let (fitted, tested) = split.of(&features, 2)?;
     let label = |at: usize| labels[features.rows[at]].as_deref().unwrap_or_default();

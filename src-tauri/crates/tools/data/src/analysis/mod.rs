@@ -213,7 +213,7 @@ fn analyse(mut table: Table, args: &Args, stop: &CancellationToken) -> Result<Ou
     let (name, rows) = (table.name(), counted(table.rows, "row"));
     let text = format!("{name}: {rows}.{}\n\n{text}", show::notes(&table.notes));
     let summary = format!("{done} {name}, {rows}");
-    (data["rows"], data["notes"]) = (table.rows.into(), table.notes.into());
+    (data["rows"], data["notes"]) = (table.rows.into(), table.notes.clone().into());
     Ok(Output::new(summary, text).data(data).view(grid.view()))
 }
 

@@ -134,10 +134,10 @@ impl Timeline {
             .filter(|(time, value)| !time.is_nan() && !value.is_nan())
             .collect();
         if all.len() < table.rows {
-            table.notes.push(format!(
-                "Left out {} without a date or a value.",
-                counted(table.rows - all.len(), "row")
-            ));
+            let rows = counted(table.rows - all.len(), "row");
+            table
+                .notes
+                .push(format!("Left out {rows} without a date or a value."));
         }
         all.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut timeline = Self {

@@ -97,8 +97,8 @@ impl Tool for Chart {
                 saving.description().fact("Content", args.words()),
             );
             description = match (inline, reading.effects.first()) {
-                (_, Some(read @ deskhand_tool::Effect::Read(file))) => description
-                    .effect(read.clone())
+                (_, Some(deskhand_tool::Effect::Read(file))) => (reading.effects.iter().cloned())
+                    .fold(description, deskhand_tool::Description::effect)
                     .fact("From", file.display()),
                 (data, _) => description.text("From", data.unwrap_or_default()),
             };
@@ -132,7 +132,7 @@ impl Tool for Chart {
                 png,
                 svg,
                 plot,
-                table.notes,
+                table.notes.clone(),
             ))
         });
         let ((picture, png, svg, plot, notes), remarks) = drawing.await?;

@@ -335,10 +335,9 @@ fn note_left_out(table: &mut Table, drawn: usize, at: usize) -> Result<()> {
         return Err(lacking(table, "a row with both values"));
     }
     let (rows, name) = (counted(table.rows - drawn, "row"), &table.columns[at].name);
-    table.notes.extend(
-        (drawn < table.rows)
-            .then(|| format!("\"{name}\" is not drawn for {rows} in which a value is missing.")),
-    );
+    let note = (drawn < table.rows)
+        .then(|| format!("\"{name}\" is not drawn for {rows} in which a value is missing."));
+    table.notes.extend(note);
     Ok(())
 }
 
@@ -349,17 +348,25 @@ fn labels(table: &mut Table, at: Option<usize>) -> Result<(Vec<String>, Vec<f64>
             .map(|row| ((row + 1).to_string(), row as f64))
             .unzip());
     };
-    let (mut labels, mut known, mut places) = (Vec::new(), HashMap::new(), Vec::new());
+    let (mut spellings, mut known, mut rows) = (Vec::new(), HashMap::new(), Vec::new());
     table.each_row(|columns, row| {
         let label = match row.value(&columns[at]) {
             Value::Missing => "(missing)".into(),
             _ => columns[at].plain(row.cell(&columns[at])).trim().to_owned(),
         };
-        places.push(*known.entry(label).or_insert_with_key(|label| {
-            labels.push(label.clone());
-            (labels.len() - 1) as f64
-        }));
+        rows.push(index_of(label, &mut spellings, &mut known));
         std::ops::ControlFlow::Continue(())
     })?;
-    Ok((labels, places))
+    table.settle_case(at, spellings.iter_mut())?;
+    let (mut labels, mut known) = (Vec::new(), HashMap::new());
+    let places = (spellings.into_iter()).map(|it| index_of(it, &mut labels, &mut known) as f64);
+    let places = Vec::from_iter(places);
+    Ok((labels, rows.into_iter().map(|it| places[it]).collect()))
+}
+
+fn index_of(label: String, labels: &mut Vec<String>, known: &mut HashMap<String, usize>) -> usize {
+    *known.entry(label).or_insert_with_key(|label| {
+        labels.push(label.clone());
+        labels.len() - 1
+    })
 }

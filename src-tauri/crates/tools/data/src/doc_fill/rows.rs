@@ -77,7 +77,7 @@ pub(super) async fn read(
         table.notes.extend(
             sheet.map(|it| format!("The rows are those of sheet \"{it}\"; `sheet` picks another.")),
         );
-        Ok((all, table.notes))
+        Ok((all, table.notes.clone()))
     })
     .await
 }

@@ -19,7 +19,11 @@ pub(crate) async fn open(file: &UserFile, wanted: &Wanted, places: &Places) -> R
     let (start, extension, name) = (file.start()?, file.extension(), &file.name);
     let misnamed = |what: &str| format!("Despite its name, {name} is {what}");
     if deskhand_documents::is_document(&start) || Format::of_text(name, &start).is_some() {
-        let document = deskhand_documents::read(places, name, file.bytes().await?, wanted).await?;
+        let wanted = Wanted {
+            styles: file.styles.linked.clone(),
+            ..wanted.clone()
+        };
+        let document = deskhand_documents::read(places, name, file.bytes().await?, &wanted).await?;
         let fits = extension.is_empty() || document.format.has_ending(name);
         let note = (!fits).then(|| misnamed(document.format.words()) + ", and was read as one.");
         return Ok(Opened {

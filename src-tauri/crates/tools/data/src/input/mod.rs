@@ -4,16 +4,20 @@ mod formulas;
 mod inline;
 mod kinds;
 mod sheets;
+mod styles;
 
 use std::io::Cursor;
 
 use deskhand_documents::{Address, Attachment, Content, Document, Sheet, Wanted};
-use deskhand_table::{Options, Remarks, Source, Table};
-use deskhand_tool::{CancellationToken, Description, Places, PlanCx, RunCx, ToolError, blocking};
+use deskhand_table::{Column, Doubt, Options, Remarks, Scope, Source, Table, is_stand_in, key};
+use deskhand_tool::{
+    CancellationToken, Description, Places, PlanCx, RunCx, ToolError, blocking, shortened,
+};
 pub(crate) use inline::Inline;
 pub(crate) use kinds::{Opened, open};
 use sheets::of_sheets;
 pub(crate) use sheets::{uncalculated, used_columns};
+pub(crate) use styles::Styles;
 
 use crate::{Result, work::UserFile};
 
@@ -45,6 +49,10 @@ pub(crate) struct Unread {
     source: Source,
     options: Options,
     notes: Vec<String>,
+    /// About all of its rows.
+    doubts: Vec<String>,
+    /// The sheets that may have been meant instead.
+    others: Vec<Unread>,
 }
 
 impl Pick {
@@ -192,7 +200,8 @@ impl Input {
             .skip(1)
             .flat_map(|it| it.sheet.iter().map(|name| format!("\"{name}\"")))
             .collect();
-        let mut first = all.swap_remove(0);
+        let mut first = all.remove(0);
+        first.others = all;
         if let Some(sheet) = first.sheet.as_ref().filter(|_| !others.is_empty()) {
             first.notes.push(format!(
                 "This is sheet \"{sheet}\"; `sheet` picks another of: {}.",
@@ -233,6 +242,8 @@ impl Unread {
             source,
             options,
             notes: Vec::new(),
+            doubts: Vec::new(),
+            others: Vec::new(),
         }
     }
 
@@ -245,8 +256,36 @@ impl Unread {
     pub fn read(self, how: impl FnOnce(Source, &Options) -> Result<Table>) -> Result<Table> {
         let mut table = how(self.source, &self.options)?;
         table.notes.splice(0..0, self.notes);
+        let alike = self.others.into_iter().filter_map(|other| {
+            let its = Table::open(other.source, &other.options).ok()?;
+            are_alike(&table.columns, &its.columns).then(|| Some(format!("{:?}", other.sheet?)))?
+        });
+        let alike = Some(Vec::from_iter(alike).join(", ")).filter(|it| !it.is_empty());
+        let which = alike.map(|alike| format!(
+            "{} has several tables with these columns: {:?}, {}. Name one in `sheet`, or join them with UNION ALL in sql.",
+            table.name(),
+            self.sheet.unwrap_or_default(),
+            shortened(&alike, 500)
+        ));
+        for message in self.doubts.into_iter().chain(which) {
+            let columns = (0..table.columns.len()).collect();
+            table.notes.push(message.clone());
+            table.doubts.push(Doubt {
+                scope: Scope::Table,
+                lines: Vec::new(),
+                columns,
+                message,
+            });
+        }
         Ok(table)
     }
+}
+
+/// Whether the `other` table has all the columns of the `first`, and so could be the one that is meant.
+pub(crate) fn are_alike(first: &[Column], other: &[Column]) -> bool {
+    let has = |own: &Column| other.iter().any(|it| key(&it.name) == key(&own.name));
+    let is_named = first.iter().any(|it| !is_stand_in(&it.name));
+    first.iter().all(has) && (is_named || first.len() == other.len())
 }
 
 /// At least one, and the likeliest first.

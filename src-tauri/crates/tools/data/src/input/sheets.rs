@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use deskhand_documents::{Address, Cell, Sheet, Value, notation};
 use deskhand_table::{
-    Extra, Formula, Options, Record, Source, is_figure, is_summary_label, is_year, names_an_amount,
+    Choice, Extra, Formula, Options, Record, Source, is_figure, is_summary_label, is_year,
+    names_an_amount,
 };
 use deskhand_tool::ToolError;
 
@@ -204,10 +205,21 @@ fn of_sheet(name: &str, sheet: Sheet, options: &Options) -> Result<Unread> {
     };
     let source = Source::records(name, rows(&sheet).map(record).collect());
     let notes = uncalculated(&sheet).into_iter().collect();
+    let is_open = options.struck != Some(Choice::Keep);
+    let doubt = |rule| {
+        format!(
+            "A conditional format strikes through {rule}, and it is not known which rows those are. Give `options`: {{\"struck\": \"keep\"}} to count them, and filter out any that should not count."
+        )
+    };
     Ok(Unread {
-        sheet: Some(sheet.name),
-        source,
-        options: options.clone(),
         notes,
+        doubts: sheet
+            .may_strike
+            .iter()
+            .filter(|_| is_open)
+            .map(doubt)
+            .collect(),
+        sheet: Some(sheet.name),
+        ..Unread::new(source, options.clone())
     })
 }

@@ -55,6 +55,15 @@ impl Quality {
             rows.insert(hasher.finish());
             ControlFlow::Continue(())
         })?;
+        for at in table.of_kind(Kind::Text) {
+            let mut labels = Vec::from_iter(counts[at].drain());
+            labels.sort();
+            // Without the option, they are among the faults that the report is there to name.
+            let _ = table.settle_case(at, labels.iter_mut().map(|it| &mut it.0));
+            for (label, count) in labels {
+                *counts[at].entry(label).or_default() += count;
+            }
+        }
         Ok(Self {
             counts,
             spans,

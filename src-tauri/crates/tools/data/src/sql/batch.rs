@@ -106,6 +106,21 @@ impl Params {
 }
 
 impl Answer {
+    /// Whatever the order of their rows, and the case of their labels.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        let folded = |answer: &Self| {
+            let cell = |cell: &Value| {
+                cell.as_str()
+                    .map_or_else(|| cell.to_string(), deskhand_table::Cases::folded)
+            };
+            let row = |row: &Vec<Value>| Vec::from_iter(row.iter().map(cell));
+            let mut rows = Vec::from_iter(answer.rows.iter().map(row));
+            rows.sort();
+            rows
+        };
+        self.has_more == other.has_more && folded(self) == folded(other)
+    }
+
     pub fn new(headers: Vec<String>) -> Self {
         Self {
             headers,

@@ -11,18 +11,21 @@ use super::{
 };
 
 /// SQLite limits the arguments of a function.
-const NEIGHBOURS: usize = 30;
+pub(super) const NEIGHBOURS: usize = 30;
 
 /// A product that is only listed shows its gap, and goes through.
 pub(super) fn guard(it: &mut Rewriting, meant: &HashMap<String, &Column>, aggregates: bool) {
     let column = |at: usize| Some((it.column_at(at)?, *meant.get(&it.key(at))?));
-    let (mut guards, mut sums) = (Vec::new(), Vec::new());
+    let (mut guards, mut sums, is_outer) = (Vec::new(), Vec::new(), it.has_outer_join());
     for (span, own) in (0..it.tokens.len()).filter_map(column) {
         let has_gaps = own.missing + own.unreadable > 0 && !own.has_own_units();
-        if !has_gaps || !matches!(own.kind, Kind::Number | Kind::Empty) {
+        if !matches!(own.kind, Kind::Number | Kind::Empty) {
             continue;
         }
-        sums.extend(added_sum(it, span.start));
+        sums.extend(added_sum(it, span.start).filter(|_| has_gaps || is_outer));
+        if !has_gaps {
+            continue;
+        }
         let operand = operand(it, &span);
         if !it.is_arithmetic(operand.start.wrapping_sub(1)) && !it.is_arithmetic(operand.end) {
             continue;
@@ -93,7 +96,7 @@ fn operand(it: &Rewriting, span: &Range<usize>) -> Range<usize> {
 }
 
 /// A filter's conditions are tried in any order, so there a test for NULL counts wherever it stands.
-fn is_handled(it: &Rewriting, span: &Range<usize>, whole: &Range<usize>) -> bool {
+pub(super) fn is_handled(it: &Rewriting, span: &Range<usize>, whole: &Range<usize>) -> bool {
     const TESTS: &str = "is isnull notnull";
     let name = it.key(span.end - 1);
     let is_tested = |at: usize| it.is(at + 1, TESTS) && it.key(at) == name;

@@ -6,7 +6,7 @@
 use std::fs::File;
 
 use deskhand_fs::Cache;
-use deskhand_table::{Column, Kind, Options, Remarks, Scope, is_summary_label, key};
+use deskhand_table::{Case, Column, Kind, Options, Remarks, Scope, is_summary_label, key};
 use deskhand_tool::{CancellationToken, RunCx, ToolError, blocking, shortened};
 use rusqlite::{Connection, OpenFlags};
 use serde::{Deserialize, Serialize};
@@ -15,6 +15,7 @@ use serde_json::Value;
 use super::{
     batch::{Answer, Batch},
     bearing::{affects, of_listed_column, of_listed_rows, touches},
+    cases::{self, Twins},
     functions,
     guarding::{self, Guarded},
     import::{ALIAS, Imported, failure, has_leftovers, import},
@@ -55,14 +56,16 @@ pub(super) async fn run(
 ) -> Result<Answered> {
     let (cache, stop) = (Cache::of(cx.places()), cx.cancel().clone());
     let (its_file, its_options) = (file.clone(), options.clone());
+    let case = options.case;
     let (kept, found) = blocking(move || {
-        let kept = Kept::of(cache, &its_file, &its_options);
+        // A query that ignores case changes its copy.
+        let kept = Kept::of(cache, &its_file, &its_options).filter(|_| case != Some(Case::Ignore));
         let found = kept.as_ref().and_then(reopened);
         Ok((kept, found))
     })
     .await?;
     if let Some((mut database, tables)) = found {
-        return blocking(move || query(&mut database, &tables, &batch, &stop)).await;
+        return blocking(move || query(&mut database, &tables, &batch, case, &stop)).await;
     }
     let sources = Input::file(file.clone(), Pick::default(), options.clone())
         .all(cx)
@@ -75,7 +78,7 @@ pub(super) async fn run(
         let mut database =
             Connection::open(draft.as_deref().unwrap_or("".as_ref())).map_err(failure(&file))?;
         let tables = import(&database, &file, sources, &options)?;
-        let answered = query(&mut database, &tables, &batch, &stop);
+        let answered = query(&mut database, &tables, &batch, case, &stop);
         drop(database);
         if let Some((kept, draft)) = kept.zip(draft)
             && let Some(hash) = File::open(&draft).ok().and_then(kept::hash)
@@ -110,6 +113,7 @@ fn query(
     database: &mut Connection,
     tables: &[Imported],
     batch: &Batch,
+    case: Option<Case>,
     stop: &CancellationToken,
 ) -> Result<Answered> {
     let used_by = |sql: &str| -> Vec<&Imported> {
@@ -125,7 +129,8 @@ fn query(
                 .collect(),
         )
     };
-    let mut statements = guarding::guard_all(batch, &Known::of(database), columns)?;
+    let folds_case = case != Some(Case::Keep);
+    let mut statements = guarding::guard_all(batch, &Known::of(database), folds_case, columns)?;
     for (statement, sql) in statements.iter_mut().zip(&batch.statements) {
         if let [table] = used_by(sql)[..] {
             add_sought_totals(database, table, statement);
@@ -134,6 +139,14 @@ fn query(
     let all_sql = batch.statements.join("\n");
     let (used, names) = (used_by(&all_sql), guarding::names(&all_sql));
     functions::add(database, batch.skips_text).map_err(sqlite::broken)?;
+    let mut twins = None;
+    if folds_case {
+        cases::add_functions(database).map_err(sqlite::broken)?;
+        twins = Twins::find(database, &used, &statements).map_err(sqlite::broken)?;
+    }
+    if let Some(twins) = twins.take_if(|_| case == Some(Case::Ignore)) {
+        twins.unite(database).map_err(sqlite::broken)?;
+    }
     let mut answered = Answered {
         answers: sqlite::run(database, batch.clone(), &statements, stop)?,
         ..Answered::default()
@@ -141,6 +154,21 @@ fn query(
     let mut numbered = tables.iter().flat_map(|it| &it.numbered);
     let is_picked = numbered.any(|name| names.contains(&key(name)));
     let (mut doubts, mut shown) = (Vec::new(), Vec::new());
+    if let Some(twins) = &twins {
+        let views = used.iter().map(|it| Ok((*it, twins.view(database, it)?)));
+        let views: Vec<_> = views
+            .collect::<rusqlite::Result<_>>()
+            .map_err(sqlite::broken)?;
+        let others = with_views(database, &views, |database| {
+            sqlite::run(database, batch.clone(), &statements, stop)
+        })?;
+        let agree = |others: Vec<Answer>| {
+            (answered.answers.iter().zip(&others)).all(|(one, other)| one.agrees_with(other))
+        };
+        if !others.is_ok_and(agree) {
+            doubts.push(twins.message.as_str());
+        }
+    }
     for table in &used {
         for (doubt, ids) in &table.doubts {
             let is_affected = |it: &Guarded| affects(doubt, table, it);
@@ -159,9 +187,10 @@ fn query(
                     (false, false)
                 }
                 Scope::Rows | Scope::Cells => {
-                    let others = without(database, table, ids, |database| {
-                        sqlite::run(database, batch.clone(), &statements, stop)
-                    })?;
+                    let others =
+                        with_views(database, &[(table, without(table, ids))], |database| {
+                            sqlite::run(database, batch.clone(), &statements, stop)
+                        })?;
                     let pairs = || answered.answers.iter().zip(others.iter().flatten());
                     let matters = match others {
                         Ok(_) => (statements.iter().zip(pairs()))
@@ -290,32 +319,40 @@ fn add_sought_totals(database: &Connection, table: &Imported, statement: &mut Gu
             quoted(name),
             tests.join(" OR ")
         );
-        for sql in statement.probe.iter_mut().chain([&mut statement.guarded]) {
+        let filled = statement.filled.as_mut().map(|it| &mut it.sql);
+        for sql in (statement.probe.iter_mut().chain(filled)).chain([&mut statement.guarded]) {
             sql.insert_str(0, &with);
         }
     }
 }
 
-/// What `work` gives while views that lack these rows stand in for the table.
-fn without<T>(
-    database: &mut Connection,
-    table: &Imported,
-    ids: &[usize],
-    work: impl FnOnce(&mut Connection) -> T,
-) -> Result<T> {
+/// A query that gives the table without these rows.
+fn without(table: &Imported, ids: &[usize]) -> String {
     let ids: Vec<String> = ids.iter().map(usize::to_string).collect();
     let (own, ids) = (quoted(&table.names[0]), ids.join(","));
-    let each = |database: &Connection, sql: &dyn Fn(String) -> String| {
-        let all: String = table.names.iter().map(|name| sql(quoted(name))).collect();
-        database
-            .execute_batch(&format!("PRAGMA query_only = OFF; {all}"))
-            .map_err(sqlite::broken)
+    format!("SELECT * FROM main.{own} WHERE _rowid_ NOT IN ({ids})")
+}
+
+/// What `work` gives while each of these queries stands in for its table.
+fn with_views<T>(
+    database: &mut Connection,
+    views: &[(&Imported, String)],
+    work: impl FnOnce(&mut Connection) -> T,
+) -> Result<T> {
+    let (mut create, mut drop) = (String::new(), String::new());
+    for (table, query) in views {
+        for name in table.names.iter().map(|name| quoted(name)) {
+            create += &format!("CREATE TEMP VIEW {name} AS {query};");
+            drop += &format!("DROP VIEW temp.{name};");
+        }
+    }
+    let run = |database: &Connection, sql: &str| {
+        let sql = format!("PRAGMA query_only = OFF; {sql}");
+        database.execute_batch(&sql).map_err(sqlite::broken)
     };
-    each(database, &|name| {
-        format!("CREATE TEMP VIEW {name} AS SELECT * FROM main.{own} WHERE _rowid_ NOT IN ({ids});")
-    })?;
+    run(database, &create)?;
     let result = work(database);
-    each(database, &|name| format!("DROP VIEW temp.{name};"))?;
+    run(database, &drop)?;
     Ok(result)
 }
 

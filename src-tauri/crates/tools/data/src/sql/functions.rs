@@ -14,7 +14,7 @@ use rusqlite::{
 pub(super) const AS_NUMBER: &str = "deskhand_as_number";
 /// `(value, message)`: any text stops.
 pub(super) const ONLY_NUMBER: &str = "deskhand_only_number";
-/// `(value, unit, message, place)`: a second unit at this place of the statement stops.
+/// `(value, unit, message, place)`: a second unit at the same place stops. A place is a text.
 pub(super) const ONE_UNIT: &str = "deskhand_one_unit";
 /// `(value, least unit, greatest unit, message)`: stops if they differ.
 pub(super) const SAME_UNIT: &str = "deskhand_same_unit";
@@ -26,7 +26,7 @@ pub(super) const FILLED: &str = "deskhand_filled";
 pub(super) const SUM_OR_ZERO: &str = "deskhand_sum";
 
 const FLAGS: FunctionFlags = FunctionFlags::SQLITE_UTF8.union(FunctionFlags::SQLITE_INNOCUOUS);
-const PURE: FunctionFlags = FLAGS.union(FunctionFlags::SQLITE_DETERMINISTIC);
+pub(super) const PURE: FunctionFlags = FLAGS.union(FunctionFlags::SQLITE_DETERMINISTIC);
 
 pub(super) fn add(database: &Connection, skips_text: bool) -> Result<()> {
     for (name, gives) in [
@@ -75,7 +75,7 @@ pub(super) fn add(database: &Connection, skips_text: bool) -> Result<()> {
             None => call.get::<Value>(0),
         }
     })?;
-    let units = Mutex::new(HashMap::<i64, Value>::new());
+    let units = Mutex::new(HashMap::<String, Value>::new());
     database.create_scalar_function(ONE_UNIT, 4, FLAGS, move |call| {
         let (unit, place): (Value, _) = (call.get(1)?, call.get(3)?);
         let is_other = |mut units: std::sync::MutexGuard<HashMap<_, _>>| {

@@ -11,7 +11,9 @@ use deskhand_tool::ToolError;
 use super::{
     batch::{Batch, Params},
     blanks,
-    functions::{AS_NUMBER, AS_TIME, ONLY_NUMBER},
+    comparisons::{self, Comparison, Filled, Names},
+    functions::{AS_NUMBER, AS_TIME, FILLED, ONLY_NUMBER},
+    nulls,
     rewriting::{COUNTS, EXTREMES, Rewriting, SUMS, Use},
     sought::{self, Sought},
     sqlite::Known,
@@ -30,6 +32,7 @@ pub(super) struct Guarded {
     pub probe: Option<String>,
     /// What to say if those two cannot be prepared, as in a subquery that drops the units.
     pub doubt: Option<String>,
+    pub filled: Option<Filled>,
     /// Or picks the first rows of an order.
     pub aggregates: bool,
     pub computes: bool,
@@ -39,6 +42,9 @@ pub(super) struct Guarded {
     pub sought: Vec<Sought>,
     /// The columns that it sorts by and that may be text, each with whether in `min` or `max`.
     pub ranked: Vec<(String, bool)>,
+    /// The keys of a file's columns whose values it may compare with each other, or with `labels`.
+    pub compared: BTreeSet<String>,
+    pub labels: Vec<String>,
     /// The keys of all its names.
     pub names: BTreeSet<String>,
 }
@@ -51,15 +57,23 @@ pub(super) fn names(sql: &str) -> BTreeSet<String> {
 }
 
 /// `columns` gives those of a file's tables that a statement uses, and nothing for a database, whose
-/// columns may hold anything.
+/// columns may hold anything. With `folds_case`, `LIKE` ignores the case of any letter.
 pub(super) fn guard_all<'c>(
     batch: &Batch,
     known: &Known,
+    folds_case: bool,
     columns: impl Fn(&str) -> Option<Vec<&'c Column>>,
 ) -> Result<Vec<Guarded>> {
     let mut params = batch.params.clone();
     let each = |(number, sql): (usize, &String)| {
-        guard(sql, number, &mut params, known, columns(sql).as_deref())
+        guard(
+            sql,
+            number,
+            &mut params,
+            known,
+            folds_case,
+            columns(sql).as_deref(),
+        )
     };
     batch.statements.iter().enumerate().map(each).collect()
 }
@@ -69,17 +83,18 @@ fn guard(
     number: usize,
     params: &mut Params,
     known: &Known,
+    folds_case: bool,
     columns: Option<&[&Column]>,
 ) -> Result<Guarded> {
     let sql = &with_places_named(sql, columns.unwrap_or_default());
     let mut it = Rewriting::new(sql, &known.names);
-    it.bind(params);
     let all = 0..it.tokens.len();
     let mut guarded = Guarded {
         plain: it.joined(all.clone()),
         names: names(sql),
         ..Guarded::default()
     };
+    it.bind(params);
     let has = |words| all.clone().any(|at| it.is(at, words));
     let sums_up = has("over")
         || all
@@ -95,6 +110,14 @@ fn guard(
     }
     let is_single =
         it.is(0, "select") && !has("filter") && !(1..all.end).any(|at| it.is(at, "select"));
+    let merges = has("group partition except intersect")
+        || (has("union") && !has("all"))
+        || (has("distinct") && (sums_up || has("join")));
+    // These compare columns that they do not name.
+    if has("natural") || (merges && all.clone().any(|at| it.is_star(at))) {
+        let columns = columns.unwrap_or_default().iter();
+        guarded.compared.extend(columns.map(|it| key(&it.name)));
+    }
     let items = it.items();
     let (meant, computed) = it.meanings(&items, columns.unwrap_or_default());
     let stored = known.names.iter().map(|name| key(name));
@@ -103,6 +126,7 @@ fn guard(
         .filter(|name| !computed.contains(name))
         .collect();
     let mut units = Units::trace(&it, &items, &meant, number);
+    let nulls = nulls::guards(&it, &items, &computed, guarded.aggregates);
     blanks::guard(&mut it, &meant, guarded.aggregates);
     for at in all.clone() {
         let Some(span) = it.column_at(at) else {
@@ -111,10 +135,14 @@ fn guard(
                 guarded
                     .sought
                     .extend(sought::respell(&mut it, at, &meant)?.filter(|_| is_single));
+                guarded.labels.extend(sought::compared(&it, at));
             }
             continue;
         };
         let (name, used, table) = (it.key(at), it.use_of(&span), it.joined(span.start..at));
+        let is_compared = merges || !matches!(used, Use::Listed | Use::Ordered);
+        let column = meant.get(&name).filter(|_| is_compared);
+        guarded.compared.extend(column.map(|it| key(&it.name)));
         // There it names a result, which is guarded where it is computed.
         let is_result = computed.contains(&name)
             && used == Use::Ordered
@@ -146,6 +174,20 @@ fn guard(
             units.guard(&mut it, &span, &table);
         }
     }
+    for (span, more) in nulls {
+        it.wrap(&span, FILLED, &more);
+    }
+    let comparisons = Comparison::all(&it);
+    for comparison in comparisons.iter().filter(|_| folds_case) {
+        comparison.fold_case(&mut it);
+    }
+    let names = Names {
+        meant: &meant,
+        computed: &computed,
+        items: &items,
+        known,
+    };
+    guarded.filled = comparisons::filled(&mut it, &comparisons, &names);
     guarded.doubt = units.message.or(guarded.doubt);
     guarded.guarded = it.joined(all);
     guarded.probe = (!units.calls.is_empty()).then(|| it.probe(units.calls));

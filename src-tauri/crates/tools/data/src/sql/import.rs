@@ -3,7 +3,7 @@
 use std::{collections::HashSet, ops::ControlFlow};
 
 use deskhand_table::{
-    Column, Doubt, Kind, NamedRows, Options, Row, Table, Value, is_stand_in, key, may_hold_a_figure,
+    Case, Column, Doubt, Kind, NamedRows, Options, Row, Table, Value, key, may_hold_a_figure,
 };
 use deskhand_tool::{ToolError, shortened};
 use rusqlite::{Connection, Statement, types::Null};
@@ -13,7 +13,11 @@ use super::{
     functions::ONLY_NUMBER,
     tokens::{literal, quoted},
 };
-use crate::{Result, input::Unread, work::UserFile};
+use crate::{
+    Result,
+    input::{Unread, are_alike},
+    work::UserFile,
+};
 
 /// What the first table is also called.
 pub(super) const ALIAS: &str = "data";
@@ -108,7 +112,14 @@ pub(super) fn import(
             }
             let totals = Some(format!("{} (totals)", names[0]))
                 .filter(|name| table.has_totals() && is_free(name));
-            let doubts = load(database, &names, totals.as_deref(), &mut table, &failed)?;
+            let doubts = load(
+                database,
+                &names,
+                totals.as_deref(),
+                &mut table,
+                options.case,
+                &failed,
+            )?;
             let (columns, notes) = (table.columns.clone(), std::mem::take(&mut table.notes));
             all.push(Imported {
                 names,
@@ -137,12 +148,7 @@ fn withhold_aliases(
     first: &mut Imported,
     others: &[Imported],
 ) -> rusqlite::Result<()> {
-    let is_alike = |other: &&Imported| {
-        let has =
-            |own: &Column| (other.columns.iter()).any(|it| key(it.name.as_str()) == key(&own.name));
-        let is_named = first.columns.iter().any(|it| !is_stand_in(&it.name));
-        first.columns.iter().all(has) && (is_named || first.columns.len() == other.columns.len())
-    };
+    let is_alike = |other: &&Imported| are_alike(&first.columns, &other.columns);
     let alike: Vec<String> = (others.iter().filter(is_alike))
         .map(|it| quoted(&it.names[0]))
         .collect();
@@ -169,13 +175,14 @@ pub(super) fn has_leftovers(column: &Column) -> bool {
     column.unreadable > 0 && column.doubt.is_none()
 }
 
-fn fields(columns: &[Column]) -> Vec<(usize, Part, String)> {
+fn fields(columns: &[Column], case: Option<Case>) -> Vec<(usize, Part, String)> {
     let mut fields = Vec::new();
     for (at, column) in columns.iter().enumerate() {
         let kind = match column.kind {
             _ if column.doubt.is_some() || column.has_own_units() => "TEXT",
             Kind::Number if column.is_whole => "INTEGER",
             Kind::Number => "REAL",
+            Kind::Text if case == Some(Case::Ignore) => "TEXT COLLATE NOCASE",
             _ => "TEXT",
         };
         fields.push((at, Part::Value, format!("{} {kind}", quoted(&column.name))));
@@ -196,9 +203,10 @@ fn load(
     names: &[String],
     totals: Option<&str>,
     table: &mut Table,
+    case: Option<Case>,
     failed: &impl Fn(rusqlite::Error) -> ToolError,
 ) -> Result<Vec<(Doubt, Vec<usize>)>> {
-    let (name, fields) = (quoted(&names[0]), fields(&table.columns));
+    let (name, fields) = (quoted(&names[0]), fields(&table.columns, case));
     let declared: Vec<&str> = fields.iter().map(|field| field.2.as_str()).collect();
     let views = names[1..]
         .iter()

@@ -4,11 +4,14 @@
 mod batch;
 mod bearing;
 mod blanks;
+mod cases;
+mod comparisons;
 mod files;
 mod functions;
 mod guarding;
 mod import;
 mod mysql;
+mod nulls;
 mod postgres;
 mod ranking;
 mod rewriting;
@@ -227,6 +230,7 @@ impl Sql {
                 args.database
             )));
         }
+        let file = file.with_styles(cx);
         let (name, start) = (
             file.name.clone(),
             if found.is_some() {

@@ -68,7 +68,8 @@ impl<'a> Rewriting<'a> {
         }
     }
 
-    /// Takes its share of `params`. If they do not fit, running it says so.
+    /// Takes its share of `params`. If they do not fit, running it says so. Each place gets its
+    /// number, since a guard may repeat it.
     pub fn bind(&mut self, params: &mut Params) {
         let (mut places, mut all) = (Vec::new(), Vec::new());
         for (at, token) in self
@@ -89,6 +90,7 @@ impl<'a> Rewriting<'a> {
                 .unwrap_or(places.len());
             places.resize(places.len().max(place + 1), None);
             places[place] = name;
+            self.texts[at] = format!("?{}", place + 1);
             all.push((at, place));
         }
         if let Ok(values) = params.take(&places, false) {
@@ -191,6 +193,16 @@ impl<'a> Rewriting<'a> {
     /// The star of `SELECT *` and `count(*)` is none.
     pub fn is_arithmetic(&self, at: usize) -> bool {
         self.is(at, "-") || (self.is(at, ARITHMETIC) && self.ends_value(at.wrapping_sub(1)))
+    }
+
+    /// That of `SELECT *`.
+    pub fn is_star(&self, at: usize) -> bool {
+        self.is(at, "*") && self.is(at.wrapping_sub(1), "select distinct , .")
+    }
+
+    pub fn has_outer_join(&self) -> bool {
+        (1..self.tokens.len())
+            .any(|at| self.is(at, "join") && self.is(at - 1, "left right full outer"))
     }
 
     /// Where the call that starts here ends.
@@ -302,11 +314,8 @@ impl<'a> Rewriting<'a> {
     /// Whether it weighs one row's number against another's, or against a threshold.
     pub fn ranks_across(&self, span: &Range<usize>, used: Use) -> bool {
         let before = span.start.wrapping_sub(1);
-        let is_partitioned = self.tokens[span.start]
-            .within
-            .is_some_and(|open| self.is(open + 1, "partition"));
         match used {
-            Use::Ordered => !self.is(before, ",") && !is_partitioned || self.is_bare(span),
+            Use::Ordered => true,
             Use::Compared { is_number } => {
                 is_number && !self.is(span.end + 1, "0") && !self.is(before.wrapping_sub(1), "0")
             }
@@ -332,11 +341,6 @@ impl<'a> Rewriting<'a> {
 
     /// Each of these aggregates also looks at the units of the rows that count in it.
     pub fn probe(mut self, mut calls: Vec<(usize, String, String)>) -> String {
-        // Some are about to stand there twice.
-        let places = (0..self.tokens.len()).filter(|at| self.tokens[*at].text == "?");
-        for (number, at) in (1..).zip(places.collect::<Vec<_>>()) {
-            self.texts[at] = self.texts[at].replacen('?', &format!("?{number}"), 1);
-        }
         calls.sort();
         calls.dedup();
         for (call, unit, message) in calls.into_iter().rev() {

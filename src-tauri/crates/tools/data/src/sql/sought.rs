@@ -7,7 +7,7 @@ use deskhand_tool::ToolError;
 
 use super::{
     rewriting::Rewriting,
-    tokens::{Sort, literal},
+    tokens::{self, Sort, literal},
 };
 use crate::Result;
 
@@ -94,6 +94,18 @@ pub(super) fn respell(
         text: spelt,
         is_pattern,
     }))
+}
+
+/// The text that something is compared with here, as [`respell`] has left it.
+pub(super) fn compared(it: &Rewriting, at: usize) -> Option<String> {
+    let (given, (sign, _)) = it.given(at).zip(comparison(it, at))?;
+    let given = given
+        .as_str()
+        .filter(|_| !it.is(sign, "< > <= >= between glob"))?;
+    let spelt = tokens::of(&it.texts[at])
+        .into_iter()
+        .find(|it| it.sort == Sort::Text);
+    Some(spelt.map_or(given.into(), |it| it.content()))
 }
 
 /// The spaces at its ends count.

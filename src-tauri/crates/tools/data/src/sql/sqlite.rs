@@ -9,7 +9,7 @@ use deskhand_fs::disk::Slot;
 use deskhand_table::key;
 use deskhand_tool::{CancellationToken, ToolError};
 use rusqlite::{
-    Connection, Error, ErrorCode, OpenFlags,
+    Connection, Error, ErrorCode, OpenFlags, Statement,
     config::DbConfig,
     hooks::{AuthAction, AuthContext, Authorization},
     limits::Limit,
@@ -70,7 +70,7 @@ pub(super) fn on_file(
         .query_row("SELECT count(*) FROM sqlite_schema", [], |_| Ok(()))
         .map_err(unusable)?;
     let known = Known::of(&database);
-    let statements = guarding::guard_all(&batch, &known, |_| None)?;
+    let statements = guarding::guard_all(&batch, &known, false, |_| None)?;
     (statements.iter()).try_for_each(|it| ranking::check(&database, &known, it))?;
     functions::add(&database, batch.skips_text).map_err(broken)?;
     let answers = run(&mut database, batch, &statements, stop);
@@ -216,17 +216,12 @@ fn answer(database: &Connection, batch: &mut Batch, at: usize, sql: &Guarded) ->
         .map(|name| sql.computes && !sql.listed.contains(&key(name)))
         .collect();
     let before = database.total_changes();
-    let mut fetch = || {
-        for (place, value) in (1usize..).zip(&values) {
-            statement.raw_bind_parameter(place, bound(value))?;
-        }
-        if let Some(probe) = &mut probe {
-            for (place, value) in (1usize..).zip(&values) {
-                probe.raw_bind_parameter(place, bound(value))?;
-            }
-            let mut rows = probe.raw_query();
-            while rows.next()?.is_some() {}
-        }
+    let bind = |statement: &mut Statement| {
+        let mut places = (1usize..).zip(&values);
+        places.try_for_each(|(place, value)| statement.raw_bind_parameter(place, bound(value)))
+    };
+    let fetch = |statement: &mut Statement| {
+        bind(statement)?;
         let mut answer = Answer::new(headers.clone());
         let (is_query, mut rows) = (statement.readonly(), statement.raw_query());
         while let Some(row) = rows.next()? {
@@ -251,7 +246,19 @@ fn answer(database: &Connection, batch: &mut Batch, at: usize, sql: &Guarded) ->
         }
         Ok(answer)
     };
-    let mut answer = fetch().map_err(|error| explained(database, batch, at, error))?;
+    let failed = |error| explained(database, batch, at, error);
+    if let Some(probe) = &mut probe {
+        bind(probe).map_err(failed)?;
+        let mut rows = probe.raw_query();
+        while rows.next().map_err(failed)?.is_some() {}
+    }
+    let mut answer = fetch(&mut statement).map_err(failed)?;
+    if let Some(filled) = sql.filled.as_ref().filter(|_| statement.readonly())
+        && let Ok(mut other) = database.prepare(&filled.sql)
+        && !fetch(&mut other).map_err(failed)?.agrees_with(&answer)
+    {
+        return Err(batch.failed(at, &filled.doubt));
+    }
     answer.changed = database.total_changes() - before;
     Ok(answer)
 }

@@ -158,16 +158,42 @@ impl Rewriting<'_> {
         }
     }
 
-    /// Whether the rows are first of all sorted by it, by its name or its place.
-    pub fn is_sorted_by(&self, item: &Item) -> bool {
+    /// Where the rows are sorted by it, by its name or its place.
+    pub fn sort_key(&self, item: &Item) -> Option<usize> {
         let within = self.tokens[item.value.start].within;
         let level = |at: &usize| self.tokens[*at].within == within;
         let earlier = (item.list.start..item.value.start).filter(level);
         let place = (earlier.filter(|at| self.is(*at, ",")).count() + 1).to_string();
-        (item.list.end..self.tokens.len()).filter(level).any(|at| {
-            self.tokens[at].clause == Clause::Order
-                && self.is(at - 1, "by")
-                && (self.is(at, &place) || (item.has_alias && item.names.contains(&self.key(at))))
-        })
+        (item.list.end..self.tokens.len())
+            .filter(level)
+            .find(|&at| {
+                self.tokens[at].clause == Clause::Order
+                    && self.is(at - 1, "by ,")
+                    && (self.is(at, &place)
+                        || (item.has_alias && item.names.contains(&self.key(at))))
+            })
+    }
+
+    /// The values that rows must share to be ranked by the sort key at `key`: the keys before it,
+    /// and those of its window's partition.
+    pub fn ties(&self, key: usize, items: &[Item]) -> Vec<Range<usize>> {
+        let within = self.tokens[key].within;
+        let level = (within.unwrap_or(0)..key).filter(|at| self.tokens[*at].within == within);
+        let starts = level.clone().filter(|at| self.is(*at, "partition order"));
+        let Some(start) = starts
+            .min()
+            .filter(|_| self.tokens[key].clause == Clause::Order)
+        else {
+            return Vec::new();
+        };
+        let marks = level.filter(|at| *at > start && self.is(*at, "by , order asc desc nulls"));
+        let marks = Vec::from_iter(marks);
+        let keys = marks.windows(2).filter(|pair| self.is(pair[0], "by ,"));
+        let meant = |span: Range<usize>| {
+            let named = |item: &&Item| self.sort_key(item) == Some(span.start) && span.len() == 1;
+            let item = items.iter().find(named);
+            item.map_or(span, |it| it.value.clone())
+        };
+        keys.map(|pair| meant(pair[0] + 1..pair[1])).collect()
     }
 }

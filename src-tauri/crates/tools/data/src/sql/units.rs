@@ -62,7 +62,6 @@ impl<'a> Units<'a> {
             let (Some(query), [name]) = (&item.query, item.names.as_slice()) else {
                 continue;
             };
-            let is_star = |at: usize| it.is(at, "*") && it.is(at - 1, "select distinct , .");
             let mut all = Vec::new();
             for span in item.value.clone().filter_map(|at| it.column_at(at)) {
                 let at = span.end - 1;
@@ -73,7 +72,8 @@ impl<'a> Units<'a> {
                 for mut mixture in units.of(it, at) {
                     let is_handed_on = items.iter().any(|other| {
                         other.list == item.list
-                            && (is_star(other.value.end - 1) || other.names == [key(&mixture.by)])
+                            && (it.is_star(other.value.end - 1)
+                                || other.names == [key(&mixture.by)])
                     });
                     if !is_handed_on {
                         mixture
@@ -123,18 +123,15 @@ impl<'a> Units<'a> {
                 Some(call) => call..it.end_of(call).unwrap_or(call),
                 None => it.expression(span),
             };
-            let is_ranked = || {
-                let is_sorted = self
-                    .items
-                    .iter()
-                    .any(|item| item.value == value && it.is_sorted_by(item));
-                !mixture.is_sides && (is_sorted || it.ranks_across(&value, it.use_of(&value)))
-            };
-            if converts(it, &value, &mixture) || (call.is_none() && !is_ranked()) {
+            let mut results = self.items.iter().filter(|item| item.value == value);
+            let sorted = results.find_map(|item| it.sort_key(item));
+            let is_ranked = !mixture.is_sides
+                && (sorted.is_some() || it.ranks_across(&value, it.use_of(&value)));
+            if converts(it, &value, &mixture) || (call.is_none() && !is_ranked) {
                 continue;
             }
             let (by, message) = (quoted(&mixture.by), literal(&mixture.message));
-            let more = |table: &str| format!("{table}{by}, {message}, {}", self.number << 24 | at);
+            let more = |table: &str| format!("{table}{by}, {message}, '{} {at}'", self.number);
             match (&mixture.last_seen, call) {
                 (Some((place, table)), _) if self.wrapped.insert((*place, by.clone())) => {
                     let item = &self.items[*place];
@@ -146,7 +143,14 @@ impl<'a> Units<'a> {
                 }
                 (Some(_), _) => {}
                 (None, Some(call)) => self.calls.push((call, format!("{table}{by}"), message)),
-                (None, None) => it.wrap(span, ONE_UNIT, &more(table)),
+                (None, None) => {
+                    let ties = it.ties(sorted.unwrap_or(value.start), self.items);
+                    let ties = ties
+                        .into_iter()
+                        .map(|tie| format!(" || ',' || quote({})", it.joined(tie)));
+                    let more = more(table) + &ties.collect::<String>();
+                    it.wrap(span, ONE_UNIT, &more);
+                }
             }
             self.message = Some(mixture.message);
         }

@@ -21,7 +21,7 @@ impl Desk {
         .await;
     }
 
-    async fn all_stop(&self, file: &str, words: &str) {
+    pub async fn all_stop(&self, file: &str, words: &str) {
         for (tool, mut arguments) in [
             (
                 "data_analyze",
@@ -118,7 +118,7 @@ impl Desk {
             (
                 "xl/styles.xml",
                 format!(
-                    "<styleSheet {main}>{formats}<cellXfs>{}</cellXfs></styleSheet>",
+                    "<styleSheet {main}>{formats}<cellXfs>{}</cellXfs><dxfs><dxf><font><strike/></font></dxf></dxfs></styleSheet>",
                     styles.concat()
                 ),
             ),
