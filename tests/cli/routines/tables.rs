@@ -130,6 +130,16 @@ fn a_doubt_stops_a_routine_and_a_script() {
         "got | options({\"units\": \"ignore\"}) | total(\"n\")",
     );
     gives(&home, "18");
+
+    put(&home, "Deskhand/a.csv", "kind,n\nx,5\nX,6\ny,7\n");
+    let sum = "where(\"kind\", \"x\") | total(\"n\")";
+    store(&home, READING, &format!("got | {sum}"));
+    run(&home, &[]).exits(1).saying("only in case");
+    for (case, figure) in [("ignore", "11"), ("keep", "5")] {
+        let options = json!({ "case": case });
+        store(&home, READING, &format!("got | options({options}) | {sum}"));
+        gives(&home, figure);
+    }
 }
 
 #[test]
@@ -151,6 +161,48 @@ fn a_saved_routine_settles_only_the_rows_that_its_chat_saw() {
         format!("{march}Total,-47\nFee,-3\n"),
     );
     run(&home, &[]).exits(1).saying("line 5 (Total | -47)");
+}
+
+#[test]
+fn a_saved_script_settles_only_the_rows_that_its_chat_saw() {
+    let march = "text,n\nOpening balance,50\nRent,-8\nClient,25\n";
+    let saved = |options: &str, sum: &str| {
+        let home = home();
+        put(&home, "Deskhand/a.csv", march);
+        let code = format!(
+            "const {{ rows }} = await tools.csv_read({{ path: 'a.csv', options: {options} }}); rows.reduce((sum, row) => sum + Number(row[1]), 0)"
+        );
+        let player = Player::default()
+            .call("run_script", json!({ "code": code }))
+            .call("file_write", writing("out.txt", sum));
+        record(&home, "Add the bookings", player, &[]);
+        grant(&home);
+        home
+    };
+    for options in ["{ totals: 'skip' }", "{ \"skip_rows\": [2] }"] {
+        let home = saved(options, "Together 17");
+        put(&home, "Deskhand/a.csv", format!("March\n{march}Fee,-3\n"));
+        gives(&home, "Together 14");
+        put(
+            &home,
+            "Deskhand/a.csv",
+            format!("{march}Total,-47\nFee,-3\n"),
+        );
+        run(&home, &[]).exits(1).saying("line 5 (Total | -47)");
+    }
+    for (options, sum) in [
+        ("{ skip_rows: [1 + 1] }", "Together 17"),
+        ("{ skip_rows: [2, 3] }", "Together 25"),
+    ] {
+        run(&saved(options, sum), &[])
+            .exits(1)
+            .saying("by their line numbers");
+    }
+    let home = home();
+    put(&home, "Deskhand/a.csv", march);
+    let step = "tool = \"csv_read\"\nwith.path = \"a.csv\"\nwith.options.skip_rows = [3]\n";
+    store(&home, step, "got.total_rows");
+    run(&home, &[]).exits(1).saying("by their line numbers");
 }
 
 #[test]

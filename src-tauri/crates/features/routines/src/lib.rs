@@ -17,6 +17,7 @@ mod reading;
 mod record;
 mod repair;
 mod replay;
+mod row_options;
 mod rows;
 mod service;
 mod store;

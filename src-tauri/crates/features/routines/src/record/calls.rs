@@ -7,6 +7,8 @@ use deskhand_protocol::{Entry, Event, Outcome};
 use deskhand_tool::{Declaration, Gesture, Group, Registry, Role};
 use serde_json::{Map, Value};
 
+use crate::row_options;
+
 #[derive(Debug, Clone)]
 pub struct Call {
     pub tool: String,
@@ -115,7 +117,15 @@ fn add<'a>(
         outcome,
     } in inside.remove(&parent).unwrap_or_default()
     {
-        let mut inner = Vec::new();
+        let named = inside
+            .get(&Some(id))
+            .into_iter()
+            .flatten()
+            .filter_map(|it| {
+                let named = it.outcome?.data.get(deskhand_table::NAMED_ROWS)?;
+                Some((&it.arguments["options"], named))
+            });
+        let (named, mut inner) = (Vec::from_iter(named), Vec::new());
         add(Some(id), inside, registry, &mut inner);
         let role = registry.role(tool);
         // With the calls inside it: another routine's have no trace, and lack its secrets.
@@ -153,7 +163,14 @@ fn add<'a>(
             outcome
                 .rights
                 .extend(inner.into_iter().flat_map(|call| call.outcome.rights));
-            calls.push(call(tool, arguments, outcome, registry));
+            let mut call = call(tool, arguments, outcome, registry);
+            let script = call.declared.parameter(deskhand_tool::Kind::Script);
+            if let Some(Value::String(code)) = script.and_then(|it| call.arguments.get_mut(it))
+                && let Some(named) = row_options::with_rows_named(code, &named)
+            {
+                *code = named;
+            }
+            calls.push(call);
         }
     }
 }
@@ -170,7 +187,6 @@ fn call(tool: &str, arguments: &Value, mut outcome: Outcome, registry: &Registry
     }
     let mut arguments = arguments.as_object().cloned().unwrap_or_default();
     arguments.retain(|_, value| !value.is_null());
-    // "Skip the totals" or "skip line 2" would drop other rows from next month's file unseen.
     let named = outcome
         .data
         .as_object_mut()
@@ -178,10 +194,7 @@ fn call(tool: &str, arguments: &Value, mut outcome: Outcome, registry: &Registry
     if let (Some(Value::Object(named)), Some(Value::Object(options))) =
         (named, arguments.get_mut("options"))
     {
-        options.extend(named);
-        options.retain(|name, value| {
-            name != "totals" && value.as_array().is_none_or(|it| !it.is_empty())
-        });
+        row_options::name_rows(options, named);
     }
     Call {
         tool: tool.into(),

@@ -9,6 +9,7 @@ use super::{Replay, Stop, Went, recipients, result_of, surface::Sight};
 use crate::{
     Locator, Step, limits, new_reading,
     pattern::{exactly, matches},
+    row_options,
     template::{Filled, Values, fill, fill_text, words},
 };
 
@@ -71,9 +72,12 @@ impl<'a> Replay<'a> {
             return Ok(None);
         }
         let mut arguments = self.arguments(step, sight.as_ref(), &targets).await?;
+        if step.declared.is_in(deskhand_tool::Group::Data) {
+            row_options::refuse_lines(&arguments)?;
+        }
         let script = step.declared.parameter(Kind::Script);
         if let Some(Value::String(code)) = script.and_then(|name| arguments.get_mut(name)) {
-            *code = crate::positions::guarded_script(code);
+            *code = row_options::guarded_script(&crate::positions::guarded_script(code));
             if !self.routine.new_reading {
                 *code = new_reading::guarded_script(code);
             }

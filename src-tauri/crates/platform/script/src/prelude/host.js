@@ -3,7 +3,7 @@
   const { parse, stringify } = JSON;
   const { now } = Date;
   const OUTSIDE = /\b(require|import|fetch|process|Deno|window|document|fs|XMLHttpRequest)\b/;
-  let job, outcome, queued, running, timers, ending;
+  let job, outcome, queued, running, timers, ending, barred;
   let timerId = 0;
   // The tool whose first rows the script has gone through as if they were all.
   let cutShort;
@@ -20,12 +20,18 @@
     value: (key, advice) => void (ending = { key, advice }),
   });
 
+  // So does a call whose input passes this test, before it is made.
+  Object.defineProperty(globalThis, '$endBefore', {
+    value: (test, why) => void (barred = { test, why }),
+  });
+
   const write = (...values) => log(values.map((value) => show(value)).join(' '));
 
   const caller =
     (tool) =>
     (input = {}) =>
       new Promise((resolve, reject) => {
+        if (barred?.test(input ?? {})) return fail(new Error(barred.why));
         if (cutShort !== tool) refuseCutShort();
         cutShort = undefined;
         queued.push({ tool, input: plain(input), resolve, reject });
@@ -50,7 +56,7 @@
   function begin(json) {
     [job, outcome, queued, running, timers] = [parse(json), undefined, [], [], new Map()];
     unhandled.clear();
-    ending = cutShort = undefined;
+    ending = barred = cutShort = undefined;
     try {
       const lost = job.variables ? restore(job.variables) : [];
       if (lost.length) log(`[These variables could not be kept: ${lost.join(', ')}.]`);
