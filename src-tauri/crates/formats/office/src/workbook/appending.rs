@@ -10,7 +10,9 @@ use super::{
     area::{Area, Axis, Shift},
     cell::Value,
     extent::Extent,
-    growing::is_period,
+    joining::Joining,
+    labels::{is_like_column, is_period},
+    pattern::worked_out,
     refusal,
 };
 use crate::{Result, patch::prefix};
@@ -56,20 +58,22 @@ impl Editor<'_> {
             .map(|line| self.placed(sheet, &extent, axis, line));
         let lines = self.fill_waiting(sheet, &extent, axis, lines.collect::<Result<_>>()?)?;
         let Some(heading) = lines.first().map(|it| heading(it, &extent, axis)) else {
+            self.book.sheets[sheet].given.clear();
             return Ok(());
         };
         if axis == Axis::Columns {
             self.require_plain_header(sheet, &extent, &heading)?;
         }
         // A column that is of another kind than the last, such as a note, comes after all, and is in no total.
-        let is_alike = axis == Axis::Rows
-            || match is_period(&self.book.shown_at(
-                sheet,
-                axis.cell(axis.of(extent.area.to), extent.area.from.row),
-            )) {
-                true => heading.is_empty() || is_period(&heading),
-                false => extent.total.is_some() && extent.stuck.is_none(),
-            };
+        let has_figures = lines[0]
+            .iter()
+            .any(|it| !matches!(it.1.0, Entry::Text(_) | Entry::Empty));
+        let last = self.book.shown_at(
+            sheet,
+            axis.cell(axis.of(extent.area.to), extent.area.from.row),
+        );
+        let is_summed = has_figures && extent.total.is_some() && extent.stuck.is_none();
+        let is_alike = axis == Axis::Rows || is_like_column(&last, &heading, is_summed);
         match extent.stuck.take() {
             _ if !is_alike => (extent.area.to.column, extent.total) = (extent.end, None),
             Some(why) => return Err(refusal(why)),
@@ -96,7 +100,7 @@ impl Editor<'_> {
         let is_inserted = !self.has_room(sheet, &extent, axis, new)?;
         for (line, values) in (last + 1..)
             .zip(&lines)
-            .filter(|_| !is_inserted || is_open_ended)
+            .filter(|_| is_inserted && is_open_ended)
         {
             let mut given = values
                 .iter()
@@ -118,9 +122,6 @@ impl Editor<'_> {
             self.shift(sheet, shift)?;
         }
         if last >= extent.first {
-            if is_alike {
-                self.grow(sheet, extent.data(axis), axis, count)?;
-            }
             self.copy_formats(sheet, model, shift);
             self.copy_merges(sheet, model, shift)?;
         }
@@ -150,34 +151,24 @@ impl Editor<'_> {
         }
         let guards = self.guards(sheet)?;
         for (line, values) in (last + 1..).zip(lines) {
-            for along in model
-                .cells()
-                .map(|it| axis.other().of(it))
-                .filter(|_| is_alike)
-            {
-                let to = axis.cell(line, along);
-                let before = (extent.first..=last).rev().take(5);
-                let from = self.usual_formula(sheet, axis, to, before, axis == Axis::Rows);
-                if let Some((from, _)) = from.filter(|_| {
-                    self.book.sheets[sheet]
-                        .get(to)
-                        .is_none_or(|it| it.is_blank())
-                }) {
-                    self.copy_formula(sheet, from, to);
-                }
-            }
             let only_formula = match &values[..] {
                 [_, (row, (Entry::Formula(_), _))] if !is_alike => Some(axis.cell(line, *row)),
                 _ => None,
             };
             for (along, given) in values.into_iter().filter(|it| it.1.0 != Entry::Empty) {
-                self.put(
-                    sheet,
+                let (at, like) = (
                     axis.cell(line, along),
                     axis.cell(if is_alike { last } else { line }, along),
-                    given,
-                    &guards,
-                )?;
+                );
+                let prepared = self.book.sheets[sheet]
+                    .get(at)
+                    .filter(|_| !is_inserted && !matches!(given.0, Entry::Formula(_)));
+                self.put(sheet, at, like, given, &guards)?;
+                if let Some(cell) = prepared
+                    && let Some(text) = worked_out(&cell)
+                {
+                    self.prefer_formula(sheet, at, text.into(), cell.block().is_some());
+                }
             }
             // It is meant for each row.
             if let Some(from) = only_formula {
@@ -187,7 +178,18 @@ impl Editor<'_> {
             }
         }
         self.book.sheets[sheet].note_changed(new);
-        self.update_tables(sheet, new)
+        self.update_tables(sheet, new)?;
+        if is_alike && last >= extent.first {
+            self.join(&Joining {
+                sheet,
+                axis,
+                new,
+                before: Some((extent.first, last)),
+                after: None,
+            })?;
+        }
+        self.book.sheets[sheet].given.clear();
+        Ok(())
     }
 
     /// Refuses where the place of a new column is in doubt.
@@ -263,7 +265,20 @@ impl Editor<'_> {
                         .is_none_or(|it| it.is_blank())
                 })
             };
-            match named().find(|it| !it.1.1 && is_free(*it.0)).map(|it| *it.0) {
+            // The months of a plan that are still to come.
+            let coming = known
+                .iter()
+                .rev()
+                .take_while(|it| !it.1.1 && is_period(&it.1.0));
+            let has_values = values
+                .iter()
+                .any(|it| it.0 != edge && it.1.0 != Entry::Empty);
+            let next = coming
+                .map(|it| *it.0)
+                .filter(|it| has_values && is_free(*it))
+                .last();
+            let own = named().find(|it| !it.1.1 && is_free(*it.0)).map(|it| *it.0);
+            match own.or(next.filter(|_| name.is_empty())) {
                 Some(line) => {
                     for (along, given) in values
                         .into_iter()
@@ -286,7 +301,16 @@ impl Editor<'_> {
                         extent.area
                     )));
                 }
-                None => rest.push(values),
+                None => match next.filter(|_| is_period(&name) && named().next().is_none()) {
+                    Some(line) => {
+                        return Err(refusal(format!(
+                            "{} has the heading \"{}\" and waits for its figures. Give that heading, or use `set`",
+                            axis.words(line, 1),
+                            self.book.shown_at(sheet, axis.cell(line, edge))
+                        )));
+                    }
+                    None => rest.push(values),
+                },
             }
         }
         Ok(rest)

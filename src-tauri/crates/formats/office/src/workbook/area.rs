@@ -1,6 +1,6 @@
 //! Blocks of cells, and where they go when rows or columns come and go.
 
-use std::fmt;
+use std::{collections::BTreeMap, fmt};
 
 use deskhand_documents::Address;
 use serde::{Deserialize, Serialize};
@@ -194,6 +194,12 @@ impl Shift {
 
     pub(super) fn cell(self, at: Address) -> Option<Address> {
         Some(self.area(Area::cell(at))?.from)
+    }
+
+    /// Has what is kept about cells follow them.
+    pub(super) fn keys<T>(self, map: &mut BTreeMap<Address, T>) {
+        let all = std::mem::take(map).into_iter();
+        map.extend(all.filter_map(|(at, it)| Some((self.cell(at)?, it))));
     }
 
     /// Whether it changes the size of the block, and leaves some of it.

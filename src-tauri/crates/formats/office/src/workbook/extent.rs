@@ -7,7 +7,7 @@ use deskhand_tool::alike;
 
 use super::{
     Editor,
-    area::{Area, Axis},
+    area::{Area, Axis, Shift},
     cell::Value,
     formula::{Target, Token, copied, function_name, references, tokens},
     refusal,
@@ -59,7 +59,7 @@ pub(super) fn is_total(formula: &str, at: Address, axis: Axis) -> bool {
 }
 
 /// Runs of numbers that follow each other.
-fn runs(numbers: &BTreeSet<u32>) -> Vec<(u32, u32)> {
+pub(super) fn runs(numbers: &BTreeSet<u32>) -> Vec<(u32, u32)> {
     let all: Vec<u32> = numbers.iter().copied().collect();
     all.chunk_by(|one, next| one + 1 == *next)
         .map(|it| (it[0], it[it.len() - 1]))
@@ -91,7 +91,7 @@ impl Editor<'_> {
         };
         let (block, table) = match &tables.collect::<Vec<_>>()[..] {
             [table] => (table.area, Some(*table).filter(|_| axis == Axis::Rows)),
-            [] => match &self.blocks(at, axis, cell)[..] {
+            [] => match &self.likely_lists(at, axis, cell)[..] {
                 [] => {
                     return Err(refusal(format!(
                         "\"{}\" has no list {}. Use `set`",
@@ -233,7 +233,7 @@ impl Editor<'_> {
             let label = self
                 .book
                 .shown_at(at, axis.cell(*line, axis.other().of(block.from)));
-            super::growing::months_of(&label).is_some_and(|it| reach(line) + it == *line)
+            super::labels::months_of(&label).is_some_and(|it| reach(line) + it == *line)
         };
         let stuck = stuck.or(total.filter(is_full).map(|line| {
             format!(
@@ -318,19 +318,27 @@ impl Editor<'_> {
                 // Sections under one header get a new column together.
                 let is_above = |it: &&mut Area| {
                     axis == Axis::Columns
-                        && it.span(Axis::Columns) == (left, right)
+                        && it.from.column == left
+                        && it.to.column >= right
                         && left < right
                         && self.is_section(sheet, block, **it)
                 };
                 match blocks.iter_mut().rfind(is_above) {
-                    Some(above) => above.to = to,
+                    Some(above) => above.to.row = to.row,
                     None => blocks.push(block),
                 }
             }
         }
+        blocks.retain(|it| cell.is_none_or(|cell| it.contains(cell)));
+        blocks
+    }
+
+    /// The address, the date and the bank details around an invoice's lines are no lists.
+    fn likely_lists(&self, sheet: usize, axis: Axis, cell: Option<Address>) -> Vec<Area> {
+        let mut blocks = self.blocks(sheet, axis, cell);
         let size = |area: &Area| area.count(Axis::Rows).min(area.count(Axis::Columns));
         match cell {
-            Some(cell) => blocks.retain(|it| it.contains(cell)),
+            Some(_) => {}
             None if blocks.iter().any(|it| size(it) > 1) => {
                 blocks.retain(|it| size(it) > 1 && !self.starts_with_total(sheet, *it))
             }
@@ -339,26 +347,88 @@ impl Editor<'_> {
             }
             None => {}
         }
-        // The address and the date above an invoice's lines are no list.
+        let row = |block: &Area, row| block.with_span(Axis::Rows, (row, row));
         let has_total = |block: &Area| {
-            (block.from.row..=block.to.row + 1)
-                .rev()
-                .take(6)
-                .any(|row| self.starts_with_total(sheet, block.with_span(Axis::Rows, (row, row))))
+            let rows = (block.from.row..=block.to.row + 2).rev().take(7);
+            rows.into_iter()
+                .any(|it| self.starts_with_total(sheet, row(block, it)))
         };
-        let is_head = |block: &Area, list: &Area| {
-            block.to.row < list.from.row
-                && block.count(Axis::Rows) <= 4
-                && block.count(Axis::Columns) < list.count(Axis::Columns)
-                && !has_total(block)
+        let has_header = |block: &Area| {
+            let has_figure = |at| matches!(self.book.value_at(sheet, at), Value::Number(_));
+            let is_named = |at| matches!(self.book.value_at(sheet, at), Value::Text(_));
+            row(block, block.from.row).cells().all(is_named)
+                && (block.count(Axis::Columns) > 2
+                    || row(block, block.from.row + 1).cells().any(has_figure)
+                        && row(block, block.from.row + 2).cells().any(has_figure))
         };
-        if let [others @ .., list] = &blocks[..]
-            && others.iter().all(|it| is_head(it, list))
-            && has_total(list)
-        {
-            return vec![*list];
+        let lists = Vec::from_iter(
+            blocks
+                .iter()
+                .copied()
+                .filter(|it| has_total(it) || has_header(it)),
+        );
+        match lists[..] {
+            [list]
+                if has_total(&list)
+                    && blocks
+                        .iter()
+                        .all(|it| it.count(Axis::Columns) <= list.count(Axis::Columns)) =>
+            {
+                lists
+            }
+            _ => blocks,
         }
-        blocks
+    }
+
+    /// Refuses to delete lines that run through several lists, of which only one can be meant.
+    pub fn require_one_list(&self, sheet: usize, shift: Shift) -> Result<()> {
+        let (axis, own) = (shift.axis, &self.book.sheets[sheet]);
+        let has_text = |area: Area| {
+            let mut found = false;
+            own.visit(area, |_, cell| {
+                found |= matches!(self.book.value(cell), Value::Text(_))
+            });
+            found
+        };
+        let (mut hit, mut filled) = (Vec::<(Area, Area)>::new(), Vec::new());
+        own.visit(shift.band(), |at, cell| {
+            filled.extend((!cell.is_blank()).then_some(at))
+        });
+        for block in self.blocks(sheet, axis, None) {
+            let lost = filled
+                .iter()
+                .filter(|it| block.contains(**it))
+                .map(|it| Area::cell(*it));
+            let Some(lost) = lost.reduce(Area::around) else {
+                continue;
+            };
+            // Figures beyond an empty column go on with the lines of the list before them.
+            let goes_on =
+                hit.iter().any(|it| it.0.span(axis) == block.span(axis)) && !has_text(lost);
+            let is_named = has_text(lost)
+                || has_text(block.with_span(Axis::Rows, (block.from.row, block.from.row)));
+            // A title above a list, or a line of totals under it, belongs to its columns.
+            let is_list = axis == Axis::Rows
+                || block.count(Axis::Rows) > 1 && !self.starts_with_total(sheet, block);
+            hit.extend((is_named && is_list && !goes_on).then_some((block, lost)));
+        }
+        let is_beside = |one: Area, other: Area| {
+            one != other
+                && one
+                    .with_span(axis.other(), other.span(axis.other()))
+                    .overlaps(other)
+        };
+        if !hit
+            .iter()
+            .any(|one| hit.iter().any(|other| is_beside(one.0, other.0)))
+        {
+            return Ok(());
+        }
+        Err(refusal(format!(
+            "deleting {} would take cells from several lists: {}. To take an entry from only one, `set` its cells to null. To delete them all, do that first",
+            axis.words(shift.at, shift.count),
+            super::report::few(&Vec::from_iter(hit.iter().map(|it| it.1.to_string())))
+        )))
     }
 
     /// Whether it has no header of its own, or the same as the block above it.

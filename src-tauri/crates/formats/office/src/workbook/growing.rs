@@ -1,137 +1,294 @@
-//! Having what took in a whole list take in its new lines too.
+//! Having what uses a list take in its new lines too, and checking that it does.
+
+use std::collections::BTreeSet;
 
 use deskhand_documents::{Address, nodes::name};
 
 use super::{
     Editor,
-    area::{Area, Axis, Shift},
+    area::{Area, Axis},
     cell::Value,
     extent::is_total,
-    formula::{Reference, Target, copied, references, rewritten},
+    formula::{Target, Token, function_name, references, tokens},
+    joining::{Holds, Joining},
+    labels::{is_complete, is_period, names},
+    pattern::worked_out,
+    report::few,
     shifting::is_rule,
 };
 use crate::Result;
 
-fn is_month(word: &str) -> bool {
-    !word.is_empty() && deskhand_table::Moment::certain(&format!("1 {word} 2026")).is_some()
+/// A formula outside of a list that uses it.
+struct User {
+    sheet: usize,
+    at: Address,
+    /// With its names and tables spelled out, as far as they are on the list's sheet.
+    areas: Vec<Area>,
+    /// The text to its left.
+    label: String,
+    /// It only adds and subtracts.
+    is_sum: bool,
 }
 
-/// Whether a heading is one of a run: a month, a quarter, a year or a date.
-pub(super) fn is_period(heading: &str) -> bool {
-    let is_number = |word: &str| {
-        word.trim_start_matches(['Q', 'W', 'H', 'K', 'F', 'Y', 'C'])
-            .parse::<u32>()
-            .is_ok()
-    };
-    let mut words = heading.split(|it: char| !it.is_alphanumeric());
-    words.any(|it| is_number(it) || is_month(it))
-}
-
-/// How many months a label such as "Q1 total" stands for.
-pub(super) fn months_of(label: &str) -> Option<u32> {
-    label
-        .split(|it: char| !it.is_alphanumeric())
-        .find_map(|word| match word.as_bytes() {
-            [b'Q', b'1'..=b'4'] => Some(3),
-            [b'H', b'1' | b'2'] => Some(6),
-            _ => None,
-        })
-}
-
-/// Whether it is worked out from nothing but the lines before it, as `B2+B3+B4` or a tax on them.
-fn adds_up(formula: &str, at: Address, axis: Axis) -> bool {
-    let is_before = |it: Reference| matches!(it.target, Target::Cells(cells) if axis.other().of(cells.area.from) == axis.other().of(at) && axis.of(cells.area.to) < axis.of(at));
-    references(formula).nth(1).is_some() && references(formula).all(is_before)
+fn is_sum(formula: &str) -> bool {
+    tokens(formula).all(|it| match it {
+        Token::Function(name) => {
+            ["SUM", "AVERAGE", "MIN", "MAX", "ROUND"].contains(&&*function_name(name))
+        }
+        Token::Other(text) => !["*", "&", "^", "<", ">", "="].contains(&text),
+        Token::Reference(..) => true,
+    })
 }
 
 impl Editor<'_> {
-    /// Ranges that end at the last line of `data` get `count` more.
-    pub fn grow(&mut self, sheet: usize, data: Area, axis: Axis, count: u32) -> Result<()> {
-        let (own, last) = (self.book.sheets[sheet].name.clone(), axis.of(data.to));
-        let ends_there = |area: Area| axis.of(area.to) == last && area.overlaps(data);
-        let grown = |area: Area| area.with_span(axis, (axis.of(area.from), last + count));
-        let running = self.running_cells(sheet, data.with_span(axis, (last, last)), axis);
-        let (start, book) = (
-            self.first_entry(sheet, data, axis, &running),
-            self.book.clone(),
+    fn users(&self, sheet: usize, list: Area) -> Vec<User> {
+        let mut all = Vec::new();
+        for (index, own) in self.book.sheets.iter().enumerate() {
+            own.visit_formulas(|at, _, formula| {
+                if index == sheet && list.contains(at) {
+                    return;
+                }
+                let areas = self
+                    .book
+                    .resolved(&formula.text, index, at)
+                    .areas
+                    .into_iter();
+                let areas = Vec::from_iter(
+                    areas
+                        .filter(|it| it.0 == sheet && it.1.overlaps(list))
+                        .map(|it| it.1),
+                );
+                if areas.is_empty() {
+                    return;
+                }
+                let mut label = String::new();
+                own.visit(
+                    Area {
+                        from: Address {
+                            column: at.column.saturating_sub(3),
+                            ..at
+                        },
+                        to: at,
+                    },
+                    |left, cell| {
+                        if let Value::Text(text) = self.book.value(cell)
+                            && left != at
+                        {
+                            label = text;
+                        }
+                    },
+                );
+                all.push(User {
+                    sheet: index,
+                    at,
+                    areas,
+                    label,
+                    is_sum: is_sum(&formula.text),
+                });
+            });
+        }
+        all
+    }
+
+    /// The users that take the last line of `list` for what it is, and not because it is the last: their
+    /// label names it, or their sheet takes each of the other lines in the same way.
+    fn about_last_line(
+        &self,
+        sheet: usize,
+        axis: Axis,
+        list: Area,
+        users: &[User],
+    ) -> BTreeSet<(usize, Address)> {
+        let singles = |user: &User| {
+            Vec::from_iter(
+                user.areas
+                    .iter()
+                    .filter(|it| it.count(axis) == 1)
+                    .map(|it| (user.sheet, axis.other().of(it.from), axis.of(it.from))),
+            )
+        };
+        let taken = BTreeSet::from_iter(users.iter().flat_map(singles));
+        let (first, last) = list.span(axis);
+        let heading = self
+            .book
+            .shown_at(sheet, axis.cell(last, axis.other().of(list.from)));
+        let is_mirrored = |(sheet, along, _): (usize, u32, u32)| {
+            let count = taken
+                .range((sheet, along, first)..=(sheet, along, last))
+                .count() as u32;
+            // The first line may only open the list.
+            count > 1 && count + u32::from(count > 2) >= list.count(axis)
+        };
+        let found = users
+            .iter()
+            .filter(|it| names(&it.label, &heading) || singles(it).into_iter().any(is_mirrored));
+        found.map(|it| (it.sheet, it.at)).collect()
+    }
+
+    /// What took the balance at these places of the last line of `list` takes that of the line `to`.
+    pub fn move_closing(
+        &mut self,
+        sheet: usize,
+        axis: Axis,
+        list: Area,
+        places: &BTreeSet<u32>,
+        to: u32,
+    ) -> Result<()> {
+        let (last, mut moved) = (axis.of(list.to), Vec::new());
+        let staying = self.about_last_line(sheet, axis, list, &self.users(sheet, list));
+        let (sheets, given) = (self.sheet_names(), self.given_cells());
+        self.each_reference(&mut |reference, site| {
+            let place = sheets
+                .iter()
+                .position(|it| Some(&**it) == site.sheet)
+                .zip(site.cell);
+            let is_own = place.is_some_and(|it| {
+                it.0 == sheet
+                    && (axis.of(it.1) == last
+                        || list
+                            .with_span(axis, (axis.of(list.from), to.max(last)))
+                            .contains(it.1))
+            });
+            if let Target::Cells(cells) = reference.target
+                && reference.is_on(&sheets[sheet], site.sheet)
+                && !cells.is_range
+                && axis.of(cells.area.from) == last
+                && places.contains(&axis.other().of(cells.area.from))
+                && place.map_or(site.is_name, |it| {
+                    !is_own && !staying.contains(&it) && !given.contains(&it)
+                })
+            {
+                reference.move_to(Some(cells.area.with_span(axis, (to, to))));
+                moved.extend(place.map(|it| format!("{}!{}", sheets[it.0], it.1)));
+            }
+        })?;
+        moved.dedup();
+        if !moved.is_empty() {
+            self.step(format!(
+                "Have {} take the balance that is now the last",
+                few(&moved)
+            ));
+        }
+        self.book.sheets[sheet].note_changed(list.with_span(axis, (to, to)));
+        Ok(())
+    }
+
+    fn sheet_names(&self) -> Vec<String> {
+        self.book.sheets.iter().map(|it| it.name.clone()).collect()
+    }
+
+    /// A formula that was given with the new lines means what it says.
+    fn given_cells(&self) -> BTreeSet<(usize, Address)> {
+        let sheets = self.book.sheets.iter().enumerate();
+        sheets
+            .flat_map(|(index, it)| it.given.keys().map(move |at| (index, *at)))
+            .collect()
+    }
+
+    /// Ranges that took in all of the list get the new lines at its end, or at its start.
+    pub fn grow(&mut self, list: &Joining) -> Result<()> {
+        let (sheet, axis, whole) = (list.sheet, list.axis, list.whole());
+        let (first, last) = list.new.span(axis);
+        let (old, is_at_end) = match (list.before, list.after) {
+            (Some(old), None) => (old, true),
+            (None, Some(old)) => (old, false),
+            _ => return Ok(()),
+        };
+        let data = whole.with_span(axis, old);
+        let running =
+            self.running_places(sheet, axis, &Vec::from_iter((old.0..=old.1).rev().take(3)));
+        let total = (axis.of(whole.to) + 1..).take(4).find(|it| {
+            self.holds(sheet, whole.with_span(axis, (*it, *it)), axis) != Holds::Nothing
+        });
+        let start = self.first_entry(sheet, axis, data, &running, total);
+        let complete = self.users(sheet, whole).into_iter().filter(|user| {
+            user.areas
+                .iter()
+                .any(|it| is_complete(&user.label, it.count(axis)))
+        });
+        let complete = BTreeSet::from_iter(complete.map(|it| (it.sheet, it.at)));
+        // A range that another line has too is the whole list's, and does not end where its own line is.
+        let mut common = Vec::new();
+        self.book.sheets[sheet].visit(
+            whole.with_span(axis, (old.1.saturating_sub(1).max(old.0), old.1)),
+            |at, cell| {
+                let used = worked_out(cell)
+                    .filter(|_| axis.of(at) < old.1)
+                    .into_iter()
+                    .flat_map(references);
+                common.extend(used.filter_map(|it| match it.target {
+                    Target::Cells(cells) => Some(cells.area),
+                    _ => None,
+                }));
+            },
         );
-        let start = start.max(self.reach_of_totals(sheet, data, axis, count).unwrap_or(0));
-        let (mut left_behind, mut closing) = (Vec::new(), Vec::new());
+        let reaches = |area: Area| {
+            area.overlaps(data)
+                && if is_at_end {
+                    (old.1..last).contains(&axis.of(area.to))
+                } else {
+                    (first + 1..=old.0).contains(&axis.of(area.from))
+                }
+        };
+        let grown = |area: Area| area.around(area.with_span(axis, (first, last)));
+        let (sheets, given) = (self.sheet_names(), self.given_cells());
         self.each_reference(&mut |reference, site| {
             let cells = match reference.target {
                 Target::Cells(cells)
-                    if reference.is_on(&own, site.sheet) && ends_there(cells.area) =>
+                    if reference.is_on(&sheets[sheet], site.sheet) && reaches(cells.area) =>
                 {
                     cells
                 }
                 _ => return,
             };
-            let line = site
-                .cell
-                .filter(|_| site.sheet == Some(&own))
-                .map(|it| axis.of(it));
-            let is_in_list = site
-                .cell
-                .is_some_and(|at| line.is_some() && grown(data).contains(at));
-            let is_after = line > Some(last + count);
-            // A range of only the last lines, or under a label such as "Q1", means just those.
-            let label = |at: Address| {
-                Some(book.shown_at(
-                    book.sheet_named(site.sheet?)?,
-                    Address {
-                        column: at.column.checked_sub(1)?,
-                        ..at
-                    },
-                ))
-            };
-            let is_full = || {
-                site.cell.and_then(label).is_some_and(|it| {
-                    months_of(&it) == Some(cells.area.count(axis))
-                        || it.split([' ', '-', '–']).filter(|it| is_month(it)).count() == 2
-                })
-            };
-            let takes_all =
-                line == Some(last + count + 1) || axis.of(cells.area.from) <= start && !is_full();
-            // A range along the last line is about that line alone, unless it is the only one.
+            let place = sheets
+                .iter()
+                .position(|it| Some(&**it) == site.sheet)
+                .zip(site.cell);
+            let own = place.filter(|it| it.0 == sheet).map(|it| it.1);
+            let is_total_line = own.is_some_and(|it| Some(axis.of(it)) == total);
+            let is_in_list = own.is_some_and(|it| whole.contains(it));
             let is_list = match cells.is_range {
+                // One along a line is about that line alone.
                 true => cells.area.count(axis) > 1 || cells.area.count(axis.other()) == 1,
-                false => site.cell.is_some_and(|at| {
-                    is_after
-                        && is_total(site.formula, axis.cell(last + 1, axis.other().of(at)), axis)
-                }),
-            };
-            let place = || {
-                site.cell
-                    .map(|at| format!("{}!{at}", site.sheet.unwrap_or_default()))
-            };
-            match is_in_list || line == Some(last) {
-                true if !cells.fixed(axis)[1] => {}
-                _ if is_list && takes_all => reference.move_to(Some(grown(cells.area))),
-                false if !cells.is_range && running.contains(&cells.area.from) => {
-                    reference.move_to(Some(
-                        cells.area.with_span(axis, (last + count, last + count)),
-                    ));
-                    closing.extend(place());
+                false => {
+                    is_total_line
+                        && own.is_some_and(|at| {
+                            is_total(
+                                site.formula,
+                                axis.cell(old.1 + 1, axis.other().of(at)),
+                                axis,
+                            )
+                        })
                 }
-                _ => left_behind.extend(place()),
+            };
+            let takes_all = axis.of(cells.area.from) <= start && axis.of(cells.area.to) >= old.1;
+            let grows = match () {
+                () if place.is_some_and(|it| given.contains(&it)) => false,
+                () if is_in_list && is_at_end => {
+                    takes_all && (cells.fixed(axis)[1] || common.contains(&cells.area))
+                }
+                () if is_in_list => {
+                    cells.fixed(axis)[0] || takes_all && common.contains(&cells.area)
+                }
+                () => {
+                    is_total_line && (is_at_end || takes_all)
+                        || takes_all && !place.is_some_and(|it| complete.contains(&it))
+                }
+            };
+            if is_list && grows {
+                reference.move_to(Some(grown(cells.area)));
             }
         })?;
-        if !closing.is_empty() {
-            self.step(format!(
-                "Have {} take the new last balance",
-                closing.join(", ")
-            ));
+        if !is_at_end {
+            return Ok(());
         }
-        left_behind.dedup();
-        if !left_behind.is_empty() {
-            let (places, noun) = (super::report::few(&left_behind), axis.noun());
-            self.warn(format!(
-                "These use what was the last {noun}, and not the new one: {places}."
-            ));
+        if !running.is_empty() {
+            self.move_closing(sheet, axis, data, &running, last)?;
         }
         self.each_area(sheet, &|area, node| {
             let is_about_list = is_rule(node) || name(node) == "autoFilter";
-            Some(if is_about_list && ends_there(area) {
+            Some(if is_about_list && reaches(area) {
                 grown(area)
             } else {
                 area
@@ -139,47 +296,31 @@ impl Editor<'_> {
         })
     }
 
-    /// A cell of these lines with the formula that most of them have, as it would read at `to`, and how many do.
-    /// One line may have a bonus added or, if `may_skip`, a typed amount.
-    pub fn usual_formula(
+    /// The first line that the list's totals take in. One before it may open a balance, or hold a target.
+    fn first_entry(
         &self,
         sheet: usize,
         axis: Axis,
-        to: Address,
-        lines: impl Iterator<Item = u32>,
-        may_skip: bool,
-    ) -> Option<(Address, usize)> {
-        let formula = |line| {
-            let at = axis.cell(line, axis.other().of(to));
-            Some((
-                at,
-                copied(&self.book.sheets[sheet].get(at)?.formula?.text, at, to),
-            ))
+        data: Area,
+        running: &BTreeSet<u32>,
+        total: Option<u32>,
+    ) -> u32 {
+        let ((first, last), sheet) = (data.span(axis), &self.book.sheets[sheet]);
+        let is_entry = |line: &u32| {
+            let (mut has_figures, mut opens) = (false, false);
+            sheet.visit(data.with_span(axis, (*line, *line)), |at, cell| {
+                let is_figure = matches!(self.book.value(cell), Value::Number(_));
+                has_figures |= is_figure;
+                opens |=
+                    is_figure && cell.formula.is_none() && running.contains(&axis.other().of(at));
+            });
+            has_figures && !opens
         };
-        let all = Vec::from_iter(lines.map(formula));
-        all.iter()
-            .take(if may_skip { 3 } else { 1 })
-            .find(|it| it.is_some())?;
-        let count = |text: &String| all.iter().flatten().filter(|it| it.1 == *text).count();
-        let counted = all
-            .iter()
-            .flatten()
-            .rev()
-            .map(|(at, text)| (*at, count(text)));
-        counted.max_by_key(|it| it.1)
-    }
-
-    /// Where the totals that follow `data` start. A line above that, such as a target, is in none.
-    fn reach_of_totals(&self, sheet: usize, data: Area, axis: Axis, count: u32) -> Option<u32> {
-        let (last, mut starts) = (axis.of(data.to), Vec::new());
-        self.book.sheets[sheet].visit(
-            data.with_span(axis, (last + count + 1, last + count + 1)),
-            |at, cell| {
-                let totals = cell
-                    .formula
-                    .iter()
-                    .filter(|it| is_total(&it.text, at, axis));
-                starts.extend(totals.flat_map(|it| references(&it.text)).filter_map(|it| {
+        let mut starts = Vec::new();
+        if let Some(line) = total {
+            sheet.visit(data.with_span(axis, (line, line)), |at, cell| {
+                let totals = worked_out(cell).filter(|it| is_total(it, at, axis));
+                starts.extend(totals.into_iter().flat_map(references).filter_map(|it| {
                     match it.target {
                         Target::Cells(cells) if axis.of(cells.area.to) == last => {
                             Some(axis.of(cells.area.from))
@@ -187,292 +328,130 @@ impl Editor<'_> {
                         _ => None,
                     }
                 }));
-            },
-        );
-        starts.into_iter().min()
+            });
+        }
+        let entry = (first..=last).take(4).find(is_entry).unwrap_or(first);
+        entry.max(starts.into_iter().min().unwrap_or(0))
     }
 
-    /// The first line with figures, after one that only opens a balance.
-    fn first_entry(&self, sheet: usize, data: Area, axis: Axis, running: &[Address]) -> u32 {
-        let ((first, last), sheet) = (data.span(axis), &self.book.sheets[sheet]);
-        let is_entry = |line: &u32| {
-            let (mut has_figures, mut opens) = (false, false);
-            sheet.visit(data.with_span(axis, (*line, *line)), |at, cell| {
-                let is_figure = matches!(self.book.value(cell), Value::Number(_));
-                has_figures |= is_figure;
-                opens |= is_figure
-                    && cell.formula.is_none()
-                    && running.contains(&axis.cell(last, axis.other().of(at)));
-            });
-            has_figures && !opens
-        };
-        (first..=last).take(4).find(is_entry).unwrap_or(first)
-    }
-
-    /// Before rows are deleted, has a balance that ran through them carry on from the row above.
-    pub fn bridge_gap(&mut self, sheet: usize, shift: Shift) {
-        let below = shift.at + shift.count;
-        for at in self.running_cells(
-            sheet,
-            Area::ALL.with_span(Axis::Rows, (below, below)),
-            Axis::Rows,
-        ) {
-            let text = |row| {
-                Some(
-                    self.book.sheets[sheet]
-                        .get(Address { row, ..at })?
-                        .formula?
-                        .text,
-                )
-            };
-            let is_run = |own: &String| {
-                text(shift.at)
-                    == Some(copied(
-                        own,
-                        at,
-                        Address {
-                            row: shift.at,
-                            ..at
-                        },
-                    ))
-            };
-            let Some(own) = text(below).filter(|it| shift.at > 0 && is_run(it)) else {
-                continue;
-            };
-            let bridged = rewritten(&own, |reference| {
-                if let Target::Cells(cells) = reference.target
-                    && reference.sheets.is_empty()
-                    && cells.area.span(Axis::Rows) == (below - 1, below - 1)
-                    && !cells.fixed(Axis::Rows)[0]
-                {
-                    reference.move_to(Some(
-                        cells
-                            .area
-                            .with_span(Axis::Rows, (shift.at - 1, shift.at - 1)),
-                    ));
-                }
-            });
-            self.book.sheets[sheet].unshare();
-            self.book.sheets[sheet]
-                .cell(at)
-                .formula
-                .iter_mut()
-                .for_each(|it| it.text.clone_from(&bridged));
-        }
-    }
-
-    /// Those of a line whose formulas carry on from the line before, as a balance does.
-    fn running_cells(&self, sheet: usize, line: Area, axis: Axis) -> Vec<Address> {
-        let mut found = Vec::new();
-        self.book.sheets[sheet].visit(line, |at, cell| {
-            let before = axis.cell(axis.of(at).saturating_sub(1), axis.other().of(at));
-            let mut used = cell
-                .formula
-                .iter()
-                .flat_map(|it| references(&it.text))
-                .filter(|it| it.sheets.is_empty());
-            let carries_on = used.any(|it| match it.target {
-                Target::Cells(cells) => {
-                    cells.area == Area::cell(before) || cells.fixed(axis) == [true, false]
-                }
-                _ => false,
-            });
-            found.extend(carries_on.then_some(at));
-        });
-        found
-    }
-
-    /// Makes figures that were set in empty lines a part of the list: in lines that were just
-    /// inserted, or, as in Excel, between the list and its total.
-    pub fn join_list(&mut self, at: usize, area: Area, axis: Axis) -> Result<()> {
-        let ((first, last), sheet) = (area.span(axis), &self.book.sheets[at]);
-        // Whether a line has numbers that are no total, and whether it has a total.
-        let holds = |(first, last): (u32, u32)| {
-            let (mut has_figures, mut has_total) = (false, false);
-            sheet.visit(
-                area.with_span(axis, (first, last)),
-                |at, cell| match &cell.formula {
-                    Some(formula)
-                        if is_total(&formula.text, at, axis)
-                            || adds_up(&formula.text, at, axis) =>
-                    {
-                        has_total = true
-                    }
-                    formula => {
-                        has_figures |=
-                            formula.is_some() || matches!(self.book.value(cell), Value::Number(_))
-                    }
-                },
-            );
-            (has_figures, has_total)
-        };
-        if first == 0 || holds((first, last)) != (true, false) {
-            return Ok(());
-        }
-        let (before, next) = (holds((first - 1, first - 1)), holds((last + 1, last + 1)));
-        let lines = Area::ALL.with_span(axis, (first, last));
-        let is_inserted = sheet.inserted.iter().any(|it| it.covers(lines));
-        let is_before_total = next.1 || next == (false, false) && holds((last + 2, last + 2)).1;
-        let heading = |line| {
-            self.book
-                .shown_at(at, axis.cell(line, axis.other().of(area.from)))
-        };
-        let is_text = matches!(self.book.value_at(at, area.from), Value::Text(_));
-        let is_other_kind = axis == Axis::Columns
-            && is_text
-            && is_period(&heading(first - 1))
-            && !is_period(&heading(first));
-        if is_other_kind || !(is_inserted || is_before_total) {
-            return Ok(());
-        }
-        if !is_inserted {
-            // A line that was prepared, as for a discount, has its own part in the sum.
-            let (mut is_prepared, mut is_used) = (false, false);
-            sheet.visit(lines, |at, cell| {
-                is_prepared |= !cell.is_blank() && !sheet.log.contains_key(&at)
-            });
-            sheet.visit(area.with_span(axis, (last + 1, last + 5)), |_, cell| {
-                let mut used = cell.formula.iter().flat_map(|it| references(&it.text));
-                is_used |= used.any(|it| {
-                    it.sheets.is_empty()
-                        && matches!(it.target, Target::Cells(cells) if cells.area.overlaps(area))
-                });
-            });
-            if is_prepared && !is_used && axis == Axis::Rows {
-                self.warn(format!("The total under {area} does not take it in."));
-            }
-            if is_prepared || is_used {
-                return Ok(());
-            }
-        }
-        let sheet = &self.book.sheets[at];
-        if sheet.inserted.contains(&lines) && axis == Axis::Rows {
-            self.close_gap(
-                at,
-                Shift {
-                    axis,
-                    at: first,
-                    count: last - first + 1,
-                    is_insert: true,
-                },
-            );
-        }
-        if before == (true, false) && (next.1 || !next.0) {
-            let list = self.extent(
-                at,
-                axis,
-                Some(axis.cell(first - 1, axis.other().of(area.to))),
-            );
-            let list = list.map_or(area.with_span(axis, (0, 0)), |it| it.data(axis));
-            let data = list
-                .around(area)
-                .with_span(axis, (axis.of(list.from).min(first - 1), first - 1));
-            self.grow(at, data, axis, last - first + 1)?;
-        } else if before == (false, false) && next.0 && is_inserted {
-            let own = self.book.sheets[at].name.clone();
-            self.each_reference(&mut |reference, site| {
-                if let Target::Cells(cells) = reference.target
-                    && reference.is_on(&own, site.sheet)
-                    && cells
-                        .area
-                        .overlaps(area.with_span(axis, (last + 1, last + 1)))
-                    && axis.of(cells.area.from) == last + 1
-                    && (cells.area.count(axis) > 1 || cells.fixed(axis) == [true, false])
-                {
-                    reference.move_to(Some(
-                        cells.area.with_span(axis, (first, axis.of(cells.area.to))),
-                    ));
-                }
-            })?;
-        }
-        if is_inserted {
-            self.copy_usual_formulas(at, axis, (first, last));
-        }
-        Ok(())
-    }
-
-    /// Gives inserted lines each formula that the lines around them agree on.
-    fn copy_usual_formulas(&mut self, sheet: usize, axis: Axis, (first, last): (u32, u32)) {
-        let mut places = std::collections::BTreeSet::new();
-        self.book.sheets[sheet].visit(
-            Area::ALL.with_span(axis, (first - 1, last + 1)),
-            |at, cell| {
-                places.extend(cell.formula.as_ref().map(|_| axis.other().of(at)));
-            },
-        );
-        for to in places
+    /// Doubts each formula that takes a line beside the new ones and not those, unless it is plain why.
+    pub fn check_users(&mut self, list: &Joining) {
+        let (sheet, axis, whole) = (list.sheet, list.axis, list.whole());
+        let (users, beside) = (self.users(sheet, whole), list.nearest(1));
+        let count: u32 = list
+            .before
             .into_iter()
-            .flat_map(|along| (first..=last).map(move |line| axis.cell(line, along)))
-        {
-            let around = (0..4)
-                .flat_map(|step| [(first - 1).checked_sub(step), Some(last + 1 + step)])
-                .flatten();
-            let usual = self
-                .usual_formula(sheet, axis, to, around, true)
-                .filter(|it| it.1 >= 2);
-            if let Some((from, _)) = usual.filter(|_| {
-                self.book.sheets[sheet]
-                    .get(to)
-                    .is_none_or(|it| it.is_blank())
-            }) {
-                self.copy_formula(sheet, from, to);
-                self.book.sheets[sheet].note_changed(Area::cell(to));
-            }
-        }
-    }
-
-    /// Rows that were inserted into a run of like formulas get them too, and a balance runs through them.
-    fn close_gap(&mut self, sheet: usize, shift: Shift) {
-        let (above, below, mut models) = (shift.at - 1, shift.at + shift.count, Vec::new());
-        let own = &self.book.sheets[sheet];
-        own.visit(
-            Area::ALL.with_span(Axis::Rows, (above, above)),
-            |at, cell| {
-                let Some(model) = &cell.formula else {
-                    return;
-                };
-                let text = |row| Some(own.get(Address { row, ..at })?.formula?.text);
-                // What a copy in the next row has become through the insertion.
-                let shifted = rewritten(
-                    &copied(
-                        &model.text,
-                        at,
-                        Address {
-                            row: shift.at,
-                            ..at
-                        },
-                    ),
-                    |reference| {
-                        if let Target::Cells(cells) = reference.target
-                            && reference.sheets.is_empty()
-                            && cells.fixed(Axis::Rows) != [true; 2]
-                        {
-                            reference.move_to(shift.area(cells.area));
-                        }
-                    },
-                );
-                let has_twin = above.checked_sub(1).is_some_and(|row| {
-                    text(row) == Some(copied(&model.text, at, Address { row, ..at }))
-                });
-                let goes_on = text(below) == Some(shifted);
-                let next = copied(&model.text, at, Address { row: below, ..at });
-                models.extend(
-                    (goes_on || has_twin).then(|| (at, goes_on && text(below) != Some(next))),
-                );
-            },
+            .chain(list.after)
+            .map(|it| it.1 + 1 - it.0)
+            .sum();
+        let at_end = list
+            .before
+            .filter(|_| list.after.is_none())
+            .map(|it| whole.with_span(axis, it));
+        let about_last = at_end
+            .map(|it| self.about_last_line(sheet, axis, it, &users))
+            .unwrap_or_default();
+        let is_series = beside.iter().all(|it| {
+            is_period(
+                &self
+                    .book
+                    .shown_at(sheet, axis.cell(*it, axis.other().of(whole.from))),
+            )
+        });
+        let new = axis.words(axis.of(list.new.from), list.new.count(axis));
+        let (new, mut left_behind) = (
+            format!("the new {new} of \"{}\"", self.book.sheets[sheet].name),
+            Vec::new(),
         );
-        for (model, is_broken) in models {
-            for row in shift.at..=below {
-                let at = Address { row, ..model };
-                let is_blank = self.book.sheets[sheet]
-                    .get(at)
-                    .is_none_or(|it| it.is_blank());
-                if if row == below { is_broken } else { is_blank } {
-                    self.book.sheets[sheet].unshare();
-                    self.copy_formula(sheet, model, at);
-                    self.book.sheets[sheet].note_changed(Area::cell(at));
+        for user in users {
+            let in_step =
+                |area: Area, other: &Area| other.with_span(axis, area.span(axis)).overlaps(area);
+            let takes = |area: Area, line: u32| {
+                user.areas
+                    .iter()
+                    .any(|it| it.overlaps(area.with_span(axis, (line, line))))
+            };
+            let is_short = |area: &&Area| {
+                beside
+                    .iter()
+                    .any(|it| area.overlaps(whole.with_span(axis, (*it, *it))))
+                    && !takes(**area, *list.lines().end()) | !takes(**area, *list.lines().start())
+            };
+            let is_own_line = user.sheet == sheet
+                && user
+                    .areas
+                    .iter()
+                    .all(|it| it.span(axis) == (axis.of(user.at), axis.of(user.at)));
+            for area in user.areas.iter().filter(is_short).filter(|_| !is_own_line) {
+                let taken: u32 = user
+                    .areas
+                    .iter()
+                    .filter(|it| in_step(*area, it))
+                    .map(|it| it.count(axis))
+                    .sum();
+                let is_of_many =
+                    area.count(axis) > 1 || user.is_sum && taken > 1 && taken * 2 > count;
+                let is_named = about_last.contains(&(user.sheet, user.at));
+                let is_in_doubt = match is_of_many {
+                    true => !is_complete(&user.label, taken),
+                    false => at_end.is_some() && is_series && !is_named,
+                };
+                if is_in_doubt {
+                    self.doubt_user(user.sheet, user.at, &new);
+                } else if at_end.is_some()
+                    && !self.book.sheets[user.sheet].given.contains_key(&user.at)
+                {
+                    left_behind.push(format!("{}!{}", self.book.sheets[user.sheet].name, user.at));
                 }
             }
         }
+        self.check_typed_total(list, &new);
+        left_behind.dedup();
+        if !left_behind.is_empty() {
+            self.warn(format!(
+                "These use the {} before, and not the new one: {}.",
+                axis.noun(),
+                few(&left_behind)
+            ));
+        }
+    }
+
+    fn check_typed_total(&mut self, list: &Joining, new: &str) {
+        let (sheet, axis, whole) = (list.sheet, list.axis, list.whole());
+        let lines = (axis.of(whole.to) + 1..)
+            .take(2)
+            .map(|it| whole.with_span(axis, (it, it)));
+        let mut lines = lines.map(|it| (it, self.holds(sheet, it, axis)));
+        let Some((total, Holds::Total)) = lines.find(|it| it.1 != Holds::Nothing) else {
+            return;
+        };
+        let (own, mut typed) = (&self.book.sheets[sheet], Vec::new());
+        own.visit(total, |at, cell| {
+            let is_figure = |at| matches!(self.book.value_at(sheet, at), Value::Number(_));
+            let gains = list
+                .lines()
+                .any(|it| is_figure(axis.cell(it, axis.other().of(at))));
+            let is_heading = axis.other().of(at) == axis.other().of(whole.from);
+            typed.extend(
+                (worked_out(cell).is_none() && is_figure(at) && gains && !is_heading).then_some(at),
+            );
+        });
+        for at in typed {
+            self.doubt(
+                sheet,
+                at,
+                format!(
+                    "is a typed total, and would leave out {new}. Give it a formula such as =SUM(…)"
+                ),
+            );
+        }
+    }
+
+    pub fn doubt_user(&mut self, sheet: usize, at: Address, new: &str) {
+        let formula = self.book.sheets[sheet]
+            .get(at)
+            .and_then(|it| it.formula)
+            .unwrap_or_default();
+        self.doubt(sheet, at, format!("(={}) would leave out {new}. Give it a formula that takes that in, or the same one if it should not", formula.text));
     }
 }

@@ -5,13 +5,18 @@ mod appending;
 mod area;
 mod book;
 mod calculating;
+mod carrying;
 mod cell;
 mod charts;
+mod doubts;
 mod engine;
 mod extent;
 mod following;
 mod formula;
 mod growing;
+mod joining;
+mod labels;
+mod pattern;
 mod report;
 mod resolving;
 mod scanning;
@@ -155,7 +160,7 @@ pub(crate) fn run(edits: Option<Vec<Edit>>, bytes: Vec<u8>) -> Result<Edited> {
             .apply(edit)
             .map_err(unchanged(format!(". Edit {number}")))?;
     }
-    editor.calculate().map_err(unchanged(String::new()))?;
+    editor.confirm().map_err(unchanged(String::new()))?;
     editor.finish()
 }
 
@@ -178,6 +183,12 @@ impl Editor<'_> {
         }: Edit,
     ) -> Result<()> {
         let sheet = self.book.find(named.as_deref())?;
+        // A line may be filled cell by cell, so it joins its list only when something else is done.
+        match action {
+            Action::Set { .. } | Action::Format { .. } => {}
+            Action::Sort { .. } => self.confirm()?,
+            _ => self.join_what_was_set()?,
+        }
         match action {
             Action::AddSheet { name } => self.add_sheet(name, named.map(|_| sheet)),
             Action::RenameSheet { name } => self.rename_sheet(sheet, name),

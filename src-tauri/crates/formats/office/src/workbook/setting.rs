@@ -14,6 +14,7 @@ use super::{
     cell::{Formula, Kind, Value},
     engine,
     formula::{self, Reference, Target, Token, copied, function_name, rewritten, tokens},
+    pattern::worked_out,
     refusal, tables,
 };
 use crate::{
@@ -116,12 +117,7 @@ impl Editor<'_> {
                 "give a `value`, or `rows` that fit between {from} and {LAST}"
             )));
         }
-        let (area, guards, mut was_empty) = (Area { from, to }, self.guards(sheet)?, true);
-        self.book.sheets[sheet].visit(area, |at, cell| {
-            let mut inserted = self.book.sheets[sheet].inserted.iter();
-            was_empty &=
-                cell.is_blank() || cell.formula.is_some() && inserted.any(|it| it.contains(at))
-        });
+        let (area, guards) = (Area { from, to }, self.guards(sheet)?);
         for (row, cells) in (from.row..).zip(rows) {
             for (column, given) in (from.column..).zip(cells) {
                 let at = Address { row, column };
@@ -129,12 +125,6 @@ impl Editor<'_> {
             }
         }
         self.book.sheets[sheet].note_changed(area);
-        for axis in [Axis::Rows, Axis::Columns]
-            .into_iter()
-            .filter(|_| was_empty)
-        {
-            self.join_list(sheet, area, axis)?;
-        }
         self.update_tables(sheet, area)
     }
 
@@ -283,6 +273,13 @@ impl Editor<'_> {
         }
         self.log(sheet, at, true);
         let sheet = &mut self.book.sheets[sheet];
+        sheet.doubts.remove(&at);
+        if formula.is_some() || value != Value::Empty {
+            sheet
+                .given
+                .entry(at)
+                .or_insert(old.as_ref().is_none_or(|it| it.is_blank()));
+        }
         if old
             .and_then(|it| it.formula)
             .is_some_and(|it| matches!(it.kind, Kind::Shared(_)))
@@ -379,25 +376,32 @@ impl Editor<'_> {
 
     /// If `from` has one that is about other cells.
     pub fn copy_formula(&mut self, sheet: usize, from: Address, to: Address) {
-        let model = self.book.sheets[sheet].get(from).and_then(|it| it.formula);
-        let Some(model) = model.filter(|it| {
-            formula::references(&it.text).next().is_some() || it.text.contains("ROW(")
-        }) else {
-            return;
+        let model = self.book.sheets[sheet].get(from).unwrap_or_default();
+        if let Some(text) = worked_out(&model) {
+            self.write_formula(sheet, to, copied(text, from, to), model.block().is_some());
+        }
+    }
+
+    /// In place of a formula, it counts as that one, whose stored result vouches for the calculator.
+    pub fn write_formula(&mut self, sheet: usize, at: Address, text: String, is_array: bool) {
+        self.log(sheet, at, true);
+        let sheet = &mut self.book.sheets[sheet];
+        let old = sheet.get(at).and_then(|it| it.formula);
+        if old
+            .as_ref()
+            .is_some_and(|it| matches!(it.kind, Kind::Shared(_)))
+        {
+            sheet.unshare();
+        }
+        let kind = if is_array {
+            Kind::Array(Area::cell(at))
+        } else {
+            Kind::Plain
         };
-        let kind = match model.kind {
-            Kind::Array(area) if area.from == area.to => Kind::Array(Area::cell(to)),
-            Kind::Array(_) | Kind::Table(..) => return,
-            _ => Kind::Plain,
-        };
-        self.log(sheet, to, true);
-        let cell = self.book.sheets[sheet].cell(to);
-        cell.formula = Some(Box::new(Formula {
-            text: copied(&model.text, from, to),
-            kind,
-            origin: None,
-        }));
+        let (origin, cell) = (old.and_then(|it| it.origin), sheet.cell(at));
+        cell.formula = Some(Box::new(Formula { text, kind, origin }));
         cell.set_value(&Value::Empty, "");
+        sheet.note_changed(Area::cell(at));
     }
 
     pub fn format(&mut self, at: usize, area: Area, look: &Look, width: Option<f64>) -> Result<()> {

@@ -15,6 +15,7 @@ use roxmltree::Node;
 use super::{
     area::{Area, Axis, LAST, Shift},
     cell::{Cell, Formula, Kind},
+    doubts::Doubt,
     formula::copied,
     scanning::{Element, elements},
 };
@@ -35,8 +36,11 @@ pub(super) struct Sheet {
     pub stale: Vec<Area>,
     /// Everywhere that values have changed.
     pub touched: Vec<Area>,
-    /// The rows and columns that edits have inserted.
+    /// The rows and columns that edits have inserted, and that have joined no list yet.
     pub inserted: Vec<Area>,
+    /// The cells that were set since lines last joined their lists, and whether each was empty.
+    pub given: BTreeMap<Address, bool>,
+    pub doubts: BTreeMap<Address, Doubt>,
     /// What the cells that changed showed before, and whether an edit named them.
     pub log: BTreeMap<Address, (String, bool)>,
     text: Rc<String>,
@@ -438,10 +442,8 @@ impl Sheet {
                     .is_some()
             });
         }
-        let log = std::mem::take(&mut self.log).into_iter();
-        self.log = log
-            .filter_map(|(at, before)| Some((shift.cell(at)?, before)))
-            .collect();
+        shift.keys(&mut self.log);
+        shift.keys(&mut self.doubts);
         for areas in [&mut self.stale, &mut self.touched, &mut self.inserted] {
             *areas = areas.iter().filter_map(|it| shift.area(*it)).collect();
         }

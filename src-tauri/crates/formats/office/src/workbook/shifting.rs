@@ -34,10 +34,10 @@ impl Editor<'_> {
             axis.words(shift.at, shift.count)
         ));
         if !shift.is_insert {
+            self.require_one_list(sheet, shift)?;
             self.show_lost(sheet, shift.band());
-        }
-        if !shift.is_insert && axis == Axis::Rows {
-            self.bridge_gap(sheet, shift);
+            self.carry_over(sheet, shift)?;
+            self.book.sheets[sheet].given.clear();
         }
         self.book.sheets[sheet].patch(|root, patch| {
             reanchor_rules(root, patch, shift);

@@ -47,8 +47,6 @@ impl Editor<'_> {
         is_descending: bool,
     ) -> Result<()> {
         self.require_unprotected(at)?;
-        // A key may be a formula that an earlier edit has changed.
-        self.calculate()?;
         let given = area.filter(|it| it.from != it.to);
         let mut extent = self.extent(at, Axis::Rows, area.map(|it| it.from))?;
         let (list, sheet) = (extent.data(Axis::Rows), &self.book.sheets[at]);
