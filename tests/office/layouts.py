@@ -28,7 +28,7 @@ parser.add_argument("--refusals", action="store_true", help="print their reasons
 options = parser.parse_args()
 
 # `head`, a `line` for each entry (or `first` for the first), `foot`, and the sheet Summary. "/" at a row's end starts the next.
-# In a line, M is a month, N a name, D a date and # an amount. {r} is the row, {p} the one before it, {f} and {l} the first
+# In a line, M is a month, N a name, D a date and # an amount. {r} is the row, {p} and {n} those beside it, {f} and {l} the first
 # and last line, and {t}, {u} and {v} the rows after that. {all} adds up column B cell by cell.
 LAYOUTS = {
     "budget": dict(head="Budget / Month;Spent;Share;So far", line="M;#;=B{r}/$B${t};=SUM($B${f}:B{r})", foot="Total;=SUM(B{f}:B{l})", summary="Most;=MAX(Data!B{f}:B{l}) / Sum;=Data!B{t}"),
@@ -43,7 +43,7 @@ LAYOUTS = {
     "cash book from nothing": dict(head="Date;In;Out;Balance", first="D;#;#;=B{r}-C{r}", line="D;#;#;=D{p}+B{r}-C{r}", summary="Balance;=Data!D{l} / Entries;=COUNT(Data!A{f}:A{l})"),
     "loan": dict(head="Rate;0.01 /  / Month;Owed;Interest;Paid;Left", first="M;9000;=B{r}*$B$1;#;=B{r}+C{r}-D{r}", line="M;=E{p};=B{r}*$B$1;#;=B{r}+C{r}-D{r}", foot="Total;;=SUM(C{f}:C{l});=SUM(D{f}:D{l})"),
     "stock": dict(head="Date;Received;Issued;In stock;Order", line='D;#;#;=SUM(B${f}:B{r})-SUM(C${f}:C{r});=IF(D{r}<50,"yes","no")', summary="Stock now;=Data!D{l}"),
-    "meter": dict(head="Date;Reading;Used;Cost", first="D;#", line="D;#;=B{r}-B{p};=C{r}*0.3", summary="Highest;=MAX(Data!B{f}:B{l})"),
+    "meter": dict(head="Date;Reading;Used;Cost", first="D;#;;=C{r}*0.3", line="D;#;=B{r}-B{p};=C{r}*0.3", summary="Highest;=MAX(Data!B{f}:B{l})"),
     "invoice": dict(head="INVOICE /  / Bill to:;;Number;1042 / Acme Ltd;;Terms;30 / 1 High St;;Order;77 / Leeds / LS1 4AB /  / Item;Qty;Price;Amount", line="N;#;#;=B{r}*C{r}", foot=";;Subtotal;=SUM(D{f}:D{l}) / ;;VAT;=D{t}*0.2 / ;;Total;=D{t}+D{u} /  / Bank;Lloyds / Account;12345678", axes=["rows"]),
     "invoice with an address": dict(head="Bill to:;Acme Ltd / Street;1 High St / Town;Leeds / Code;LS1 / Phone;none /  / Item;Qty;Price;Amount", line="N;#;#;=ROUND(B{r}*C{r},2)", foot=" / ;;Total;=SUM(D{f}:D{l})", axes=["rows"]),
     "numbered quote": dict(head="No;Item;Qty;Price;Amount", first="1;N;#;#;=C{r}*D{r}", line="=A{p}+1;N;#;#;=C{r}*D{r}", foot=";Total;;;=SUMPRODUCT(C{f}:C{l},D{f}:D{l})", axes=["rows"]),
@@ -54,13 +54,27 @@ LAYOUTS = {
     "total by cells": dict(head="Name;Cost", line="N;#", foot="Total;={all}"),
     "total by cells elsewhere": dict(head="Month;Cost", line="M;#", summary="Spent;={all:Data!}"),
     "latest month": dict(head="Month;Sales", line="M;#", summary="Latest;=Data!B{l} / Year;=SUM(Data!B{f}:B{l})"),
-    "last two months": dict(head="Month;Sales", line="M;#", summary="Recent;=AVERAGE(Data!B{k}:B{l})"),
+    "last two months": dict(head="Month;Sales", line="M;#", summary="Recent;=AVERAGE(Data!B{k}:B{l})", shrinks=True),
     "lookups": dict(head="Name;Units;Price", line="N;#;#", summary='Large;=SUMIF(Data!B{f}:B{l},">50",Data!C{f}:C{l}) / Top;=INDEX(Data!A{f}:A{l},MATCH(MAX(Data!B{f}:B{l}),Data!B{f}:B{l},0)) / Cells;=COUNT(Data!B{f}:C{l})', axes=["rows"]),
     "named range": dict(head="Name;Cost", line="N;#", summary="Sum;=SUM(Costs)", name="Data!$B${f}:$B${l}", axes=["rows"]),
     "whole columns": dict(head="Name;Cost;Tax", line="N;#;=B{r}*Summary!$B$1", summary="Rate;0.2 / Sum;=SUM(Data!C:C)", axes=["rows"]),
     "guest list": dict(head="Name;Host", line="N;N", summary="Guests;=COUNTA(Data!A{f}:A{l})", axes=["rows"]),
     "months by EDATE": dict(head="Month;Sales;Tax", first="D;#;=B{r}*0.2", line="=EDATE(A{p},1);#;=B{r}*0.2", foot="Total;=SUM(B{f}:B{l});=SUM(C{f}:C{l})", dates=True),
     "growth": dict(head="Month;Sales;Growth", first="M;#", line="M;#;=B{r}/B{p}-1", foot="Total;=SUM(B{f}:B{l})"),
+    "moving average": dict(head="Month;Sales;Smoothed", first="M;#", line="M;#;=AVERAGE(B{p}:B{r})", foot="Total;=SUM(B{f}:B{l})"),
+    "budget left": dict(head="Budget;900 /  / Item;Spent;Left", line="N;#;=$B$1-SUM(B${f}:B{r})", foot=" / Spent;=ROUND(SUM(B{f}:B{l}),2) / Left;=B1-B{u}", axes=["rows"]),
+    "balance unless empty": dict(head="Date;In;Out;Balance / ;;;80", line='D;#;#;=IF(A{r}="","",D{p}+B{r}-C{r})', summary="Lowest;=MIN(Data!D{f}:D{l}) / Now;=Data!D{l}", axes=["rows"]),
+    "newest first": dict(head="Name;Paid;So far", line="N;#;=B{r}+C{n}", summary="All;=Data!C{f}", axes=["rows"]),
+    "first against last": dict(head="Month;Weight", line="M;#", summary="Change;=Data!B{l}-Data!B{f}"),
+    "numbered by row": dict(head="No;Name;Fee;Seen", line="=ROW()-1;N;#;=COUNTIF($B${f}:B{r},B{r})", foot=";Members;=COUNT(C{f}:C{l}) / ;Fees;=SUM(C{f}:C{l}) / ;Each;=C{u}/C{t}", axes=["rows"]),
+    "marks": dict(head="Pupil;Maths;French;Mean;Above", line="N;#;#;=AVERAGE(B{r}:C{r});=D{r}-$D${u}", foot=" / Class;=AVERAGE(B{f}:B{l});=AVERAGE(C{f}:C{l});=AVERAGE(D{f}:D{l}) / Best;=MAX(B{f}:B{l});=MAX(C{f}:C{l})"),
+    "conditional total": dict(head="Name;Units;Price", line="N;#;#", foot='Large;=COUNTIF(B{f}:B{l},">40");=SUMIF(B{f}:B{l},">40",C{f}:C{l}) / Spread;=STDEV(B{f}:B{l})', axes=["rows"]),
+    "count under the list": dict(head="Name;Score", line="N;#", foot='Passed;=COUNTIF(B{f}:B{l},">40")'),
+    "count of another column": dict(head="Name;Seat;Score", line="N;#;#", foot='Passed;=COUNTIF(C{f}:C{l},">40")', axes=["rows"]),
+    "next free number": dict(head="No;Name;Fee", line="=MAX(A$1:A{p})+1;N;#", summary="Fees;=SUM(Data!C{f}:C{l})", axes=["rows"]),
+    "total with carriage": dict(head="Item;Qty;Price;Amount", line="N;#;#;=B{r}*C{r}", foot="Goods;;;=SUM(D{f}:D{l}) / Carriage;;;12 / Due;;;=SUM(D{t}:D{u})", axes=["rows"]),
+    "rates on another sheet": dict(head="Name;Km;Claim", line="N;#;=B{r}*VLOOKUP(B{r},Summary!$A$1:$B$2,2)", foot="Total;;=SUM(C{f}:C{l})", summary="0;0.4 / 50;0.3", axes=["rows"]),
+    "two balances": dict(head="Month;Bought;Sold;Units;Paid;Cash", first="M;#;#;=B{r}-C{r};#;=500-E{r}", line="M;#;#;=D{p}+B{r}-C{r};#;=F{p}-E{r}", foot="End;=SUM(B{f}:B{l});=SUM(C{f}:C{l});=D{l};=SUM(E{f}:E{l});=F{l}"),
     "table": dict(head="Item;Qty;Price;Amount", line="N;#;#;=T[[#This Row],[Qty]]*T[[#This Row],[Price]]", summary="Sum;=SUM(T[Amount])", table=True, axes=["rows"]),
     "table with a balance": dict(head="Date;In;Out;Balance", line="D;#;#;=N(D{p})+B{r}-C{r}", summary="Balance;=Data!D{l}", table=True, axes=["rows"]),
 }
@@ -90,7 +104,7 @@ def write(path: Path, layout: dict, entries: list, axis: str) -> int:
 
     def filled(text, row=0):
         text = re.sub(r"\{all:?(.*?)\}", lambda it: "+".join(f"{it[1]}B{n}" for n in range(first, last + 1)), text)
-        return text.format(r=row, p=row - 1, **marks)
+        return text.format(r=row, p=row - 1, n=row + 1, **marks)
 
     lines = [(layout.get("first", layout["line"]) if at == 0 else layout["line"], it) for at, it in enumerate(entries)]
     with xlsxwriter.Workbook(path) as book:
@@ -138,7 +152,8 @@ def trials(layout: dict, axis: str, first: int) -> list:
         ("insert first", [0] + OLD, [[shift("insert", first), put(first, 0)]]),
         ("delete first", OLD[1:], [[shift("delete", first)]]),
         ("delete second", [1, 4, 5], [[shift("delete", first + 1)]]),
-        ("delete last", OLD[:-1], [[shift("delete", end - 1)]]),
+        # As in a spreadsheet program, a range of only some lines shrinks with them, and does not move.
+        *[("delete last", OLD[:-1], [[shift("delete", end - 1)]])] * ("shrinks" not in layout),
     ]
 
 

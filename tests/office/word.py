@@ -107,9 +107,8 @@ def edits(text, chance):
 
 def values(listing):
     """A value for each field that doc_fill lists."""
-    fields = listing.partition("Its fields are ")[2] or listing.partition("No value was given for ")[2].partition(" In `values`")[0]
     found = {}
-    for field, about in re.findall(r'"(.+?)"((?: \(.*?\))?)(?:, (?=")|\.$)', fields, re.S):
+    for field, about in re.findall(r'^"(.+?)"((?: \(.*\))?)$', listing, re.M):
         choices = re.search(r"one of (.*?)(?: \| |, beside “|\)$)", about)
         found[field] = True if "true or false" in about else choices[1] if choices else "Zebra"
     return found
@@ -175,7 +174,7 @@ def main():
             failed += [f"{file.name}, {kind} ({result.name}): {it}: {json.dumps(edit)[:300]}" for it in found]
             made += [result] * ("Zebra" in there and kind != "comment")
         result = folder / f"{number}-filled{file.suffix}"
-        if given := values(call("doc_fill", path=original.name, destination=result.name)[1]):
+        if given := values(call("doc_fill", path=original.name)[1]):
             is_done, said = call("doc_fill", path=original.name, destination=result.name, values=given)
             counts["filled in" if is_done else "refused"] += 1
             found = list(faults(original, result, False)) if is_done else []

@@ -12,6 +12,7 @@ mod package;
 mod patch;
 pub mod pdf;
 mod text;
+mod typography;
 pub mod word;
 pub mod workbook;
 
@@ -40,6 +41,7 @@ pub struct Edited {
 /// Every program that edits files calls this first.
 pub fn intercept() {
     child::serve(fill::JOB, fill::filled);
+    child::serve(fill::LISTING, fill::listed);
     child::serve(pdf::JOB, pdf::arranged);
     child::serve(word::JOB, word::edited);
     child::serve(workbook::JOB, workbook::run);

@@ -3,7 +3,7 @@
 //! A format joins a paragraph's pieces into one text, asks for the [`places`] of a quote and the
 //! [`changes`] there, and gets each piece's new text from [`spread`].
 
-use std::ops::Range;
+use std::{collections::BTreeSet, ops::Range};
 
 use deskhand_documents::child::Failure;
 use deskhand_tool::{alike, shortened};
@@ -23,9 +23,56 @@ pub(crate) fn places(text: &str, quote: &str) -> Vec<Range<usize>> {
     if !alike::plain(text).contains(&*alike::plain(quote)) {
         return Vec::new();
     }
-    let mut all: Vec<_> = alike::places(text, quote).collect();
+    let cuts = |it: &Range<usize>| is_in_number(text, it.start) || is_in_number(text, it.end);
+    let mut all: Vec<_> = alike::places(text, quote).filter(|it| !cuts(it)).collect();
     all.dedup_by(|next, last| next.start < last.end);
     all
+}
+
+/// "30" is no part of "2030" or "1.30", nor "300" of "1,300". It is one of "30.00" and "30.06.2026".
+fn is_in_number(text: &str, at: usize) -> bool {
+    const MARKS: [char; 2] = ['.', ','];
+    let is_part = |it: char| it.is_ascii_digit() || MARKS.contains(&it);
+    let start = text[..at].trim_end_matches(is_part).len();
+    let end = text.len() - text[at..].trim_start_matches(is_part).len();
+    let head = text[start..at].trim_start_matches(MARKS);
+    let tail = text[at..end].trim_end_matches(MARKS);
+    let parts = Vec::from_iter(text[start..end].trim_matches(MARKS).split(MARKS));
+    let is_date = parts.len() > 2 && parts[1].len() != 3;
+    let is_at_mark = head.ends_with(MARKS) || tail.starts_with(MARKS);
+    let is_whole = is_at_mark && is_date || [".00", ",00"].contains(&tail);
+    !(head.is_empty() || tail.is_empty() || is_whole)
+}
+
+/// The word of which `found` is only a part, as "Ann" is of "Annual". A plural is the same word.
+pub(crate) fn longer_word(text: &str, found: Range<usize>) -> Option<&str> {
+    // Korean joins its particles to the word.
+    let goes_on = |it: char| is_letter(it) && it.is_alphabetic() && it < '\u{AC00}';
+    let (mut start, mut end) = (found.start, found.end);
+    if text[found.clone()].starts_with(goes_on) {
+        start = text[..start].trim_end_matches(goes_on).len();
+    }
+    if text[found.clone()].ends_with(goes_on) {
+        end = text.len() - text[end..].trim_start_matches(goes_on).len();
+    }
+    (start < found.start || !["", "s"].contains(&&text[found.end..end])).then(|| &text[start..end])
+}
+
+/// For the longer words that keep `quote`, since it also stands as a word of its own.
+pub(crate) fn stays_within(quote: &str, words: BTreeSet<&str>) -> Option<String> {
+    let words = Vec::from_iter(words).join("”, “");
+    (!words.is_empty()).then(|| {
+        format!(
+            "“{}” stays where it is only a part of a word: “{}”.",
+            shortened(quote, 60),
+            shortened(&words, 300)
+        )
+    })
+}
+
+/// Scripts without spaces have no words that could be told apart here.
+fn is_letter(sign: char) -> bool {
+    sign.is_alphanumeric() && !matches!(sign, '\u{E00}'..='\u{EFF}' | '\u{2E80}'..='\u{9FFF}')
 }
 
 /// As [`places`], with any run of spaces, tabs and line ends taken for any other.
@@ -125,10 +172,6 @@ fn pair(old: &[String], new: &[String], (from, to): Pair, round: u8, all: &mut V
 
 /// Where each word, figure or other sign starts, and then the end.
 fn words(text: &str) -> Vec<usize> {
-    // Scripts without spaces have no words that could be told apart here.
-    let is_letter = |sign: char| {
-        sign.is_alphanumeric() && !matches!(sign, '\u{E00}'..='\u{EFF}' | '\u{2E80}'..='\u{9FFF}')
-    };
     let (mut starts, mut in_word) = (Vec::new(), false);
     for (range, letter) in alike::letters(text) {
         let (before, after) = (&text[..range.start], &text[range.end..]);
@@ -227,6 +270,17 @@ pub(crate) fn spread(pieces: &[&str], changes: &[Change]) -> Vec<String> {
         all.push(new + &text[done..end]);
     }
     all
+}
+
+/// Where a link leads once its words have changed, if they show its address.
+pub(crate) fn readdressed(address: &str, old: &str, new: &str) -> Option<String> {
+    let (old, new) = (old.trim(), new.trim());
+    let is_shown = old.contains(['.', '@']) && address.contains(old);
+    let is_address = new.contains(['.', '@']) && !new.contains(' ') && new != old;
+    (is_shown && is_address).then(|| match new.contains("://") {
+        true => new.into(),
+        false => address.replacen(old, new, 1),
+    })
 }
 
 pub(crate) fn removed(text: &str) -> String {
@@ -342,6 +396,16 @@ mod tests {
             ["Now pay ", "130", " days’ fee, H", "2", "S"]
         );
         assert_eq!(replaced(&["a \"b\""], "\"b\"", "“b”"), ["a “b”"]);
+    }
+
+    #[test]
+    fn a_figure_is_not_found_inside_another() {
+        for text in ["2030", "1.30", "30.50", "30,000", "1,130", "30.000,00"] {
+            assert!(places(text, "30").is_empty(), "{text}");
+        }
+        for text in ["€30.", "30.00", "30.06.2026", "10,20,30", "A30, 5", "p.30"] {
+            assert_eq!(places(text, "30").len(), 1, "{text}");
+        }
     }
 
     #[test]

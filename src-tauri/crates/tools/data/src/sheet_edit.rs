@@ -34,8 +34,8 @@ pub(crate) struct Args {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct EditArgs {
-    /// `append` adds after a list's last data and before its total, with its formats, and its formulas where a value is
-    /// null or missing; totals and charts grow. `add_sheet` copies `sheet`, if given.
+    /// `append` adds after a list's last data and before its total, with its formats and formulas: give null for
+    /// a computed cell. Totals and charts grow, also for lines that are inserted and set. `add_sheet` copies `sheet`, if given.
     action: Kind,
     /// Default: the first.
     sheet: Option<SheetName>,

@@ -1,10 +1,14 @@
 //! Replacing text wherever a deck shows it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+};
 
 use deskhand_documents::{
     child::Failure,
-    nodes::{all, attribute, child, children, elements, name, shallow, words},
+    nodes::{all, at, attribute, child, children, elements, name, shallow, words},
+    package::relations_part,
 };
 use deskhand_tool::shortened;
 use roxmltree::Node;
@@ -17,6 +21,7 @@ use crate::{
     Result,
     patch::{Patch, escaped, prefix, source, tag},
     text::{self, Change},
+    typography,
 };
 
 /// Stands for an equation among the letters.
@@ -149,7 +154,7 @@ impl Replacement<'_> {
                     places.extend(
                         found
                             .into_iter()
-                            .map(|it| format!("{}: {}", site.label, text::around(&text, it))),
+                            .map(|it| (site.label.clone(), texts.len(), it)),
                     );
                 }
                 texts.push(text);
@@ -170,6 +175,14 @@ impl Replacement<'_> {
             }
         }
         let quote = shortened(self.old, 200);
+        let longer =
+            |it: &(String, usize, Range<usize>)| text::longer_word(&texts[it.1], it.2.clone());
+        let is_word = places.iter().any(|it| longer(it).is_none());
+        if is_word {
+            let stays = text::stays_within(self.old, places.iter().filter_map(longer).collect());
+            done.warnings.extend(stays.filter(|_| self.is_everywhere));
+            places.retain(|it| longer(it).is_none());
+        }
         match (places.len(), fixed.first()) {
             (0, Some(place)) => {
                 return Err(Failure::Invalid(format!("has “{quote}” only {place}.")));
@@ -181,20 +194,29 @@ impl Replacement<'_> {
             }
             (0, _) => return Err(text::missing(self.old, texts.iter().map(|it| &**it))),
             (2.., _) if !self.is_everywhere => {
+                let told = places.into_iter().map(|(label, at, found)| {
+                    format!("{label}: {}", text::around(&texts[at], found))
+                });
                 return Err(text::ambiguous(
                     self.old,
-                    &places,
+                    &Vec::from_iter(told),
                     "Quote more of it, give `slide`, or set `replace_all`.",
                 ));
             }
             _ => {}
         }
+        typography::require_plain(self.new, self.old)?;
+        let found = places.iter().map(|it| &texts[it.1][it.2.clone()]);
+        let new = match typography::keeps_straight(self.old, self.new, found) {
+            true => self.new.into(),
+            false => typography::typeset(self.new, texts.iter().map(|it| &**it)),
+        };
         let left = fixed.iter().filter(|_| self.is_everywhere);
         done.warnings
             .extend(left.map(|place| format!("“{quote}” stays {place}.")));
         done.count += places.len();
         for (site, xml) in changing {
-            self.change(deck, &site, done)?;
+            Replacement { new: &new, ..*self }.change(deck, &site, is_word, done)?;
             match site.kind {
                 Kind::Slide => drop(done.originals.entry(site.part).or_insert(xml)),
                 Kind::Diagram | Kind::Background
@@ -211,8 +233,15 @@ impl Replacement<'_> {
         Ok(())
     }
 
-    fn change(&self, deck: &mut Presentation, site: &Site, done: &mut Replaced) -> Result<()> {
-        let mut expected = String::new();
+    /// If the quote `is_word`, it stays within longer words.
+    fn change(
+        &self,
+        deck: &mut Presentation,
+        site: &Site,
+        is_word: bool,
+        done: &mut Replaced,
+    ) -> Result<()> {
+        let (mut expected, mut links) = (String::new(), Vec::new());
         deck.package.patch(&site.part, |root, patch| {
             let mut removed = Vec::new();
             for paragraph in paragraphs(root, site.kind) {
@@ -222,11 +251,13 @@ impl Replacement<'_> {
                 // doc_read shows a bullet as a dash, so the model may write one.
                 let new = if divides { self.new.replace("\n- ", "\n") } else { self.new.into() };
                 let found = text::places(&text, self.old).into_iter();
+                let found = found.filter(|it| !is_word || text::longer_word(&text, it.clone()).is_none());
                 let changes: Vec<Change> = found.flat_map(|it| text::changes(&text, it, self.old, &new)).collect();
                 if changes.is_empty() {
                     expected += &text;
                     continue;
                 }
+                links.extend(changed_links(paragraph, &changes));
                 let after = rewrite(paragraph, &changes, divides, patch).map_err(|what| Failure::Invalid(format!(
                     "has “{}” in {what} ({}), which cannot be changed as text.",
                     shortened(self.old, 200),
@@ -255,6 +286,25 @@ impl Replacement<'_> {
             }
             Ok(())
         })?;
+        if !links.is_empty() {
+            deck.package
+                .patch(&relations_part(&site.part), |root, patch| {
+                    for (id, old, new) in &links {
+                        let link = elements(root).find(|it| attribute(*it, "Id") == Some(id));
+                        if let Some(link) = link
+                            && let Some(address) = attribute(link, "Target")
+                                .and_then(|it| text::readdressed(it, old, new))
+                        {
+                            patch.set_attribute(link, "Target", Some(&address));
+                            done.preview.push((
+                                site.label.clone(),
+                                format!("The link “{old}” now leads to {address}"),
+                            ));
+                        }
+                    }
+                    Ok(())
+                })?;
+        }
         let xml = deck.package.text(&site.part)?;
         let found: String = paragraphs(shallow(&xml)?.root(), site.kind)
             .map(text_of)
@@ -264,6 +314,23 @@ impl Replacement<'_> {
             false => Err(unconfirmed()),
         }
     }
+}
+
+/// Each link's relation, with its words before and after.
+fn changed_links(paragraph: Node, changes: &[Change]) -> Vec<(String, String, String)> {
+    let (pieces, mut all) = (pieces(paragraph), BTreeMap::<&str, (String, String)>::new());
+    let texts = text::spread(&Vec::from_iter(pieces.iter().map(|it| &*it.1)), changes);
+    for ((node, old), new) in pieces.iter().zip(&texts) {
+        if let Some(id) = at(*node, &["rPr", "hlinkClick"]).and_then(|it| attribute(it, "id")) {
+            let words = all.entry(id).or_default();
+            words.0 += old;
+            words.1 += new;
+        }
+    }
+    let changed = all.into_iter().filter(|it| it.1.0 != it.1.1);
+    changed
+        .map(|(id, (old, new))| (id.into(), old, new))
+        .collect()
 }
 
 /// It is changed with the text that it repeats, but not counted.

@@ -13,6 +13,7 @@ pub use values::{Value, Values, expanded, position};
 use crate::{Result, pdf, word};
 
 pub(crate) const JOB: &str = "--fill-in-file";
+pub(crate) const LISTING: &str = "--list-fields";
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Filled {
@@ -46,6 +47,22 @@ pub async fn fill(
     child::ask(JOB, name, &(extension, values), bytes).await
 }
 
+/// Each field's name, with what it takes.
+pub async fn fields(
+    name: &str,
+    extension: &str,
+    bytes: &[u8],
+) -> std::result::Result<Vec<String>, ToolError> {
+    child::ask(LISTING, name, &extension, bytes).await
+}
+
+pub(crate) fn listed(extension: String, bytes: Vec<u8>) -> Result<Vec<String>> {
+    let none = Values::default();
+    let mut answers = Answers::new(&none);
+    one(&extension, &bytes, &mut answers)?;
+    answers.fields().map(Vec::from)
+}
+
 fn one(extension: &str, bytes: &[u8], answers: &mut Answers) -> Result<Filled> {
     match ending(extension) {
         Some("docx" | "docm") => word::filling::fill(bytes, answers),
@@ -58,6 +75,7 @@ pub(crate) fn filled(
     (extension, all): (String, Vec<Values>),
     bytes: Vec<u8>,
 ) -> Result<Vec<Filled>> {
+    values::require_no_rivals(&all)?;
     let (mut files, mut gaps) = (Vec::new(), values::Gaps::default());
     for values in &all {
         let mut answers = Answers::new(values);

@@ -30,10 +30,16 @@ pub struct Values {
     pub row: Option<u64>,
 }
 
-/// Word writes a column "First name" as the merge field "First_name".
+/// Word writes a column "First name" as the merge field "First_name". "Item 1.1" is not "Item 11".
 pub(crate) fn key(name: &str) -> String {
-    let name = alike::plain(name).to_lowercase();
-    name.replace([' ', '_', '-', '.', ':'], "")
+    let (name, mut key) = (alike::plain(name).to_lowercase(), String::new());
+    for part in name.split([' ', '_', '-', '.', ':']) {
+        key.extend(
+            (key.ends_with(char::is_numeric) && part.starts_with(char::is_numeric)).then_some('.'),
+        );
+        key += part;
+    }
+    key
 }
 
 /// Of the entry with this name, or else with one that differs only in case and spacing.
@@ -56,6 +62,23 @@ pub fn expanded(pattern: &str, mut value: impl FnMut(&str) -> Option<String>) ->
         }
     }
     all
+}
+
+/// A value under a column's name stands in for its empty cells. Where there are none, it was meant
+/// for something else, and would be passed over.
+pub(super) fn require_no_rivals(all: &[Values]) -> Result<()> {
+    let has_cell =
+        |row: &Values, name| position(&row.cells, name).is_some_and(|at| row.cells[at].1.is_some());
+    let mut given = all.iter().take(1).flat_map(|it| &it.given);
+    let rival = given.find(|(name, value)| {
+        value
+            .as_ref()
+            .is_some_and(|it| !it.text.is_empty() && !it.text.contains('{'))
+            && all.iter().all(|row| has_cell(row, name))
+    });
+    rival.map_or(Ok(()), |(name, _)| Err(Failure::Invalid(format!(
+        "was not filled in, as \"{name}\" is both in `values` and a full column of the table. Leave it out of `values` to use the column, or else rename the column or the field."
+    ))))
 }
 
 /// Hands out the values of one file, and keeps count.
@@ -178,7 +201,17 @@ impl<'v> Answers<'v> {
         })
     }
 
+    pub(super) fn fields(&self) -> Result<&[String]> {
+        match self.fields.is_empty() {
+            true => Err(Failure::Invalid(
+                "has no fields to fill in, and no {{Name}} marks. Change its text, or put such marks in, with doc_edit and its `destination`.".into(),
+            )),
+            false => Ok(&self.fields),
+        }
+    }
+
     pub(super) fn finish(self, file: &mut Filled, gaps: &mut Gaps) -> Result<()> {
+        self.fields()?;
         let unused = |all: &[(String, Option<Value>)], used: &BTreeSet<usize>| {
             let unused = all.iter().enumerate().filter(|it| !used.contains(&it.0));
             Vec::from_iter(unused.map(|(_, it)| format!("\"{}\"", it.0)))
@@ -186,11 +219,6 @@ impl<'v> Answers<'v> {
         let list = |all: &[String]| shortened(&all.join(", "), 20_000);
         let (spare, mut why) = (unused(&self.values.given, &self.used_given), Vec::new());
         (file.kept, file.unused) = (self.kept, unused(&self.values.cells, &self.used_cells));
-        if self.fields.is_empty() {
-            return Err(Failure::Invalid(
-                "has no fields to fill in, and no {{Name}} marks. Change its text, or put such marks in, with doc_edit and its `destination`.".into(),
-            ));
-        }
         if !self.lacking.is_empty() {
             why.push(format!(
                 "No value was given for {}. In `values`, \"\" empties a field and null leaves it.",

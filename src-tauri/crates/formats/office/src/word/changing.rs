@@ -205,15 +205,7 @@ fn new_address(
         return Ok(Some(new.clone()));
     }
     let new = text::applied(&line.text, link.range.clone(), &inner);
-    let (new, is_shown) = (
-        new.trim(),
-        old.contains(['.', '@']) && address.contains(old),
-    );
-    let is_address = new.contains(['.', '@']) && !new.contains(' ') && new != old;
-    Ok((is_shown && is_address).then(|| match new.contains("://") {
-        true => new.into(),
-        false => address.replacen(old, new, 1),
-    }))
+    Ok(text::readdressed(&address, old, &new))
 }
 
 /// Cuts the old text, and gives the spot for the new.

@@ -98,6 +98,17 @@ pub(super) fn find<'a>(pen: &mut Pen<'a, '_>, edit: &Edit) -> Result<Finds<'a>> 
     if places.iter().any(|it| !it.is_mislabelled && !it.is_echo) {
         places.retain(|it| !it.is_mislabelled);
     }
+    let longer = |it: &Found<'a>| match &it.spans[..] {
+        [span] => text::longer_word(&span.line.text, span.range.clone()),
+        _ => None,
+    };
+    if places.iter().any(|it| longer(it).is_none() && !it.is_echo) {
+        let stays = text::stays_within(&edit.quote, places.iter().filter_map(longer).collect());
+        if let Some(words) = stays.filter(|_| edit.everywhere) {
+            pen.file.warn(words);
+        }
+        places.retain(|it| longer(it).is_none());
+    }
     if matches!(
         edit.action,
         Action::InsertRow { .. } | Action::DeleteRows | Action::SetCell { .. }

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     Result,
     patch::{escaped, source},
-    text,
+    text, typography,
 };
 
 /// What belongs to one paragraph alone.
@@ -108,15 +108,16 @@ pub(super) fn paragraphs<'a>(
     let mut all = Vec::new();
     for text in texts {
         let new = styling.paragraph(pen.file, text)?;
+        let words = String::from_iter(typography::emphases(&new.text).into_iter().map(|it| it.0));
         pen.show(
             line,
             format!(
                 "{}{}",
-                text::added(&new.text),
+                text::added(&words),
                 side(line, before, all.is_empty())
             ),
         );
-        pen.added.push(new.text.clone());
+        pen.added.push(words);
         let blank = spacer.map(|it| New {
             properties: Properties::like(it, OWN),
             look: String::new(),
@@ -162,7 +163,20 @@ pub(super) fn paragraphs<'a>(
         text,
     } in all
     {
-        let runs = pen.file.tracked("ins", markup::run(&look, &text));
+        let run = |(text, is_bold)| {
+            markup::run(
+                &if is_bold {
+                    markup::bold(&look)
+                } else {
+                    look.clone()
+                },
+                text,
+            )
+        };
+        let runs = pen.file.tracked(
+            "ins",
+            typography::emphases(&text).into_iter().map(run).collect(),
+        );
         xml += &format!("<w:p>{}{runs}</w:p>", properties.xml());
     }
     match before {

@@ -58,6 +58,24 @@ pub(super) fn look_of(holder: Node, dropped: &str) -> String {
     child(holder, "rPr").map_or_else(String::new, |it| plain_copy(it, dropped))
 }
 
+/// A run's properties, with bold in the place that the schema has for it.
+pub(super) fn bold(look: &str) -> String {
+    let inner = look.split_once('>').map_or("", |it| it.1);
+    let inner = inner.rsplit_once("</").map_or("", |it| it.0);
+    let is_one_of = |tag: &str, names: [&str; 2]| {
+        tag.trim_start()
+            .split([':', ' ', '/', '>'])
+            .take(3)
+            .any(|it| names.contains(&it))
+    };
+    let others = inner
+        .split_inclusive('>')
+        .filter(|it| !is_one_of(it, ["b", "bCs"]));
+    let (earlier, later): (String, String) =
+        others.partition(|it| is_one_of(it, ["rStyle", "rFonts"]));
+    format!("<w:rPr>{earlier}<w:b/><w:bCs/>{later}</w:rPr>")
+}
+
 pub(super) fn start_tag<'t>(node: Node<'_, 't>) -> &'t str {
     let (text, start) = (source(node), node.range().start);
     let end = node.first_child().map(|it| it.range().start - start);

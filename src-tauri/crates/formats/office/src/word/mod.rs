@@ -5,6 +5,7 @@
 
 mod changing;
 mod comments;
+mod controls;
 mod deleting;
 mod fields;
 mod file;
@@ -24,7 +25,7 @@ use deskhand_documents::child::{self, Failure};
 use deskhand_tool::{ToolError, counted};
 use serde::{Deserialize, Serialize};
 
-use crate::{Edited, Result};
+use crate::{Edited, Result, typography};
 use file::{Protection, Word};
 
 pub(crate) const JOB: &str = "--edit-word-file";
@@ -131,13 +132,25 @@ pub(crate) fn edited(request: Request, bytes: Vec<u8>) -> Result<Edited> {
 
 /// Gives the number of places where it acted.
 fn act(pen: &mut pen::Pen, edit: &Edit) -> Result<usize> {
+    let lines = pen.lines;
+    let typeset = |new: &str| typography::typeset(new, lines.iter().map(|it| &*it.text));
     if let (Action::InsertParagraphs { text, before }, "") = (&edit.action, edit.quote.trim()) {
-        return inserting::at_an_end(pen, text, *before).map(|()| 1);
+        return inserting::at_an_end(pen, &typeset(text), *before).map(|()| 1);
     }
     let finds = finding::find(pen, edit)?;
     let count = finds.places.iter().filter(|it| !it.is_echo).count();
     match &edit.action {
-        Action::Replace(new) => replacing::replace(pen, &finds, new)?,
+        Action::Replace(new) => {
+            typography::require_plain(new, &edit.quote)?;
+            let spans = finds.places.iter().flat_map(|it| &it.spans);
+            let found = spans.map(|it| &it.line.text[it.range.clone()]);
+            // The notation's marks must stay as they were quoted.
+            let found = found.chain(finds.quote.marks.iter().map(|it| &**it));
+            match typography::keeps_straight(&edit.quote, new, found) {
+                true => replacing::replace(pen, &finds, new)?,
+                false => replacing::replace(pen, &finds, &typeset(new))?,
+            }
+        }
         Action::DeleteParagraphs => deleting::quoted(pen, &finds.places)?,
         Action::DeleteRows => tables::delete_rows(pen, &finds.places)?,
         action => {
@@ -146,13 +159,14 @@ fn act(pen: &mut pen::Pen, edit: &Edit) -> Result<usize> {
             for found in places {
                 match action {
                     Action::InsertParagraphs { text, before } => {
-                        inserting::beside(pen, found, text, *before)?;
+                        inserting::beside(pen, found, &typeset(text), *before)?;
                     }
                     Action::InsertRow { cells, before } => {
-                        tables::insert_row(pen, found, cells, *before)?;
+                        let cells = Vec::from_iter(cells.iter().map(|it| typeset(it)));
+                        tables::insert_row(pen, found, &cells, *before)?;
                     }
                     Action::SetCell { column, text } => {
-                        tables::set_cell(pen, found, column.as_deref(), text)?;
+                        tables::set_cell(pen, found, column.as_deref(), &typeset(text))?;
                     }
                     Action::Comment(text) => comments::add(pen, found, text)?,
                     _ => {}

@@ -20,6 +20,7 @@ use crate::{
     Result,
     patch::{Patch, source},
     text::{self, Change},
+    typography,
 };
 
 /// What a cell's properties have after its merging.
@@ -112,6 +113,7 @@ fn merged_start<'a>(rows: &[Element<'a>], column: usize) -> Option<Cell<'a>> {
 }
 
 fn checked(text: &str) -> Result<String> {
+    typography::require_plain(text, "")?;
     notation::first_thing(text).map_or(Ok(()), |it| unmakeable(&it))?;
     Ok(notation::cleaned(text).replace("<br>", "\n").trim().into())
 }
@@ -472,9 +474,23 @@ fn column_named<'a>(pen: &Pen<'a, '_>, rows: &[Element<'a>], wanted: &str) -> Re
     };
     let number = wanted
         .trim()
+        .trim_start_matches('#')
         .parse::<usize>()
         .ok()
         .filter(|it| (1..64).contains(it));
+    let is_headed =
+        |it: &Cell<'a>| Some(it.column + 1) != number && key(&text_of(pen, it.node)) == key(wanted);
+    if let Some((number, headed)) = number.zip(
+        cells(rows[0])
+            .into_iter()
+            .find(is_headed)
+            .filter(|_| rows.len() > 1),
+    ) {
+        return refused(format!(
+            "has the heading “{number}” over another column than number {number}. Give \"#{}\" for the one with that heading, or \"#{number}\".",
+            headed.column + 1
+        ));
+    }
     // A small number further down is a value.
     for row in rows
         .iter()

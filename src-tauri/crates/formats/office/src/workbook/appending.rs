@@ -72,7 +72,15 @@ impl Editor<'_> {
             sheet,
             axis.cell(axis.of(extent.area.to), extent.area.from.row),
         );
-        let is_summed = has_figures && extent.total.is_some() && extent.stuck.is_none();
+        // A column "Total" may as well be a price times a quantity.
+        let adds = |total| {
+            let formula = self.formula_at(sheet, axis.cell(total, extent.area.to.row));
+            formula.is_some_and(|it| it.contains('+') && !it.contains(['*', '/', '-']))
+        };
+        let is_summed = has_figures
+            && extent
+                .total
+                .is_some_and(|it| extent.stuck.is_none() || adds(it));
         let is_alike = axis == Axis::Rows || is_like_column(&last, &heading, is_summed);
         match extent.stuck.take() {
             _ if !is_alike => (extent.area.to.column, extent.total) = (extent.end, None),

@@ -21,7 +21,7 @@ const NEAR: usize = 5;
 const GIVE_IT: &str = "Give its formula or its value";
 
 impl Editor<'_> {
-    fn formula_at(&self, sheet: usize, at: Address) -> Option<String> {
+    pub fn formula_at(&self, sheet: usize, at: Address) -> Option<String> {
         worked_out(&self.book.sheets[sheet].get(at)?).map(String::from)
     }
 
@@ -70,24 +70,28 @@ impl Editor<'_> {
         running
     }
 
+    /// The new lines, as far along as there are formulas that the list works out line by line.
+    pub fn with_worked_out(&self, list: &Joining) -> Area {
+        let (sheet, axis, mut new) = (list.sheet, list.axis, list.new);
+        let (lines, old) = (list.nearest(NEAR), list.countings().0);
+        for along in self.formula_places(sheet, axis, &lines) {
+            let (start, end) = new.span(axis.other());
+            let pattern = Pattern::find(&self.book.sheets[sheet], axis, along, &lines, &old);
+            if pattern.is_some_and(|it| it.is_sure && (start..=end).any(|own| it.uses(own))) {
+                new = new.with_span(axis.other(), (start.min(along), end.max(along)));
+            }
+        }
+        new
+    }
+
     /// Gives new lines the formulas of their list, and has those that chain line to line pass through them.
     pub fn carry_through(&mut self, list: &Joining) {
         let (sheet, axis) = (list.sheet, list.axis);
         let (old, new) = list.countings();
         let lines = list.nearest(NEAR);
         let (start, end) = list.new.span(axis.other());
-        let mut own = BTreeSet::from_iter(start..=end);
-        for along in self.formula_places(sheet, axis, &lines) {
+        for &along in self.formula_places(sheet, axis, &lines).range(start..=end) {
             let pattern = Pattern::find(&self.book.sheets[sheet], axis, along, &lines, &old);
-            // Beyond an empty line, only what is worked out from the list belongs to it.
-            if !own.contains(&along)
-                && !pattern
-                    .as_ref()
-                    .is_some_and(|it| it.is_sure && own.iter().any(|own| it.uses(*own)))
-            {
-                continue;
-            }
-            own.insert(along);
             let cells = lines.iter().map(|it| axis.cell(*it, along));
             let is_worked_out = Vec::from_iter(
                 cells
@@ -108,7 +112,11 @@ impl Editor<'_> {
             {
                 continue;
             }
-            let is_in_each = count == is_worked_out.len();
+            // A balance may open with a typed figure.
+            let is_in_each = pattern.as_ref().is_some_and(|it| match it.is_running() {
+                true => count + 1 >= is_worked_out.len(),
+                false => it.is_sure && count == is_worked_out.len(),
+            });
             let opens = list.before.is_none()
                 && pattern.as_ref().is_some_and(|it| {
                     it.is_running() && !self.follows(sheet, it, axis.cell(lines[0], along), &old)
@@ -133,9 +141,7 @@ impl Editor<'_> {
                         self.write_formula(sheet, at, text, pattern.is_array)
                     }
                     (Err(why), _) if is_free => self.doubt(sheet, at, format!("{why}. {GIVE_IT}")),
-                    (Ok(text), Some(pattern))
-                        if cell.formula.is_none() && is_in_each && pattern.is_sure =>
-                    {
+                    (Ok(text), Some(pattern)) if cell.formula.is_none() && is_in_each => {
                         // A flat fee has no hours and no rate.
                         let lacks_input = pattern.inputs().any(|it| {
                             self.is_blank(sheet, axis.cell(line, axis.other().of(it.from)))

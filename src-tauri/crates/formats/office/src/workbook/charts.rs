@@ -9,7 +9,7 @@ use super::{
     Editor,
     area::{Area, Axis, LAST},
     cell::Value,
-    formula::sheet_name,
+    formula::{Target, rewritten, sheet_name},
     refusal,
 };
 use crate::{
@@ -17,7 +17,7 @@ use crate::{
     chart::{self, Chart, Source},
     limits,
     package::DECLARATION,
-    patch::prefix,
+    patch::{escaped, prefix},
 };
 
 const DRAWING: &str = "http://schemas.openxmlformats.org/drawingml/2006/spreadsheetDrawing";
@@ -48,6 +48,7 @@ const USUAL_COLOURS: [(&str, &str); 8] = [
 /// In rows of the usual height, and in the file's own units.
 const ROWS_HIGH: u32 = 17;
 const SIZE: (u32, u32) = (5_400_000, 3_060_000);
+const LETTER_WIDTH: f64 = 66_675.0;
 
 impl Editor<'_> {
     fn source(&self, sheet: usize, area: Area, is_numbers: Option<bool>) -> Source {
@@ -188,7 +189,7 @@ impl Editor<'_> {
         })
     }
 
-    /// Without a cell, to the right of all that is there, under the charts that are there.
+    /// Without a cell, to the right of all that is there or else under the print area, and under the charts that are there.
     pub fn add_chart(&mut self, sheet: usize, chart: Chart, cell: Option<Address>) -> Result<()> {
         self.require_unprotected(sheet)?;
         if self.package.is_strict {
@@ -240,14 +241,21 @@ impl Editor<'_> {
             .package
             .add("xl/charts/chart#.xml", chart::CONTENT_TYPE, xml)?;
         let (id, mut right) = (self.package.relate(&drawing, "chart", &new)?, 0);
+        let mut bottom = 0;
         self.book.sheets[sheet].visit(Area::ALL, |at, cell| {
-            right = right.max(if cell.is_blank() { 0 } else { at.column + 2 })
+            if !cell.is_blank() {
+                (right, bottom) = (right.max(at.column + 2), at.row + 2);
+            }
         });
-        self.package.patch(&drawing, |root, patch| {
+        let printed = self.print_area(sheet);
+        // To the right of what is printed, it would be cut in two by the edge of the page.
+        let (top, right) =
+            printed.map_or((1, right), |it| (bottom.max(it.to.row + 1), it.from.column));
+        let place = self.package.patch(&drawing, |root, patch| {
             let line = |anchor, end, tag| words(child(child(anchor, end)?, tag)?).trim().parse::<u32>().ok();
             let beside = elements(root).filter(|it| line(*it, "to", "col").or(line(*it, "from", "col").map(|it| it + 8)) >= Some(right));
             let below = beside.filter_map(|it| line(it, "to", "row").or(line(it, "from", "row").map(|it| it + ROWS_HIGH))).max();
-            let Address { row, column } = cell.unwrap_or(Address { row: below.map_or(1, |it| it + 1), column: right });
+            let Address { row, column } = cell.unwrap_or(Address { row: below.map_or(top, |it| top.max(it + 1)), column: right });
             let (shape, (width, height)) = (all(root, "cNvPr").filter_map(|it| number(it, "id")).max().unwrap_or(1) + 1, SIZE);
             patch.append(root, format!(
                 "<xdr:oneCellAnchor xmlns:xdr=\"{DRAWING}\" xmlns:a=\"http://schemas.openxmlformats.org/drawingml/2006/main\"><xdr:from><xdr:col>{column}</xdr:col><xdr:colOff>0</xdr:colOff>\
@@ -256,8 +264,62 @@ impl Editor<'_> {
                  <a:graphic><a:graphicData uri=\"http://schemas.openxmlformats.org/drawingml/2006/chart\"><c:chart xmlns:c=\"http://schemas.openxmlformats.org/drawingml/2006/chart\" \
                  xmlns:r=\"{r}\" r:id=\"{id}\"/></a:graphicData></a:graphic></xdr:graphicFrame><xdr:clientData/></xdr:oneCellAnchor>"
             ));
+            Ok(Address { row, column })
+        })?;
+        printed.map_or(Ok(()), |it| self.print_too(sheet, it, place))
+    }
+
+    /// If it has one, or the last of several.
+    fn print_area(&self, sheet: usize) -> Option<Area> {
+        let name = self
+            .book
+            .names
+            .iter()
+            .find(|it| it.sheet == Some(sheet) && it.name == "_xlnm.Print_Area")?;
+        Some(
+            self.book
+                .resolved(&name.formula, sheet, Address::default())
+                .areas
+                .pop()?
+                .1,
+        )
+    }
+
+    /// Has the print area take in the chart at this place.
+    fn print_too(&mut self, sheet: usize, printed: Area, from: Address) -> Result<()> {
+        let (own, mut left) = (&self.book.sheets[sheet], f64::from(SIZE.0));
+        let column = (from.column..LAST.column).find(|it| {
+            let width = own
+                .column(*it)
+                .and_then(|it| it.attribute("width")?.parse().ok());
+            left -= width.unwrap_or(9.14) * LETTER_WIDTH;
+            left <= 0.0
+        });
+        let to = Address {
+            row: LAST.row.min(from.row + ROWS_HIGH - 1),
+            column: column.unwrap_or(LAST.column),
+        };
+        let grown = printed.around(Area { from, to });
+        if grown == printed {
+            return Ok(());
+        }
+        self.step(format!("Have the print area take in the chart: {grown}"));
+        self.package.patch(&self.book.part, |root, patch| {
+            let is_own = |it: &roxmltree::Node| {
+                it.attribute("name") == Some("_xlnm.Print_Area")
+                    && number(*it, "localSheetId") == Some(sheet)
+            };
+            for node in all(root, "definedName").filter(is_own) {
+                let text = rewritten(&words(node), |it| {
+                    if matches!(it.target, Target::Cells(cells) if cells.area == printed) {
+                        it.move_to(Some(grown));
+                    }
+                });
+                patch.set_content(node, escaped(&text));
+            }
             Ok(())
-        })
+        })?;
+        self.book.refresh(&mut self.package)
     }
 
     pub fn refresh_charts(&mut self) -> Result<()> {

@@ -370,7 +370,7 @@ pub(super) fn rewritten(formula: &str, mut change: impl FnMut(&mut Reference)) -
 }
 
 /// As it reads when it is copied from one cell to another.
-pub(super) fn copied(formula: &str, from: Address, to: Address) -> String {
+pub fn copied(formula: &str, from: Address, to: Address) -> String {
     rewritten(formula, |reference| {
         if let Target::Cells(cells) = reference.target {
             reference.target = cells.copied(from, to).map_or(Target::Lost, Target::Cells);

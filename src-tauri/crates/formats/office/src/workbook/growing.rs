@@ -90,13 +90,13 @@ impl Editor<'_> {
         all
     }
 
-    /// The users that take the last line of `list` for what it is, and not because it is the last: their
+    /// The users that take the `line` at an end of `list` for what it is, and not because it is there: their
     /// label names it, or their sheet takes each of the other lines in the same way.
-    fn about_last_line(
+    fn about_line(
         &self,
         sheet: usize,
         axis: Axis,
-        list: Area,
+        (list, line): (Area, u32),
         users: &[User],
     ) -> BTreeSet<(usize, Address)> {
         let singles = |user: &User| {
@@ -111,7 +111,7 @@ impl Editor<'_> {
         let (first, last) = list.span(axis);
         let heading = self
             .book
-            .shown_at(sheet, axis.cell(last, axis.other().of(list.from)));
+            .shown_at(sheet, axis.cell(line, axis.other().of(list.from)));
         let is_mirrored = |(sheet, along, _): (usize, u32, u32)| {
             let count = taken
                 .range((sheet, along, first)..=(sheet, along, last))
@@ -135,7 +135,7 @@ impl Editor<'_> {
         to: u32,
     ) -> Result<()> {
         let (last, mut moved) = (axis.of(list.to), Vec::new());
-        let staying = self.about_last_line(sheet, axis, list, &self.users(sheet, list));
+        let staying = self.about_line(sheet, axis, (list, last), &self.users(sheet, list));
         let (sheets, given) = (self.sheet_names(), self.given_cells());
         self.each_reference(&mut |reference, site| {
             let place = sheets
@@ -344,12 +344,12 @@ impl Editor<'_> {
             .chain(list.after)
             .map(|it| it.1 + 1 - it.0)
             .sum();
-        let at_end = list
+        let edge = list
             .before
-            .filter(|_| list.after.is_none())
-            .map(|it| whole.with_span(axis, it));
-        let about_last = at_end
-            .map(|it| self.about_last_line(sheet, axis, it, &users))
+            .xor(list.after)
+            .map(|it| (whole.with_span(axis, it), beside[0]));
+        let about_edge = edge
+            .map(|it| self.about_line(sheet, axis, it, &users))
             .unwrap_or_default();
         let is_series = beside.iter().all(|it| {
             is_period(
@@ -391,14 +391,16 @@ impl Editor<'_> {
                     .sum();
                 let is_of_many =
                     area.count(axis) > 1 || user.is_sum && taken > 1 && taken * 2 > count;
-                let is_named = about_last.contains(&(user.sheet, user.at));
+                let is_named = about_edge.contains(&(user.sheet, user.at));
                 let is_in_doubt = match is_of_many {
                     true => !is_complete(&user.label, taken),
-                    false => at_end.is_some() && is_series && !is_named,
+                    false => {
+                        edge.is_some() && !is_named && (is_series || self.runs_upwards(list, *area))
+                    }
                 };
                 if is_in_doubt {
                     self.doubt_user(user.sheet, user.at, &new);
-                } else if at_end.is_some()
+                } else if edge.is_some()
                     && !self.book.sheets[user.sheet].given.contains_key(&user.at)
                 {
                     left_behind.push(format!("{}!{}", self.book.sheets[user.sheet].name, user.at));
@@ -409,11 +411,23 @@ impl Editor<'_> {
         left_behind.dedup();
         if !left_behind.is_empty() {
             self.warn(format!(
-                "These use the {} before, and not the new one: {}.",
+                "These use the {} beside it, and not the new one: {}.",
                 axis.noun(),
                 few(&left_behind)
             ));
         }
+    }
+
+    /// Whether the new first line carries on from this cell, as where the newest entry is on top.
+    fn runs_upwards(&self, list: &Joining, cell: Area) -> bool {
+        let own = list
+            .axis
+            .cell(*list.lines().end(), list.axis.other().of(cell.from));
+        let formula = self
+            .formula_at(list.sheet, own)
+            .filter(|_| list.before.is_none());
+        references(&formula.unwrap_or_default())
+            .any(|it| matches!(it.target, Target::Cells(cells) if cells.area == cell))
     }
 
     fn check_typed_total(&mut self, list: &Joining, new: &str) {

@@ -94,6 +94,10 @@ fn adds_up(formula: &str, at: deskhand_documents::Address, axis: Axis) -> bool {
 
 impl Editor<'_> {
     pub fn join(&mut self, list: &Joining) -> Result<()> {
+        let list = &Joining {
+            new: self.with_worked_out(list),
+            ..*list
+        };
         let (first, last) = list.new.span(list.axis);
         let left = |band: Area| {
             let (start, end) = band.span(list.axis);
@@ -125,7 +129,8 @@ impl Editor<'_> {
             has_figure |= cell.formula.is_some() || matches!(value, Value::Number(_));
             is_summary |= match (&cell.formula, value) {
                 (Some(formula), _) => {
-                    is_total(&formula.text, at, axis) || adds_up(&formula.text, at, axis)
+                    (is_total(&formula.text, at, axis) || adds_up(&formula.text, at, axis))
+                        && !self.has_twin(sheet, at, &formula.text, axis)
                 }
                 (_, Value::Text(text)) => count == 0 && deskhand_table::is_summary_label(&text),
                 _ => false,
@@ -246,9 +251,14 @@ impl Editor<'_> {
                 .shown_at(sheet, axis.cell(line, list.area.from.row))
         };
         let neighbour = before.filter(|_| above.is_some()).or(after)?;
-        let is_worked_out = own
-            .get(axis.cell(neighbour, list.area.from.row))
-            .is_some_and(|it| it.formula.is_some());
+        // The first month is typed even where the others are worked out.
+        let is_worked_out = [Some(neighbour), after, after.map(|it| it + 1)]
+            .into_iter()
+            .flatten()
+            .any(|line| {
+                own.get(axis.cell(line, list.area.from.row))
+                    .is_some_and(|it| it.formula.is_some())
+            });
         if axis == Axis::Columns
             && (!is_like_column(&heading(neighbour), &heading(first), list.total.is_some())
                 || heading(first).is_empty() && !is_worked_out && !is_before_total)

@@ -3,6 +3,7 @@
 
 mod appending;
 mod area;
+mod blocks;
 mod book;
 mod calculating;
 mod carrying;
@@ -38,6 +39,7 @@ use deskhand_documents::{
     write::Entry,
 };
 use deskhand_tool::ToolError;
+pub use formula::copied;
 use serde::{Deserialize, Serialize};
 pub use styles::Look;
 

@@ -1,3 +1,4 @@
+mod labels;
 mod rows;
 
 use deskhand_office::fill::{self, Filled, Values};
@@ -22,7 +23,7 @@ pub(crate) struct DocFill(pub Undo);
 pub(crate) struct Args {
     path: String,
     /// With `rows`, like "letters/{Name}.docx".
-    destination: String,
+    destination: Option<String>,
     /// By field. With `rows`, one may hold "{Column}".
     values: Option<Map<String, Value>>,
     /// A workbook or CSV file whose columns are the fields.
@@ -36,7 +37,15 @@ pub(crate) struct Args {
     overwrite: bool,
 }
 
+pub(crate) enum Work {
+    /// The template's name, and its fields.
+    List(String, Vec<String>),
+    Fill(Filling),
+}
+
 pub(crate) struct Filling {
+    /// A PDF's text, which has the labels that are printed beside its fields.
+    printed: String,
     files: Vec<(Destination, Filled)>,
     /// On how the table was read.
     notes: Vec<String>,
@@ -47,10 +56,13 @@ impl Tool for DocFill {
     const GROUP: Group = Group::Data;
     const ROLE: Role = Role::Adjusts;
     const ICON: Icon = Icon::File;
-    const TITLES: &[&str] = &["Fill in {path} as {destination}"];
+    const TITLES: &[&str] = &[
+        "Fill in {path} as {destination}",
+        "List the fields of {path}",
+    ];
     type Args = Args;
     /// What does not fit tells of the files' content, so its error waits for the gate too.
-    type Plan = Plan<Result<Filling>>;
+    type Plan = Plan<Result<Work>>;
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan> {
         let template = UserFile::existing(&args.path, cx)?;
@@ -60,16 +72,21 @@ impl Tool for DocFill {
                 template.name
             )));
         };
-        if !args
-            .destination
-            .to_lowercase()
-            .ends_with(&format!(".{ending}"))
+        let table = args.rows.as_deref().filter(|it| !it.is_empty());
+        let destination = args.destination.clone().unwrap_or_default();
+        if destination.is_empty()
+            && table.is_none()
+            && args.values.as_ref().is_none_or(Map::is_empty)
         {
+            let work = list(&template).await;
+            let description = template.reading("List the fields of");
+            return Ok(Plan { description, work });
+        }
+        if !destination.to_lowercase().ends_with(&format!(".{ending}")) {
             return Err(ToolError::invalid(format!(
                 "`destination` must end in .{ending}."
             )));
         }
-        let table = args.rows.as_deref().filter(|it| !it.is_empty());
         let table = table.map(|it| UserFile::existing(it, cx)).transpose()?;
         let mut description = template.reading("Try to fill in");
         (description.effects).extend(table.iter().map(|it| Effect::Read(it.path.clone())));
@@ -77,13 +94,26 @@ impl Tool for DocFill {
         if let Ok(filling) = &work {
             description = filling.description(&template, table.as_ref(), description.effects);
         }
+        let work = work.map(Work::Fill);
         Ok(Plan { description, work })
     }
 
     async fn run(&self, plan: Approved<Self::Plan>, cx: &RunCx) -> Result<Output> {
         let Plan { description, work } = plan.into_plan();
-        let Filling { files, notes } = match work {
-            Ok(filling) => filling,
+        let Filling {
+            printed,
+            files,
+            notes,
+        } = match work {
+            Ok(Work::Fill(filling)) => filling,
+            Ok(Work::List(name, fields)) => {
+                let summary = format!("{name} has {}", counted(fields.len(), "field"));
+                let text = format!("{summary}:\n{}", fields.join("\n"));
+                return Ok(Output {
+                    private: true,
+                    ..Output::new(summary, text)
+                });
+            }
             Err(error) => return Ok(Output::misfit(description.summary, error)),
         };
         let made = match &files[..] {
@@ -108,7 +138,7 @@ impl Tool for DocFill {
             lines.push(format!(
                 "{}: {}",
                 destination.file.path.display(),
-                values(filled, "; ")
+                values(filled, &printed, "; ")
             ));
             paths.push(destination.file.path.to_string_lossy().into_owned());
         }
@@ -142,8 +172,13 @@ impl DocFill {
             None => (vec![Values::default()], Vec::new()),
         };
         all.iter_mut().for_each(|it| it.given.clone_from(&given));
-        let (extension, paths) = (template.extension(), rows::paths(&args.destination, &all)?);
-        let filled = fill::fill(&template.name, &extension, &all, &template.bytes().await?).await?;
+        let (extension, paths) = (
+            template.extension(),
+            rows::paths(&args.destination.unwrap_or_default(), &all)?,
+        );
+        let bytes = template.bytes().await?;
+        let filled = fill::fill(&template.name, &extension, &all, &bytes).await?;
+        let printed = labels::printed(template, &bytes).await;
         let (ending, mut files) = (fill::ending(&extension).unwrap_or_default(), Vec::new());
         for (path, filled) in paths.iter().zip(filled) {
             let destination = Destination::plan(path, &[ending], &self.0, cx).await?;
@@ -157,14 +192,27 @@ impl DocFill {
             destination.within_limit(filled.bytes.len())?;
             files.push((destination, filled));
         }
-        Ok(Filling { files, notes })
+        Ok(Filling {
+            printed,
+            files,
+            notes,
+        })
     }
 }
 
-fn values(filled: &Filled, between: &str) -> String {
+async fn list(template: &UserFile) -> Result<Work> {
+    let bytes = template.bytes().await?;
+    let fields = fill::fields(&template.name, &template.extension(), &bytes).await?;
+    let printed = labels::printed(template, &bytes).await;
+    let fields = fields.iter().map(|it| labels::listed(it, &printed));
+    Ok(Work::List(template.name.clone(), fields.collect()))
+}
+
+fn values(filled: &Filled, printed: &str, between: &str) -> String {
     let told = filled
         .fields
         .iter()
+        .map(|(name, text)| (labels::titled(name, printed), text))
         .map(|(name, text)| match text.as_str() {
             "" => format!("{name}: (empty)"),
             text => format!("{name}: {text}"),
@@ -185,7 +233,7 @@ impl Filling {
             .extend(table.map(|it| format!(" and {}", it.name)));
         all.effects.extend(reads);
         for (destination, filled) in &self.files {
-            all = all.text(&destination.file.name, values(filled, "\n"));
+            all = all.text(&destination.file.name, values(filled, &self.printed, "\n"));
             for warning in &filled.warnings {
                 all.warnings
                     .extend((!all.warnings.contains(warning)).then(|| warning.clone()));

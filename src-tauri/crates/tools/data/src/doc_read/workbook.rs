@@ -1,6 +1,9 @@
 //! A workbook under its own letters and numbers.
 
+use std::collections::BTreeMap;
+
 use deskhand_documents::{Address, Cell, Sheet, Value};
+use deskhand_office::workbook::copied;
 use deskhand_tool::{Output, counted};
 use serde_json::json;
 
@@ -191,6 +194,40 @@ fn onward(sheet: &Sheet, end: u32) -> Option<String> {
     ))
 }
 
+/// Copies of one formula, down or across, are given once. One without a result shows in its cell.
+fn formulas(sheet: &Sheet) -> Vec<String> {
+    let calculated = sheet
+        .cells
+        .iter()
+        .filter(|it| it.value != Value::Uncalculated);
+    let mut left: BTreeMap<Address, &str> = calculated
+        .filter_map(|it| Some((it.at, it.formula.as_deref()?)))
+        .collect();
+    let mut all = Vec::new();
+    while let Some((from, text)) = left.pop_first() {
+        let mut run = |down: u32, across: u32| {
+            let cells = (1..).map(|it| Address {
+                row: from.row + it * down,
+                column: from.column + it * across,
+            });
+            let copies = cells.take_while(|at| {
+                left.get(at)
+                    .is_some_and(|it| *it == copied(text, from, *at))
+            });
+            let copies = Vec::from_iter(copies);
+            for at in &copies {
+                left.remove(at);
+            }
+            copies.last().copied()
+        };
+        all.push(match run(1, 0).or_else(|| run(0, 1)) {
+            Some(to) => format!("{from} ={text}, copied to {to}"),
+            None => format!("{from} ={text}"),
+        });
+    }
+    all
+}
+
 fn described(
     sheet: &Sheet,
     whole: Option<String>,
@@ -198,7 +235,7 @@ fn described(
     grid: &Grid,
     end: u32,
 ) -> String {
-    const FORMULAS: usize = 20;
+    const FORMULAS: usize = 40;
     const MERGES: usize = 200;
     let title = sheet.title();
     let head = match (span(sheet), whole) {
@@ -216,10 +253,6 @@ fn described(
         items.extend(more.map(|more| format!("and {more} more")));
         (!items.is_empty()).then(|| format!("{label}: {}", items.join("; ")))
     };
-    let shown = sheet.cells.iter().take_while(|cell| cell.at.row <= end);
-    let calculated = shown.filter(|cell| cell.value != Value::Uncalculated);
-    let formulas =
-        calculated.filter_map(|cell| Some(format!("{} ={}", cell.at, cell.formula.as_ref()?)));
     let merged = merged.into_iter().filter(|it| it.0 <= end).map(|it| it.1);
     let lines = [
         Some(head),
@@ -227,7 +260,7 @@ fn described(
         onward(sheet, end),
         (!sheet.notes.is_empty()).then(|| sheet.notes.join("\n")),
         list("Merged", merged.collect(), MERGES),
-        list("Formulas", formulas.collect(), FORMULAS),
+        list("Formulas", formulas(sheet), FORMULAS),
         input::uncalculated(sheet),
     ];
     lines.into_iter().flatten().collect::<Vec<_>>().join("\n")

@@ -372,3 +372,23 @@ async fn lists_of_relations_keep_their_types_where_each_is_named() {
         "{types}"
     );
 }
+
+#[tokio::test]
+async fn a_link_follows_the_address_that_it_shows_and_longer_words_stay() {
+    let desk = Desk::new();
+    write(
+        &desk,
+        "## May\n- Maybe in May\n- [old.example.org](https://old.example.org/)",
+    )
+    .await;
+    let all = json!({ "old_string": "May", "new_string": "June", "replace_all": true });
+    edit(&desk, json!([all, replace("old.example", "new.example")])).await;
+    says(
+        &desk.read("a.pptx").await.text,
+        &["Maybe in June", "new.example.org"],
+    );
+    says(
+        &part(&desk, "a.pptx", "ppt/slides/_rels/slide1.xml.rels"),
+        &["https://new.example.org/"],
+    );
+}

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use crate::{
     desk::{Desk, says},
     pdf_pages::{locked, pdf},
-    pdfs::stream,
+    pdfs::{File, stream, text},
 };
 
 /// A field in each row, 200 wide and 30 high. Object 4 is a look for a button.
@@ -75,12 +75,11 @@ async fn each_kind_of_field_holds_and_shows_its_value() {
     desk.ok("doc_fill", call(values)).await;
     says(
         &desk.last_dialog(),
-        &["f1 (Full name): Łucja Жукова", "Country: Poland"],
+        &["Full name (f1): Łucja Жукова", "Country: Poland"],
     );
     assert!(desk.bytes("out.pdf").starts_with(&application()));
-    let text = desk.read("out.pdf").await.text;
     says(
-        &text,
+        &desk.read("out.pdf").await.text,
         &[
             "(Full name)\": Łucja Жукова]",
             "\"Agree\": [x]",
@@ -233,4 +232,34 @@ async fn what_a_form_holds_already_is_shown_and_never_stands_in_for_an_empty_cel
     desk.put("rows.csv", "First,Last\nEva,Berg\n,Acme\n");
     let rows = json!({ "path": "form.pdf", "rows": "rows.csv", "destination": "{Last}.pdf" });
     desk.fails("doc_fill", rows, "First").await;
+}
+
+#[tokio::test]
+async fn a_field_whose_name_is_a_code_is_shown_with_the_words_printed_beside_it() {
+    let desk = Desk::new();
+    let form = File {
+        content: &[text(20, 700, "Full name:"), text(40, 650, "I agree")].concat(),
+        annotations: "10 0 R 11 0 R",
+        catalog: "/AcroForm<</Fields[10 0 R 11 0 R]/DA(/Helv 10 Tf 0 g)>>",
+        objects: &[
+            "<</Subtype/Widget/F 4/Rect[80 695 280 715]/FT/Tx/T(f1_01)>>",
+            "<</Subtype/Widget/F 4/Rect[20 648 32 660]/FT/Btn/T(c1_01)>>",
+        ],
+        ..File::default()
+    };
+    desk.put("form.pdf", form.bytes());
+    let listed = desk.ok("doc_fill", json!({ "path": "form.pdf" })).await;
+    says(
+        &listed.text,
+        &[
+            "\"f1_01\", beside “Full name”",
+            "\"c1_01\" (true or false), beside “I agree”",
+        ],
+    );
+    desk.ok("doc_fill", call(json!({ "f1_01": "Ann", "c1_01": true })))
+        .await;
+    says(
+        &desk.last_dialog(),
+        &["Full name (f1_01): Ann", "I agree (c1_01): "],
+    );
 }

@@ -28,7 +28,7 @@ fn item(text: &str) -> String {
 }
 
 /// A cell that starts with `v` starts a merge, and `^` goes on with it.
-fn table(rows: &[&[&str]]) -> String {
+pub fn table(rows: &[&[&str]]) -> String {
     let cell = |text: &&str| match (text.strip_prefix("v "), *text) {
         (Some(text), _) => format!(
             r#"<w:tc><w:tcPr><w:vMerge w:val="restart"/></w:tcPr>{}</w:tc>"#,
@@ -44,7 +44,7 @@ fn table(rows: &[&[&str]]) -> String {
     format!("<w:tbl>{}</w:tbl>", String::from_iter(rows))
 }
 
-fn desk_with(body: &str, more: &[(&str, &str)]) -> Desk {
+pub fn desk_with(body: &str, more: &[(&str, &str)]) -> Desk {
     let (desk, notes) = (
         Desk::new(),
         format!(r#"<w:footnote w:id="2">{}</w:footnote>"#, p("Net of tax.")),
@@ -58,7 +58,7 @@ fn desk_with(body: &str, more: &[(&str, &str)]) -> Desk {
     desk
 }
 
-fn swap(old: &str, new: &str) -> Value {
+pub fn swap(old: &str, new: &str) -> Value {
     json!({ "old_string": old, "new_string": new })
 }
 
@@ -134,7 +134,7 @@ fn rejected(xml: &str) -> String {
 }
 
 /// Makes them plainly and as tracked changes, which must read the same, and gives that text.
-async fn edited(desk: &Desk, edits: Value) -> String {
+pub async fn edited(desk: &Desk, edits: Value) -> String {
     desk.ok("doc_edit", call(edits.clone(), true)).await;
     desk.ok("doc_edit", call(edits.clone(), false)).await;
     let (tracked, text) = (
@@ -150,7 +150,7 @@ async fn edited(desk: &Desk, edits: Value) -> String {
     text
 }
 
-async fn refuses(desk: &Desk, edit: Value, words: &str) {
+pub async fn refuses(desk: &Desk, edit: Value, words: &str) {
     desk.fails("doc_edit", call(json!([edit]), false), words)
         .await;
 }

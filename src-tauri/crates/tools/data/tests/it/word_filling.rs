@@ -253,3 +253,19 @@ async fn letters_are_taken_back_if_a_later_one_cannot_be_written() {
     assert_eq!(desk.bytes("old/aaaa.docx"), b"mine");
     assert!(!desk.path("new").exists() && !desk.path("newer").exists());
 }
+
+#[tokio::test]
+async fn a_value_that_would_not_show_as_it_was_meant_stops_the_call() {
+    let desk = Desk::new();
+    desk.put("a.csv", "Name,Date\nAnn,2026-01-05\nBo,2026-01-06\n");
+    letter(&desk, "en-US", "{{Name}} {{Date}}");
+    let call = json!({ "path": "t.docx", "rows": "a.csv", "destination": "{Name}.docx", "values": { "Date": "4 March" } });
+    desk.fails("doc_fill", call, "both in `values` and a full column")
+        .await;
+    desk.put(
+        "t.docx",
+        word(&p(&field(r"MERGEFIELD Sum \* CardText", "x")), &[]),
+    );
+    let call = json!({ "path": "t.docx", "destination": "b.docx", "values": { "Sum": 12 } });
+    desk.fails("doc_fill", call, "spell out the number").await;
+}

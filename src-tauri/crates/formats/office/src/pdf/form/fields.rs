@@ -147,13 +147,13 @@ impl<'a> Field<'a> {
     }
 
     /// What the form calls it for people, where the name is a code.
-    fn label(&self) -> Option<String> {
+    pub fn label(&self) -> Option<String> {
         let label = self.get("TU").text().trim().to_owned();
         (!label.is_empty() && key(&label) != key(self.name())).then_some(label)
     }
 
     /// As `doc_read` shows it.
-    pub fn title(&self) -> String {
+    fn title(&self) -> String {
         let name = self.name();
         self.label()
             .map_or(name.into(), |it| format!("{name} ({it})"))

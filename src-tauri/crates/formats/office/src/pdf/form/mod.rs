@@ -92,7 +92,13 @@ pub(crate) fn fill(bytes: &[u8], answers: &mut Answers) -> Result<Filled> {
                 (None, Some(old)) => format!("{old} (as it was)"),
                 (new, _) => new?,
             };
-            Some((field.title(), words))
+            let name = field.name();
+            Some((
+                field
+                    .label()
+                    .map_or(name.into(), |it| format!("{it} ({name})")),
+                words,
+            ))
         });
     Ok(Filled {
         bytes,
