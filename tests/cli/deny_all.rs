@@ -145,6 +145,8 @@ fn dependent() -> Vec<(&'static str, Value)> {
         ),
         ("browser_key", json!({ "keys": "Enter" })),
         ("browser_scroll", json!({})),
+        ("browser_select_text", json!({ "text": "x" })),
+        ("browser_table", json!({ "all": true, "path": "kept.csv" })),
         ("browser_drag", json!({ "ref": "e1", "to_ref": "e2" })),
         ("browser_upload", json!({ "ref": "e1", "paths": ["kept"] })),
         ("browser_wait", json!({ "text": "x" })),

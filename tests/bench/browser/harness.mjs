@@ -98,16 +98,39 @@ export const program = (profile) => process.env.DESKHAND ?? join(target, profile
 export const deskhand = (profile, host) =>
   connect(program(profile), ['mcp', '--allow', `host(${host})`]);
 
+const QUOTED = '"(?:[^"\\\\]|\\\\.)*"';
+const STATES =
+  'checked|collapsed|current|disabled|draggable|expanded|filled|invalid|mixed|multiple|password|' +
+  'pressed|readonly|required|scrollable|selected|ascending|descending';
+const DETAILS = `(?: \\w+=(?:${QUOTED}|\\S+)| (?:${STATES})\\b)*`;
+
+/** A row that is one line, as a line for the row and one for each thing in its cells. */
+function unfolded(line) {
+  const row = new RegExp(`^( *)(row(?: ${QUOTED})?(?: \\[e\\d+\\])?${DETAILS}): (.*)$`).exec(line);
+  if (!row) return line;
+  const [, margin, head, rest] = row;
+  const control = new RegExp(`(\\b[a-z]+(?: ${QUOTED}(?: \\[e\\d+\\])?| \\[e\\d+\\])${DETAILS})`);
+  const cells = ` ${rest}`.match(new RegExp(`(?:${QUOTED}|[^|])+`, 'g'));
+  const pieces = cells.flatMap((cell) => {
+    const own = new RegExp(`^ (${QUOTED}|[^"[]*?) ?(\\[e\\d+\\]${DETAILS}) ?$`).exec(cell);
+    const isControl = /^(button|checkbox|combobox|generic|link|radio|textbox)$/.test(own?.[1]);
+    if (!own || isControl) return cell.split(control).map((piece) => piece.trim());
+    return `cell ${own[1].startsWith('"') ? own[1] : JSON.stringify(own[1])} ${own[2]}`;
+  });
+  const inner = pieces.filter(Boolean).map((piece) => `${margin} ${piece}`);
+  return [margin + (head === 'row' ? 'row:' : head), ...inner];
+}
+
 /** The lines of an outline, each with the lines that it holds. */
 export function parseOutline(text) {
-  const quoted = '"(?:[^"\\\\]|\\\\.)*"';
   const control = new RegExp(
-    `^([a-z-]+)(?::$|(?= "| \\[e)(?: (${quoted}))?(?: \\[(e\\d+)\\])?(.*)$)`,
+    `^([a-z-]+)(?::$|(?= "| \\[e)(?: (${QUOTED}))?(?: \\[(e\\d+)\\])?(.*)$)`,
   );
-  const unquote = (word) => (new RegExp(`^${quoted}$`).test(word) ? JSON.parse(word) : word);
+  const unquote = (word) => (new RegExp(`^${QUOTED}$`).test(word) ? JSON.parse(word) : word);
   const lines = text
     .split('\n')
     .filter(Boolean)
+    .flatMap(unfolded)
     .map((line, index) => {
       const content = line.trimStart();
       const [, role = '', name, ref, rest = ''] = control.exec(content) ?? [];
@@ -119,7 +142,7 @@ export function parseOutline(text) {
         ref,
       };
       for (const [, key, value] of rest.matchAll(
-        new RegExp(` (\\w+)(?:=(${quoted}|\\S+))?`, 'g'),
+        new RegExp(` (\\w+)(?:=(${QUOTED}|\\S+))?`, 'g'),
       )) {
         node[key] = value === undefined ? true : unquote(value);
       }

@@ -87,6 +87,24 @@ fn the_first_request_is_small_whatever_the_user_has_installed() {
 }
 
 #[test]
+fn a_roomy_window_starts_with_the_tools_that_the_task_is_likely_to_need() {
+    let home = home();
+    for (task, window, wanted) in [
+        ("Order toner at https://shop.test/", "200000", [true, false]),
+        ("Add March to “Budget.xlsx”.", "200000", [false, true]),
+        ("Put our orders into the budget", "200000", [true, true]),
+        ("Put our orders into the budget", "16000", [false, false]),
+    ] {
+        let model = ScriptedModel::start([say("Hello.")]);
+        home.deskhand_run(&model, &[task, "--context-window", window])
+            .exits(0);
+        let all = model.last_request().body.to_string();
+        let described = ["browser_table(", "sheet_edit("].map(|tool| all.contains(tool));
+        assert_eq!(described, wanted, "{task} {window}");
+    }
+}
+
+#[test]
 fn loading_tools_and_remembering_change_nothing_that_was_sent_before() {
     let home = home();
     let model = ScriptedModel::start([

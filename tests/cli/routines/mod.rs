@@ -1,6 +1,7 @@
 //! Routines, recorded from a scripted model's chat and run with no model.
 
 mod batches;
+mod by_name;
 mod changed_pages;
 mod changed_windows;
 mod files;

@@ -31,7 +31,8 @@ impl Player {
                 .lines()
                 .filter(|line| line.contains(&label) && line.contains(" [e"))
                 .nth(nth);
-            let Some((_, rest)) = line.and_then(|line| line.split_once(" [")) else {
+            let Some((_, rest)) = line.and_then(|line| line[line.find(&label)?..].split_once(" ["))
+            else {
                 return say(&format!("There is no {label} in {outline}"));
             };
             arguments["ref"] = rest.split_once(']').unwrap().0.into();

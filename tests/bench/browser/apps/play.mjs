@@ -30,7 +30,8 @@ function wordsIn(value = '', key = '') {
 
 function check([name, args = {}], task, { tools, messages }) {
   const results = messages.filter(({ role }) => role === 'tool').map(textOf);
-  if (!tools.some((tool) => tool.function.name === name) && !results.join().includes(name))
+  const described = messages.filter(({ role }) => role !== 'assistant').map(textOf);
+  if (!tools.some((tool) => tool.function.name === name) && !described.join().includes(name))
     throw new Error(`${name} has not been offered or described.`);
   if (CODE.test(name) && !(task.table && results.length))
     throw new Error(`${name} is only for reading a table that has been seen.`);

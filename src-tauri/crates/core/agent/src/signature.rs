@@ -74,7 +74,14 @@ pub fn signatures(tools: &[ToolInfo]) -> String {
     let (mut text, mut explained) = (String::new(), HashSet::new());
     for tool in tools {
         let mut notes = Vec::new();
-        let list = fields(&tool.input_schema, &mut notes);
+        let mut list = fields(&tool.input_schema, &mut notes);
+        for Parameter { schema, .. } in parameters(&tool.input_schema) {
+            let record = matches!(Shape::of(schema), Shape::Record);
+            let record = record.then(|| kind(schema, &mut Vec::new()));
+            if let Some(known) = record.filter(|it| !explained.insert(it.clone())) {
+                list = list.replace(&known, "{…}");
+            }
+        }
         let _ = write!(text, "{}({list}) {}", tool.name, tool.description);
         for note in notes
             .into_iter()

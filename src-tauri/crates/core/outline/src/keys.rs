@@ -57,6 +57,27 @@ const NAMED: &[Named] = &[
     key("ContextMenu", "", (0xFF67, 93, NONE)),
 ];
 
+/// A key that is held while the pointer acts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(description = "")]
+pub enum Modifier {
+    #[serde(alias = "control", alias = "Control", alias = "Ctrl")]
+    Ctrl,
+    #[serde(alias = "Shift")]
+    Shift,
+    #[serde(alias = "option", alias = "Alt")]
+    Alt,
+    #[serde(alias = "cmd", alias = "super", alias = "Meta")]
+    Meta,
+}
+
+impl Modifier {
+    pub fn name(self) -> &'static str {
+        ["Ctrl", "Shift", "Alt", "Meta"][self as usize]
+    }
+}
+
 /// Keys that are down together, in the order in which they go down.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Chord {

@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Node, Outline, Surroundings,
-    pattern::{is_exactly, matches},
+    on::prefer,
+    pattern::{is_exactly, matches, matches_a_part},
 };
 
 /// Within each, a site may swap one role for another and mean the same.
@@ -26,6 +27,21 @@ const FAMILIES: &[&[&str]] = &[
     &["checkbox", "switch", "menuitemcheckbox"],
 ];
 const FIELDS: &[&str] = &["textbox", "searchbox", "spinbutton", "combobox"];
+/// Within each, someone who has not seen the page cannot know which it is.
+const LOOK_ALIKES: &[&[&str]] = &[
+    &["combobox", "listbox", "radiogroup", "group"],
+    &["list", "group", "region", "generic"],
+    &["table", "grid", "treegrid"],
+    &["cell", "gridcell", "text"],
+];
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Manner {
+    /// It was made from the page, so what it leaves out must be absent.
+    Recorded,
+    /// It is an [`On`](crate::On), so what it leaves out is unknown.
+    Asked,
+}
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -94,38 +110,70 @@ impl Locator {
 
     /// Every control that fits. Those that fit to the letter go before the others.
     pub fn all(&self, outline: &Outline) -> Result<Vec<usize>, Miss> {
-        let node = |at: &usize| &outline.lines[*at].node;
-        let (mut found, mut difference) = (Vec::new(), None);
-        for at in (0..outline.lines.len()).filter(|at| self.is_named(node(at))) {
-            match self.difference(node(&at), &outline.surroundings(at)) {
-                None => found.push(at),
-                Some(how) => difference = difference.or(Some(how)),
-            }
-        }
-        let preferences: [&dyn Fn(&usize) -> bool; 3] = [
-            &|at| node(at).role == self.role,
-            &|at| is_exactly(&self.name, &node(at).name),
-            &|at| self.has_hint(node(at)),
-        ];
-        for is_better in preferences {
-            if found.iter().any(is_better) {
-                found.retain(is_better);
-            }
-        }
+        let controls = 0..outline.lines.len();
+        let controls = controls.filter(|at| outline.lines[*at].node.reference.is_some());
+        let (mut found, difference) = self.fitting(outline, controls, Manner::Recorded);
+        self.narrow(outline, &mut found);
         match found.is_empty() {
             true => Err(difference.map_or(Miss::Missing, Miss::Changed)),
             false => Ok(found),
         }
     }
 
-    fn is_named(&self, node: &Node) -> bool {
+    /// Those of these lines that fit, and how the first differs that only has the name.
+    pub(crate) fn fitting(
+        &self,
+        outline: &Outline,
+        lines: impl Iterator<Item = usize>,
+        manner: Manner,
+    ) -> (Vec<usize>, Option<String>) {
+        let (mut found, mut difference) = (Vec::new(), None);
+        let node = |at: usize| &outline.lines[at].node;
+        let places = [&self.dialog, &self.under, &self.beside, &self.column];
+        for at in lines.filter(|at| self.is_named(node(*at), manner)) {
+            match manner {
+                Manner::Recorded => match self.difference(node(at), &outline.surroundings(at)) {
+                    None => found.push(at),
+                    Some(how) => difference = difference.or(Some(how)),
+                },
+                Manner::Asked if places.iter().all(|it| it.is_none()) => found.push(at),
+                Manner::Asked => found.extend(self.is_around(outline, at).then_some(at)),
+            }
+        }
+        (found, difference)
+    }
+
+    pub(crate) fn narrow(&self, outline: &Outline, found: &mut Vec<usize>) {
+        let node = |at: &usize| &outline.lines[*at].node;
+        prefer(found, |at| node(at).role == self.role);
+        prefer(found, |at| is_exactly(&self.name, &node(at).name));
+        prefer(found, |at| self.has_hint(node(at)));
+    }
+
+    fn is_around(&self, outline: &Outline, at: usize) -> bool {
+        let around = outline.surroundings(at);
+        let has = |wanted: &Option<String>, among: &[String]| {
+            (wanted.as_ref()).is_none_or(|it| among.iter().any(|text| matches_a_part(it, text)))
+        };
+        let is_its_column = |header: &String| {
+            let column = around.row.and_then(|row| outline.column_of(row, header));
+            column.is_some() && column == around.column
+        };
+        has(&self.dialog, around.dialog.as_slice())
+            && (has(&self.under, &around.titles) || has(&self.under, &around.chapters))
+            && has(&self.beside, &around.neighbours)
+            && self.column.as_ref().is_none_or(is_its_column)
+    }
+
+    fn is_named(&self, node: &Node, manner: Manner) -> bool {
         let role = if node.is_text() { "text" } else { &node.role };
         let is_kin =
             |family: &&[&str]| family.contains(&role) && family.contains(&self.role.as_str());
+        let is_open =
+            manner == Manner::Asked && (self.role.is_empty() || LOOK_ALIKES.iter().any(is_kin));
         // Without a name, the role is all that there is to go by.
         let may_differ = !self.name.is_empty() && self.name != "*";
-        node.reference.is_some()
-            && (role == self.role || may_differ && FAMILIES.iter().any(is_kin))
+        (role == self.role || is_open || may_differ && FAMILIES.iter().any(is_kin))
             && matches(&self.name, &node.name)
             // A field's hint is mostly its id, which may change. An icon's is what it shows.
             && (self.is_field() || self.has_hint(node))

@@ -94,7 +94,12 @@ impl Outline {
                 true => squeezed(&node.name),
                 false => squeezed(&pattern::without_notation(&node.name)),
             };
-            all += &squeezed(node.value.as_deref().unwrap_or_default());
+            // An editor's value has marks for its formatting.
+            let value = node.value.as_deref().unwrap_or_default();
+            all += &match text.contains('*') {
+                true => squeezed(value),
+                false => squeezed(&value.replace('*', "")),
+            };
         }
         let mut found: Vec<usize> = all
             .match_indices(&wanted)

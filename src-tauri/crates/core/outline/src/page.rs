@@ -17,14 +17,14 @@ impl Outline {
         let total = self.lines.len();
         let start = offset.min(total);
         let (mut text, mut end) = (String::new(), start);
-        for line in &self.lines[start..] {
+        for unit in self.units(start) {
             let before = text.len();
-            let _ = writeln!(text, "{line}");
+            text += &self.indented(unit.clone());
             if text.len() > bytes && end > start {
                 text.truncate(before);
                 break;
             }
-            end += 1;
+            end = unit.end;
         }
         Page {
             text,

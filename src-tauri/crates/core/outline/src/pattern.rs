@@ -35,6 +35,15 @@ pub fn matches(pattern: &str, text: &str) -> bool {
     fits(pattern, text) || text.contains(['~', '^', '_']) && fits(pattern, &without_notation(text))
 }
 
+/// Or it matches a part that punctuation sets off, as "Ticket 7" is of "Ticket 7: no toner".
+pub(crate) fn matches_a_part(pattern: &str, text: &str) -> bool {
+    let mut parts = vec![text];
+    for mark in [": ", " - ", " – ", " — ", " · ", " • ", " (", ") "] {
+        parts = parts.into_iter().flat_map(|it| it.split(mark)).collect();
+    }
+    matches(pattern, text) || parts.len() > 1 && parts.iter().any(|it| matches(pattern, it))
+}
+
 /// `~~$40~~ $19^99 H_(2)O CO_2` as `$40 $1999 H2O CO2`. A name such as `report_2` stays.
 pub(crate) fn without_notation(text: &str) -> String {
     let text = text.replace("~~", "");

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::{Line, Outline};
 
 const ROWS: &[&str] = &["row", "listitem", "article"];
-const TABLES: &[&str] = &["table", "grid", "treegrid"];
+pub(crate) const TABLES: &[&str] = &["table", "grid", "treegrid"];
 /// Their names are their content or their app's, and no title of what they hold.
 const UNTITLED: &[&str] = &["window", "cell", "gridcell", "generic", "link", "iframe"];
 /// How many lines before a control can be about it, where no row says so.
@@ -22,7 +22,9 @@ pub struct Surroundings {
     pub chapters: Vec<String>,
     /// The cells of its row. Without a row, the texts before it, the nearest first.
     pub cells: Vec<String>,
-    pub in_row: bool,
+    /// The cells, and the names of all else that stands there.
+    pub neighbours: Vec<String>,
+    pub row: Option<usize>,
     /// Of its table.
     pub headers: Vec<String>,
     pub column: Option<usize>,
@@ -68,12 +70,16 @@ impl Outline {
 
         let table = nearest(TABLES).filter(|table| row.is_some_and(|row| row > *table));
         let first_row = table.and_then(|table| self.rows_of(table).first().copied());
+        let cells = row.map_or_else(|| self.texts_before(at, floor), |row| self.cells(row));
+        let near = row.map_or_else(|| self.lines_before(at, floor), |row| self.span(row));
+        let near = near.filter(|line| self.role(*line) != "option");
         Surroundings {
+            neighbours: cells.iter().cloned().chain(near.map(name)).collect(),
+            row,
             dialog: dialog.map(name),
             titles: titles.into_iter().map(name).collect(),
             chapters: headings.map(name).collect(),
-            cells: row.map_or_else(|| self.texts_before(at, floor), |row| self.cells(row)),
-            in_row: row.is_some(),
+            cells,
             headers: (first_row.filter(|first| Some(*first) != row))
                 .map(|first| self.cells(first))
                 .unwrap_or_default(),
@@ -120,7 +126,7 @@ impl Outline {
         found
     }
 
-    fn role(&self, at: usize) -> &str {
+    pub(crate) fn role(&self, at: usize) -> &str {
         self.lines.get(at).map_or("", |line| &line.node.role)
     }
 
@@ -144,7 +150,7 @@ impl Outline {
         found
     }
 
-    fn children(&self, at: usize) -> Vec<usize> {
+    pub(crate) fn children(&self, at: usize) -> Vec<usize> {
         let depth = self.lines[at].depth + 1;
         let inside = self
             .span(at)
@@ -152,7 +158,7 @@ impl Outline {
         inside.collect()
     }
 
-    fn rows_of(&self, table: usize) -> Vec<usize> {
+    pub(crate) fn rows_of(&self, table: usize) -> Vec<usize> {
         let (mut rows, span) = (Vec::new(), self.span(table));
         let mut at = span.start + 1;
         while at < span.end {
@@ -166,28 +172,43 @@ impl Outline {
         rows
     }
 
-    fn cells(&self, row: usize) -> Vec<String> {
+    pub(crate) fn cells(&self, row: usize) -> Vec<String> {
         let (node, children) = (&self.lines[row].node, self.children(row));
         if children.is_empty() {
             return node.name.split(" | ").map(|it| it.trim().into()).collect();
         }
-        children.into_iter().map(|at| self.words(at)).collect()
+        // An item of a list is named by its first text.
+        let own = Some(node.name.clone()).filter(|it| node.role != "row" && !it.is_empty());
+        let cells = children.into_iter().map(|at| self.words(at));
+        own.into_iter().chain(cells).collect()
     }
 
     /// Back to the previous control of its kind, where the texts about that one end.
-    fn texts_before(&self, at: usize, floor: usize) -> Vec<String> {
+    fn lines_before(&self, at: usize, floor: usize) -> Range<usize> {
         let Some(Line { node: own, .. }) = self.lines.get(at) else {
-            return Vec::new();
+            return 0..0;
         };
-        let mut texts = Vec::new();
-        for Line { node, .. } in self.lines[floor.min(at)..at].iter().rev().take(NEAR) {
+        let mut start = at;
+        while start > floor && at - start < NEAR {
+            let node = &self.lines[start - 1].node;
             if node.role == own.role && shape(&node.name) == shape(&own.name) {
                 break;
             }
+            start -= 1;
+            if node.role == "heading" {
+                break;
+            }
+        }
+        start..at
+    }
+
+    fn texts_before(&self, at: usize, floor: usize) -> Vec<String> {
+        let mut texts = Vec::new();
+        for Line { node, .. } in self.lines[self.lines_before(at, floor)].iter().rev() {
             if matches!(node.role.as_str(), "" | "heading") && !node.name.is_empty() {
                 texts.push(node.name.clone());
             }
-            if node.role == "heading" || texts.len() == NEAR_TEXTS {
+            if texts.len() == NEAR_TEXTS {
                 break;
             }
         }

@@ -1,12 +1,13 @@
 //! What an action is aimed at, on a page or in an app.
 
-use crate::Node;
+use crate::{Node, On};
 
-/// A ref or a selector, with a point inside it or without; a point in the latest screenshot; or
-/// else the focus. A [`Locator`](crate::Locator) finds the ref of a control that is given by name.
+/// A ref, a name or a selector, with a point inside it or without; a point in the latest screenshot;
+/// or else the focus.
 #[derive(Debug, Clone, Default)]
 pub struct Target {
     pub reference: Option<u32>,
+    pub on: Option<On>,
     /// CSS, which only pages have.
     pub selector: Option<String>,
     pub point: Option<(f64, f64)>,
@@ -34,14 +35,26 @@ impl Target {
         };
         Ok(Self {
             reference: reference.map(parse).transpose()?,
+            on: None,
             selector: selector.map(str::to_owned),
             point: x.zip(y),
         })
     }
 
+    pub fn or_named(self, on: Option<&On>) -> Result<Self, String> {
+        let on = on.filter(|on| **on != On::default()).cloned();
+        match on.is_some() && self.is_named() {
+            true => Err("Give only one of `ref`, `on` and `selector`.".into()),
+            false => Ok(Self { on, ..self }),
+        }
+    }
+
+    pub fn is_named(&self) -> bool {
+        self.reference.is_some() || self.on.is_some() || self.selector.is_some()
+    }
+
     /// Nothing if it is only the focus.
     pub fn given(self) -> Option<Self> {
-        (self.reference.is_some() || self.selector.is_some() || self.point.is_some())
-            .then_some(self)
+        (self.is_named() || self.point.is_some()).then_some(self)
     }
 }

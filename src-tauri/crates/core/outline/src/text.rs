@@ -17,7 +17,7 @@ impl Display for Line {
 }
 
 /// Deeper lines are indented no further.
-const DEEPEST: usize = 64;
+pub(crate) const DEEPEST: usize = 64;
 
 impl Display for Node {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -60,7 +60,7 @@ fn needs_quotes(letter: char) -> bool {
     letter.is_whitespace() || letter.is_control() || matches!(letter, '"' | '[')
 }
 
-fn breaks_line(letter: char) -> bool {
+pub(crate) fn breaks_line(letter: char) -> bool {
     letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}')
 }
 
@@ -68,6 +68,7 @@ fn breaks_line(letter: char) -> bool {
 fn is_plain(text: &str) -> bool {
     !text.is_empty()
         && !text.starts_with(['"', ' '])
+        && !text.starts_with("row: ")
         && !text.contains(breaks_line)
         && role_of(text).is_none()
 }
@@ -81,7 +82,13 @@ fn role_of(line: &str) -> Option<(&str, &str)> {
     (is_node && !role.is_empty()).then_some((role, rest))
 }
 
-fn quote(f: &mut Formatter<'_>, text: &str) -> fmt::Result {
+pub(crate) fn quoted(text: &str) -> String {
+    let mut all = String::new();
+    let _ = quote(&mut all, text);
+    all
+}
+
+fn quote(f: &mut impl Write, text: &str) -> fmt::Result {
     f.write_char('"')?;
     let mut rest = text;
     while let Some((at, letter)) = rest

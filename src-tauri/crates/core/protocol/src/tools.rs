@@ -18,6 +18,9 @@ pub struct ToolInfo {
     /// A model is offered it from the start. A small context gets only the lowest ranks.
     #[serde(skip)]
     pub rank: Option<u8>,
+    /// Its data is the point of a call, and its text only a sample. An MCP client gets both.
+    #[serde(skip)]
+    pub gives_data: bool,
     /// Why it cannot run on this machine, and what to install.
     pub unavailable: Option<String>,
 }

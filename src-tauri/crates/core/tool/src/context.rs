@@ -7,7 +7,8 @@ use deskhand_redact::{Context, Redactor};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    Decision, Effect, Ledger, Nested, Places, Session, Standing, ToolError, judge, limits,
+    Decision, Declaration, Effect, Ledger, Nested, Places, Session, Standing, ToolError, judge,
+    limits,
 };
 
 /// Which call made a change, for undo.
@@ -21,13 +22,27 @@ pub struct Origin {
 
 pub struct PlanCx {
     session: Session,
+    is_ahead: bool,
 }
 
 impl PlanCx {
     pub(crate) fn new(session: &Session) -> Self {
         Self {
             session: session.clone(),
+            is_ahead: false,
         }
+    }
+
+    pub(crate) fn ahead(session: &Session) -> Self {
+        Self {
+            is_ahead: true,
+            ..Self::new(session)
+        }
+    }
+
+    /// This plan will not run, and nobody reads its error. It should not wait for a missing target.
+    pub fn is_ahead(&self) -> bool {
+        self.is_ahead
     }
 
     /// The key for state that a tool keeps within a chat.
@@ -149,6 +164,13 @@ impl RunCx {
             call: call.to_owned(),
             nested,
         }
+    }
+
+    /// The tool and the arguments of the call that follows in this step. The model reads both
+    /// results at once, so this one can leave out what that one will outdate.
+    pub fn next_call(&self) -> Option<(&Declaration, &serde_json::Value)> {
+        let (declared, arguments) = self.session.next_call.as_deref()?;
+        Some((declared, arguments))
     }
 
     /// The way to make other calls, which only a tool that declares `NESTS` has.

@@ -150,7 +150,7 @@ impl Gate<'_> {
                 }) => {
                     // A dropped call was never planned, and only a plan can tell a password.
                     if description.effects.is_empty() {
-                        let _ = self.plan().await;
+                        let _ = self.plan(PlanCx::ahead).await;
                     }
                     return Err(Refused {
                         summary: Some(description.summary),
@@ -164,7 +164,7 @@ impl Gate<'_> {
                 }) => Some((description, lasting)),
                 None => None,
             };
-            let plan = self.plan().await?;
+            let plan = self.plan(PlanCx::new).await?;
             let description = plan.description();
             let refused = |error| Refused {
                 summary: Some(description.summary.clone()),
@@ -213,7 +213,7 @@ impl Gate<'_> {
 
     /// What this call would ask if it were made now, so that its step can ask once for all.
     pub async fn foresee(&self) -> Result<Option<Item>, ToolError> {
-        let plan = self.plan().await?;
+        let plan = self.plan(PlanCx::ahead).await?;
         Ok(match self.decide(plan.description())? {
             Verdict::Ask(item) => Some(*item),
             Verdict::Allow(_) => None,
@@ -221,13 +221,13 @@ impl Gate<'_> {
     }
 
     pub async fn still_is(&self, description: &Description) -> bool {
-        self.plan()
+        self.plan(PlanCx::ahead)
             .await
             .is_ok_and(|plan| plan.description() == description)
     }
 
-    async fn plan(&self) -> Result<Box<dyn AnyPlan>, ToolError> {
-        let cx = PlanCx::new(self.session);
+    async fn plan(&self, cx: fn(&Session) -> PlanCx) -> Result<Box<dyn AnyPlan>, ToolError> {
+        let cx = cx(self.session);
         self.session
             .unless_stopped(self.tool.plan(self.arguments, &cx))
             .await?

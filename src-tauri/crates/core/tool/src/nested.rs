@@ -22,6 +22,7 @@ impl Nested {
         let mut session = session.clone();
         session.parent = Some(call.to_owned());
         session.depth += 1;
+        session.next_call = None;
         Self {
             registry: registry.clone(),
             session,

@@ -8,7 +8,7 @@ use deskhand_redact::{Context, Redactor};
 use tokio::sync::RwLock;
 use tokio_util::sync::CancellationToken;
 
-use crate::{Approver, Disk, Pattern, Places, Standing, limits};
+use crate::{Approver, Declaration, Disk, Pattern, Places, Standing, limits};
 
 /// One chat's record and rules.
 pub trait Ledger: Send + Sync {
@@ -64,6 +64,7 @@ pub struct Session {
     pub(crate) parent: Option<String>,
     /// How many calls enclose this session's.
     pub(crate) depth: usize,
+    pub(crate) next_call: Option<Arc<(Arc<Declaration>, serde_json::Value)>>,
     /// Shared by read-only calls, and held alone by any other.
     pub(crate) floor: Arc<RwLock<()>>,
 }
@@ -93,6 +94,7 @@ impl Session {
             secrets: Redactor::default(),
             parent: None,
             depth: 0,
+            next_call: None,
             floor: Arc::default(),
         }
     }

@@ -3,7 +3,7 @@
 //! They were all composed before any result was known, so each action assumes that those before it
 //! worked: a delete must not follow a backup that failed.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 use deskhand_protocol::{Done, Outcome, Status};
 use futures::future::join_all;
@@ -49,6 +49,13 @@ impl Registry {
         let mut no_calls = None;
         let mut outcomes = Vec::with_capacity(calls.len());
         for neighbours in calls.chunk_by(|a, b| self.run_together(a, b)) {
+            let mut session = session.clone();
+            session.next_call = calls
+                .get(outcomes.len() + neighbours.len())
+                .and_then(|next| {
+                    let arguments = next.arguments.clone().ok()?;
+                    Some(Arc::new((self.declaration(&next.tool), arguments)))
+                });
             let running = neighbours.iter().map(|call| {
                 let dropped = (no_calls.as_ref())
                     .or(no_actions.as_ref().filter(|_| self.acts(call)))
@@ -58,7 +65,7 @@ impl Registry {
                     (_, Some(why)) => Some(Answered::dropped(&call.tool, why.clone())),
                     (answered, None) => answered,
                 };
-                self.call_answered(session, call, answered)
+                self.call_answered(&session, call, answered)
             });
             let finished = join_all(running).await;
             for (call, outcome) in neighbours.iter().zip(finished) {

@@ -36,6 +36,8 @@ pub trait Served: Send + Sync + 'static {
         progress: Progress,
         cancel: CancellationToken,
     ) -> impl Future<Output = Result<Outcome, String>> + Send;
+    /// Most tools' data only repeats their text, and many clients would show a model both.
+    fn gives_data(&self, tool: &str) -> bool;
     fn blob(&self, blob: &str) -> Result<Vec<u8>, String>;
 }
 
@@ -96,12 +98,14 @@ impl<S: Served> ServerHandler for Server<S> {
                 &image.media_type,
             ));
         }
-        Ok(if outcome.is_ok() {
-            CallToolResult::success(content)
-        } else {
-            CallToolResult::error(content)
+        let mut result = match outcome.is_ok() {
+            true => CallToolResult::success(content),
+            false => CallToolResult::error(content),
+        };
+        if outcome.data.is_object() && self.0.gives_data(&request.name) {
+            result.structured_content = Some(outcome.data);
         }
-        .into())
+        Ok(result.into())
     }
 }
 

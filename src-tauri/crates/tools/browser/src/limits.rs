@@ -1,5 +1,6 @@
 //! | The browser | {BROWSER_START} to start; closed after {BROWSER_IDLE} unused |
-//! | A page | {CONNECT_TIMEOUT} to connect, {PAGE_SILENCE} to arrive or answer; {TARGET_WAIT} for a target to be ready; {PAGE_REACTION} for an action's requests; `browser_wait` {LONGEST_PAGE_WAIT}; a download {DOWNLOAD_BYTES} |
+//! | A page | {CONNECT_TIMEOUT} to connect, {PAGE_SILENCE} to arrive or answer; {NAME_WAIT} for a named target to appear, and {TARGET_WAIT} for one to be ready; {PAGE_REACTION} for an action's requests; `browser_wait` {LONGEST_PAGE_WAIT}; a download {DOWNLOAD_BYTES} |
+//! | `browser_table` | {TABLE_ROWS} rows, on {TABLE_PAGES} pages |
 
 use std::time::Duration;
 
@@ -17,3 +18,7 @@ pub const PAGE_SILENCE: Duration = Duration::from_secs(30);
 pub const PAGE_REACTION: Duration = Duration::from_secs(5);
 /// How long an element may take to be there, enabled, still and uncovered.
 pub const TARGET_WAIT: Duration = Duration::from_secs(2);
+/// How long a target that is given by name may take to appear.
+pub const NAME_WAIT: Duration = Duration::from_secs(5);
+pub const TABLE_ROWS: usize = 50_000;
+pub const TABLE_PAGES: usize = 1000;

@@ -1,6 +1,5 @@
 //! Watching a chat's browser, and who has it: the assistant or the user.
 
-use deskhand_outline::Target;
 use std::{
     hash::{DefaultHasher, Hash, Hasher},
     sync::Arc,
@@ -133,7 +132,7 @@ impl Browsers {
         browser.begin();
         let mut frame = browser.tab();
         if matches!(inputs.first(), Some(Input::KeyDown(_) | Input::Text(_)))
-            && let Ok(focus) = browser.locate(&Target::default()).await
+            && let Ok(focus) = browser.focused().await
         {
             frame = focus.frame;
         }

@@ -46,6 +46,10 @@ impl Served for McpClient {
         Ok(caller.call_in(session, tool, arguments, &cancel).await?)
     }
 
+    fn gives_data(&self, tool: &str) -> bool {
+        self.calls.catalog.offered.declaration(tool).info.gives_data
+    }
+
     fn blob(&self, blob: &str) -> Result<Vec<u8>, String> {
         Ok(self.chats.blob(blob)?)
     }

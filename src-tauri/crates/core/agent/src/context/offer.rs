@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use deskhand_protocol::{AgentStyle, ToolInfo};
-use deskhand_tool::{Places, ReadOutput, Registry, Role, Tool};
+use deskhand_tool::{Group, Places, ReadOutput, Registry, Role, Tool};
 use serde_json::json;
 
 use crate::{Agent, prompt, signature::signatures, tools::LOAD_TOOLS};
@@ -22,6 +22,13 @@ const FRAME_BYTES: usize = 80;
 /// OpenAI refuses more.
 const MOST_TOOLS: usize = 128;
 
+/// A window of this many tokens has room for the signatures of the groups that most jobs need.
+const ROOMY_WINDOW: usize = 32_000;
+const DOCUMENTS: &[&str] = &[
+    "csv", "docx", "ods", "odt", "pdf", "pptx", "xls", "xlsm", "xlsx",
+];
+const USUAL_TOOLS: &str = "These tools are loaded already: call them with use_tool. A parameter is a string unless its type is given, and optional if it has a ?.";
+
 const CODE_STYLE: &str = "You act only by calling run_script. Do as much as you can in one script, with loops and conditions, and log what you need to see. Each of these is `await tools.NAME({…})`; a parameter is a string unless its type is given, and optional if it has a ?:";
 
 #[derive(Default)]
@@ -32,7 +39,13 @@ pub(crate) struct Offer {
 }
 
 impl Offer {
-    pub fn new(agent: &Agent, registry: &Registry, places: &Places, window: Option<usize>) -> Self {
+    pub fn new(
+        agent: &Agent,
+        registry: &Registry,
+        places: &Places,
+        window: Option<usize>,
+        task: &str,
+    ) -> Self {
         let room = |most: usize| match window {
             Some(tokens @ ..=SMALL_WINDOW) => SMALL_OFFER_BYTES.min(tokens / 3 * 4),
             tokens => most.min(tokens.unwrap_or(most).max(SMALL_OFFER_BYTES)),
@@ -54,15 +67,30 @@ impl Offer {
         });
         let room = room.saturating_sub(taken);
 
+        let (mut usual, groups) = (all.clone(), likely_groups(task));
+        usual.retain(|tool| {
+            window.is_none_or(|tokens| tokens >= ROOMY_WINDOW)
+                && groups.iter().any(|group| group.name() == tool.group)
+        });
         let tools = match agent.profile.style {
-            AgentStyle::ToolCalling => choose(agent, registry, all, room, declared_size, true),
+            AgentStyle::ToolCalling => {
+                let declared = choose(agent, registry, all, room, declared_size, true);
+                usual.retain(|tool| declared.iter().all(|it| it.name != tool.name));
+                if !usual.is_empty() {
+                    system += &format!("\n\n{USUAL_TOOLS}\n{}", signatures(&usual));
+                }
+                declared
+            }
             AgentStyle::Code => {
                 let script: Vec<_> = all
                     .extract_if(.., |tool| tool.role == Role::Scripts)
                     .collect();
                 let used = script.iter().map(declared_size).sum::<usize>() + CODE_STYLE.len();
                 let size = |tool: &ToolInfo| signatures(std::slice::from_ref(tool)).len();
-                let shown = choose(agent, registry, all, room.saturating_sub(used), size, false);
+                let mut shown =
+                    choose(agent, registry, all, room.saturating_sub(used), size, false);
+                usual.retain(|tool| shown.iter().all(|it| it.name != tool.name));
+                shown.append(&mut usual);
                 system += &format!("\n\n{CODE_STYLE}\n{}", signatures(&shown));
                 script
             }
@@ -72,6 +100,30 @@ impl Offer {
             system,
             tools,
         }
+    }
+}
+
+/// Only a chat's first message decides, so that the prompt stays the same and providers keep it
+/// cached. Without a clear sign, all that an office job may need are described.
+fn likely_groups(task: &str) -> &'static [Group] {
+    let task = task.to_lowercase();
+    let is_document = |word: &str| {
+        let ending = word
+            .trim_end_matches(|it: char| !it.is_alphanumeric())
+            .rsplit_once('.');
+        ending.is_some_and(|(_, ending)| DOCUMENTS.contains(&ending))
+    };
+    let (addresses, words): (Vec<&str>, Vec<&str>) = (task.split_whitespace()).partition(|word| {
+        ["http://", "https://", "www."]
+            .iter()
+            .any(|it| word.contains(it))
+    });
+    if !addresses.is_empty() && !addresses.into_iter().any(is_document) {
+        &[Group::Browser]
+    } else if words.into_iter().any(is_document) {
+        &[Group::Files, Group::Data]
+    } else {
+        &[Group::Files, Group::Data, Group::Browser, Group::Desktop]
     }
 }
 
@@ -144,7 +196,7 @@ fn use_tool() -> ToolInfo {
     ToolInfo {
         name: USE_TOOL.into(),
         group: "agent".into(),
-        description: "Call a tool that load_tools described.".into(),
+        description: "Call a tool that was described in words.".into(),
         input_schema: json!({
             "type": "object",
             "properties": { "name": { "type": "string" }, "arguments": arguments },

@@ -14,7 +14,14 @@ use crate::{
 impl Run {
     pub(super) fn make_offer(&mut self) {
         let tokens = self.window.tokens;
-        self.offer = Offer::new(&self.agent, &self.registry, &self.session.places, tokens);
+        let task = self.history.said.first().map_or("", |(_, text)| text);
+        self.offer = Offer::new(
+            &self.agent,
+            &self.registry,
+            &self.session.places,
+            tokens,
+            task,
+        );
         self.session.result_bytes = limits::result_bytes(tokens);
     }
 

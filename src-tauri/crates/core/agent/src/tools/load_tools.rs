@@ -5,7 +5,7 @@ use crate::signature::signatures;
 
 pub(crate) struct LoadTools;
 
-/// Describe more tools. Do this before you say that you cannot do something.
+/// Describe more tools. Call it along with your first other calls, and before you say that you cannot do something.
 #[derive(Deserialize, JsonSchema, Arguments)]
 #[kinds(group = Plain, search = Plain)]
 pub(crate) struct Args {

@@ -114,7 +114,7 @@ proptest! {
     fn a_diff_misses_no_new_line(before in outlines(), after in outlines()) {
         let diff = after.changes_since(&before);
         for node in after.nodes().filter(|node| !before.nodes().any(|old| old == *node)) {
-            prop_assert!(diff.new.iter().any(|line| line.node == *node));
+            prop_assert!(diff.new.iter().flat_map(Outline::nodes).any(|new| new == node));
         }
     }
 }

@@ -88,7 +88,7 @@ fn forget_what_came_with_them(draft: &mut Draft) {
         let around = call
             .target(0)
             .map(|at| call.before.surroundings(at))
-            .filter(|around| around.in_row && around.cells.iter().any(is_given));
+            .filter(|around| around.row.is_some() && around.cells.iter().any(is_given));
         let own = call.target(0).map(|at| &call.before.lines[at].node.name);
         let cells = around.into_iter().flat_map(|around| around.cells);
         data.extend(

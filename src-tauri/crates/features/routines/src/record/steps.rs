@@ -164,19 +164,22 @@ fn aim(step: &mut Step, call: &Call, draft: &Draft) -> bool {
         let [reference, selector, x, y] =
             ["ref", "selector", "x", "y"].map(|key| format!("{prefix}{key}"));
         let given = |key: &String| call.arguments.contains_key(key);
-        let is_named = given(&reference) || given(&selector);
+        let by_name = ["on", "to"][nth].to_owned();
+        let is_named = given(&reference) || given(&selector) || given(&by_name);
         // A point on a drawing, or in something without a name, means that very point.
         let is_whole = |it: &crate::Locator| {
             is_named || !given(&x) || !it.name.is_empty() && it.role != "canvas"
         };
-        let Some(found) = locator(nth).filter(is_whole) else {
+        // A name says what was meant, and a position does not.
+        let is_as_good = |it: &crate::Locator| it.nth.is_none() || !given(&by_name);
+        let Some(found) = locator(nth).filter(is_whole).filter(is_as_good) else {
             match given(&reference) || given(&x) && !is_named {
                 true => return false,
                 false => continue,
             }
         };
         let offset = [x, y].into_iter().filter(|_| !is_named);
-        for key in [reference, selector].into_iter().chain(offset) {
+        for key in [reference, selector, by_name].into_iter().chain(offset) {
             step.with.shift_remove(&key);
         }
         *(if nth == 0 { &mut step.on } else { &mut step.to }) = Some(found);

@@ -44,8 +44,8 @@ pub fn describe(outline: &Outline, at: usize, params: &Params) -> Locator {
     let is_answer = ANSWERS.contains(&node.name.to_lowercase().as_str());
     let names_its_row = node.name.contains(|it: char| it.is_ascii_digit())
         || around.cells.first() == Some(&node.name);
-    let needs_label =
-        !is_sure(&locator) || !locator.is_field() && (is_answer || around.in_row && !names_its_row);
+    let needs_label = !is_sure(&locator)
+        || !locator.is_field() && (is_answer || around.row.is_some() && !names_its_row);
     let questions = labels
         .iter()
         .copied()

@@ -1,13 +1,19 @@
 //! One chat's browser, and the waiting that every step in it shares.
 
 mod capture;
+mod choices;
+mod dates;
 mod downloads;
 mod fields;
+mod naming;
 mod navigation;
 mod pointer;
 mod reading;
+mod records;
 mod report;
 mod target;
+mod telling;
+mod typing;
 
 use std::{
     collections::HashSet,
@@ -26,8 +32,10 @@ use crate::limits;
 
 pub use capture::Framing;
 pub use downloads::{Fetched, save};
+pub use fields::Manner;
 pub use reading::{GLANCE, Row};
-pub use report::Before;
+pub use records::Records;
+pub use report::{Before, Settled};
 pub use target::{Element, Site};
 
 use crate::{
@@ -46,6 +54,11 @@ pub struct Browser {
     used_at: Instant,
     /// Input has been sent, so an alert is its outcome. Before that, one is only in the way.
     acting: bool,
+    /// Where the latest result left off, whether or not it had the page's outline.
+    last_document: String,
+    last_url: String,
+    /// This call has sent a form to its server.
+    has_posted: bool,
     /// What the next result should mention.
     notes: Mutex<Vec<String>>,
     known_tabs: HashSet<String>,
@@ -94,6 +107,9 @@ impl Browser {
             cancel: CancellationToken::new(),
             used_at: Instant::now(),
             acting: false,
+            last_document: String::new(),
+            last_url: String::new(),
+            has_posted: false,
             notes: Mutex::default(),
             known_tabs: HashSet::new(),
             scripted_tabs: HashSet::new(),
@@ -150,7 +166,7 @@ impl Browser {
             return Err(Fault::closed());
         }
         (self.cancel, self.used_at, self.acting) = (cancel, Instant::now(), false);
-        self.trace = Trace::default();
+        (self.trace, self.has_posted) = (Trace::default(), false);
         self.follow_tabs().await.map(drop)
     }
 

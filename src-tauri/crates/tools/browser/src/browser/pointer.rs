@@ -1,11 +1,12 @@
 //! Clicking, hovering and dragging, each only once a person could.
 
+use deskhand_outline::keys::Modifier;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Before, Browser, Element, report::Settled};
 use crate::{
-    engine::{Button, Input, Point},
+    engine::{Button, Input, Key, Point},
     fault::{Fault, Step, unless_interrupted},
     limits,
 };
@@ -24,8 +25,16 @@ pub(super) struct Reached {
     #[serde(flatten)]
     pub point: Point,
     scrolled: bool,
-    #[serde(default)]
-    pub focused: bool,
+    /// Absent if it did not take the focus.
+    pub had_focus: Option<bool>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Caret {
+    Stays,
+    SelectsAll,
+    /// It stays if it is in the field, and otherwise goes to the end.
+    Inserts,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -33,10 +42,8 @@ pub(super) enum Purpose {
     Look,
     /// It must be enabled, and the action is watched from here on.
     Use,
-    /// And it is given the focus, with what it holds selected if that is to be replaced.
-    Keys {
-        select: bool,
-    },
+    /// And it is given the focus.
+    Keys(Caret),
     /// And a press that lands on anything else is swallowed.
     Press,
 }
@@ -57,21 +64,22 @@ impl Browser {
             "offset": target.offset,
             "enabled": purpose != Purpose::Look,
             "press": purpose == Purpose::Press,
-            "focus": matches!(purpose, Purpose::Keys { .. }),
-            "select": purpose == Purpose::Keys { select: true },
+            "focus": matches!(purpose, Purpose::Keys(_)),
+            "select": purpose == Purpose::Keys(Caret::SelectsAll),
+            "caret": purpose == Purpose::Keys(Caret::Inserts),
             "patience": patience(),
         });
         if let Some(point) = target.point {
             if purpose != Purpose::Look {
                 self.call::<Value>(&target.frame, "watch", args).await?;
             }
-            let (scrolled, focused) = (false, false);
+            let (scrolled, had_focus) = (false, None);
             return Ok((
                 point,
                 Reached {
                     point,
                     scrolled,
-                    focused,
+                    had_focus,
                 },
             ));
         }
@@ -115,6 +123,7 @@ impl Browser {
     }
 
     pub async fn click(&mut self, target: &Element, button: Button, count: u8) -> Step<Settled> {
+        self.has_posted |= target.sends && target.posts;
         for _ in 0..ATTEMPTS {
             let (_, Reached { point, .. }) = self.reach(target, Purpose::Press).await?;
             let presses =
@@ -129,6 +138,33 @@ impl Browser {
             "Nothing was done: something else came under the pointer each time it reached {}. Call browser_snapshot to see what.",
             target.label
         )))
+    }
+
+    /// Holds these keys down for as long as `action` takes.
+    pub async fn holding(
+        &mut self,
+        modifiers: &[Modifier],
+        action: impl AsyncFnOnce(&mut Self) -> Step<Settled>,
+    ) -> Step<Settled> {
+        if modifiers.is_empty() {
+            return action(self).await;
+        }
+        let names: Vec<&str> = modifiers.iter().map(|it| it.name()).collect();
+        let keys = Key::presses(&names.join("+"))?;
+        let (down, up) = keys.split_at(keys.len() / 2);
+        let done = match self.input(down).await {
+            Ok(()) => action(self).await,
+            Err(fault) => Err(fault),
+        };
+        self.release(up).await;
+        done
+    }
+
+    /// Whatever happened, and after Stop too, no key or button must stay down.
+    async fn release(&self, inputs: &[Input]) {
+        let tab = self.tab();
+        let released = self.engine().input(&tab, &tab, inputs);
+        let _ = tokio::time::timeout(limits::TARGET_WAIT, released).await;
     }
 
     pub async fn hover(&mut self, target: &Element) -> Step<Settled> {
@@ -153,13 +189,11 @@ impl Browser {
             }
         }
         let carried = self.carry(&start, end.point, to, has_room).await;
-        // Whatever happened, and after Stop too, the button must not stay down.
-        let (tab, up) = (self.tab(), [Input::Up(Button::Left, 1)]);
+        let up = [Input::Up(Button::Left, 1)];
         if carried.is_ok() {
             unless_interrupted(self.input(&up).await)?;
         } else {
-            let released = self.engine().input(&tab, &tab, &up);
-            let _ = tokio::time::timeout(limits::TARGET_WAIT, released).await;
+            self.release(&up).await;
         }
         unless_interrupted(carried)?;
         let settled = self.react(before, &from.frame).await?;

@@ -12,7 +12,7 @@ use deskhand_tool::{ErrorKind, Host, ToolError};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use super::{Browser, host_of};
+use super::{Browser, host_of, telling::Told};
 use crate::{
     engine::{Phase, State, World},
     fault::{Fault, Step},
@@ -36,9 +36,7 @@ pub struct Pages {
     /// The frames of the current tab, the top one first.
     pub showing: Vec<String>,
     pub outline: Arc<Outline>,
-    /// What the model last saw, and of which document.
-    pub told: (String, Arc<Outline>),
-    pub told_url: String,
+    pub told: Told,
     pub just_read: Option<(String, Instant)>,
     /// Some frame's lines have changed since `outline` was made.
     is_outdated: bool,
@@ -59,6 +57,8 @@ pub struct About {
     /// It is the browser's own page about a failure.
     pub broken: bool,
     pub status: u16,
+    /// All of it was read, and not only what was seen to change.
+    pub is_whole: bool,
 }
 
 /// The lines between the first `head` and the last `tail` of the outline before.
@@ -109,8 +109,7 @@ impl Pages {
             embedded: HashMap::new(),
             showing: Vec::new(),
             outline: Arc::default(),
-            told: Default::default(),
-            told_url: String::new(),
+            told: Told::default(),
             just_read: None,
             is_outdated: false,
         }

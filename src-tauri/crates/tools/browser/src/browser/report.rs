@@ -1,20 +1,20 @@
 //! Waiting for all that an action sets off, and saying what changed.
 
 use std::{
-    fmt::Write,
-    sync::Arc,
+    fmt,
     time::{Duration, Instant},
 };
 
 use deskhand_net::Failure;
 use deskhand_outline::{Outline, Trace};
-use deskhand_tool::{Output, RunCx, lock, shortened};
+use deskhand_tool::{Done, Output, RunCx, lock, shortened};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
     Browser,
     navigation::{FOLLOW_UP, STRAGGLERS},
+    telling::{FIRST_LOOK, is_passing},
 };
 use crate::{
     engine::{Progress, State},
@@ -22,10 +22,6 @@ use crate::{
     limits,
 };
 
-/// How much of a new page, or of a change, comes without being asked for.
-const FIRST_LOOK: usize = 10 * 1024;
-/// For the heading, the notes and how to read on.
-const MARGIN: usize = 400;
 /// Pages that send the browser straight on to another.
 const MOST_HOPS: usize = 5;
 const REFUSALS_TOLD: usize = 3;
@@ -63,14 +59,40 @@ pub struct Settled {
     /// The press would have landed on something else, and was swallowed.
     pub missed: bool,
     /// Requests that the action set off are still out.
-    waiting: bool,
+    pub waiting: bool,
     leaving: bool,
     pub chooser: Option<u32>,
     complaints: Vec<String>,
+    pub failures: Vec<FailedRequest>,
     pub focus: Option<String>,
+    /// A page may complain of fields that are still to be filled in.
+    #[serde(skip)]
+    pub only_fills: bool,
+    /// The call fails, so that no other of its step will follow.
+    #[serde(skip)]
+    pub failed: bool,
     /// A dialog or another page cut the action's wake short.
     #[serde(skip)]
     pub interrupted: bool,
+}
+
+/// One of the page's own, to its own site.
+#[derive(Deserialize)]
+pub struct FailedRequest {
+    request: String,
+    /// 0 if there was no answer.
+    status: u16,
+    /// An action set it off, and it was to change something.
+    sends: bool,
+}
+
+impl fmt::Display for FailedRequest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.status {
+            0 => write!(f, "{:.120} got no answer", self.request),
+            status => write!(f, "{:.120} failed with the status {status}", self.request),
+        }
+    }
 }
 
 impl Browser {
@@ -106,12 +128,19 @@ impl Browser {
             false => self.settle(frame, limits::PAGE_REACTION).await?,
         };
         let leaving = before.expects_page || settled.leaving || settled.interrupted;
-        let followed = unless_interrupted(self.follow(before, frame, leaving).await)?;
+        let followed = self.follow(before, frame, leaving, &mut settled.failures);
+        let followed = unless_interrupted(followed.await)?;
         settled.interrupted |= followed.is_none();
         Ok(settled)
     }
 
-    async fn follow(&mut self, mut before: Before, frame: &str, mut leaving: bool) -> Step<()> {
+    async fn follow(
+        &mut self,
+        mut before: Before,
+        frame: &str,
+        mut leaving: bool,
+        failures: &mut Vec<FailedRequest>,
+    ) -> Step<()> {
         for _ in 0..MOST_HOPS {
             if leaving || self.state(|state| state.announced > before.announced) {
                 self.until(FOLLOW_UP, |state| state.begun > before.begun)
@@ -143,6 +172,7 @@ impl Browser {
             before = self.state(Before::of);
             let settled = self.settle(&self.tab(), STRAGGLERS).await?;
             leaving = settled.leaving || settled.interrupted;
+            failures.extend(settled.failures);
         }
         Ok(())
     }
@@ -152,7 +182,7 @@ impl Browser {
         &mut self,
         cx: &RunCx,
         did: String,
-        settled: Settled,
+        mut settled: Settled,
         fresh: bool,
     ) -> Step<Output> {
         self.acting = true;
@@ -160,7 +190,16 @@ impl Browser {
             self.collect_downloads(cx).await?,
             self.pages.outline.clone(),
         );
-        let outline = match self.read(fresh).await {
+        let mut outline = self.read(fresh).await;
+        // "Nothing changed" is said only of a page that was read whole.
+        if outline
+            .as_ref()
+            .is_ok_and(|now| *now == self.pages.told.outline)
+            && !self.about().is_whole
+        {
+            outline = self.read(true).await;
+        }
+        let outline = match outline {
             Err(Fault::Dialog(_)) => None,
             other => Some(other?),
         };
@@ -174,15 +213,29 @@ impl Browser {
         if settled.chooser.is_some() {
             self.note("The page asks for a file. Call browser_upload on the same element.");
         }
+        let is_new = about.document != self.last_document;
+        let is_unseen = about.document != self.pages.told.document;
+        self.last_document.clone_from(&about.document);
+        if self.has_posted && is_new && outline.is_some() {
+            let objections = self.call(&self.tab(), "objections", json!({})).await;
+            settled.complaints = unless_interrupted(objections)?.unwrap_or_default();
+        }
         for complaint in &settled.complaints {
             self.note(format!("The form is not accepted: {complaint}"));
         }
-        let is_new = about.document != self.pages.told.0;
+        settled.failures.sort_by_key(|failure| !failure.sends);
+        for failure in settled.failures.iter().take(REFUSALS_TOLD) {
+            self.note(format!("The page's request {failure}."));
+        }
+        // The step's later actions expect another page than this.
+        let is_refused = is_new && about.status >= 400
+            || !settled.complaints.is_empty() && !settled.only_fills
+            || settled.failures.iter().any(|failure| failure.sends);
         let mut trace = std::mem::take(&mut self.trace);
         if let Some(after) = &outline {
             trace.note_outcome(&before, after, is_new);
         }
-        let old_url = std::mem::replace(&mut self.pages.told_url, about.url.clone());
+        let old_url = std::mem::replace(&mut self.last_url, about.url.clone());
         if !is_new && about.url != old_url {
             self.note(format!("The address is now {}", shortened(&about.url, 500)));
         }
@@ -190,15 +243,17 @@ impl Browser {
         let quiet = text.len();
         text += &self.take_notes();
         let room = cx.result_bytes().min(FIRST_LOOK).saturating_sub(text.len());
-        match outline {
-            Some(outline) if is_new => text += &self.show(outline, None, room).await?,
-            Some(outline) if !Arc::ptr_eq(&outline, &self.pages.told.1) => {
-                let changes = outline.changes_since(&self.pages.told.1);
-                text += &changes.text(room.saturating_sub(MARGIN), "browser_snapshot");
-                self.pages.told.1 = outline;
+        let passing =
+            is_passing(cx) && !is_refused && !settled.failed && !(is_new && self.has_posted);
+        text += &match outline {
+            Some(outline) if is_unseen && passing => self.passing_look(&outline, &before, is_new),
+            Some(outline) if is_unseen => {
+                self.first_look(outline, room, cx.parent().is_some())
+                    .await?
             }
-            _ => {}
-        }
+            Some(outline) => self.changes(outline, room, passing),
+            None => String::new(),
+        };
         let changed = text.len() > quiet;
         if !changed {
             text += "Nothing changed in the page's outline.\n";
@@ -211,49 +266,18 @@ impl Browser {
         output.data["unsaved"] = self.fetched.len().into();
         if is_new {
             output.data["status"] = about.status.into();
-            if about.status >= 400 {
-                // The page can be read, but it is not the one that the step's later actions expect.
-                output.data["error"] = json!(deskhand_tool::ErrorKind::Failed);
-                output.done = deskhand_tool::Done::Refused;
-            }
         }
+        if is_refused {
+            output.data["error"] = json!(deskhand_tool::ErrorKind::Failed);
+            output.done = Done::Refused;
+        }
+        let broke = |it: &&FailedRequest| it.sends && !(400..500).contains(&it.status);
+        let broken = settled.failures.iter().filter(broke);
         trace.complaints = settled.complaints;
+        (trace.complaints).extend(broken.map(|it| format!("the page's request {it}.")));
         output.trace = Some(trace.into());
+        output.failed = settled.failed;
         Ok(output)
-    }
-
-    /// The title, the address and a page of the outline: from `offset`, or else from the viewport.
-    pub async fn show(
-        &mut self,
-        outline: Arc<Outline>,
-        offset: Option<usize>,
-        room: usize,
-    ) -> Step<String> {
-        let about = self.about();
-        let mut text = String::new();
-        if !about.title.is_empty() {
-            let _ = writeln!(text, "Title: {}", shortened(&about.title, 200));
-        }
-        let _ = writeln!(text, "URL: {}", shortened(&self.url(), 500));
-        if about.status >= 400 {
-            let _ = writeln!(
-                text,
-                "The site answered with the error status {}.",
-                about.status
-            );
-        }
-        let room = room.saturating_sub(text.len() + MARGIN);
-        let mut page = outline.page(offset.unwrap_or(0), room);
-        if offset.is_none() && !page.is_whole() {
-            let start = unless_interrupted(self.first_in_view().await)?;
-            page = outline.page(start.unwrap_or(0), room);
-        }
-        text += &match outline.lines.is_empty() {
-            true => "The page is empty.\n".into(),
-            false => page.with_note("browser_snapshot"),
-        };
-        (self.pages.told, self.pages.told_url) = ((about.document, outline), about.url);
-        Ok(text)
     }
 
     /// With what the guard refused, and any dialog that is open.
@@ -290,6 +314,11 @@ impl Browser {
         }
     }
 
+    /// The trace of a call that needs no more than its target to be repeated.
+    pub fn aimed(&mut self) -> Option<Box<Trace>> {
+        Some(std::mem::take(&mut self.trace).into())
+    }
+
     /// The trace of a call that only looked.
     pub fn seen(&self) -> Option<Box<Trace>> {
         Some(Trace::seen(&self.pages.outline).into())
@@ -303,11 +332,8 @@ impl Browser {
                 .iter()
                 .any(|one| one.progress != Progress::Running)
         };
-        *outline != *self.pages.told.1 || self.state(downloaded) || !lock(&self.notes).is_empty()
-    }
-
-    /// Makes the next result show the page, even if it is the same document.
-    pub fn forget_told(&mut self) {
-        self.pages.told.0.clear();
+        *outline != *self.pages.told.outline
+            || self.state(downloaded)
+            || !lock(&self.notes).is_empty()
     }
 }

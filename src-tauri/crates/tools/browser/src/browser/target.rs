@@ -2,12 +2,12 @@
 
 use std::time::Instant;
 
-use deskhand_outline::Target;
-use deskhand_tool::{Access, Description, Effect, Host, ToolError, shortened};
+use deskhand_outline::{Target, Use};
+use deskhand_tool::{Access, Description, Effect, Host, PlanCx, ToolError, shortened};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Browser, GLANCE, host_of, site_name};
+use super::{Browser, GLANCE, host_of, naming::only_field, site_name};
 use crate::{
     engine::Point,
     fault::{Fault, Step},
@@ -28,6 +28,10 @@ pub struct Element {
     /// In the viewport, where that is how it was named.
     pub point: Option<Point>,
     pub link: Option<String>,
+    pub is_editor: bool,
+    /// It is in a form that goes to a server, and it is a button that sends its form.
+    pub posts: bool,
+    pub sends: bool,
     site: Site,
 }
 
@@ -40,13 +44,18 @@ pub struct Site {
 }
 
 #[derive(Deserialize)]
-struct Located {
+pub(super) struct Located {
     #[serde(rename = "ref")]
     reference: u32,
     label: String,
     password: bool,
     page: bool,
-    link: Option<String>,
+    pub link: Option<String>,
+    editor: bool,
+    posts: bool,
+    sends: bool,
+    /// Of words that are only a part of the element.
+    offset: Option<Point>,
     site: String,
     frame: bool,
     inner: Option<Point>,
@@ -105,6 +114,7 @@ impl Element {
             reference,
             offset: None,
             point: None,
+            sends: false,
             ..self.clone()
         }
     }
@@ -133,18 +143,51 @@ impl Browser {
         })
     }
 
-    pub async fn locate(&mut self, aim: &Target) -> Step<Element> {
-        let is_named = aim.reference.is_some() || aim.selector.is_some();
+    pub async fn locate(&mut self, aim: &Target, purpose: Use, cx: &PlanCx) -> Step<Element> {
         let given = aim.point.map(|(x, y)| Point { x, y });
-        let point = given.filter(|_| !is_named).map(|point| Point {
+        let point = given.filter(|_| !aim.is_named()).map(|point| Point {
             x: point.x * self.scale,
             y: point.y * self.scale,
         });
-        let (frame, found) = match (aim.reference, &aim.selector) {
-            (Some(reference), _) => self.by_ref(reference).await?,
-            (_, Some(selector)) => self.by_selector(selector).await?,
+        let mut found = match (aim.reference, &aim.on, &aim.selector) {
+            (Some(reference), ..) => self.by_ref(reference).await?,
+            (_, Some(on), _) => self.by_name(on, purpose, cx).await?,
+            (.., Some(selector)) => self.by_selector(selector).await?,
             _ => self.by_point_or_focus(point).await?,
         };
+        if purpose == Use::Fill && found.1.frame {
+            let outline = self.pages.outline.clone();
+            let field = outline
+                .position(found.1.reference)
+                .and_then(|at| only_field(&outline, at));
+            if let Some(field) = field.and_then(|at| outline.lines[at].node.reference) {
+                found = self.by_ref(field).await?;
+            }
+        }
+        let element = self.placed(found).await?;
+        Ok(Element {
+            offset: given.filter(|_| aim.is_named()).or(element.offset),
+            point,
+            ..element
+        })
+    }
+
+    pub(super) async fn element(&mut self, reference: u32) -> Step<Element> {
+        let found = self.by_ref(reference).await?;
+        self.placed(found).await
+    }
+
+    pub async fn focused(&mut self) -> Step<Element> {
+        let found = self.by_point_or_focus(None).await?;
+        self.placed(found).await
+    }
+
+    pub(super) async fn page(&mut self) -> Step<Element> {
+        let found = self.by_selector("body").await?;
+        self.placed(found).await
+    }
+
+    async fn placed(&mut self, (frame, found): (String, Located)) -> Step<Element> {
         let mut site = found.site;
         let mut holder = frame.clone();
         // A frame with no address of its own belongs to the site that made it.
@@ -162,17 +205,21 @@ impl Browser {
             label: found.label,
             password: found.password,
             is_page: found.page,
-            offset: given.filter(|_| is_named),
-            point,
+            offset: found.offset,
+            point: None,
             link: found.link,
+            is_editor: found.editor,
+            posts: found.posts,
+            sends: found.sends,
             site: self.site(&site)?,
         })
     }
 
-    async fn by_ref(&mut self, reference: u32) -> Step<(String, Located)> {
+    pub(super) async fn by_ref(&mut self, given: u32) -> Step<(String, Located)> {
+        let reference = *self.pages.told.carried.get(&given).unwrap_or(&given);
         let missing = |why: &str| {
             Fault::from(ToolError::not_found(format!(
-                "The ref e{reference} {why}. Call browser_snapshot for new refs."
+                "The ref e{given} {why}. Call browser_snapshot for new refs."
             )))
         };
         let stale = || missing("is stale: its element is no longer on the page");

@@ -5,50 +5,89 @@ const FIELDS =
 
 /** The field that a label or a wrapper stands for. */
 function fieldOf(element) {
-  if (element.control) return element.control;
-  if (isNativeField(element) || element.isContentEditable) return element;
+  if (element.control) return fieldOf(element.control);
+  if (isNativeField(element)) return twinOf(element) ?? element;
+  if (element.isContentEditable || nativeOf(element) || element === document.body) return element;
+  if (roleOf(element) === 'radiogroup') return element;
   const inner = (shadowOf(element) ?? element).querySelectorAll(FIELDS);
-  return inner.length === 1 && element !== document.body ? inner[0] : element;
+  if (inner.length === 1) return fieldOf(inner[0]);
+  // A component may keep a second field out of sight, for its form.
+  const boxes = shadowOf(element)?.querySelectorAll('[role=combobox], [role=radiogroup]') ?? [];
+  return boxes.length === 1 ? boxes[0] : element;
 }
 
 const isChecked = (field) => field.checked ?? field.getAttribute('aria-checked') === 'true';
 const numberIn = (field, name) => parseFloat(field.getAttribute(`aria-value${name}`));
 
+function kindOfField(field, role) {
+  if (field.localName === 'select') return 'select';
+  if (CHECK_ROLES.has(role)) return 'check';
+  if (field.type === 'file') return 'file';
+  if (field.localName === 'input' && VALUE_FORMS.has(field.type)) return 'value';
+  if ((isNativeField(field) && role !== 'button') || field.isContentEditable) return 'text';
+  if (Number.isFinite(numberIn(field, 'now'))) return 'slider';
+  if (role === 'combobox' || role === 'listbox' || field.ariaHasPopup === 'listbox')
+    return 'choice';
+  if (role === 'gridcell') return 'cell';
+  if (!role.endsWith('group')) return 'other';
+  return radiosIn(field).length ? 'radios' : datePartsOf(field) ? 'parts' : 'other';
+}
+
+/** Typing in it brings up options. Those of a search box would run the search. */
+const suggests = (field) =>
+  (field.getAttribute('role') === 'combobox' || /list|both/.test(field.ariaAutoComplete)) &&
+  !field.closest('search, [role=search]') &&
+  !/^(q|query|search)$/.test(field.name);
+
 function readField({ ref }) {
-  const element = elementOf(ref);
-  const field = fieldOf(element);
+  const field = fieldOf(elementOf(ref));
   const role = roleOf(field);
-  let kind = 'other';
-  if (field.localName === 'select') kind = 'select';
-  else if (CHECK_ROLES.has(role)) kind = 'check';
-  else if (field.type === 'file') kind = 'file';
-  else if (field.localName === 'input' && VALUE_FORMS.has(field.type)) kind = 'value';
-  else if ((isNativeField(field) && role !== 'button') || field.isContentEditable) kind = 'text';
-  else if (Number.isFinite(numberIn(field, 'now'))) kind = 'slider';
-  else if (role === 'combobox' || role === 'listbox') kind = 'choice';
-  const value = { check: () => isChecked(field), slider: () => numberIn(field, 'now') }[kind];
+  const kind = kindOfField(field, role);
+  const editor = Boolean(field.isContentEditable);
+  let value;
+  if (kind === 'check') value = isChecked(field);
+  else if (kind === 'slider') value = numberIn(field, 'now');
+  else if (kind === 'cell' || kind === 'parts') value = tidy(textOf(field));
+  else if (kind === 'text') value = editor ? field.innerText : field.value;
+  else value = shownValue(field, role);
   return {
     ref: refOf(field),
     kind,
-    value: String(
-      value ? value() : isPassword(field) ? field.value : shownValue(field, role),
-    ).toWellFormed(),
-    multiline: field.localName === 'textarea' || Boolean(field.isContentEditable),
+    value: String(value).toWellFormed(),
+    selected: kind === 'text' ? selectedIn(field).toWellFormed() : '',
+    multiline: field.localName === 'textarea' || editor,
+    editor,
+    is_whole_editor: editor && isEditor(field),
+    has_marks: editor && field.querySelector('b, strong, a[href]') !== null,
     readonly: Boolean(field.readOnly),
     most: field.maxLength > 0 ? field.maxLength : null,
-    open: role === 'listbox' || field.getAttribute('aria-expanded') === 'true',
+    suggests: suggests(field),
+    is_list: Boolean(nativeOf(field)),
+    placeholder: field.placeholder?.toWellFormed() ?? '',
   };
 }
 
-/** Gives it the focus, and with `select` selects what it holds. Says whether it took the focus. */
-function focusField({ ref, select }) {
+/**
+ * Gives it the focus. With `select` it selects what it holds, and with `caret` it goes to the end
+ * unless the caret is in it. Returns null if it does not take the focus, or else whether it had it.
+ */
+function focusField({ ref, select, caret }) {
   const field = elementOf(ref);
+  const selection = selectionAt(field);
+  const had =
+    focused() === field || (field.isContentEditable && holds(field, selection.anchorNode));
   field.focus({ preventScroll: true });
   const active = focused();
-  if (active !== field && !(field.isContentEditable && holds(active, field))) return false;
-  if (select && isNativeField(field)) field.select();
-  else if (select) getSelection().selectAllChildren(field);
-  return true;
+  if (active !== field && !(field.isContentEditable && holds(active, field))) return null;
+  if (!select && (had || !caret)) return had;
+  if (!isNativeField(field)) {
+    selection.selectAllChildren(field);
+    if (!select) selection.collapseToEnd();
+  } else {
+    field.select();
+    if (!select && field.selectionStart !== null) field.selectionStart = field.selectionEnd;
+  }
+  return had;
 }
 
 function announce(field) {
@@ -75,75 +114,6 @@ function setValue({ ref, text }) {
   field.focus({ preventScroll: true });
   field.value = wanted;
   announce(field);
-}
-
-/** By its exact text, then its value, then in any case, then by a part that only one has. */
-function matchOption(options, wanted, labelFor) {
-  const lower = tidy(wanted).toLowerCase();
-  // An option is found without the signs for struck and raised text too.
-  const forms = (option) => {
-    const label = labelFor(option).toLowerCase();
-    return [label, label.replace(/[_^]\(([^)]*)\)|~~|[_^]/g, '$1')];
-  };
-  const partly = options.filter(
-    (option) => lower && forms(option).some((form) => form.includes(lower)),
-  );
-  return (
-    options.find((option) => labelFor(option) === tidy(wanted)) ??
-    options.find((option) => option.value === wanted) ??
-    options.find((option) => labelFor(option).toLowerCase() === lower) ??
-    options.find((option) => forms(option).includes(lower)) ??
-    (partly.length === 1 ? partly[0] : null)
-  );
-}
-
-function noSuchOption(wanted, labels) {
-  const some =
-    labels
-      .slice(0, 40)
-      .map((label) => `"${label}"`)
-      .join(', ') + (labels.length > 40 ? ', …' : '');
-  return new Refusal(
-    'not_found',
-    `There is no option "${wanted}". ${some ? `There are: ${some}.` : 'No options are showing.'}`,
-  );
-}
-
-function choose({ ref, values }) {
-  const select = elementOf(ref);
-  const options = [...select.options].filter((option) => !option.matches(':disabled'));
-  const labelFor = ({ label }) => tidy(label);
-  if (!select.multiple && values.length !== 1) {
-    throw new Refusal(
-      'invalid_input',
-      `Nothing was done: ${labelOf(select)} takes exactly one value.`,
-    );
-  }
-  const chosen = values.map((wanted) => {
-    const option = matchOption(options, wanted, labelFor);
-    if (option) return option;
-    throw noSuchOption(wanted, options.map(labelFor));
-  });
-  select.focus({ preventScroll: true });
-  if (select.multiple)
-    for (const option of select.options) option.selected = chosen.includes(option);
-  else select.selectedIndex = chosen[0].index;
-  announce(select);
-}
-
-/** The option of a list that the page draws itself. */
-function findOption({ ref, wanted }) {
-  const owner = elementOf(ref);
-  const visible = matchesOf(
-    '[role=option], [role=menuitem], [role=menuitemradio], [role=treeitem]',
-  ).filter(isShown);
-  const list = owner.getRootNode().getElementById(owner.getAttribute('aria-controls')) ?? owner;
-  const own = visible.filter((option) => holds(list, option));
-  const options = own.length ? own : visible;
-  const labelFor = (option) => givenName(option) || tidy(textOf(option));
-  const option = matchOption(options, wanted, labelFor);
-  if (option) return refOf(option);
-  throw noSuchOption(wanted, options.map(labelFor));
 }
 
 function takesFiles({ ref, count }) {

@@ -3,8 +3,9 @@
 // answers the reader (bridge.js), through events named after KEY.
 
 const { addEventListener: listen, dispatchEvent: dispatch } = EventTarget.prototype;
-const { CustomEvent, FocusEvent, Element, WeakRef } = window;
+const { CustomEvent, FocusEvent, Element, URL, WeakRef } = window;
 const { apply } = Reflect;
+const { stringify } = JSON;
 
 const isInstalled = !dispatch.call(window, new CustomEvent(KEY, { cancelable: true }));
 if (isInstalled) return;
@@ -95,12 +96,53 @@ function trackPromise(native, self, args) {
   requests.add(promise);
   return promise.finally(() => requests.delete(promise));
 }
-wrap(window, 'fetch', trackPromise);
 for (const read of ['json', 'text', 'blob', 'arrayBuffer'])
   wrap(Response.prototype, read, trackPromise);
+
+// Requests to other sites, and counting ones, fail all the time without harm.
+const COUNTING = /analytics|beacon|collect|metrics|telemetry|track(ing)?\b|\/(logs?|events?|rum)$/i;
+let failures = [];
+
+/** Returns what notes the request's status, which is 0 if it got no answer. */
+function noteRequest(method, address) {
+  const [url, owner] = [URL.parse(address, document.baseURI), cause()];
+  const site = (host) => host.split('.').slice(-2).join('.');
+  return (status) => {
+    const isOwn = url && site(url.hostname) === site(location.hostname);
+    if ((status > 0 && status < 400) || !isOwn || owner !== action || COUNTING.test(url.pathname))
+      return;
+    const sends = owner > LOADING && !/^(get|head|options)$/i.test(method);
+    failures.push(stringify({ request: `${method.toUpperCase()} ${url.pathname}`, status, sends }));
+  };
+}
+
+wrap(window, 'fetch', (native, self, args) => {
+  const promise = trackPromise(native, self, args);
+  const [what, how] = args;
+  if (!cause() || how?.keepalive) return promise;
+  const ended = noteRequest(String(how?.method ?? what?.method ?? 'GET'), what?.url ?? what);
+  return promise.then(
+    (response) => {
+      if (!response.type.startsWith('opaque')) ended(response.status);
+      return response;
+    },
+    (error) => {
+      if (error instanceof TypeError) ended(0);
+      throw error;
+    },
+  );
+});
+const opened = new WeakMap();
+wrap(XMLHttpRequest.prototype, 'open', (native, self, args) => {
+  opened.set(self, [String(args[0]), args[1]]);
+  return apply(native, self, args);
+});
 wrap(XMLHttpRequest.prototype, 'send', (native, self, args) => {
-  if (cause()) {
+  if (cause() && opened.has(self)) {
+    const ended = noteRequest(...opened.get(self));
     requests.add(self);
+    for (const type of ['load', 'error', 'timeout'])
+      listen.call(self, type, () => ended(self.status), { once: true });
     listen.call(self, 'loadend', () => requests.delete(self), { once: true });
   }
   return apply(native, self, args);
@@ -168,9 +210,13 @@ const answers = {
     action = ++actions;
     timers.clear();
     requests.clear();
+    failures = [];
   },
   pending: () => say(requests.size ? 'requests' : timers.size ? 'timers' : ''),
-  rest: () => (action = 0),
+  rest() {
+    action = 0;
+    failures.splice(0).forEach(say);
+  },
 };
 
 function onQuestion(event) {

@@ -18,11 +18,18 @@ pub fn reader() -> String {
         include_str!("symbols.js"),
         include_str!("notation.js"),
         include_str!("tables.js"),
+        include_str!("styles.js"),
         include_str!("walk.js"),
         include_str!("outline.js"),
         include_str!("target.js"),
         include_str!("settle.js"),
         include_str!("fields.js"),
+        include_str!("choices.js"),
+        include_str!("calendars.js"),
+        include_str!("editors.js"),
+        include_str!("objections.js"),
+        include_str!("records.js"),
+        include_str!("pagers.js"),
         include_str!("reader.js"),
     ))
 }

@@ -100,12 +100,25 @@ function childrenOf(element) {
   return slotted.length ? slotted : (shadowOf(element) ?? element).childNodes;
 }
 
+/** All that it holds as that is drawn, through shadow roots and slots. */
+function descendants(element, found = []) {
+  for (const child of childrenOf(element)) {
+    if (child.nodeType !== 1) continue;
+    found.push(child);
+    descendants(child, found);
+  }
+  return found;
+}
+
 /** The name that the author gave, as opposed to the element's content. */
 function givenName(element, tag = element.localName) {
+  const native = element.hasAttribute('role') && nativeOf(element);
+  if (native && givenName(native)) return givenName(native);
   const ids = element.getAttribute('aria-labelledby');
   const labels = ids?.split(/\s+/).map((id) => element.getRootNode().getElementById?.(id));
   const aria =
-    (labels && tidy(labels.map((label) => (label ? textOf(label) : '')).join(' '))) ||
+    (labels &&
+      tidy(labels.map((label) => (label ? label.ariaLabel || textOf(label) : '')).join(' '))) ||
     tidy(element.getAttribute('aria-label'));
   if (aria) return aria;
   if (tag === 'img' || tag === 'area') return tidy(element.alt);
@@ -150,6 +163,8 @@ function isPassword(element) {
 
 function shownValue(element, role) {
   const tag = element.localName;
+  const native = (role === 'combobox' || role === 'listbox') && nativeOf(element);
+  if (native) return shownValue(native, role);
   if (tag === 'select')
     return [...element.selectedOptions].map(({ label }) => tidy(label)).join(', ');
   if (tag === 'input' && element.type === 'file')
@@ -158,8 +173,7 @@ function shownValue(element, role) {
     return isPassword(element) || role === 'button' || CHECK_ROLES.has(role) ? '' : element.value;
   }
   if (tag === 'progress' || tag === 'meter') return String(element.value);
-  if (element.isContentEditable && FIELD_ROLES.has(role))
-    return element.innerText.replace(/\u00a0/g, ' ').trim();
+  if (element.isContentEditable && FIELD_ROLES.has(role)) return formatted(element);
   return element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow') ?? '';
 }
 
@@ -172,7 +186,14 @@ function statesOf(element, role, actionable) {
   const states = [];
   const add = (condition, state) => condition && states.push(state);
   if (role === 'heading') states.push(`level=${aria('level') ?? (/^h\d$/.test(tag) ? tag[1] : 2)}`);
+  add(role === 'row' && !actionable && aria('selected') === 'true', 'selected');
+  add(/^(a|de)scending$/.test(aria('sort')), aria('sort'));
   if (!actionable) return states;
+  if (role === 'textbox' && (element.isContentEditable || tag === 'textarea')) {
+    const selected = tidy(selectedIn(element));
+    add(selected, `selection=${clip(selected, 80)}`);
+  }
+  add(role === 'combobox' && nativeOf(element)?.multiple, 'multiple');
   if (CHECK_ROLES.has(role)) {
     const mixed = element.indeterminate || aria('checked') === 'mixed';
     add(mixed || element.checked || aria('checked') === 'true', mixed ? 'mixed' : 'checked');

@@ -85,9 +85,18 @@ function readOutline({ have, fresh }) {
     url: location.href,
     broken: /^(chrome-error:|about:(net|cert)error)/.test(document.documentURI),
     status: performance.getEntriesByType('navigation')[0]?.responseStatus ?? 0,
+    is_whole: whole,
     title: tidy(document.title).toWellFormed(),
   };
   return { about, head, tail, lines: linesOf(now, head, has - tail) };
+}
+
+/** The whole names of the controls that show `name` on its own, beside a date, a count or a shortcut. */
+function namesWithPart({ name }) {
+  const wanted = tidy(name).toLowerCase();
+  const pieces = (node) => [...(node.parts ?? []), node.name.replace(/ \((\d+|.*\+.*)\)$/, '')];
+  const has = (node) => node.ref && pieces(node).some((part) => part.toLowerCase() === wanted);
+  return [...new Set(shown.nodes.filter(has).map((node) => node.name.toWellFormed()))];
 }
 
 function isInView(element) {

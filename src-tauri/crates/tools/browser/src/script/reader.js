@@ -3,6 +3,7 @@
 const operations = {
   outline: readOutline,
   firstInView,
+  namesWithPart,
   part: ({ ref }) => readPart(elementOf(ref)),
   matches({ selector, most }) {
     const all = matchesOf(selector);
@@ -25,7 +26,7 @@ const operations = {
   async aim(args) {
     const point = await reach(args);
     watchAction(args);
-    return { ...point, focused: Boolean(args.focus) && focusField(args) };
+    return { ...point, had_focus: args.focus ? focusField(args) : null };
   },
   hovered: ({ ref }) => nextFrame().then(() => isHovered(elementOf(ref))),
   dropByScript,
@@ -39,7 +40,28 @@ const operations = {
   field: readField,
   setValue,
   choose,
+  choice: readChoice,
   findOption,
+  findRadio,
+  /** For a field that may be too small to point at. */
+  focusSearch(args) {
+    watchAction(args);
+    return focusField(args);
+  },
+  leaveField,
+  calendarStep,
+  dateParts: ({ ref }) => datePartsOf(elementOf(ref)).map(refOf),
+  selectText,
+  startParagraph,
+  objections: () => objections([], true),
+  findTable(args) {
+    const table = findTable(args);
+    return table && refOf(table);
+  },
+  table: readTable,
+  scrollTable,
+  scrollToRow,
+  scrollTableBack,
   takesFiles,
 };
 

@@ -47,7 +47,8 @@ function onPress(event) {
   }
   if (event.type === 'click' || event.type === 'auxclick') {
     const link = event.composedPath().find((node) => node.localName === 'a' && node.href);
-    if (link && (link.target === '_blank' || event.button === 1)) watched.opening = event;
+    if (link && (link.target === '_blank' || event.button === 1 || event.ctrlKey || event.metaKey))
+      watched.opening = event;
   }
   if (watched.landed === false) {
     event.preventDefault();
@@ -63,17 +64,23 @@ function onInvalid({ target }) {
   watched?.complaints.push(`${labelOf(target)} [e${refOf(target)}]: ${target.validationMessage}`);
 }
 
-function watchAction({ ref, press, select, patience }) {
+function onSubmit() {
+  if (watched) watched.wasSent = true;
+}
+
+function watchAction({ ref, press, select, caret, patience }) {
   const target = ref ? elementOf(ref) : null;
   for (const type of PRESS_EVENTS) window.addEventListener(type, onPress, true);
   window.addEventListener('invalid', onInvalid, true);
+  window.addEventListener('submit', onSubmit, true);
   window.navigation?.addEventListener('navigate', onNavigate);
   ask('watch');
   noteTarget(target);
   watched = {
     choosers,
     target: press ? target : null,
-    field: select ? target : null,
+    field: select || caret ? target : null,
+    invalid: press && roleOf(target) === 'button' ? invalidFields() : null,
     until: performance.now() + patience,
     animations: new Set(runningAnimations()),
     complaints: [],
@@ -113,18 +120,21 @@ async function settle({ patience }) {
   }
   if (action.landed === false) stirredAt = performance.now();
   else if (!busy) stirredAt = -Infinity;
-  ask('rest');
+  const failures = ask('rest');
   watched = null;
   const { navigation, opening } = action;
   const navigates = navigation && !navigation.defaultPrevented && !navigation.signal.aborted;
   const focus = focused();
+  if (!navigates && !action.complaints.length && (action.wasSent || action.invalid))
+    action.complaints = objections(action.wasSent ? [] : action.invalid, action.wasSent);
   return {
     typed,
     missed: action.landed === false,
     waiting: busy === 'requests',
     leaving: Boolean(navigates || (opening && !opening.defaultPrevented)),
     chooser: choosers > action.choosers ? refOf(chooser) : null,
-    complaints: action.complaints,
+    complaints: [...new Set(action.complaints)],
+    failures: failures.map((failure) => JSON.parse(failure)),
     focus: focus && focus !== document.body ? `${labelOf(focus)} [e${refOf(focus)}]` : null,
   };
 }

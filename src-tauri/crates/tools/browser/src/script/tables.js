@@ -1,4 +1,5 @@
-// Merged cells. The places that one covers are filled, so that each cell is under its own header.
+// Rows in the outline. The places that a merged cell covers are filled, so that each cell is under
+// its own header.
 
 const AS_ABOVE = '(as above)';
 /** A longer text is the content of a page that a table lays out, and no label. */
@@ -48,4 +49,66 @@ function fillersOf(group) {
 function addFillers(row, place, pieces) {
   for (const name of (row.parentElement && fillersOf(row.parentElement).get(place)) ?? [])
     pieces.push({ role: 'cell', name, element: row, kids: [], isFiller: true });
+}
+
+/** A row of plain cells is one line. In any other, each cell is still one child. */
+function foldRow(row) {
+  const column = ({ element }) => numbered(element, 'colindex');
+  row.index = numbered(row.element, 'rowindex');
+  if (row.index && row.kids.every(column)) row.kids.sort((a, b) => column(a) - column(b));
+  row.cells = row.kids;
+  const isPlain = (cell) => CELLS.has(cell.role) && !cell.actionable && !cell.states?.length;
+  if (row.kids.every((cell) => isPlain(cell) && !cell.kids.length) && (!row.name || row.index)) {
+    const names = row.kids.map(({ name }) => name);
+    row.name = names.some(Boolean) ? names.join(' | ') : '';
+    row.kids = [];
+    return;
+  }
+  row.kids = row.kids.map((cell) => {
+    if (!isPlain(cell)) return cell;
+    if (cell.name && !cell.kids.length)
+      return { ...textNode(cell.name, cell.element), isFiller: cell.isFiller };
+    return !cell.name && cell.kids.length === 1 ? cell.kids[0] : cell;
+  });
+  // A label and its field, as old forms are laid out.
+  const own = row.kids.filter((cell) => !cell.isFiller);
+  if (own.length !== 2) return;
+  adoptLabels(own);
+  if (own.length === 1 || row.kids.length === 2) row.kids = own;
+}
+
+/** Grids use their rows again in any order, and draw the pinned columns of one apart. */
+function inRowOrder(nodes) {
+  const parts = Map.groupBy(
+    nodes.filter(({ index }) => index),
+    ({ index }) => index,
+  );
+  const join = ([first, ...rest]) => {
+    if (!rest.length) return first;
+    const row = {
+      ...first,
+      name: '',
+      key: undefined,
+      kids: [first, ...rest].flatMap((it) => it.cells),
+    };
+    foldRow(row);
+    return row;
+  };
+  const rows = [...parts.values()].map(join).sort((a, b) => a.index - b.index);
+  const others = nodes.filter(({ index }) => !index);
+  return others.toSpliced(
+    nodes.findIndex(({ index }) => index),
+    0,
+    ...rows,
+  );
+}
+
+/** How many rows a grid has, where it draws fewer. */
+function extentOf(grid) {
+  const distinct = (rows) => new Set(rows.map((row) => numbered(row, 'rowindex') ?? row)).size;
+  const rows = rowsOf(grid);
+  const heads = distinct(rows.filter(isHeaderRow));
+  const [all, drawn] = [numbered(grid, 'rowcount') - heads, distinct(rows) - heads];
+  if (all >= 0 && all <= drawn) return [];
+  return [`rows=${all < 0 ? 'unknown' : all}`, `showing=${drawn}`];
 }

@@ -23,7 +23,12 @@ function labelOf(element) {
   const line = shown.nodes.find((node) => node.element === element && node.actionable);
   const role = line?.role ?? roleOf(element);
   const byContent = !FIELD_ROLES.has(role) && !LEAVES.has(element.localName);
-  const name = givenName(element) || (byContent && tidy(textOf(element))) || line?.name || '';
+  const name =
+    givenName(element) ||
+    (byContent && tidy(textOf(element))) ||
+    line?.name ||
+    (element === document.body && window.frameElement?.title) ||
+    '';
   const noun = role && role !== 'generic' ? role : name ? 'element' : element.localName;
   if (name) return `${noun} "${clip(name, 80)}"`.toWellFormed();
   const hint = hintOf(element);
@@ -217,14 +222,32 @@ function pick(selector) {
   );
 }
 
-/** Says what a ref, a selector, a point or (with none of them) the focus stands for. */
-function locate({ ref, selector, point }) {
-  let element;
+/** A line of the outline that has no ref, or a cell of it. Text may be only a part of its block. */
+function atLine(line, cell) {
+  const whole = shown.nodes[line];
+  const { element, role, name } =
+    (cell === null ? whole : (whole?.kids.length ? whole.kids : whole?.cells)?.[cell]) ?? {};
+  if (!element?.isConnected) return {};
+  const [words] = role === '' && cell === null ? rangesOf(name, element) : [];
+  const [own, outer] = [words?.getClientRects()[0], element.getBoundingClientRect()];
+  const offset = own && {
+    x: own.left + own.width / 2 - outer.left,
+    y: own.top + own.height / 2 - outer.top,
+  };
+  return { element, offset };
+}
+
+/** Says what a ref, a line, a selector, a point or (with none of them) the focus stands for. */
+function locate({ ref, line, cell, selector, point }) {
+  let element, offset;
   if (ref) element = elementOf(ref);
+  else if (line !== undefined) ({ element, offset } = atLine(line, cell));
   else if (selector) element = pick(selector);
   else element = point ? elementAt(point.x, point.y) : (focused() ?? document.documentElement);
   if (!element) return null;
-  const isPage = element === document.body || element === document.documentElement;
+  const isPage =
+    (element === document.body && !element.isContentEditable) ||
+    element === document.documentElement;
   const isFrame = roleOf(element) === 'iframe';
   const box = isFrame && point && frameBox(element);
   return {
@@ -235,6 +258,12 @@ function locate({ ref, selector, point }) {
     link: element.closest('a[href]')?.href?.toString() ?? null,
     site: self.origin === 'null' ? location.href : self.origin,
     frame: isFrame,
+    offset,
+    editor: Boolean(element.isContentEditable),
+    posts:
+      element.closest('button, input, select')?.form?.getAttribute('method')?.toLowerCase() ===
+      'post',
+    sends: sendsForm(element),
     inner: box
       ? { x: (point.x - box.left - box.x) / box.scale, y: (point.y - box.top - box.y) / box.scale }
       : null,
@@ -298,8 +327,9 @@ async function scrollAlong({ ref, direction, amount }) {
   return text;
 }
 
-const isHovered = (element) =>
-  element.matches(':hover') || element.querySelector(':hover') !== null;
+/** On a page without a doctype, `:hover` alone matches only links. */
+const HOVERED = ':hover:nth-child(n)';
+const isHovered = (element) => element.matches(HOVERED) || element.querySelector(HOVERED) !== null;
 
 /** For a browser whose driver starts no drag and drop. Says whether `ref` is dragged in that way. */
 function dropByScript({ ref, to, from, end }) {

@@ -43,7 +43,9 @@ function toNodes(pieces, element) {
       continue;
     }
     const line = text && tidy(text).replaceAll(INDENT, ' ').trimEnd();
-    if (line) nodes.push(textNode(line, element));
+    const onlyParts =
+      /^[/|›»·•]$/.test(line) && pieces.slice(at, at + 3).some((it) => it?.role === 'link');
+    if (line && !onlyParts) nodes.push(textNode(line, element));
     text = '';
     if (piece) nodes.push(piece);
     seeking ||= piece?.reach > 0;
@@ -66,7 +68,8 @@ function adoptLabels(nodes) {
     const labels = ({ name, follows }, near) => {
       if (name.length > (field.name ? 30 : 80)) return false;
       // A currency sign says less than a placeholder.
-      if (field.name && !/\p{L}/u.test(name)) return false;
+      // Nor is the number of an editor's line its name.
+      if ((field.name || field.element.isContentEditable) && !/\p{L}/u.test(name)) return false;
       if (isCheck) return near > at || name.endsWith(':');
       return !isSentence(name) && follows === (near > at ? field.element : undefined);
     };
@@ -168,7 +171,7 @@ function visit(element, pieces, outer) {
   const fresh = outer.fresh || changed.has(element) || Boolean(isMerged);
   const remembered = !fresh && !touched.has(element) && memory.get(element);
   if (remembered) return void addBlock(pieces, remembered);
-  if (SKIPPED.has(tag) || isDrawnEquation(element)) return;
+  if (SKIPPED.has(tag) || isDrawnEquation(element) || twinOf(element)) return;
   if (tag === 'br') return void pieces.push(BREAK);
   const style = getComputedStyle(element);
   const { display } = style;
@@ -177,14 +180,19 @@ function visit(element, pieces, outer) {
   const clips = overflow !== 'visible' && tag !== 'html' && tag !== 'body' && !LEAVES.has(tag);
   const collapsed =
     clips && (element.clientHeight === 0 || element.clientWidth === 0) && !escapes(element);
-  if (display === 'none' || collapsed || element.hidden === 'until-found')
+  if (
+    display === 'none' ||
+    collapsed ||
+    element.hidden === 'until-found' ||
+    isStandIn(element, style)
+  )
     return void memory.delete(element);
 
   const visible = style.visibility === 'visible';
   const { cursor } = style;
-  const control = tag === 'label' ? element.control : null;
+  const control = tag === 'label' ? (twinOf(element.control) ?? element.control) : null;
   // A styled label often stands in for an input that is not drawn.
-  const standsIn = control && !isShown(control);
+  const standsIn = control && !isShown(control) && !isStandIn(control, style);
   // A hidden cell keeps its place in the row.
   const isGap = display === 'table-cell' && outer.visible;
   let role = visible || isGap ? roleOf(standsIn ? control : element) : '';
@@ -246,8 +254,11 @@ function visit(element, pieces, outer) {
 
 /** A box without a size still shows what is positioned out of it. */
 function escapes(element) {
-  return [...element.children].some((child) =>
-    /fixed|absolute/.test(getComputedStyle(child).position),
+  return [...childrenOf(element)].some(
+    (child) =>
+      child.nodeType === 1 &&
+      (/fixed|absolute/.test(getComputedStyle(child).position) ||
+        (!child.offsetHeight && escapes(child))),
   );
 }
 
@@ -280,10 +291,23 @@ function fold(node, source, scrolls) {
   if (source.localName === 'select')
     node.kids = [...source.options].map(optionNode).concat(node.kids);
   if (source.localName === 'img') node.kids = areasOf(source).flatMap(areaNode);
+  node.kids = node.kids.filter((kid) => !isDecoration(kid, node));
   if (role === 'row') foldRow(node);
+  else if (node.kids.some(({ index }) => index)) node.kids = inRowOrder(node.kids);
+  if (element.hasAttribute('aria-rowcount')) node.states.push(...extentOf(element));
+  // Components draw their words in a box that has the pointer's cursor, and is no other control.
+  const box = CONTROL_ROLES.has(role) && !node.name && node.kids.find((kid) => kid.name);
+  if (box?.role === 'generic' && NAMED_BY_CONTENT.has(role)) {
+    const opened = [textNode(box.name, box.element), ...box.kids];
+    node.kids = node.kids.flatMap((kid) => (kid === box ? opened : kid));
+  }
   const { kids } = node;
 
-  const wraps = kids.length === 1 && kids[0].actionable && !node.name && !node.states.length;
+  const [only] = kids.length === 1 ? kids : [];
+  const isFrame =
+    only && role === 'generic' && hasControl(only) && !isText(only) && isQuiet(element);
+  const addsNothing = (!node.name || node.name === only?.name) && !node.states.length;
+  const wraps = (only?.actionable || isFrame) && addsNothing && (role === 'generic' || !node.name);
   if (wraps && (role === 'generic' || role === 'listitem' || role === 'cell')) return kids;
   if (!actionable && role === 'listitem' && kids.length < 2) return kids;
   if (node.name) {
@@ -291,9 +315,11 @@ function fold(node, source, scrolls) {
       (kid) => hasControl(kid) || kid.role === 'option' || !node.name.includes(allText(kid)),
     );
   } else if (NAMED_BY_CONTENT.has(role) && !scrolls) {
-    const text = kids.some(hasControl) ? null : kids.map(allText).join(' ');
+    const hasParts = (kid) => hasControl(kid) || kid.role === 'table' || kid.role === 'grid';
+    const text = kids.some(hasParts) ? null : kids.map(allText).join(' ');
     // Lines of code stay lines.
     const isShort = text?.length <= 160 && !kids.some((kid) => kid.element.closest('pre'));
+    if (kids.length > 1) node.parts = kids.map(allText);
     if (text !== null && (kids.length === 1 || isShort)) [node.name, node.kids] = [text, []];
     else if (isText(kids[0])) [node.name, node.kids] = [kids[0].name, kids.slice(1)];
   }
@@ -310,9 +336,31 @@ function fold(node, source, scrolls) {
     node.states.push(`placeholder=${tidy(source.placeholder)}`);
   }
   const isEmpty = !node.kids.length && !node.value && !CELLS.has(role);
+  const hasNoArea = () => !element.firstElementChild && !element.getBoundingClientRect().height;
+  if (role === 'generic' && !node.name && isEmpty && hasNoArea()) return [];
   if (!actionable && !node.name && (MINOR_ROLES.has(role) || isEmpty)) return node.kids;
   return [node];
 }
+
+/** It listens, and does not invite a click. */
+const isQuiet = (element) => !HANDS_ON.test(getComputedStyle(element).cursor);
+
+/** A part of a control that says nothing more, and does nothing of its own. */
+function isDecoration(kid, { role, element }) {
+  if (kid.role === 'textbox' && role === 'combobox')
+    return !isNativeField(kid.element) && Boolean(nativeOf(element));
+  if (kid.role !== 'generic' || kid.name || kid.kids.length) return false;
+  if (role === 'columnheader' || role === 'row')
+    return getComputedStyle(kid.element).cursor.endsWith('-resize');
+  return (role === 'button' || role === 'link') && kid.element.getRootNode() !== document;
+}
+
+/** Components keep such a field for their form's sake, and no person can use it. */
+const isStandIn = (element, style) =>
+  element.localName === 'input' &&
+  element.tabIndex < 0 &&
+  roleOf(element) === 'textbox' &&
+  (style.opacity === '0' || element.offsetWidth <= 1 || element.hidden);
 
 function areasOf(image) {
   const name = CSS.escape(image.useMap.slice(1));
@@ -334,60 +382,11 @@ function optionNode(option) {
   };
 }
 
-/** A row of plain cells is one line. In any other, each cell is still one child. */
-function foldRow(row) {
-  const isPlain = (cell) => CELLS.has(cell.role) && !cell.actionable;
-  if (!row.name && row.kids.every((cell) => isPlain(cell) && !cell.kids.length)) {
-    const names = row.kids.map(({ name }) => name);
-    row.name = names.some(Boolean) ? names.join(' | ') : '';
-    row.kids = [];
-    return;
-  }
-  row.kids = row.kids.map((cell) => {
-    if (!isPlain(cell)) return cell;
-    if (cell.name && !cell.kids.length)
-      return { ...textNode(cell.name, cell.element), isFiller: cell.isFiller };
-    return !cell.name && cell.kids.length === 1 ? cell.kids[0] : cell;
-  });
-  // A label and its field, as old forms are laid out.
-  const own = row.kids.filter((cell) => !cell.isFiller);
-  if (own.length !== 2) return;
-  adoptLabels(own);
-  if (own.length === 1 || row.kids.length === 2) row.kids = own;
-}
-
-/** The selectors under which a style sheet adds words, so that only their matches need asking. */
-const decoratingSelectors = new WeakMap();
-
-function decorating(sheet) {
-  if (decoratingSelectors.has(sheet)) return decoratingSelectors.get(sheet);
-  const selectors = [];
-  const scan = (rules) => {
-    for (const rule of rules) {
-      if (
-        rule.selectorText?.includes('::') &&
-        /(attr|var)\(|^".*[\p{L}\p{N}\p{Sc}*%+−–.,()✓✔✗✘☐☑☒-].*"/u.test(rule.style.content)
-      ) {
-        selectors.push(rule.selectorText.replace(/::(before|after)/g, ''));
-      } else if (!rule.selectorText && (rule.cssRules ?? rule.styleSheet)) {
-        scan(rule.cssRules ?? rule.styleSheet.cssRules);
-      }
-    }
-  };
-  try {
-    scan(sheet.cssRules);
-  } catch {
-    // A sheet from another site cannot be read.
-    selectors.isForeign = true;
-  }
-  decoratingSelectors.set(sheet, selectors);
-  return selectors;
-}
-
-function walk(root, fresh) {
-  const sheets = [...roots].flatMap((each) => [...each.styleSheets]);
-  hasForeignSheet = sheets.some((sheet) => decorating(sheet).isForeign);
-  decorated = new Set(sheets.flatMap(decorating).flatMap(selectIfValid));
+function prepareWalk() {
+  const sheets = [...roots].flatMap((each) => [...each.styleSheets]).map(selectorsOf);
+  hasForeignSheet = sheets.some(({ isForeign }) => isForeign);
+  decorated = new Set(sheets.flatMap(({ decorating }) => decorating).flatMap(selectIfValid));
+  noteRestyled(sheets);
   const selectors = [HANDLER_ATTRIBUTES, '[draggable=true], [tabindex="0"]', ...delegateSelectors];
   scripted = new Set(selectors.flatMap(selectIfValid));
   fillers.clear();
@@ -401,8 +400,16 @@ function walk(root, fresh) {
       touched.add(element);
     }
   }
+}
+
+function walkPart(root, fresh = true) {
   const pieces = [];
   const outer = { fresh, visible: true, cursor: 'auto', items: false };
   if (root) visit(root, pieces, { ...outer, look: lookAround(root) });
   return toNodes(pieces, root);
+}
+
+function walk(root, fresh) {
+  prepareWalk();
+  return walkPart(root, fresh);
 }

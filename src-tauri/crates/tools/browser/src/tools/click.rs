@@ -1,13 +1,17 @@
+use deskhand_outline::keys::Modifier;
 use deskhand_tool::Access;
 
-use super::prelude::*;
-use crate::{browser::Element, engine::Button};
+use super::{held, prelude::*};
+use crate::{
+    browser::{Browser, Element},
+    engine::Button,
+};
 
 pub struct Click(pub Browsers);
 
 targeted! {
     /// Click an element or a point. Returns what changed: + new, ~ changed, - gone.
-    #[kinds(x = Target, y = Target, count = Setting, button = Setting)]
+    #[kinds(x = Target, y = Target, count = Setting, button = Setting, modifiers = Setting)]
     pub struct Args {
         /// In the latest screenshot, or with a target from its top left corner.
         x: Option<f64>,
@@ -15,6 +19,8 @@ targeted! {
         button: Option<Button>,
         /// 2 for a double click.
         count: Option<u8>,
+        #[serde(default)]
+        modifiers: Vec<Modifier>,
     }
 }
 
@@ -32,7 +38,7 @@ impl Tool for Click {
     browser_tool!("browser_click");
     const ROLE: Role = Role::Operates(Gesture::Click);
     const TITLES: &[&str] = &["Click {on}", "Click"];
-    type Plan = Plan<(Element, Button, u8)>;
+    type Plan = Plan<(Element, Button, u8, Vec<Modifier>)>;
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {
         let (button, count) = (args.button.unwrap_or_default(), args.count.unwrap_or(1));
@@ -40,8 +46,13 @@ impl Tool for Click {
             return Err(ToolError::invalid("`count` is 1, 2 or 3."));
         }
         let aim = required(args.target((args.x, args.y))?)?;
-        let target = self.0.locate(cx, &aim).await?;
-        let mut description = target.acting(&format!("{} {}", verb(button, count), target.label));
+        let target = self.0.locate(cx, &aim, Use::Click).await?;
+        let mut description = target.acting(&format!(
+            "{} {}{}",
+            verb(button, count),
+            target.label,
+            held(&args.modifiers)
+        ));
         if let Some((x, y)) = args.x.zip(args.y) {
             description = description.fact("At", format!("{x}, {y}"));
         }
@@ -49,15 +60,21 @@ impl Tool for Click {
         if button == Button::Middle && target.link.is_none() {
             description = description.effect(Effect::Clipboard(Access::Look));
         }
-        Plan::new(description, (target, button, count))
+        Plan::new(description, (target, button, count, args.modifiers))
     }
 
     async fn run(&self, plan: Approved<Self::Plan>, cx: &RunCx) -> Result<Output, ToolError> {
-        let (target, button, count) = &plan.job;
+        let (target, button, count, modifiers) = &plan.job;
         let mut browser = plan.enter(&self.0, cx).await?;
         browser.aim_at([target]);
-        let settled = browser.click(target, *button, *count).await?;
-        let did = format!("{}ed {}", verb(*button, *count), target.label);
+        let click = async |browser: &mut Browser| browser.click(target, *button, *count).await;
+        let settled = browser.holding(modifiers, click).await?;
+        let did = format!(
+            "{}ed {}{}",
+            verb(*button, *count),
+            target.label,
+            held(modifiers)
+        );
         Ok(browser.report(cx, did, settled, false).await?)
     }
 }

@@ -1,11 +1,14 @@
 use deskhand_tool::counted;
 
 use super::{prelude::*, type_text::check_length};
-use crate::{browser::Element, fault::Fault};
+use crate::{
+    browser::{Browser, Element, Manner, Settled},
+    fault::Fault,
+};
 
 pub struct Fill(pub Browsers);
 
-/// Fill in a whole form, in order. It is not submitted.
+/// Fill in fields of any kind, in order, and read them back: searchable lists, date pickers and a grid's cells too. Nothing is submitted.
 #[derive(Deserialize, JsonSchema, Arguments)]
 pub struct Args {
     fields: Vec<Field>,
@@ -14,10 +17,39 @@ pub struct Args {
 targeted! {
     #[kinds(value = Content)]
     pub struct Field {
-        /// Text, an option, a date, a number, or true or false for a checkbox.
-        #[schemars(with = "String")]
+        /// Text, an option or all that are to be chosen, an ISO date, a number, or true or false.
+        #[schemars(with = "Texts")]
         #[serde(alias = "text")]
         value: Value,
+    }
+}
+
+#[derive(JsonSchema)]
+#[schemars(untagged)]
+#[expect(dead_code, reason = "It only gives the schema")]
+enum Texts {
+    One(String),
+    Several(Vec<String>),
+}
+
+pub struct Entry {
+    aim: Target,
+    target: Element,
+    values: Vec<String>,
+}
+
+impl Entry {
+    /// A page may draw its form anew after each field. A name then still finds the one that was shown.
+    async fn renewed(&self, browser: &mut Browser, cx: &RunCx) -> Element {
+        if self.aim.reference.is_none()
+            && browser.value_of(&self.target).await.is_none()
+            && let Ok(again) = browser.locate(&self.aim, Use::Fill, cx).await
+            && again.is_on_site_of(&self.target)
+            && (&again.label, again.password) == (&self.target.label, self.target.password)
+        {
+            return again;
+        }
+        self.target.clone()
     }
 }
 
@@ -34,14 +66,18 @@ impl Tool for Fill {
     browser_tool!("browser_fill");
     const ROLE: Role = Role::Operates(Gesture::Fill);
     const TITLES: &[&str] = &["Fill in {fields}", "Fill in a form"];
-    type Plan = Plan<Vec<(Element, Vec<String>)>>;
+    type Plan = Plan<Vec<Entry>>;
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {
         let locate = async |field: Field| {
             let (aim, values) = (required(field.target(NO_POINT)?)?, texts(field.value));
             check_length(&values.concat())?;
             let target = self.0.locate_field(cx, &aim, &values.concat()).await?;
-            Ok((target, values))
+            Ok(Entry {
+                aim,
+                target,
+                values,
+            })
         };
         // All of them, since a password may come after a field that is not there.
         let mut fields: Vec<Result<_, ToolError>> = Vec::new();
@@ -49,13 +85,13 @@ impl Tool for Fill {
             fields.push(locate(field).await);
         }
         let fields = fields.into_iter().collect::<Result<Vec<_>, _>>()?;
-        let Some((first, _)) = fields.first() else {
+        let Some(Entry { target: first, .. }) = fields.first() else {
             return Err(ToolError::invalid(
-                "`fields` is empty. Give each a ref and a value.",
+                "`fields` is empty. Give each a target and a value.",
             ));
         };
         let mut description = first.acting(&format!("Fill in {}", counted(fields.len(), "field")));
-        for (target, values) in &fields {
+        for Entry { target, values, .. } in &fields {
             description = target
                 .also(description)
                 .text(&target.label, values.join("\n"));
@@ -65,33 +101,47 @@ impl Tool for Fill {
 
     async fn run(&self, plan: Approved<Self::Plan>, cx: &RunCx) -> Result<Output, ToolError> {
         let mut browser = plan.enter(&self.0, cx).await?;
-        browser.aim_at(plan.job.iter().map(|(target, _)| target));
-        let (mut settled, mut done) = (Default::default(), 0);
-        for (target, values) in &plan.job {
-            let filled = match values.as_slice() {
-                [text] => browser.fill(target, text).await,
-                _ => browser.select(target, values).await,
-            };
-            match filled {
-                Ok(filled) => (settled, done) = (filled, done + 1),
-                Err(Fault::Error(error)) if done == 0 => return Err(error),
+        browser.aim_at(plan.job.iter().map(|entry| &entry.target));
+        let (mut settled, mut filled) = (Settled::default(), Vec::new());
+        for entry in &plan.job {
+            let target = entry.renewed(&mut browser, cx).await;
+            match browser.fill(&target, &entry.values, Manner::Fills).await {
+                Ok(mut latest) => {
+                    latest.failures.append(&mut settled.failures);
+                    settled = latest;
+                }
+                Err(Fault::Error(error)) if filled.is_empty() => return Err(error),
                 Err(fault) => {
-                    browser.note(format!(
-                        "Stopped at {}. {}",
-                        target.label,
-                        ToolError::from(fault)
-                    ));
+                    let why = ToolError::from(fault);
+                    browser.note(format!("Stopped at {}. {why}", target.label));
                     break;
                 }
             }
+            let is_last = filled.len() + 1 == plan.job.len() || settled.interrupted;
+            let value = match is_last {
+                true => None,
+                false => browser.value_of(&target).await,
+            };
+            filled.push((target, value));
+        }
+        let mut done = filled.len();
+        for (target, value) in filled.iter().filter(|_| !settled.interrupted) {
+            if let Some(value) = value
+                && browser.has_lost(target, value).await
+            {
+                browser.note(format!(
+                    "{} lost its value to a later field. Fill it in again.",
+                    target.label
+                ));
+                done -= 1;
+            }
         }
         let all = counted(plan.job.len(), "field");
-        let failed = done < plan.job.len();
-        let did = match failed {
+        settled.failed = done < plan.job.len();
+        let did = match settled.failed {
             true => format!("Filled in {done} of {all}"),
             false => format!("Filled in {all}"),
         };
-        let output = browser.report(cx, did, settled, false).await?;
-        Ok(Output { failed, ..output })
+        Ok(browser.report(cx, did, settled, false).await?)
     }
 }

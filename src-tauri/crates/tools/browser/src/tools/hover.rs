@@ -23,7 +23,7 @@ impl Tool for Hover {
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {
         self.0.may_look(cx, None).await?;
         let aim = required(args.target((args.x, args.y))?)?;
-        let target = self.0.locate(cx, &aim).await?;
+        let target = self.0.locate(cx, &aim, Use::Look).await?;
         Plan::looking(format!("Hover over {}", target.label), target)
     }
 

@@ -34,7 +34,7 @@ impl Tool for Press {
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {
         check_length(&args.keys)?;
         let (inputs, aim) = (Key::presses(&args.keys)?, args.target(NO_POINT)?);
-        let target = self.0.locate(cx, &aim).await?;
+        let target = self.0.locate(cx, &aim, Use::Look).await?;
         if target.password {
             cx.secrets().add_keystrokes(&args.keys);
         }
@@ -69,7 +69,7 @@ impl Tool for Press {
         let mut browser = plan.enter(&self.0, cx).await?;
         browser.aim_at([target]);
         match takes_focus {
-            true => browser.focus(target, false).await?,
+            true => browser.focus(target).await?,
             false => browser.watch(&target.frame, Some(target)).await?,
         }
         if target.password {

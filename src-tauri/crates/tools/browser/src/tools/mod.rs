@@ -4,12 +4,14 @@
 macro_rules! targeted {
     ($(#[$about:meta])* pub struct $name:ident { $($fields:tt)* }) => {
         #[derive(Deserialize, JsonSchema, Arguments)]
-        #[kinds(reference = Target, selector = Plain)]
+        #[kinds(reference = Target, on = Plain, selector = Plain)]
         $(#[$about])*
         pub struct $name {
             /// From the outline: e12.
             #[serde(rename = "ref")]
             reference: Option<String>,
+            /// By name instead, unseen too: {"name":"Save"}, or a cell by a text in its `row` and its `column`. Exactly one must fit; * is any text.
+            on: Option<On>,
             /// CSS, instead of ref.
             selector: Option<String>,
             $($fields)*
@@ -18,7 +20,8 @@ macro_rules! targeted {
         impl $name {
             fn target(&self, point: (Option<f64>, Option<f64>)) -> Result<Target, ToolError> {
                 let (reference, selector) = (self.reference.as_deref(), self.selector.as_deref());
-                Target::new(reference, selector, point).map_err(ToolError::invalid)
+                let target = Target::new(reference, selector, point);
+                (target.and_then(|it| it.or_named(self.on.as_ref()))).map_err(ToolError::invalid)
             }
         }
     };
@@ -55,14 +58,16 @@ mod key;
 mod screenshot;
 mod scroll;
 mod select;
+mod select_text;
 mod snapshot;
+mod table;
 mod tabs;
 mod type_text;
 mod upload;
 mod visit;
 mod wait;
 
-use deskhand_outline::Target;
+use deskhand_outline::{Target, Use, keys::Modifier};
 use deskhand_redact::names_a_password;
 use deskhand_tool::{Decision, Describe, Description, PlanCx, Registry, RunCx, ToolError};
 
@@ -79,10 +84,12 @@ pub fn register(registry: &mut Registry, browsers: &Browsers) {
     registry.register(back::Back(browsers.clone()));
     registry.register(snapshot::Snapshot(browsers.clone()));
     registry.register(find::Find(browsers.clone()));
+    registry.register(table::Table(browsers.clone()));
     registry.register(click::Click(browsers.clone()));
     registry.register(hover::Hover(browsers.clone()));
     registry.register(type_text::Type(browsers.clone()));
     registry.register(select::Select(browsers.clone()));
+    registry.register(select_text::SelectText(browsers.clone()));
     registry.register(fill::Fill(browsers.clone()));
     registry.register(key::Press(browsers.clone()));
     registry.register(scroll::Scroll(browsers.clone()));
@@ -100,8 +107,18 @@ pub fn register(registry: &mut Registry, browsers: &Browsers) {
 pub const NO_POINT: (Option<f64>, Option<f64>) = (None, None);
 
 pub fn required(target: Target) -> Result<Target, ToolError> {
-    let advice = "Say which element: give `ref` from the outline, or a CSS `selector`.";
+    let advice =
+        "Say which element: give `ref` from the outline, `on` with its name, or a CSS `selector`.";
     target.given().ok_or_else(|| ToolError::invalid(advice))
+}
+
+/// ` with Ctrl and Shift held`, or nothing.
+fn held(modifiers: &[Modifier]) -> String {
+    let names: Vec<&str> = modifiers.iter().map(|it| it.name()).collect();
+    match names.is_empty() {
+        true => String::new(),
+        false => format!(" with {} held", names.join(" and ")),
+    }
 }
 
 pub struct Plan<Job> {
@@ -131,16 +148,25 @@ impl<Job> Describe for Plan<Job> {
 }
 
 impl Browsers {
-    async fn locate(&self, cx: &PlanCx, aim: &Target) -> Step<Element> {
-        self.look(cx).await?.locate(aim).await
+    async fn locate(&self, cx: &PlanCx, aim: &Target, purpose: Use) -> Step<Element> {
+        let mut browser = self.look(cx).await?;
+        // Its error tells of the page.
+        if aim.on.is_some() {
+            check_site(cx, &browser)?;
+        }
+        browser.locate(aim, purpose, cx).await
     }
 
     /// Locates a field, and has the chat hide what is to be typed there if that is a password.
     async fn locate_field(&self, cx: &PlanCx, aim: &Target, text: &str) -> Step<Element> {
-        let target = self.locate(cx, aim).await;
+        let target = self.locate(cx, aim, Use::Fill).await;
         let is_password = match &target {
             Ok(target) => target.password,
-            Err(_) => aim.selector.as_deref().is_some_and(names_a_password),
+            Err(_) => {
+                let name = aim.on.as_ref().and_then(|on| on.name.as_deref());
+                name.or(aim.selector.as_deref())
+                    .is_some_and(names_a_password)
+            }
         };
         if is_password {
             cx.secrets().add_secret(text);
@@ -150,10 +176,19 @@ impl Browsers {
 
     /// For tools without effects.
     async fn may_look(&self, cx: &PlanCx, aim: Option<Target>) -> Step<Option<Element>> {
+        self.may_look_for(cx, aim, Use::Look).await
+    }
+
+    async fn may_look_for(
+        &self,
+        cx: &PlanCx,
+        aim: Option<Target>,
+        purpose: Use,
+    ) -> Step<Option<Element>> {
         let mut browser = self.look(cx).await?;
         check_site(cx, &browser)?;
         match aim {
-            Some(aim) => browser.locate(&aim).await.map(Some),
+            Some(aim) => browser.locate(&aim, purpose, cx).await.map(Some),
             None => Ok(None),
         }
     }
@@ -170,7 +205,7 @@ fn check_site(cx: &PlanCx, browser: &Browser) -> Result<(), ToolError> {
 
 /// What every tool's file needs.
 mod prelude {
-    pub use deskhand_outline::Target;
+    pub use deskhand_outline::{On, Target, Use};
     pub use deskhand_tool::prelude::*;
 
     pub use super::{NO_POINT, Plan, required};

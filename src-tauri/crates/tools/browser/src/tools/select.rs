@@ -1,7 +1,7 @@
 use deskhand_tool::shortened;
 
 use super::prelude::*;
-use crate::browser::Element;
+use crate::browser::{Element, Manner};
 
 pub struct Select(pub Browsers);
 
@@ -9,7 +9,7 @@ targeted! {
     /// Choose options in a drop-down or a list.
     #[kinds(values = Plain)]
     pub struct Args {
-        /// Their texts or values.
+        /// Their texts or values. Any others are taken out.
         values: Vec<String>,
     }
 }
@@ -23,7 +23,7 @@ impl Tool for Select {
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {
         let target = self
             .0
-            .locate(cx, &required(args.target(NO_POINT)?)?)
+            .locate(cx, &required(args.target(NO_POINT)?)?, Use::Fill)
             .await?;
         let description = target.acting(&format!("Choose in {}", target.label));
         Plan::new(
@@ -36,7 +36,7 @@ impl Tool for Select {
         let (target, values) = &plan.job;
         let mut browser = plan.enter(&self.0, cx).await?;
         browser.aim_at([target]);
-        let settled = browser.select(target, values).await?;
+        let settled = browser.fill(target, values, Manner::Chooses).await?;
         let did = format!(
             "Chose {:?} in {}",
             shortened(&values.join(", "), 60),

@@ -1,16 +1,22 @@
 use super::prelude::*;
-use crate::{browser::Element, limits};
+use crate::{
+    browser::{Element, Manner},
+    limits,
+};
 
 pub struct Type(pub Browsers);
 
 targeted! {
-    /// Replace a field's value. A date field takes an ISO date, a slider a number.
+    /// Replace a field's or an editor's text. A date field takes an ISO date, a slider a number.
     #[kinds(text = Content)]
     pub struct Args {
         text: String,
         /// Press Enter afterwards.
         #[serde(default)]
         submit: bool,
+        /// Keep what is there: type at the caret, over the selection, or else at the end.
+        #[serde(default)]
+        at_caret: bool,
     }
 }
 
@@ -33,13 +39,16 @@ impl Tool for Type {
     fn role_of(given: &Map<String, Value>) -> Role {
         match given.get("submit") == Some(&true.into()) {
             true => Role::Operates(Gesture::Submit),
+            // Doing it twice types it twice.
+            false if given.get("at_caret") == Some(&true.into()) => Role::Operates(Gesture::Type),
             false => Self::ROLE,
         }
     }
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {
         check_length(&args.text)?;
-        let aim = required(args.target(NO_POINT)?)?;
+        let aim = args.target(NO_POINT)?;
+        let aim = if args.at_caret { aim } else { required(aim)? };
         let target = self.0.locate_field(cx, &aim, &args.text).await?;
         let then = if args.submit { " and press Enter" } else { "" };
         let description = target.acting(&format!("Type into {}{then}", target.label));
@@ -50,7 +59,14 @@ impl Tool for Type {
         let (target, args) = &plan.job;
         let mut browser = plan.enter(&self.0, cx).await?;
         browser.aim_at([target]);
-        let mut settled = browser.fill(target, &args.text).await?;
+        let mut settled = match args.at_caret {
+            true => browser.insert(target, &args.text).await?,
+            false => {
+                browser
+                    .fill(target, std::slice::from_ref(&args.text), Manner::Types)
+                    .await?
+            }
+        };
         let mut did = format!("Typed into {}", target.label);
         if args.submit && settled.interrupted {
             browser.note("Enter was not pressed, because the page moved on by itself.");

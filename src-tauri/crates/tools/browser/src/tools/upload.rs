@@ -32,7 +32,9 @@ impl Tool for Upload {
                 "A remote browser cannot read this machine's files. Use a local one to upload.",
             ));
         }
-        let target = browser.locate(&required(args.target(NO_POINT)?)?).await?;
+        let target = browser
+            .locate(&required(args.target(NO_POINT)?)?, Use::Fill, cx)
+            .await?;
         let mut description = target.acting(&format!(
             "Upload {} to {}",
             counted(args.paths.len(), "file"),

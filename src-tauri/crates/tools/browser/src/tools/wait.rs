@@ -4,7 +4,7 @@ use deskhand_tool::shortened;
 
 use super::prelude::*;
 use crate::{
-    browser::{Browser, GLANCE},
+    browser::{Browser, GLANCE, Settled},
     fault::{Fault, Step, unless_interrupted},
     limits,
 };
@@ -79,11 +79,9 @@ impl Tool for Wait {
             };
             did += &format!(": {:?} {state}", shortened(wanted, 60));
         }
-        let output = browser.report(cx, did, Default::default(), false).await?;
-        Ok(Output {
-            failed: wanted.is_some() && !came,
-            ..output
-        })
+        let mut settled = Settled::default();
+        settled.failed = wanted.is_some() && !came;
+        Ok(browser.report(cx, did, settled, false).await?)
     }
 }
 

@@ -4,6 +4,7 @@ use std::{ops::Deref, sync::Arc};
 
 use deskhand_kit::{installed, rig::Rig};
 use deskhand_outline::Outline;
+use deskhand_protocol::Outcome;
 use deskhand_tools_browser::{BrowserSettings, Browsers, register_on};
 use serde_json::{Value, json};
 
@@ -78,13 +79,26 @@ impl User {
         outcome.text
     }
 
+    /// Pairs of a tool and its arguments, as one step of a model's.
+    pub async fn step(&self, calls: Value) -> Vec<Outcome> {
+        let call = |it: &Value| {
+            self.new_call(
+                &format!("browser_{}", it[0].as_str().unwrap()),
+                it[1].clone(),
+            )
+        };
+        let calls: Vec<_> = calls.as_array().unwrap().iter().map(call).collect();
+        self.registry.call_all(&self.session, &calls).await.unwrap()
+    }
+
     pub async fn snapshot(&self) -> String {
         self.does("snapshot", json!({})).await
     }
 
     /// The ref of the first control with this name, as a model would find it.
     pub async fn find(&self, name: &str) -> String {
-        let text = self.snapshot().await;
+        let seen = self.ok("browser_snapshot", json!({})).await;
+        let text = seen.trace.unwrap().after;
         let outline = Outline::parse(&text);
         let found = outline
             .nodes()

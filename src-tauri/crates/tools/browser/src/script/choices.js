@@ -1,0 +1,242 @@
+// Lists to choose from: the browser's own, and those that a page draws itself.
+
+const OPTIONS =
+  '[role=option], [role=menuitem], [role=menuitemradio], [role=menuitemcheckbox], [role=treeitem]';
+const BOXES = '[role=combobox], [role=listbox]';
+/** How far a drawn list's parts lie from the one that has its role. */
+const WIDGET_REACH = 4;
+const MOST_LIST_SCROLLS = 200;
+
+/** Libraries put a `select` out of sight and out of the tab order, and draw a twin beside it. */
+function twinOf(select) {
+  if (select?.localName !== 'select') return null;
+  const isAside = select.getAttribute('tabindex') < 0 || select.ariaHidden === 'true';
+  if (!isAside || (select.offsetWidth > 1 && isShown(select))) return null;
+  const next = select.nextElementSibling;
+  const beside = next?.matches(BOXES) ? next : next?.querySelector(BOXES);
+  return select.parentElement?.closest(BOXES) ?? beside ?? null;
+}
+
+function nativeOf(twin) {
+  if (!twin.matches(BOXES)) return null;
+  const near = [twin.querySelector('select')];
+  for (let at = twin; at && near.length <= WIDGET_REACH; at = at.parentElement)
+    near.push(at.previousElementSibling);
+  return near.find((select) => twinOf(select) === twin) ?? null;
+}
+
+const optionLabel = (option) =>
+  option.localName === 'option' ? tidy(option.label) : givenName(option) || tidy(textOf(option));
+
+/** By its text, its value, or in any case. With `loosely`, also by a part that marks set off. */
+function matchOption(options, wanted, loosely = true) {
+  const lower = tidy(wanted).toLowerCase();
+  // An option is found without the signs for struck and raised text too.
+  const forms = (label) => [label, label.replace(/[_^]\(([^)]*)\)|~~|[_^]/g, '$1')];
+  const parts = (label) => label.split(/[,:] | [-–—·|/] | \(|\)/).map((part) => part.trim());
+  const isOffer = (label) => /^(add|create|new)\b/.test(label);
+  const tests = [
+    (label) => label === tidy(wanted),
+    (_, option) => option.localName === 'option' && option.value === wanted,
+    (label) => forms(label.toLowerCase()).includes(lower),
+    (label) => loosely && lower && parts(label.toLowerCase()).includes(lower),
+    (label) =>
+      loosely && !isOffer(label.toLowerCase()) && label.toLowerCase().startsWith(`${lower} `),
+  ];
+  const labels = options.map(optionLabel);
+  for (const fits of tests) {
+    const found = options.filter((option, at) => fits(labels[at], option));
+    // A native list may have its usual choices at the top as well.
+    const meanings = new Set(found.map((it) => (it.localName === 'option' ? it.value : it)));
+    if (meanings.size === 1) return found[0];
+    if (found.length) {
+      const named = (option) =>
+        `"${optionLabel(option)}" ` +
+        (option.localName === 'option' ? `(value "${option.value}")` : `[e${refOf(option)}]`);
+      const some = found.slice(0, 8).map(named).join(', ');
+      throw new Refusal('invalid_input', `${found.length} options fit "${wanted}": ${some}.`);
+    }
+  }
+  return null;
+}
+
+function noSuchOption(wanted, labels) {
+  const some =
+    labels
+      .slice(0, 40)
+      .map((label) => `"${label}"`)
+      .join(', ') + (labels.length > 40 ? ', …' : '');
+  return new Refusal(
+    'not_found',
+    `There is no option "${wanted}". ${some ? `There are: ${some}.` : 'No options are showing.'}`,
+  );
+}
+
+function requireOption(options, wanted) {
+  const option = matchOption(options, wanted);
+  if (option) return option;
+  throw noSuchOption(wanted, options.map(optionLabel));
+}
+
+function choose({ ref, values }) {
+  const select = elementOf(ref);
+  const options = [...select.options].filter((option) => !option.matches(':disabled'));
+  if (!select.multiple && values.length !== 1) {
+    throw new Refusal(
+      'invalid_input',
+      `Nothing was done: ${labelOf(select)} takes exactly one value.`,
+    );
+  }
+  const chosen = values.map((wanted) => requireOption(options, wanted));
+  select.focus({ preventScroll: true });
+  if (select.multiple)
+    for (const option of select.options) option.selected = chosen.includes(option);
+  else select.selectedIndex = chosen[0].index;
+  announce(select);
+}
+
+const radiosIn = (group) => descendants(group).filter((it) => roleOf(it) === 'radio');
+
+function findRadio({ ref, wanted }) {
+  const radios = radiosIn(elementOf(ref));
+  const named = (radio) => shown.nodes.find(({ element }) => element === radio)?.name === wanted;
+  const byLine = radios.filter(named);
+  return refOf(byLine.length === 1 ? byLine[0] : requireOption(radios, wanted));
+}
+
+const isTypable = (element) =>
+  /^(input|textarea)$/.test(element.localName) &&
+  /^(textbox|searchbox|combobox)$/.test(roleOf(element)) &&
+  !element.readOnly &&
+  element.ariaHidden !== 'true' &&
+  isShown(element);
+
+/** The largest box around it that holds no other field and no label. */
+function widgetOf(owner) {
+  const isOther = (part) =>
+    !holds(owner, part) &&
+    !part.closest('[role=listbox]') &&
+    (part.matches('label, legend, [role=combobox], [type=submit]') ||
+      (isNativeField(part) && isShown(part) && part.offsetWidth > 1 && part.tabIndex >= 0));
+  let widget = owner;
+  for (let step = 0; step < WIDGET_REACH; step++) {
+    const around = parentOf(widget);
+    if (!around || around.matches('body, form, td, tr') || descendants(around).some(isOther)) break;
+    widget = around;
+  }
+  return widget;
+}
+
+function listOf(owner) {
+  const ids = owner.getAttribute('aria-controls') ?? owner.getAttribute('aria-owns');
+  const list = ids && owner.getRootNode().getElementById(ids.split(' ')[0]);
+  return list || (roleOf(owner) === 'listbox' ? owner : null);
+}
+
+/** What is chosen, each with the button that takes it away. */
+function chipsOf(widget) {
+  const removes = (part) =>
+    isShown(part) &&
+    /remove|delete|dismiss|cancel/i.test(
+      ['class', 'aria-label', 'title', 'part'].map((name) => part.getAttribute(name)).join(' '),
+    );
+  const wording = (part) => tidy(textOf(part).replace(/[×✕✖]/g, ''));
+  const chips = new Map();
+  const buttons = descendants(widget).filter(removes);
+  // Some mark the whole widget as one with such buttons.
+  for (const button of buttons.filter((it) => wording(it).length < 2 || roleOf(it) === 'button')) {
+    let chip = parentOf(button);
+    while (chip !== widget && wording(chip) === wording(button)) chip = parentOf(chip);
+    const label = wording(chip).replace(wording(button), '').trim();
+    if (chip !== widget && !chips.has(label)) chips.set(label, button);
+  }
+  return chips;
+}
+
+/** The controls that were there before a list opened. One without roles is told by what is new. */
+let beforeOpening = new Set();
+
+function readChoice({ ref, first }) {
+  const owner = elementOf(ref);
+  if (first) beforeOpening = new Set(shown.nodes.map(({ element }) => element));
+  const [native, list, widget] = [nativeOf(owner), listOf(owner), widgetOf(owner)];
+  const chips = chipsOf(widget);
+  const marksMany = list?.ariaMultiSelectable === 'true';
+  let chosen = [...chips.keys()];
+  if (native) chosen = [...native.selectedOptions].map(optionLabel);
+  else if (marksMany)
+    chosen = descendants(list)
+      .filter((option) => option.matches(OPTIONS) && option.ariaSelected === 'true')
+      .map(optionLabel);
+  const active = focused();
+  const search =
+    [owner, ...descendants(widget)].find(isTypable) ??
+    (!first && active && isTypable(active) && !beforeOpening.has(active) ? active : null);
+  const lists = descendants(widget).filter((it) => it !== owner && roleOf(it) === 'listbox');
+  const text = lists.reduce((all, own) => all.replace(tidy(textOf(own)), ''), tidy(textOf(widget)));
+  const selected = roleOf(owner) === 'listbox' ? owner.querySelector('[aria-selected=true]') : null;
+  return {
+    multiple: native ? native.multiple : marksMany || chips.size > 0,
+    chosen,
+    removers: Object.fromEntries([...chips].map(([label, button]) => [label, refOf(button)])),
+    shows: (selected ? optionLabel(selected) : `${owner.value ?? ''} ${text}`).toWellFormed(),
+    open:
+      roleOf(owner) === 'listbox' ||
+      owner.ariaExpanded === 'true' ||
+      Boolean(list?.offsetHeight && isShown(list)),
+    search: search && refOf(search),
+    handle: refOf(getComputedStyle(owner).opacity === '0' ? parentOf(owner) : owner),
+  };
+}
+
+function optionsOf(owner) {
+  const usable = (option) => isShown(option) && !isDisabled(option);
+  const list = listOf(owner);
+  const own = list ? descendants(list).filter((it) => it.matches(OPTIONS) && usable(it)) : [];
+  if (own.length) return own;
+  const marked = matchesOf(OPTIONS).filter((it) => usable(it) && !beforeOpening.has(it));
+  if (marked.length || list?.querySelector(OPTIONS)) return marked;
+  const { nodes } = flatten(walk(document.documentElement, true));
+  const isNew = ({ actionable, element, role, name }) =>
+    actionable && name && !FIELD_ROLES.has(role) && !beforeOpening.has(element);
+  const unmarked = nodes.filter(isNew).map(({ element }) => element);
+  if (unmarked.length || beforeOpening.size === 0) return unmarked;
+  // The list was open already.
+  return list ? [] : matchesOf(OPTIONS).filter(usable);
+}
+
+/** The option of a drawn list, or else the labels that it has. A long one is scrolled through. */
+async function findOption({ ref, wanted, loosely, scrolls }) {
+  const owner = elementOf(ref);
+  let options = optionsOf(owner);
+  const labels = new Set(options.map(optionLabel));
+  let option = matchOption(options, wanted, false);
+  const scroller = scrolls && !option && options.length && scrollerFor(options[0], false);
+  if (scroller && scroller !== document.scrollingElement && !holds(parentOf(scroller), owner)) {
+    for (let step = 0, top = -1; !option && step < MOST_LIST_SCROLLS; step++) {
+      scroller.scrollTo({ top: step * scroller.clientHeight * 0.9, behavior: 'instant' });
+      if (scroller.scrollTop === top) break;
+      top = scroller.scrollTop;
+      await nextFrame();
+      await nextFrame();
+      options = optionsOf(owner);
+      for (const each of options) labels.add(optionLabel(each));
+      option = matchOption(options, wanted, false);
+    }
+  }
+  if (loosely && labels.size <= options.length) option ??= matchOption(options, wanted);
+  return option
+    ? { found: { ref: refOf(option), label: optionLabel(option).toWellFormed() } }
+    : { missing: noSuchOption(wanted, [...labels]).message.toWellFormed() };
+}
+
+/** As a click beside it would. Escape could close the dialog that it is in. */
+function leaveField({ ref }) {
+  const field = elementOf(ref);
+  focused()?.blur();
+  let outside = field;
+  while (parentOf(outside) && !outside.matches('form, dialog, [role=dialog], body'))
+    outside = parentOf(outside);
+  for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup'])
+    outside.dispatchEvent(new PointerEvent(type, { bubbles: true, composed: true }));
+}

@@ -1,0 +1,32 @@
+// What a page says when it does not accept a form.
+
+const ERROR_TEXTS =
+  '.errorlist, .errornote, .error, .errors, .invalid-feedback, .field-error, .error-message, ' +
+  '.form-error, .field-validation-error, .validation-summary-errors, .alert-danger';
+
+const invalidFields = () => selectAll('[aria-invalid=true]');
+
+const sendsForm = (element) =>
+  Boolean(element.closest('button, input')?.form) &&
+  /^(submit|image)$/.test(element.closest('button, input').type);
+
+/** `known` were marked before. With `wasSent`, messages that name no field count too. */
+function objections(known, wasSent) {
+  const wording = (elements) =>
+    elements.filter((it) => it && isShown(it)).map((it) => tidy(textOf(it)));
+  const fields = invalidFields().filter((field) => !known.includes(field));
+  const told = fields.flatMap((field) => {
+    const drawn = twinOf(field) ?? field;
+    if (!isShown(drawn)) return [];
+    const ids = field.getAttribute('aria-errormessage') ?? field.getAttribute('aria-describedby');
+    const about = (ids?.split(/\s+/) ?? []).map((id) => field.getRootNode().getElementById(id));
+    const message = wording(about).join(' ').trim() || 'It is marked as invalid.';
+    return `${labelOf(drawn)} [e${refOf(drawn)}]: ${clip(message, 200)}`;
+  });
+  const isMessage = (it) => it.closest('form') && !it.querySelector(`${FIELDS}, ${ERROR_TEXTS}`);
+  const texts = wasSent ? wording(selectAll(ERROR_TEXTS).filter(isMessage)) : [];
+  const others = texts.filter((text) => text.length > 3 && !told.some((it) => it.includes(text)));
+  return [...told, ...others.map((text) => clip(text, 200))]
+    .slice(0, 8)
+    .map((it) => it.toWellFormed());
+}
