@@ -9,7 +9,7 @@ use std::{
 use async_trait::async_trait;
 use deskhand_assistant::{Alert, Alerts, FrontEnd};
 use deskhand_protocol::Update;
-use deskhand_tool::{Answer, Approver, Question, ToolError};
+use deskhand_tool::{Answer, Approver, PasswordAnswer, PasswordQuestion, Question, ToolError};
 use tauri::{AppHandle, Manager};
 use tauri_plugin_dialog::DialogExt;
 use tokio::sync::oneshot;
@@ -115,6 +115,14 @@ impl Approver for Front {
         let dialog = on_main_thread(&self.app, move |_| deskhand_dialog::approval(&asked));
         let answer = self.reminding(question.headline(), false, async { dialog.await?.await });
         let failed = |_| Answer::Unanswered("The approval dialog could not be shown.".into());
+        answer.await.unwrap_or_else(failed)
+    }
+
+    async fn ask_password(&self, question: &PasswordQuestion) -> PasswordAnswer {
+        let asked = question.clone();
+        let dialog = on_main_thread(&self.app, move |_| deskhand_dialog::password(&asked));
+        let answer = self.reminding(question.headline(), false, async { dialog.await?.await });
+        let failed = |_| PasswordAnswer::Unanswered("The dialog could not be shown.".into());
         answer.await.unwrap_or_else(failed)
     }
 }

@@ -26,6 +26,7 @@ mod routines;
 mod rules;
 mod runs;
 mod settings;
+mod site_passwords;
 mod system;
 mod terminal;
 mod undo;

@@ -4,12 +4,14 @@ use std::{fs, sync::mpsc};
 
 use axum::{
     Router,
-    response::Html,
+    http::{HeaderMap, StatusCode},
+    response::{Html, IntoResponse},
     routing::{get, post},
 };
 use deskhand_kit::{
     app::App,
     desktop::{Desktop, Options, eventually},
+    mcp_client::McpClient,
     model::{ScriptedModel, call, say},
     server::Server,
 };
@@ -161,4 +163,81 @@ fn a_password_leaves_the_page_once_the_model_aims_it_at_a_field_even_if_that_is_
     eventually("a page without it", || {
         (!app.text().contains("wombat")).then_some(())
     });
+}
+
+#[test]
+fn the_native_dialog_takes_passwords_for_a_chat_and_a_client_but_no_stray_typing() {
+    const DIALOG: &str = "Deskhand needs a password";
+    let (record, posted) = mpsc::channel();
+    let sign_in = async move |body: String| record.send(body).unwrap();
+    let staff_only = async |headers: HeaderMap| match headers.get("authorization") {
+        // ada:tulip-77
+        Some(given) if given == "Basic YWRhOnR1bGlwLTc3" => Html("Invoices").into_response(),
+        _ => {
+            let challenge = [("www-authenticate", r#"Basic realm="Staff""#)];
+            (StatusCode::UNAUTHORIZED, challenge).into_response()
+        }
+    };
+    let site = Server::start(
+        Router::new()
+            .route("/", get(Html(SIGN_IN)))
+            .route("/in", post(sign_in))
+            .route("/staff", get(staff_only)),
+    );
+    let typing = json!({ "selector": "input", "text": "{secret:ada}", "submit": true });
+    let model = ScriptedModel::start([
+        call("browser_visit", json!({ "url": site.url("/") })),
+        call("browser_type", typing),
+        say("Signed in."),
+    ]);
+    let desktop = Desktop::with(Options {
+        keyring: true,
+        ..Options::default()
+    });
+    let settings = desktop.home().join(".config/deskhand/settings.toml");
+    fs::create_dir_all(settings.parent().unwrap()).unwrap();
+    fs::write(settings, "[browser]\nheadless = true\n").unwrap();
+    let rule = format!("host(127.0.0.1:{})", site.port);
+    desktop.deskhand(&["rules", "allow", &rule]).exits(0);
+    let app = App::open(&desktop, &model.options());
+    let after_a_pause = |keys: &str| {
+        std::thread::sleep(std::time::Duration::from_secs(1));
+        desktop.keys(keys);
+    };
+
+    app.send(&format!("Sign in at {} as ada", site.url("/")));
+    desktop.wait_for_active(DIALOG);
+    for key in ["Return", "Tab", "Tab"] {
+        desktop.type_text("my draft");
+        desktop.keys(key);
+    }
+    after_a_pause("alt+k");
+    after_a_pause("alt+p");
+    desktop.type_text("Zq7&wombat");
+    show(&desktop, "password-dialog");
+    desktop.keys("Return");
+    app.wait_for_text("Signed in.");
+    assert_eq!(
+        posted.try_iter().collect::<Vec<_>>(),
+        ["password=Zq7%26wombat"]
+    );
+    let saved = || desktop.deskhand(&["secrets", "sites"]).exits(0).stdout;
+    assert_eq!(saved(), format!("{}  ada  form\n", site.url("")));
+
+    let mut client = McpClient::start(&desktop, &[]);
+    let visit = json!({ "name": "browser_visit", "arguments": { "url": site.url("/staff") } });
+    let visit = client.send("tools/call", visit);
+    desktop.wait_for_active(DIALOG);
+    show(&desktop, "password-dialog-basic");
+    after_a_pause("alt+u");
+    for (text, key) in [("ada", "Tab"), ("tulip-77", "Return")] {
+        desktop.type_text(text);
+        desktop.keys(key);
+    }
+    let result = client.result(visit).to_string();
+    assert!(result.contains("Invoices"), "{result}");
+    client.close();
+
+    app.dispatch(json!({ "command": "ForgetLogins" }));
+    assert_eq!(saved(), "");
 }

@@ -39,12 +39,13 @@ pub use deskhand_tools_system::{Alert, Alerts, ByNotification, notify, notify_wi
 pub use folders::Folders;
 pub use logging::start_logging;
 pub use options::{Options, RunOptions, WindowArgs};
+pub use secrets::SavedPassword;
 pub use settings::{AppSettings, Theme, open_settings_file};
 pub use signals::{Signal, asked_to_end};
 pub use tools::{intercept, move_server_keys};
 pub use ui::{
     FrontEnd, Gestures, Given,
-    relay::{ask_the_window, socket_address},
+    relay::{ask_the_window, ask_the_window_for_password, socket_address},
 };
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

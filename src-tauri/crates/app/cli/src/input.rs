@@ -56,16 +56,36 @@ pub async fn answer(show: impl FnOnce()) -> Option<String> {
     answered.await.ok()
 }
 
-/// A line that the terminal does not show as it is typed.
+/// While it lasts, the terminal does not show what is typed.
+struct Unseen;
+
+impl Unseen {
+    fn begin() -> Self {
+        console::set_echo(false);
+        Self
+    }
+}
+
+impl Drop for Unseen {
+    fn drop(&mut self) {
+        // Half of a password must not become the next message, or the shell's next command.
+        console::discard_typed();
+        console::set_echo(true);
+        output::note("");
+    }
+}
+
+pub async fn unseen_answer(show: impl FnOnce()) -> Option<String> {
+    let _unseen = Unseen::begin();
+    answer(show).await
+}
+
 pub async fn unseen_line() -> Option<String> {
-    console::set_echo(false);
-    let line = tokio::select! {
+    let _unseen = Unseen::begin();
+    tokio::select! {
         line = message() => line,
         _ = asked_to_end() => None,
-    };
-    console::set_echo(true);
-    output::note("");
-    line
+    }
 }
 
 /// The argument, or all of stdin if it is `-`.

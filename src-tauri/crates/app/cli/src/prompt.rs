@@ -2,7 +2,7 @@
 
 use deskhand_assistant::Alert;
 use deskhand_protocol::Lasting;
-use deskhand_tool::{Answer, Effect, Pattern, Question, Style, visible};
+use deskhand_tool::{Answer, Effect, Login, PasswordQuestion, Pattern, Question, Style, visible};
 
 use crate::{input, output};
 
@@ -50,6 +50,31 @@ pub async fn ask(question: &Question) -> Answer {
         .zip(question.choices())
         .find(|(offered, _)| *offered == key)
         .map_or(Answer::Deny(typed), |(_, lasting)| Answer::Allow(*lasting))
+}
+
+/// `None` if the user gives no password.
+pub async fn login(question: &PasswordQuestion) -> Option<Login> {
+    output::note(&format!("\n{}", question.headline()));
+    for fact in question.facts() {
+        output::note(&format!("  {fact}"));
+    }
+    let name = match question.realm {
+        Some(_) => input::answer(|| output::aside("User name: ")).await?,
+        None => question.name.clone(),
+    };
+    let password = input::unseen_answer(|| output::aside("Password, or Enter to cancel: ")).await;
+    let password = password.filter(|it| !it.is_empty())?;
+    let usual = if question.keep { "Y/n" } else { "y/N" };
+    let ask = || output::aside(&format!("Keep it in the keychain? [{usual}] "));
+    let keep = match input::answer(ask).await?.trim().to_lowercase().as_str() {
+        "" => question.keep,
+        typed => matches!(typed, "y" | "yes"),
+    };
+    Some(Login {
+        name,
+        password,
+        keep,
+    })
 }
 
 fn show_choices(caption: &str, text: &str, choices: &[String], how: &str) {

@@ -11,7 +11,9 @@ use std::{
 use async_trait::async_trait;
 use deskhand_assistant::{Alert, Alerts, ByNotification, FrontEnd};
 use deskhand_protocol::{Ending, Entry, Event, Live, ToolInfo, Update};
-use deskhand_tool::{Answer, Approver, Question, ToolError, lock};
+use deskhand_tool::{
+    Answer, Approver, PasswordAnswer, PasswordQuestion, Question, ToolError, lock,
+};
 
 use crate::{args::Command, output, prompt, transcript::Nesting};
 
@@ -214,6 +216,21 @@ impl Approver for Terminal {
             )),
             answer => answer,
         }
+    }
+
+    async fn ask_password(&self, question: &PasswordQuestion) -> PasswordAnswer {
+        if self.can_ask {
+            self.end_line();
+            let login = prompt::login(question).await;
+            return login.map_or(PasswordAnswer::Cancelled, PasswordAnswer::Given);
+        }
+        if self.relays
+            && let Some(answer) = deskhand_assistant::ask_the_window_for_password(question).await
+        {
+            return answer;
+        }
+        self.went_unasked.store(true, Ordering::Relaxed);
+        PasswordAnswer::nobody_to_ask(question)
     }
 }
 

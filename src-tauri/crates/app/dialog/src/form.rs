@@ -1,7 +1,7 @@
 //! A dialog's content, and what its ending means.
 
 use deskhand_protocol::Lasting;
-use deskhand_tool::{Answer, Line, Picture, Question, Style, shortened};
+use deskhand_tool::{Answer, Line, Login, PasswordQuestion, Picture, Question, Style, shortened};
 
 use crate::{plain, words};
 
@@ -21,10 +21,19 @@ pub struct Form {
     /// What a lasting yes adds, for a second box.
     pub rules: Option<String>,
     pub asks_why: bool,
+    pub sign_in: Option<SignIn>,
     pub shortcuts: String,
     pub buttons: Vec<Button>,
     /// The button that Enter presses.
     pub default: Option<usize>,
+}
+
+/// The fields of a dialog that asks for a password, as they begin.
+#[derive(Debug, Clone)]
+pub struct SignIn {
+    /// `None` if it has no field for a user name.
+    pub user: Option<String>,
+    pub keep: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -37,6 +46,7 @@ pub struct Button {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Ending {
+    SignedIn(Login),
     Pressed { button: usize, why: String },
     Closed,
 }
@@ -69,6 +79,7 @@ impl Form {
             text,
             rules,
             asks_why: question.chat.is_some(),
+            sign_in: None,
             shortcuts: words::shortcuts(question),
             buttons: [deny].into_iter().chain(allowing).collect(),
             default: Some(0),
@@ -96,9 +107,53 @@ impl Form {
             text,
             rules: None,
             asks_why: false,
+            sign_in: None,
             shortcuts: format!("Esc: close{shortcuts}"),
             buttons: buttons.collect(),
             default: None,
+        }
+    }
+
+    pub fn password(question: &PasswordQuestion) -> Self {
+        let facts = question.facts().into_iter();
+        let facts = facts.map(|text| line(Style::Fact, text));
+        let (headline, text) = headed(question.headline(), facts.collect());
+        let user = question.realm.as_ref().map(|_| question.name.clone());
+        let fields = user.iter().map(|_| words::USER);
+        let shortcuts: String = (fields.chain([words::PASSWORD, words::KEEP]))
+            .map(|it| format!(" · {}{}: {}", words::CHORD, &it[..1], it.to_lowercase()))
+            .collect();
+        let button = |label: &str, grants| Button {
+            label: label.into(),
+            key: None,
+            grants,
+        };
+        Self {
+            title: words::PASSWORD_TITLE,
+            caption: shortened(&question.asker(), CAPTION_CHARACTERS),
+            headline,
+            pictures: Vec::new(),
+            text,
+            rules: None,
+            asks_why: false,
+            sign_in: Some(SignIn {
+                user,
+                keep: question.keep,
+            }),
+            shortcuts: format!("Esc: cancel{shortcuts}"),
+            buttons: vec![
+                button("Cancel", None),
+                button("Sign in", Some(Lasting::Once)),
+            ],
+            default: Some(1),
+        }
+    }
+
+    /// What a press leads to, given what the fields hold. Without a password, “Sign in” does nothing.
+    pub fn ending(&self, button: usize, why: String, login: Login) -> Option<Ending> {
+        match self.sign_in.is_some() && self.default == Some(button) {
+            true => (!login.password.is_empty()).then_some(Ending::SignedIn(login)),
+            false => Some(Ending::Pressed { button, why }),
         }
     }
 
@@ -109,7 +164,7 @@ impl Form {
                 let grants = buttons.get(button).and_then(|button| button.grants);
                 grants.map_or(Answer::Deny(why), Answer::Allow)
             }
-            Ending::Closed => Answer::Deny(String::new()),
+            Ending::SignedIn(_) | Ending::Closed => Answer::Deny(String::new()),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use deskhand_tool::{Answer, Question, lock};
+use deskhand_tool::{Answer, PasswordAnswer, PasswordQuestion, Question, lock};
 use tokio::sync::oneshot::{self, Receiver, Sender};
 
 use crate::{Ending, Form};
@@ -22,7 +22,14 @@ pub fn alert(
     let form = Form::alert(caption, title, message, labels);
     show(form, |ending| match ending {
         Ending::Pressed { button, .. } => Some(button),
-        Ending::Closed => None,
+        Ending::SignedIn(_) | Ending::Closed => None,
+    })
+}
+
+pub fn password(question: &PasswordQuestion) -> Receiver<PasswordAnswer> {
+    show(Form::password(question), |ending| match ending {
+        Ending::SignedIn(login) => PasswordAnswer::Given(login),
+        Ending::Pressed { .. } | Ending::Closed => PasswordAnswer::Cancelled,
     })
 }
 

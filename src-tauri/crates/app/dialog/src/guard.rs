@@ -34,9 +34,19 @@ pub enum Reaction {
     Close,
     /// The focus goes to the field for a reason.
     AskWhy,
+    Focus(Field),
+    /// From the user name, and from nowhere else, the focus goes on to the password.
+    Next,
+    ToggleKeep,
     Swallow,
     /// On to the text box that has the focus. A button never gets a key.
     Pass,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Field {
+    User,
+    Password,
 }
 
 #[derive(Debug)]
@@ -44,6 +54,7 @@ pub struct Guard {
     buttons: Vec<Button>,
     default: Option<usize>,
     asks_why: bool,
+    signs_in: bool,
     visible_since: Option<Instant>,
     typing: Typing,
 }
@@ -54,6 +65,7 @@ impl Guard {
             buttons: form.buttons.clone(),
             default: form.default,
             asks_why: form.asks_why,
+            signs_in: form.sign_in.is_some(),
             visible_since: None,
             typing: Typing::default(),
         }
@@ -77,6 +89,10 @@ impl Guard {
             Key::Enter => self.default.map_or(Reaction::Swallow, Reaction::Press),
             Key::Escape => Reaction::Close,
             Key::Chord(WHY_KEY) if is_deliberate && self.asks_why => Reaction::AskWhy,
+            Key::Chord('U') if is_deliberate && self.signs_in => Reaction::Focus(Field::User),
+            Key::Chord('P') if is_deliberate && self.signs_in => Reaction::Focus(Field::Password),
+            Key::Chord('K') if is_deliberate && self.signs_in => Reaction::ToggleKeep,
+            Key::Tab if self.signs_in => Reaction::Next,
             Key::Chord(letter) if is_deliberate => (self.buttons.iter())
                 .position(|button| button.key == Some(letter))
                 .filter(|button| self.is_enabled(*button, now))

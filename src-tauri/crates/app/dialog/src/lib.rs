@@ -1,6 +1,6 @@
 //! The native dialogs. They are no part of the page, so nothing in the page can answer them.
 //!
-//! `approval` and `alert` are called on the main thread, on every system. The answer comes once the
+//! `approval`, `alert` and `password` are called on the main thread, on every system. The answer comes once the
 //! dialog has left the screen, and dropping its receiver closes the dialog. On macOS and Windows a
 //! [`Form`] is the content and a [`Guard`] decides what each key and click does, so that the code
 //! for each only draws.
@@ -22,12 +22,12 @@ mod plain;
 mod windows;
 mod words;
 
-pub use form::{Button, Ending, Form};
+pub use form::{Button, Ending, Form, SignIn};
 #[cfg(not(target_os = "linux"))]
-pub use from_form::{alert, approval};
-pub use guard::{Guard, Key, Reaction};
+pub use from_form::{alert, approval, password};
+pub use guard::{Field, Guard, Key, Reaction};
 #[cfg(target_os = "linux")]
-pub use linux::{alert, approval};
+pub use linux::{alert, approval, password};
 #[cfg(target_os = "macos")]
 pub use macos::show;
 #[cfg(windows)]

@@ -7,6 +7,11 @@ pub const ALERT_TITLE: &str = "A message from the assistant";
 pub const APPROVAL_TITLE: &str = "Deskhand needs your approval";
 pub const WHY: &str = "If you deny, you can tell the model why:";
 pub const WHY_KEY: char = 'W';
+pub const PASSWORD_TITLE: &str = "Deskhand needs a password";
+// The first letter of each is its shortcut.
+pub const USER: &str = "User name";
+pub const PASSWORD: &str = "Password";
+pub const KEEP: &str = "Keep it in the keychain";
 
 /// What a shortcut's letter is pressed with. On a Mac, Option types letters, and ⌘C copies.
 pub const CHORD: &str = match cfg!(target_os = "macos") {

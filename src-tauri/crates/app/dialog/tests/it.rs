@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use deskhand_dialog::{Ending, Form, Guard, Key, Reaction};
+use deskhand_dialog::{Ending, Field, Form, Guard, Key, Reaction};
 use deskhand_protocol::Lasting;
-use deskhand_tool::{Answer, Description, Pattern, Question};
+use deskhand_tool::{Answer, Description, Login, PasswordQuestion, Pattern, Question};
 
 fn question(summary: &str, command: &str) -> Question {
     let mut question = Question::confirming(Description::new(summary).text("Command", command));
@@ -106,4 +106,30 @@ fn enter_presses_nothing_in_an_alert() {
     let (mut guard, at) = shown(&form);
     assert_eq!(guard.key(Key::Enter, at(1000)), Reaction::Swallow);
     assert_eq!(guard.key(Key::Chord('2'), at(2000)), Reaction::Press(1));
+}
+
+#[test]
+fn stray_typing_reaches_no_password_field_and_enter_sends_no_empty_one() {
+    let form = Form::password(&PasswordQuestion {
+        origin: "https://shop.test".into(),
+        realm: Some("Staff\u{202e}".into()),
+        ..PasswordQuestion::default()
+    });
+    assert_eq!(form.headline, "Sign in to https://shop.test");
+    assert!(form.text.contains("Staff") && !form.text.contains('\u{202e}'));
+    let (mut guard, at) = shown(&form);
+    assert_eq!(guard.key(Key::Other, at(1000)), Reaction::Pass);
+    assert_eq!(guard.key(Key::Chord('P'), at(1100)), Reaction::Swallow);
+    let deliberate = guard.key(Key::Chord('P'), at(2000));
+    assert_eq!(deliberate, Reaction::Focus(Field::Password));
+    assert_eq!(guard.key(Key::Enter, at(2100)), Reaction::Press(1));
+    let login = |password: &str| Login {
+        name: "ada".into(),
+        password: password.into(),
+        keep: false,
+    };
+    let press = |button, password| form.ending(button, String::new(), login(password));
+    assert_eq!(press(1, ""), None);
+    assert_eq!(press(1, "tulip"), Some(Ending::SignedIn(login("tulip"))));
+    assert!(matches!(press(0, "tulip"), Some(Ending::Pressed { .. })));
 }

@@ -12,9 +12,11 @@ mod mark;
 mod names;
 mod redactor;
 mod secret;
+mod site_password;
 
 pub use judge::{Found, find, find_in_json, find_in_list, is_secret_setting, looks_random};
 pub use mark::{KEY_MARK, MARK_START, ids_in, is_stand_in};
 pub use names::{is_secret_name, names_a_password};
 pub use redactor::Redactor;
 pub use secret::{Context, in_json, is_distinctive};
+pub use site_password::SitePassword;

@@ -24,6 +24,13 @@ impl Redactor {
         self.add(key, None);
     }
 
+    /// As [`Self::add_key`], but an ordinary word is replaced only where it is given as a value.
+    pub fn add_word_key(&self, key: &str) {
+        let mut word = Secret::new(key, None);
+        word.is_word = true;
+        self.insert(word);
+    }
+
     /// For a setting that holds a key or else a placeholder, such as `lm-studio`, which is no secret.
     pub fn add_setting(&self, value: &str) {
         const PLACEHOLDERS: &str =
@@ -36,7 +43,7 @@ impl Redactor {
     /// Takes on all of another's.
     pub fn add_all(&self, other: &Self) {
         let others = other.all().clone();
-        others.into_iter().for_each(|it| self.add(&it.value, it.id));
+        others.into_iter().for_each(|it| self.insert(it));
     }
 
     /// It is replaced by a mark of its own, which [`Self::restore`] turns back.
@@ -77,11 +84,17 @@ impl Redactor {
     }
 
     fn add(&self, value: &str, id: Option<String>) {
+        self.insert(Secret::new(value, id));
+    }
+
+    fn insert(&self, new: Secret) {
         let mut all = self.0.write().unwrap_or_else(PoisonError::into_inner);
-        let new = Secret::new(value, id);
-        let is_it =
-            |known: &Secret| known.value == value && known.is_declared() == new.is_declared();
-        if !value.trim().is_empty() && !all.iter().any(is_it) {
+        let is_it = |known: &Secret| {
+            known.value == new.value
+                && known.is_declared() == new.is_declared()
+                && (new.is_word || !known.is_word)
+        };
+        if !new.value.trim().is_empty() && !all.iter().any(is_it) {
             all.push(new);
         }
     }

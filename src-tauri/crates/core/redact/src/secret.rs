@@ -94,6 +94,8 @@ pub(crate) struct Secret {
     pub value: String,
     /// A key has none, and so is never restored.
     pub id: Option<String>,
+    /// It is known to stand in texts by chance too.
+    pub is_word: bool,
     /// Those that differ, each with its index.
     spellings: Vec<(usize, String)>,
 }
@@ -110,6 +112,7 @@ impl Secret {
         Self {
             value,
             id,
+            is_word: false,
             spellings,
         }
     }
@@ -128,6 +131,8 @@ impl Secret {
     pub fn places(&self, text: &str, context: Context) -> Vec<(Range<usize>, usize)> {
         let context = if self.is_declared() {
             Context::Anywhere
+        } else if self.is_word {
+            Context::Result
         } else {
             context
         };

@@ -50,6 +50,16 @@ impl PlanCx {
         &self.session.chat
     }
 
+    /// The chat's, for a dialog to say who asks.
+    pub fn title(&self) -> &str {
+        &self.session.title
+    }
+
+    /// What is added here is redacted from every result of the turn from then on.
+    pub fn keys(&self) -> &Redactor {
+        &self.session.keys
+    }
+
     pub fn places(&self) -> &Places {
         &self.session.places
     }

@@ -6,13 +6,18 @@ use deskhand_protocol::Lasting;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Asking, Description, Effect, Pattern, Preview, Rights, Rule, Undoable, policy::unique, visible,
+    Asking, Description, Effect, PasswordAnswer, PasswordQuestion, Pattern, Preview, Rights, Rule,
+    Undoable, policy::unique, visible,
 };
 
 #[async_trait]
 pub trait Approver: Send + Sync {
     /// Dropping the future withdraws the question.
     async fn ask(&self, question: &Question) -> Answer;
+
+    async fn ask_password(&self, question: &PasswordQuestion) -> PasswordAnswer {
+        PasswordAnswer::nobody_to_ask(question)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

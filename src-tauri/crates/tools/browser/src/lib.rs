@@ -12,6 +12,7 @@ mod fence;
 mod launch;
 mod limits;
 mod live;
+mod logins;
 mod pool;
 mod script;
 mod settings;
@@ -24,6 +25,7 @@ use deskhand_tool::Registry;
 use deskhand_undo::Undo;
 
 pub use live::Viewer;
+pub use logins::{Account, Passwords, origin_of};
 pub use pool::Browsers;
 pub use settings::BrowserSettings;
 

@@ -8,6 +8,7 @@ use std::{
 };
 
 use deskhand_net::{Guard, Network};
+use deskhand_redact::Redactor;
 use deskhand_tool::{CancellationToken, Effect, PlanCx, RunCx, ToolError, lock};
 use deskhand_undo::Undo;
 use futures::future::join_all;
@@ -22,6 +23,7 @@ use crate::{
     launch::{self, Install, Launch},
     limits,
     live::{Seat, Viewer},
+    logins::{Logins, Passwords},
 };
 
 /// How long it stays true that no browser is installed.
@@ -38,6 +40,7 @@ struct Pool {
     found: Mutex<Option<(Instant, Result<Install, String>)>>,
     chats: Mutex<HashMap<String, Arc<Slot>>>,
     viewer: OnceLock<Viewer>,
+    passwords: OnceLock<Arc<dyn Passwords>>,
     undo: Undo,
 }
 
@@ -45,6 +48,7 @@ pub(crate) struct Slot {
     chat: String,
     viewer: Option<Viewer>,
     browser: Arc<AsyncMutex<Option<Browser>>>,
+    passwords_used: Redactor,
     pub seat: watch::Sender<Seat>,
 }
 
@@ -64,6 +68,7 @@ impl Browsers {
             found: Mutex::default(),
             chats: Mutex::default(),
             viewer: OnceLock::new(),
+            passwords: OnceLock::new(),
             undo,
         }))
     }
@@ -71,6 +76,19 @@ impl Browsers {
     /// Once, before the first call.
     pub fn set_viewer(&self, viewer: Viewer) {
         let _ = self.0.viewer.set(viewer);
+    }
+
+    /// Once, before the first call. Without it there is nobody to ask for a password.
+    pub fn set_passwords(&self, passwords: Arc<dyn Passwords>) {
+        let _ = self.0.passwords.set(passwords);
+    }
+
+    /// The sites' passwords that this chat has used, which no result of it may show.
+    pub fn passwords_used(&self, chat: &str) -> Redactor {
+        let used = lock(&self.0.chats)
+            .get(chat)
+            .map(|it| it.passwords_used.clone());
+        used.unwrap_or_default()
     }
 
     pub(crate) fn has_viewer(&self) -> bool {
@@ -145,6 +163,7 @@ impl Browsers {
                 chat: chat.to_owned(),
                 viewer: self.0.viewer.get().cloned(),
                 browser: Arc::default(),
+                passwords_used: Redactor::default(),
                 seat: watch::Sender::default(),
             })
         };
@@ -157,6 +176,7 @@ impl Browsers {
     /// The chat's browser, to plan with.
     pub(crate) async fn look(&self, cx: &PlanCx) -> Step<Held> {
         let mut browser = held(self.slot(cx.chat()).turn().await)?;
+        browser.logins.serve(cx);
         browser.ready(CancellationToken::new()).await?;
         Ok(browser)
     }
@@ -164,6 +184,7 @@ impl Browsers {
     /// The chat's browser, to carry out a plan with these approved effects.
     pub(crate) async fn enter(&self, cx: &RunCx, approved: &[Effect]) -> Step<Held> {
         let mut browser = held(cx.unless_stopped(self.slot(cx.chat()).turn()).await?)?;
+        browser.logins.serve(cx);
         browser.admit(cx.permissions(), approved);
         browser.ready(cx.cancel().clone()).await?;
         Ok(browser)
@@ -178,6 +199,8 @@ impl Browsers {
             slot.close(&mut place).await;
             cx.progress("Starting the browser");
             let browser = place.insert(cx.unless_stopped(self.launch(cx, first_ref)).await??);
+            let source = self.0.passwords.get().cloned();
+            browser.sign_in_with(Logins::new(source, slot.passwords_used.clone()));
             slot.change(|seat| seat.link = Some(browser.link()));
             tokio::spawn(close_when_idle(Arc::downgrade(&slot)));
         }

@@ -93,7 +93,10 @@ handlers! { app;
 
     GetBrowserSettings {} => app.preferences.browser().await,
     SaveBrowserSettings { choices } => app.preferences.save_browser(choices).await,
-    ForgetLogins {} => done(app.toolbox.browsers.forget_logins().await),
+    ForgetLogins {} => {
+        let profiles = done(app.toolbox.browsers.forget_logins().await);
+        app.site_passwords.forget_all().await.and(profiles)
+    },
     GetBrowserStatus { chat } => Ok(app.toolbox.browsers.status(&chat)),
     WatchBrowser { chat, seen } => Ok(app.toolbox.browsers.watch(&chat, seen.as_deref()).await),
     TakeOverBrowser { chat } => app.panels.take_over_browser(&chat).await,

@@ -9,7 +9,9 @@ use deskhand_routines::Turn;
 use deskhand_store::ChatKind;
 use deskhand_tool::CancellationToken;
 
-use crate::{Again, Direction, LatestChange, Started, calls::McpClient, turns::Opening};
+use crate::{
+    Again, Direction, LatestChange, SavedPassword, Started, calls::McpClient, turns::Opening,
+};
 
 /// Declares each request together with its handler.
 macro_rules! trusted {
@@ -47,6 +49,11 @@ trusted! { app;
     RevokeRule { id_or_rule: String } -> () = app.permissions.revoke(&id_or_rule);
     AddDatabase { name: String, url: String, password: Option<String> } -> () =
         app.databases.add(&name, &url, password).await;
+    ListSitePasswords {} -> Vec<SavedPassword> = app.site_passwords.list();
+    SaveSitePassword { saved: SavedPassword, password: String } -> () =
+        app.site_passwords.add(saved, password).await;
+    ForgetSitePassword { site: String, name: String } -> () =
+        app.site_passwords.forget_one(&site, &name).await;
     ProfileAsToml { name: String } -> String = app.profiles.export(&name);
     /// Gives its name.
     ImportProfile { file: PathBuf } -> String = app.profiles.import(&file, &app.catalog.all);

@@ -26,7 +26,7 @@ use crate::{
     panels::Panels,
     permissions::Permissions,
     routines::{RoutineHost, RoutineTurns},
-    secrets::{ChatSecrets, NamedSecrets},
+    secrets::{ChatSecrets, NamedSecrets, SitePasswords},
     settings::{Connections, Preferences},
     tools::{Catalog, CatalogRef, Memory, PageReader, ServerHost, Toolbox},
     turns::{Sessions, Titles, Turns},
@@ -44,6 +44,7 @@ pub struct Assistant {
     pub(super) models: Arc<Models>,
     pub(super) databases: Arc<Connections>,
     pub(super) toolbox: Arc<Toolbox>,
+    pub(super) site_passwords: Arc<SitePasswords>,
     pub(super) preferences: Preferences,
     pub(super) running: Arc<Running>,
     pub(super) chats: Arc<Chats>,
@@ -100,6 +101,8 @@ impl Assistant {
             wire!(PageReader: models, run.context_window),
         );
         let toolbox = Arc::new(toolbox);
+        let site_passwords = Arc::new(SitePasswords::new(data, ui.clone()));
+        toolbox.browsers.set_passwords(site_passwords.clone());
         connect_panels(&toolbox, &folders, run.own_desk, front);
 
         let running = Arc::new(wire!(Running: questions));
@@ -160,6 +163,7 @@ impl Assistant {
             models,
             databases,
             toolbox,
+            site_passwords,
             running,
             chats,
             changes,

@@ -3,6 +3,7 @@
 mod chat;
 pub mod keychain;
 mod keys;
+mod sites;
 
 use std::env;
 
@@ -14,6 +15,8 @@ use deskhand_tools_agent::Secrets;
 
 pub(crate) use chat::{ChatSecrets, of_all_chats};
 pub(crate) use keys::{KEYS, learn_saved_keys};
+pub use sites::SavedPassword;
+pub(crate) use sites::SitePasswords;
 
 use crate::{Error, Result};
 use keychain::REMEDY;

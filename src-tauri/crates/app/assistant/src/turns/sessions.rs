@@ -88,6 +88,7 @@ impl Sessions {
         session.auto = self.run.auto;
         session.result_bytes = limits::result_bytes(self.run.context_window);
         session.keys = KEYS.fork();
+        (session.keys).add_all(&self.toolbox.browsers.passwords_used(chat));
         session
     }
 }

@@ -16,7 +16,9 @@ use async_trait::async_trait;
 use derive_new::new;
 use deskhand_config::write_text;
 use deskhand_protocol::Update;
-use deskhand_tool::{Answer, Approver, Description, Question, ToolError};
+use deskhand_tool::{
+    Answer, Approver, Description, PasswordAnswer, PasswordQuestion, Question, ToolError,
+};
 use deskhand_tools_desktop::Broker;
 use deskhand_tools_system::{Alert, Alerts};
 use tokio::sync::Mutex;
@@ -90,19 +92,27 @@ impl Ui {
         paused.resume().await;
         answer
     }
+
+    /// The error says that nobody answered.
+    async fn in_time<T>(&self, dialog: impl Future<Output = T>) -> Result<T, String> {
+        let dialog = async { tokio::time::timeout(limits::DIALOG_TIMEOUT, dialog).await };
+        self.showing(dialog).await.map_err(|_| {
+            let minutes = limits::DIALOG_TIMEOUT.as_secs() / 60;
+            format!("Nobody answered within {minutes} minutes. Tell the user what you need.")
+        })
+    }
 }
 
 #[async_trait]
 impl Approver for Ui {
     async fn ask(&self, question: &Question) -> Answer {
-        let dialog =
-            async { tokio::time::timeout(limits::DIALOG_TIMEOUT, self.front.ask(question)).await };
-        self.showing(dialog).await.unwrap_or_else(|_| {
-            let minutes = limits::DIALOG_TIMEOUT.as_secs() / 60;
-            Answer::Unanswered(format!(
-                "Nobody answered within {minutes} minutes. Tell the user what you need."
-            ))
-        })
+        let answer = self.in_time(self.front.ask(question)).await;
+        answer.unwrap_or_else(Answer::Unanswered)
+    }
+
+    async fn ask_password(&self, question: &PasswordQuestion) -> PasswordAnswer {
+        let answer = self.in_time(self.front.ask_password(question)).await;
+        answer.unwrap_or_else(PasswordAnswer::Unanswered)
     }
 }
 

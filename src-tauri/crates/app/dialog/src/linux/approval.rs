@@ -1,6 +1,6 @@
 use deskhand_protocol::Lasting;
 use deskhand_tool::{Answer, Question};
-use gtk::{ResponseType, glib::Propagation, prelude::*};
+use gtk::{ResponseType, prelude::*};
 use tokio::sync::oneshot::Receiver;
 
 use super::{Frame, arming, dim, heading, paragraph, pictures, preview, scrolling};
@@ -60,14 +60,7 @@ fn column(spacing: i32) -> gtk::Box {
 /// What is typed here goes to the model's provider, so only a click or Alt+W leads into it, never
 /// the Tab between a name and a password that were meant for another window.
 fn reason_row(reason: &gtk::Entry) -> gtk::Box {
-    let enter = |reason: &gtk::Entry| {
-        reason.set_can_focus(true);
-        reason.grab_focus();
-        Propagation::Proceed
-    };
-    reason.set_can_focus(false);
-    reason.connect_button_press_event(move |reason, _| enter(reason));
-    reason.connect_mnemonic_activate(move |reason, _| enter(reason));
+    arming::enter_on_purpose(reason);
     let caption = dim("");
     caption.set_text_with_mnemonic(&WHY.replace("why", "_why"));
     caption.set_mnemonic_widget(Some(reason));

@@ -59,3 +59,15 @@ pub(super) fn guard(dialog: &gtk::Dialog, allowing: Vec<gtk::Widget>) {
         }
     });
 }
+
+/// Only a click or its shortcut leads into the field.
+pub(super) fn enter_on_purpose(field: &gtk::Entry) {
+    let enter = |field: &gtk::Entry| {
+        field.set_can_focus(true);
+        field.grab_focus();
+        Propagation::Proceed
+    };
+    field.set_can_focus(false);
+    field.connect_button_press_event(move |field, _| enter(field));
+    field.connect_mnemonic_activate(move |field, _| enter(field));
+}

@@ -3,6 +3,7 @@
 mod alert;
 mod approval;
 mod arming;
+mod password;
 mod pictures;
 mod preview;
 
@@ -11,6 +12,7 @@ use tokio::sync::{mpsc, oneshot};
 
 pub use alert::alert;
 pub use approval::approval;
+pub use password::password;
 
 struct Frame {
     dialog: gtk::Dialog,

@@ -1,7 +1,9 @@
 //! What stands between an alert's headline and its buttons.
 
 use objc2::{AnyThread, MainThreadMarker, rc::Retained};
-use objc2_app_kit::{NSBorderType, NSFont, NSImage, NSImageView, NSTextField, NSTextView, NSView};
+use objc2_app_kit::{
+    NSBorderType, NSFont, NSImage, NSImageView, NSSecureTextField, NSTextField, NSTextView, NSView,
+};
 use objc2_foundation::{NSData, NSPoint, NSRect, NSSize, NSString};
 
 use crate::{Form, words};
@@ -17,6 +19,8 @@ pub struct Content {
     pub view: Retained<NSView>,
     pub text: Retained<NSTextView>,
     pub why: Option<Retained<NSTextField>>,
+    pub user: Option<Retained<NSTextField>>,
+    pub password: Option<Retained<NSTextField>>,
 }
 
 /// Filled from the bottom, where AppKit's coordinates begin.
@@ -36,13 +40,14 @@ impl Content {
         let shortcuts = NSTextField::labelWithString(&NSString::from_str(&form.shortcuts), main);
         shortcuts.setFont(Some(&NSFont::systemFontOfSize(11.0)));
         column.row(&[&shortcuts], 16.0);
-        let why = form.asks_why.then(|| {
-            let why = NSTextField::textFieldWithString(&NSString::new(), main);
-            why.setPlaceholderString(Some(&NSString::from_str(words::WHY)));
-            column.row(&[&why], 24.0);
-            why
-        });
-        let mut left_over = CONTENT_HEIGHT;
+        let plain = |text| NSTextField::textFieldWithString(&NSString::from_str(text), main);
+        let why = form.asks_why.then(|| column.field(plain(""), words::WHY));
+        let sign_in = form.sign_in.as_ref();
+        let password = sign_in.map(|_| NSSecureTextField::new(main).into_super());
+        let password = password.map(|field| column.field(field, words::PASSWORD));
+        let user = sign_in.and_then(|it| it.user.as_deref());
+        let user = user.map(|name| column.field(plain(name), words::USER));
+        let mut left_over = CONTENT_HEIGHT / if sign_in.is_some() { 3.0 } else { 1.0 };
         if let Some(rules) = &form.rules {
             column.reading(rules, RULES_HEIGHT)?;
             left_over -= RULES_HEIGHT;
@@ -61,7 +66,13 @@ impl Content {
         }
         let view = column.view;
         view.setFrameSize(NSSize::new(WIDTH, column.height - GAP));
-        Some(Self { view, text, why })
+        Some(Self {
+            view,
+            text,
+            why,
+            user,
+            password,
+        })
     }
 }
 
@@ -74,6 +85,12 @@ impl Column {
             self.view.addSubview(view);
         }
         self.height += height + GAP;
+    }
+
+    fn field(&mut self, field: Retained<NSTextField>, placeholder: &str) -> Retained<NSTextField> {
+        field.setPlaceholderString(Some(&NSString::from_str(placeholder)));
+        self.row(&[&field], 24.0);
+        field
     }
 
     /// Plain text that scrolls.

@@ -7,14 +7,18 @@ mod events;
 use std::{cell::RefCell, rc::Rc, time::Instant};
 
 use content::Content;
+use deskhand_tool::Login;
 use events::{Clicks, Keys};
 use objc2::{MainThreadMarker, rc::Retained};
-use objc2_app_kit::{NSAlert, NSApplication, NSModalPanelWindowLevel, NSWindowOcclusionState};
+use objc2_app_kit::{
+    NSAlert, NSApplication, NSModalPanelWindowLevel, NSTextField, NSWindowOcclusionState,
+};
 use objc2_foundation::NSString;
 
-use crate::{Ending, Form, Guard, Reaction};
+use crate::{Ending, Field, Form, Guard, Reaction, words};
 
 struct Dialog {
+    form: Form,
     alert: Retained<NSAlert>,
     content: Content,
     clicks: Retained<Clicks>,
@@ -68,6 +72,12 @@ impl Dialog {
         for button in &form.buttons {
             alert.addButtonWithTitle(&NSString::from_str(&button.label));
         }
+        if let Some(sign_in) = &form.sign_in {
+            alert.setShowsSuppressionButton(true);
+            let keep = alert.suppressionButton()?;
+            keep.setTitle(&NSString::from_str(words::KEEP));
+            keep.setState(sign_in.keep.into());
+        }
         alert.layout();
         let clicks = Clicks::new(main);
         for (index, button) in alert.buttons().iter().enumerate() {
@@ -84,6 +94,7 @@ impl Dialog {
         }
         alert.window().setTitle(&NSString::from_str(form.title));
         Some(Self {
+            form: form.clone(),
             alert,
             content,
             clicks,
@@ -123,20 +134,54 @@ impl Dialog {
     }
 
     fn react(&self, reaction: Reaction) {
-        let field = self.content.why.as_ref();
+        type Input = Option<Retained<NSTextField>>;
+        let Content {
+            why,
+            user,
+            password,
+            ..
+        } = &self.content;
+        let text = |field: &Input| {
+            field
+                .iter()
+                .map(|it| it.stringValue().to_string())
+                .collect()
+        };
+        let focus = |field: &Input| {
+            self.alert
+                .window()
+                .makeFirstResponder(Some(field.as_ref()?));
+            None
+        };
+        let keep = self
+            .form
+            .sign_in
+            .as_ref()
+            .and_then(|_| self.alert.suppressionButton());
+        let is_kept = keep.as_ref().is_some_and(|it| it.state() != 0);
+        let is_in_user = user.as_ref().is_some_and(|it| it.currentEditor().is_some());
         let ending = match reaction {
             Reaction::Press(button) => {
-                let why = field.map(|field| field.stringValue().to_string());
-                let why = why.unwrap_or_default();
-                Ending::Pressed { button, why }
+                let login = Login {
+                    name: text(user),
+                    password: text(password),
+                    keep: is_kept,
+                };
+                self.form.ending(button, text(why), login)
             }
-            Reaction::Close => Ending::Closed,
-            Reaction::AskWhy => {
-                field.map(|field| self.alert.window().makeFirstResponder(Some(field)));
-                return;
+            Reaction::Close => Some(Ending::Closed),
+            Reaction::AskWhy => focus(why),
+            Reaction::Focus(Field::User) => focus(user),
+            Reaction::Focus(Field::Password) => focus(password),
+            Reaction::Next if is_in_user => focus(password),
+            Reaction::ToggleKeep => {
+                keep.inspect(|it| it.setState((!is_kept).into()));
+                None
             }
-            Reaction::Swallow | Reaction::Pass => return,
+            Reaction::Next | Reaction::Swallow | Reaction::Pass => None,
         };
-        self.ending.borrow_mut().get_or_insert(ending);
+        if let Some(ending) = ending {
+            self.ending.borrow_mut().get_or_insert(ending);
+        }
     }
 }

@@ -6,11 +6,14 @@ mod window;
 
 use std::{thread, time::Instant};
 
-use template::{FIRST_BUTTON, FIRST_PICTURE, HEADLINE, MOST_PICTURES, RULES, TEXT, WHY};
+use deskhand_tool::Login;
+use template::{
+    FIRST_BUTTON, FIRST_PICTURE, HEADLINE, KEEP, MOST_PICTURES, PASSWORD, RULES, TEXT, USER, WHY,
+};
 use window::{Event, Window};
 use windows_sys::Win32::UI::WindowsAndMessaging::IDCANCEL;
 
-use crate::{Ending, Form, Guard, Reaction};
+use crate::{Ending, Field, Form, Guard, Reaction};
 
 /// `done` is called once the dialog has left the screen, and dropped if it failed or was withdrawn.
 pub fn show(
@@ -38,7 +41,7 @@ fn run(form: &Form, mut is_withdrawn: impl FnMut() -> bool) -> Option<Ending> {
             Event::Key(key, message) => {
                 let reaction = guard.key(key, Instant::now());
                 if reaction == Reaction::Pass {
-                    window.pass_on(&message, &[TEXT, RULES, WHY]);
+                    window.pass_on(&message, &[TEXT, RULES, WHY, USER, PASSWORD]);
                 }
                 reaction
             }
@@ -46,12 +49,22 @@ fn run(form: &Form, mut is_withdrawn: impl FnMut() -> bool) -> Option<Ending> {
         };
         match reaction {
             Reaction::Press(button) => {
-                let why = window.text(WHY);
-                return Some(Ending::Pressed { button, why });
+                let login = Login {
+                    name: window.text(USER),
+                    password: window.text(PASSWORD),
+                    keep: window.is_checked(KEEP),
+                };
+                if let Some(ending) = form.ending(button, window.text(WHY), login) {
+                    return Some(ending);
+                }
             }
             Reaction::Close => return Some(Ending::Closed),
             Reaction::AskWhy => window.focus(WHY),
-            Reaction::Swallow | Reaction::Pass => {}
+            Reaction::Focus(Field::User) => window.focus(USER),
+            Reaction::Focus(Field::Password) => window.focus(PASSWORD),
+            Reaction::Next if window.has_focus(USER) => window.focus(PASSWORD),
+            Reaction::ToggleKeep => window.check(KEEP, !window.is_checked(KEEP)),
+            Reaction::Next | Reaction::Swallow | Reaction::Pass => {}
         }
     }
     None
@@ -70,6 +83,12 @@ fn open(form: &Form) -> Option<Window> {
     for (picture, id) in (form.pictures.iter().take(MOST_PICTURES)).zip(FIRST_PICTURE..) {
         if let Ok(pixels) = image::load_from_memory(&picture.bytes) {
             window.set_picture(id, pixels);
+        }
+    }
+    if let Some(sign_in) = &form.sign_in {
+        window.check(KEEP, sign_in.keep);
+        if let Some(user) = &sign_in.user {
+            window.set_text(USER, user)?;
         }
     }
     window.present();

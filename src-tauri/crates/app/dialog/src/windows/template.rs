@@ -4,9 +4,10 @@
 use windows_sys::Win32::{
     System::SystemServices::{SS_BITMAP, SS_CENTERIMAGE, SS_EDITCONTROL, SS_NOPREFIX},
     UI::WindowsAndMessaging::{
-        BS_DEFPUSHBUTTON, BS_MULTILINE, DS_CENTER, DS_MODALFRAME, DS_SETFONT, ES_AUTOHSCROLL,
-        ES_MULTILINE, ES_READONLY, WS_BORDER, WS_CAPTION, WS_CHILD, WS_DISABLED, WS_EX_APPWINDOW,
-        WS_EX_TOPMOST, WS_HSCROLL, WS_POPUP, WS_SYSMENU, WS_VISIBLE, WS_VSCROLL,
+        BS_AUTOCHECKBOX, BS_DEFPUSHBUTTON, BS_MULTILINE, DS_CENTER, DS_MODALFRAME, DS_SETFONT,
+        ES_AUTOHSCROLL, ES_MULTILINE, ES_PASSWORD, ES_READONLY, WS_BORDER, WS_CAPTION, WS_CHILD,
+        WS_DISABLED, WS_EX_APPWINDOW, WS_EX_TOPMOST, WS_HSCROLL, WS_POPUP, WS_SYSMENU, WS_VISIBLE,
+        WS_VSCROLL,
     },
 };
 
@@ -16,6 +17,9 @@ pub const HEADLINE: u16 = 10;
 pub const TEXT: u16 = 11;
 pub const RULES: u16 = 12;
 pub const WHY: u16 = 13;
+pub const USER: u16 = 14;
+pub const PASSWORD: u16 = 15;
+pub const KEEP: u16 = 16;
 pub const FIRST_BUTTON: u16 = 100;
 pub const FIRST_PICTURE: u16 = 200;
 pub const MOST_PICTURES: usize = 4;
@@ -70,7 +74,7 @@ fn controls(form: &Form) -> Controls {
         controls.label(UNNAMED, &form.caption, 9);
     }
     controls.label(HEADLINE, &form.headline, 24);
-    let mut left_over = CONTENT_HEIGHT;
+    let mut left_over = CONTENT_HEIGHT / if form.sign_in.is_some() { 3 } else { 1 };
     if !form.pictures.is_empty() {
         let shown = form.pictures.iter().take(MOST_PICTURES);
         let style = SS_BITMAP | SS_CENTERIMAGE;
@@ -85,9 +89,20 @@ fn controls(form: &Form) -> Controls {
     if rules > 0 {
         controls.field(RULES, reading, rules);
     }
+    let writing = WS_BORDER | ES_AUTOHSCROLL.cast_unsigned();
     if form.asks_why {
         controls.label(UNNAMED, words::WHY, 9);
-        controls.field(WHY, WS_BORDER | ES_AUTOHSCROLL.cast_unsigned(), 13);
+        controls.field(WHY, writing, 13);
+    }
+    if let Some(sign_in) = &form.sign_in {
+        if sign_in.user.is_some() {
+            controls.label(UNNAMED, words::USER, 9);
+            controls.field(USER, writing, 13);
+        }
+        controls.label(UNNAMED, words::PASSWORD, 9);
+        controls.field(PASSWORD, writing | ES_PASSWORD.cast_unsigned(), 13);
+        let keep = (BS_AUTOCHECKBOX.cast_unsigned(), words::KEEP.into());
+        controls.row(Class::Button, KEEP, vec![keep], 11);
     }
     controls.label(UNNAMED, &form.shortcuts, 9);
     let buttons = form.buttons.iter().enumerate().map(|(index, button)| {

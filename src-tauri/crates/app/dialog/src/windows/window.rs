@@ -16,15 +16,16 @@ use windows_sys::Win32::{
     },
     UI::{
         Input::KeyboardAndMouse::{
-            EnableWindow, SetFocus, VK_CONTROL, VK_ESCAPE, VK_LWIN, VK_MENU, VK_RETURN, VK_RWIN,
-            VK_SHIFT, VK_TAB,
+            EnableWindow, GetFocus, SetFocus, VK_CONTROL, VK_ESCAPE, VK_LWIN, VK_MENU, VK_RETURN,
+            VK_RWIN, VK_SHIFT, VK_TAB,
         },
         WindowsAndMessaging::{
-            BN_CLICKED, CreateDialogIndirectParamW, DestroyWindow, DispatchMessageW, GetClientRect,
-            GetDlgItem, GetMessageW, GetWindowTextLengthW, GetWindowTextW, IMAGE_BITMAP, IsIconic,
-            IsWindow, IsWindowVisible, KF_ALTDOWN, MSG, MapDialogRect, STM_SETIMAGE, SW_SHOW,
-            SendMessageW, SetForegroundWindow, SetTimer, SetWindowTextW, ShowWindow,
-            TranslateMessage, WM_COMMAND, WM_KEYDOWN, WM_SETFONT, WM_SYSKEYDOWN,
+            BM_GETCHECK, BM_SETCHECK, BN_CLICKED, CreateDialogIndirectParamW, DestroyWindow,
+            DispatchMessageW, GetClientRect, GetDlgItem, GetMessageW, GetWindowTextLengthW,
+            GetWindowTextW, IMAGE_BITMAP, IsIconic, IsWindow, IsWindowVisible, KF_ALTDOWN, MSG,
+            MapDialogRect, STM_SETIMAGE, SW_SHOW, SendMessageW, SetForegroundWindow, SetTimer,
+            SetWindowTextW, ShowWindow, TranslateMessage, WM_COMMAND, WM_KEYDOWN, WM_SETFONT,
+            WM_SYSKEYDOWN,
         },
     },
 };
@@ -95,6 +96,22 @@ impl Window {
     pub fn focus(&self, id: u16) {
         // SAFETY: takes no pointer.
         unsafe { SetFocus(self.control(id)) };
+    }
+
+    pub fn is_checked(&self, id: u16) -> bool {
+        // SAFETY: takes no pointer.
+        unsafe { SendMessageW(self.control(id), BM_GETCHECK, 0, 0) == 1 }
+    }
+
+    pub fn check(&self, id: u16, checked: bool) {
+        // SAFETY: takes no pointer.
+        unsafe { SendMessageW(self.control(id), BM_SETCHECK, checked.into(), 0) };
+    }
+
+    pub fn has_focus(&self, id: u16) -> bool {
+        // SAFETY: takes no pointer.
+        let focus = unsafe { GetFocus() };
+        !focus.is_null() && focus == self.control(id)
     }
 
     /// `None` unless the control took all of it.

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use deskhand_redact::{
-    Context, MARK_START, Redactor, find_in_json, in_json, is_distinctive, is_secret_name,
-    is_stand_in,
+    Context, MARK_START, Redactor, SitePassword, find_in_json, in_json, is_distinctive,
+    is_secret_name, is_stand_in,
 };
 use deskhand_tool::Kind;
 use serde_json::Value;
@@ -287,7 +287,9 @@ fn passwords_in(step: &mut Step) -> impl Iterator<Item = &mut Value> {
         .and_then(|text| step.with.get_mut(text))
         .filter(|_| is_password);
     let given = fields.map(|field| &mut field.value).chain(typed);
-    given.filter(|it| !as_written(it).is_empty())
+    // A site's password is only named, and each run looks it up.
+    let is_spelled = |text: &str| !text.is_empty() && SitePassword::in_text(text).is_none();
+    given.filter(move |it| is_spelled(&as_written(it)))
 }
 
 /// Without the expressions that a step has been given since.

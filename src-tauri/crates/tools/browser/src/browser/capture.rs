@@ -44,6 +44,7 @@ impl Browser {
 
     /// The picture, and a sentence on how it maps to the page.
     pub async fn capture(&mut self, framing: Framing<'_>, marks: bool) -> Step<(Picture, String)> {
+        self.check_picture_may_be_taken().await?;
         let tab = self.tab();
         let whole = self.measure(&tab, None).await?;
         let (area, mut what) = match framing {

@@ -7,6 +7,7 @@ mod downloads;
 mod fields;
 mod naming;
 mod navigation;
+mod passwords;
 mod pointer;
 mod reading;
 mod records;
@@ -33,6 +34,7 @@ use crate::limits;
 pub use capture::Framing;
 pub use downloads::{Fetched, save};
 pub use fields::Manner;
+pub use passwords::password_in;
 pub use reading::{GLANCE, Row};
 pub use records::Records;
 pub use report::{Before, Settled};
@@ -43,6 +45,7 @@ use crate::{
     fault::{Fault, Step},
     fence::Fence,
     launch::Running,
+    logins::Logins,
 };
 
 pub struct Browser {
@@ -70,6 +73,7 @@ pub struct Browser {
     /// The domains that had cookies at the start, and so perhaps a login.
     remembered: Vec<String>,
     signed_in: bool,
+    pub logins: Arc<Logins>,
     /// CSS pixels for each pixel of the latest screenshot of the viewport.
     scale: f64,
     /// Of the call under way.
@@ -117,6 +121,7 @@ impl Browser {
             fetched: Vec::new(),
             remembered: Vec::new(),
             signed_in: false,
+            logins: Arc::default(),
             scale: 1.0,
             trace: Trace::default(),
             undo,
@@ -165,6 +170,7 @@ impl Browser {
         if self.is_closed() {
             return Err(Fault::closed());
         }
+        self.begin_sign_ins(&cancel);
         (self.cancel, self.used_at, self.acting) = (cancel, Instant::now(), false);
         (self.trace, self.has_posted) = (Trace::default(), false);
         self.follow_tabs().await.map(drop)
@@ -217,7 +223,7 @@ impl Browser {
             self.remembered.iter().any(under)
         };
         let is_private = |host: Host| self.fence.is_private(&host) || remembers(&host);
-        self.signed_in || self.shown_hosts().into_iter().any(is_private)
+        self.signed_in || self.logins.any_used() || self.shown_hosts().into_iter().any(is_private)
     }
 
     pub fn note(&self, note: impl Into<String>) {
@@ -287,6 +293,11 @@ impl Browser {
                 biased;
                 () = self.cancel.cancelled() => return Err(ToolError::stopped().into()),
                 dialog = interrupted => dialog.ok_or_else(Fault::closed)?,
+                () = self.challenged() => {
+                    self.await_sign_in().await?;
+                    deadline.set(sleep(patience));
+                    continue;
+                }
                 done = &mut work => return done.map(Some),
                 () = &mut deadline => return Ok(None),
             };

@@ -209,10 +209,11 @@ impl Browser {
             let answer = engine.evaluate(frame, World::Reader, &if_installed).await?;
             answer.ok_or(Fault::Gone)
         };
-        let answer = match patience < limits::PAGE_SILENCE {
+        let mut answer = match patience < limits::PAGE_SILENCE {
             true => self.within(patience, asked).await?.ok_or(Fault::Gone)?,
             false => self.guarded(asked).await?,
         };
+        self.logins.redact_early(&mut answer);
         let (answer, from, to): (Answer<T>, u32, u32) = serde_json::from_str(&answer)
             .map_err(|error| Fault::failed(format!("The page could not be read: {error}.")))?;
         if from < to {

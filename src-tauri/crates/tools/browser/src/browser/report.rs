@@ -243,8 +243,8 @@ impl Browser {
         let quiet = text.len();
         text += &self.take_notes();
         let room = cx.result_bytes().min(FIRST_LOOK).saturating_sub(text.len());
-        let passing =
-            is_passing(cx) && !is_refused && !settled.failed && !(is_new && self.has_posted);
+        let is_an_answer = is_refused || settled.failed || is_new && self.has_posted;
+        let passing = is_passing(cx) && !is_an_answer;
         text += &match outline {
             Some(outline) if is_unseen && passing => self.passing_look(&outline, &before, is_new),
             Some(outline) if is_unseen => {
@@ -282,6 +282,7 @@ impl Browser {
 
     /// With what the guard refused, and any dialog that is open.
     pub fn take_notes(&mut self) -> String {
+        lock(&self.notes).extend(self.logins.take_notes());
         let refusals = self.fence.take_failures().into_iter();
         let refusals = refusals.filter(|(_, failure)| matches!(failure, Failure::Refused(_)));
         for (host, why) in refusals.take(REFUSALS_TOLD) {

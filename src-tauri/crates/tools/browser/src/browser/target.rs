@@ -139,7 +139,7 @@ impl Browser {
         Ok(Site {
             host,
             private,
-            page,
+            page: self.logins.redacted(&page),
         })
     }
 

@@ -6,12 +6,12 @@ use std::{
 };
 
 use async_trait::async_trait;
-use deskhand_tool::lock;
+use deskhand_tool::{Login, lock};
 use futures::future::try_join_all;
 use serde_json::{Value, json};
 
 use super::{
-    ADOPT_ROOT, Board, Engine, Input, POSSIBLE_HOSTS, Shot, World, closed_roots,
+    ADOPT_ROOT, Board, Challenge, Engine, Input, POSSIBLE_HOSTS, Shot, World, closed_roots,
     devtools_events::{Context, Listener, Targets, auto_attach},
     devtools_input::Devices,
     domains, element, picture,
@@ -217,6 +217,18 @@ impl Engine for DevTools {
         let params = json!({ "accept": accept, "promptText": text.unwrap_or_default() });
         let answered = self.on_tab(tab, "Page.handleJavaScriptDialog", params);
         answered.await.map(drop)
+    }
+
+    fn answer_challenge(&self, challenge: &Challenge, login: Option<&Login>) {
+        let answer = login.map_or(json!({ "response": "CancelAuth" }), |it| {
+            json!({ "response": "ProvideCredentials", "username": it.name, "password": it.password })
+        });
+        let params = json!({ "requestId": challenge.request, "authChallengeResponse": answer });
+        (self.socket).tell(
+            challenge.session.as_deref(),
+            "Fetch.continueWithAuth",
+            params,
+        );
     }
 
     async fn capture(&self, tab: &str, shot: Shot) -> Step<Vec<u8>> {

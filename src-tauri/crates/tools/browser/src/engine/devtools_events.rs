@@ -9,7 +9,7 @@ use std::{
 use deskhand_tool::lock;
 use serde_json::{Value, json};
 
-use super::{Board, Dialog, Progress, State, WORLD, World, socket::Socket, text};
+use super::{Board, Challenge, Dialog, Progress, State, WORLD, World, socket::Socket, text};
 use crate::{limits, script};
 
 #[derive(Default)]
@@ -136,6 +136,17 @@ impl Listener {
                 });
             }
             "Page.javascriptDialogClosed" => drop(state.dialog.take_if(|open| open.tab == tab)),
+            "Fetch.requestPaused" => {
+                let request = json!({ "requestId": params["requestId"] });
+                socket.tell(Some(&session), "Fetch.continueRequest", request);
+            }
+            "Fetch.authRequired" => state.challenges.push(Challenge {
+                request: text(&params["requestId"]),
+                session: Some(session),
+                frame,
+                url: text(&params["request"]["url"]),
+                realm: text(&params["authChallenge"]["realm"]),
+            }),
             "Browser.downloadWillBegin" => {
                 let name = text(&params["suggestedFilename"]);
                 state.start_download(&frame, text(&params["guid"]), name);
@@ -171,6 +182,12 @@ fn attach(socket: &Socket, targets: &mut Targets, state: &mut State, params: &Va
     let hooks = format!("({})()", script::hooks());
     tell("Page.enable", json!({}));
     tell("Runtime.enable", json!({}));
+    // Only a request that was held can be asked about, and holding them all would slow every page.
+    let documents = json!([{ "resourceType": "Document" }]);
+    tell(
+        "Fetch.enable",
+        json!({ "handleAuthRequests": true, "patterns": documents }),
+    );
     for script in [
         json!({ "source": hooks, "runImmediately": true }),
         json!({ "source": "", "worldName": WORLD, "runImmediately": true }),

@@ -13,6 +13,7 @@ use std::path::PathBuf;
 
 use async_trait::async_trait;
 use base64::{Engine as _, prelude::BASE64_STANDARD};
+use deskhand_tool::Login;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -20,7 +21,7 @@ use serde_json::Value;
 pub use devtools::DevTools;
 pub use keys::Key;
 pub use portable::Portable;
-pub use state::{Board, Dialog, Download, Phase, Progress, State};
+pub use state::{Board, Challenge, Dialog, Download, Phase, Progress, State};
 
 use crate::fault::{Fault, Step};
 
@@ -51,6 +52,8 @@ pub trait Engine: Send + Sync {
     /// Whether its pointer starts the browser's own drag and drop.
     fn drags(&self) -> bool;
     async fn answer_dialog(&self, tab: &str, accept: bool, text: Option<&str>) -> Step<()>;
+    /// Without a login, the page is the server's refusal.
+    fn answer_challenge(&self, challenge: &Challenge, login: Option<&Login>);
     async fn capture(&self, tab: &str, shot: Shot) -> Step<Vec<u8>>;
     async fn cookie_domains(&self) -> Step<Vec<String>>;
 }

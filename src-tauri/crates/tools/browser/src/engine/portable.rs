@@ -4,6 +4,7 @@
 use std::{path::PathBuf, time::Duration};
 
 use async_trait::async_trait;
+use deskhand_tool::Login;
 use fantoccini::{
     Client,
     actions::{
@@ -16,8 +17,8 @@ use fantoccini::{
 use serde_json::{Value, json};
 
 use super::{
-    ADOPT_ROOT, Board, Engine, Input, POSSIBLE_HOSTS, Shot, WORLD, World, closed_roots, domains,
-    element, picture,
+    ADOPT_ROOT, Board, Challenge, Engine, Input, POSSIBLE_HOSTS, Shot, WORLD, World, closed_roots,
+    domains, element, picture,
     portable_events::{Checkpoint, Listener},
     socket::{Socket, fault},
     text, threw,
@@ -65,15 +66,15 @@ impl Portable {
         let socket = Socket::connect(url, board.clone(), on_event).await?;
         let portable = Self { client, socket };
 
-        let mut events = vec!["browsingContext"];
+        let mut events = vec!["browsingContext", "network.authRequired"];
         events.extend(intercepts.then_some("network.beforeRequestSent"));
         portable
             .send("session.subscribe", json!({ "events": events }))
             .await?;
-        if intercepts {
-            let phases = json!({ "phases": ["beforeRequestSent"] });
-            portable.send("network.addIntercept", phases).await?;
-        }
+        let mut phases = vec!["authRequired"];
+        phases.extend(intercepts.then_some("beforeRequestSent"));
+        let phases = json!({ "phases": phases });
+        portable.send("network.addIntercept", phases).await?;
         let hooks = json!({ "functionDeclaration": script::hooks() });
         portable.send("script.addPreloadScript", hooks).await?;
         let first = String::from(portable.client.window().await?);
@@ -197,6 +198,16 @@ impl Engine for Portable {
         }
         let answered = self.send("browsingContext.handleUserPrompt", params);
         answered.await.map(drop)
+    }
+
+    fn answer_challenge(&self, challenge: &Challenge, login: Option<&Login>) {
+        let mut params = json!({ "request": challenge.request, "action": "cancel" });
+        if let Some(it) = login {
+            params["action"] = "provideCredentials".into();
+            params["credentials"] =
+                json!({ "type": "password", "username": it.name, "password": it.password });
+        }
+        self.socket.tell(None, "network.continueWithAuth", params);
     }
 
     async fn capture(&self, tab: &str, shot: Shot) -> Step<Vec<u8>> {

@@ -7,7 +7,7 @@ use deskhand_tool::Host;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{Board, Dialog, Phase, Progress, socket::Socket, text};
+use super::{Board, Challenge, Dialog, Phase, Progress, socket::Socket, text};
 
 pub type Checkpoint = (Guard, Arc<dyn Policy>);
 
@@ -33,6 +33,9 @@ impl Listener {
     pub fn hear(&mut self, socket: &Socket, event: &Value) {
         let params = &event["params"];
         let method = event["method"].as_str().unwrap_or_default();
+        if method == "network.authRequired" {
+            return self.challenge(socket, params);
+        }
         let Some(method) = method.strip_prefix("browsingContext.") else {
             return self.check(socket, params);
         };
@@ -93,6 +96,24 @@ impl Listener {
             }
             _ => {}
         });
+    }
+
+    /// Only a document may ask the user, and no proxy may.
+    fn challenge(&self, socket: &Socket, params: &Value) {
+        let (request, response) = (&params["request"], &params["response"]);
+        if params["navigation"].is_null() || response["status"] == 407 {
+            let refusal = json!({ "request": request["request"], "action": "cancel" });
+            return socket.tell(None, "network.continueWithAuth", refusal);
+        }
+        let challenge = Challenge {
+            request: text(&request["request"]),
+            session: None,
+            frame: text(&params["context"]),
+            url: text(&request["url"]),
+            realm: text(&response["authChallenges"][0]["realm"]),
+        };
+        self.board
+            .send_modify(|state| state.challenges.push(challenge));
     }
 
     /// Lets a held request go on, or fails it.

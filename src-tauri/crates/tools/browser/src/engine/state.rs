@@ -2,6 +2,7 @@
 
 use std::{collections::HashMap, path::PathBuf, sync::Arc};
 
+use deskhand_tool::ToolError;
 use tokio::sync::watch;
 
 pub type Board = Arc<watch::Sender<State>>;
@@ -15,6 +16,10 @@ pub struct State {
     pub loading: HashMap<String, Phase>,
     pub dialog: Option<Dialog>,
     pub downloads: Vec<Download>,
+    /// Oldest first.
+    pub challenges: Vec<Challenge>,
+    /// Why one was turned down, until the call under way has said so.
+    pub not_signed_in: Option<ToolError>,
     /// Counts the navigations and pop-ups that pages have asked for.
     pub announced: u64,
     /// Counts the navigations, tabs and downloads that have begun.
@@ -49,6 +54,17 @@ pub struct Dialog {
     pub url: String,
     /// The model has read it.
     pub told: bool,
+}
+
+/// A document's request, which is held because its server wants a user name and a password.
+#[derive(Debug, Clone)]
+pub struct Challenge {
+    pub request: String,
+    /// Of the debugging socket.
+    pub session: Option<String>,
+    pub frame: String,
+    pub url: String,
+    pub realm: String,
 }
 
 #[derive(Debug, Clone)]

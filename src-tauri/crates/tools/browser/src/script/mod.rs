@@ -24,6 +24,7 @@ pub fn reader() -> String {
         include_str!("target.js"),
         include_str!("settle.js"),
         include_str!("fields.js"),
+        include_str!("passwords.js"),
         include_str!("choices.js"),
         include_str!("calendars.js"),
         include_str!("editors.js"),

@@ -40,6 +40,7 @@ impl Tool for Eval {
 
     async fn run(&self, plan: Approved<Self::Plan>, cx: &RunCx) -> Result<Output, ToolError> {
         let mut browser = plan.enter(&self.0, cx).await?;
+        browser.check_script_may_run().await?;
         let tab = browser.tab();
         browser.watch(&tab, None).await?;
         let (site, source) = &plan.job;

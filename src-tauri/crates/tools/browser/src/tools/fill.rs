@@ -1,9 +1,9 @@
-use deskhand_tool::counted;
+use deskhand_tool::{ErrorKind, counted};
 
 use super::{prelude::*, type_text::check_length};
 use crate::{
-    browser::{Browser, Element, Manner, Settled},
-    fault::Fault,
+    browser::{Browser, Element, Manner, Settled, password_in},
+    fault::{Fault, Step},
 };
 
 pub struct Fill(pub Browsers);
@@ -17,7 +17,7 @@ pub struct Args {
 targeted! {
     #[kinds(value = Content)]
     pub struct Field {
-        /// Text, an option or all that are to be chosen, an ISO date, a number, or true or false.
+        /// Text, an option or all that are to be chosen, an ISO date, a number, true or false, or {secret:USERNAME} for a password.
         #[schemars(with = "Texts")]
         #[serde(alias = "text")]
         value: Value,
@@ -39,6 +39,13 @@ pub struct Entry {
 }
 
 impl Entry {
+    async fn fill(&self, target: &Element, browser: &mut Browser, cx: &RunCx) -> Step<Settled> {
+        match password_in(&self.values.concat(), target)? {
+            Some(named) => browser.type_password(target, named, cx).await,
+            None => browser.fill(target, &self.values, Manner::Fills).await,
+        }
+    }
+
     /// A page may draw its form anew after each field. A name then still finds the one that was shown.
     async fn renewed(&self, browser: &mut Browser, cx: &RunCx) -> Element {
         if self.aim.reference.is_none()
@@ -73,6 +80,7 @@ impl Tool for Fill {
             let (aim, values) = (required(field.target(NO_POINT)?)?, texts(field.value));
             check_length(&values.concat())?;
             let target = self.0.locate_field(cx, &aim, &values.concat()).await?;
+            password_in(&values.concat(), &target)?;
             Ok(Entry {
                 aim,
                 target,
@@ -105,12 +113,16 @@ impl Tool for Fill {
         let (mut settled, mut filled) = (Settled::default(), Vec::new());
         for entry in &plan.job {
             let target = entry.renewed(&mut browser, cx).await;
-            match browser.fill(&target, &entry.values, Manner::Fills).await {
+            match entry.fill(&target, &mut browser, cx).await {
                 Ok(mut latest) => {
                     latest.failures.append(&mut settled.failures);
                     settled = latest;
                 }
-                Err(Fault::Error(error)) if filled.is_empty() => return Err(error),
+                Err(Fault::Error(error))
+                    if filled.is_empty() || error.kind == ErrorKind::Declined =>
+                {
+                    return Err(error);
+                }
                 Err(fault) => {
                     let why = ToolError::from(fault);
                     browser.note(format!("Stopped at {}. {why}", target.label));

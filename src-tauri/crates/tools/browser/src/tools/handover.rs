@@ -6,7 +6,7 @@ use crate::limits;
 
 pub struct Handover(pub Browsers);
 
-/// Ask the user to take over the page, for a login or a CAPTCHA. Returns when they hand it back.
+/// Ask the user to take over the page, for a CAPTCHA or a second factor. Returns when they hand it back.
 #[derive(Deserialize, JsonSchema, Arguments)]
 #[kinds(reason = Plain)]
 pub struct Args {

@@ -68,7 +68,7 @@ mod visit;
 mod wait;
 
 use deskhand_outline::{Target, Use, keys::Modifier};
-use deskhand_redact::names_a_password;
+use deskhand_redact::{SitePassword, names_a_password};
 use deskhand_tool::{Decision, Describe, Description, PlanCx, Registry, RunCx, ToolError};
 
 use crate::{
@@ -168,7 +168,7 @@ impl Browsers {
                     .is_some_and(names_a_password)
             }
         };
-        if is_password {
+        if is_password && SitePassword::in_text(text).is_none() {
             cx.secrets().add_secret(text);
         }
         target

@@ -1,13 +1,13 @@
 use super::prelude::*;
 use crate::{
-    browser::{Element, Manner},
+    browser::{Element, Manner, password_in},
     limits,
 };
 
 pub struct Type(pub Browsers);
 
 targeted! {
-    /// Replace a field's or an editor's text. A date field takes an ISO date, a slider a number.
+    /// Replace a field's or an editor's text. A date field takes an ISO date, a slider a number. For a password type {secret:USERNAME}: the user supplies it, unseen.
     #[kinds(text = Content)]
     pub struct Args {
         text: String,
@@ -50,6 +50,7 @@ impl Tool for Type {
         let aim = args.target(NO_POINT)?;
         let aim = if args.at_caret { aim } else { required(aim)? };
         let target = self.0.locate_field(cx, &aim, &args.text).await?;
+        password_in(&args.text, &target)?;
         let then = if args.submit { " and press Enter" } else { "" };
         let description = target.acting(&format!("Type into {}{then}", target.label));
         Plan::new(description.text("Text", &args.text), (target, args))
@@ -59,9 +60,10 @@ impl Tool for Type {
         let (target, args) = &plan.job;
         let mut browser = plan.enter(&self.0, cx).await?;
         browser.aim_at([target]);
-        let mut settled = match args.at_caret {
-            true => browser.insert(target, &args.text).await?,
-            false => {
+        let mut settled = match password_in(&args.text, target)? {
+            Some(named) => browser.type_password(target, named, cx).await?,
+            None if args.at_caret => browser.insert(target, &args.text).await?,
+            None => {
                 browser
                     .fill(target, std::slice::from_ref(&args.text), Manner::Types)
                     .await?

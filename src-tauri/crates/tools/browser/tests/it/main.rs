@@ -28,6 +28,7 @@ mod live;
 mod naming;
 mod outline;
 mod sessions;
+mod signing_in;
 mod tables;
 mod user;
 mod web;

@@ -32,6 +32,8 @@ pub struct Reply {
     pub headers: Vec<(&'static str, String)>,
     pub body: String,
     pub delay: Duration,
+    /// Without this header, the answer is a challenge.
+    pub authorization: Option<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -39,6 +41,7 @@ pub struct Seen {
     /// Host, path and query.
     pub address: String,
     pub cookie: String,
+    pub authorization: String,
     pub body: String,
 }
 
@@ -118,14 +121,19 @@ async fn answer(State(web): State<Arc<Web>>, request: Request) -> Response {
     web.requests.lock().unwrap().push(Seen {
         address: format!("{}{}", header("host"), head.uri),
         cookie: header("cookie").into(),
+        authorization: header("authorization").into(),
         body: String::from_utf8_lossy(&body).into(),
     });
     let address = format!("{}{}", header("host"), head.uri.path());
     let reply = web.replies.lock().unwrap().get(&address).cloned();
-    let reply = reply.unwrap_or(Reply {
+    let mut reply = reply.unwrap_or(Reply {
         status: 404,
         ..Reply::html("No such page")
     });
+    if (reply.authorization.as_ref()).is_some_and(|it| it != header("authorization")) {
+        reply = Reply::html("Staff only").header("www-authenticate", r#"Basic realm="Staff""#);
+        reply.status = 401;
+    }
     tokio::time::sleep(reply.delay).await;
     let mut response = Response::builder().status(reply.status);
     for (name, value) in reply.headers {

@@ -17,8 +17,8 @@ use std::{
 };
 
 use deskhand_process::program_of;
-use deskhand_tool::{Answer, Approver, Item, Question};
-use serde::{Deserialize, Serialize};
+use deskhand_tool::{Answer, Approver, Item, PasswordAnswer, PasswordQuestion, Question};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 
 #[cfg(windows)]
@@ -39,6 +39,8 @@ struct Relayed {
     version: String,
     asker: Option<String>,
     items: Vec<Item>,
+    /// Instead of the items.
+    password: Option<PasswordQuestion>,
 }
 
 /// A socket's path must be short, so on Linux it is reached through the open folder.
@@ -72,34 +74,61 @@ async fn show(stream: impl AsyncRead + AsyncWrite, approver: Arc<dyn Approver>) 
     let mut lines = BufReader::new(reading.take(QUESTION_BYTES)).lines();
     let line = lines.next_line().await?.unwrap_or_default();
     let relayed = serde_json::from_str::<Relayed>(&line).ok();
-    let answer = match relayed.filter(|relayed| relayed.version == env!("CARGO_PKG_VERSION")) {
-        None => Answer::Unanswered("The window is another version of Deskhand. Restart it.".into()),
-        Some(Relayed { asker, items, .. }) => {
-            // Whatever it says of itself, it must not pass for one of the user's chats.
-            let chat = asker
-                .filter(|asker| asker.starts_with(CLIENT))
-                .or(Some(CLIENT.into()));
-            let question = Question { chat, items };
-            tokio::select! {
-                answer = approver.ask(&question) => answer,
-                _ = lines.next_line() => return Ok(()),
+    let answering = async {
+        let Some(relayed) = relayed.filter(|it| it.version == env!("CARGO_PKG_VERSION")) else {
+            // Both kinds of answer spell this alike.
+            let why = "The window is another version of Deskhand. Restart it.";
+            return serde_json::to_string(&Answer::Unanswered(why.into()));
+        };
+        // Whatever it says of itself, it must not pass for one of the user's chats.
+        let asker = relayed.asker.filter(|asker| asker.starts_with(CLIENT));
+        let chat = asker.unwrap_or(CLIENT.into());
+        match relayed.password {
+            Some(question) => {
+                let question = PasswordQuestion { chat, ..question };
+                serde_json::to_string(&approver.ask_password(&question).await)
+            }
+            None => {
+                let (chat, items) = (Some(chat), relayed.items);
+                serde_json::to_string(&approver.ask(&Question { chat, items }).await)
             }
         }
     };
-    writing
-        .write_all(format!("{}\n", serde_json::to_string(&answer)?).as_bytes())
-        .await
+    tokio::select! {
+        answer = answering => writing.write_all(format!("{}\n", answer?).as_bytes()).await,
+        _ = lines.next_line() => Ok(()),
+    }
 }
 
 /// `None` if no window is open. Dropping the future closes the dialog.
 pub async fn ask_the_window(question: &Question) -> Option<Answer> {
+    let (asker, items) = (question.chat.clone(), question.items.clone());
+    Some((relay(asker, items, None).await?).unwrap_or_else(Answer::Unanswered))
+}
+
+/// As [`ask_the_window`].
+pub async fn ask_the_window_for_password(question: &PasswordQuestion) -> Option<PasswordAnswer> {
+    let answer = relay(
+        Some(question.chat.clone()),
+        Vec::new(),
+        Some(question.clone()),
+    );
+    Some(answer.await?.unwrap_or_else(PasswordAnswer::Unanswered))
+}
+
+async fn relay<T: DeserializeOwned>(
+    asker: Option<String>,
+    items: Vec<Item>,
+    password: Option<PasswordQuestion>,
+) -> Option<Result<T, String>> {
     let (mut stream, peer) = connect(&Folders::find().ok()?.data).await.ok()?;
     peer.filter(|peer| is_the_window(*peer))?;
     let asking = async {
         let relayed = Relayed {
             version: env!("CARGO_PKG_VERSION").into(),
-            asker: question.chat.clone(),
-            items: question.items.clone(),
+            asker,
+            items,
+            password,
         };
         stream
             .write_all(format!("{}\n", serde_json::to_string(&relayed).ok()?).as_bytes())
@@ -112,11 +141,7 @@ pub async fn ask_the_window(question: &Question) -> Option<Answer> {
             .ok()??;
         serde_json::from_str(&line).ok()
     };
-    Some(
-        asking
-            .await
-            .unwrap_or_else(|| Answer::Unanswered("The window gave no answer.".into())),
-    )
+    Some((asking.await).ok_or_else(|| "The window gave no answer.".into()))
 }
 
 /// Only the window that was installed with this program may say yes, not whatever listens there.
