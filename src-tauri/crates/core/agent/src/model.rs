@@ -24,6 +24,8 @@ pub trait Model: Send + Sync {
 pub struct Abilities {
     /// Known to take no pictures.
     pub blind: bool,
+    /// It points at a picture on a grid of 1,000, and not by its pixels.
+    pub points_on_a_grid: bool,
     /// The context in force, for prompt and answer together.
     pub context_tokens: Option<usize>,
 }

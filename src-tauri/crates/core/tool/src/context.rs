@@ -69,6 +69,10 @@ impl PlanCx {
         self.session.result_bytes
     }
 
+    pub fn sight(&self) -> crate::Sight {
+        self.session.sight
+    }
+
     /// The script's or sub-agent's call that this one is made inside.
     pub fn parent(&self) -> Option<&str> {
         self.session.parent.as_deref()

@@ -74,7 +74,7 @@ pub use registry::{GroupInfo, Registry, SERVER_MARK, Source};
 pub use restrictions::Restrictions;
 pub use rule::{Pattern, Rule, RuleError};
 pub use schema::without_reason;
-pub use session::{Blobs, Brake, Ledger, LedgerError, Session};
+pub use session::{Blobs, Brake, Ledger, LedgerError, Session, Sight};
 pub use sieve::Sieve;
 pub use sign_in::{Login, PasswordAnswer, PasswordQuestion};
 pub use spelling::split_command;

@@ -53,6 +53,7 @@ impl Nested {
             .collect();
         let mut session = self.session.clone();
         session.result_bytes = limits::VIEW_BYTES;
+        session.sight = crate::Sight::Blind;
         let no_actions = self.was_declined().then(|| {
             ToolError::denied("Not run, because the user denied an earlier call of this script.")
         });

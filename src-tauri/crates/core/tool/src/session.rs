@@ -42,6 +42,18 @@ pub trait Brake: Send + Sync {
     async fn wait(&self) -> Result<(), crate::ToolError>;
 }
 
+/// What the reader of a result makes of a picture.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Sight {
+    /// Nothing, as far as is known: it is a program, or a model without vision.
+    #[default]
+    Blind,
+    /// It sees the picture, and points at its pixels.
+    Pixels,
+    /// It sees the picture, and points on a grid of 1,000 by 1,000, whatever size it is told.
+    Grid,
+}
+
 #[derive(Clone)]
 pub struct Session {
     pub chat: String,
@@ -57,6 +69,7 @@ pub struct Session {
     /// Answers yes to every question that does not need a person.
     pub auto: bool,
     pub result_bytes: usize,
+    pub sight: Sight,
     /// Deskhand's own, which the model never sees: they are redacted from every result.
     pub keys: Redactor,
     /// What the user or the model wrote. The ledger keeps these out of what it stores and shows.
@@ -90,6 +103,7 @@ impl Session {
             disk: None,
             auto: false,
             result_bytes: limits::RESULT_BYTES,
+            sight: Sight::default(),
             keys: Redactor::default(),
             secrets: Redactor::default(),
             parent: None,

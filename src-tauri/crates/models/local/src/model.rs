@@ -55,6 +55,7 @@ impl Model for BuiltIn {
         }
         Abilities {
             blind: true,
+            points_on_a_grid: false,
             context_tokens: Some(context as usize),
         }
     }

@@ -194,6 +194,7 @@ impl Model for Client {
         let profile = self.profile().await;
         Abilities {
             blind: profile.vision == Some(false) || lock(&self.omit).images,
+            points_on_a_grid: self.settings.coordinates.is_grid_for(&self.model),
             context_tokens: profile.context_tokens,
         }
     }

@@ -10,10 +10,35 @@ use crate::Price;
 pub struct ModelSettings {
     pub context_tokens: Option<usize>,
     pub vision: Option<bool>,
+    pub coordinates: Coordinates,
     pub native_tools: Option<bool>,
     /// How hard it thinks, in the provider's own word.
     pub effort: Option<String>,
     pub price: Option<Price>,
+}
+
+/// How a model points at a picture.
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Coordinates {
+    #[default]
+    Auto,
+    Pixels,
+    Grid,
+}
+
+impl Coordinates {
+    /// No server tells. Of the Qwen models, only 2.5 was trained on pixels.
+    pub(crate) fn is_grid_for(self, model: &str) -> bool {
+        let name = model.to_lowercase();
+        match self {
+            Self::Auto => {
+                name.contains("gemini") || (name.contains("qwen") && !name.contains("2.5"))
+            }
+            Self::Pixels => false,
+            Self::Grid => true,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Default)]
@@ -44,6 +69,23 @@ impl Profile {
             effort: settings.effort.clone(),
             price: settings.price.or(self.price),
             ..self
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Coordinates;
+
+    #[test]
+    fn gemini_and_qwen_point_on_a_grid_unless_the_user_knows_better() {
+        for model in ["google/gemini-2.5-pro", "Qwen/Qwen3-VL-8B", "qwen3.5:9b"] {
+            assert!(Coordinates::Auto.is_grid_for(model), "{model}");
+            assert!(!Coordinates::Pixels.is_grid_for(model));
+        }
+        for model in ["claude-sonnet-4-5", "gpt-5", "qwen2.5vl:7b"] {
+            assert!(!Coordinates::Auto.is_grid_for(model), "{model}");
+            assert!(Coordinates::Grid.is_grid_for(model));
         }
     }
 }

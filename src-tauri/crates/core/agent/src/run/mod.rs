@@ -84,6 +84,11 @@ impl Agent {
         }
         let abilities = session.unless_stopped(self.model.abilities()).await;
         let abilities = abilities.unwrap_or_default();
+        session.sight = match (abilities.blind, abilities.points_on_a_grid) {
+            (true, _) => deskhand_tool::Sight::Blind,
+            (false, true) => deskhand_tool::Sight::Grid,
+            (false, false) => deskhand_tool::Sight::Pixels,
+        };
         let tokens = self.context_window.or(abilities.context_tokens);
         let parent = session.parent().map(|call| format!("/{call}"));
         let id = format!(

@@ -45,6 +45,7 @@ impl<'a> Caller<'a> {
         let mut session = session.clone();
         // A model's step has its own limit.
         (session.ledger, session.result_bytes) = (ledger.clone(), limits::RESULT_BYTES);
+        session.sight = deskhand_tool::Sight::Blind;
         Self {
             registry,
             session,

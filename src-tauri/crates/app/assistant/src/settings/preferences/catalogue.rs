@@ -103,6 +103,7 @@ fn of_model(ModelChoice { provider, model }: &ModelChoice) -> Vec<Setting> {
         own("context_tokens", Count, "Context size", "The tokens that this model holds.").usually("As the provider says"),
         own("effort", Text, "Reasoning effort", "How hard it thinks, in the provider's own word, such as high.").usually("The provider's own"),
         own("vision", Override, "Sees pictures", "Whether screenshots and images are sent to it.").usually("Found out"),
+        own("coordinates", Choice(&[("auto", "As its name suggests"), ("pixels", "By pixels"), ("grid", "On a grid of 1,000")]), "Points at screenshots", "Change this if its clicks land beside their targets.").usually("auto"),
         own("native_tools", Override, "Native tool calls", "Without them, it writes its calls as text.").usually("Found out"),
         own("price", Price, "Price", "US dollars for a million tokens: input / output / cache read / cache write.").usually("From the price list").guarded(),
         shared("context_tokens", Count, "Context size of the provider's other models", "For those that have none of their own.").usually("As the provider says"),
