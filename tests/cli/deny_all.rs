@@ -117,6 +117,8 @@ fn asking<'a>(site: &str, (x, y): (i32, i32)) -> Vec<(&'a str, Value)> {
             "mouse_drag",
             json!({ "x": x, "y": y, "to_x": x + 20, "to_y": y }),
         ),
+        ("menu", json!({ "path": ["Edit", "Paste"] })),
+        ("select_text", json!({ "text": "x" })),
         ("key", json!({ "keys": "ctrl+v" })),
         ("hold_key", json!({ "keys": "x", "duration": 0.1 })),
         ("wait", json!({ "text": "x" })),

@@ -110,15 +110,20 @@ class Deskhand:
 
     def ref(self, role, name):
         """The first control of this role whose name matches, once there is one."""
-        pattern = re.compile(rf'^ *{role} "{name}" \[(e\d+)\]', re.M)
+        pattern = re.compile(rf'(?:^ *{role}|row:|\|) "?{name}"? \[(e\d+)\]', re.M)
         return eventually(f"{role} {name}", lambda: pattern.search(self.call("desktop_snapshot")), 20)[1]
 
     def click(self, role, name, **how):
         return self.call("mouse_click", ref=self.ref(role, name), **how)
 
-    def menu(self, menu, item):
-        self.click("menu(?:item)?", menu)
-        return self.click(r"menuitem\w*", item)
+    def menu(self, *path, **how):
+        return self.call("menu", path=path, **how)
+
+    def on(self, name, **how):
+        return self.call("mouse_click", on={"name": name}, **how)
+
+    def set(self, fields):
+        return self.call("desktop_fill", fields=[{"on": {"name": name}, "value": value} for name, value in fields.items()])
 
     def fill(self, *fields):
         return self.call("desktop_fill", fields=[{"ref": self.ref(role, name), "value": value} for role, name, value in fields])

@@ -8,7 +8,9 @@ import re
 import subprocess
 import sys
 import time
+from pathlib import Path
 
+import samples
 from client import Deskhand, eventually, start_desktop
 
 TASKS = []
@@ -27,7 +29,7 @@ def task(policy):
 def editor_saves_a_new_file_through_its_dialog(d):
     d.launch("mousepad")
     d.type(LETTER)
-    d.menu("File", r"Save As\.\.\.")
+    d.menu("File", "Save As")
     d.fill(("textbox", "Name:", "letter é.txt"))
     d.click("button", "Save")
     d.expect("letter é.txt", LETTER)
@@ -37,7 +39,7 @@ def editor_saves_a_new_file_through_its_dialog(d):
 def editor_replaces_every_match(d):
     (d.folder / "letter.txt").write_text(LETTER)
     d.launch("mousepad", "letter.txt")
-    d.menu("Search", r"Find and Replace\.\.\.")
+    d.menu("Search", "Find and Replace")
     d.wait("Replace with")
     d.type("cat")
     replacement = re.search(r'"Replace with:".*\n *textbox \[(e\d+)\]', d.call("desktop_snapshot"))[1]
@@ -128,7 +130,7 @@ def thunar(d):
 @task
 def file_manager_makes_a_folder(d):
     thunar(d)
-    d.menu("File", r"Create Folder\.\.\.")
+    d.menu("File", "Create Folder")
     d.wait("Create New Folder")
     d.type("Reçus 2026")
     d.click("button", "Create")
@@ -177,7 +179,7 @@ def spreadsheet_sums_a_column(d):
     spreadsheet(d, "tea,3\ncake,4.5\n")
     d.click("cell", "B2")
     d.keys("Down Home")
-    assert re.search(r'cell "B3" \[e\d+\] value="7.5"', d.type("Total\t=B1+B2\n"))
+    assert re.search(r'"B3" \[e\d+\] value="7.5"', d.type("Total\t=B1+B2\n"))
     save_spreadsheet(d, "tea,3\ncake,4.5\nTotal,7.5\n")
 
 
@@ -248,6 +250,164 @@ def pixels_rename_a_file(d):
     # The button beside Cancel, as the title says "Rename" too.
     d.call("mouse_click", x=cancel["x"] + 90, y=cancel["y"])
     d.expect("final.txt", "words")
+
+
+# By names, in Writer, Calc, Impress, GTK 4, Qt and Chromium.
+
+
+def opened(d, app, name):
+    samples.write(d.folder)
+    d.launch(app, name)
+    return d.folder / name
+
+
+@task
+def writer_makes_a_phrase_bold(d):
+    file = opened(d, "LibreOffice Writer", "terms.fodt")
+    d.wait("ten days")
+    for _ in range(2):  # The second time must not take it off again.
+        d.call("select_text", text="the deposit")
+        d.set({"Bold": True})
+    d.keys("ctrl+s")
+    bold = lambda: samples.styled(file, "text:span", "style:text-properties", "fo:font-weight")
+    eventually("the bold words", lambda: bold() == [("the deposit", "bold")])
+
+
+@task
+def writer_sets_the_spacing_and_the_page(d):
+    file = opened(d, "LibreOffice Writer", "terms.fodt")
+    d.wait("ten days")
+    d.menu("Format", "Spacing", "Line Spacing: 2")
+    d.menu("Format", "Page Style")
+    d.on("Page")
+    d.set({"Landscape": True, "Format:": "A5"})
+    d.on("OK")
+    d.keys("ctrl+s")
+    spacing = lambda: [value for _, value in samples.styled(file, "text:p", "style:paragraph-properties", "fo:line-height")]
+    eventually("the spacing", lambda: spacing() == ["200%", None, None])
+    page = samples.elements(file, "style:page-layout-properties")[0]
+    assert [page.get(samples.name(f"fo:page-{side}"))[:3] for side in ("width", "height")] == ["8.2", "5.8"]
+
+
+@task
+def calc_adds_a_total_and_renames_the_sheet(d):
+    file = opened(d, "LibreOffice Calc", "costs.fods")
+    d.wait("Jam")
+    d.on("A4")
+    d.keys("Down")
+    assert re.search(r'"B5" \[e\d+\] value="9.5".* formula=B2\+B3\+B4', d.type("Total\t=B2+B3+B4\n"))
+    d.menu("Sheet", "Rename Sheet")
+    d.type("Costs\n")
+    d.keys("ctrl+s")
+    total = lambda: samples.elements(file, "table:table[@table:name='Costs']//table:table-cell[@table:formula]")
+    assert [samples.words(cell) for cell in eventually("the total", total)] == ["9.5"]
+
+
+@task
+def calc_outlives_a_cancelled_chart(d):
+    file = opened(d, "LibreOffice Calc", "costs.fods")
+    d.wait("Jam")
+    d.menu("Insert", "Chart")
+    d.wait("Chart Type")
+    d.on("Cancel")
+    d.menu("View", "Freeze Cells", "Freeze First Row")
+    d.keys("ctrl+s")
+    eventually("the frozen row", lambda: re.search('"VerticalSplitMode"[^>]*>2<', file.read_text()))
+    assert not samples.elements(file, "draw:object")
+
+
+@task
+def impress_corrects_a_slide(d):
+    file = opened(d, "LibreOffice Impress", "talk.fodp")
+    d.wait("Slide 3")
+    d.on("Slide 2")
+    d.call("select_text", text="2025")
+    d.type("2026")
+    d.keys("ctrl+s")
+    titles = lambda: [samples.words(box) for box in samples.elements(file, "draw:page/draw:frame/draw:text-box")]
+    eventually("the new year", lambda: titles() == ["Welcome", "Results for 2026", "Thanks"])
+
+
+def changes_the_second_day(d, app, *save):
+    opened(d, app, "minutes.txt")
+    d.wait("figures")
+    d.call("select_text", text="Monday", occurrence=2)
+    d.type("Friday")
+    d.menu(*save)
+    d.expect("minutes.txt", "Meet on Monday.\nBring the Friday figures.\n")
+
+
+@task
+def gtk_4_editor_changes_one_of_two_words(d):
+    changes_the_second_day(d, "org.gnome.TextEditor", "Menu", "Save")
+
+
+@task
+def qt_editor_changes_one_of_two_words(d):
+    changes_the_second_day(d, "featherpad", "File", "Save")
+
+
+@task
+def qt_form_takes_an_option_that_is_out_of_view(d):
+    samples.write(d.folder)
+    d.launch("/usr/bin/python3", "form.py")
+    d.call("desktop_fill", fields=[{"on": {"role": "combobox"}, "value": "Room 33"}])
+    d.expect("room.txt", "Room 33")
+
+
+@task
+def chromium_fills_in_a_page(d):
+    samples.write(d.folder)
+    # It may reach no host, and as root it has no sandbox.
+    alone = ["--host-resolver-rules=MAP * ~NOTFOUND", "--disable-background-networking", "--disable-component-update"]
+    plain = ["--no-first-run", "--disable-gpu", "--password-store=basic"] + ["--no-sandbox"] * (os.getuid() == 0)
+    d.launch("chromium", *alone, *plain, "order.html")
+    d.wait("Order cakes")
+    d.set({"Name": "Zoë", "Size": "Large", "Gift wrap": True})
+    d.on("Save order")
+    d.expect(Path.home() / "Downloads/order.txt", "name=Zo%C3%AB&size=Large&gift=on")
+
+
+# In apps without a tree. Their plug-ins, lists and message boxes must count as the app itself.
+
+
+def app_of(report):
+    return re.search(r"Opened: window \d+, (\S+) “", report)[1]
+
+
+@task
+def gimp_scales_a_picture_and_exports_it(d):
+    opened(d, "gimp", "photo.png")
+    d.call("wait", text="640x480", duration=90)
+    d.keys("alt+i")
+    d.keys("s")
+    d.wait("Scale Image")
+    d.type("320\t")
+    d.keys("alt+s")
+    d.wait("320x240")
+    d.keys("ctrl+shift+e")
+    d.wait("Export Image")
+    d.keys("ctrl+a")
+    d.type("small.jpg\n")
+    d.wait("as JPEG")
+    assert "Pressed Return in gimp" in d.keys("Return")
+    eventually("the picture", lambda: samples.identify(d.folder / "small.jpg", "%m %wx%h") == "JPEG 320x240")
+
+
+@task
+def tk_form_is_filled_in_by_its_picture(d):
+    samples.write(d.folder)
+    d.launch("/usr/bin/python3", "booker.py")
+    click = lambda x, y: d.call("mouse_click", x=x, y=y)
+    d.call("screenshot", window="booker")
+    click(240, 54)
+    d.type("Ada")
+    click(353, 104)
+    assert "Greyed" not in d.call("screenshot", window="booker")
+    assert "in booker" in click(150, 162)
+    assert app_of(click(240, 153)) == "booker"
+    d.keys("alt+y")
+    d.expect("booking.txt", "Ada,Suite")
 
 
 def main(program, *wanted):

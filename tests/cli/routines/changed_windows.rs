@@ -145,3 +145,42 @@ fn it_gets_through_a_file_chooser_which_is_a_dialog_inside_another() {
     run(&desktop, &["name=second"]).exits(0);
     assert_eq!(saved("second.txt"), "Tea");
 }
+
+#[test]
+fn a_menu_and_a_selection_replay_by_their_words() {
+    let desktop = Desktop::start();
+    let file = desktop.workspace().join("note.txt");
+    let saved = |text: &str| {
+        eventually(text, || {
+            fs::read_to_string(&file).ok().filter(|it| it == text)
+        });
+        desktop.xdotool(&["key", "ctrl+q"]);
+        eventually("the editor to close", || {
+            desktop.find_window("Mousepad").is_none().then_some(())
+        });
+    };
+    fs::write(&file, "a draft").unwrap();
+    let player = Player::default()
+        .call(
+            "app_launch",
+            json!({ "name": "mousepad", "args": ["note.txt"] }),
+        )
+        .call("select_text", json!({ "text": "draft" }))
+        .call(
+            "menu",
+            json!({ "path": ["Edit", "Convert", "To Uppercase"], "window": "mousepad" }),
+        )
+        .call("menu", json!({ "path": ["File", "Save"] }));
+    record(&desktop, "Stress the word", player, &[]);
+    saved("a DRAFT");
+    let steps = text(&desktop);
+    assert!(!steps.contains("model ="), "{steps}");
+
+    grant(&desktop);
+    fs::write(&file, "this longer draft, too").unwrap();
+    run(&desktop, &[]).exits(0);
+    saved("this longer DRAFT, too");
+    fs::write(&file, "final").unwrap();
+    run(&desktop, &[]).exits(1);
+    assert_eq!(fs::read_to_string(&file).unwrap(), "final");
+}

@@ -14,8 +14,10 @@ use crate::{
     backend::{self, Button, Kind, Window},
     broker::Drive,
     geometry::Point,
+    keys::Key,
     memory::Known,
     pictures::difference,
+    process,
     reading::{Pixels, Reading},
     report::{self, Scene},
     stage::Stage,
@@ -26,6 +28,12 @@ use crate::{
 const REACTION: Duration = Duration::from_millis(600);
 const STILL: Duration = Duration::from_millis(150);
 const SETTLING: Duration = Duration::from_millis(2500);
+/// For an app that is still computing, or has yet to show the dialog that a menu promised.
+const WORKING: Duration = Duration::from_secs(8);
+/// LibreOffice brings its toolbars up to date 300 ms after the last input.
+const STILL_IN_LIBREOFFICE: Duration = Duration::from_millis(450);
+/// More presses of Tab than any window has controls to stop at.
+const MOST_TABS: usize = 80;
 
 pub struct Action<'a> {
     pub stage: &'a Stage,
@@ -36,6 +44,8 @@ pub struct Action<'a> {
     latest: Option<Reading>,
     /// What it acts on, for a routine to find it by.
     targets: Vec<Option<u32>>,
+    /// It acts where the outline is blind.
+    is_on_canvas: bool,
 }
 
 impl<'a> Action<'a> {
@@ -62,6 +72,9 @@ impl<'a> Action<'a> {
 
     fn with(stage: &'a Stage, drive: Drive<'a>, window: &Window) -> Result<Self> {
         let (window, windows) = (stage.window_now(window)?, stage.screen().windows()?);
+        if window.id != 0 {
+            stage.note_work_in(&window.app);
+        }
         let before = Scene {
             reading: read_app(stage, &window, &windows).ok(),
             pixels: pixels(stage, &window),
@@ -74,6 +87,7 @@ impl<'a> Action<'a> {
             before,
             latest: None,
             targets: Vec::new(),
+            is_on_canvas: false,
         })
     }
 
@@ -84,6 +98,12 @@ impl<'a> Action<'a> {
             Aim::Place(..) => spot.bounds().and_then(|it| self.control_at(it.centre())),
         };
         self.targets.push(reference);
+        let controls = self.reading().map_or(&[][..], |it| &it.controls);
+        let canvases = controls
+            .iter()
+            .filter(|it| it.control.role == "canvas" && it.window == spot.window.id);
+        let mut canvases = canvases.filter_map(|it| it.control.bounds.zip(spot.bounds()));
+        self.is_on_canvas |= canvases.any(|(canvas, own)| canvas.contains(own.centre()));
     }
 
     pub fn aim_at_ref(&mut self, reference: Option<u32>) {
@@ -98,7 +118,9 @@ impl<'a> Action<'a> {
         });
         let (_, known) = sized.min_by_key(|(area, _)| *area)?;
         // In anything else, where the point lies is part of what was meant.
-        let is_whole = !known.control.name.is_empty() && !known.control.has("multiline");
+        let is_whole = !known.control.name.is_empty()
+            && !known.control.has("multiline")
+            && !matches!(known.control.role, "canvas" | "paragraph" | "shape");
         is_whole.then_some(known.reference)
     }
 
@@ -114,7 +136,7 @@ impl<'a> Action<'a> {
 
     /// Between the steps of an action. Gives the controls that have come since the last look.
     pub fn look_again(&mut self) -> Result<Vec<Known>> {
-        let (windows, _) = self.settle();
+        let (windows, _) = self.settle(STILL);
         let now = read_app(self.stage, &self.window, &windows)?;
         let is_new = |known: &&Known| {
             self.reading()
@@ -197,17 +219,86 @@ impl<'a> Action<'a> {
                 "textbox" | "spinbutton" => backend::Action::Focus,
                 _ => backend::Action::Press,
             };
-            let pressed = known.map_or(Ok(false), |known| {
-                self.drive.act(&known.control, action, &self.window)
-            })?;
-            return if pressed {
-                Ok(())
-            } else {
-                Err(out_of_view(spot))
+            let known = known.ok_or_else(|| out_of_view(spot))?;
+            if self.drive.act(&known.control, action, &self.window)? {
+                return Ok(());
+            }
+            // Lists go by the arrow keys, and their rows have no keyboard stop of their own.
+            let is_row = matches!(known.control.role, "cell" | "listitem" | "treeitem");
+            if is_row || !known.control.needs_keys || self.control(planned)?.is_none() {
+                return Err(out_of_view(spot));
+            }
+            self.tab_to(spot, &known)?;
+            return match (action, in_menu) {
+                (backend::Action::Focus, _) => Ok(()),
+                (_, true) => self.press(&[Key::Return]),
+                _ => self.press(&[Key::space]),
             };
         }
         let point = self.point_at(spot)?;
         self.drive.click(button, count, point, &self.window)
+    }
+
+    pub fn press(&mut self, keys: &[Key]) -> Result<()> {
+        self.drive.chord(keys, Duration::ZERO, &self.window)
+    }
+
+    /// For GTK 4, which lets no other program move its focus.
+    fn tab_to(&mut self, spot: &Spot, wanted: &Known) -> Result<()> {
+        let controls = &self.stage.backend.controls;
+        let all = self.reading().map_or(&[][..], |it| &it.controls).iter();
+        // In these, Tab would be typed.
+        let editors = all.map(|it| it.control.clone()).filter(|it| {
+            it.takes_text() && (it.has("multiline") || it.role == "paragraph")
+                || it.role == "terminal"
+        });
+        let editors: Vec<_> = editors.collect();
+        let in_menu = wanted.control.role.starts_with("menuitem");
+        for _ in 0..MOST_TABS {
+            if controls.has_focus(&wanted.control) {
+                return Ok(());
+            }
+            if editors.iter().any(|it| controls.has_focus(it)) {
+                break;
+            }
+            self.press(&[if in_menu { Key::Down } else { Key::Tab }])?;
+        }
+        Err(ToolError::failed(format!(
+            "The target, {}, is out of the pointer's reach, takes no press from another program, and Tab does not lead to it. Scroll to it, or use the app's own keys.",
+            spot.label()
+        )))
+    }
+
+    /// Scrolls to a control as a keyboard's user does: apps show what Tab lands on.
+    pub fn bring_into_view(&mut self, spot: &Spot, now: &Known) -> Result<()> {
+        if self.stage.screen().knows_places()
+            && self.locate(spot)?.is_none()
+            && self
+                .drive
+                .act(&now.control, backend::Action::Focus, &self.window)?
+        {
+            self.press(&[Key::Shift_L, Key::Tab])?;
+            self.tab_to(spot, now)?;
+            self.look_again()?;
+        }
+        Ok(())
+    }
+
+    /// Until another window of the app has opened, or something else in it has come to show.
+    pub fn await_dialog(&mut self) {
+        let started = Instant::now();
+        let ordinary = |all: &[Window]| all.iter().filter(|it| it.is_ordinary()).count();
+        while self.drive.catch_up() && started.elapsed() < WORKING {
+            let now = self.stage.screen().windows().unwrap_or_default();
+            let is_idle = started.elapsed() > REACTION && {
+                thread::sleep(STILL / 3);
+                !process::is_busy(self.window.app.pid)
+            };
+            if is_idle || ordinary(&now) != ordinary(&self.before.windows) {
+                return;
+            }
+            thread::sleep(STILL / 3);
+        }
     }
 
     /// Gives the control the keyboard. If it has that already, its caret stays where it is.
@@ -228,13 +319,17 @@ impl<'a> Action<'a> {
 
     /// `did` is the card's line. Also gives the window as it reads afterwards.
     pub fn finish(mut self, did: String) -> Result<(Output, Option<Reading>)> {
-        let (windows, pixels) = self.settle();
+        let (windows, pixels) = self.settle(match self.window.app.name.as_str() {
+            "libreoffice" => STILL_IN_LIBREOFFICE,
+            _ => STILL,
+        });
         let Self {
             stage,
             drive,
             window,
             before,
             targets,
+            is_on_canvas,
             ..
         } = self;
         drop(drive);
@@ -249,12 +344,16 @@ impl<'a> Action<'a> {
         let reading = shown
             .filter(|_| before.reading.is_some())
             .and_then(|shown| read_app(stage, shown, &windows).ok());
+        let shown = shown.cloned();
         let after = Scene {
             windows,
             pixels,
             reading,
         };
-        let mut output = report::changes(stage, did, &window, &before, &after)?;
+        let (mut output, needs_picture) = report::changes(stage, did, &window, &before, &after)?;
+        if let Some(shown) = shown.filter(|_| needs_picture || is_on_canvas) {
+            stage.show(&mut output, &shown, &after.windows);
+        }
         if let Some(old) = &before.reading {
             let mut trace = Trace::aimed_at(targets, &old.outline);
             let main = main_of(&window, &before.windows);
@@ -271,7 +370,7 @@ impl<'a> Action<'a> {
         self.finish(did).map(|(output, _)| output)
     }
 
-    fn settle(&mut self) -> (Vec<Window>, Option<RgbaImage>) {
+    fn settle(&mut self, still: Duration) -> (Vec<Window>, Option<RgbaImage>) {
         let differ = |a: &Option<RgbaImage>, b: &Option<RgbaImage>| {
             a.as_ref()
                 .zip(b.as_ref())
@@ -282,7 +381,12 @@ impl<'a> Action<'a> {
         // Without pixels, the outline tells when the app has come to rest.
         let blind = !self.stage.screen().knows_places();
         let mut outline = self.reading().map(|reading| reading.outline.to_string());
+        let mut worked = None;
         loop {
+            // Before the ping, which wakes it.
+            if started.is_some() && process::is_busy(self.window.app.pid) {
+                worked = Some(Instant::now());
+            }
             let may_wait = self.drive.catch_up();
             let (started, looked) = (*started.get_or_insert_with(Instant::now), Instant::now());
             let now = (
@@ -297,10 +401,12 @@ impl<'a> Action<'a> {
             if now.0 != last.0 || reworded || differ(&now.1, &last.1) {
                 changed = Some(Instant::now());
             }
-            let settled = changed.map_or(looked - started > REACTION, |at| {
-                looked.saturating_duration_since(at) > STILL
-            });
-            if settled || !may_wait || started.elapsed() > SETTLING {
+            let since = |at| looked.saturating_duration_since(at);
+            let settled = changed.map_or(looked - started > REACTION, |at| since(at) > still);
+            let is_working = worked.is_some_and(|at| since(at) < STILL) && since(started) < WORKING;
+            // An animation keeps an app busy for good, and shows that it is not stuck.
+            let is_animated = since(started) > SETTLING && !settled;
+            if (settled && !is_working) || !may_wait || is_animated {
                 return now;
             }
             last = now;

@@ -13,8 +13,11 @@ const RUN_COMMANDS: &str = "alacritty cool-retro-term contour eterm foot footcli
     code codium cursor emacs gvim";
 
 /// Programs that show the windows of many apps, which are then known by their window class.
-const HOSTS: &str = "python pythonw java javaw node electron gjs gjs-console perl ruby wish mono dotnet \
-    wine wine-preloader wine64-preloader ssh bwrap apprun ld-linux xwayland xdg-dbus-proxy";
+const LANGUAGES: &str =
+    "python pythonw java javaw node electron gjs gjs-console perl ruby wish mono dotnet";
+/// The same, but one process of these may show several apps.
+const HOSTS: &str =
+    "wine wine-preloader wine64-preloader ssh bwrap apprun ld-linux xwayland xdg-dbus-proxy";
 
 const OWN: &str = "deskhand deskhand-app";
 
@@ -25,6 +28,10 @@ pub struct App {
     pub class: String,
     /// 0 where it is unknown.
     pub pid: u32,
+    /// The one that shows the window: the app's own, or a helper's.
+    pub process: u32,
+    /// Its program is a language's, so that only its windows say what it is.
+    pub is_scripted: bool,
     pub own: bool,
 }
 
@@ -32,7 +39,8 @@ impl App {
     pub fn new(pid: u32, program: &str, class: &str) -> Self {
         let (program, class) = (plain_name(program), plain_name(class));
         let unversioned = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-        let hosted = program.is_empty() || among(HOSTS, unversioned);
+        let is_scripted = among(LANGUAGES, unversioned);
+        let hosted = program.is_empty() || is_scripted || among(HOSTS, unversioned);
         let own = pid == std::process::id() || among(OWN, &program) || among(OWN, &class);
         let name = if hosted && !class.is_empty() {
             class.clone()
@@ -47,17 +55,49 @@ impl App {
             },
             class,
             pid,
+            process: pid,
+            is_scripted,
             own,
         }
     }
 
+    /// A helper's window counts as the app's that started it.
     #[cfg(target_os = "linux")]
     pub fn of_process(pid: u32, class: &str) -> Self {
-        let path = std::fs::read_link(format!("/proc/{pid}/exe"));
-        let program = path.map(|path| path.to_string_lossy().into_owned());
-        // A process that guards its memory hides its program too.
-        let program = program.or_else(|_| std::fs::read_to_string(format!("/proc/{pid}/comm")));
-        Self::new(pid, &program.unwrap_or_default(), class)
+        use crate::process::{parent, program};
+        let path = program(pid);
+        let app = Self::new(pid, &path, class);
+        let owner = parent(pid).map(|parent| Self::new(parent, &program(parent), ""));
+        match owner
+            .filter(|owner| owner.keeps(&path) && !app.own && !app.is_known_to_run_commands())
+        {
+            Some(owner) => Self {
+                class: app.class,
+                process: pid,
+                ..owner
+            },
+            None => app,
+        }
+    }
+
+    /// Whether the program is one of its plug-ins or private parts, and so no app of its own.
+    #[cfg(target_os = "linux")]
+    fn keeps(&self, program: &str) -> bool {
+        let family = self
+            .name
+            .trim_end_matches(|c: char| c.is_ascii_digit() || ".-".contains(c));
+        let program = program.to_lowercase();
+        let folders: Vec<&str> = program.split('/').rev().skip(1).collect();
+        let is_private = folders.iter().any(|it| among("plug-ins plugins", it))
+            || ["/usr/lib", "/app/lib", "/opt/"]
+                .iter()
+                .any(|it| program.starts_with(it));
+        let is_an_app = !self.own && !self.is_scripted && !self.is_known_to_run_commands();
+        is_an_app
+            && is_private
+            && !family.is_empty()
+            && family != "systemd"
+            && folders.contains(&family)
     }
 
     /// What is behind all windows. Its menus and keys start programs.
@@ -78,7 +118,9 @@ impl App {
 
     pub fn runs_commands(&self) -> bool {
         #[cfg(target_os = "linux")]
-        if holds_a_terminal(self.pid) {
+        if holds_a_terminal(self.pid)
+            || (self.process != self.pid && holds_a_terminal(self.process))
+        {
             return true;
         }
         self.is_known_to_run_commands()
@@ -135,6 +177,28 @@ fn holds_a_terminal(pid: u32) -> bool {
 #[cfg(test)]
 mod tests {
     use super::App;
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_plug_in_is_part_of_its_app_and_an_app_that_it_starts_is_not() {
+        let keeps = |app, program| App::new(0, app, "").keeps(program);
+        assert!(keeps(
+            "/usr/bin/gimp-2.10",
+            "/usr/lib/gimp/2.0/plug-ins/file-jpeg/file-jpeg"
+        ));
+        assert!(keeps(
+            "/usr/bin/gimp-2.10",
+            "/home/a/.config/GIMP/2.10/plug-ins/mine"
+        ));
+        assert!(!keeps("/usr/bin/gimp-2.10", "/usr/lib/firefox/firefox"));
+        assert!(!keeps("/usr/bin/thunar", "/usr/bin/mousepad"));
+        assert!(!keeps("/usr/bin/thunar", "/home/a/thunar/program"));
+        assert!(!keeps(
+            "/usr/bin/deskhand",
+            "/usr/lib/deskhand/plugins/other"
+        ));
+        assert!(!keeps("/usr/bin/python3", "/usr/lib/python/plugins/other"));
+    }
 
     #[test]
     fn an_app_is_named_by_its_program_unless_that_hosts_many() {

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use deskhand_tool::ToolError;
+use deskhand_tool::{Sight, ToolError};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -37,6 +37,16 @@ impl Frame {
             picture: area,
             anchor: None,
             stack: Vec::new(),
+        }
+    }
+
+    pub fn read_by(self, sight: Sight) -> Self {
+        match sight {
+            Sight::Grid => Self {
+                picture: Rect::of((1000, 1000)),
+                ..self
+            },
+            Sight::Blind | Sight::Pixels => self,
         }
     }
 

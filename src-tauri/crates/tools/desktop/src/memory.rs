@@ -2,12 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 
+use deskhand_process::ExitStatus;
 use deskhand_tool::{ToolError, shortened};
 
 use crate::{
     Result,
+    app::App,
     backend::{Control, Window},
     frame::Frame,
+    report::Told,
 };
 
 #[derive(Default)]
@@ -18,6 +21,12 @@ pub struct Memory {
     pub current: Option<u64>,
     /// The windows whose text it has had read from their pixels.
     pub recognised: HashSet<u64>,
+    /// The processes whose trees it has asked for.
+    pub woken: HashSet<u32>,
+    pub told: Option<Told>,
+    pub worked_in: Option<App>,
+    /// The programs that it started, and how they have ended.
+    pub launched: HashMap<u32, Option<ExitStatus>>,
     refs: HashMap<String, u32>,
     known: HashMap<u32, Known>,
     last_ref: u32,

@@ -60,7 +60,17 @@ pub fn read(stage: &Stage, window: &Window, open: &[Window]) -> Result<Vec<Contr
             ..Control::default()
         }
     };
-    Ok(phrases.into_iter().map(control).collect())
+    // A dialog's words are its own, and not those of the window that it covers.
+    let above = || open.iter().take_while(|other| other.id != window.id);
+    let is_its_own = |phrase: &Phrase| {
+        let middle = phrase.bounds.projected(picture, area).centre();
+        !above().any(|other| other.visible && other.is_ordinary() && other.frame.contains(middle))
+    };
+    Ok(phrases
+        .into_iter()
+        .filter(is_its_own)
+        .map(control)
+        .collect())
 }
 
 fn recognise(pixels: &RgbaImage) -> Result<Vec<Phrase>> {
@@ -99,6 +109,14 @@ fn phrases(table: &str) -> Vec<Phrase> {
             None => phrases.push(word),
         }
     }
+    // Icons are read as marks, or as one letter.
+    phrases.retain(|Phrase { text, .. }| {
+        let letters = text.chars().filter(|it| it.is_alphanumeric());
+        letters
+            .map(|it| if it.is_ascii_alphabetic() { 1 } else { 2 })
+            .sum::<usize>()
+            > 1
+    });
     phrases
 }
 

@@ -3,18 +3,24 @@
 use std::collections::HashSet;
 
 use deskhand_outline::{Node, Outline, Tree};
+use deskhand_tool::{Sight, shortened};
 
 use crate::{
     Result,
-    backend::{Control, Kind, Window},
+    backend::{Control, Cursor, Kind, Window},
     memory::{Known, Memory},
     ocr,
     stage::{Stage, not_own},
 };
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Reading {
     pub outline: Outline,
+    /// The window of each line, and whether it is in a menu or a list that floats over that.
+    pub owners: Vec<(u64, bool)>,
+    /// The windows that it was read from, and those of them that have no tree.
+    pub windows: Vec<u64>,
+    pub treeless: Vec<u64>,
     pub controls: Vec<Known>,
     /// Some of it was read from pixels.
     pub recognised: bool,
@@ -25,6 +31,7 @@ pub struct Reading {
 pub enum Pixels {
     /// Only if the model knows the window that way.
     AsBefore,
+    /// And keeps doing so, unless the model can look at a picture.
     IfNoTree,
     Always,
 }
@@ -36,6 +43,53 @@ impl Reading {
             .find(|known| known.reference == reference)
     }
 
+    pub fn outline_of(&self, keep: impl Fn(u64, bool) -> bool) -> Outline {
+        let lines = self.outline.lines.iter().zip(&self.owners);
+        let lines = lines.filter(|(_, (window, floats))| keep(*window, *floats));
+        Outline {
+            lines: lines.map(|(line, _)| line.clone()).collect(),
+        }
+    }
+
+    /// All of the window, or a part of it, is not in the outline.
+    pub fn is_blind_in(&self, window: u64) -> bool {
+        let is_canvas = |it: &Known| it.window == window && it.control.role == "canvas";
+        self.treeless.contains(&window) || self.controls.iter().any(is_canvas)
+    }
+
+    fn cursors(&self, window: u64) -> impl Iterator<Item = &Cursor> {
+        let controls = self.controls.iter().filter(move |it| it.window == window);
+        controls.filter_map(|known| known.control.cursor.as_ref())
+    }
+
+    /// It may run over several paragraphs.
+    pub fn selected(&self, window: u64) -> String {
+        let parts = self.cursors(window).map(|it| it.selected.as_str());
+        parts
+            .filter(|it| !it.is_empty())
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+
+    /// The selection or the caret in this window, as a sentence.
+    pub fn cursor(&self, window: u64) -> Option<String> {
+        let (first, selected) = (self.cursors(window).next()?, self.selected(window));
+        let (before, after) = (&first.before, &first.after);
+        let count = selected.chars().count();
+        Some(match (before.is_empty(), after.is_empty()) {
+            _ if count > 200 => {
+                let end: String = selected.chars().skip(count - 60).collect();
+                format!("Selected: {:?} to {end:?}.", shortened(&selected, 60))
+            }
+            (true, _) if count > 0 => format!("Selected: {selected:?}."),
+            _ if count > 0 => format!("Selected: {selected:?}, after {before:?}."),
+            (true, true) => return None,
+            (true, false) => format!("The caret is before {after:?}."),
+            (false, true) => format!("The caret is at the end, after {before:?}."),
+            (false, false) => format!("The caret is between {before:?} and {after:?}."),
+        })
+    }
+
     pub fn focused_field(&self) -> Option<&Control> {
         let mut controls = self.controls.iter().map(|known| &known.control);
         controls.find_map(Control::focused_field)
@@ -43,6 +97,25 @@ impl Reading {
 }
 
 impl Stage {
+    /// Chromium and Electron start on a page's tree when they are first read.
+    pub fn with_its_page(&self, first: Reading, window: &Window, open: &[Window]) -> Reading {
+        let is_first = self.memory().woken.insert(window.app.process);
+        if !is_first || !crate::process::is_chromium(window.app.process) {
+            return first;
+        }
+        let has_page = |it: &Reading| {
+            let mut pages = (0..it.outline.lines.len())
+                .filter(|at| it.outline.lines[*at].node.role == "document");
+            pages.any(|at| it.outline.span(at).len() > 1)
+        };
+        let read = || {
+            self.read(window, open, Pixels::AsBefore)
+                .ok()
+                .filter(has_page)
+        };
+        crate::poll(crate::limits::CONTROL_WAIT, read).unwrap_or(first)
+    }
+
     /// The window, after any dialogs of its app, which stand in front of it.
     pub fn read(&self, window: &Window, open: &[Window], pixels: Pixels) -> Result<Reading> {
         not_own(window)?;
@@ -50,14 +123,22 @@ impl Stage {
             other.id == window.id
                 || (other.kind == Kind::Dialog && other.visible && other.app.is_same(&window.app))
         };
-        let (mut reading, mut roots, mut seen) = (Reading::default(), Vec::new(), HashSet::new());
+        let (mut reading, mut seen) = (Reading::default(), HashSet::new());
+        let mut family = open.iter().filter(|other| other.app.is_same(&window.app));
+        let is_read_by_pixels = family.any(|it| self.memory().recognised.contains(&it.id));
         for part in open.iter().filter(belongs) {
             let mut controls = self.backend.controls.read(part)?;
+            controls
+                .iter_mut()
+                .for_each(|it| place_menus(it, part, open));
+            let treeless = !controls.iter().any(can_be_worked);
+            reading.windows.push(part.id);
+            reading.treeless.extend(treeless.then_some(part.id));
+            let is_blind = self.sight == Sight::Blind;
             let wanted = match pixels {
                 Pixels::Always => part.id == window.id,
-                Pixels::IfNoTree if !controls.iter().any(can_be_worked) => {
-                    ocr::is_installed() && self.screen().knows_places()
-                }
+                Pixels::IfNoTree if treeless => ocr::is_installed() && self.screen().knows_places(),
+                _ if treeless => is_read_by_pixels && is_blind,
                 _ => self.memory().recognised.contains(&part.id),
             };
             if wanted && part.visible {
@@ -71,7 +152,9 @@ impl Stage {
                         ..Control::default()
                     }),
                 }
-                self.memory().recognised.insert(part.id);
+                if is_blind || !treeless {
+                    self.memory().recognised.insert(part.id);
+                }
                 reading.recognised = true;
             }
             let mut builder = Builder {
@@ -80,19 +163,44 @@ impl Stage {
                 seen: &mut seen,
                 found: &mut reading.controls,
             };
-            roots.extend(
-                controls
-                    .into_iter()
-                    .filter_map(|control| builder.tree(control)),
-            );
+            let roots: Vec<_> = controls.into_iter().map(|it| builder.tree(it)).collect();
+            for (nth, root) in roots.into_iter().enumerate() {
+                let lines = Outline::new(root.into_iter().collect()).lines;
+                reading
+                    .owners
+                    .extend(lines.iter().map(|_| (part.id, nth > 0)));
+                reading.outline.lines.extend(lines);
+            }
         }
-        reading.outline = Outline::new(roots);
         Ok(reading)
     }
 }
 
+/// A menu that does not know where it is lies in the pop-up window of its size.
+fn place_menus(control: &mut Control, window: &Window, open: &[Window]) {
+    fn shift(control: &mut Control, by: Option<(i32, i32)>) {
+        control.bounds = (control.bounds.zip(by)).map(|(own, (x, y))| own.moved(x, y));
+        control.children.iter_mut().for_each(|it| shift(it, by));
+    }
+    if let Some(said) = control.bounds.filter(|_| control.floats) {
+        let real = open.iter().find(|it| {
+            let misfit =
+                it.frame.width.abs_diff(said.width) + it.frame.height.abs_diff(said.height);
+            it.kind == Kind::Popup && it.app.is_same(&window.app) && misfit < 8
+        });
+        shift(
+            control,
+            real.map(|it| (it.frame.x - said.x, it.frame.y - said.y)),
+        );
+    }
+    control
+        .children
+        .iter_mut()
+        .for_each(|it| place_menus(it, window, open));
+}
+
 fn can_be_worked(control: &Control) -> bool {
-    control.actionable || control.children.iter().any(can_be_worked)
+    (control.actionable && control.role != "canvas") || control.children.iter().any(can_be_worked)
 }
 
 struct Builder<'a> {
@@ -115,6 +223,7 @@ impl Builder<'_> {
             .states
             .iter()
             .map(|state| (*state).to_owned())
+            .chain(control.formula.iter().map(|it| format!("formula={it}")))
             .collect();
         if control.actionable && !control.has("disabled") {
             let known = self.memory.remember(control, self.window);

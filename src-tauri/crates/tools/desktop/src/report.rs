@@ -1,21 +1,27 @@
 //! What an action changed, or that nothing did.
 
-use deskhand_tool::Output;
+use std::collections::HashSet;
+
+use deskhand_outline::{Diff, Node};
+use deskhand_tool::{Output, Sight};
 use image::RgbaImage;
 use serde_json::json;
 
 use crate::{
     Result,
+    app::App,
     backend::{Kind, Window},
     geometry::Rect,
     pictures::difference,
     reading::Reading,
-    stage::Stage,
+    stage::{Next, Stage},
     target::titled,
 };
 
 /// Room for the changed lines of an outline.
 const CHANGES_BYTES: usize = 6000;
+/// A change of this size is told at once, whatever follows.
+const SMALL_CHANGE: usize = 400;
 
 pub struct Scene {
     pub windows: Vec<Window>,
@@ -25,30 +31,144 @@ pub struct Scene {
     pub reading: Option<Reading>,
 }
 
+/// An app as the model last heard of it.
+#[derive(Clone)]
+pub struct Told {
+    pub app: App,
+    pub windows: Vec<Window>,
+    pub reading: Reading,
+    /// Actions have changed it since, and left it to a later one to say so.
+    pub is_owed: bool,
+}
+
+impl Stage {
+    /// The model has just been shown this.
+    pub fn note_told(&self, app: &App, windows: &[Window], reading: &Reading) {
+        self.note_work_in(app);
+        self.memory().told = Some(Told {
+            app: app.clone(),
+            windows: windows.to_vec(),
+            reading: reading.clone(),
+            is_owed: false,
+        });
+    }
+
+    fn told_of(&self, app: &App) -> Option<Told> {
+        self.memory().told.clone().filter(|it| it.app.is_same(app))
+    }
+
+    /// What the app has come to show since the model last heard of it, which it now hears.
+    pub fn untold(&self, target: &Window, windows: &[Window], now: &Reading) -> Vec<String> {
+        let Some(told) = self.told_of(&target.app) else {
+            return Vec::new();
+        };
+        let own = |all: &[Window]| -> Vec<Window> {
+            let own = all
+                .iter()
+                .filter(|it| it.app.is_same(&target.app) && it.is_ordinary());
+            let still = |it: &Window| Window {
+                focused: false,
+                ..it.clone()
+            };
+            own.map(still).collect()
+        };
+        let mut lines = of_windows(target, &own(&told.windows), &own(windows));
+        lines.retain(|_| !told.is_owed);
+        let mut diff = told.diff(now);
+        // A window that is being read again has the focus back, which is no news.
+        let wording = |node: &Node| {
+            let mut node = node.clone();
+            node.states.retain(|state| state != "focused");
+            node
+        };
+        let old: HashSet<Node> = told.reading.outline.nodes().map(wording).collect();
+        diff.new
+            .retain(|unit| !unit.nodes().all(|node| old.contains(&wording(node))));
+        lines.extend(self.in_words(&diff));
+        self.note_told(&target.app, windows, now);
+        lines
+    }
+
+    fn in_words(&self, diff: &Diff) -> Option<String> {
+        let text = diff.text(CHANGES_BYTES.min(self.room / 3), "desktop_snapshot");
+        (!diff.is_empty()).then(|| text.trim_end().to_owned())
+    }
+}
+
+impl Told {
+    /// Without the windows that were open then and not looked at.
+    fn diff(&self, now: &Reading) -> Diff {
+        let unseen = |id: u64| {
+            self.windows.iter().any(|it| it.id == id) && !self.reading.windows.contains(&id)
+        };
+        differences(&self.reading, now, |id| !unseen(id))
+    }
+}
+
+/// What merely closed is left out: a line says so of its window or its menu.
+fn differences(old: &Reading, new: &Reading, counts: impl Fn(u64) -> bool) -> Diff {
+    let kept = old.outline_of(|window, _| new.windows.contains(&window));
+    let mut diff = new
+        .outline_of(|window, _| counts(window))
+        .changes_since(&kept);
+    let floating = old.outline_of(|_, floats| floats);
+    let mut closed: HashSet<&Node> = floating.nodes().collect();
+    for at in (0..kept.lines.len()).filter(|at| kept.lines[*at].node.role == "menu") {
+        closed.extend(kept.lines[kept.span(at)].iter().map(|line| &line.node));
+    }
+    let is_closed = |node: &Node| closed.contains(node) || node.role.starts_with("menuitem");
+    diff.gone.retain(|unit| !unit.nodes().all(is_closed));
+    diff
+}
+
+/// Also says whether only a picture could tell what happened.
 pub fn changes(
     stage: &Stage,
     did: String,
     target: &Window,
     before: &Scene,
     after: &Scene,
-) -> Result<Output> {
+) -> Result<(Output, bool)> {
+    let owed = stage.told_of(&target.app).filter(|told| told.is_owed);
+    let late = match (&owed, &before.reading) {
+        (None, Some(reading)) => stage.untold(target, &before.windows, reading),
+        _ => Vec::new(),
+    };
     let mut lines = of_windows(target, &before.windows, &after.windows);
-    let outline = before
-        .reading
-        .as_ref()
-        .zip(after.reading.as_ref())
-        .map(|(old, new)| new.outline.changes_since(&old.outline));
-    let outline = outline.filter(|diff| !diff.is_empty());
+    let mut changed = !lines.is_empty();
+    let front = after
+        .windows
+        .iter()
+        .find(|it| it.focused && it.app.is_same(&target.app));
+    let front = front.map_or(target.id, |it| it.id);
+    if let Some((old, new)) = before.reading.as_ref().zip(after.reading.as_ref()) {
+        let own = differences(old, new, |_| true);
+        let cursor = new
+            .cursor(front)
+            .filter(|now| Some(now) != old.cursor(front).as_ref());
+        changed |= !own.is_empty() || cursor.is_some();
+        let text = stage.in_words(&owed.as_ref().map_or(own, |told| told.diff(new)));
+        if stage.next == Next::Report && text.as_ref().is_some_and(|it| it.len() > SMALL_CHANGE) {
+            if owed.is_none() {
+                stage.note_told(&target.app, &before.windows, old);
+            }
+            stage
+                .memory()
+                .told
+                .iter_mut()
+                .for_each(|it| it.is_owed = true);
+            lines.extend(changed.then(|| "[Changes left out, as a call follows.]".into()));
+        } else {
+            stage.note_told(&target.app, &after.windows, new);
+            lines.extend(text);
+        }
+        lines.extend(cursor);
+    }
     let pixels = before.pixels.as_ref().zip(after.pixels.as_ref());
-    if let Some(diff) = outline {
-        lines.push(
-            diff.text(CHANGES_BYTES.min(stage.room * 2 / 3), "desktop_snapshot")
-                .trim_end()
-                .to_owned(),
-        );
-    } else if let (true, Some((old, new))) = (lines.is_empty(), pixels)
-        && let Some(changed) = difference(old, new)
-    {
+    let drawn = pixels
+        .filter(|_| !changed)
+        .and_then(|(old, new)| Some((difference(old, new)?, new)));
+    if let Some((part, new)) = drawn {
         let area = target
             .content
             .intersection(stage.whole()?)
@@ -60,12 +180,13 @@ pub fn changes(
             height,
         } = stage
             .frame()?
-            .in_picture(changed.projected(Rect::of(new.dimensions()), area));
-        lines.push(format!(
-            "Only pixels changed, in {width}×{height} at {x}, {y}. Take a screenshot to see them."
-        ));
+            .in_picture(part.projected(Rect::of(new.dimensions()), area));
+        lines.push(match stage.shows_pictures() || (stage.sight != Sight::Blind && stage.next == Next::Report) {
+            true => "Only pixels changed.".into(),
+            false => format!("Only pixels changed, in {width}×{height} at {x}, {y}. Take a screenshot to see them."),
+        });
+        changed = true;
     }
-    let changed = !lines.is_empty();
     if before.reading.is_none() {
         lines.push(format!(
             "{} does not answer, so it may not have seen this yet.",
@@ -80,16 +201,23 @@ pub fn changes(
         lines.push("Nothing changed.".into());
     }
     let data = json!({ "app": target.app.name, "window": target.id, "changed": changed });
-    let text = format!("{did}.\n{}", lines.join("\n"));
-    Ok(Output::new(
-        if changed {
-            did
-        } else {
-            format!("{did}; nothing changed")
-        },
-        text,
-    )
-    .data(data))
+    let mut text = format!("{did}.\n{}", lines.join("\n"));
+    if !late.is_empty() {
+        text = format!(
+            "Since the last result, and before this action:\n{}\nThen: {text}",
+            late.join("\n")
+        );
+    }
+    let summary = if changed {
+        did
+    } else {
+        format!("{did}; nothing changed")
+    };
+    let is_treeless = (after.reading.as_ref()).is_some_and(|it| it.treeless.contains(&front));
+    Ok((
+        Output::new(summary, text).data(data),
+        drawn.is_some() || is_treeless,
+    ))
 }
 
 /// Another app's titles are left out: the target's rule does not cover them.
@@ -137,6 +265,8 @@ pub fn of_windows(target: &Window, before: &[Window], after: &[Window]) -> Vec<S
     };
     if menus(after) > menus(before) {
         lines.push("A menu or pop-up opened.".into());
+    } else if menus(after) < menus(before) && lines.is_empty() {
+        lines.push("A menu or pop-up closed.".into());
     }
     lines
 }

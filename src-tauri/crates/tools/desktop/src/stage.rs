@@ -3,7 +3,9 @@
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use deskhand_redact::Redactor;
-use deskhand_tool::{Access, Decision, Effect, Permissions, Places, ToolError, lock, shortened};
+use deskhand_tool::{
+    Access, Decision, Effect, Permissions, Places, Sight, ToolError, lock, shortened,
+};
 
 use crate::{
     Result,
@@ -29,6 +31,21 @@ pub struct Stage {
     pub places: Places,
     /// Later calls have higher numbers, even among those that run side by side.
     pub order: u64,
+    pub sight: Sight,
+    /// Its plan will not run, so it waits for nothing.
+    pub is_ahead: bool,
+    pub next: Next,
+    /// The window whose contents the plan's error tells of.
+    pub revealed: Mutex<Option<Window>>,
+}
+
+/// What follows a call in its step.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Next {
+    Nothing,
+    /// An action that ends by saying what changed.
+    Report,
+    Other,
 }
 
 impl Stage {
@@ -47,11 +64,12 @@ impl Stage {
     /// What the model's coordinates refer to.
     pub fn frame(&self) -> Result<Frame> {
         let latest = self.memory().frame.clone().map(|(_, frame)| frame);
-        match latest.or_else(|| Frame::load(self.seat.runtime()?, &self.chat)) {
-            Some(frame) if frame.anchor.is_some() => Ok(frame.following(&self.screen().windows()?)),
-            Some(frame) => Ok(frame),
-            None => Ok(Frame::of_desktop(self.whole()?)),
-        }
+        let frame = match latest.or_else(|| Frame::load(self.seat.runtime()?, &self.chat)) {
+            Some(frame) if frame.anchor.is_some() => frame.following(&self.screen().windows()?),
+            Some(frame) => frame,
+            None => Frame::of_desktop(self.whole()?),
+        };
+        Ok(frame.read_by(self.sight))
     }
 
     /// Whether the user's rules keep this window out of the model's sight.

@@ -1,6 +1,6 @@
 //! What an action is aimed at, and how a dialog puts that.
 
-use deskhand_outline::Target;
+use deskhand_outline::{Target, Use};
 use deskhand_tool::{Access, CommandLine, Description, Effect, Rights, ToolError, shortened};
 
 use crate::{
@@ -25,6 +25,20 @@ pub enum Aim {
 }
 
 impl Spot {
+    pub fn of(known: &Known, window: &Window) -> Self {
+        Self {
+            window: window.clone(),
+            aim: Aim::Control(Box::new(known.clone())),
+        }
+    }
+
+    pub fn known(&self) -> Option<&Known> {
+        match &self.aim {
+            Aim::Control(known) => Some(known),
+            Aim::Place(..) => None,
+        }
+    }
+
     pub fn at(point: Point, window: Window, written: String) -> Self {
         let inside = Point {
             x: point.x - window.frame.x,
@@ -64,14 +78,22 @@ impl Spot {
 }
 
 impl Stage {
-    /// Nothing if neither a ref nor coordinates are given.
-    pub fn spot(&self, target: Target) -> Result<Option<Spot>> {
-        match (target.reference, target.point) {
-            (None, None) => Ok(None),
-            (Some(reference), None) => self.spot_of(reference).map(Some),
-            (None, Some((x, y))) => self.spot_at(x, y).map(Some),
+    /// Nothing if no ref, name or coordinates are given.
+    pub fn spot(&self, target: Target, purpose: Use) -> Result<Option<Spot>> {
+        match (target.reference, &target.on, target.point) {
+            (None, None, None) => Ok(None),
+            (Some(reference), None, None) => self.spot_of(reference).map(Some),
+            (None, Some(on), None) => self.spot_named(on, purpose).map(Some),
+            (None, None, Some((x, y))) => self.spot_at(x, y).map(Some),
             _ => Err(no_target()),
         }
+    }
+
+    /// The spot's window or else the one with the keyboard, and what a dialog calls the place.
+    pub fn place_for_keys(&self, spot: Option<&Spot>) -> Result<(Window, String)> {
+        let window = spot.map_or_else(|| self.keyboard_window(), |it| Ok(it.window.clone()))?;
+        let label = spot.map_or(window.app.name.clone(), Spot::label);
+        Ok((window, label))
     }
 
     pub fn spot_of(&self, reference: u32) -> Result<Spot> {
@@ -126,7 +148,7 @@ impl Stage {
     }
 
     pub fn spot_or_pointer(&self, target: Target) -> Result<Spot> {
-        if let Some(spot) = self.spot(target)? {
+        if let Some(spot) = self.spot(target, Use::Click)? {
             return Ok(spot);
         }
         let point = self.screen().pointer().ok_or_else(no_target)?;
@@ -229,6 +251,6 @@ pub fn titled(window: &Window) -> String {
 
 pub fn no_target() -> ToolError {
     ToolError::invalid(
-        "Give either a ref from desktop_snapshot, or both x and y from a screenshot.",
+        "Give either a ref from desktop_snapshot, `on` with a name, or both x and y from a screenshot.",
     )
 }

@@ -54,6 +54,11 @@ pub fn add_all(draft: &mut Draft) {
             }
             // A file chooser is a dialog inside another, and a target names only the inner one.
             _ if call.app().is_some() => {
+                // The step names its window by itself, and sets a tick that the chat flipped.
+                step.with.shift_remove("window");
+                if let Some(ticked) = call.outcome.data.get("checked") {
+                    step.with.insert("checked".into(), ticked.clone());
+                }
                 let open = open_dialog(&call.before).as_deref().map(exactly);
                 let named = step.locators().next().and_then(|on| on.dialog.clone());
                 step.dialog = open.filter(|open| Some(open) != named.as_ref());

@@ -173,6 +173,16 @@ pub trait Controls: Send + Sync {
     /// Only the broker calls this. False if the control is gone, renamed, or cannot do it.
     fn act(&self, control: &Control, action: Action) -> Result<bool>;
 
+    /// All of its text, however long, where the system can also select in it.
+    fn text(&self, _control: &Control) -> Result<Option<String>> {
+        Ok(None)
+    }
+
+    /// Quicker than reading the window again.
+    fn has_focus(&self, _control: &Control) -> bool {
+        false
+    }
+
     /// Fails, saying what to do, if no app can offer a tree.
     fn check(&self) -> Result<()>;
 }
@@ -185,6 +195,10 @@ pub enum Action<'a> {
     SetNumber(f64),
     /// As typing would, where the keys are lacking.
     Insert(&'a str),
+    /// In place of all that it holds, where it cannot be given the focus.
+    SetText(&'a str),
+    /// The second text, which follows the first at the control's start.
+    Select(&'a str, &'a str),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -257,6 +271,15 @@ pub struct Control {
     pub name: String,
     pub value: Option<String>,
     pub states: Vec<&'static str>,
+    pub formula: Option<String>,
+    /// Where it has the caret, or a part of the selection.
+    pub cursor: Option<Cursor>,
+    /// It is in a window of its own, and only its size and what lies where in it are right.
+    pub floats: bool,
+    /// Its toolkit lets no other program give it the focus, and may take no press either.
+    pub needs_keys: bool,
+    /// If it had a tick, it would say so, whatever its role.
+    pub tells_a_tick: bool,
     /// It gets a ref.
     pub actionable: bool,
     /// The part of it that is in view.
@@ -264,7 +287,20 @@ pub struct Control {
     pub children: Vec<Control>,
 }
 
+/// The selection, which is empty at a caret, and a few words on each side.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Cursor {
+    pub before: String,
+    pub selected: String,
+    pub after: String,
+}
+
 impl Control {
+    /// Typing changes it.
+    pub fn takes_text(&self) -> bool {
+        matches!(self.role, "textbox" | "paragraph") && !self.has("readonly")
+    }
+
     pub fn has(&self, state: &str) -> bool {
         self.states.contains(&state)
     }

@@ -22,7 +22,12 @@ pub use locks::Locks;
 pub use person::Person;
 pub use seat::{Hold, Seat};
 
-use crate::{Address, Desks, Result, blocking, desk::Desk, memory::Memory, stage::Stage};
+use crate::{
+    Address, Desks, Result, blocking,
+    desk::Desk,
+    memory::Memory,
+    stage::{Next, Stage},
+};
 
 #[derive(Clone)]
 pub struct Broker(Arc<Shared>);
@@ -107,6 +112,7 @@ impl Broker {
         &self,
         desk: Option<Arc<Desk>>,
         cx: &PlanCx,
+        next: Next,
         work: impl FnOnce(&Stage) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let seat = desk
@@ -115,7 +121,7 @@ impl Broker {
             .clone();
         let memory = self.memory(cx.chat(), &seat);
         let (chat, permissions, room) = (cx.chat().to_owned(), cx.permissions(), cx.result_bytes());
-        let secrets = cx.secrets().clone();
+        let (secrets, sight, is_ahead) = (cx.secrets().clone(), cx.sight(), cx.is_ahead());
         let (places, order) = (
             cx.places().clone(),
             self.0.calls.fetch_add(1, Ordering::Relaxed),
@@ -133,6 +139,10 @@ impl Broker {
                 places,
                 room,
                 order,
+                sight,
+                is_ahead,
+                next,
+                revealed: Mutex::default(),
             })
         })
         .await

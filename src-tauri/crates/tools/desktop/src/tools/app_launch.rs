@@ -14,6 +14,7 @@ use crate::{
     launch::{self, Launch},
     limits,
     reading::Pixels,
+    stage::looking_at,
     target::titled,
 };
 
@@ -103,7 +104,7 @@ impl Step for AppLaunch {
             app, program, args, ..
         } = self.0;
         // Its window will take the focus, so it waits for the user as input does.
-        drop(Drive::start(stage, stop)?);
+        Drive::await_turn(stage, stop)?;
         let before = stage.screen().windows()?;
         let command = Command::new(program)
             .args(args)
@@ -117,10 +118,9 @@ impl Step for AppLaunch {
             None => {
                 let mut process = command.detach().map_err(failed)?;
                 let (id, status) = (process.id(), || process.try_wait());
-                (
-                    await_window(stage, &app, id, status, &before, stop),
-                    "Call window_list.",
-                )
+                let window = await_window(stage, &app, id, status, &before, stop);
+                stage.watch_for_the_end(id, move || process.try_wait());
+                (window, "Call window_list.")
             }
             Some(desk) => {
                 let starting = tokio::runtime::Handle::current().block_on(command.spawn());
@@ -139,47 +139,64 @@ impl Step for AppLaunch {
             return Ok(Output::new(format!("Started {app}; no window came"), text)
                 .data(json!({ "app": app, "window": null })));
         };
-        if !stage.screen().knows_places() {
-            // It is listed before it has the focus, and the switcher's keys could then land in it.
-            let has_focus = |now: &Window| now.focused && now.app.is_same(&window.app);
-            let look = || stage.screen().windows().ok()?.into_iter().find(has_focus);
-            crate::poll(Duration::from_secs(3), look);
-        }
-        if let Ok(mut drive) = Drive::start(stage, stop) {
+        // It is listed before it has the focus, and the switcher's keys could then land in it.
+        let has_focus = |now: &Window| now.focused && now.app.is_same(&window.app);
+        let look = || stage.screen().windows().ok()?.into_iter().find(has_focus);
+        let came_in_front =
+            !stage.screen().knows_places() && crate::poll(Duration::from_secs(3), look).is_some();
+        if !came_in_front && let Ok(mut drive) = Drive::start(stage, stop) {
             let _ = drive.focus(&window);
             drive.catch_up();
         }
+        // An app goes on building its window for a while after it shows.
+        let mut rests = 0;
+        crate::poll(limits::APP_SILENCE, || {
+            rests = if crate::process::is_busy(window.app.pid) {
+                0
+            } else {
+                rests + 1
+            };
+            (rests > 10 || stop.is_cancelled()).then_some(())
+        });
         let open = stage.screen().windows()?;
         stage.note_focus(&open);
-        let window = stage.window_now(&window).unwrap_or(window);
-        let text = if window.app.name == app {
-            // An app's tree comes a moment after its window.
-            let read = || {
-                stage
-                    .read(&window, &open, Pixels::AsBefore)
-                    .ok()
-                    .filter(|reading| !reading.controls.is_empty())
-            };
-            let outline = crate::poll(Duration::from_secs(1), read).map(|reading| {
-                reading
-                    .outline
-                    .page(0, stage.room / 3)
-                    .with_note("desktop_snapshot")
-            });
-            format!(
-                "Opened window {}, {}.\n{}",
-                window.id,
-                titled(&window),
-                outline.unwrap_or("Call desktop_snapshot or screenshot to see it.".into())
-            )
-        } else {
-            format!(
+        // What showed first may have been its splash screen.
+        let own = open
+            .iter()
+            .filter(|it| it.is_ordinary() && it.app.is_same(&window.app));
+        let window = own
+            .min_by_key(|it| (it.id != window.id, !it.focused))
+            .cloned()
+            .unwrap_or(window);
+        let mut output = Output::new(format!("Started {app}"), "")
+            .data(json!({ "app": window.app.name, "window": window.id }));
+        if window.app.name != app && !stage.permissions.allows(&[looking_at(&window)]) {
+            output.text = format!(
                 "Opened window {}, of {}. Call desktop_snapshot to see it.",
                 window.id, window.app.name
-            )
-        };
-        Ok(Output::new(format!("Started {app}"), text)
-            .data(json!({ "app": window.app.name, "window": window.id })))
+            );
+            return Ok(output);
+        }
+        output.text = format!("Opened window {}, {}.\n", window.id, titled(&window));
+        // An app's tree comes a moment after its window.
+        let read = || stage.read(&window, &open, Pixels::AsBefore).ok();
+        let reading = crate::poll(Duration::from_secs(1), || {
+            read().filter(|it| !it.controls.is_empty())
+        });
+        let reading =
+            stage.with_its_page(reading.or_else(read).unwrap_or_default(), &window, &open);
+        stage.note_told(&window.app, &open, &reading);
+        if !reading.controls.is_empty() {
+            output.text += &reading
+                .outline
+                .page(0, stage.room / 3)
+                .with_note("desktop_snapshot");
+        }
+        let is_shown = reading.is_blind_in(window.id) && stage.show(&mut output, &window, &open);
+        if reading.controls.is_empty() && !is_shown {
+            output.text += "Call desktop_snapshot or screenshot to see it.";
+        }
+        Ok(output)
     }
 }
 
@@ -201,8 +218,10 @@ fn await_window(
                 .iter()
                 .any(|old| old.id == window.id && old.title == window.title)
         };
+        // A launched program leads a session, and what it starts stays in that.
+        let descends = |pid| crate::process::session(pid).unwrap_or(pid) == process;
         let is_its = |window: &Window| {
-            window.app.name == app || window.app.class == app || descends(window.app.pid, process)
+            window.app.name == app || window.app.class == app || descends(window.app.pid)
         };
         let unseen = |window: &Window| ended && !before.iter().any(|old| old.id == window.id);
         let mut windows = stage
@@ -228,30 +247,4 @@ fn await_window(
         thread::sleep(Duration::from_millis(50));
     }
     Ok(None)
-}
-
-/// A launched program leads a session, and what it starts stays in that.
-fn descends(pid: u32, launched: u32) -> bool {
-    let stat = std::fs::read_to_string(format!("/proc/{pid}/stat"));
-    let session = stat.ok().and_then(|stat| session_in(&stat));
-    session.unwrap_or(pid) == launched
-}
-
-/// Zero where the session's leader is outside this PID namespace, as in a container. That is why
-/// this is not rustix's `getsid`, which panics there.
-fn session_in(stat: &str) -> Option<u32> {
-    let (_, after_name) = stat.rsplit_once(')')?;
-    after_name.split_whitespace().nth(3)?.parse().ok()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::session_in;
-
-    #[test]
-    fn a_session_is_read_whatever_the_name_and_wherever_its_leader() {
-        assert_eq!(session_in("7 (a) 1 (b) S 1 7 42 0 -1"), Some(42));
-        assert_eq!(session_in("7 (mousepad) S 1 0 0 0 -1"), Some(0));
-        assert_eq!(session_in(""), None);
-    }
 }

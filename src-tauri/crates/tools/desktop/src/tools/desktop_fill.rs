@@ -1,27 +1,31 @@
-use std::time::Duration;
+use std::{collections::HashSet, time::Duration};
 
-use deskhand_tool::{counted, shortened};
+use deskhand_tool::{ErrorKind, counted, shortened};
 
-use super::prelude::*;
+use super::{prelude::*, type_text::hide_if_named_a_password};
 use crate::{
     action::{Action, out_of_view},
     backend::{self, Button, Control, Window},
     keys::{Key, PRIMARY, typable},
     memory::Known,
     reading::Reading,
-    target::{Aim, Spot, no_target},
+    target::{Spot, no_target},
 };
 
-/// Sets several fields of one window, and reads each back.
+/// Of a drop-down's list.
+const MOST_PAGES: usize = 40;
+
+/// Sets fields, check boxes and toggles of one window, and reads each back.
 #[derive(Deserialize, JsonSchema, Arguments)]
 pub struct Args {
     fields: Vec<Field>,
 }
 
 #[derive(Deserialize, JsonSchema, Arguments)]
-#[kinds(r#ref = Target, value = Content)]
+#[kinds(r#ref = Target, on = Plain, value = Content)]
 struct Field {
-    r#ref: Text,
+    r#ref: Option<Text>,
+    on: Option<On>,
     /// Text, a number, an option's name, or true or false.
     value: Text,
 }
@@ -46,23 +50,29 @@ impl Step for DesktopFill {
     type Args = Args;
 
     fn plan(args: Args, stage: &Stage) -> Result<(Description, Self)> {
-        let recall = |written: &str| {
-            let reference = target(Some(written), (None, None))?.reference;
-            stage.memory().recall(reference.ok_or_else(no_target)?)
-        };
+        let aim = |field: &Field| target(field.r#ref.as_deref(), field.on.as_ref(), (None, None));
         // Before anything can fail, since the arguments are stored all the same.
-        for Field { r#ref, value } in &args.fields {
-            let known = recall(r#ref);
-            if known.is_ok_and(|known| known.control.has("password")) {
-                stage.secrets.add_secret(value);
+        for field in &args.fields {
+            hide_if_named_a_password(field.on.as_ref(), &field.value, stage);
+            let reference = aim(field).ok().and_then(|it| it.reference);
+            let known = reference.and_then(|it| stage.memory().recall(it).ok());
+            if known.is_some_and(|known| known.control.has("password")) {
+                stage.secrets.add_secret(&field.value);
             }
         }
-        let first = args.fields.first().ok_or_else(|| {
+        let mut spots = Vec::new();
+        for field in &args.fields {
+            let spot = stage.spot(aim(field)?, Use::Fill)?.ok_or_else(no_target)?;
+            if spot.known().is_some_and(|it| it.control.has("password")) {
+                stage.secrets.add_secret(&field.value);
+            }
+            spots.push(spot);
+        }
+        let window = spots.first().map(|it| it.window.clone()).ok_or_else(|| {
             ToolError::invalid(
                 "Give at least one field, as {\"ref\": \"e3\", \"value\": \"text\"}.",
             )
         })?;
-        let window = stage.spot_of(recall(&first.r#ref)?.reference)?.window;
         let mut description = stage.describe(
             format!(
                 "Fill in {} in {}",
@@ -73,8 +83,8 @@ impl Step for DesktopFill {
             None,
         );
         let mut fields = Vec::new();
-        for Field { r#ref, value } in &args.fields {
-            let known = recall(r#ref)?;
+        for (Field { value, .. }, spot) in args.fields.iter().zip(&spots) {
+            let known = spot.known().cloned().ok_or_else(no_target)?;
             if known.window != window.id {
                 return Err(ToolError::invalid(
                     "The fields are in different windows. Call desktop_fill once for each.",
@@ -96,11 +106,13 @@ impl Step for DesktopFill {
         for (planned, _) in &self.fields {
             action.aim_at_ref(Some(planned.reference));
         }
+        let mut confirmed = Vec::new();
         for (done, (planned, setting)) in self.fields.iter().enumerate() {
-            set(&mut action, planned, setting).map_err(|mut error| {
+            let is_confirmed = set(&mut action, planned, setting).map_err(|mut error| {
                 error.message += &format!(" {done} of {} fields had been set.", self.fields.len());
                 error
             })?;
+            confirmed.extend(is_confirmed.then_some(planned.reference));
         }
         let did = format!(
             "Filled in {} in {}",
@@ -111,11 +123,15 @@ impl Step for DesktopFill {
         let (after, mut read_back) = (after.unwrap_or_default(), Vec::new());
         output.text += "\nRead back:";
         for (planned, setting) in &self.fields {
-            let (holds, right) = after
-                .find(planned.reference)
-                .map_or(("gone".into(), false), |now| {
-                    compare(&now.control, setting, &after)
-                });
+            let (holds, right) =
+                after
+                    .find(planned.reference)
+                    .map_or(("gone".into(), false), |now| match setting {
+                        Setting::Option(name) if confirmed.contains(&now.reference) => {
+                            (format!("{name:?}"), true)
+                        }
+                        _ => compare(&now.control, setting, &after),
+                    });
             output.text += &format!(
                 "\ne{} {}: {holds}{}",
                 planned.reference,
@@ -162,64 +178,145 @@ fn setting(known: &Known, value: &str) -> Result<Setting> {
     }
 }
 
-fn set(action: &mut Action, planned: &Known, setting: &Setting) -> Result<()> {
-    let spot = |known: &Known, window: &Window| Spot {
-        window: window.clone(),
-        aim: Aim::Control(Box::new(known.clone())),
-    };
-    let field = spot(planned, &action.window);
+/// True if it has seen that the field holds this, which the outline will not show.
+fn set(action: &mut Action, planned: &Known, setting: &Setting) -> Result<bool> {
+    let field = Spot::of(planned, &action.window);
     let now = action
         .control(planned)?
         .ok_or_else(|| out_of_view(&field))?;
     match setting {
         Setting::Text(text) => {
-            action.focus_on(&field, &now)?;
-            action
-                .drive
-                .chord(&[PRIMARY, Key::a], Duration::ZERO, &action.window)?;
-            match text.is_empty() {
-                true => action
-                    .drive
-                    .chord(&[Key::BackSpace], Duration::ZERO, &action.window)?,
-                false => action
-                    .drive
-                    .type_text(text, Duration::ZERO, &action.window)?,
+            let set = backend::Action::SetText(text);
+            match action.focus_on(&field, &now) {
+                Ok(()) => type_over(action, text)?,
+                Err(error)
+                    if error.kind == ErrorKind::Failed
+                        && action.drive.act(&now.control, set, &action.window)? => {}
+                Err(error) => return Err(error),
             }
         }
-        Setting::Checked(wanted) if now.control.has("checked") == *wanted => return Ok(()),
-        Setting::Checked(_) => action.click(&field, Button::Left, 1)?,
+        Setting::Checked(wanted) => {
+            // One that is mixed may take two clicks.
+            let mut now = now;
+            for _ in 0..1 + usize::from(now.control.has("mixed")) {
+                if now.control.has("mixed") || now.control.has("checked") != *wanted {
+                    action.click(&field, Button::Left, 1)?;
+                    action.look_again()?;
+                    now = action.control(planned)?.unwrap_or(now);
+                }
+            }
+            return Ok(false);
+        }
         Setting::Number(number) => drop(action.drive.act(
             &now.control,
             backend::Action::SetNumber(*number),
             &action.window,
         )?),
         Setting::Option(name) => {
-            action.click(&field, Button::Left, 1)?;
-            let opened = action.look_again()?;
-            let options = || {
-                opened
-                    .iter()
-                    .filter(|known| matches!(known.control.role, "menuitem" | "listitem" | "cell"))
-            };
-            let Some(option) =
-                options().find(|known| known.control.name.to_lowercase() == name.to_lowercase())
-            else {
-                let names: Vec<&str> = options().map(|known| known.control.name.as_str()).collect();
-                action
-                    .drive
-                    .chord(&[Key::Escape], Duration::ZERO, &action.window)?;
-                return Err(ToolError::not_found(format!(
-                    "e{} shows no option “{}”. It shows: {}.",
-                    planned.reference,
-                    shortened(name, 60),
-                    shortened(&names.join(", "), 1000)
-                )));
-            };
-            action.click(&spot(option, &action.window), Button::Left, 1)?;
+            action.bring_into_view(&field, &now)?;
+            return choose(action, &field, planned, name);
         }
     }
     // One field can enable, move or fill in the next.
-    action.look_again().map(drop)
+    action.look_again().map(|_| false)
+}
+
+fn type_over(action: &mut Action, text: &str) -> Result<()> {
+    action.press(&[PRIMARY, Key::a])?;
+    match text.is_empty() {
+        true => action.press(&[Key::BackSpace]),
+        false => action.drive.type_text(text, Duration::ZERO, &action.window),
+    }
+}
+
+/// The options of the list that a click on the field opens, as they are at each look.
+struct List {
+    closed: HashSet<u32>,
+    field: u32,
+}
+
+impl List {
+    fn options(&self, action: &Action) -> Vec<Known> {
+        let Some(reading) = action.reading() else {
+            return Vec::new();
+        };
+        let inside = reading.outline.subtree(self.field).unwrap_or_default();
+        let is_option = |it: &&Known| {
+            matches!(it.control.role, "menuitem" | "listitem" | "cell")
+                && (!self.closed.contains(&it.reference) || inside.position(it.reference).is_some())
+        };
+        reading.controls.iter().filter(is_option).cloned().collect()
+    }
+
+    fn open(&self, action: &mut Action, field: &Spot) -> Result<Vec<Known>> {
+        action.click(field, Button::Left, 1)?;
+        action.look_again()?;
+        Ok(self.options(action))
+    }
+}
+
+fn choose(action: &mut Action, field: &Spot, planned: &Known, name: &str) -> Result<bool> {
+    let is_it = |option: &Known| option.control.name.to_lowercase() == name.to_lowercase();
+    let controls = action.reading().into_iter().flat_map(|it| &it.controls);
+    let list = List {
+        closed: controls.map(|it| it.reference).collect(),
+        field: planned.reference,
+    };
+    let (mut options, mut names) = (list.open(action, field)?, Vec::new());
+    // A long list shows only a part of itself.
+    for turn in 0..MOST_PAGES {
+        for option in &options {
+            if !names.contains(&option.control.name) {
+                names.push(option.control.name.clone());
+            }
+        }
+        let is_whole = options.is_empty() || options.iter().any(|it| it.control.role == "menuitem");
+        if options.iter().any(is_it) || is_whole {
+            break;
+        }
+        action.press(&[if turn == 0 { Key::Home } else { Key::Page_Down }])?;
+        action.look_again()?;
+        let before = std::mem::replace(&mut options, list.options(action));
+        if turn > 1
+            && before
+                .iter()
+                .map(|it| &it.control)
+                .eq(options.iter().map(|it| &it.control))
+        {
+            break;
+        }
+    }
+    let Some(option) = options.iter().find(|it| is_it(it)) else {
+        let shows = match names.is_empty() {
+            true => {
+                "Its list did not open, or is not in the outline: click it, and take a screenshot."
+                    .into()
+            }
+            false => {
+                action.press(&[Key::Escape])?;
+                format!("It shows: {}.", shortened(&names.join(", "), 1000))
+            }
+        };
+        return Err(ToolError::not_found(format!(
+            "e{} shows no option “{}”. {shows}",
+            planned.reference,
+            shortened(name, 60),
+        )));
+    };
+    action.click(&Spot::of(option, &action.window), Button::Left, 1)?;
+    action.look_again()?;
+    if action.window.app.name != "libreoffice" {
+        return Ok(false);
+    }
+    // Its drop-downs tell what they hold only while they are open.
+    let options = list.open(action, field)?;
+    if !options.is_empty() {
+        action.press(&[Key::Escape])?;
+        action.look_again()?;
+    }
+    Ok(options
+        .iter()
+        .any(|it| is_it(it) && it.control.has("selected")))
 }
 
 /// What the field holds, and whether that is what was asked.
@@ -237,7 +334,7 @@ fn compare(now: &Control, setting: &Setting, after: &Reading) -> (String, bool) 
         }
         Setting::Checked(wanted) => (
             now.has("checked").to_string(),
-            now.has("checked") == *wanted,
+            now.has("checked") == *wanted && !now.has("mixed"),
         ),
         Setting::Number(wanted) => (
             value.into(),

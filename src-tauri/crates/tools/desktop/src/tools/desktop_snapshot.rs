@@ -1,5 +1,5 @@
 use deskhand_outline::Trace;
-use deskhand_tool::{Access, counted};
+use deskhand_tool::{Access, Sight, counted};
 
 use super::prelude::*;
 use crate::{
@@ -68,13 +68,28 @@ impl Step for DesktopSnapshot {
         if self.pixels == Pixels::IfNoTree {
             stage.memory().recognised.remove(&window.id);
         }
-        let reading = stage.read(&window, &open, self.pixels)?;
+        let can_see = stage.sight != Sight::Blind && self.pixels == Pixels::IfNoTree;
+        let reading = stage.read(
+            &window,
+            &open,
+            if can_see {
+                Pixels::AsBefore
+            } else {
+                self.pixels
+            },
+        )?;
+        let reading = stage.with_its_page(reading, &window, &open);
+        if window.id != 0 {
+            stage.note_told(&window.app, &open, &reading);
+        }
+        let is_treeless = reading.treeless.contains(&window.id);
         let note = match () {
             () if window.id == 0 => " No window has the focus. Call window_list or app_launch.",
             () if !window.visible => " It is minimised: call window_focus to see all of it.",
             () if reading.recognised => {
                 " Lines marked `text` were read from pixels, and may be misspelt."
             }
+            () if is_treeless && stage.shows_pictures() => " It offers no outline.",
             () if reading.controls.is_empty() => {
                 " It offers no outline. Take a screenshot, or install tesseract to read its text."
             }
@@ -87,10 +102,11 @@ impl Step for DesktopSnapshot {
             .outline
             .page(self.offset, stage.room.saturating_sub(600));
         let text = format!(
-            "Window {}, {}.{note}\n{}",
+            "Window {}, {}.{note}\n{}{}",
             window.id,
             titled(&window),
-            page.with_note(Self::NAME)
+            page.with_note(Self::NAME),
+            reading.cursor(window.id).unwrap_or_default()
         );
         let main = main_of(&window, &open);
         let has_focus = |other: &Window| other.focused && main_of(other, &open).id == main.id;
@@ -99,7 +115,7 @@ impl Step for DesktopSnapshot {
             ..Trace::seen(&reading.outline)
         }));
         let data = json!({ "app": window.app.name, "window": window.id, "title": window.title, "focused": open.iter().any(has_focus), "nodes": reading.outline.nodes().collect::<Vec<_>>() });
-        let output = Output::new(
+        let mut output = Output::new(
             format!(
                 "Read {}, {}",
                 window.app.name,
@@ -108,6 +124,9 @@ impl Step for DesktopSnapshot {
             text,
         )
         .data(data);
+        if self.offset == 0 && reading.is_blind_in(window.id) {
+            stage.show(&mut output, &window, &open);
+        }
         Ok(Output { trace, ..output })
     }
 }

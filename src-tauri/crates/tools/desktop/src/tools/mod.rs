@@ -5,6 +5,7 @@ mod desktop_fill;
 mod desktop_snapshot;
 mod hold_key;
 mod key;
+mod menu;
 mod mouse_click;
 mod mouse_down;
 mod mouse_drag;
@@ -14,6 +15,7 @@ mod mouse_up;
 mod own_desk;
 mod screenshot;
 mod scroll;
+mod select_text;
 mod type_text;
 mod wait;
 mod window_focus;
@@ -24,14 +26,21 @@ use std::{
     time::Duration,
 };
 
-use deskhand_outline::Target;
-use deskhand_tool::{CancellationToken, Plan, Registry, prelude::*};
+use deskhand_outline::{On, Target, keys::Modifier};
+use deskhand_tool::{Access, CancellationToken, Plan, Registry, lock, prelude::*};
 use serde::{Deserializer, de::DeserializeOwned};
 
-use crate::{Broker, Result, broker::Seat, stage::Stage};
+use crate::{
+    Broker, Result,
+    broker::Seat,
+    keys::Key,
+    stage::{Next, Stage},
+    target::in_window,
+};
 
 /// What every tool's file needs.
 mod prelude {
+    pub use deskhand_outline::{On, Use};
     pub use deskhand_tool::{CancellationToken, prelude::*};
 
     pub(super) use super::{Step, Text, seconds, target};
@@ -56,6 +65,8 @@ pub fn register(registry: &mut Registry, broker: Broker) {
     add::<scroll::Scroll>(registry, &broker);
     add::<type_text::Type>(registry, &broker);
     add::<desktop_fill::DesktopFill>(registry, &broker);
+    add::<menu::Menu>(registry, &broker);
+    add::<select_text::SelectText>(registry, &broker);
     add::<key::PressKeys>(registry, &broker);
     add::<hold_key::HoldKey>(registry, &broker);
     add::<wait::Wait>(registry, &broker);
@@ -88,8 +99,9 @@ impl<T: Step> Tool for OnStage<T> {
     const READ_ONLY: bool = T::READ_ONLY;
     const ASKS: bool = T::ASKS;
     type Args = T::Args;
-    /// With the desktop that it was made for.
-    type Plan = Plan<(T, Weak<Seat>)>;
+    /// With the desktop that it was made for. An error that tells what a window shows is held
+    /// back until looking at that is allowed.
+    type Plan = Plan<(Result<T>, Weak<Seat>)>;
 
     fn unavailable(&self) -> Option<String> {
         self.0.unavailable()
@@ -98,14 +110,24 @@ impl<T: Step> Tool for OnStage<T> {
     async fn plan(&self, args: T::Args, cx: &PlanCx) -> Result<Self::Plan> {
         let place = self.0.place(cx.chat()).await?;
         let planned = move |stage: &Stage| {
-            let (mut description, step) = T::plan(args, stage)?;
+            let (mut description, step) = match T::plan(args, stage) {
+                Ok((description, step)) => (description, Ok(step)),
+                Err(error) => match lock(&stage.revealed).take().filter(|_| !stage.is_ahead) {
+                    Some(window) => {
+                        let looking =
+                            Description::new(format!("Read what {} shows", window.app.name));
+                        (in_window(looking, &window, Access::Look), Err(error))
+                    }
+                    None => return Err(with_fate(error, stage)),
+                },
+            };
             if stage.desk.is_some() {
                 description = description.fact("Where", "on the assistant's own desk");
             }
             let work = (step, Arc::downgrade(&stage.seat));
             Ok(Plan { description, work })
         };
-        self.0.with(place, cx, planned).await
+        self.0.with(place, cx, Next::Other, planned).await
     }
 
     async fn run(&self, plan: Approved<Self::Plan>, cx: &RunCx) -> Result<Output> {
@@ -117,18 +139,86 @@ impl<T: Step> Tool for OnStage<T> {
                     "The chat has moved to another desk, so nothing was done. Call window_list.",
                 ));
             }
-            let mut output = step.run(stage, &stop)?;
+            let mut output = match step {
+                Ok(step) => step.run(stage, &stop).map_err(|it| with_fate(it, stage))?,
+                Err(miss) => Output::misfit("Did not find the target".into(), miss),
+            };
+            if let Some(fate) = stage.fate() {
+                output.text = format!("{}\n{}", output.text.trim_end(), fate.words);
+                output.failed |=
+                    fate.crashed && matches!(T::ROLE, Role::Operates(it) if it != Gesture::Launch);
+            }
             if stage.desk.as_ref().is_some_and(|desk| desk.was_visited()) {
                 output.text +=
                     "\nThe user took over this desk for a while, and has handed it back.";
             }
             Ok(output)
         };
-        self.0.with(place, cx, ran).await
+        self.0.with(place, cx, next_of(cx), ran).await
     }
 }
 
-/// Models give an id, a ref or a field's value as a number as readily as in quotes.
+fn with_fate(mut error: ToolError, stage: &Stage) -> ToolError {
+    if let Some(fate) = (!stage.is_ahead).then(|| stage.fate()).flatten() {
+        error.message = format!("{} {}", fate.words, error.message);
+    }
+    error
+}
+
+fn next_of(cx: &RunCx) -> Next {
+    use Gesture::{Click, Drag, Fill, Press, Scroll, Type};
+    let Some((next, _)) = cx.next_call() else {
+        return Next::Nothing;
+    };
+    let reports = matches!(
+        next.info.role,
+        Role::Operates(Click | Drag | Fill | Press | Scroll | Type)
+    );
+    match reports && next.is_in(Group::Desktop) && cx.parent().is_none() {
+        true => Next::Report,
+        false => Next::Other,
+    }
+}
+
+/// The keys that are down during a click or a drag.
+struct Held(Vec<Modifier>);
+
+impl Held {
+    fn keys(&self) -> Vec<Key> {
+        let all = [Key::Control_L, Key::Shift_L, Key::Alt_L, Key::Super_L];
+        let held = all.into_iter().enumerate();
+        let held = held.filter(|(at, _)| self.0.iter().any(|it| *it as usize == *at));
+        held.map(|(_, key)| key).collect()
+    }
+
+    /// The desktop takes Super for itself, as it does in a chord.
+    fn describe(
+        &self,
+        mut description: Description,
+        window: &crate::backend::Window,
+        stage: &Stage,
+    ) -> Description {
+        description.summary += &self.to_string();
+        match self.0.contains(&Modifier::Meta)
+            && !cfg!(target_os = "macos")
+            && !window.runs_commands()
+        {
+            true => stage.as_command(description, window, "super", false),
+            false => description,
+        }
+    }
+}
+
+impl std::fmt::Display for Held {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let names: Vec<&str> = self.0.iter().map(|it| it.name()).collect();
+        names
+            .first()
+            .map_or(Ok(()), |_| write!(f, " with {} held", names.join(" and ")))
+    }
+}
+
+// Models give an id, a ref or a field's value as a number as readily as in quotes.
 #[derive(JsonSchema)]
 #[schemars(transparent)]
 struct Text(String);
@@ -151,8 +241,13 @@ impl std::ops::Deref for Text {
     }
 }
 
-fn target(reference: Option<&str>, point: (Option<f64>, Option<f64>)) -> Result<Target> {
-    Target::new(reference, None, point).map_err(ToolError::invalid)
+fn target(
+    reference: Option<&str>,
+    on: Option<&On>,
+    point: (Option<f64>, Option<f64>),
+) -> Result<Target> {
+    let target = Target::new(reference, None, point).and_then(|it| it.or_named(on));
+    target.map_err(ToolError::invalid)
 }
 
 fn seconds(given: f64, most: Duration) -> Result<Duration> {

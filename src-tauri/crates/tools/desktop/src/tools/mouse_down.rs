@@ -3,9 +3,10 @@ use crate::{backend::Button, target::Spot};
 
 /// Holds a button down until mouse_up, by default where the pointer is.
 #[derive(Deserialize, JsonSchema, Arguments)]
-#[kinds(r#ref = Target, x = Target, y = Target, button = Setting)]
+#[kinds(r#ref = Target, on = Plain, x = Target, y = Target, button = Setting)]
 pub struct Args {
     r#ref: Option<Text>,
+    on: Option<On>,
     x: Option<f64>,
     y: Option<f64>,
     #[serde(default)]
@@ -21,7 +22,11 @@ impl Step for MouseDown {
     type Args = Args;
 
     fn plan(args: Args, stage: &Stage) -> Result<(Description, Self)> {
-        let spot = stage.spot_or_pointer(target(args.r#ref.as_deref(), (args.x, args.y))?)?;
+        let spot = stage.spot_or_pointer(target(
+            args.r#ref.as_deref(),
+            args.on.as_ref(),
+            (args.x, args.y),
+        )?)?;
         let description = stage
             .describe_press("Press and hold", &spot)
             .fact("Button", format!("{:?}", args.button));

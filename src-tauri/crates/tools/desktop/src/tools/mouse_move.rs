@@ -3,9 +3,10 @@ use crate::target::{Spot, no_target};
 
 /// Moves the pointer to a ref, or to x and y.
 #[derive(Deserialize, JsonSchema, Arguments)]
-#[kinds(r#ref = Target, x = Target, y = Target)]
+#[kinds(r#ref = Target, on = Plain, x = Target, y = Target)]
 pub struct Args {
     r#ref: Option<Text>,
+    on: Option<On>,
     x: Option<f64>,
     y: Option<f64>,
 }
@@ -21,7 +22,10 @@ impl Step for MouseMove {
 
     fn plan(args: Args, stage: &Stage) -> Result<(Description, Self)> {
         let spot = stage
-            .spot(target(args.r#ref.as_deref(), (args.x, args.y))?)?
+            .spot(
+                target(args.r#ref.as_deref(), args.on.as_ref(), (args.x, args.y))?,
+                Use::Click,
+            )?
             .ok_or_else(no_target)?;
         // With a button down this is a drag, and letting go, as any dialog makes it, drops.
         let description = match stage.seat.holds_a_button() {

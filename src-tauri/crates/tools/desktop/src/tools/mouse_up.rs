@@ -3,9 +3,10 @@ use crate::{backend::Button, limits, target::Spot};
 
 /// Lets go of the button that mouse_down holds, by default where the pointer is.
 #[derive(Deserialize, JsonSchema, Arguments)]
-#[kinds(r#ref = Target, x = Target, y = Target, button = Setting)]
+#[kinds(r#ref = Target, on = Plain, x = Target, y = Target, button = Setting)]
 pub struct Args {
     r#ref: Option<Text>,
+    on: Option<On>,
     x: Option<f64>,
     y: Option<f64>,
     #[serde(default)]
@@ -24,7 +25,11 @@ impl Step for MouseUp {
         if !stage.seat.holds_a_button() {
             return Err(not_down());
         }
-        let spot = stage.spot_or_pointer(target(args.r#ref.as_deref(), (args.x, args.y))?)?;
+        let spot = stage.spot_or_pointer(target(
+            args.r#ref.as_deref(),
+            args.on.as_ref(),
+            (args.x, args.y),
+        )?)?;
         Ok((
             stage.describe_press("Let go", &spot),
             Self(spot, args.button),

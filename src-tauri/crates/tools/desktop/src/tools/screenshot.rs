@@ -1,13 +1,10 @@
-use deskhand_tool::{Access, Picture};
-use image::{DynamicImage, imageops::FilterType};
+use deskhand_tool::Access;
 
 use super::prelude::*;
 use crate::{
     backend::Window,
-    frame::Frame,
     geometry::Rect,
-    marks,
-    reading::Pixels,
+    shot::{Shot, with_its_menus},
     target::{in_window, titled},
 };
 
@@ -18,8 +15,10 @@ use crate::{
 pub struct Args {
     /// Its id, app or part of its title.
     window: Option<Text>,
-    /// Zooms in on a part of the latest screenshot.
+    /// A part of the latest screenshot.
     region: Option<Region>,
+    /// Such a part, enlarged to read. Coordinates stay as they were.
+    zoom: Option<Region>,
     /// From 1.
     monitor: Option<usize>,
     /// Draws the refs of the window, or of the focused one.
@@ -41,6 +40,7 @@ pub struct Screenshot {
     area: Rect,
     window: Option<Window>,
     marked: Option<Window>,
+    is_zoom: bool,
     order: u64,
 }
 
@@ -51,6 +51,10 @@ impl Step for Screenshot {
     type Args = Args;
 
     fn plan(args: Args, stage: &Stage) -> Result<(Description, Self)> {
+        if args.region.is_some() && args.zoom.is_some() {
+            return Err(ToolError::invalid("Give `region` or `zoom`, not both."));
+        }
+        let is_zoom = args.zoom.is_some();
         let (mut area, mut what) = (stage.whole()?, "the screen".to_owned());
         if let Some(number) = args.monitor {
             let monitors = stage.screen().monitors()?;
@@ -67,7 +71,7 @@ impl Step for Screenshot {
             y,
             width,
             height,
-        }) = args.region
+        }) = args.region.or(args.zoom)
         {
             area = stage
                 .frame()?
@@ -85,6 +89,17 @@ impl Step for Screenshot {
             .window
             .map(|name| stage.window_named(&name))
             .transpose()?;
+        // A zoom into a window's picture needs no more rights than that did.
+        let pictured = stage.frame()?.anchor.filter(|_| is_zoom);
+        let window = window.or_else(|| {
+            let (id, _) = pictured?;
+            stage
+                .screen()
+                .windows()
+                .ok()?
+                .into_iter()
+                .find(|it| it.id == id)
+        });
         let marked = args
             .marks
             .then(|| window.clone().map_or_else(|| stage.front_window(), Ok))
@@ -110,6 +125,7 @@ impl Step for Screenshot {
                 area,
                 window,
                 marked,
+                is_zoom,
                 order: stage.order,
             },
         ))
@@ -128,95 +144,19 @@ impl Step for Screenshot {
                 .ok_or_else(not_in_view)?,
             None => self.area,
         };
-        let capture = stage.picture_of(area, &open, window.as_ref())?;
-        let size = Picture::fitted(capture.pixels.width(), capture.pixels.height());
-        let frame = Frame {
+        let shot = Shot {
             area,
-            picture: Rect::of(size),
-            anchor: window.as_ref().map(|window| (window.id, window.frame)),
-            stack: open
-                .iter()
-                .filter(|window| window.visible)
-                .map(|window| (window.id, window.frame))
-                .collect(),
+            what: window.as_ref().map_or(self.what.clone(), titled),
+            of: window.as_ref(),
+            marked: self.marked.as_ref(),
+            is_zoom: self.is_zoom,
+            order: self.order,
         };
-        let shown = window.as_ref().map_or(self.what.clone(), titled);
-        let mut text = format!(
-            "A screenshot of {shown}, {}×{}. Mouse coordinates now refer to this picture.\n",
-            size.0, size.1
-        );
-        if !capture.greyed.is_empty() {
-            text += &format!(
-                "Greyed out, as not yours to see: {}.\n",
-                capture.greyed.join(", ")
-            );
-        }
-        let monitors = stage.screen().monitors()?;
-        for (number, monitor) in (1..)
-            .zip(&monitors)
-            .filter(|_| window.is_none() && monitors.len() > 1)
-        {
-            if let Some(Rect {
-                x,
-                y,
-                width,
-                height,
-            }) = frame.in_picture(monitor.area).intersection(frame.picture)
-            {
-                text += &format!("Monitor {number} is {width}×{height} at {x}, {y}.\n");
-            }
-        }
-        // Shrunk before the marks are drawn, so that they stay legible.
-        let mut pixels = match size == capture.pixels.dimensions() {
-            true => capture.pixels,
-            false => DynamicImage::from(capture.pixels)
-                .resize_exact(size.0, size.1, FilterType::CatmullRom)
-                .into_rgba8(),
-        };
-        if let Some(marked) = &self.marked {
-            let reading = stage.read(&stage.window_now(marked)?, &open, Pixels::IfNoTree)?;
-            let places = reading.controls.iter().filter_map(|known| {
-                Some((
-                    known.reference,
-                    frame.in_picture(known.control.bounds?.intersection(area)?),
-                ))
-            });
-            marks::draw(&mut pixels, &places.collect::<Vec<_>>());
-            text += &reading.outline.to_string();
-        }
-        let picture = Picture::from_pixels(DynamicImage::from(pixels).into_rgb8().into())?;
-        stage.note_focus(&open);
-        let mut memory = stage.memory();
-        if memory
-            .frame
-            .as_ref()
-            .is_none_or(|(latest, _)| *latest < self.order)
-        {
-            stage
-                .seat
-                .runtime()
-                .inspect(|runtime| frame.save(runtime, &stage.chat));
-            memory.frame = Some((self.order, frame));
-        }
-        let data = json!({ "width": size.0, "height": size.1, "area": area });
-        Ok(Output::new(
-            format!("Took a screenshot of {}", self.what),
-            text.trim_end(),
-        )
-        .picture(picture)
-        .data(data))
+        Ok(Output {
+            summary: format!("Took a screenshot of {}", self.what),
+            ..stage.shoot(shot, &open)?
+        })
     }
-}
-
-/// Menus and dialogs reach beyond the window that they belong to.
-fn with_its_menus(window: &Window, open: &[Window]) -> Rect {
-    let above = open.iter().take_while(|other| other.id != window.id);
-    let own = above.filter(|other| {
-        other.visible && other.app.is_same(&window.app) && other.kind != crate::backend::Kind::Main
-    });
-    own.map(|other| other.frame)
-        .filter(|frame| frame.intersection(window.frame).is_some())
-        .fold(window.frame, Rect::union)
 }
 
 fn not_in_view() -> ToolError {

@@ -3,10 +3,11 @@ use crate::{backend::Direction, target::Spot};
 
 /// Turns the wheel over a ref, or x and y; by default in the middle of the focused window.
 #[derive(Deserialize, JsonSchema, Arguments)]
-#[kinds(r#ref = Target, x = Target, y = Target, amount = Setting)]
+#[kinds(r#ref = Target, on = Plain, x = Target, y = Target, amount = Setting)]
 #[kinds(direction = Setting)]
 pub struct Args {
     r#ref: Option<Text>,
+    on: Option<On>,
     x: Option<f64>,
     y: Option<f64>,
     #[serde(default)]
@@ -52,7 +53,10 @@ impl Step for Scroll {
                 .map(|window| Spot::at(window.content.centre(), window, "at the middle".into()))
         };
         let spot = stage
-            .spot(target(args.r#ref.as_deref(), (args.x, args.y))?)?
+            .spot(
+                target(args.r#ref.as_deref(), args.on.as_ref(), (args.x, args.y))?,
+                Use::Click,
+            )?
             .map_or_else(middle, Ok)?;
         let scroll = Self {
             spot,

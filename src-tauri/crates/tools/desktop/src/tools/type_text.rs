@@ -15,11 +15,12 @@ use crate::{
 /// Types at the caret, with Return for a newline and Tab for a tab. To replace a field's text, use
 /// desktop_fill.
 #[derive(Deserialize, JsonSchema, Arguments)]
-#[kinds(text = Content, r#ref = Target)]
+#[kinds(text = Content, r#ref = Target, on = Plain)]
 pub struct Args {
     text: Text,
     /// Focuses this first.
     r#ref: Option<Text>,
+    on: Option<On>,
 }
 
 pub struct Type {
@@ -43,17 +44,18 @@ impl Step for Type {
                 "`text` is empty. To clear a field, call desktop_fill.",
             ));
         }
-        let spot = stage.spot(target(args.r#ref.as_deref(), (None, None))?)?;
-        let window = spot
-            .as_ref()
-            .map_or_else(|| stage.keyboard_window(), |spot| Ok(spot.window.clone()))?;
+        hide_if_named_a_password(args.on.as_ref(), &text, stage);
+        let spot = stage.spot(
+            target(args.r#ref.as_deref(), args.on.as_ref(), (None, None))?,
+            Use::Fill,
+        )?;
+        let (window, into) = stage.place_for_keys(spot.as_ref())?;
         hide_passwords(
             &text,
             spot.as_ref(),
             stage.memory().controls_in(window.id),
             stage,
         );
-        let into = spot.as_ref().map_or(window.app.name.clone(), Spot::label);
         let what = format!("{} into {into}", counted(text.chars().count(), "character"));
         let mut description = stage
             .describe(
@@ -94,7 +96,10 @@ impl Step for Type {
         hide_passwords(&self.text, self.spot.as_ref(), controls.iter(), stage);
         // A calculator's keys press its buttons, which ignore a second press while they are down.
         let field = action.reading().and_then(Reading::focused_field);
+        let in_prose = |it: &Known| it.control.role == "paragraph" && it.control.has("focused");
+        let in_prose = controls.iter().any(in_prose);
         let to_buttons = self.spot.is_none()
+            && !in_prose
             && field.is_none_or(|field| field.has("readonly"))
             && self.text.len() <= 40;
         let repeat_gap = Duration::from_millis(if to_buttons { 300 } else { 0 });
@@ -102,7 +107,8 @@ impl Step for Type {
             .drive
             .type_text(&self.text, repeat_gap, &action.window)?;
         let (mut output, after) = action.finish(format!("Typed {}", self.what))?;
-        if after.is_some_and(|after| was_altered(&self.text, &after)) {
+        let is_lost = in_prose && output.data["changed"] == false;
+        if is_lost || after.is_some_and(|after| was_altered(&self.text, &after)) {
             output.failed = output.data["changed"] == false;
             output.text += match output.failed {
                 true => {
@@ -114,6 +120,15 @@ impl Step for Type {
             };
         }
         Ok(output)
+    }
+}
+
+/// Before the field is looked for, as the arguments are stored even if it is not found.
+pub fn hide_if_named_a_password(on: Option<&On>, text: &str, stage: &Stage) {
+    if on.is_some_and(|on| deskhand_redact::names_a_password(&on.to_string())) {
+        stage
+            .secrets
+            .add_secret(text.trim_end_matches(['\n', '\t']));
     }
 }
 

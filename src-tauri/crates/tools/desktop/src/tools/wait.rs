@@ -6,7 +6,9 @@ use std::{
 use deskhand_tool::{Access, shortened};
 
 use super::prelude::*;
-use crate::{app::App, limits, reading::Pixels, target::titled};
+use crate::{
+    action::main_of, app::App, limits, reading::Pixels, stage::looking_at, target::titled,
+};
 
 /// Waits for some seconds, or until text shows in an app's windows or their titles.
 #[derive(Deserialize, JsonSchema, Arguments)]
@@ -71,20 +73,16 @@ impl Step for Wait {
             match &self.until {
                 _ if stop.is_cancelled() => return Err(ToolError::stopped()),
                 None if over => {
-                    return Ok(Output::new(
-                        format!("Waited {given} s"),
-                        format!("Waited {given} s."),
-                    ));
+                    let output =
+                        Output::new(format!("Waited {given} s"), format!("Waited {given} s."));
+                    return Ok(with_news(output, stage));
                 }
                 None => {}
                 Some((text, app)) => match look_for(stage, text, app)? {
                     Some(found) => {
                         let data = json!({ "seconds": started.elapsed().as_secs_f64() });
-                        return Ok(Output::new(
-                            format!("Saw “{}” in {}", shortened(text, 60), app.name),
-                            found,
-                        )
-                        .data(data));
+                        let summary = format!("Saw “{}” in {}", shortened(text, 60), app.name);
+                        return Ok(with_news(Output::new(summary, found).data(data), stage));
                     }
                     None if over => {
                         let text = shortened(text, 60);
@@ -103,6 +101,30 @@ impl Step for Wait {
             }));
         }
     }
+}
+
+/// What the app that the chat works in did meanwhile, if a rule lets the chat look at it.
+fn with_news(mut output: Output, stage: &Stage) -> Output {
+    let (app, open) = (
+        stage.memory().worked_in.clone(),
+        stage.screen().windows().unwrap_or_default(),
+    );
+    let own = open
+        .iter()
+        .filter(|it| it.is_ordinary() && app.as_ref().is_some_and(|app| it.app.is_same(app)));
+    if let Some(front) = own.min_by_key(|it| !it.focused)
+        && stage.permissions.allows(&[looking_at(front)])
+        && let Ok(now) = stage.read(main_of(front, &open), &open, Pixels::AsBefore)
+    {
+        for line in stage.untold(front, &open, &now) {
+            output.text += &format!("\n{line}");
+        }
+        if now.treeless.contains(&front.id) {
+            stage.show(&mut output, front, &open);
+        }
+        output.private = true;
+    }
+    output
 }
 
 fn look_for(stage: &Stage, text: &str, app: &App) -> Result<Option<String>> {

@@ -83,6 +83,15 @@ impl Bench {
             .await
     }
 
+    pub async fn click_on(&self, name: &str) -> String {
+        self.ok("mouse_click", json!({ "on": { "name": name } }))
+            .await
+    }
+
+    pub async fn menu(&self, path: &[&str]) -> String {
+        self.ok("menu", json!({ "path": path })).await
+    }
+
     /// Opens mousepad on an empty file.
     pub async fn editor(&self, name: &str) -> String {
         fs::write(self.file(name), "").unwrap();

@@ -113,12 +113,12 @@ async fn a_long_table_gives_only_its_rows_in_view() {
     let seen = bench.snapshot().await;
     assert!(
         seen.contains("columnheader \"Double\"")
-            && seen.contains("cell \"Item 0\"")
+            && seen.contains("row: \"Item 0\" [e3]")
             && nodes(&seen).len() < 60,
         "{seen}"
     );
     let scrolled = bench.ok("scroll", json!({ "amount": 5 })).await;
-    assert!(scrolled.contains("\"Item 15\""), "{scrolled}");
+    assert!(scrolled.contains("row: Item 15 [e"), "{scrolled}");
     bench.keys("End").await;
     let end = bench.ok("wait", json!({ "text": "Item 19999" })).await;
     bench
@@ -129,11 +129,7 @@ async fn a_long_table_gives_only_its_rows_in_view() {
         .await;
     bench.await_log("probe", "opened 19999");
     bench
-        .refused(
-            "mouse_click",
-            json!({ "ref": ref_of(&seen, "cell", "Item 0") }),
-            "out of view",
-        )
+        .refused("mouse_click", json!({ "ref": "e3" }), "out of view")
         .await;
     bench
         .refused(

@@ -105,6 +105,11 @@ async fn apps_are_worked_by_refs_keys_and_pixels() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn gtk_4_is_worked_without_places() {
+    crate::toolkits::works_in_gtk_4(&start("works")).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn nothing_can_reach_deskhands_window_or_a_denied_app() {
     let bench = start("works");
     let seen = probe(&bench, "form", "probe").await;

@@ -1,6 +1,9 @@
-"""A window that writes down the input that reaches it. Usage: probe.py LOG targets|form|long [NAME]"""
+"""A window that writes down the input that reaches it. Usage: probe.py LOG targets|form|long|odd [NAME]"""
 
+import os
+import signal
 import sys
+import time
 
 import gi
 
@@ -87,8 +90,50 @@ def long():
     return Gtk.ScrolledWindow(child=table, width_request=320, height_request=260)
 
 
+def odd():
+    """What takes time, what crashes, what needs Ctrl, and what is only drawn."""
+
+    def dialog(text):
+        box = Gtk.MessageDialog(transient_for=window, text=text, buttons=Gtk.ButtonsType.OK, modal=True)
+        box.connect("response", lambda *_: box.destroy())
+        box.show()
+
+    def compute():
+        end = time.monotonic() + 1.5
+        while time.monotonic() < end:
+            pass
+        dialog("Worked out")
+
+    deeds = {
+        "Later": lambda: GLib.timeout_add(2500, dialog, "Came late"),
+        "Compute": lambda: GLib.timeout_add(30, compute),
+        "Crash": lambda: os.kill(os.getpid(), signal.SIGKILL),
+        "Bolt": lambda: note("bolt"),
+    }
+    box = Gtk.Box(orientation="vertical", spacing=6, margin=12, width_request=320)
+    bar, view, grid = Gtk.MenuBar(), Gtk.MenuItem(label="View", submenu=Gtk.Menu()), Gtk.CheckMenuItem(label="Grid")
+    grid.connect("toggled", lambda _: note("grid", grid.get_active()))
+    view.get_submenu().add(grid)
+    bar.add(view)
+    box.add(bar)
+    for label, deed in [*deeds.items(), ("Bolt", deeds["Bolt"])]:
+        button = Gtk.Button(label=label)
+        button.connect("clicked", lambda _, deed=deed: deed())
+        box.add(button)
+    rows = Gtk.ListStore(str)
+    for fruit in "Apple", "Pear", "Plum":
+        rows.append([fruit])
+    table = Gtk.TreeView(model=rows)
+    table.append_column(Gtk.TreeViewColumn("Fruit", Gtk.CellRendererText(), text=0))
+    table.get_selection().set_mode(Gtk.SelectionMode.MULTIPLE)
+    table.get_selection().connect("changed", lambda it: note("picked", *it.get_selected_rows()[1]))
+    box.add(table)
+    box.add(Gtk.DrawingArea(height_request=100))
+    return box
+
+
 window = Gtk.Window(title=f"{name} {kind}")
-window.add({"targets": targets, "form": form, "long": long}[kind]())
+window.add({"targets": targets, "form": form, "long": long, "odd": odd}[kind]())
 window.connect("key-press-event", lambda _, event: note("down", Gdk.keyval_name(event.keyval)))
 window.connect("key-release-event", lambda _, event: note("up", Gdk.keyval_name(event.keyval)))
 window.connect("destroy", Gtk.main_quit)

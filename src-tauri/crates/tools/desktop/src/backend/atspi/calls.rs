@@ -183,6 +183,16 @@ impl<'a> Calls<'a> {
         name.unwrap_or_default().trim().to_owned()
     }
 
+    pub async fn attributes(&self, object: &Object) -> HashMap<String, String> {
+        let all = self.call(object, ACCESSIBLE, "GetAttributes", &()).await;
+        all.unwrap_or_default()
+    }
+
+    pub async fn relations(&self, object: &Object) -> Vec<(u32, Vec<Object>)> {
+        let all = self.call(object, ACCESSIBLE, "GetRelationSet", &()).await;
+        all.unwrap_or_default()
+    }
+
     pub async fn role(&self, object: &Object) -> u32 {
         self.call(object, ACCESSIBLE, "GetRole", &())
             .await
@@ -207,6 +217,7 @@ impl<'a> Calls<'a> {
 pub const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
 pub const ACCESSIBLE: &str = "org.a11y.atspi.Accessible";
 pub const COMPONENT: &str = "org.a11y.atspi.Component";
+pub const SELECTION: &str = "org.a11y.atspi.Selection";
 pub const TEXT: &str = "org.a11y.atspi.Text";
 pub const VALUE: &str = "org.a11y.atspi.Value";
 
@@ -217,10 +228,12 @@ pub struct States(u64);
 pub enum State {
     Active = 1,
     Checked = 4,
+    Defunct = 6,
     Editable = 7,
     Enabled = 8,
     Expandable = 9,
     Expanded = 10,
+    Focusable = 11,
     Focused = 12,
     Modal = 16,
     MultiLine = 17,
@@ -231,6 +244,7 @@ pub enum State {
     Visible = 30,
     ManagesDescendants = 31,
     Indeterminate = 32,
+    HasPopup = 42,
 }
 
 impl States {

@@ -176,6 +176,10 @@ impl Walk<'_> {
                 .await
                 .concat();
         }
+        let formula = match self.libreoffice && editable && text.is_some() {
+            true => self.calls.attributes(&cell).await.remove("Formula"),
+            false => None,
+        };
         let value = text.filter(|text| *text != name);
         // Cells are made anew each time that they are asked for.
         let key = if editable && !name.is_empty() {
@@ -192,7 +196,12 @@ impl Walk<'_> {
             states: super::roles::words("cell", states),
             actionable: true,
             bounds: Some(self.place(place, within)),
-            children: Vec::new(),
+            // LibreOffice 7 cuts it at the first separator, and leaves the backslash of that.
+            formula: formula.filter(|it| !it.is_empty()).map(|it| {
+                let end = if it.ends_with('\\') { "…" } else { "" };
+                format!("{}{end}", it.replace('\\', "").trim_start_matches('='))
+            }),
+            ..Control::default()
         })
     }
 }

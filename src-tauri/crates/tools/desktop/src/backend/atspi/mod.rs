@@ -7,8 +7,10 @@ mod calls;
 mod collections;
 mod direct;
 mod listing;
+mod naming;
 mod placing;
 mod roles;
+mod text;
 mod walk;
 
 use std::{collections::HashMap, io, sync::Mutex, time::Duration};
@@ -143,7 +145,7 @@ impl Controls for Atspi {
         let running = self.ask(&window.app.name, async |calls| apps(calls).await)?;
         lock(&self.sockets).retain(|name, _| running.iter().any(|(app, _)| app.0 == *name));
         for (app, pid) in running {
-            if pid == window.app.pid || speaks_for(pid, window.app.pid) {
+            if pid == window.app.process || speaks_for(pid, window.app.process) {
                 let controls = self.read_from(&app, window)?;
                 if !controls.is_empty() {
                     return Ok(controls);
@@ -163,15 +165,27 @@ impl Controls for Atspi {
         if !done || action != Action::Focus {
             return Ok(done);
         }
-        let focused = || {
-            self.ask("The app", async |calls| {
-                calls.states(&object).await.has(State::Focused)
-            })
-        };
-        Ok(poll(Duration::from_secs(1), || {
-            focused().unwrap_or(false).then_some(())
+        let focused = || self.has_focus(control).then_some(());
+        Ok(poll(Duration::from_secs(1), focused).is_some())
+    }
+
+    fn text(&self, control: &Control) -> Result<Option<String>> {
+        self.ask("The app", async |calls| {
+            let field = object(&control.handle).filter(|_| !control.has("password"))?;
+            text::part(calls, &field, 0, -1).await
         })
-        .is_some())
+    }
+
+    fn has_focus(&self, control: &Control) -> bool {
+        let asked = self.ask("The app", async |calls| {
+            Some(
+                calls
+                    .states(&object(&control.handle)?)
+                    .await
+                    .has(State::Focused),
+            )
+        });
+        matches!(asked, Ok(Some(true)))
     }
 
     fn check(&self) -> Result<()> {
@@ -204,32 +218,23 @@ async fn about(calls: &Calls<'_>, app: &Object, name: &str) -> String {
     value.unwrap_or_default()
 }
 
-/// In place of the selection, or else at the caret.
-async fn insert(calls: &Calls<'_>, field: &Object, text: &str) -> Option<bool> {
-    const EDITABLE: &str = "org.a11y.atspi.EditableText";
-    let mut at: i32 = calls.property(field, TEXT, "CaretOffset").await?;
-    if calls.call(field, TEXT, "GetNSelections", &()).await > Some(0i32) {
-        let (start, end): (i32, i32) = calls.call(field, TEXT, "GetSelection", &0).await?;
-        at = start.min(end);
-        calls
-            .call::<bool>(field, EDITABLE, "DeleteText", &(at, start.max(end)))
-            .await?;
-    }
-    // Qt counts UTF-16 units, and GTK bytes in the one place and characters in the other.
-    let (length, advance) = match about(calls, &root_of(&field.0), "ToolkitName")
-        .await
-        .as_str()
+/// GTK 4 lists whatever actions a widget inherits, so its first may be anything.
+async fn press(calls: &Calls<'_>, object: &Object, control: &Control) -> Option<bool> {
+    const ACTION: &str = "org.a11y.atspi.Action";
+    let first: Option<String> = calls.call(object, ACTION, "GetName", &0).await;
+    if first.is_some_and(|name| !name.is_empty() && !name.contains('.'))
+        && calls.call(object, ACTION, "DoAction", &0).await == Some(true)
     {
-        "Qt" => (text.encode_utf16().count(), text.encode_utf16().count()),
-        _ => (text.len(), text.chars().count()),
-    };
-    let inserted = calls
-        .call(field, EDITABLE, "InsertText", &(at, text, length as i32))
-        .await;
+        return Some(true);
+    }
+    matches!(control.role, "listitem" | "tab").then_some(())?;
+    let parent: Object = calls.property(object, calls::ACCESSIBLE, "Parent").await?;
+    let index: i32 = calls
+        .call(object, calls::ACCESSIBLE, "GetIndexInParent", &())
+        .await?;
     calls
-        .call::<bool>(field, TEXT, "SetCaretOffset", &(at + advance as i32))
-        .await;
-    inserted
+        .call(&parent, calls::SELECTION, "SelectChild", &index)
+        .await
 }
 
 async fn perform(
@@ -240,25 +245,37 @@ async fn perform(
 ) -> Option<bool> {
     match action {
         Action::Press => {
-            let (name, states) = join!(calls.name(object), calls.states(object));
-            if (!name.is_empty() && name != control.name) || !states.has(State::Sensitive) {
+            let states = calls.states(object).await;
+            if states.has(State::Defunct) || !states.has(State::Sensitive) {
                 return None;
             }
-            calls
-                .call(object, "org.a11y.atspi.Action", "DoAction", &0)
-                .await
+            let name = calls.name(object).await;
+            let is_same = name.is_empty()
+                || name == control.name
+                || (name.contains('_') && name.ends_with(&control.name))
+                || naming::is_a_type_name(&name, control.role);
+            is_same.then_some(())?;
+            press(calls, object, control).await
         }
         Action::Focus => {
             let focused = calls.call(object, calls::COMPONENT, "GrabFocus", &()).await;
             // GTK selects a field's text with the focus, and Qt does not.
-            if let Some(length) = calls.property::<i32>(object, TEXT, "CharacterCount").await {
+            if focused == Some(true)
+                && let Some(length) = calls.property::<i32>(object, TEXT, "CharacterCount").await
+            {
                 calls
                     .call::<bool>(object, TEXT, "SetCaretOffset", &length)
                     .await;
             }
             focused
         }
-        Action::Insert(text) => insert(calls, object, text).await,
+        Action::Insert(words) => text::insert(calls, object, words).await,
+        Action::SetText(words) => {
+            calls
+                .call(object, text::EDITABLE, "SetTextContents", &words)
+                .await
+        }
+        Action::Select(before, words) => text::select(calls, object, before, words).await,
         Action::SetNumber(number) => {
             calls
                 .call::<()>(
@@ -361,18 +378,30 @@ async fn read_window(
     let Some(top) = candidates.iter().min_by_key(unlikeness) else {
         return Vec::new();
     };
+    let chromium = toolkit == "Chromium";
+    if chromium {
+        // Chromium and Electron build a page's tree only for a reader who asks such things.
+        for object in [app, &top.object] {
+            join!(calls.attributes(object), calls.relations(object));
+        }
+    }
     let at_origin = (top.extents.x, top.extents.y) == (0, 0);
     let walk = Walk {
         calls,
         placing: Placing::new(top.extents, window, !gtk4 && !at_origin && !on_wayland),
         gtk4,
         libreoffice: window.app.name == "libreoffice",
+        chromium,
+        qt: toolkit == "Qt",
         seen: Default::default(),
+        window: window.id,
+        keys: Default::default(),
     };
     let within = Within {
         parent: "",
         view: None,
         depth: 0,
+        in_document: false,
         drift: (0, 0),
     };
     let mut controls: Vec<Control> = walk
@@ -386,7 +415,7 @@ async fn read_window(
             controls.extend(walk.children(&menu.object, within).await);
         }
     }
-    if on_wayland || gtk4 {
+    if on_wayland {
         for (index, control) in controls.iter_mut().enumerate() {
             unplace_menus(control, index > 0);
         }

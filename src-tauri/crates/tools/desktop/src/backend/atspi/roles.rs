@@ -30,6 +30,7 @@ pub fn role(number: u32) -> (&'static str, Shape) {
     match number {
         0 | 3 | 4 | 24 | 48 | 50 | 59 | 64 | 74 | 86 => ("", Decoration),
         1 | 29 | 81 | 116 => ("", Label),
+        6 | 18 => ("canvas", Holder),
         73 | 85 => ("", Prose),
         83 => ("heading", Prose),
         2 | 101 | 102 => ("alert", Holder),
@@ -84,7 +85,10 @@ pub fn words(role: &str, states: States) -> Vec<&'static str> {
             "checked",
             has(State::Checked) || (role == "togglebutton" && has(State::Pressed)),
         ),
-        ("mixed", has(State::Indeterminate) && role == "checkbox"),
+        (
+            "mixed",
+            has(State::Indeterminate) && matches!(role, "checkbox" | "togglebutton"),
+        ),
         ("selected", has(State::Selected) && !is_menu),
         ("expanded", has(State::Expanded)),
         (

@@ -1,9 +1,6 @@
 //! Reading the controls that show, and asking each only what its role makes worth knowing.
 
-use std::{
-    cell::RefCell,
-    collections::{HashMap, HashSet},
-};
+use std::{cell::RefCell, collections::HashSet};
 
 use futures::{
     future::{LocalBoxFuture, join_all},
@@ -11,17 +8,22 @@ use futures::{
 };
 
 use super::{
-    calls::{ACCESSIBLE, COMPONENT, Calls, Object, State, States, TEXT, VALUE},
+    calls::{ACCESSIBLE, COMPONENT, Calls, Object, SELECTION, State, States, TEXT, VALUE},
+    naming::{LABELLED_BY, first_name, is_a_type_name, tidy, without_tags},
     placing::Placing,
     roles::{self, Shape},
+    text,
 };
 use crate::{backend::Control, geometry::Rect, limits};
 
 /// Of a longer text, the part around the caret is shown.
 const TEXT_SHOWN: i32 = 2000;
 const DEEPEST: usize = 64;
-const LABELLED_BY: u32 = 2;
 const ROOT_PANE: u32 = 46;
+const PARAGRAPH: u32 = 73;
+const LABEL: u32 = 29;
+/// Something smaller that shows nothing of itself is a ruler or a swatch.
+const LEAST_CANVAS: (i32, i32) = (120, 80);
 
 pub struct Walk<'a> {
     pub calls: &'a Calls<'a>,
@@ -29,7 +31,13 @@ pub struct Walk<'a> {
     /// GTK 4 gives coordinates only within the window, and marks only windows as showing.
     pub gtk4: bool,
     pub libreoffice: bool,
+    pub qt: bool,
+    /// Chromium gives a block's words both as its own text and in its children.
+    pub chromium: bool,
     pub seen: RefCell<HashSet<Object>>,
+    pub window: u64,
+    /// The keys that have been made of names.
+    pub keys: RefCell<HashSet<String>>,
 }
 
 /// Where a control stands.
@@ -39,6 +47,7 @@ pub struct Within {
     /// What can be seen of the parent, in the toolkit's coordinates.
     pub view: Option<Rect>,
     pub depth: usize,
+    pub in_document: bool,
     /// What must be added to the coordinates that it gives.
     pub drift: (i32, i32),
 }
@@ -61,7 +70,32 @@ impl Walk<'_> {
             }) {
                 return None;
             }
-            let (role, shape) = roles::role(self.calls.role(&object).await);
+            // LibreOffice keeps listing a shape that it has freed, and crashes when asked for its
+            // name or its attributes. GTK 4 lists what it has hidden. Neither has a size.
+            let may_be_gone = self.gtk4 || (self.libreoffice && within.in_document);
+            if states.has(State::Defunct) || (may_be_gone && self.extents(&object).await.is_none())
+            {
+                return None;
+            }
+            let number = self.calls.role(&object).await;
+            let (role, shape) = match roles::role(number) {
+                _ if number == PARAGRAPH && self.libreoffice && states.has(State::Editable) => {
+                    ("paragraph", Shape::Prose)
+                }
+                ("group" | "image", _)
+                    if self.libreoffice
+                        && within.parent == "document"
+                        && states.has(State::Focusable) =>
+                {
+                    ("shape", Shape::Item)
+                }
+                // A page's label may hold its field.
+                _ if number == LABEL && self.chromium && within.in_document => ("", Shape::Prose),
+                // Its menus hang from their buttons.
+                ("button", _) if self.gtk4 => ("button", Shape::Item),
+                ("menu", _) if self.gtk4 => ("menu", Shape::Holder),
+                usual => usual,
+            };
             // Qt calls any box with a border a frame.
             let role = if role == "window" && within.depth > 0 {
                 "group"
@@ -79,22 +113,29 @@ impl Walk<'_> {
                 key: handle(&object),
                 handle: handle(&object),
                 role,
+                needs_keys: self.gtk4,
+                tells_a_tick: self.qt,
                 ..Control::default()
             };
             let inside = Within {
                 parent: role,
                 depth: within.depth + 1,
+                in_document: within.in_document || role == "document",
                 ..within
             };
             let (name, ()) = join!(
                 self.calls.name(&object),
                 self.fill(&mut control, &object, shape, states, within, inside)
             );
-            if control.name.is_empty() {
+            if control.name.is_empty() && !(self.gtk4 && is_a_type_name(&name, role)) {
                 control.name = name;
             }
-            if control.actionable && control.name.is_empty() {
+            if control.actionable && control.name.is_empty() && role != "paragraph" {
                 control.name = self.name_from_elsewhere(&object, &mut control).await;
+            }
+            if self.libreoffice {
+                self.name_drop_downs(&mut control).await;
+                self.key_by_name(&mut control);
             }
             tidy(control, shape)
         })
@@ -117,14 +158,31 @@ impl Walk<'_> {
                 if states.has(State::Modal) {
                     control.states.push("modal");
                 }
+                let is_drawn = control.role == "canvas" || states.has(State::Focusable);
+                if is_drawn && control.children.is_empty() && within.depth > 0 {
+                    self.mark_canvas(control, object, within).await;
+                } else if self.gtk4 && control.role == "menu" {
+                    control.floats = true;
+                    control.bounds =
+                        (self.extents(object).await).map(|own| self.place(own, within));
+                }
             }
             Shape::Prose => {
                 let (text, children) = join!(self.text(object), self.children(object, inside));
-                control.name = text
-                    .unwrap_or_default()
-                    .replace('\u{fffc}', " ")
-                    .trim()
-                    .to_owned();
+                if !self.chromium || children.is_empty() || control.role == "heading" {
+                    let text = text.unwrap_or_default().replace('\u{fffc}', " ");
+                    control.name = text.trim().to_owned();
+                }
+                if control.role == "paragraph" {
+                    let focused = states.has(State::Focused);
+                    let (extents, cursor) = join!(
+                        self.extents(object),
+                        text::cursor(self.calls, object, focused)
+                    );
+                    control.states.extend(focused.then_some("focused"));
+                    (control.actionable, control.cursor) = (true, cursor);
+                    control.bounds = self.seen_part(extents, within);
+                }
                 control.children = children;
             }
             Shape::Viewport => {
@@ -163,11 +221,36 @@ impl Walk<'_> {
                     self.value(object, control.role, shape),
                     children
                 );
-                control.bounds = extents
-                    .and_then(|own| in_view(own, within))
-                    .map(|part| self.place(part, within));
+                control.bounds = self.seen_part(extents, within);
+                if control.role == "textbox" && states.has(State::Focused) {
+                    control.cursor = text::cursor(self.calls, object, true).await;
+                }
                 (control.value, control.children) = (value, children);
+                // Only GTK 3 gives an item that opens a menu a role of its own.
+                if control.role == "menuitem" && within.parent != "menubar" {
+                    let count = self.calls.property::<i32>(object, ACCESSIBLE, "ChildCount");
+                    let opens = states.has(State::HasPopup)
+                        || states.has(State::Expandable)
+                        || (!self.gtk4 && count.await > Some(0));
+                    control.states.extend(opens.then_some("submenu"));
+                }
             }
+        }
+    }
+
+    fn seen_part(&self, extents: Option<Rect>, within: Within) -> Option<Rect> {
+        let part = extents.and_then(|own| in_view(own, within));
+        part.map(|part| self.place(part, within))
+    }
+
+    /// A part that the app draws by itself, and says nothing of.
+    async fn mark_canvas(&self, control: &mut Control, object: &Object, within: Within) {
+        let bounds = self.seen_part(self.extents(object).await, within);
+        if bounds.is_some_and(|it| it.width >= LEAST_CANVAS.0 && it.height >= LEAST_CANVAS.1) {
+            (control.role, control.actionable, control.bounds) = ("canvas", true, bounds);
+            control.states.push("pixels-only");
+        } else if control.role == "canvas" {
+            control.role = "group";
         }
     }
 
@@ -212,11 +295,8 @@ impl Walk<'_> {
         if (x, y) == (0, 0) {
             return within;
         }
-        let attributes: Option<HashMap<String, String>> = self
-            .calls
-            .call(object, ACCESSIBLE, "GetAttributes", &())
-            .await;
-        match attributes.is_some_and(|all| all.get("toolkit").is_some_and(|name| name == "gtk")) {
+        let attributes = self.calls.attributes(object).await;
+        match attributes.get("toolkit").is_some_and(|name| name == "gtk") {
             true => Within {
                 drift: (0, 0),
                 view: within.view.map(|view| view.moved(x, y)),
@@ -243,6 +323,11 @@ impl Walk<'_> {
         match shape {
             Shape::Field if role != "password" => self.text(object).await,
             Shape::Cell => self.short_text(object).await,
+            Shape::Item if role == "combobox" && self.chromium => {
+                let list = self.calls.children(object).await.into_iter().next()?;
+                let chosen = self.calls.call(&list, SELECTION, "GetSelectedChild", &0);
+                Some(self.calls.name(&chosen.await?).await).filter(|it| !it.is_empty())
+            }
             Shape::Number => self
                 .calls
                 .property::<f64>(object, VALUE, "CurrentValue")
@@ -300,23 +385,21 @@ impl Walk<'_> {
         if matches!(control.role, "cell" | "listitem" | "treeitem") {
             return first_name(&control.children).unwrap_or_default();
         }
-        let relations =
-            self.calls
-                .call::<Vec<(u32, Vec<Object>)>>(object, ACCESSIBLE, "GetRelationSet", &());
         let (relations, tip) = join!(
-            relations,
+            self.calls.relations(object),
             self.calls
                 .property::<String>(object, ACCESSIBLE, "Description")
         );
         let mut labels = relations
             .into_iter()
-            .flatten()
             .filter(|(kind, _)| *kind == LABELLED_BY)
             .flat_map(|(_, labels)| labels);
-        match labels.next() {
-            Some(label) => self.calls.name(&label).await,
-            None => without_tags(&tip.unwrap_or_default()),
-        }
+        let label = match labels.next() {
+            Some(label) => Some(self.calls.name(&label).await),
+            None => None,
+        };
+        let label = label.filter(|name| !(self.gtk4 && is_a_type_name(name, "")));
+        label.unwrap_or_else(|| without_tags(&tip.unwrap_or_default()))
     }
 }
 
@@ -341,58 +424,4 @@ pub fn in_view(rect: Rect, within: Within) -> Option<Rect> {
     within
         .view
         .map_or(Some(rect), |view| rect.intersection(view))
-}
-
-/// Qt's tooltips are HTML.
-fn without_tags(tip: &str) -> String {
-    match tip.starts_with('<') {
-        true => tip
-            .split('<')
-            .filter_map(|part| Some(part.split_once('>')?.1))
-            .collect(),
-        false => tip.to_owned(),
-    }
-}
-
-fn first_name(controls: &[Control]) -> Option<String> {
-    controls.iter().find_map(
-        |control| match control.name.is_empty() || control.role == "image" {
-            true => first_name(&control.children),
-            false => Some(control.name.clone()),
-        },
-    )
-}
-
-/// Drops what would be said twice.
-fn tidy(mut control: Control, shape: Shape) -> Option<Control> {
-    if control.value.as_ref() == Some(&control.name) && shape == Shape::Cell {
-        control.value = None;
-    }
-    if shape == Shape::Cell {
-        // GTK draws a cell's icon and text as cells of their own.
-        control.children.retain(|part| part.role != "cell");
-    }
-    let names: HashSet<String> = control
-        .children
-        .iter()
-        .filter(|child| child.actionable)
-        .map(|child| child.name.clone())
-        .collect();
-    control.children.retain(|child| {
-        !child.role.is_empty() || !child.children.is_empty() || !names.contains(&child.name)
-    });
-    // A grid gives its buttons in the order in which they were added.
-    if control.role == "group" && control.children.iter().all(|child| child.bounds.is_some()) {
-        control
-            .children
-            .sort_by_key(|child| child.bounds.map(|bounds| (bounds.centre().y, bounds.x)));
-    }
-    if control.role == "password" {
-        control.role = "textbox";
-        control.states.push("password");
-    }
-    let empty = control.name.is_empty() && control.children.is_empty();
-    let says_nothing =
-        empty && (!control.actionable || matches!(control.role, "cell" | "menu" | "icon"));
-    (!says_nothing || control.has("focused")).then_some(control)
 }

@@ -36,6 +36,7 @@ impl Controls for Native {
             Action::Focus => element.focus().is_ok(),
             Action::SetNumber(number) => element.set_numeric_value(number).is_ok(),
             Action::Insert(text) => element.type_text(text).is_ok(),
+            Action::SetText(_) | Action::Select(..) => false,
         }))
     }
 
@@ -100,6 +101,7 @@ fn control(
                 own.intersection(view)
             }
         }),
+        ..Control::default()
     })
 }
 

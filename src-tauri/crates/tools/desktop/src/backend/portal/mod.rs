@@ -182,6 +182,14 @@ impl Controls for Portal {
         self.atspi.act(control, action)
     }
 
+    fn text(&self, control: &Control) -> Result<Option<String>> {
+        self.atspi.text(control)
+    }
+
+    fn has_focus(&self, control: &Control) -> bool {
+        self.atspi.has_focus(control)
+    }
+
     fn check(&self) -> Result<()> {
         self.atspi.check()
     }

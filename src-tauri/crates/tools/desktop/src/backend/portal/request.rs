@@ -33,7 +33,7 @@ impl Client {
                 // GNOME gives a remembered refusal as a failure, so the two are not told apart.
                 Either::Left((Err(Error::Response(_)), _)) => {
                     return Err(ToolError::unavailable(
-                        "The desktop did not allow it. Allow it when the desktop asks, or in its privacy settings; or use the assistant's own desk.",
+                        "The desktop did not allow it. Allow it when the desktop asks, or in its privacy settings. GNOME asks about screenshots only while Deskhand's own window has the focus, so if no question came, have the user click that window, and try again. Or use the assistant's own desk.",
                     ));
                 }
                 Either::Left((answer, _)) => return answer.map_err(unusable),

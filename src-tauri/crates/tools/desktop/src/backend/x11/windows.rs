@@ -62,6 +62,7 @@ impl X11 {
                 stack.push((top, window));
             }
         }
+        name_scripts(&mut stack);
         Ok(stack)
     }
 
@@ -230,5 +231,20 @@ impl X11 {
                 Kind::Main
             },
         )
+    }
+}
+
+/// Tk gives each dialog a class of its own, and a drop-down none. All take the first window's.
+fn name_scripts(stack: &mut [(u32, Window)]) {
+    for at in 0..stack.len() {
+        let app = &stack[at].1.app;
+        let windows = stack.iter().map(|(_, window)| window);
+        let family =
+            windows.filter(|other| app.is_scripted && app.pid != 0 && other.app.pid == app.pid);
+        if let Some(first) = family.min_by_key(|it| (it.kind != Kind::Main, !it.app.own, it.id)) {
+            let (name, own) = (first.app.name.clone(), first.app.own);
+            let app = &mut stack[at].1.app;
+            (app.name, app.own) = (name, own || app.own);
+        }
     }
 }

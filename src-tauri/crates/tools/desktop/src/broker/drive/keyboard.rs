@@ -33,6 +33,22 @@ impl Drive<'_> {
         Ok(())
     }
 
+    /// They come up when the drive ends, if not at [`Self::let_go_of`].
+    pub fn hold(&mut self, keys: &[Key], window: &Window) -> Result<()> {
+        if !keys.is_empty() {
+            self.confirm_focus(window)?;
+        }
+        self.press(keys)
+    }
+
+    pub fn let_go_of(&mut self, keys: &[Key]) -> Result<()> {
+        if !keys.is_empty() {
+            // A window manager holds a click back, and the keys would come up before it.
+            self.catch_up();
+        }
+        self.release(keys.len())
+    }
+
     /// No key comes twice within `repeat_gap`. An error says how far it got.
     pub fn type_text(&mut self, text: &str, repeat_gap: Duration, window: &Window) -> Result<()> {
         let input = &self.hands()?.input;

@@ -72,6 +72,24 @@ impl<'a> Drive<'a> {
         Self::on(&stage.seat, &stage.backend, &stage.chat, stop)
     }
 
+    /// Waits as [`Self::start`] does, for what sends no input. Where the user's own input cannot
+    /// be noticed, taking the devices would only make the desktop ask for them.
+    pub fn await_turn(stage: &'a Stage, stop: &'a CancellationToken) -> Result<()> {
+        let seat = &stage.seat;
+        if stage.screen().knows_places() {
+            return Self::start(stage, stop).map(drop);
+        }
+        match seat.has_dialog()
+            || seat
+                .locks
+                .dialog_is_open()
+                .doing("check for open dialogs")?
+        {
+            true => Err(held_back(seat)),
+            false => Ok(()),
+        }
+    }
+
     pub fn on(
         seat: &'a Arc<Seat>,
         backend: &'a Backend,
