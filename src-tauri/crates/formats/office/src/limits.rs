@@ -1,4 +1,4 @@
-//! | A `sheet_edit` | {INSERTED_LINES} rows or columns inserted and {FORMATTED_CELLS} cells formatted by one edit; the dialog lists {SHOWN_LINES} recalculated cells or deleted rows and the model gets {TOLD_LINES}, with the rest counted; a chart has {CHARTED_SERIES} series; formulas that take over {RECALCULATION} are left uncalculated |
+//! | A `sheet_edit` | {INSERTED_LINES} rows or columns inserted, as many cells set to one value, and {FORMATTED_CELLS} cells formatted by one edit; the dialog lists {SHOWN_LINES} recalculated cells or deleted rows and the model gets {TOLD_LINES}, with the rest counted; a chart has {CHARTED_SERIES} series; formulas that take over {RECALCULATION} are left uncalculated |
 //! | A deck | {NEW_SLIDES} new slides a call |
 //! | A `pdf_pages` | {ARRANGED_PAGES} pages; its sources together have the limits of a document, as has any PDF that is written |
 

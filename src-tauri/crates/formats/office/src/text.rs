@@ -70,6 +70,53 @@ pub(crate) fn stays_within(quote: &str, words: BTreeSet<&str>) -> Option<String>
     })
 }
 
+/// Whether the edit only says that a spelling stays, of which one of the call's `quotes` is another.
+pub(crate) fn is_kept(quote: &str, new: &str, quotes: &[&str]) -> bool {
+    let is_other = |it: &&str| *it != quote && it.to_lowercase() == quote.to_lowercase();
+    quote == new && quotes.iter().any(is_other)
+}
+
+/// Refuses to replace `quote` everywhere while it also stands in other capitals, of which none of the call's
+/// `quotes` speaks. A name that is also a plain word, as "May" is, only gets a warning.
+pub(crate) fn other_capitals<'t>(
+    (quote, new): (&str, &str),
+    quotes: &[&str],
+    texts: impl Iterator<Item = &'t str>,
+) -> Result<Option<String>, Failure> {
+    // Each letter keeps its place.
+    let small = |text: &str| {
+        let small = |it: char| {
+            it.to_lowercase()
+                .next()
+                .filter(|own| own.len_utf8() == it.len_utf8())
+        };
+        String::from_iter(text.chars().map(|it| small(it).unwrap_or(it)))
+    };
+    let (wanted, mut others) = (small(quote), BTreeSet::new());
+    for text in texts {
+        let found = places(&small(text), &wanted).into_iter();
+        let found = found.filter(|it| longer_word(text, it.clone()).is_none());
+        others.extend(found.map(|it| &text[it]));
+    }
+    others.retain(|it| {
+        quotes
+            .iter()
+            .chain([&new])
+            .all(|said| places(said, it).is_empty())
+    });
+    let is_word = others
+        .iter()
+        .all(|it| *it == small(it) && !it.contains(' '));
+    let (quote, others) = (shortened(quote, 60), Vec::from_iter(others).join("”, “"));
+    match () {
+        () if others.is_empty() => Ok(None),
+        () if is_word => Ok(Some(format!("“{others}” stays where it has no capital."))),
+        () => Err(Failure::Invalid(format!(
+            "also has “{quote}” as “{others}”. Add an edit for each spelling, whose `new_string` is the same if it should stay."
+        ))),
+    }
+}
+
 /// Scripts without spaces have no words that could be told apart here.
 fn is_letter(sign: char) -> bool {
     sign.is_alphanumeric() && !matches!(sign, '\u{E00}'..='\u{EFF}' | '\u{2E80}'..='\u{9FFF}')

@@ -46,7 +46,7 @@ struct Edit {
     before: bool,
     /// Of the paragraphs (a line each; "# " starts a heading), the cell or the comment; or the slides, in Markdown as for doc_write.
     text: Option<String>,
-    /// Of the new row.
+    /// Of the new row. A form's blank rows are filled first.
     #[serde(default)]
     #[schemars(with = "Vec<String>")]
     cells: Vec<Value>,
@@ -209,6 +209,30 @@ async fn deck(editing: Editing, args: Args, cx: &PlanCx) -> Result<Plan<Work>> {
 impl Edit {
     fn for_deck(self) -> std::result::Result<deck::Edit, &'static str> {
         let Self { slide, after, .. } = self;
+        if let Some(Action::InsertRow | Action::DeleteRow | Action::SetCell) = self.action {
+            let word::Edit {
+                quote,
+                action,
+                everywhere,
+            } = word_edit(self).map_err(
+                |_| "a table's row needs `at`, with `cells` to insert it or `text` to set a cell.",
+            )?;
+            let edit = match action {
+                _ if everywhere => {
+                    return Err("a deck's rows are changed one by one. Leave out `replace_all`.");
+                }
+                word::Action::InsertRow { cells, before } => {
+                    deck::RowEdit::Insert { cells, before }
+                }
+                word::Action::SetCell { column, text } => deck::RowEdit::Set { column, text },
+                _ => deck::RowEdit::Delete,
+            };
+            return Ok(deck::Edit::Row {
+                at: quote,
+                slide,
+                edit,
+            });
+        }
         let old = self.old_string.filter(|it| !it.is_empty());
         if self.before || self.action.is_some() && old.is_some() {
             return Err(
@@ -217,9 +241,6 @@ impl Edit {
         }
         match self.action {
             None => match old.zip(self.new_string) {
-                Some((old, new)) if old == new => {
-                    Err("`old_string` and `new_string` are the same.")
-                }
                 Some((old, new)) => Ok(deck::Edit::Replace {
                     old,
                     new,
@@ -248,7 +269,7 @@ impl Edit {
             Some(Action::DeleteSlide) => (slide.map(|slide| deck::Edit::Delete { slide }))
                 .ok_or("delete_slide needs `slide`."),
             Some(_) => Err(
-                "in a deck, the actions are add_slide, move_slide and delete_slide. A new line in `new_string` starts a paragraph.",
+                "in a deck, the actions are those for slides, rows and cells. A new line in `new_string` starts a paragraph.",
             ),
         }
     }

@@ -54,7 +54,7 @@ struct EditArgs {
     #[schemars(with = "Option<String>")]
     at: Option<Value>,
     count: Option<u32>,
-    /// format, sort. chart: labels and series with headers, "A1:A9,C1:D9".
+    /// format, sort. set: fill with `value`. chart: labels and series with headers, "A1:A9,C1:D9".
     range: Option<String>,
     /// sort: headers or letters.
     #[schemars(with = "Option<Vec<String>>")]
@@ -234,20 +234,32 @@ impl EditArgs {
         let name = || self.name.clone().ok_or_else(|| needs("a `name`"));
         let action = match self.action {
             Kind::Set => {
-                let rows = match (self.rows, self.value) {
-                    (Some(rows), None | Some(Value::Null)) => rows,
-                    (None, Some(value))
-                        if cells.iter().chain(&areas).all(|it| it.from == it.to) =>
-                    {
-                        vec![json!([value])]
+                let area = *cells
+                    .first()
+                    .or(areas.first())
+                    .ok_or_else(|| needs("a `cell`"))?;
+                match (self.rows, self.value) {
+                    (Some(rows), None | Some(Value::Null)) => Action::Set {
+                        cell: area.from,
+                        rows: block(rows)?,
+                    },
+                    (None, Some(value)) if cells.iter().chain(&areas).all(|it| *it == area) => {
+                        let value = match self.format {
+                            Some(format) if !value.is_object() && !value.is_null() => {
+                                json!({ "value": value, "format": format })
+                            }
+                            _ => value,
+                        };
+                        Action::Fill {
+                            area,
+                            given: self::cell(value)?,
+                        }
                     }
-                    _ => return Err(needs("either a `value` for one `cell`, or `rows`")),
-                };
-                Action::Set {
-                    cell: cell
-                        .or(areas.first().map(|it| it.from))
-                        .ok_or_else(|| needs("a `cell`"))?,
-                    rows: block(rows)?,
+                    _ => {
+                        return Err(needs(
+                            "either a `value` for one `cell` or `range`, or `rows`",
+                        ));
+                    }
                 }
             }
             Kind::Append => {

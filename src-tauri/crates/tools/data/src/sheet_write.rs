@@ -234,10 +234,14 @@ pub(crate) fn cell(given: Value) -> Result<(Entry, Option<String>)> {
         _ => None,
     };
     let format = part("format").map(|format| format.as_str().map(String::from).ok_or_else(unfit));
-    Ok((
-        entry.filter(|_| is_known).ok_or_else(unfit)?,
-        format.transpose()?,
-    ))
+    let format = format.transpose()?;
+    let entry = match (entry.filter(|_| is_known).ok_or_else(unfit)?, &format) {
+        (Entry::Text(text), Some(code)) => {
+            workbook::in_format(text, code).map_err(ToolError::invalid)?
+        }
+        (entry, _) => entry,
+    };
+    Ok((entry, format))
 }
 
 fn entry(given: &Value) -> Option<Entry> {

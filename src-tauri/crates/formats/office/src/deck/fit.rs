@@ -246,7 +246,7 @@ impl Judge<'_> {
 
     /// Rows grow with their text, so what matters is where the table ends.
     fn table(&mut self, old: Node, new: Node) -> Option<String> {
-        let area = child(new, "xfrm").and_then(Area::of)?;
+        let area = child(old, "xfrm").and_then(Area::of)?;
         let more = self.rows(all(new, "tbl").next()?) - self.rows(all(old, "tbl").next()?);
         let grown = Area {
             height: area.height + more,

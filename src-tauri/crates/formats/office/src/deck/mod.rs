@@ -16,6 +16,7 @@ mod presentation;
 mod replace;
 mod ruler;
 mod shapes;
+mod tables;
 mod theme;
 
 use deskhand_documents::{
@@ -25,13 +26,14 @@ use deskhand_documents::{
 use deskhand_tool::{ToolError, counted};
 use serde::{Deserialize, Serialize};
 
+pub use self::tables::RowEdit;
 use self::{
     adding::Added,
     presentation::Presentation,
     replace::{Replaced, Replacement},
     ruler::Ruler,
 };
-use crate::{Edited, Result};
+use crate::{Edited, Result, text};
 
 const WRITE: &str = "--write-deck";
 const EDIT: &str = "--edit-deck";
@@ -51,6 +53,12 @@ pub enum Edit {
         new: String,
         is_everywhere: bool,
         slide: Option<usize>,
+    },
+    /// `at` is a text in the row.
+    Row {
+        at: String,
+        slide: Option<usize>,
+        edit: RowEdit,
     },
     Add {
         slides: Slides,
@@ -157,8 +165,21 @@ fn edited(edits: Vec<Edit>, bytes: Vec<u8>) -> Result<Edited> {
     let mut deck = Presentation::open(&bytes)?;
     let (layouts, ruler) = (deck.layouts()?, &mut Ruler::default());
     let (mut done, mut added, mut moved, mut deleted) = (Replaced::default(), Vec::new(), 0, 0);
+    let quotes = Vec::from_iter(edits.iter().filter_map(|it| match it {
+        Edit::Replace { old, .. } => Some(&**old),
+        _ => None,
+    }));
     for edit in &edits {
         match *edit {
+            Edit::Replace {
+                ref old, ref new, ..
+            } if old == new => {
+                if !text::is_kept(old, new, &quotes) {
+                    return Err(Failure::Invalid(
+                        "would stay as it is: `old_string` and `new_string` are the same.".into(),
+                    ));
+                }
+            }
             Edit::Replace {
                 ref old,
                 ref new,
@@ -173,9 +194,15 @@ fn edited(edits: Vec<Edit>, bytes: Vec<u8>) -> Result<Edited> {
                     new: &new,
                     is_everywhere,
                     slide,
+                    quotes: &quotes,
                 }
                 .apply(&mut deck, &mut done)?;
             }
+            Edit::Row {
+                ref at,
+                slide,
+                ref edit,
+            } => tables::apply(&mut deck, (at, slide), edit, &mut done)?,
             Edit::Add { ref slides, after } => {
                 let model = match adding::neighbour(&deck, deck.place_after(after)?) {
                     Some(slide) => deck.layout_of(&slide, &layouts)?,
@@ -230,6 +257,7 @@ fn edited(edits: Vec<Edit>, bytes: Vec<u8>) -> Result<Edited> {
     }
     let counts = [
         (done.count, "text", "replaced"),
+        (done.rows, "row", "changed"),
         (added.len(), "slide", "added"),
         (moved, "slide", "moved"),
         (deleted, "slide", "deleted"),

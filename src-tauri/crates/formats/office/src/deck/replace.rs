@@ -32,12 +32,16 @@ pub(super) struct Replacement<'a> {
     pub new: &'a str,
     pub is_everywhere: bool,
     pub slide: Option<usize>,
+    /// What all edits of the call replace.
+    pub quotes: &'a [&'a str],
 }
 
 /// What the replacements of a call have done.
 #[derive(Default)]
 pub(super) struct Replaced {
     pub count: usize,
+    /// Of tables.
+    pub rows: usize,
     pub preview: Vec<(String, String)>,
     pub warnings: Vec<String>,
     /// Each slide's XML before its first change, by its part.
@@ -45,7 +49,7 @@ pub(super) struct Replaced {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+pub(super) enum Kind {
     Slide,
     Notes,
     Chart,
@@ -56,14 +60,14 @@ enum Kind {
     Background,
 }
 
-struct Site {
-    part: String,
-    kind: Kind,
+pub(super) struct Site {
+    pub part: String,
+    pub kind: Kind,
     /// "Slide 3, notes".
-    label: String,
+    pub label: String,
 }
 
-fn sites(deck: &mut Presentation, only: Option<usize>) -> Result<Vec<Site>> {
+pub(super) fn sites(deck: &mut Presentation, only: Option<usize>) -> Result<Vec<Site>> {
     let slides = match only {
         Some(number) => vec![deck.slides[deck.find(number)?].clone()],
         None => deck.kept().cloned().collect(),
@@ -126,7 +130,7 @@ pub(super) fn pieces<'a, 'x>(paragraph: Node<'a, 'x>) -> Vec<(Node<'a, 'x>, Stri
     elements(paragraph).filter_map(piece).collect()
 }
 
-fn text_of(paragraph: Node) -> String {
+pub(super) fn text_of(paragraph: Node) -> String {
     pieces(paragraph).into_iter().map(|it| it.1).collect()
 }
 
@@ -200,12 +204,20 @@ impl Replacement<'_> {
                 return Err(text::ambiguous(
                     self.old,
                     &Vec::from_iter(told),
-                    "Quote more of it, give `slide`, or set `replace_all`.",
+                    "Quote more of it, give `slide`, or set `replace_all`. In a table, use set_cell.",
                 ));
             }
             _ => {}
         }
         typography::require_plain(self.new, self.old)?;
+        if self.is_everywhere {
+            let all = texts.iter().map(|it| &**it);
+            done.warnings.extend(text::other_capitals(
+                (self.old, self.new),
+                self.quotes,
+                all,
+            )?);
+        }
         let found = places.iter().map(|it| &texts[it.1][it.2.clone()]);
         let new = match typography::keeps_straight(self.old, self.new, found) {
             true => self.new.into(),
@@ -334,7 +346,7 @@ fn changed_links(paragraph: Node, changes: &[Change]) -> Vec<(String, String, St
 }
 
 /// It is changed with the text that it repeats, but not counted.
-fn is_repeat(paragraph: Node, kind: Kind) -> bool {
+pub(super) fn is_repeat(paragraph: Node, kind: Kind) -> bool {
     kind == Kind::Drawn || paragraph.ancestors().any(|it| name(it) == "Fallback")
 }
 

@@ -12,6 +12,7 @@ use super::{
     pen::Pen,
     refused,
     replacing::unmakeable,
+    tables,
 };
 use crate::{
     Result,
@@ -36,10 +37,10 @@ pub(super) fn beside<'a>(
 ) -> Result<()> {
     let line = found.edge(before).line;
     let is_row = found.edge(true).line.holder() != found.edge(false).line.holder();
-    let anchor = match around(line.node, "tbl").filter(|_| is_row) {
-        Some(table) => table,
-        None if before => line.first,
-        None => line.node,
+    let anchor = match around(line.node, "tbl") {
+        Some(table) if is_row || tables::means_table(pen, line, before)? => table,
+        _ if before => line.first,
+        _ => line.node,
     };
     paragraphs(pen, line, anchor, &rows(text)?, before)
 }
@@ -114,7 +115,7 @@ pub(super) fn paragraphs<'a>(
             format!(
                 "{}{}",
                 text::added(&words),
-                side(line, before, all.is_empty())
+                side(line, anchor, before, all.is_empty())
             ),
         );
         pen.added.push(words);
@@ -187,12 +188,17 @@ pub(super) fn paragraphs<'a>(
 }
 
 /// For the dialog, with the first of the new paragraphs.
-fn side(line: &Line, before: bool, is_first: bool) -> String {
+fn side(line: &Line, anchor: Element, before: bool, is_first: bool) -> String {
     let words = deskhand_tool::shortened(line.text.trim(), 60);
     match is_first && !words.is_empty() {
         true => format!(
-            " (a new paragraph {} “{words}”)",
-            if before { "before" } else { "after" }
+            " (a new paragraph {} {}“{words}”)",
+            if before { "before" } else { "after" },
+            if is(anchor, "tbl") {
+                "the table with "
+            } else {
+                ""
+            }
         ),
         false => String::new(),
     }
@@ -240,7 +246,7 @@ impl<'a> Styling<'a> {
             )
         });
         let is_own = line.heading.is_none() && line.holder() == holder && is(anchor, "p");
-        let body = near.iter().copied().find(|it| it.heading.is_none());
+        let body = near.iter().copied().find(|it| is_body(it));
         Self {
             plain: if is_own { Some(line) } else { body },
             is_in_list: near.iter().take(6).any(|it| it.label.is_some()),
@@ -279,10 +285,7 @@ impl<'a> Styling<'a> {
             let body = later
                 .filter(|it| it.heading.is_none())
                 .min_by_key(|it| it.index);
-            self.plain = body
-                .copied()
-                .filter(|it| !is_bullet(it))
-                .or(self.unlabelled());
+            self.plain = body.copied().filter(|it| is_body(it)).or(self.unlabelled());
             return Ok(match model {
                 Some(model) => like(model, notation::label(model, text).map_or(text, |it| it.1)),
                 None => bare(
@@ -336,6 +339,12 @@ impl<'a> Styling<'a> {
             .copied()
             .find(|it| it.heading.is_none() && it.label.is_none())
     }
+}
+
+/// Plain text or a clause such as 4.2. A list's item is no model for text, which would join the list and renumber it.
+fn is_body(line: &Line) -> bool {
+    let is_clause = |label: &str| label.trim().trim_end_matches('.').contains('.');
+    line.heading.is_none() && line.label.as_ref().is_none_or(|it| is_clause(&it.1))
 }
 
 fn is_bullet(line: &Line) -> bool {

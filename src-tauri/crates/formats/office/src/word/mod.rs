@@ -25,7 +25,7 @@ use deskhand_documents::child::{self, Failure};
 use deskhand_tool::{ToolError, counted};
 use serde::{Deserialize, Serialize};
 
-use crate::{Edited, Result, typography};
+use crate::{Edited, Result, text, typography};
 use file::{Protection, Word};
 
 pub(crate) const JOB: &str = "--edit-word-file";
@@ -96,13 +96,20 @@ pub(crate) fn edited(request: Request, bytes: Vec<u8>) -> Result<Edited> {
     (file.author, file.date) = (request.author, request.date);
 
     let (mut changes, mut comments) = (0, 0);
+    let quotes = Vec::from_iter(request.edits.iter().map(|it| &*it.quote));
     for (number, edit) in (1..).zip(&request.edits) {
-        let count = word.step(|pen| act(pen, edit)).map_err(|why| match why {
-            Failure::Invalid(why) if request.edits.len() > 1 => Failure::Invalid(format!(
-                "was not changed, as edit {number} does not fit: it {why}"
-            )),
-            why => why,
-        })?;
+        if matches!(&edit.action, Action::Replace(new) if text::is_kept(&edit.quote, new, &quotes))
+        {
+            continue;
+        }
+        let count = word
+            .step(|pen| act(pen, edit, &quotes))
+            .map_err(|why| match why {
+                Failure::Invalid(why) if request.edits.len() > 1 => Failure::Invalid(format!(
+                    "was not changed, as edit {number} does not fit: it {why}"
+                )),
+                why => why,
+            })?;
         match is_comment(&edit) {
             true => comments += count,
             false => changes += count,
@@ -131,7 +138,7 @@ pub(crate) fn edited(request: Request, bytes: Vec<u8>) -> Result<Edited> {
 }
 
 /// Gives the number of places where it acted.
-fn act(pen: &mut pen::Pen, edit: &Edit) -> Result<usize> {
+fn act(pen: &mut pen::Pen, edit: &Edit, quotes: &[&str]) -> Result<usize> {
     let lines = pen.lines;
     let typeset = |new: &str| typography::typeset(new, lines.iter().map(|it| &*it.text));
     if let (Action::InsertParagraphs { text, before }, "") = (&edit.action, edit.quote.trim()) {
@@ -142,6 +149,11 @@ fn act(pen: &mut pen::Pen, edit: &Edit) -> Result<usize> {
     match &edit.action {
         Action::Replace(new) => {
             typography::require_plain(new, &edit.quote)?;
+            if edit.everywhere {
+                let texts = lines.iter().map(|it| &*it.text);
+                let stays = text::other_capitals((&edit.quote, new), quotes, texts)?;
+                stays.into_iter().for_each(|it| pen.file.warn(it));
+            }
             let spans = finds.places.iter().flat_map(|it| &it.spans);
             let found = spans.map(|it| &it.line.text[it.range.clone()]);
             // The notation's marks must stay as they were quoted.

@@ -104,6 +104,27 @@ fn text_of<'a>(pen: &Pen<'a, '_>, cell: Element<'a>) -> String {
     Vec::from_iter(lines.map(|it| it.text.trim())).join(" ")
 }
 
+/// Whether a paragraph beside this line goes beside its table. A cell that holds prose takes it itself.
+pub(super) fn means_table<'a>(pen: &Pen<'a, '_>, line: &Line<'a>, before: bool) -> Result<bool> {
+    let Some(cell) = line.holder().filter(|it| is(*it, "tc")) else {
+        return Ok(false);
+    };
+    let (rows, own) = rows_around(line.node)?;
+    let is_prose = lines_of(pen, cell).len() > 1
+        || line.label.is_some()
+        || line.heading.is_some()
+        || line.text.len() > 80;
+    match own == if before { 0 } else { rows.len() - 1 } {
+        _ if is_prose || rows.len() == 1 || rows.iter().all(|it| cells(*it).len() == 1) => {
+            Ok(false)
+        }
+        true => Ok(true),
+        false => refused(
+            "has that text inside a table. For a paragraph after the table, quote its last row, and for one before it, its first. set_cell gives a cell several lines.",
+        ),
+    }
+}
+
 /// The cell whose text shows at this place.
 fn merged_start<'a>(rows: &[Element<'a>], column: usize) -> Option<Cell<'a>> {
     rows.iter()
@@ -131,6 +152,24 @@ pub(super) fn insert_row<'a>(
         place.checked_sub(1).map(|it| rows[it]),
         rows.get(place).copied(),
     );
+    if let Some((row, texts)) = waiting(pen, &rows[place..])
+        .filter(|_| place > 0)
+        .and_then(|it| Some((it, dealt(pen, &cells(it), texts)?)))
+    {
+        pen.show(
+            line,
+            format!(
+                "The blank row under “{}” gets:",
+                row_text(pen, rows[place - 1])
+            ),
+        );
+        let mut given = cells(row)
+            .into_iter()
+            .zip(texts)
+            .filter(|it| !it.1.trim().is_empty());
+        return given
+            .try_for_each(|(cell, text)| fill(pen, &lines_of(pen, cell.node), checked(text)?));
+    }
     let merging = below
         .map(cells)
         .unwrap_or_default()
@@ -212,6 +251,27 @@ pub(super) fn insert_row<'a>(
         ),
     );
     Ok(())
+}
+
+/// The first of these rows, if it is a form's blank one. One that only parts two others is not.
+fn waiting<'a>(pen: &Pen<'a, '_>, rows: &[Element<'a>]) -> Option<Element<'a>> {
+    let is_blank = |row: &Element<'a>| {
+        let is_empty = |it: &Line| it.atoms.is_empty() && it.wraps.is_empty();
+        pen.lines_in(*row).iter().all(is_empty) && cells(*row).iter().all(|it| !it.continues)
+    };
+    let is_total = |row: &Element<'a>| {
+        deskhand_table::is_summary_label(
+            row_text(pen, *row)
+                .trim_start_matches([' ', '|'])
+                .split('|')
+                .next()
+                .unwrap_or_default(),
+        )
+    };
+    let is_followed = rows.get(1).is_some_and(|it| !is_blank(it) && !is_total(it));
+    rows.first()
+        .copied()
+        .filter(|it| is_blank(it) && !is_followed)
 }
 
 /// A text for each cell. `doc_read` shows one that spans columns with empty ones after it, and no empty columns at the end.
@@ -411,6 +471,17 @@ pub(super) fn set_cell<'a>(
         }
     };
     let lines = cell.map(|it| lines_of(pen, it)).unwrap_or_default();
+    if let Some(first) = lines.first() {
+        pen.show(
+            first,
+            format!("The row “{}” gets:", row_text(pen, rows[own])),
+        );
+    }
+    fill(pen, &lines, text)
+}
+
+/// Gives the cell that has these lines its new text.
+fn fill<'a>(pen: &mut Pen<'a, '_>, lines: &[&'a Line<'a>], text: String) -> Result<()> {
     let Some(first) = lines.first().copied() else {
         return refused("has no cell in that column of that row.");
     };
@@ -419,10 +490,6 @@ pub(super) fn set_cell<'a>(
             .iter()
             .filter(|it| !it.is_blank())
             .map(|it| Span::whole(it)),
-    );
-    pen.show(
-        first,
-        format!("The row “{}” gets:", row_text(pen, rows[own])),
     );
     if !spans.is_empty() {
         let replacement = Replacement {

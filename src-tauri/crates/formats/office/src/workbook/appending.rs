@@ -65,9 +65,14 @@ impl Editor<'_> {
             self.require_plain_header(sheet, &extent, &heading)?;
         }
         // A column that is of another kind than the last, such as a note, comes after all, and is in no total.
-        let has_figures = lines[0]
-            .iter()
-            .any(|it| !matches!(it.1.0, Entry::Text(_) | Entry::Empty));
+        let codes = match axis {
+            Axis::Rows => Default::default(),
+            Axis::Columns => self.codes(sheet, extent.area, extent.area.to.column),
+        };
+        let has_figures = lines[0].iter().any(|it| match &it.1.0 {
+            Entry::Text(text) => codes.contains(text),
+            entry => *entry != Entry::Empty,
+        });
         let last = self.book.shown_at(
             sheet,
             axis.cell(axis.of(extent.area.to), extent.area.from.row),

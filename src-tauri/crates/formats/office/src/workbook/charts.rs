@@ -145,20 +145,20 @@ impl Editor<'_> {
             let is_figure = matches!(self.book.value_at(sheet, head), Value::Number(number) if !(1900.0..2100.0).contains(&number))
                 && self.book.shown_at(sheet, head).matches('-').count() < 2;
             let mut odd =
-                is_figure.then(|| format!("{head} is a figure, where a series has its name"));
+                is_figure.then(|| format!("{head} is a figure, where a series has its name. Start the `range` at the headers"));
             self.book.sheets[sheet].visit(values(*line), |at, cell| match &cell.formula {
                 Some(formula) if super::extent::is_total(&formula.text, at, axis.other()) && axis.other().of(at) == end => {
                     let before = axis.cell(*line, end - 1);
                     let twin = self.book.sheets[sheet].get(before).and_then(|it| it.formula);
-                    odd = odd.take().or(twin.is_none_or(|it| super::formula::copied(&it.text, before, at) != formula.text).then(|| format!("{at} is the total of the others")));
+                    odd = odd.take().or(twin.is_none_or(|it| super::formula::copied(&it.text, before, at) != formula.text).then(|| format!("{at} is the total of the others. Give a `range` without it")));
                 }
-                _ if matches!(self.book.value(cell), Value::Text(text) if !text.trim().is_empty()) => odd = Some(format!("{at} is text, which would be drawn as 0")),
+                _ if matches!(self.book.value(cell), Value::Text(text) if !text.trim().is_empty()) => odd = Some(format!("{at} is text, which would be drawn as 0. Give a `range` without it")),
                 _ => {}
             });
             match odd {
                 // Of a whole list, the columns of text are left out.
                 Some(_) if areas.is_empty() && figures.values.iter().all(String::is_empty) => {}
-                Some(why) => return Err(refusal(format!("{why}. Give a `range` without it"))),
+                Some(why) => return Err(refusal(why)),
                 None => series.push((self.source(sheet, Area::cell(head), Some(false)), figures)),
             }
         }

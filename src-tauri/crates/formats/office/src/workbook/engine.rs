@@ -203,43 +203,41 @@ fn load_values(model: &mut Model, book: &Book, tasks: &[Task]) -> Result<(), Str
         let Some(all) = areas.iter().copied().reduce(Area::around) else {
             continue;
         };
-        let number = index as u32;
-        for row in sheet.rows(all.from.row, all.to.row) {
-            let (mut cells, mut texts, line) = (Vec::new(), Vec::new(), row.number as i32 + 1);
-            for cell in sheet.cells(row).iter() {
-                let at = Address {
-                    row: row.number,
-                    column: cell.column,
-                };
-                if own.contains(&(index, at)) || !areas.iter().any(|it| it.contains(at)) {
-                    continue;
-                }
-                let (column, s) = (at.column as i32 + 1, 0);
-                match book.value(cell) {
-                    Value::Empty => {}
-                    Value::Text(text) => texts.push((column, text)),
-                    Value::Number(v) => cells.push((column, Cell::NumberCell { v, s })),
-                    Value::Bool(v) => cells.push((column, Cell::BooleanCell { v, s })),
-                    Value::Error(name) => {
-                        let ei = get_error_by_english_name(&name).unwrap_or(Error::ERROR);
-                        cells.push((column, Cell::ErrorCell { ei, s }));
-                    }
-                }
+        let (mut loading, number) = (Ok(()), index as u32);
+        sheet.visit(all, |at, cell| {
+            if own.contains(&(index, at))
+                || !areas.iter().any(|it| it.contains(at))
+                || loading.is_err()
+            {
+                return;
             }
-            // A row that is given whole takes a fraction of the memory.
-            if !cells.is_empty() {
-                model
+            let (row, column) = (at.row as i32 + 1, at.column as i32 + 1);
+            loading = match book.value(cell) {
+                Value::Empty => Ok(()),
+                Value::Text(text) => model.update_cell_with_text(number, row, column, &text),
+                value => model
                     .workbook
-                    .worksheet_mut(number)?
-                    .sheet_data
-                    .set_row(line, cells);
-            }
-            for (column, text) in texts {
-                model.update_cell_with_text(number, line, column, &text)?;
-            }
-            if has_subtotal && sheet.is_hidden(row) {
-                model.set_row_hidden(number, line, true)?;
-            }
+                    .worksheet_mut(number)
+                    .and_then(|sheet| match value {
+                        Value::Number(value) => sheet.set_cell_with_number(row, column, value, 0),
+                        Value::Bool(truth) => sheet.set_cell_with_boolean(row, column, truth, 0),
+                        Value::Error(name) => sheet.set_cell_with_error(
+                            row,
+                            column,
+                            get_error_by_english_name(&name).unwrap_or(Error::ERROR),
+                            0,
+                        ),
+                        _ => Ok(()),
+                    }),
+            };
+        });
+        loading?;
+        for row in sheet
+            .rows(all.from.row, all.to.row)
+            .iter()
+            .filter(|it| has_subtotal && sheet.is_hidden(it))
+        {
+            model.set_row_hidden(number, row.number as i32 + 1, true)?;
         }
     }
     Ok(())

@@ -7,9 +7,10 @@ use deskhand_tool::alike;
 
 use super::{
     Editor,
-    area::{Area, Axis},
+    area::{Area, Axis, LAST},
     cell::Value,
-    formula::{Cells, Target, copied, references},
+    formula::{Cells, Target, copied, references, rewritten},
+    joining::GAP,
     refusal,
 };
 use crate::Result;
@@ -248,17 +249,25 @@ impl Editor<'_> {
 
     /// Whether a line beside it has a copy of this formula, as a running sum has and a total has not.
     pub fn has_twin(&self, sheet: usize, at: Address, text: &str, axis: Axis) -> bool {
-        let lines = axis
-            .of(at)
-            .checked_sub(1)
-            .into_iter()
-            .chain([axis.of(at) + 1]);
-        lines
-            .map(|it| axis.cell(it, axis.other().of(at)))
-            .any(|twin| {
-                let formula = self.book.sheets[sheet].get(twin).and_then(|it| it.formula);
-                formula.is_some_and(|it| it.text == copied(text, at, twin))
+        let (line, own) = (axis.of(at), &self.book.sheets[sheet]);
+        let cell = |line: u32| axis.cell(line, axis.other().of(at));
+        let formula = |at: Address| own.get(at)?.formula.map(|it| it.text);
+        let mut beside = line.checked_sub(1).into_iter().chain([line + 1]).map(cell);
+        // One that runs from a fixed start, as MAX(A$1:A4), does not reach over lines that were inserted before it.
+        let start = |text: &str| {
+            rewritten(text, |it| match it.target {
+                Target::Cells(cells) if cells.fixed(axis) == [true, false] => it.move_to(Some(
+                    cells
+                        .area
+                        .with_span(axis, (axis.of(cells.area.from), axis.of(LAST))),
+                )),
+                _ => {}
             })
+        };
+        let near = (line.saturating_sub(GAP + 1)..=line + GAP + 1).filter(|it| *it != line);
+        beside.any(|twin| formula(twin).is_some_and(|it| it == copied(text, at, twin)))
+            || start(text) != text
+                && (near.map(cell).filter_map(formula)).any(|it| start(&it) == start(text))
     }
 
     /// Years and dates over the columns are figures too. The corner then says nothing, or the line is in its own style.
@@ -285,8 +294,18 @@ impl Editor<'_> {
         name: &str,
     ) -> Result<u32> {
         let (start, end) = extent.area.span(axis.other());
-        let names = extent
-            .header
+        // A section has the header of the sheet.
+        let is_header = |line: &u32| {
+            let is_named = |along| {
+                matches!(
+                    self.book.value_at(sheet, axis.cell(*line, along)),
+                    Value::Text(_)
+                )
+            };
+            (start + 1..=end).all(is_named) && start < end
+        };
+        let names = (extent.header)
+            .or_else(|| (0..extent.first).rfind(is_header))
             .into_iter()
             .flat_map(|line| (start..=end).map(move |along| (along, axis.cell(line, along))));
         let names: Vec<(u32, String)> = names
@@ -306,6 +325,10 @@ impl Editor<'_> {
             .collect::<Vec<_>>()[..]
         {
             [(along, _)] => Ok(*along),
+            [] if names.is_empty() => Err(refusal(format!(
+                "{} has no header, so go by place and not by name",
+                extent.area
+            ))),
             [] => {
                 let names: Vec<String> = names
                     .iter()

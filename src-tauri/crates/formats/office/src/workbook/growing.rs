@@ -30,7 +30,7 @@ struct User {
     is_sum: bool,
 }
 
-fn is_sum(formula: &str) -> bool {
+pub(super) fn is_sum(formula: &str) -> bool {
     tokens(formula).all(|it| match it {
         Token::Function(name) => {
             ["SUM", "AVERAGE", "MIN", "MAX", "ROUND"].contains(&&*function_name(name))
@@ -41,6 +41,28 @@ fn is_sum(formula: &str) -> bool {
 }
 
 impl Editor<'_> {
+    /// The nearest text to a cell's left.
+    pub fn label_of(&self, sheet: usize, at: Address) -> String {
+        let mut label = String::new();
+        let near = (at.column.saturating_sub(3), at.column);
+        self.book.sheets[sheet].visit(
+            Area::cell(at).with_span(Axis::Columns, near),
+            |left, cell| {
+                if let Value::Text(text) = self.book.value(cell)
+                    && left != at
+                {
+                    label = text;
+                }
+            },
+        );
+        label
+    }
+
+    pub fn new_lines(&self, sheet: usize, axis: Axis, new: Area) -> String {
+        let lines = axis.words(axis.of(new.from), new.count(axis));
+        format!("the new {lines} of \"{}\"", self.book.sheets[sheet].name)
+    }
+
     fn users(&self, sheet: usize, list: Area) -> Vec<User> {
         let mut all = Vec::new();
         for (index, own) in self.book.sheets.iter().enumerate() {
@@ -61,28 +83,11 @@ impl Editor<'_> {
                 if areas.is_empty() {
                     return;
                 }
-                let mut label = String::new();
-                own.visit(
-                    Area {
-                        from: Address {
-                            column: at.column.saturating_sub(3),
-                            ..at
-                        },
-                        to: at,
-                    },
-                    |left, cell| {
-                        if let Value::Text(text) = self.book.value(cell)
-                            && left != at
-                        {
-                            label = text;
-                        }
-                    },
-                );
                 all.push(User {
                     sheet: index,
                     at,
                     areas,
-                    label,
+                    label: self.label_of(index, at),
                     is_sum: is_sum(&formula.text),
                 });
             });
@@ -358,11 +363,7 @@ impl Editor<'_> {
                     .shown_at(sheet, axis.cell(*it, axis.other().of(whole.from))),
             )
         });
-        let new = axis.words(axis.of(list.new.from), list.new.count(axis));
-        let (new, mut left_behind) = (
-            format!("the new {new} of \"{}\"", self.book.sheets[sheet].name),
-            Vec::new(),
-        );
+        let (new, mut left_behind) = (self.new_lines(sheet, axis, list.new), Vec::new());
         for user in users {
             let in_step =
                 |area: Area, other: &Area| other.with_span(axis, area.span(axis)).overlaps(area);
@@ -459,13 +460,5 @@ impl Editor<'_> {
                 ),
             );
         }
-    }
-
-    pub fn doubt_user(&mut self, sheet: usize, at: Address, new: &str) {
-        let formula = self.book.sheets[sheet]
-            .get(at)
-            .and_then(|it| it.formula)
-            .unwrap_or_default();
-        self.doubt(sheet, at, format!("(={}) would leave out {new}. Give it a formula that takes that in, or the same one if it should not", formula.text));
     }
 }

@@ -5,6 +5,8 @@
 
 use std::collections::BTreeSet;
 
+use deskhand_documents::Address;
+
 use super::{
     Editor,
     area::{Area, Axis, LAST},
@@ -12,12 +14,13 @@ use super::{
     extent::{is_total, runs},
     formula::{Reference, Target, references},
     labels::is_like_column,
+    omissions::is_addition,
     pattern::{Counting, worked_out},
 };
 use crate::Result;
 
 /// So many empty lines may part a list from its new lines, or those from the total.
-const GAP: u32 = 3;
+pub(super) const GAP: u32 = 3;
 
 pub(super) struct Joining {
     pub sheet: usize,
@@ -87,7 +90,7 @@ pub(super) enum Holds {
 }
 
 /// Whether it is worked out from nothing but the lines before it, as `B2+B3+B4` or a tax on them.
-fn adds_up(formula: &str, at: deskhand_documents::Address, axis: Axis) -> bool {
+fn adds_up(formula: &str, at: Address, axis: Axis) -> bool {
     let is_before = |it: Reference| matches!(it.target, Target::Cells(cells) if it.sheets.is_empty() && axis.other().of(cells.area.from) == axis.other().of(at) && axis.of(cells.area.to) < axis.of(at));
     references(formula).nth(1).is_some() && references(formula).all(is_before)
 }
@@ -143,8 +146,43 @@ impl Editor<'_> {
             _ if has_figure || axis == Axis::Rows && count >= line.count(Axis::Columns).min(2) => {
                 Holds::Entry
             }
+            _ if axis == Axis::Columns && self.is_coded(sheet, line) => Holds::Entry,
             _ => Holds::Heading,
         }
+    }
+
+    /// The texts under a column's heading.
+    pub fn codes(&self, sheet: usize, area: Area, column: u32) -> BTreeSet<String> {
+        let (mut all, area) = (
+            BTreeSet::new(),
+            area.with_span(Axis::Columns, (column, column)),
+        );
+        self.book.sheets[sheet].visit(area, |at, cell| match self.book.value(cell) {
+            Value::Text(text) if at != area.from => drop(all.insert(text)),
+            _ => {}
+        });
+        all
+    }
+
+    /// Whether a column has texts of the one beside it, as the days of a rota have.
+    fn is_coded(&self, sheet: usize, line: Area) -> bool {
+        let column = line.from.column;
+        let own = self.codes(sheet, line, column);
+        let mut beside = column.checked_sub(1).into_iter().chain([column + 1]);
+        beside.any(|it| !own.is_disjoint(&self.codes(sheet, line, it)))
+    }
+
+    /// The lines of these cells that follow each other, each as wide as its list.
+    pub fn stretches(&self, sheet: usize, axis: Axis, cells: &[Address]) -> Vec<Area> {
+        let around = |(first, last): (u32, u32)| {
+            let own = cells
+                .iter()
+                .filter(|it| (first..=last).contains(&axis.of(**it)));
+            let area = own.map(|it| Area::cell(*it)).reduce(Area::around)?;
+            Some(self.widened(sheet, axis, area))
+        };
+        let lines = runs(&cells.iter().map(|it| axis.of(*it)).collect());
+        lines.into_iter().filter_map(around).collect()
     }
 
     /// Has the entries that were set in empty lines join the list beside them.
@@ -154,14 +192,8 @@ impl Editor<'_> {
         {
             let fresh = self.book.sheets[sheet].given.iter().filter(|it| *it.1);
             let fresh = Vec::from_iter(fresh.map(|it| *it.0));
-            for (first, last) in runs(&fresh.iter().map(|it| axis.of(*it)).collect()) {
-                let own = fresh
-                    .iter()
-                    .filter(|it| (first..=last).contains(&axis.of(**it)));
-                let Some(area) = own.map(|it| Area::cell(*it)).reduce(Area::around) else {
-                    continue;
-                };
-                let area = self.widened(sheet, axis, area);
+            for area in self.stretches(sheet, axis, &fresh) {
+                let (first, last) = area.span(axis);
                 let is_entry = |line: &u32| {
                     self.holds(sheet, area.with_span(axis, (*line, *line)), axis) == Holds::Entry
                 };
@@ -259,8 +291,13 @@ impl Editor<'_> {
                 own.get(axis.cell(line, list.area.from.row))
                     .is_some_and(|it| it.formula.is_some())
             });
+        let is_added = |line: u32| {
+            let formula = self.formula_at(sheet, axis.cell(line, list.area.from.row + 1));
+            formula.is_some_and(|it| is_addition(&it))
+        };
+        let is_summed = list.total.is_some() || is_before_total && is_added(end + 1);
         if axis == Axis::Columns
-            && (!is_like_column(&heading(neighbour), &heading(first), list.total.is_some())
+            && (!is_like_column(&heading(neighbour), &heading(first), is_summed)
                 || heading(first).is_empty() && !is_worked_out && !is_before_total)
         {
             return None;

@@ -17,6 +17,7 @@ mod formula;
 mod growing;
 mod joining;
 mod labels;
+mod omissions;
 mod pattern;
 mod report;
 mod resolving;
@@ -28,6 +29,7 @@ mod shifting;
 mod sorting;
 mod styles;
 mod tables;
+mod typed;
 
 pub use appending::Line;
 pub use area::{Area, Axis, Shift};
@@ -42,6 +44,7 @@ use deskhand_tool::ToolError;
 pub use formula::copied;
 use serde::{Deserialize, Serialize};
 pub use styles::Look;
+pub use typed::in_format;
 
 use crate::{
     Edited, Result, chart,
@@ -66,6 +69,11 @@ pub enum Action {
     Set {
         cell: Address,
         rows: Vec<Vec<Given>>,
+    },
+    /// A formula is given for the first cell, and copied to the others.
+    Fill {
+        area: Area,
+        given: Given,
     },
     Append {
         axis: Axis,
@@ -162,6 +170,10 @@ pub(crate) fn run(edits: Option<Vec<Edit>>, bytes: Vec<u8>) -> Result<Edited> {
             .apply(edit)
             .map_err(unchanged(format!(". Edit {number}")))?;
     }
+    editor
+        .join_what_was_set()
+        .map_err(unchanged(String::new()))?;
+    editor.check_omissions();
     editor.confirm().map_err(unchanged(String::new()))?;
     editor.finish()
 }
@@ -187,7 +199,7 @@ impl Editor<'_> {
         let sheet = self.book.find(named.as_deref())?;
         // A line may be filled cell by cell, so it joins its list only when something else is done.
         match action {
-            Action::Set { .. } | Action::Format { .. } => {}
+            Action::Set { .. } | Action::Fill { .. } | Action::Format { .. } => {}
             Action::Sort { .. } => self.confirm()?,
             _ => self.join_what_was_set()?,
         }
@@ -203,6 +215,7 @@ impl Editor<'_> {
                 self.book.sheets[sheet].name
             ))),
             Action::Set { cell, rows } => self.set(sheet, cell, rows),
+            Action::Fill { area, given } => self.fill(sheet, area, given),
             Action::Append { axis, cell, lines } => self.append(sheet, axis, cell, lines),
             Action::Shift(shift) => self.shift(sheet, shift),
             Action::Sort {

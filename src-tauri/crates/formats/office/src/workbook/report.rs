@@ -155,6 +155,22 @@ impl Editor<'_> {
             }
         }
         let mut warnings = std::mem::take(&mut self.warnings);
+        for (sheet, (model, uses)) in book
+            .sheets
+            .iter()
+            .filter_map(|it| Some((it, it.copied.as_ref()?)))
+        {
+            let left = uses
+                .iter()
+                .filter(|it| sheet.log.get(it.0).is_none_or(|it| !it.1));
+            let left = Vec::from_iter(left.map(|(at, cells)| format!("{at} uses {cells}")));
+            warnings.extend((!left.is_empty()).then(|| {
+                format!(
+                    "The copy uses the same other sheets as “{model}”: {}.",
+                    few(&left)
+                )
+            }));
+        }
         warnings.extend((!errors.is_empty()).then(|| format!("New errors: {}.", few(&errors))));
         warnings.extend((!unknown.is_empty()).then(|| {
             format!(
@@ -210,6 +226,13 @@ impl Editor<'_> {
     }
 }
 
+/// The first of them that is no code of one letter, as a rota has, or else the last.
+fn heading(mut texts: impl Iterator<Item = String>) -> Option<String> {
+    let mut last = None;
+    let found = texts.find(|it| last.insert(it.clone()).len() > 1);
+    found.or(last)
+}
+
 /// The nearest texts to its left and above it, which say what a figure is.
 fn label(book: &Book, sheet: &super::sheet::Sheet, at: Address) -> Option<String> {
     let text = |cell: &Cell| match book.value(cell) {
@@ -217,18 +240,15 @@ fn label(book: &Book, sheet: &super::sheet::Sheet, at: Address) -> Option<String
         _ => None,
     };
     let cells = sheet.cells(sheet.rows(at.row, at.row).first()?);
-    let left = cells
-        .iter()
-        .rev()
-        .filter(|it| it.column < at.column)
-        .find_map(text);
+    let left = cells.iter().rev().filter(|it| it.column < at.column);
+    let left = heading(left.filter_map(text));
     let rows = sheet
         .rows(at.row.saturating_sub(40), at.row)
         .iter()
         .rev()
         .skip(1);
-    let above = rows
-        .filter_map(|row| text(sheet.cells(row).iter().find(|it| it.column == at.column)?))
-        .next();
+    let above = heading(
+        rows.filter_map(|row| text(sheet.cells(row).iter().find(|it| it.column == at.column)?)),
+    );
     Some(Vec::from_iter(left.into_iter().chain(above)).join(", ")).filter(|it| !it.is_empty())
 }

@@ -15,7 +15,7 @@ use super::{
     engine,
     formula::{self, Reference, Target, Token, copied, function_name, rewritten, tokens},
     pattern::worked_out,
-    refusal, tables,
+    refusal, tables, typed,
 };
 use crate::{
     Result, limits,
@@ -128,6 +128,30 @@ impl Editor<'_> {
         self.update_tables(sheet, area)
     }
 
+    pub fn fill(&mut self, sheet: usize, area: Area, (entry, format): Given) -> Result<()> {
+        if area.cells().nth(limits::INSERTED_LINES).is_some() {
+            return Err(refusal(format!(
+                "the limit is {} cells for one `value`",
+                limits::INSERTED_LINES
+            )));
+        }
+        let given = |at| match &entry {
+            Entry::Formula(text) => (Entry::Formula(copied(text, area.from, at)), format.clone()),
+            entry => (entry.clone(), format.clone()),
+        };
+        let row = |row| {
+            area.with_span(Axis::Rows, (row, row))
+                .cells()
+                .map(given)
+                .collect()
+        };
+        self.set(
+            sheet,
+            area.from,
+            (area.from.row..=area.to.row).map(row).collect(),
+        )
+    }
+
     /// Remembers what the cell showed, before the first change to it.
     pub fn log(&mut self, sheet: usize, at: Address, is_named: bool) {
         if !self.book.sheets[sheet].log.contains_key(&at) {
@@ -179,7 +203,23 @@ impl Editor<'_> {
             self.require_unprotected(sheet)?;
         }
         let (mut formula, mut format) = (None, format);
+        let code = self.book.styles.code(style);
+        let is_time =
+            format.is_none() && self.book.styles.format(style).is_date() && typed::is_time(code);
+        let entry = match &entry {
+            Entry::Text(text) if is_time => typed::time(text, code).map_or(entry, Entry::Number),
+            _ => entry,
+        };
         let value = match entry {
+            // A cell that shows only the time may hold the day too.
+            Entry::Date(..)
+                if is_time
+                    && !matches!(self.book.value_at(sheet, model), Value::Number(10_000.0..)) =>
+            {
+                return Err(refusal(format!(
+                    "{at} is for a time without a date. Give it like 16:30"
+                )));
+            }
             Entry::Empty => Value::Empty,
             Entry::Bool(truth) => Value::Bool(truth),
             Entry::Number(number) => Value::Number(number),
@@ -206,13 +246,19 @@ impl Editor<'_> {
                     && !matches!(self.book.value_at(sheet, model), Value::Text(_)) =>
             {
                 return Err(refusal(format!(
-                    "{at} is for a date or a time, and \"{text}\" is text. Give it like 2026-03-25, or as a number of days"
+                    "{at} is for a date or a time, and \"{text}\" is text. Give it like {}",
+                    if is_time {
+                        "16:30"
+                    } else {
+                        "2026-03-25 or 2026-03-25 16:30"
+                    }
                 )));
             }
             // As text it would look right, and be missing from every sum.
             Entry::Text(text)
                 if format.is_none()
-                    && deskhand_table::is_figure(&text)
+                    && (deskhand_table::is_figure(&text)
+                        || deskhand_table::hours(&text).is_some())
                     && matches!(self.book.value_at(sheet, model), Value::Number(_)) =>
             {
                 match text.parse::<f64>() {

@@ -27,6 +27,8 @@ pub(super) struct Sheet {
     pub part: String,
     /// Its place in the file as it came.
     pub origin: Option<usize>,
+    /// The sheet that it is a copy of, and its cells that use other sheets as that one does.
+    pub copied: Option<(String, BTreeMap<Address, String>)>,
     /// All of its part but the rows.
     pub frame: String,
     /// That of its elements. Absent for a sheet that holds only a chart.
@@ -444,6 +446,7 @@ impl Sheet {
         }
         shift.keys(&mut self.log);
         shift.keys(&mut self.doubts);
+        self.copied.iter_mut().for_each(|it| shift.keys(&mut it.1));
         for areas in [&mut self.stale, &mut self.touched, &mut self.inserted] {
             *areas = areas.iter().filter_map(|it| shift.area(*it)).collect();
         }

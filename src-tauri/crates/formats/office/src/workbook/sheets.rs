@@ -148,14 +148,9 @@ impl Editor<'_> {
             let place = site
                 .cell
                 .filter(|_| reference.sheets.iter().any(|it| *it != name));
-            others.extend(place.map(|at| format!("{at} uses {reference}")));
+            others.extend(place.map(|at| (at, reference.to_string())));
         })?;
-        if !others.is_empty() {
-            self.warn(format!(
-                "The copy uses the same other sheets as “{old}”: {}.",
-                super::report::few(&others)
-            ));
-        }
+        self.book.sheets[place].copied = Some((old.clone(), others.into_iter().collect()));
         self.book.refresh(&mut self.package)?;
         // As in Excel, a name of the whole workbook that is on the model means the copy's own cells there.
         let own_names: Vec<(String, String)> =

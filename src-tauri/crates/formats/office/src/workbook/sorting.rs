@@ -306,6 +306,7 @@ impl Editor<'_> {
             });
             columns.extend((is_running && !columns.contains(&at.column)).then_some(at.column));
         });
+        let mut last_odd = None;
         for column in &columns {
             let formula = |row| {
                 let at = Address {
@@ -328,19 +329,20 @@ impl Editor<'_> {
             let is_numbering = model
                 .as_ref()
                 .is_some_and(|it| super::formula::references(it).all(is_own));
-            let odd = (area.from.row + u32::from(is_numbering)..area.to.row).find(|row| {
+            let odd = (area.from.row + u32::from(is_numbering)..area.to.row).rfind(|row| {
                 formula(*row).is_none() || *row > area.from.row && formula(*row) != model
             });
-            if let Some(row) = odd.or(model.is_none().then_some(area.to.row)) {
-                let at = Address {
-                    row,
-                    column: *column,
-                };
-                return Err(refusal(format!(
-                    "the formulas of its column use other rows, and {at} differs from the rest, so sorting would change what they mean. If that is an opening line, give the `range` {}",
-                    area.with_span(Axis::Rows, (row + 1, area.to.row.max(row + 1)))
-                )));
-            }
+            let odd = odd.or(model.is_none().then_some(area.to.row));
+            last_odd = last_odd.max(odd.map(|row| Address {
+                row,
+                column: *column,
+            }));
+        }
+        if let Some(at) = last_odd {
+            return Err(refusal(format!(
+                "the formulas of its column use other rows, and {at} differs from the rest, so sorting would change what they mean. If that is an opening line, give the `range` {}",
+                area.with_span(Axis::Rows, (at.row + 1, area.to.row.max(at.row + 1)))
+            )));
         }
         Ok(columns)
     }

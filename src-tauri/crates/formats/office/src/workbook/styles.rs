@@ -63,7 +63,7 @@ const FONT: [&str; 15] = [
     "charset",
     "scheme",
 ];
-const BUILT_IN: [(usize, &str); 9] = [
+const BUILT_IN: [(usize, &str); 16] = [
     (0, "General"),
     (1, "0"),
     (2, "0.00"),
@@ -72,6 +72,13 @@ const BUILT_IN: [(usize, &str); 9] = [
     (9, "0%"),
     (10, "0.00%"),
     (14, "m/d/yyyy"),
+    (18, "h:mm AM/PM"),
+    (19, "h:mm:ss AM/PM"),
+    (20, "h:mm"),
+    (21, "h:mm:ss"),
+    (45, "mm:ss"),
+    (46, "[h]:mm:ss"),
+    (47, "mmss.0"),
     (49, "@"),
 ];
 

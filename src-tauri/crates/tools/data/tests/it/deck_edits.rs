@@ -336,7 +336,7 @@ async fn an_edit_that_makes_no_sense_for_a_deck_is_refused() {
             "# or ##",
         ),
         (
-            json!([{ "action": "delete_row", "at": "A" }]),
+            json!([{ "action": "add_comment", "at": "A" }]),
             "in a deck, the actions are",
         ),
     ] {
@@ -391,4 +391,38 @@ async fn a_link_follows_the_address_that_it_shows_and_longer_words_stay() {
         &part(&desk, "a.pptx", "ppt/slides/_rels/slide1.xml.rels"),
         &["https://new.example.org/"],
     );
+}
+
+#[tokio::test]
+async fn a_tables_cells_are_set_and_its_rows_come_and_go() {
+    let desk = Desk::new();
+    write(
+        &desk,
+        "## Staff\n|Region|Staff|Open|\n|-|-|-|\n|North|12|2|\n|South|12||\n|West|8|1|",
+    )
+    .await;
+    let set = |at, column, text| json!({ "action": "set_cell", "at": at, "column": column, "text": text });
+    let insert =
+        |cells| json!({ "action": "insert_row", "at": "North", "before": true, "cells": cells });
+    refuses(&desk, json!([set("12", "Staff", "14")]), "2 times").await;
+    refuses(
+        &desk,
+        json!([set("West", "Pay", "1")]),
+        "no single such column",
+    )
+    .await;
+    refuses(&desk, json!([insert(json!(["East"]))]), "3 columns").await;
+    let edits = json!([
+        set("North", "Staff", "14"),
+        set("South", "3", "R&D"),
+        insert(json!(["East", 5, ""])),
+        { "action": "delete_row", "at": "West" },
+    ]);
+    edit(&desk, edits).await;
+    let text = desk.read("a.pptx").await.text;
+    says(
+        &text,
+        &["| East | 5 |  |\n| North | 14 | 2 |\n| South | 12 | R&D |"],
+    );
+    assert!(!text.contains("West"));
 }

@@ -29,6 +29,7 @@ mod sheet_edits;
 mod sheet_files;
 mod sheet_layouts;
 mod sheet_lists;
+mod sheet_omissions;
 mod slides;
 mod sqlite;
 mod statistics;

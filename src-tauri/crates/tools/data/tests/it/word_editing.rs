@@ -13,14 +13,14 @@ const STYLES: &str = r#"<w:style w:styleId="H1"><w:name w:val="heading 1"/></w:s
 const NUMBERING: &str = r#"<w:abstractNum w:abstractNumId="0"><w:lvl w:ilvl="0"><w:start w:val="1"/><w:lvlText w:val="%1."/></w:lvl></w:abstractNum><w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>"#;
 const NOTE: &str = r#"<w:r><w:footnoteReference w:id="2"/></w:r>"#;
 
-fn heading(text: &str) -> String {
+pub fn heading(text: &str) -> String {
     p(&format!(
         r#"<w:pPr><w:pStyle w:val="H1"/></w:pPr>{}"#,
         r(text)
     ))
 }
 
-fn item(text: &str) -> String {
+pub fn item(text: &str) -> String {
     p(&format!(
         r#"<w:pPr><w:numPr><w:numId w:val="1"/></w:numPr></w:pPr>{}"#,
         r(text)
@@ -406,7 +406,7 @@ async fn new_paragraphs_take_after_their_neighbours() {
         &[],
     );
     let edits = json!([
-        { "action": "insert_paragraph", "at": "Terms", "text": "Read." },
+        { "action": "insert_paragraph", "at": "Terms", "text": "1. Read." },
         { "action": "insert_paragraph", "at": "2. Wait.", "before": true, "text": "2. Think." },
         { "action": "delete_paragraph", "at": "Pay." },
         { "action": "insert_paragraph", "text": "## Annex\nNone." },
