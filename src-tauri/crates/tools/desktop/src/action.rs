@@ -403,7 +403,16 @@ impl<'a> Action<'a> {
             }
             let since = |at| looked.saturating_duration_since(at);
             let settled = changed.map_or(looked - started > REACTION, |at| since(at) > still);
-            let is_working = worked.is_some_and(|at| since(at) < STILL) && since(started) < WORKING;
+            // What long work ends in has yet to be drawn, and framed by the window manager.
+            let rest = |at| {
+                if at > started + REACTION {
+                    REACTION
+                } else {
+                    STILL
+                }
+            };
+            let is_working =
+                worked.is_some_and(|at| since(at) < rest(at)) && since(started) < WORKING;
             // An animation keeps an app busy for good, and shows that it is not stuck.
             let is_animated = since(started) > SETTLING && !settled;
             if (settled && !is_working) || !may_wait || is_animated {

@@ -18,13 +18,23 @@ use crate::{
     target::Spot,
 };
 
+const GLANCE: Duration = Duration::from_millis(150);
+
 impl Stage {
     /// In the app that has the keyboard. It waits a while for a window that is still opening.
     pub fn spot_named(&self, on: &On, purpose: Use) -> Result<Spot> {
         let deadline = Instant::now() + limits::CONTROL_WAIT;
         loop {
             let is_last = self.is_ahead || Instant::now() > deadline;
-            let (front, open) = (self.keyboard_window()?, self.screen().windows()?);
+            let front = match self.keyboard_window() {
+                // While a dialog opens, its frame passes for a window of the window manager's.
+                Err(_) if !is_last => {
+                    thread::sleep(GLANCE);
+                    continue;
+                }
+                front => front?,
+            };
+            let open = self.screen().windows()?;
             // Any error from here on tells what the window holds, which needs the right to look.
             *lock(&self.revealed) = Some(front.clone());
             if self.is_hidden(&front) {
@@ -45,7 +55,7 @@ impl Stage {
             if is_last || found.len() > 1 {
                 return Err(self.miss(why, &front, &reading));
             }
-            thread::sleep(Duration::from_millis(150));
+            thread::sleep(GLANCE);
         }
     }
 
