@@ -161,6 +161,10 @@ impl On {
             prefer(&mut found, |at| node(at).reference.is_some());
         }
         prefer(&mut found, is_of_its_kind);
+        // A list and the field that searches it share a label.
+        prefer(&mut found, |at| {
+            purpose == Use::Fill && node(at).has("multiple")
+        });
         prefer(&mut found, |at| {
             purpose == Use::Fill && node(at).role.ends_with("group")
         });

@@ -46,6 +46,10 @@ enum Sought {
     Missing(String),
 }
 
+fn has(all: &[String], one: &str) -> bool {
+    all.iter().any(|it| letters(it) == letters(one))
+}
+
 impl Browser {
     async fn choice(&mut self, list: &Element, first: bool) -> Step<Choice> {
         let args = json!({ "ref": list.reference, "first": first });
@@ -83,8 +87,13 @@ impl Browser {
             }
             labels.push(label);
         }
-        let surplus = start.chosen.iter().filter(|it| !labels.contains(it));
-        for label in surplus.filter(|_| start.multiple) {
+        // Some lists show that they take several only once they have.
+        let now = self
+            .choice_after(list, &settled)
+            .await
+            .filter(|it| it.multiple);
+        let chosen = now.map(|it| it.chosen).unwrap_or_default();
+        for label in chosen.iter().filter(|it| !has(&labels, it)) {
             let remover = self.choice(list, false).await?.removers.remove(label);
             let button = match remover {
                 Some(button) => button,
@@ -118,7 +127,6 @@ impl Browser {
         start: &Choice,
         end: &Choice,
     ) -> Step<()> {
-        let has = |all: &[String], one: &String| all.iter().any(|it| letters(it) == letters(one));
         let is_listed = labels.iter().all(|label| has(&end.chosen, label));
         let is_shown = (labels.iter()).all(|label| letters(&end.shows).contains(&letters(label)));
         let has_surplus = end.multiple && end.chosen.iter().any(|it| !has(labels, it));
@@ -130,7 +138,7 @@ impl Browser {
             return Ok(());
         }
         // It may show a short form, such as a country's code.
-        if labels.len() == 1 && end.chosen.is_empty() && end.shows != start.shows {
+        if labels.len() == 1 && !end.multiple && end.chosen.is_empty() && end.shows != start.shows {
             self.note(format!("{} now shows {held:?}.", list.label));
             return Ok(());
         }
@@ -223,7 +231,13 @@ impl Browser {
                     self.click(&cell.beside(reference), Button::Left, 1).await?
                 }
                 Sought::Missing(_) => {
-                    Box::pin(self.fill(&editor, &[text.to_owned()], Manner::Fills)).await?
+                    // Leaving its field would close it.
+                    let manner = if field.suggests {
+                        Manner::Fills
+                    } else {
+                        Manner::Types
+                    };
+                    Box::pin(self.fill(&editor, &[text.to_owned()], manner)).await?
                 }
             };
             if !settled.interrupted && self.focused().await?.reference == editor.reference {
@@ -263,6 +277,9 @@ impl Browser {
         let typed = self.type_into(target, field, text).await?;
         if typed.interrupted {
             return Ok(typed);
+        }
+        if typed.lingers > 0 {
+            self.until(typed.lingering(), |_| false).await?;
         }
         let why = match self.option(target, text, (false, false)).await? {
             Sought::Found { reference, .. } => {

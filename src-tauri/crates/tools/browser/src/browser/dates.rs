@@ -85,75 +85,80 @@ impl Day {
 }
 
 impl Browser {
-    /// Types an ISO date, and goes to the field's calendar if the field makes another date of it.
+    /// A field may keep text that its page cannot read as a date, so its calendar goes first.
     pub(super) async fn enter_date(
         &mut self,
         target: &Element,
         field: &Field,
         (text, days): (&str, &[Day]),
     ) -> Step<Settled> {
-        if !field.readonly {
-            let own_form = days[0]
-                .as_in(&field.placeholder)
-                .filter(|_| days.len() == 1);
-            let typed = self
-                .type_into(target, field, own_form.as_deref().unwrap_or(text))
-                .await;
-            if typed.is_ok_and(|settled| !settled.interrupted) {
-                let settled = self.leave(target).await?;
-                let held = self.field(target).await?.value;
-                // Once it is in another form, 03/04 may be March or April.
-                let is_certain = held.trim() == own_form.as_deref().unwrap_or(text)
-                    || days
-                        .iter()
-                        .all(|it| it.is_in(&held) && (it.day > 12 || it.day == it.month));
-                if is_certain {
-                    return Ok(settled);
-                }
+        let own_form = days[0].as_in(&field.placeholder);
+        let own_form = own_form.filter(|_| days.len() == 1 && !field.readonly);
+        let mut picked = None;
+        if own_form.is_none() {
+            self.call::<()>(&target.frame, "noteCalendars", target.args())
+                .await?;
+            self.click(target, Button::Left, 1).await?;
+            for day in days {
+                picked = self.pick_day(target, *day).await?.or(picked);
             }
         }
-        self.click(target, Button::Left, 1).await?;
-        let mut settled = Settled::default();
-        for day in days {
-            settled = self.pick_day(target, *day).await?;
-        }
+        let (typed, was_picked) = (own_form.as_deref().unwrap_or(text), picked.is_some());
+        let settled = match picked {
+            Some(settled) => settled,
+            None if field.readonly => {
+                return refuse(target, "is read-only, and a click on it opens no calendar");
+            }
+            None => self.type_into(target, field, typed).await?,
+        };
         if settled.interrupted {
             return Ok(settled);
         }
         self.leave(target).await?;
-        let held = self.field(target).await?.value;
-        match days.iter().all(|day| day.is_in(&held)) {
+        let held: String = match days.len() {
+            1 => self.field(target).await?.value,
+            _ => {
+                self.call(&target.frame, "datesBeside", target.args())
+                    .await?
+            }
+        };
+        // Where typed text has become 03/04, that may be March or April.
+        let is_certain =
+            |it: &Day| it.is_in(&held) && (was_picked || it.day > 12 || it.day == it.month);
+        match held.contains(typed) || days.iter().all(is_certain) {
             true => Ok(settled),
             false => Err(Fault::failed(format!(
-                "{} was to hold {text}, and holds {held:?}. Its calendar may want more, such as a last day or OK.",
+                "{} was to hold {text}, and holds {held:?}. It may want the page's own form, or more, such as a last day or OK.",
                 target.label
             ))),
         }
     }
 
-    async fn pick_day(&mut self, target: &Element, Day { year, month, day }: Day) -> Step<Settled> {
+    /// Nothing if no calendar is open.
+    async fn pick_day(
+        &mut self,
+        target: &Element,
+        Day { year, month, day }: Day,
+    ) -> Step<Option<Settled>> {
         let mut may_jump = true;
         for _ in 0..MOST_TURNS {
             let args = json!({ "ref": target.reference, "year": year, "month": month, "day": day, "mayJump": may_jump });
             match self.call(&target.frame, "calendarStep", args).await? {
                 Some(Move::Day(cell)) => {
-                    return self.click(&target.beside(cell), Button::Left, 1).await;
+                    return self
+                        .click(&target.beside(cell), Button::Left, 1)
+                        .await
+                        .map(Some);
                 }
                 Some(Move::Turn(button)) => {
                     self.click(&target.beside(button), Button::Left, 1).await?;
                 }
                 Some(Move::Jumped) => may_jump = false,
-                None => {
-                    let held = self.field(target).await?.value;
-                    return Err(Fault::failed(format!(
-                        "{} holds {held:?}, and a click on it opens no calendar. Type the date in the form that the page uses, or click the calendar's button.",
-                        target.label
-                    )));
-                }
+                None => return Ok(None),
             }
         }
         Err(ToolError::over_limit(
-            "That date is too many months from those that the calendar shows.",
+            "That date is too many months from those that the calendar shows. Type it with browser_type, in the page's own form.",
         )
         .into())
     }

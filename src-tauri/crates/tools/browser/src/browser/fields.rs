@@ -37,7 +37,8 @@ pub(super) struct Field {
     pub most: Option<usize>,
     pub placeholder: String,
     /// Typing in it brings up options.
-    suggests: bool,
+    pub suggests: bool,
+    is_number: bool,
     /// It is drawn for a `select`, and so takes only that one's options.
     is_list: bool,
 }
@@ -147,6 +148,9 @@ impl Browser {
             (Kind::Text, _) if field.suggests && fills && !field.multiline && !text.is_empty() => {
                 self.suggested(&own, &field, text).await
             }
+            (Kind::Text, _) if field.is_number && fills && field.most != Some(1) => {
+                self.enter_number(&own, &field, text).await
+            }
             (Kind::Text, _) => self.type_into(&own, &field, text).await,
             (Kind::Value, _) if field.readonly => refuse(target, "is read-only"),
             (Kind::Value, _) => {
@@ -169,6 +173,26 @@ impl Browser {
                 target,
                 "is not a field. Click it if that opens one, or send it keys with browser_key",
             ),
+        }
+    }
+
+    /// Its limits and its rounding show only once it is left.
+    async fn enter_number(&mut self, target: &Element, field: &Field, text: &str) -> Step<Settled> {
+        let typed = self.type_into(target, field, text).await?;
+        if typed.interrupted || typed.typed.is_none() {
+            return Ok(typed);
+        }
+        let settled = self.by_script(target, "commit", target.args()).await?;
+        match self
+            .value_of(target)
+            .await
+            .filter(|held| !holds(held, text))
+        {
+            Some(held) => refuse(
+                target,
+                &format!("does not take {text}, and now holds {held:?}"),
+            ),
+            None => Ok(settled),
         }
     }
 

@@ -38,7 +38,21 @@ impl Browser {
                 found.truncate(1);
             }
             if let [spot] = found[..]
-                && let Ok(Some(located)) = self.at(&outline, spot).await
+                && let Ok(Some(located)) = self.at(&outline, spot, None).await
+            {
+                return Ok(located);
+            }
+            // Where its headers are drawn apart, only the page can tell which cell it is.
+            let row = On {
+                column: None,
+                ..on.clone()
+            };
+            if found.is_empty()
+                && on.row.is_some()
+                && on.column.is_some()
+                && on.name.is_none()
+                && let [spot] = row.find(&outline, Use::Look)[..]
+                && let Ok(Some(located)) = self.at(&outline, spot, on.column.as_deref()).await
             {
                 return Ok(located);
             }
@@ -111,7 +125,11 @@ impl Browser {
         }
         let mut links = Vec::new();
         for spot in found {
-            links.push(self.at(outline, *spot).await?.and_then(|(_, it)| it.link));
+            links.push(
+                self.at(outline, *spot, None)
+                    .await?
+                    .and_then(|(_, it)| it.link),
+            );
         }
         // A link to the page itself, or to a script, stands for whatever listens to it.
         let url = self.url();
@@ -121,8 +139,15 @@ impl Browser {
         Ok(links[0].as_deref().is_some_and(leads_on) && links.iter().all(|it| *it == links[0]))
     }
 
-    async fn at(&mut self, outline: &Outline, spot: Spot) -> Step<Option<(String, Located)>> {
-        if let (Some(reference), None) = (outline.lines[spot.line].node.reference, spot.cell) {
+    async fn at(
+        &mut self,
+        outline: &Outline,
+        spot: Spot,
+        column: Option<&str>,
+    ) -> Step<Option<(String, Located)>> {
+        if let (Some(reference), None, None) =
+            (outline.lines[spot.line].node.reference, spot.cell, column)
+        {
             return self.by_ref(reference).await.map(Some);
         }
         let is_frame = |at: usize| outline.lines[at].node.role == "iframe";
@@ -144,7 +169,7 @@ impl Browser {
         let own = std::iter::successors(Some(holder.map_or(0, |at| at + 1)), |at| {
             next(at).filter(|at| *at <= spot.line)
         });
-        let args = json!({ "line": own.count() - 1, "cell": spot.cell });
+        let args = json!({ "line": own.count() - 1, "cell": spot.cell, "column": column });
         let found: Option<Located> = self.call(&frame, "locate", args).await?;
         Ok(found.map(|found| (frame, found)))
     }

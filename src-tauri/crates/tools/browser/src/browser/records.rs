@@ -29,6 +29,7 @@ struct Look {
     rows: Vec<Cells>,
     /// It shares no row with the look before, so some may have been passed.
     is_apart: bool,
+    has_undrawn: bool,
     footer: String,
     /// How many rows its markup says that it has, and how many its pager does.
     counted: Option<usize>,
@@ -109,12 +110,16 @@ impl Browser {
     }
 
     async fn go_to_start(&mut self, so_far: &mut Gathering<'_>) -> Step<()> {
-        for _ in 0..limits::TABLE_PAGES {
-            let Some(back) = so_far.look.back else { break };
+        let mut passed = Vec::new();
+        while let Some(back) = so_far.look.back {
             let first = so_far.look.rows.clone();
-            if !self.turn(so_far, back, &first).await? {
+            if passed.contains(&first) || passed.len() == limits::TABLE_PAGES {
+                so_far.doubt = Some("Its first page cannot be found".into());
+            }
+            if so_far.doubt.is_some() || !self.turn(so_far, back, &first).await? {
                 break;
             }
+            passed.push(first);
         }
         Ok(())
     }
@@ -204,11 +209,29 @@ impl Browser {
         let before = self.begin();
         let args = json!({ "ref": so_far.look.reference });
         let moved: bool = self.call(&frame, "scrollTable", args).await?;
-        if self.react(before, &frame).await?.waiting {
-            self.look_until(so_far, false, |look| !look.rows.is_empty())
-                .await?;
-        } else {
-            self.look_until(so_far, false, |_| true).await?;
+        let settled = self.react(before, &frame).await?;
+        self.look_until(so_far, false, |_| true).await?;
+        let Look {
+            next,
+            back,
+            pages,
+            counted,
+            ..
+        } = &so_far.look;
+        let is_paged = next.or(*back).is_some() || !pages.is_empty();
+        let is_all = counted.is_some_and(|count| count <= so_far.rows.len());
+        // A feed may take its time before it even asks for more.
+        if (settled.waiting || settled.lingers > 0) && !is_paged && !is_all {
+            let deadline = Instant::now() + settled.lingering();
+            while so_far.look.rows.is_empty() && Instant::now() < deadline {
+                self.look_until(so_far, false, |look| !look.rows.is_empty())
+                    .await?;
+            }
+        }
+        if let Some(failure) = settled.failures.first() {
+            so_far.doubt = Some(format!("The page's request {failure}"));
+        } else if settled.waiting && so_far.look.rows.is_empty() && !is_paged && !is_all {
+            so_far.doubt = Some("The page is still waiting for its server".into());
         }
         Ok(moved || !so_far.look.rows.is_empty())
     }
@@ -273,8 +296,10 @@ impl Browser {
 }
 
 impl Gathering<'_> {
-    fn into_records(self, pages: usize) -> Records {
+    fn into_records(mut self, pages: usize) -> Records {
         let (look, count) = (self.look, self.rows.len());
+        self.rows
+            .retain(|row| row.iter().any(|(_, text)| !text.is_empty()));
         // Where each page is a grid of its own, that counts only its own rows.
         let stated = look
             .total
@@ -286,6 +311,7 @@ impl Gathering<'_> {
             (Some(stated), None, _) if stated < count && look.total.is_some() => {
                 Some(format!("The page says that it has only {stated}"))
             }
+            (None, None, _) if look.has_undrawn => Some("It has rows that it did not draw".into()),
             (None, None, Some(next)) => Some(format!(
                 "It is not clear whether {next} leads to more rows, so that was not pressed"
             )),
@@ -293,7 +319,7 @@ impl Gathering<'_> {
         };
         let (headers, rows) = match look.headers {
             Some(headers) => as_table(headers, self.rows),
-            None => as_columns(&self.rows),
+            None => as_columns(&labelled(self.rows)),
         };
         let unnamed = |(at, name): (usize, String)| match name.is_empty() {
             true => format!("column_{}", at + 1),
@@ -324,6 +350,24 @@ fn as_table(mut headers: Vec<String>, rows: Vec<Cells>) -> (Vec<String>, Vec<Vec
     };
     let names = kept.iter().map(|at| headers[*at].clone());
     (names.collect(), rows.iter().map(cells).collect())
+}
+
+/// "Phone: 555" goes to a column "Phone", if most cards have that label.
+fn labelled(mut cards: Vec<Cells>) -> Vec<Cells> {
+    let mut counts: HashMap<String, usize> = HashMap::new();
+    for (_, text) in cards.iter().flatten() {
+        if let Some((label, _)) = text.split_once(": ") {
+            *counts.entry(label.into()).or_default() += 1;
+        }
+    }
+    let half = cards.len() / 2;
+    for cell in cards.iter_mut().flatten() {
+        let parts = cell.1.split_once(": ");
+        if let Some((label, value)) = parts.filter(|(label, _)| counts[*label] > half) {
+            *cell = (label.into(), value.into());
+        }
+    }
+    cards
 }
 
 /// Texts of one kind get a column each only if every card has as many. Otherwise it cannot be told

@@ -60,6 +60,8 @@ pub struct Settled {
     pub missed: bool,
     /// Requests that the action set off are still out.
     pub waiting: bool,
+    /// The milliseconds of its slowest timer that was not waited for.
+    pub lingers: u64,
     leaving: bool,
     pub chooser: Option<u32>,
     complaints: Vec<String>,
@@ -74,6 +76,13 @@ pub struct Settled {
     /// A dialog or another page cut the action's wake short.
     #[serde(skip)]
     pub interrupted: bool,
+}
+
+impl Settled {
+    /// How long that timer, and a request that it makes, may take.
+    pub fn lingering(&self) -> Duration {
+        Duration::from_millis(self.lingers) + FOLLOW_UP
+    }
 }
 
 /// One of the page's own, to its own site.

@@ -21,6 +21,7 @@ use crate::{
 
 /// Longer text is not typed a second time, key by key.
 const MOST_KEYS: usize = 200;
+const DRAWN_LINES: usize = 10;
 const SHORTCUT: &str = if cfg!(target_os = "macos") {
     "meta"
 } else {
@@ -174,12 +175,13 @@ impl Browser {
                     .await?;
             }
             let settled = self.write_lines(target, &text).await?;
+            let wanted = lines(&text);
+            // Of a long text it may draw only a part.
+            let is_part = |held: &[String]| {
+                held.len() > DRAWN_LINES && (wanted.ends_with(held) || wanted.starts_with(held))
+            };
             return match &settled.typed {
-                Some(held)
-                    if !lines(&text).ends_with(&lines(held))
-                        && !lines(&text).starts_with(&lines(held))
-                        || lines(held).is_empty() != lines(&text).is_empty() =>
-                {
+                Some(held) if lines(held) != wanted && !is_part(&lines(held)) => {
                     mistyped(target, held)
                 }
                 _ => Ok(settled),

@@ -46,7 +46,7 @@ function titled(days, months) {
     const fields = descendants(box).filter((it) => isNativeField(it) && isShown(it));
     const text = [...fields.map((field) => shownValue(field, '')), textOf(box)].join(' ');
     const month = (text.toLowerCase().match(/\p{L}+/gu) ?? []).findIndex((it) => names.has(it));
-    const year = /\b[12]\d{3}\b/.exec(text);
+    const year = /(?<!\d)[12]\d{3}(?!\d)/.exec(text);
     if (month < 0 || !year) continue;
     const first = names.get(text.toLowerCase().match(/\p{L}+/gu)[month]);
     const earlier = months.filter((other) => holds(box, other[0])).indexOf(days);
@@ -73,7 +73,8 @@ function turner(box, forward) {
     );
   };
   for (let step = 0; box && step < 2; step++, box = parentOf(box)) {
-    const found = descendants(box).find(turns);
+    // A box around the buttons for the year and the month has such a name too.
+    const found = descendants(box).find((it) => turns(it) && !it.querySelector('a, button'));
     if (found) return found;
   }
   return null;
@@ -96,11 +97,30 @@ function jumpToYear(box, year) {
   return true;
 }
 
+/** The days that showed before a field was pressed. They belong to some other calendar. */
+let earlierDays = new Set();
+
+function noteCalendars({ ref }) {
+  // Its own may be open already, and then floats over the page.
+  const floats = (at) =>
+    at && (/absolute|fixed/.test(getComputedStyle(at).position) || floats(parentOf(at)));
+  const isOwn = ([first]) => focused() === elementOf(ref) && floats(first);
+  earlierDays = new Set(
+    drawnMonths()
+      .filter((days) => !isOwn(days))
+      .flat(),
+  );
+}
+
+/** A range may have a field for each end. */
+const datesBeside = ({ ref }) =>
+  [...parentOf(elementOf(ref)).querySelectorAll('input')].map(({ value }) => value).join(' ');
+
 /** What to press next for this date in the calendar nearest to the field, if there is one. */
 function calendarStep({ ref, year, month, day, mayJump }) {
   const { x, y } = centreOf(elementOf(ref));
   const distance = ({ days }) => Math.hypot(centreOf(days[0]).x - x, centreOf(days[0]).y - y);
-  const months = drawnMonths();
+  const months = drawnMonths().filter((days) => !earlierDays.has(days[0]));
   const all = months.map((days) => ({ days, ...titled(days, months) })).filter(({ box }) => box);
   const [nearest] = all.sort((a, b) => distance(a) - distance(b));
   if (!nearest) return null;

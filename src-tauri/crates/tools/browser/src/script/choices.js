@@ -25,8 +25,18 @@ function nativeOf(twin) {
   return near.find((select) => twinOf(select) === twin) ?? null;
 }
 
-const optionLabel = (option) =>
-  option.localName === 'option' ? tidy(option.label) : givenName(option) || tidy(textOf(option));
+function optionLabel(option) {
+  if (option.localName === 'option') return tidy(option.label);
+  // A style sheet may add a hint such as "Press to select".
+  const hint = isDecorated(option) ? generatedText(option, '::after') : '';
+  return givenName(option) || tidy(textOf(option).replace(hint, ''));
+}
+
+/** The drawn list that a field for searching it is a part of. */
+function twinAround(field) {
+  const around = field.parentElement?.closest(BOXES);
+  return around && nativeOf(around) ? around : null;
+}
 
 /** By its text, its value, or in any case. With `loosely`, also by a part that marks set off. */
 function matchOption(options, wanted, loosely = true) {
@@ -104,10 +114,13 @@ function findRadio({ ref, wanted }) {
   return refOf(byLine.length === 1 ? byLine[0] : requireOption(radios, wanted));
 }
 
+const isReadOnly = (field) =>
+  Boolean(field.readOnly) || (field.inputMode === 'none' && suggests(field));
+
 const isTypable = (element) =>
   /^(input|textarea)$/.test(element.localName) &&
   /^(textbox|searchbox|combobox)$/.test(roleOf(element)) &&
-  !element.readOnly &&
+  !isReadOnly(element) &&
   element.ariaHidden !== 'true' &&
   isShown(element);
 
@@ -137,7 +150,7 @@ function listOf(owner) {
 function chipsOf(widget) {
   const removes = (part) =>
     isShown(part) &&
-    /remove|delete|dismiss|cancel/i.test(
+    /remove|delete|dismiss|cancel|close/i.test(
       ['class', 'aria-label', 'title', 'part'].map((name) => part.getAttribute(name)).join(' '),
     );
   const wording = (part) => tidy(textOf(part).replace(/[×✕✖]/g, ''));
@@ -150,6 +163,16 @@ function chipsOf(widget) {
     const label = wording(chip).replace(wording(button), '').trim();
     if (chip !== widget && !chips.has(label)) chips.set(label, button);
   }
+  const isChip = (part) => /(^|[\s_-])(chip|tag|selection)(\s|$)/.test(part.getAttribute('class'));
+  const plain = descendants(widget).filter(
+    (it) => isChip(it) && !it.querySelector(FIELDS) && isShown(it),
+  );
+  for (const chip of plain.filter(
+    (it) => !buttons.some((button) => holds(it, button) && wording(button).length > 1),
+  )) {
+    const label = wording(chip).replace(/,$/, '');
+    if (label && !/^\+\s*\d/.test(label) && !chips.has(label)) chips.set(label, null);
+  }
   return chips;
 }
 
@@ -157,17 +180,25 @@ function chipsOf(widget) {
 let beforeOpening = new Set();
 
 function readChoice({ ref, first }) {
-  const owner = elementOf(ref);
+  const owner = twinAround(elementOf(ref)) ?? elementOf(ref);
   if (first) beforeOpening = new Set(shown.nodes.map(({ element }) => element));
   const [native, list, widget] = [nativeOf(owner), listOf(owner), widgetOf(owner)];
   const chips = chipsOf(widget);
-  const marksMany = list?.ariaMultiSelectable === 'true';
-  let chosen = [...chips.keys()];
-  if (native) chosen = [...native.selectedOptions].map(optionLabel);
-  else if (marksMany)
-    chosen = descendants(list)
-      .filter((option) => option.matches(OPTIONS) && option.ariaSelected === 'true')
-      .map(optionLabel);
+  const marked = (list ? descendants(list) : []).filter(
+    (it) => it.matches(OPTIONS) && it.ariaSelected === 'true',
+  );
+  const multiple = native
+    ? native.multiple
+    : list?.ariaMultiSelectable === 'true' ||
+      marked.length > 1 ||
+      [...chips.values()].some(Boolean) ||
+      Boolean(owner.closest('[class*=--multiple], [class*=-multi]'));
+  // In a list with one choice, that mark may only say where the keyboard is.
+  const chosen = native
+    ? [...native.selectedOptions].map(optionLabel)
+    : multiple
+      ? [...new Set([...chips.keys(), ...marked.map(optionLabel)])]
+      : [];
   const active = focused();
   const search =
     [owner, ...descendants(widget)].find(isTypable) ??
@@ -176,9 +207,11 @@ function readChoice({ ref, first }) {
   const text = lists.reduce((all, own) => all.replace(tidy(textOf(own)), ''), tidy(textOf(widget)));
   const selected = roleOf(owner) === 'listbox' ? owner.querySelector('[aria-selected=true]') : null;
   return {
-    multiple: native ? native.multiple : marksMany || chips.size > 0,
+    multiple,
     chosen,
-    removers: Object.fromEntries([...chips].map(([label, button]) => [label, refOf(button)])),
+    removers: Object.fromEntries(
+      [...chips].flatMap(([label, button]) => (button ? [[label, refOf(button)]] : [])),
+    ),
     shows: (selected ? optionLabel(selected) : `${owner.value ?? ''} ${text}`).toWellFormed(),
     open:
       roleOf(owner) === 'listbox' ||

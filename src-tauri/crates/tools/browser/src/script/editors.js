@@ -59,6 +59,15 @@ function selectedIn(field) {
   return holds(field, selection.anchorNode) ? String(selection) : '';
 }
 
+function isAtStart(field) {
+  if (isNativeField(field)) return field.selectionEnd === 0;
+  const [selection, before] = [selectionAt(field), new Range()];
+  if (!selection.isCollapsed || !holds(field, selection.anchorNode)) return false;
+  before.setStart(field, 0);
+  before.setEnd(selection.anchorNode, selection.anchorOffset);
+  return !String(before);
+}
+
 /** Where `text` stands in `all`, whatever its spaces. Whole words and the same case go first. */
 function placesOf(text, all) {
   const pattern = text
@@ -131,7 +140,8 @@ async function selectText({ ref, text, occurrence }) {
 
 /** Enter would send the message in a chat. Editors either hear this or see what it does. */
 async function startParagraph() {
-  await nextTask();
+  // Some draw what was typed in the next frame, and move the caret then.
+  await nextFrame();
   const editor = focused();
   const selection = selectionAt(editor);
   const event = new InputEvent('beforeinput', {
@@ -142,5 +152,6 @@ async function startParagraph() {
     composed: true,
   });
   if (editor.dispatchEvent(event)) document.execCommand('insertParagraph');
+  await nextFrame();
   await nextTask();
 }

@@ -5,7 +5,10 @@ const FIELDS =
 
 /** The field that a label or a wrapper stands for. */
 function fieldOf(element) {
-  if (element.control) return fieldOf(element.control);
+  const labelled =
+    element.control ??
+    (element.localName === 'label' && element.getRootNode().getElementById(element.htmlFor));
+  if (labelled) return fieldOf(labelled);
   if (isNativeField(element)) return twinOf(element) ?? element;
   if (element.isContentEditable || nativeOf(element) || element === document.body) return element;
   if (roleOf(element) === 'radiogroup') return element;
@@ -16,7 +19,9 @@ function fieldOf(element) {
   return boxes.length === 1 ? boxes[0] : element;
 }
 
-const isChecked = (field) => field.checked ?? field.getAttribute('aria-checked') === 'true';
+/** Components that set the attribute keep it right, whatever their input holds. */
+const isChecked = (field) =>
+  field.ariaChecked ? field.ariaChecked === 'true' : Boolean(field.checked);
 const numberIn = (field, name) => parseFloat(field.getAttribute(`aria-value${name}`));
 
 function kindOfField(field, role) {
@@ -35,7 +40,9 @@ function kindOfField(field, role) {
 
 /** Typing in it brings up options. Those of a search box would run the search. */
 const suggests = (field) =>
-  (field.getAttribute('role') === 'combobox' || /list|both/.test(field.ariaAutoComplete)) &&
+  (field.getAttribute('role') === 'combobox' ||
+    /list|both/.test(field.ariaAutoComplete) ||
+    /autocomplete-input|typeahead/.test(field.className)) &&
   !field.closest('search, [role=search]') &&
   !/^(q|query|search)$/.test(field.name);
 
@@ -59,10 +66,11 @@ function readField({ ref }) {
     editor,
     is_whole_editor: editor && isEditor(field),
     has_marks: editor && field.querySelector('b, strong, a[href]') !== null,
-    readonly: Boolean(field.readOnly),
+    readonly: isReadOnly(field),
     most: field.maxLength > 0 ? field.maxLength : null,
     suggests: suggests(field),
-    is_list: Boolean(nativeOf(field)),
+    is_list: Boolean(nativeOf(field) ?? twinAround(field)),
+    is_number: role === 'spinbutton' || /decimal|numeric/.test(field.inputMode),
     placeholder: field.placeholder?.toWellFormed() ?? '',
   };
 }
@@ -74,8 +82,9 @@ function readField({ ref }) {
 function focusField({ ref, select, caret }) {
   const field = elementOf(ref);
   const selection = selectionAt(field);
-  const had =
-    focused() === field || (field.isContentEditable && holds(field, selection.anchorNode));
+  let had = focused() === field || (field.isContentEditable && holds(field, selection.anchorNode));
+  // An app that opens a file puts the caret at its start, where nobody has asked for it.
+  if (had && caret && !holds(field, earlierTarget) && isAtStart(field)) had = false;
   field.focus({ preventScroll: true });
   const active = focused();
   if (active !== field && !(field.isContentEditable && holds(active, field))) return null;

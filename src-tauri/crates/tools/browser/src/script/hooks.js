@@ -60,6 +60,8 @@ let actions = LOADING;
 let inherited = null;
 const timers = new Set();
 const requests = new Set();
+/** The longest delay among the action's timers that are too slow to be waited for as a rule. */
+let slowest = 0;
 const cause = () => (inherited === null || inherited === action ? action : 0);
 
 function trackTimers(start, stop, longestDelay, repeats) {
@@ -68,6 +70,7 @@ function trackTimers(start, stop, longestDelay, repeats) {
     const work = args[0];
     if (typeof work !== 'function') return apply(native, self, args);
     const owner = args[1] > longestDelay ? 0 : cause();
+    if (!owner && !repeats && cause() && args[1] <= 5000) slowest = Math.max(slowest, args[1]);
     args[0] = function (...given) {
       if (!repeats) timers.delete(kind + id);
       inherited = owner;
@@ -211,7 +214,9 @@ const answers = {
     timers.clear();
     requests.clear();
     failures = [];
+    slowest = 0;
   },
+  slowest: () => say(String(slowest)),
   pending: () => say(requests.size ? 'requests' : timers.size ? 'timers' : ''),
   rest() {
     action = 0;

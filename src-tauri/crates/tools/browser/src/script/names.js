@@ -130,6 +130,10 @@ function givenName(element, tag = element.localName) {
   if (isNativeField(element) || tag === 'progress' || tag === 'meter') {
     return tidy([...(element.labels ?? [])].map((label) => textOf(label)).join(' '));
   }
+  const isOwnField = element.id && /^(textbox|combobox)$/.test(element.getAttribute('role'));
+  const label =
+    isOwnField && element.getRootNode().querySelector?.(`label[for="${CSS.escape(element.id)}"]`);
+  if (label) return tidy(textOf(label));
   const caption = { fieldset: 'legend', table: 'caption', svg: 'title' }[tag];
   const child = caption && [...element.children].find(({ localName }) => localName === caption);
   return child ? tidy(textOf(child)) : '';
@@ -196,7 +200,7 @@ function statesOf(element, role, actionable) {
   add(role === 'combobox' && nativeOf(element)?.multiple, 'multiple');
   if (CHECK_ROLES.has(role)) {
     const mixed = element.indeterminate || aria('checked') === 'mixed';
-    add(mixed || element.checked || aria('checked') === 'true', mixed ? 'mixed' : 'checked');
+    add(mixed || isChecked(element), mixed ? 'mixed' : 'checked');
   }
   const expanded = tag === 'summary' ? String(element.parentElement?.open) : aria('expanded');
   add(expanded === 'true', 'expanded');

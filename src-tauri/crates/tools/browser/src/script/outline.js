@@ -9,6 +9,7 @@ const documentId = Math.random().toString(36).slice(2);
 let version = 0;
 let shown = { nodes: [], depths: [] };
 let lastTarget = null;
+let earlierTarget = null;
 const fieldValues = new WeakMap();
 
 function flatten(tree, flat = { nodes: [], depths: [] }, depth = 0) {
@@ -39,6 +40,7 @@ function noteTarget(target) {
       around = parentOf(around);
     changed.add(around);
   }
+  earlierTarget = lastTarget;
   lastTarget = target;
 }
 
@@ -94,7 +96,10 @@ function readOutline({ have, fresh }) {
 /** The whole names of the controls that show `name` on its own, beside a date, a count or a shortcut. */
 function namesWithPart({ name }) {
   const wanted = tidy(name).toLowerCase();
-  const pieces = (node) => [...(node.parts ?? []), node.name.replace(/ \((\d+|.*\+.*)\)$/, '')];
+  const pieces = (node) => [
+    ...(node.folded ?? []).map(allText),
+    node.name.replace(/ \((\d+|.*\+.*)\)$/, ''),
+  ];
   const has = (node) => node.ref && pieces(node).some((part) => part.toLowerCase() === wanted);
   return [...new Set(shown.nodes.filter(has).map((node) => node.name.toWellFormed()))];
 }

@@ -155,7 +155,11 @@ function pagerOf(holder) {
       ),
     ),
     next: refFor(next),
-    back: refFor(back),
+    // On some pagers, the page before the first is the last.
+    back:
+      range?.[0] <= 1 || numbers.some((it) => it.names[0] === '1' && isCurrent(it))
+        ? null
+        : refFor(back),
     pages: Object.fromEntries(pages.map((it) => [it.names[0], refFor(it)])),
     unclear: unclear ? `${labelOf(unclear.element)} [e${refFor(unclear)}]` : null,
     total: range && range[0] <= range[1] && range[1] <= range[2] ? range[2] : null,

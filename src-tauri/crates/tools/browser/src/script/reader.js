@@ -54,10 +54,19 @@ const operations = {
   },
   leaveField,
   calendarStep,
+  noteCalendars,
+  datesBeside,
+  /** Many fields settle their value when they are left. Keys that follow still go to it. */
+  async commit({ ref }) {
+    const field = elementOf(ref);
+    field.blur();
+    await nextTask();
+    if (field.isConnected) field.focus({ preventScroll: true });
+  },
   dateParts: ({ ref }) => datePartsOf(elementOf(ref)).map(refOf),
   selectText,
   startParagraph,
-  objections: () => objections([], true),
+  objections: () => objections([]),
   findTable(args) {
     const table = findTable(args);
     return table && refOf(table);

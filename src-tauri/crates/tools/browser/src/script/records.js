@@ -29,6 +29,11 @@ const isFilterRow = (row) =>
   row.querySelector('input') &&
   !row.innerText.trim();
 
+const isSpacer = (row) =>
+  !row.ariaRowIndex &&
+  !row.textContent.trim() &&
+  !row.querySelector('input, select, img, svg, [aria-label]');
+
 function isHeaderRow(row) {
   const cells = cellsOf(row);
   const heads = (cell) => roleOf(cell) === 'columnheader' && cell.scope !== 'row';
@@ -82,6 +87,29 @@ function readHeaders(rows) {
   return names.map((parts) => parts.join(' '));
 }
 
+/** Headers that stay in view are often a table of their own, just before it. */
+function headersOf(table) {
+  const own = rowsOf(table).filter(isHeaderRow);
+  let around = parentOf(table);
+  for (let step = 0; !own.length && around && step < 6; step++, around = parentOf(around)) {
+    const all = [...around.querySelectorAll(TABLES)];
+    const before = all[all.indexOf(table) - 1];
+    if (before) return itemsOf(before).length ? [] : readHeaders(rowsOf(before));
+  }
+  return readHeaders(own);
+}
+
+/** The cell of this row under that header. */
+function cellUnder(row, header) {
+  let table = row;
+  while (table && !table.matches(TABLES)) table = parentOf(table);
+  const names = table ? headersOf(table).map((name) => name.toLowerCase()) : [];
+  const at = names.indexOf(tidy(header).toLowerCase());
+  if (at < 0 || at !== names.lastIndexOf(names[at])) return null;
+  const cell = readCells(row, (it) => it)[at];
+  return cell instanceof Element ? cell : null;
+}
+
 const kindOf = (element) => `${element.localName}.${element.classList[0] ?? ''}`;
 
 /** The children that are of the most usual kind. */
@@ -97,7 +125,8 @@ function cardsIn(holder) {
 /** Each text with the kind of element that it is in, which says which column it belongs to. */
 function readCard(card) {
   const parts = [];
-  const add = ({ element, role, name, value, kids, isMarker }) => {
+  const add = ({ element, role, name, value, kids, folded, isMarker }) => {
+    if (folded && role !== 'button' && role !== 'heading') return folded.forEach(add);
     const term = element.localName === 'dd' && element.previousElementSibling;
     const key =
       (term?.localName === 'dt' && tidy(term.textContent)) ||
@@ -118,13 +147,15 @@ function readCard(card) {
 
 const itemsOf = (holder) =>
   holder.matches(TABLES)
-    ? rowsOf(holder).filter((row) => row.parentElement?.localName !== 'tfoot' && !isHeaderRow(row))
+    ? rowsOf(holder).filter(
+        (row) => row.parentElement?.localName !== 'tfoot' && !isSpacer(row) && !isHeaderRow(row),
+      )
     : cardsIn(holder);
 
 /** What stays the same from one of its pages to the next. */
 const likenessOf = (holder) =>
   holder.matches(TABLES)
-    ? `table ${readHeaders(rowsOf(holder).filter(isHeaderRow)).slice(0, 3).join(' | ')}`
+    ? `table ${headersOf(holder).slice(0, 3).join(' | ')}`
     : `cards ${kindOf(holder)} ${cardsIn(holder)[0]?.localName}`;
 
 function tablesIn(scope) {
@@ -206,27 +237,71 @@ function findTable({ ref, like }) {
 /** What scrolls its rows: a part of it, or the nearest box around it. */
 const scrollerOf = (holder, across) => scrollerFor(itemsOf(holder)[0] ?? holder, across);
 
+/** Reads rows by the header that each cell stands under. In a wide grid, their numbers may disagree. */
+function byPosition(grid) {
+  const heads = [];
+  for (const row of rowsOf(grid).filter(isHeaderRow))
+    readCells(row, (cell) => cell).forEach((cell, at) =>
+      heads.push({ at, box: cell.getBoundingClientRect?.() }),
+    );
+  return (row) => {
+    const texts = [];
+    readCells(row, (cell, look) => ({
+      box: cell.getBoundingClientRect(),
+      text: cellText(cell, look),
+    })).forEach(({ box, text }, own) => {
+      const isAbove = (head) =>
+        Math.abs(head.box?.left - box?.left) + Math.abs(head.box?.right - box?.right) < 6;
+      const above = heads.filter(isAbove);
+      const head = above.find(({ at }) => at === own) ?? above[0];
+      if (head || !heads.length) texts[head?.at ?? own] = text;
+    });
+    return texts;
+  };
+}
+
+/** Gives each row the cells of all looks. Some grids number their columns from the first one drawn. */
+function joinColumns(looks, rows) {
+  const headers = Object.assign([], ...looks.map(({ names }) => names));
+  const isShifting = looks.some(({ names }) => names.some((name, at) => name !== headers[at]));
+  const order = [...new Set(looks.flatMap(({ names }) => names))];
+  for (const row of [...rows.values()].filter(({ index }) => index)) {
+    // One at the edge may not have been drawn each time. The next look has it whole.
+    if (looks.some(({ cells }) => !cells.has(row.index))) rows.delete(row.index);
+    row.cells = [];
+    for (const { names, cells } of looks)
+      cells
+        .get(row.index)
+        ?.forEach((text, at) => (row.cells[isShifting ? order.indexOf(names[at]) : at] = text));
+  }
+  const hasTwins = ({ names }) => new Set(names).size < names.length;
+  return { headers: isShifting ? order : headers, isUnsure: isShifting && looks.some(hasTwins) };
+}
+
 /** The rows that are drawn now. Grids draw a row in parts, and only the columns that are in view. */
 async function drawnRows(holder) {
   const rows = new Map();
-  let headers = [];
+  const looks = [];
   const look = () => {
     prepareWalk();
     if (!holder.matches(TABLES)) {
       for (const element of cardsIn(holder)) rows.set(element, { element, index: null });
       return;
     }
-    headers = Object.assign(headers, readHeaders(rowsOf(holder).filter(isHeaderRow)));
+    const [cells, names] = [new Map(), headersOf(holder)];
+    const isWide = Object.keys(names).length < numbered(holder, 'colcount');
+    const read = isWide ? byPosition(holder) : (row) => readCells(row, cellText);
     for (const element of itemsOf(holder)) {
       const index = numbered(element, 'rowindex');
-      const row = rows.get(index ?? element) ?? { element, index };
-      if (index) row.cells = Object.assign(row.cells ?? [], readCells(element, cellText));
-      rows.set(index ?? element, row);
+      if (!rows.has(index ?? element)) rows.set(index ?? element, { element, index });
+      if (index) cells.set(index, Object.assign(cells.get(index) ?? [], read(element)));
     }
+    looks.push({ names, cells });
   };
   look();
-  const drawn = Object.keys([...rows.values()][0]?.cells ?? headers).length;
-  const scroller = drawn < numbered(holder, 'colcount') && scrollerOf(holder, true);
+  const width = numbered(holder, 'colcount');
+  const drawn = Object.keys([...(looks[0]?.cells.values() ?? [])][0] ?? []).length;
+  const scroller = drawn && drawn < width && scrollerOf(holder, true);
   if (scroller && holds(holder, scroller)) {
     const start = scroller.scrollLeft;
     for (let left = 0; left < scroller.scrollWidth; left += scroller.clientWidth * 0.9) {
@@ -235,12 +310,13 @@ async function drawnRows(holder) {
     }
     await scrollBox(scroller, { left: start });
   }
+  const { headers, isUnsure } = joinColumns(looks, rows);
   const all = [...rows.values()];
   // Rows that are used again keep their place in the markup.
   const top = ({ element }) => element.getBoundingClientRect().top;
   if (all.length && getComputedStyle(all[0].element).position === 'absolute')
     all.sort((a, b) => a.index - b.index || top(a) - top(b));
-  return { rows: all, headers };
+  return { rows: all, headers, isUnsure };
 }
 
 async function scrollBox(scroller, place) {
@@ -292,6 +368,13 @@ function isWindowed(holder, items) {
   return room > drawn * 1.2 + 200;
 }
 
+/** There is empty room for rows below those that it draws. */
+function hasUndrawn(holder, scroller) {
+  if (!scroller || scroller === document.scrollingElement || !isWindowed(holder, itemsOf(holder)))
+    return false;
+  return scroller.scrollTop + scroller.clientHeight * 1.5 < scroller.scrollHeight;
+}
+
 /** One look. `anew` starts a page from its top. */
 async function readTable({ ref, like, anew }) {
   const known = elements.get(ref)?.deref();
@@ -304,7 +387,7 @@ async function readTable({ ref, like, anew }) {
     if (scroller?.scrollTop && isWindowed(holder, itemsOf(holder)))
       await scrollBox(scroller, { top: 0 });
   }
-  const { rows, headers } = await drawnRows(holder);
+  const { rows, headers, isUnsure } = await drawnRows(holder);
   const fresh = unseen(rows);
   const isTable = holder.matches(TABLES);
   const read = ({ element, cells }) =>
@@ -320,7 +403,8 @@ async function readTable({ ref, like, anew }) {
     like: likenessOf(holder).toWellFormed(),
     headers: isTable ? Array.from(headers, (name) => name ?? '') : null,
     rows: (fresh ?? rows).map(read),
-    is_apart: fresh === null,
+    is_apart: fresh === null || isUnsure,
+    has_undrawn: hasUndrawn(holder, scroller),
     footer: footers.map((row) => readCells(row, cellText).join(' | ')).join('\n'),
     counted:
       count > 0
@@ -333,8 +417,11 @@ async function readTable({ ref, like, anew }) {
 /** Brings the rows after the last one into view. Says whether anything moved. */
 async function scrollTable({ ref }) {
   const holder = elementOf(ref);
-  const [scroller, last] = [scrollerOf(holder, false), gathered.last.at(-1)?.element];
-  if (!scroller || !last?.isConnected) return false;
+  const [scroller, last] = [
+    scrollerOf(holder, false),
+    gathered.last.findLast(({ element }) => element.isConnected)?.element,
+  ];
+  if (!scroller || !last) return false;
   noteTarget(holder);
   const isPage = scroller === document.scrollingElement;
   const edge = isPage ? 0 : scroller.getBoundingClientRect().top;

@@ -80,7 +80,7 @@ function watchAction({ ref, press, select, caret, patience }) {
     choosers,
     target: press ? target : null,
     field: select || caret ? target : null,
-    invalid: press && roleOf(target) === 'button' ? invalidFields() : null,
+    invalid: press && roleOf(target) === 'button' ? knownObjections(target) : null,
     until: performance.now() + patience,
     animations: new Set(runningAnimations()),
     complaints: [],
@@ -120,16 +120,18 @@ async function settle({ patience }) {
   }
   if (action.landed === false) stirredAt = performance.now();
   else if (!busy) stirredAt = -Infinity;
+  const [slowest] = ask('slowest');
   const failures = ask('rest');
   watched = null;
   const { navigation, opening } = action;
   const navigates = navigation && !navigation.defaultPrevented && !navigation.signal.aborted;
   const focus = focused();
   if (!navigates && !action.complaints.length && (action.wasSent || action.invalid))
-    action.complaints = objections(action.wasSent ? [] : action.invalid, action.wasSent);
+    action.complaints = objections(action.wasSent ? [] : action.invalid);
   return {
     typed,
     missed: action.landed === false,
+    lingers: Number(slowest) || 0,
     waiting: busy === 'requests',
     leaving: Boolean(navigates || (opening && !opening.defaultPrevented)),
     chooser: choosers > action.choosers ? refOf(chooser) : null,

@@ -58,6 +58,10 @@ function coverOf(hit, target) {
 
 function reaches(target, x, y, hit = elementAt(x, y)) {
   if (!hit || holds(target, hit) || hit.closest('label')?.control === target) return Boolean(hit);
+  // Some lists keep their field for the keyboard, and take the press around it.
+  const ignoresPointer =
+    target.localName === 'input' && getComputedStyle(target).pointerEvents === 'none';
+  if (ignoresPointer && holds(target.parentElement?.closest('[role=combobox]'), hit)) return true;
   // Firefox does not look into an image map.
   if (hit === imageOf(target)) return true;
   // What is slotted into a closed root does not say where it is drawn.
@@ -238,9 +242,10 @@ function atLine(line, cell) {
 }
 
 /** Says what a ref, a line, a selector, a point or (with none of them) the focus stands for. */
-function locate({ ref, line, cell, selector, point }) {
+function locate({ ref, line, cell, column, selector, point }) {
   let element, offset;
   if (ref) element = elementOf(ref);
+  else if (column) element = cellUnder(shown.nodes[line].element, column);
   else if (line !== undefined) ({ element, offset } = atLine(line, cell));
   else if (selector) element = pick(selector);
   else element = point ? elementAt(point.x, point.y) : (focused() ?? document.documentElement);

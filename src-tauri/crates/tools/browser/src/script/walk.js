@@ -319,7 +319,7 @@ function fold(node, source, scrolls) {
     const text = kids.some(hasParts) ? null : kids.map(allText).join(' ');
     // Lines of code stay lines.
     const isShort = text?.length <= 160 && !kids.some((kid) => kid.element.closest('pre'));
-    if (kids.length > 1) node.parts = kids.map(allText);
+    if (kids.length > 1) node.folded = kids;
     if (text !== null && (kids.length === 1 || isShort)) [node.name, node.kids] = [text, []];
     else if (isText(kids[0])) [node.name, node.kids] = [kids[0].name, kids.slice(1)];
   }

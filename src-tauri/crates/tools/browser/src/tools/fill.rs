@@ -142,7 +142,7 @@ impl Tool for Fill {
                 && browser.has_lost(target, value).await
             {
                 browser.note(format!(
-                    "{} lost its value to a later field. Fill it in again.",
+                    "{} lost its value after it was left. It may not take that one, or a later field resets it.",
                     target.label
                 ));
                 done -= 1;

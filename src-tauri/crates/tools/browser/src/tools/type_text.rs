@@ -48,7 +48,6 @@ impl Tool for Type {
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {
         check_length(&args.text)?;
         let aim = args.target(NO_POINT)?;
-        let aim = if args.at_caret { aim } else { required(aim)? };
         let target = self.0.locate_field(cx, &aim, &args.text).await?;
         password_in(&args.text, &target)?;
         let then = if args.submit { " and press Enter" } else { "" };

@@ -139,7 +139,8 @@ async fn a_refused_form_or_a_failed_request_ends_the_step(user: User) {
     let page = "<form method=post action=/save><button>Save</button></form>
         <button onclick=\"fetch('/api', { method: 'PUT' })\">Send</button>
         <button onclick=\"mail.ariaInvalid = true\">Check</button><input id=mail aria-label=Mail>
-        <button onclick=\"fetch('/missing'); fetch('/analytics', { method: 'POST' })\">Look</button>";
+        <button onclick=\"fetch('/missing'); fetch('/analytics', { method: 'POST' })\">Look</button>
+        <form><button type=button onclick=\"late.textContent = 'A title is needed'\">Finish</button><p id=late class=form-item__error></p></form>";
     for (button, told, is_refused) in [
         ("Save", "not accepted: textbox \"Amount\"", true),
         (
@@ -148,6 +149,7 @@ async fn a_refused_form_or_a_failed_request_ends_the_step(user: User) {
             true,
         ),
         ("Send", "request PUT /api failed with the status 500", true),
+        ("Finish", "not accepted: A title is needed", true),
         ("Check", "not accepted: textbox \"Mail\"", true),
         (
             "Look",

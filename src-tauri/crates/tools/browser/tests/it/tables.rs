@@ -36,6 +36,18 @@ const WAYS: &[(&str, &str)] = &[
         <script>new IntersectionObserver(([it]) => it.isIntersecting && rows.insertAdjacentHTML('beforeend', items.splice(0, 25).map((it) => `<li style=height:70px>${it}`).join(''))).observe(end)</script>",
     ),
     (
+        "slow feed",
+        "<table><tr><th>Item<tbody id=rows><tr><td colspan=2></table><p id=end>Loading</p>
+        <script>const add = () => rows.insertAdjacentHTML('beforeend', items.splice(0, 60).map((it) => `<tr style=height:70px><td>${it}`).join(''));
+        add(); new IntersectionObserver(([it]) => it.isIntersecting && setTimeout(add, 900)).observe(end)</script>",
+    ),
+    (
+        "round",
+        "<table><tr><th>Item</table><table><tbody id=rows></table><div class=pagination><span id=range></span> <button id=back>Previous</button><button id=on>Next</button></div>
+        <script>let page = 0; const draw = (by) => { page = (page + by + 2) % 2; rows.innerHTML = items.slice(page * 50, page * 50 + 50).map((it) => `<tr><td>${it}`).join(''); range.textContent = page ? '51 to 95 of 95' : '1 to 50 of 95' };
+        on.onclick = () => draw(1); back.onclick = () => draw(-1); draw(0)</script>",
+    ),
+    (
         "window",
         "<div role=grid><div role=row><span role=columnheader>Item</span></div><div id=box style=height:200px;overflow:auto><div id=rows style=height:1900px;position:relative></div></div></div>
         <script>const drawn = new Map(); (box.onscroll = () => items.forEach((it, n) => {
@@ -144,4 +156,26 @@ async fn rows_that_may_not_be_all_are_not_saved_and_a_wizard_is_not_moved_on() {
         says(&text, "Nothing was saved");
         assert_eq!(user.value("document.title").await, "");
     }
+}
+
+#[tokio::test]
+async fn a_wide_grid_keeps_each_cell_under_its_header_however_it_numbers_them() {
+    let user = User::new().await;
+    user.open(
+        "<div role=grid aria-colcount=12><div id=box style=width:300px;overflow:auto><div id=rows style=width:1200px;height:60px;position:relative></div></div></div>
+        <script>(box.onscroll = () => { const first = Math.floor(box.scrollLeft / 100), drawn = [0, 1, 2, 3].filter((n) => first + n < 12);
+          rows.innerHTML = [0, 1].map((row) => `<div role=row aria-rowindex=${row + 1}>` + drawn.map((n) =>
+            `<span role=${row ? 'gridcell' : 'columnheader'} aria-colindex=${n + 1 + (row ? 0 : first)} style=position:absolute;width:100px;top:${row * 20}px;left:${(first + n) * 100}px>${'Hc'[row]}${first + n}</span>`).join('') + '</div>').join('') })()</script>",
+    )
+    .await;
+    let table = user.table(json!({})).await;
+    let named = |letter: char| (0..12).map(|n| format!("{letter}{n}")).collect::<Value>();
+    assert_eq!(
+        (&table["headers"], &table["rows"][0]),
+        (&named('H'), &named('c'))
+    );
+
+    user.open("<div><table><tr><th>Item<th>Count</table><table><tr><td>Tea<td onmouseup=\"this.append('!')\">2<tr><td>Jam<td>5</table></div>").await;
+    let cell = json!({ "on": { "row": "Tea", "column": "Count" } });
+    says(&user.does("click", cell).await, "2!");
 }

@@ -26,11 +26,13 @@ async fn drawn_lists_radios_and_calendars_are_filled_in(user: User) {
         field("Priority", "High"),
         field("Due", "2031-02-07"),
         field("Leave", "2031-04-30"),
+        field("Start", "2031-03-04"),
+        field("Labels", ["New"]),
     ];
     let result = user.does("fill", json!({ "fields": fields })).await;
     says(&result, "\"Gift\" was taken out");
     let held = "[customer.textContent, room.value, [...tags.selectedOptions].map((it) => it.label).join(), town.dataset.chosen,
-        document.querySelector('[aria-checked=true]').textContent, due.value, leave.value]";
+        document.querySelector('[aria-checked=true]').textContent, due.value, leave.value, start.value, labels.textContent]";
     assert_eq!(
         user.value(held).await,
         json!([
@@ -40,7 +42,9 @@ async fn drawn_lists_radios_and_calendars_are_filled_in(user: User) {
             "Oslo",
             "High",
             "07/02/2031",
-            "30/04/2031"
+            "30/04/2031",
+            "04/03/2031",
+            "New"
         ])
     );
 }
@@ -56,6 +60,7 @@ async fn a_widget_that_does_not_hold_the_value_is_an_error() {
         ("Stuck", "Anything", "holds \"None\""),
         ("Tags", "Heavy", "There is no option"),
         ("Priority", "Urgent", "There are: \"Low\", \"High\""),
+        ("Count", "25", "now holds \"10\""),
         ("Price", "840", "now holds \"8.40\""),
     ] {
         says(
@@ -141,6 +146,15 @@ async fn editors_take_lines_the_caret_and_a_selection(user: User) {
     user.does("type", json!({ "text": "Zero", "at_caret": true }))
         .await;
     assert_eq!(user.value("notes.value").await, "Zero two\nthree");
+
+    user.open("<textarea id=file autofocus>Opened</textarea>")
+        .await;
+    user.does(
+        "type",
+        json!({ "on": { "role": "textbox" }, "text": " last", "at_caret": true }),
+    )
+    .await;
+    assert_eq!(user.value("file.value").await, "Opened last");
 }
 
 async fn keys_are_held_for_a_click_and_let_go_after(user: User) {
