@@ -3,7 +3,8 @@
 use std::{ops::ControlFlow, slice::from_ref};
 
 use deskhand_table::{
-    Case, Cases, Decimal, Kind, Options, Record, RowName, Source, Sum, Table, Units, key, label,
+    Case, Cases, Decimal, Kind, Options, Record, RowName, Source, Sum, Table, Units, is_meant_by,
+    key, label,
 };
 use minijinja::{
     Environment, Error, ErrorKind, State,
@@ -252,7 +253,7 @@ impl Grid {
             };
             let is_twin = own != value && Cases::folded(&own) == folded;
             twin = is_twin.then(|| own.clone()).or(twin.take());
-            own == value || (is_twin && case == Some(Case::Ignore))
+            is_meant_by(&own, &value) || (is_twin && case == Some(Case::Ignore))
         });
         if let Some(twin) = twin.filter(|_| case.is_none()) {
             return Err(format!("{} {SETTLING}", Cases::doubt(name, &twin, &value)));

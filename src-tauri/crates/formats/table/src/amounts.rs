@@ -27,6 +27,19 @@ const FLOWS: [&str; 2] = [
     "INCOME REVENUE IN INFLOW INCOMING DEPOSIT DEPOSITS EINNAHME EINNAHMEN EINZAHLUNG RECETTE RECETTES REVENU INGRESO INGRESOS RECEITA ENTRATA ENTRATE INKOMSTEN",
 ];
 
+/// Kinds of entry, and those that take them back.
+const REVERSALS: [(&str, &str); 3] = [
+    (
+        "INVOICE|BILL|SALE|SALES|ORDER|PURCHASE|CHARGE|PAYMENT|RECHNUNG|FACTURE|FACTURA|FACTUUR|FATTURA",
+        "CREDIT NOTE|CREDIT MEMO|CREDITNOTE|REFUND|RETURN|CHARGEBACK|GUTSCHRIFT|STORNO|AVOIR|ABONO|CREDITNOTA|NOTA DI CREDITO",
+    ),
+    ("INVOICE|BILL|CHARGE|RECHNUNG", "PAYMENT|CREDIT|ZAHLUNG"),
+    ("BUY|PURCHASE|KAUF", "SELL|SALE|VERKAUF"),
+];
+
+/// The column that sql adds for the heading that each row stands under.
+pub const SECTION: &str = "(section)";
+
 fn words(name: &str) -> Vec<String> {
     let name = key(name);
     let words = name.split(|it: char| !it.is_alphabetic());
@@ -100,6 +113,41 @@ pub(crate) fn apply(columns: &mut [Column], at: usize, values: &BTreeSet<String>
     }
 }
 
+/// Whether a heading such as "Other income" says that money comes, or else that it goes.
+pub(crate) fn flow(heading: &str) -> Option<bool> {
+    let words = Some(heading).filter(|it| it.len() < 40).map(words)?;
+    let last = words.last().filter(|_| words.len() <= 3)?.to_uppercase();
+    (last.len() > 3 || words[0] == "money").then_some(())?;
+    let side = FLOWS
+        .iter()
+        .position(|list| list.split(' ').any(|it| it == last));
+    side.map(|it| it == 1)
+        .or((last == "COSTS").then_some(false))
+}
+
+/// Whether some column has amounts without a sign under headings of both kinds.
+pub(crate) fn apply_sections(columns: &mut [Column], headings: &[(u64, String)]) -> bool {
+    let first = |comes| headings.iter().find(|it| flow(&it.1) == Some(comes));
+    let (Some((_, coming)), Some((_, going))) = (first(true), first(false)) else {
+        return false;
+    };
+    let mut has_any = false;
+    for column in columns.iter_mut().filter(|it| it.kind == Kind::Number) {
+        let name = &column.name;
+        if !column.has_negatives && column.sides.is_none() && !has_word(name, OTHERS) {
+            has_any = true;
+            column.sides = Some(Mixed {
+                message: format!(
+                    "Column \"{name}\" holds amounts without a sign under both \"{coming}\" and \"{going}\". In sql, group or filter by \"{SECTION}\", which has each row's heading, or give the sign with a CASE on it. To add up the bare numbers, give `options`: {{\"units\": \"ignore\"}}."
+                ),
+                by: Some(SECTION.into()),
+                takes_price: false,
+            });
+        }
+    }
+    has_any
+}
+
 fn are_sides(name: &str, values: &BTreeSet<String>) -> bool {
     let is_named_so =
         name.contains('/') || has_word(name, SIDE_NAMES) || key(name).contains("flag");
@@ -112,6 +160,11 @@ fn are_sides(name: &str, values: &BTreeSet<String>) -> bool {
     };
     let [out, into] = FLOWS.map(count);
     if out > 0 && into > 0 && (out + into) * 2 >= values.len() {
+        return true;
+    }
+    let among = |list: &str| list.split('|').filter(|it| values.contains(*it)).count();
+    let mut reversals = REVERSALS.iter().map(|it| (among(it.0), among(it.1)));
+    if reversals.any(|(one, other)| one > 0 && other > 0 && (one + other) * 2 >= values.len()) {
         return true;
     }
     if has_word(name, "card method payment")

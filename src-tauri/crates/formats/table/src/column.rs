@@ -5,8 +5,11 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Cell, DateOrder, Decimal, Moment, Percent, Sign, date, label, number, record::trimmed,
-    spellings::Respelt, tally::is_missing_mark,
+    Cell, DateOrder, Decimal, Moment, Percent, Scale, Sign, date, label, number,
+    record::trimmed,
+    spellings::Respelt,
+    tally::is_missing_mark,
+    wording::{self, Wording},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,8 +53,12 @@ pub struct Column {
     pub is_duration: bool,
     /// It is text, though many of its cells could be numbers.
     pub has_numbers: bool,
-    /// Why it cannot be ranked: it is text such as $1.2M.
-    pub scaled: Option<String>,
+    /// Why it cannot be ranked, as text such as $1.2M cannot.
+    pub unranked: Option<String>,
+    /// What orders its text, if the alphabet does not.
+    pub scale: Option<Scale>,
+    /// Some of its dates have a time of day.
+    pub has_times: bool,
     /// It holds numbers, though each could be a date such as 20260302.
     pub may_be_dates: bool,
     /// The first few places in which it is missing: "line 3".
@@ -70,6 +77,9 @@ pub struct Column {
     pub(crate) has_order: bool,
     pub(crate) first_year: i16,
     pub(crate) takes_units: bool,
+    pub(crate) wording: Wording,
+    /// Its numbers are written as 1h 30m.
+    pub(crate) is_lengths: bool,
     pub(crate) percent: Percent,
     pub(crate) credit: Option<Sign>,
     /// Whether an amount without a mark is a credit, where only the other side is marked.
@@ -135,7 +145,14 @@ impl Column {
         {
             return Some(hours.to_string().into());
         }
-        let number = number::read(text)?;
+        if self.is_lengths {
+            return wording::length(text).map(|it| it.0.to_string().into());
+        }
+        let number = match self.wording.figure(text) {
+            Some((digits, true)) => return Some(digits),
+            Some((figure, false)) => number::read(&figure)?,
+            None => number::read(text)?,
+        };
         let fits = number.unit.is_empty() || self.takes_units;
         let digits = number.digits(self.decimal).filter(|_| fits)?;
         let digits = self.signed(digits.to_owned().into(), number.is_credit);
@@ -169,6 +186,17 @@ impl Column {
         let cell = Cell::of(text);
         (self.has_order || Moment::certain(text).is_some()).then_some(())?;
         matches!(self.value(cell), Value::Date(_)).then(|| self.plain(cell).into())
+    }
+
+    /// A number, from the way that this column writes it.
+    pub fn number_of(&self, text: &str) -> Option<f64> {
+        let unit = number::read(text).map(|it| it.unit).unwrap_or_default();
+        let own = self.unit.as_deref().unwrap_or("%");
+        let fits = unit.is_empty() || number::usual_unit(&unit) == number::usual_unit(own);
+        match self.value(Cell::of(text)) {
+            Value::Number(number) if fits || self.is_duration => Some(number),
+            _ => None,
+        }
     }
 
     /// Whether its cells differ in their own units, and so are shown with them.

@@ -24,6 +24,8 @@ const MONTHS: [&str; 12] = [
 ];
 const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday";
 const FILLERS: &str = "st nd rd th er of de at t 年 月 日 년 월 일";
+/// Each with its summer time. A name alone gives no offset, as CST and IST have several.
+const ZONES: &str = "pst pdt pt|mst mdt mt|cst cdt ct|est edt et|akst akdt|hst|ast adt|bst|wet west|cet cest mez mesz|eet eest|msk|ist|sgt|hkt|jst|kst|awst|acst acdt|aest aedt|nzst nzdt|sast|brt";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Moment {
@@ -134,6 +136,26 @@ pub(crate) fn may_start_with(word: &str) -> bool {
     parts(&word.to_lowercase()).is_some()
 }
 
+/// A month, and its day or else 0, from text in lower case.
+pub(crate) fn without_year(text: &str) -> Option<(i16, i16)> {
+    use Part::{Month, Number};
+    match *parts(text)?.as_slice() {
+        [Month(month)] => Some((month, 0)),
+        [Number(day @ 1..=31, ..=2), Month(month)] | [Month(month), Number(day @ 1..=31, ..=2)] => {
+            Some((month, day))
+        }
+        _ => None,
+    }
+}
+
+/// What comes before the name of a time zone, and which zone that is.
+pub(crate) fn named_zone(text: &str) -> Option<(&str, usize)> {
+    let is_named = text.ends_with(['t', 'T', 'z', 'Z', 'k', 'K']);
+    let (rest, name) = Some(text).filter(|_| is_named)?.rsplit_once(' ')?;
+    let has = |zone: &str| zone.split(' ').any(|it| it.eq_ignore_ascii_case(name));
+    Some((rest, ZONES.split('|').position(has)?))
+}
+
 pub(crate) fn read(text: &str) -> Option<Readings> {
     read_from(text, 2000).map(|it| it.0)
 }
@@ -163,7 +185,7 @@ pub(crate) fn read_from(text: &str, first_year: i16) -> Option<(Readings, bool)>
     };
     let mut readings = days(day, full)?;
     if !clock.is_empty() {
-        let (time, offset) = time(clock)?;
+        let (time, offset) = time(named_zone(clock).map_or(clock, |it| it.0))?;
         for moment in readings.iter_mut().flatten() {
             *moment = Moment {
                 civil: moment.civil.date().to_datetime(time),

@@ -2,6 +2,7 @@
 
 use crate::{
     Column, DateOrder, Decimal, Kind, Mixed, Options, Percent, amounts, century, date, number,
+    ranks::{self, Order},
     spellings::{Respelt, key},
     tally::{Example, Tally, Unit},
 };
@@ -45,7 +46,11 @@ impl Column {
             has_negatives: tally.has_negatives,
             is_duration: false,
             has_numbers: false,
-            scaled: None,
+            unranked: None,
+            scale: None,
+            has_times: tally.has_times,
+            wording: tally.wording,
+            is_lengths: false,
             may_be_dates: tally.compact > 0 && tally.compact == tally.numbers,
             gaps: (tally.gaps.iter())
                 .map(|line| format!("{} {line}", setting.line))
@@ -73,6 +78,12 @@ impl Column {
                 && !amounts::has_word(&own, "id no nr number");
         let readable = if is_among(&options.text_columns) {
             None
+        } else if tally.is_lengths() {
+            (column.kind, column.is_whole) = (Kind::Number, false);
+            (column.is_lengths, column.is_duration) = (true, true);
+            notes.push("lengths of time in hours, so that 1h 30m is 1.5".into());
+            column.changed("lengths of time, and 1h 30m is now 1.5");
+            Some(tally.lengths)
         } else if column.may_be_dates
             && names_dates
             && tally.is_numbers()
@@ -121,16 +132,36 @@ impl Column {
                 && tally.is_mostly(tally.scaled + tally.numbers)
                 && tally.units.iter().all(|it| number::is_currency(&it.name))
                 && !is_among(&options.text_columns);
-            column.scaled = is_scaled.then(|| format!(
+            column.unranked = is_scaled.then(|| format!(
                 "Column \"{0}\" holds shortened figures such as {1}, which would be ranked as text. Write them out first, as with 1 * replace(replace(replace(\"{0}\", '$', ''), 'K', 'e3'), 'M', 'e6'), or give `options`: {{\"text_columns\": [\"{0}\"]}} if it holds codes.",
                 column.name,
                 shown(&tally.scaled_example, setting)
             ));
+            if column.kind == Kind::Text && !is_scaled && !is_among(&options.text_columns) {
+                match ranks::order(tally) {
+                    Order::Alphabetical => {}
+                    Order::By(scale) => column.scale = Some(scale),
+                    Order::Unknown(text) => {
+                        column.unranked = Some(format!(
+                            "Column \"{0}\" holds dates, times or figures such as \"{text}\" whose order is not certain, and they would be ranked as text. Rank by an expression that says what they mean, as with CASE or substr(), or by rowid for the file's order. For the alphabet's, give `options`: {{\"text_columns\": [\"{0}\"]}}.",
+                            column.name
+                        ))
+                    }
+                }
+            }
             column.respelt = tally.spellings.respelt();
             column.labels = tally.spellings.all(&column.respelt);
             notes.extend(tally.spellings.note().filter(|_| options.case.is_none()));
         }
         (column, notes)
+    }
+
+    /// Says how it is read otherwise than by version 0.1.0.
+    pub(crate) fn changed(&mut self, holds: &str) {
+        self.new_reading = Some(format!(
+            "\"{0}\" holds {holds}. The option {{\"text_columns\": [\"{0}\"]}} keeps them as written.",
+            self.name
+        ));
     }
 
     /// How many numbers have a stray unit, or nothing if the column is no quantity.
@@ -146,7 +177,7 @@ impl Column {
             [] => return Some(0),
             [unit]
                 if is_money
-                    || tally.has_formats
+                    || (tally.has_formats && !(unit.name == "%" && tally.has_bare_whole))
                     || (!is_bare && (unit.name == "%" || tally.is_mostly(with_unit))) =>
             {
                 let is_fraction = unit.name == "%"
@@ -215,10 +246,11 @@ impl Column {
                 true => "lengths of time in hours, so that 7:30 is 7.5".into(),
                 false => "lengths of time in the unit before the colon, so that 7:30 is 7.5".into(),
             });
-            self.new_reading = Some(format!(
-                "\"{0}\" holds lengths of time, and 7:30 is now 7.5. The option {{\"text_columns\": [\"{0}\"]}} keeps them as written.",
-                self.name
-            ));
+            self.changed("lengths of time, and 7:30 is now 7.5");
+        }
+        if tally.worded > 0 {
+            notes.push("any cell such as Free, 1 1/2, 30.00 OD or 1,200* read as a number".into());
+            self.changed("cells such as Free, 1 1/2, 30.00 OD or 1,200*, which are now numbers");
         }
         let [point, comma] = &tally.ambiguous;
         let is_commas = setting.separator == Some(b',');
@@ -311,11 +343,16 @@ impl Column {
         self.kind = Kind::Date;
         let readable = self.with_order(tally, setting, notes);
         if tally.has_named_periods {
-            self.new_reading = Some(format!(
-                "\"{0}\" holds months or quarters, which now read 2026-03 or 2026-Q1. The option {{\"text_columns\": [\"{0}\"]}} keeps them as written.",
-                self.name
-            ));
+            self.changed("months or quarters, which now read 2026-03 or 2026-Q1");
         }
+        if tally.zones != 0 {
+            notes.push("times as on the clock of the zone that they name".into());
+            self.changed("times with the name of a zone, which now read 2026-03-02T09:05:00");
+        }
+        self.unranked = (tally.zones.count_ones() > 1).then(|| format!(
+            "Column \"{0}\" has times of several zones, which their clocks would put in a wrong order. Use date(\"{0}\") for each one's own day, or give `options`: {{\"text_columns\": [\"{0}\"]}} to see the zones.",
+            self.name
+        ));
         let years = tally.short_years[self.order as usize];
         if years == 0 || self.doubt.is_some() {
             return readable;

@@ -328,11 +328,13 @@ impl Sample {
         }
         if let Some((title, _)) = above.first() {
             layout.title = title.filled().next().unwrap_or_default().into();
+            // Any of them may say what the figures mean.
+            let words = Vec::from_iter(above.iter().map(|it| it.0.words()));
             layout.notes.push(format!(
-                "The table starts in {line} {}. Left out {} above it, from: {}.",
+                "The table starts in {line} {}. Left out {} above it: {}.",
                 row.line,
                 counted(above.len(), line),
-                title.words()
+                words.join(" / ")
             ));
         }
         layout

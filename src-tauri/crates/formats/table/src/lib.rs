@@ -26,6 +26,7 @@ mod opening;
 mod options;
 mod outline;
 mod questions;
+mod ranks;
 mod record;
 mod regions;
 mod rows;
@@ -39,9 +40,10 @@ mod table;
 mod tally;
 mod text;
 mod totals;
+mod wording;
 mod write;
 
-pub use amounts::{is_exchange_rate, names_an_amount};
+pub use amounts::{SECTION, is_exchange_rate, names_an_amount};
 pub use cases::Cases;
 pub use century::this_year;
 pub use column::{Column, Kind, Mixed, Value, is_stand_in};
@@ -53,12 +55,14 @@ pub use options::{
     Blanks, Case, Choice, DateOrder, Decimal, Options, Percent, RowName, Sign, Units, Unreadable,
 };
 pub use questions::{Doubt, NamedRows, Scope};
+pub use ranks::Scale;
 pub use record::{Cell, Extra, Formula, Record};
 pub use source::Source;
-pub use spellings::{Respelt, key, label};
+pub use spellings::{Respelt, is_meant_by, key, label};
 pub use sum::Sum;
 pub use table::{Findings, Remarks, Row, Table};
 pub use text::decoded;
+pub use wording::truth;
 pub use write::{Quoting, csv_line};
 
 /// The key in a result's data that says how version 0.1.0 read its table otherwise.

@@ -6,7 +6,12 @@ use deskhand_tool::{ToolError, counted, shortened};
 
 use crate::{
     Blanks, Column, Doubt, Findings, Kind, Options, Result, Scope, Source, Table, Value, amounts,
-    deciding::Setting, key, layout, regions::Region, rows::Survey, tally::Tally,
+    deciding::Setting,
+    groups::{self, Dittos},
+    key, layout,
+    regions::Region,
+    rows::Survey,
+    tally::Tally,
 };
 
 /// How many cells a message names.
@@ -91,6 +96,21 @@ impl Table {
     ) -> Result<Self> {
         let layout = layout::find(&mut source, options, &mut rest)?;
         let mut survey = Survey::of(&mut source, &layout, &mut rest, options, keeps_values)?;
+        // Among units, the mark stands for inches.
+        let has_dittos = |(place, tally): &(usize, &Tally)| {
+            let name = layout.names.get(*place).map_or("", String::as_str);
+            tally.spellings.has_dittos
+                && !amounts::has_word(name, "unit units uom symbol sign char character")
+                && !(options.text_columns.iter().flatten()).any(|it| key(it) == key(name))
+        };
+        let places = survey.tallies.iter().enumerate().filter(has_dittos);
+        source.dittos = Dittos {
+            first_line: layout.first_line,
+            places: places.map(|it| it.0).collect(),
+        };
+        if !source.dittos.places.is_empty() {
+            survey = Survey::of(&mut source, &layout, &mut rest, options, keeps_values)?;
+        }
         let mut notes = [source.notes(), layout.notes, survey.notes(source.line())].concat();
         let mut doubts = std::mem::take(&mut survey.doubts);
         let mut qualifiers = Vec::new();
@@ -125,7 +145,11 @@ impl Table {
             if name != base {
                 notes.push(format!("A further column \"{base}\" is called \"{name}\"."));
             }
-            let (column, sayings) = Column::decide(name, place, &tally, &setting);
+            let (mut column, mut sayings) = Column::decide(name, place, &tally, &setting);
+            if source.dittos.places.contains(&place) {
+                sayings.push("ditto marks read as the cell above".into());
+                column.changed("ditto marks, which now read as the cell above");
+            }
             let (saying, name) = (sayings.join(", "), format!("\"{}\"", column.name));
             match inferred.iter_mut().find(|(other, _)| *other == saying) {
                 Some((_, names)) => names.push(name),
@@ -153,15 +177,12 @@ impl Table {
             };
             doubt.columns = (0..columns.len()).filter(is_meant).collect();
         }
-        let mut gaps = survey.groups.found();
-        // A column of figures with gaps is one of debits, say. The last column holds the entries.
-        let is_label = |(at, column): &(usize, &Column)| {
-            let is_figures = column.kind == Kind::Number
-                && !amounts::has_word(&column.name, "id no nr number order invoice year week");
-            column.place == *at && at + 1 < columns.len() && !is_figures
-        };
-        gaps.truncate(columns.iter().enumerate().take_while(is_label).count());
-        for (at, line) in gaps.iter().enumerate().filter(|_| options.blanks.is_none()) {
+        let mut sections = std::mem::take(&mut survey.groups.headings);
+        if options.units.is_some() || !amounts::apply_sections(&mut columns, &sections) {
+            sections.clear();
+        }
+        let gaps = survey.groups.found(&columns);
+        for (at, line) in gaps.iter().copied().filter(|_| options.blanks.is_none()) {
             doubts.push(Doubt {
                 scope: Scope::Columns,
                 lines: Vec::new(),
@@ -173,9 +194,29 @@ impl Table {
                 ),
             });
         }
+        let mut filled = Vec::new();
         if options.blanks == Some(Blanks::Fill) {
-            kept[..gaps.len()].fill(None);
+            let other = groups::first_with_gaps(&columns).filter(|_| gaps.is_empty());
+            for at in gaps.iter().map(|it| it.0).chain(other) {
+                kept[at] = None;
+                filled.push(columns[at].place);
+                let name = &columns[at].name;
+                notes.push(format!(
+                    "The empty cells of \"{name}\" repeat the label above."
+                ));
+            }
+            let idle = "`options.blanks` has no effect, since no column of labels has empty cells.";
+            notes.extend(filled.is_empty().then(|| idle.into()));
         }
+        let named = [&options.number_columns, &options.text_columns];
+        for name in named.into_iter().flatten().flatten() {
+            if !columns.iter().any(|it| key(&it.name) == key(name)) {
+                notes.push(format!(
+                    "`options` names a column \"{name}\", which this table lacks."
+                ));
+            }
+        }
+        doubts.extend(unskipped(&survey.idle_labels, &columns));
         notes.extend(columns.iter().filter_map(|column| column.doubt.clone()));
         notes.extend(
             columns
@@ -197,11 +238,9 @@ impl Table {
             left_out,
             summaries: survey.summaries,
             named_rows: survey.named_rows,
-            filled: if options.blanks == Some(Blanks::Fill) {
-                gaps.len()
-            } else {
-                0
-            },
+            filled,
+            dittos: source.dittos.clone(),
+            sections,
         };
         let mut table = Self {
             found,
@@ -243,13 +282,34 @@ impl Table {
                 let cells = counted(column.unreadable, "cell");
                 format!("\"{name}\": {cells} cannot be read as a {kind}, first {first}.")
             }));
+            let remedy = match figures.iter().any(|it| it.starts_with("\"=")) {
+                true => {
+                    "Open and save the file in a spreadsheet program, which calculates its formulas"
+                }
+                false => "Correct them",
+            };
             column.flaw = (!is_settled && !figures.is_empty()).then(|| format!(
-                "Column \"{name}\" has cells that may hold a {kind}, but cannot be read as one: {}. Correct them, or give `options`: {{\"unreadable\": \"skip\"}} to count them as missing, or {{\"text_columns\": [\"{name}\"]}} if it holds codes.",
+                "Column \"{name}\" has cells that may hold a {kind}, but cannot be read as one: {}. {remedy}, or give `options`: {{\"unreadable\": \"skip\"}} to count them as missing, or {{\"text_columns\": [\"{name}\"]}} if it holds codes.",
                 figures.join(", ")
             ));
         }
         Ok(())
     }
+}
+
+/// If `skip_rows` has the label of a row that is no total, and that would so count after all.
+fn unskipped(labels: &BTreeSet<String>, columns: &[Column]) -> Option<Doubt> {
+    labels.first()?;
+    let mut all = columns.iter().flat_map(|it| it.labels.iter().flatten());
+    let label = all.find(|it| labels.contains(&key(it)))?;
+    Some(Doubt {
+        scope: Scope::Table,
+        lines: Vec::new(),
+        columns: (0..columns.len()).collect(),
+        message: format!(
+            "`skip_rows` has \"{label}\", but a label only names a row that may be a total, and that row is data. Take it out of the option. To leave the row out, give its number, or filter it out in sql."
+        ),
+    })
 }
 
 /// "about 12", "twelve", "#DIV/0!" and a ditto mark may, and "absent" does not.

@@ -25,6 +25,8 @@ pub struct Extra {
     pub unit: String,
     /// Its number format, if the options ask for that.
     pub format: String,
+    /// Its format shows a length of time, as `[h]:mm` does.
+    pub is_length: bool,
     pub formula: Option<Formula>,
     /// It is the label of a merged cell above.
     pub is_repeat: bool,
@@ -78,6 +80,10 @@ impl<'a> Cell<'a> {
             text,
             ..Self::default()
         }
+    }
+
+    pub(crate) fn is_length(&self) -> bool {
+        self.extra.is_some_and(|extra| extra.is_length)
     }
 
     pub(crate) fn formula(&self) -> Option<Formula> {

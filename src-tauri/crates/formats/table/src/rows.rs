@@ -21,6 +21,7 @@ use crate::{
     shifts::Shifts,
     tally::{Seen, Tally},
     totals::{Suspect, Totals, Verdict},
+    wording::Wording,
 };
 
 /// More rows than this, with only their first cell filled, are data and no footnotes.
@@ -40,6 +41,8 @@ pub(crate) struct Survey {
     pub summaries: BTreeSet<u64>,
     pub groups: Groups,
     pub named_rows: Option<NamedRows>,
+    /// The labels of `skip_rows` that name no total.
+    pub idle_labels: BTreeSet<String>,
     /// With places for columns.
     pub doubts: Vec<Doubt>,
     keeps_values: bool,
@@ -104,8 +107,10 @@ impl Survey {
             .flat_map(Totals::finish)
             .collect();
         let named_rows = NamedRows::of(&totals, options);
+        let mut idle_labels = skipped.labels.clone();
         for total in totals {
             let name = key(&total.name);
+            idle_labels.remove(&name);
             let question = match total.verdict {
                 _ if kept.lines.contains(&total.line) => continue,
                 Verdict::Sure => {
@@ -159,6 +164,7 @@ impl Survey {
             }
         };
         (survey.summaries, survey.named_rows) = (summaries, named_rows);
+        survey.idle_labels = idle_labels;
         survey.doubts = open
             .into_iter()
             .map(|(question, asked)| question.doubt(asked, source.line()))
@@ -180,6 +186,7 @@ impl Survey {
                 .iter()
                 .flatten()
                 .any(|it| key(it) == key(name));
+            tally.wording = Wording::under(name);
             tally.is_hours = is_forced || amounts::has_word(name, HOURS);
             tally.takes_clocks = tally.is_hours || amounts::has_word(name, DURATIONS);
         }
@@ -334,6 +341,11 @@ impl Survey {
     fn remark(&mut self, sort: Sort, record: &Record) {
         match &mut self.odd[sort as usize] {
             odd @ Odd(0, ..) => *odd = Odd(1, record.line, record.words()),
+            // Any of them may say what the figures mean.
+            Odd(count @ ..FOOTNOTES, _, words) if matches!(sort, Sort::Footnote) => {
+                *count += 1;
+                *words += &format!(" / {}", record.words());
+            }
             Odd(count, ..) => *count += 1,
         }
     }

@@ -9,7 +9,9 @@ use deskhand_tool::{CancellationToken, ToolError};
 use encoding_rs::Encoding;
 
 use crate::{
-    Choice, Options, Record, Result, delimited, limits,
+    Choice, Options, Record, Result, delimited,
+    groups::Dittos,
+    limits,
     regions::Region,
     separator, struck,
     text::{self, Bytes, Lines},
@@ -23,6 +25,7 @@ pub struct Source {
     /// The part that is gone through.
     pub(crate) region: Region,
     pub(crate) struck: Option<Choice>,
+    pub(crate) dittos: Dittos,
     content: Content,
     /// How many of its tables came before this one.
     earlier: usize,
@@ -74,6 +77,7 @@ impl Source {
             stop: CancellationToken::new(),
             region: Region::default(),
             struck: None,
+            dittos: Dittos::default(),
             content,
             earlier: 0,
             parsed: None,
@@ -90,6 +94,7 @@ impl Source {
     /// To another of its tables.
     pub(crate) fn go_to(&mut self, region: Region) -> Result<()> {
         (self.region, self.earlier) = (region, self.earlier + 1);
+        self.dittos = Dittos::default();
         if self.earlier == 8
             && let Content::Text {
                 file,
@@ -157,7 +162,7 @@ impl Source {
         mut visit: impl FnMut(&Record, u64) -> ControlFlow<()>,
     ) -> Result<()> {
         let (name, region) = (&self.name, &self.region);
-        let mut blanks = 0;
+        let (mut blanks, mut above) = (0, Record::default());
         let mut each = |record: &Record, skipped: u64| {
             if record.line.is_multiple_of(1024) && self.stop.is_cancelled() {
                 return Err(ToolError::stopped());
@@ -176,7 +181,11 @@ impl Source {
             let part = (!is_whole).then(|| record.part(&region.places));
             let record = part.as_ref().unwrap_or(record);
             let unmarked = struck::unmarked(record, self.struck);
-            let record = unmarked.as_ref().unwrap_or(record);
+            let mut record = unmarked.as_ref().unwrap_or(record);
+            if !self.dittos.places.is_empty() && record.filled().next().is_some() {
+                self.dittos.resolve(record, &mut above);
+                record = &above;
+            }
             Ok(match record.filled().next() {
                 None if record.is_explicit => visit(record, std::mem::take(&mut blanks)).is_break(),
                 None => {

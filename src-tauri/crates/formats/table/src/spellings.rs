@@ -9,10 +9,12 @@ use deskhand_tool::{alike, shortened};
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    Decimal,
     labels::{self, Label},
     number,
     record::trimmed,
     tally::is_missing_mark,
+    wording::is_ditto,
 };
 
 /// A column with more different values than this holds no categories, and the rest are not compared.
@@ -46,6 +48,28 @@ pub fn key(name: &str) -> String {
         .to_lowercase()
 }
 
+/// Equal for one label, which a word processor may have given a longer dash.
+fn plain(text: &str) -> String {
+    alike::plain(text).trim().replace(['–', '—', '−'], "-")
+}
+
+/// Whether a cell of a clean file is one that a person means by this text: the same label, a
+/// moment of that day, or that percentage as a fraction.
+pub fn is_meant_by(cell: &str, text: &str) -> bool {
+    let is_on_day = || {
+        let day = crate::date::usual(text).filter(|it| !it.has_time);
+        day.is_some() && cell.starts_with(text) && crate::Moment::certain(cell).is_some()
+    };
+    let share = || {
+        let number = number::read(text).filter(|it| it.unit == "%")?;
+        let digits = number
+            .digits(Decimal::Point)
+            .or(number.digits(Decimal::Comma))?;
+        Some(number::shifted(digits, -2))
+    };
+    plain(cell) == plain(text) || is_on_day() || share().is_some_and(|it| it == cell)
+}
+
 /// How a column writes those of its labels that have typographic quotes or the like.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Respelt(BTreeMap<String, String>);
@@ -54,7 +78,7 @@ impl Respelt {
     #[inline]
     pub fn of(&self, text: &str) -> Option<&str> {
         self.0.first_key_value()?;
-        self.0.get(alike::plain(text).trim()).map(String::as_str)
+        self.0.get(&plain(text)).map(String::as_str)
     }
 
     /// Whether some label has a twin of this plain sign in its place.
@@ -69,7 +93,9 @@ impl Respelt {
 /// A column's different texts, each with what it would make of its row.
 #[derive(Default)]
 pub(crate) struct Spellings {
-    texts: BTreeMap<String, Option<Label>>,
+    /// Also with how many came before it.
+    texts: BTreeMap<String, (Option<Label>, usize)>,
+    pub has_dittos: bool,
     lacks_some: bool,
 }
 
@@ -78,21 +104,28 @@ impl Spellings {
     pub fn add(&mut self, text: &str) -> Option<Label> {
         let has_room = self.texts.len() < COMPARED && text.len() <= 200;
         if has_room && let Some(known) = self.texts.get(text) {
-            return *known;
+            return known.0;
         }
         self.lacks_some |= !has_room;
         let label = labels::of(trimmed(text));
-        self.texts.extend(has_room.then(|| (text.into(), label)));
+        self.has_dittos |= is_ditto(trimmed(text));
+        let known = (label, self.texts.len());
+        self.texts.extend(has_room.then(|| (text.into(), known)));
         label
     }
 
+    /// As they first appear.
+    pub fn in_order(&self) -> Vec<&str> {
+        let mut texts = Vec::from_iter(&self.texts);
+        texts.sort_by_key(|it| it.1.1);
+        texts.into_iter().map(|it| trimmed(it.0)).collect()
+    }
+
     pub fn respelt(&self) -> Respelt {
-        let pairs = self.texts.keys().map(|text| {
-            (
-                alike::plain(text).trim().to_owned(),
-                label(text).into_owned(),
-            )
-        });
+        let pairs = self
+            .texts
+            .keys()
+            .map(|text| (plain(text), label(text).into_owned()));
         Respelt(pairs.filter(|(plain, label)| plain != label).collect())
     }
 
@@ -111,7 +144,7 @@ impl Spellings {
     pub fn note(&self) -> Option<String> {
         let mut seen = BTreeMap::new();
         self.texts.keys().find_map(|text| {
-            let plain = alike::plain(text).trim().to_owned();
+            let plain = plain(text);
             let other = seen
                 .entry(key(number::narrowed(&plain).trim_end_matches('.')))
                 .or_insert(plain.clone());

@@ -35,8 +35,11 @@ pub struct Findings {
     pub(crate) summaries: BTreeSet<u64>,
     pub(crate) named_rows: Option<NamedRows>,
     pub(crate) case: Option<Case>,
-    /// How many of the first columns repeat their latest label.
-    pub(crate) filled: usize,
+    /// The places that repeat their latest label.
+    pub(crate) filled: Vec<usize>,
+    pub(crate) dittos: groups::Dittos,
+    /// The headings that part income from expenses, with their lines.
+    pub sections: Vec<(u64, String)>,
     /// Where the source's further tables are, the next one last.
     pub(crate) rest: Vec<Region>,
 }
@@ -98,6 +101,7 @@ impl Table {
     /// As [`Self::open`], without going through it again.
     pub fn reopen(mut source: Source, options: &Options, found: Findings) -> Self {
         (source.region, source.struck) = (found.region.clone(), options.struck);
+        source.dittos = found.dittos.clone();
         Self {
             kept: vec![None; found.columns.len()],
             found,
@@ -150,7 +154,7 @@ impl Table {
         mut visit: impl FnMut(&[Column], Row, bool) -> ControlFlow<()>,
     ) -> Result<()> {
         let (mut seen, mut is_whole) = (0, true);
-        let mut labels = vec![String::new(); self.filled];
+        let mut labels = vec![String::new(); self.filled.len()];
         let found = &self.found;
         self.source.scan(|record, _| {
             let is_left_out = found.left_out.contains(&record.line);
@@ -160,8 +164,8 @@ impl Table {
                 return ControlFlow::Continue(());
             }
             seen += usize::from(!is_left_out);
-            let filled =
-                (found.filled > 0 && !is_left_out).then(|| groups::filled(record, &mut labels));
+            let filled = (!found.filled.is_empty() && !is_left_out)
+                .then(|| groups::filled(record, &found.filled, &mut labels));
             let flow = visit(
                 &found.columns,
                 Row(filled.as_ref().unwrap_or(record)),

@@ -8,6 +8,7 @@ use crate::{
     number::{self, Number, Plain},
     record::trimmed,
     spellings::Spellings,
+    wording::{self, Wording},
 };
 
 /// A cell to show, with its line.
@@ -63,6 +64,12 @@ pub(crate) struct Tally {
     pub is_hours: bool,
     /// How many are written so, without and with seconds.
     pub clocks: [usize; 2],
+    pub wording: Wording,
+    /// How many numbers need it.
+    pub worded: usize,
+    /// How many of the first cells are such as "45m", and whether one is such as "1h 30m".
+    pub lengths: usize,
+    pub has_long_length: bool,
     /// By [`Decimal`].
     latest: [f64; 2],
     pub units: Vec<Unit>,
@@ -70,6 +77,8 @@ pub(crate) struct Tally {
     pub zeros: usize,
     /// Some unit is a sheet's format, which people often leave off some of the cells.
     pub has_formats: bool,
+    /// A sheet's number without a unit is 1 or more, and so no share.
+    pub has_bare_whole: bool,
     pub has_written_percent: bool,
     /// How many are marked as debits and as credits, and the first.
     pub sides: [usize; 2],
@@ -84,6 +93,9 @@ pub(crate) struct Tally {
     /// By [`DateOrder`]: how many dates can be read so.
     pub fits: [usize; 3],
     pub needs_order: bool,
+    pub has_times: bool,
+    /// A bit for each time zone that is named.
+    pub zones: u32,
     /// A date that differs by the order.
     pub differing: Example,
     /// By [`DateOrder`], a bit for each year that was written with two digits.
@@ -163,7 +175,10 @@ impl Tally {
             (self.sum, self.latest) = (self.sum + value, [value; 2]);
             self.add_section(text);
             match cell.unit() {
-                "" => self.zeros += usize::from(value == 0.0),
+                "" => {
+                    self.zeros += usize::from(value == 0.0);
+                    self.has_bare_whole |= value.abs() >= 1.0;
+                }
                 unit => {
                     self.has_formats = true;
                     self.add_unit(unit, line, || cell.written().into());
@@ -172,8 +187,22 @@ impl Tally {
             return Some(value);
         }
         let starts_as_number = text.as_bytes()[0] <= b'9';
-        if date::usual(text).is_some() {
+        if cell.is_length() {
+            (self.takes_clocks, self.is_hours) = (true, true);
+        }
+        if self.lengths + self.marks + 1 == self.filled
+            && let Some((hours, parts)) = wording::length(text)
+        {
+            self.lengths += 1;
+            if parts > 1 {
+                (self.has_long_length, self.latest) = (true, [hours; 2]);
+                self.numbers += 1;
+                return Some(hours);
+            }
+        }
+        if let Some(moment) = date::usual(text) {
             self.dates += 1;
+            self.has_times |= moment.has_time;
             self.fits = self.fits.map(|fits| fits + 1);
         } else if number::is_identifier(text) {
             self.identifiers += 1;
@@ -190,6 +219,8 @@ impl Tally {
             self.clocks[usize::from(text.matches(':').count() > 1)] += 1;
             (self.numbers, self.has_fractions, self.latest) = (self.numbers + 1, true, [hours; 2]);
             return Some(hours);
+        } else if let Some(value) = self.add_worded(text, line) {
+            return Some(value);
         } else if self.is_plainly_text(text) {
             return None;
         } else if let Some(readings) = date::read_from(text, 2000) {
@@ -225,6 +256,28 @@ impl Tally {
             self.largest_bare = self.largest_bare.max(plain.value.abs());
         }
         plain.value
+    }
+
+    fn add_worded(&mut self, text: &str, line: u64) -> Option<f64> {
+        let (figure, has_point) = self.wording.figure(text)?;
+        let value = match has_point {
+            true => {
+                let value: f64 = figure.parse().ok()?;
+                (self.numbers, self.latest) = (self.numbers + 1, [value; 2]);
+                self.zeros += usize::from(value == 0.0);
+                self.has_fractions |= value.fract() != 0.0;
+                value
+            }
+            false => self.add_number(&number::read(&figure)?, line, text)?,
+        };
+        self.worded += 1;
+        Some(value)
+    }
+
+    /// All are lengths of time in words, and not in one unit.
+    pub fn is_lengths(&self) -> bool {
+        self.lengths + self.marks == self.filled
+            && (self.has_long_length || (self.takes_clocks && self.units.len() > 1))
     }
 
     fn add_section(&mut self, text: &str) {
@@ -268,8 +321,10 @@ impl Tally {
     /// The values that were kept, unless one was read with the other mark, or its unit matters.
     pub fn into_values(self, decimal: Decimal, has_unit: bool) -> Option<Vec<f64>> {
         let other = 1 - decimal as usize;
+        let is_lengths = self.is_lengths();
         self.values.filter(|_| {
-            (has_unit || self.units.is_empty())
+            !is_lengths
+                && (has_unit || self.units.is_empty())
                 && !self.has_written_percent
                 && self.identifiers == 0
                 && self.sides == [0, 0]
@@ -354,6 +409,8 @@ impl Tally {
         text: &str,
     ) {
         self.dates += 1;
+        self.has_times |= readings.iter().flatten().any(|it| it.has_time);
+        self.zones |= date::named_zone(text).map_or(0, |it| 1 << it.1);
         let is_certain = readings[0] == readings[1] && readings[1] == readings[2];
         self.needs_order |= !is_certain;
         // With slashes or dots, a year of two digits comes last unless nothing else fits.
@@ -406,6 +463,8 @@ impl Tally {
             self.is_hours || self.clocks == [0, 0] || self.clocks.contains(&self.numbers);
         self.identifiers == 0
             && are_clocks_alike
+            && self.worded < self.numbers
+            && (!self.has_long_length || self.is_lengths())
             && (self.codes == 0 || self.has_fractions)
             && self.is_mostly(self.numbers)
     }

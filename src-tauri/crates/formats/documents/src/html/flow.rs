@@ -117,7 +117,7 @@ impl<'p> Flow<'p> {
         let (mut look, display) = (look_of(node, name, outer), node.attr(DISPLAY));
         // Cents are often lifted without being a superscript.
         let follows_digit = self.line.last_char().is_some_and(|it| it.is_ascii_digit());
-        if follows_digit && node.attr(PLACE).as_deref() == Some("high") && is_cents(node) {
+        if follows_digit && is_cents(node) {
             look.place = Place::Raised;
         }
         let about = || {
@@ -201,7 +201,9 @@ impl<'p> Flow<'p> {
                 };
                 self.words(gap, outer);
                 self.children(node, look);
-                self.words(gap, outer);
+                if !node.next_element_sibling().is_some_and(|it| is_cents(&it)) {
+                    self.words(gap, outer);
+                }
             }
         }
     }
@@ -310,6 +312,9 @@ fn is_reference(raised: &NodeRef) -> bool {
 }
 
 fn is_cents(node: &NodeRef) -> bool {
+    if node.attr(PLACE).as_deref() != Some("high") {
+        return false;
+    }
     let text = node.text();
     (1..=3).contains(&text.trim().len()) && text.trim().bytes().all(|it| it.is_ascii_digit())
 }

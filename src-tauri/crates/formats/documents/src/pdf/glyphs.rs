@@ -31,6 +31,8 @@ pub(super) struct Glyph {
     pub ink: Ink,
     /// How many shapes and pictures were painted before it.
     pub order: u32,
+    /// The row of a ruled table that it is in, from 1, or else 0.
+    pub band: u16,
 }
 
 impl Glyph {
@@ -48,6 +50,7 @@ impl Glyph {
             mark: None,
             ink: BLACK,
             order: 0,
+            band: 0,
         }
     }
 
@@ -268,6 +271,7 @@ impl<'m> Pen<'m> {
             kind: sign.kind,
             ink: self.ink,
             order: self.marks.painted,
+            band: 0,
             is_struck: false,
             mark: None,
         });

@@ -15,15 +15,22 @@ pub(super) type Row<'r> = Vec<&'r [Piece<'r>]>;
 
 /// How many of a table's last rows show where its columns are.
 const RECENT: usize = 40;
+/// How many lines a ruled row may have.
+const WRAPPED: usize = 12;
 
-/// For each row, its line if it is part of a table.
+/// For each row, its line if it is part of a table. That is empty if the line above has its text.
 pub(super) fn lines(rows: &[Vec<Piece>], headers: &mut Headers) -> Vec<Option<String>> {
     let cells: Vec<Row> = rows.iter().map(|row| lines::cells(row)).collect();
     let mut spans: Vec<Range<usize>> = Vec::new();
     for at in (0..rows.len()).filter(|at| cells[*at].len() > 1) {
         let goes_on = |span: &&mut Range<usize>| {
+            let is_ruled = band(&cells[span.end - 1]).zip(band(&cells[at]));
             !starts_table(&cells, span, at)
-                && (is_near(&rows[span.end - 1..=at]) || lines_up(&cells, span, at))
+                && (is_near(&rows[span.end - 1..=at])
+                    || lines_up(&cells, span, at)
+                    || is_ruled.is_some_and(|(above, own)| own.abs_diff(above) <= 1)
+                        && cells[span.end..at].iter().all(|it| band(it).is_some())
+                        && cells[at].len() == cells[span.end - 1].len())
         };
         match spans.last_mut().filter(goes_on) {
             Some(span) => span.end = at + 1,
@@ -40,6 +47,17 @@ pub(super) fn lines(rows: &[Vec<Piece>], headers: &mut Headers) -> Vec<Option<St
             && touched(only, last) <= 1
             && only[0].baseline - rows[span.end - 1][0].baseline < 1.6 * only[0].size
         {
+            span.end += 1;
+        }
+        let is_rest = |at: usize, own: usize| {
+            cells
+                .get(at)
+                .is_some_and(|row| row.len() == 1 && share_band(row, &cells[own]))
+        };
+        while is_rest(span.start.wrapping_sub(1), span.start) && lines[span.start - 1].is_none() {
+            span.start -= 1;
+        }
+        while is_rest(span.end, span.end - 1) {
             span.end += 1;
         }
         let parted = seams::parted(&cells[span.clone()]);
@@ -90,10 +108,16 @@ fn table(rows: &[Row], headers: &mut Headers) -> Option<Vec<String>> {
     if columns.len() < 3 {
         return None;
     }
-    let lines: Vec<String> = rows.iter().map(|row| line(row, &columns)).collect();
+    let lines = joined(rows, &columns);
     if let Some((header, first)) = header.zip(first) {
         let is_part = |at: &usize| *at == header || *at < first && at.abs_diff(header) < 3;
-        let parts: Vec<&str> = words().filter(is_part).map(|at| &*lines[at]).collect();
+        let own = |at: usize| lines[..=at].iter().rfind(|it| !it.is_empty());
+        let mut parts: Vec<&str> = words()
+            .filter(is_part)
+            .filter_map(own)
+            .map(|it| &**it)
+            .collect();
+        parts.dedup();
         headers.add(parts.join("\n"), columns);
     }
     Some(lines)
@@ -238,7 +262,42 @@ pub(super) fn column_of(cell: &[Piece], columns: &[Extent]) -> usize {
     best.unwrap_or(0)
 }
 
-pub(super) fn line(cells: &[&[Piece]], columns: &[Extent]) -> String {
+fn band(row: &Row) -> Option<u16> {
+    let glyphs = row.iter().flat_map(|cell| cell[0].glyphs.first());
+    glyphs.map(|it| it.band).find(|it| *it > 0)
+}
+
+fn share_band(one: &Row, other: &Row) -> bool {
+    band(one).is_some() && band(one) == band(other)
+}
+
+/// A line for each row. Those between two rules are one, unless they are several entries.
+pub(super) fn joined(rows: &[Row], columns: &[Extent]) -> Vec<String> {
+    let mut lines = Vec::new();
+    for rows in rows.chunk_by(share_band) {
+        let cells = rows.concat();
+        let count = |at: usize, is_meant: fn(&[Piece]) -> bool| {
+            let own = cells.iter().filter(|it| column_of(it, columns) == at);
+            own.filter(|it| is_meant(it)).count()
+        };
+        let is_alone = |cell: &&[Piece]| count(column_of(cell, columns), |_| true) == 1;
+        let has_own_figure = |row: &&Row| row.iter().any(|it| is_figure(it) && is_alone(it));
+        let is_one = (2..=WRAPPED).contains(&rows.len())
+            && cells.iter().any(is_alone)
+            && (0..columns.len()).all(|at| count(at, is_figure) <= 1)
+            && rows.iter().filter(has_own_figure).count() <= 1;
+        match is_one {
+            true => {
+                lines.push(line(&cells, columns));
+                lines.extend(vec![String::new(); rows.len() - 1]);
+            }
+            false => lines.extend(rows.iter().map(|row| line(row, columns))),
+        }
+    }
+    lines
+}
+
+fn line(cells: &[&[Piece]], columns: &[Extent]) -> String {
     let mut texts = vec![Vec::new(); columns.len()];
     for cell in cells {
         texts[column_of(cell, columns)].push(lines::text(cell));

@@ -69,7 +69,7 @@ impl Headers {
             self.is_one_missing = true;
             return None;
         };
-        let mut lines: Vec<String> = rows.iter().map(|row| grid::line(row, &columns)).collect();
+        let mut lines = grid::joined(rows, &columns);
         if !mem::replace(&mut header.is_on_page, true) {
             lines[0] = format!(
                 "[Header from an earlier page:]\n{}\n{}",

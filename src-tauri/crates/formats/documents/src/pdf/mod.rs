@@ -2,6 +2,7 @@
 
 mod accents;
 mod annotations;
+mod bands;
 mod colours;
 mod content;
 mod fields;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use hayro::kurbo::{Point, Rect};
 
-use super::{colours, overlay::Overlay, paint::Ink, strokes};
+use super::{bands, colours, overlay::Overlay, paint::Ink, strokes};
 use crate::notation;
 
 /// No thicker than this, a shape is a line.
@@ -171,6 +171,21 @@ impl Shape {
         self.is_thin() && !self.is_free && self.area.size().max_side() > THIN
     }
 
+    /// Itself if it is one, or the sides of an outlined box.
+    pub fn rules(&self) -> Vec<Rect> {
+        let Rect { x0, y0, x1, y1 } = self.area;
+        match self.is_rule() {
+            true if self.is_inked() => vec![self.area],
+            false if self.stroke == Paint::Ink && !self.is_free && !self.is_small() => vec![
+                Rect::new(x0, y0, x1, y0),
+                Rect::new(x0, y1, x1, y1),
+                Rect::new(x0, y0, x0, y1),
+                Rect::new(x1, y0, x1, y1),
+            ],
+            _ => Vec::new(),
+        }
+    }
+
     pub fn is_inked(&self) -> bool {
         self.fill == Paint::Ink || self.stroke == Paint::Ink
     }
@@ -202,6 +217,7 @@ impl Shape {
 /// `taken` has the areas of fields, comments and pictures, which say themselves what is there.
 pub(super) fn mark(shapes: &[Shape], taken: &[Rect], overlay: &mut Overlay) {
     strokes::mark(shapes, overlay);
+    bands::mark(shapes, overlay);
     let free = || {
         shapes
             .iter()

@@ -53,6 +53,7 @@ impl NumberFormat {
             18 => "h:mm AM/PM",
             19 => "h:mm:ss AM/PM",
             20 => "h:mm",
+            46 | 79 => "[h]:mm:ss",
             14 | 22 | 27..=36 | 50..=58 | 71..=81 => "General",
             _ => "",
         };

@@ -175,3 +175,17 @@ fn one_column_settles_another_and_a_custom_is_named() {
         "decimal comma",
     );
 }
+
+#[test]
+fn a_text_means_the_cells_that_a_person_would_pick() {
+    for (cell, text, is_meant) in [
+        ("2026-03-15T10:00:00", "2026-03-15", true),
+        ("2026-03-16T00:00:00", "2026-03-15", false),
+        ("2026-03-15 to be confirmed", "2026-03-15", false),
+        ("0.075", "7,5 %", true),
+        ("20", "20%", false),
+        ("Smith–Jones", "Smith-Jones", true),
+    ] {
+        assert_eq!(deskhand_table::is_meant_by(cell, text), is_meant, "{cell}");
+    }
+}

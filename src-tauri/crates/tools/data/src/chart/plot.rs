@@ -167,6 +167,9 @@ impl Plot {
             {
                 order.sort_by_key(|at| &labels[*at])
             }
+            _ if is_merged && x.is_some_and(|at| table.columns[at].scale.is_some()) => {
+                order.sort_by(|a, b| deskhand_table::Scale::compare(&labels[*a], &labels[*b]));
+            }
             _ => {}
         }
         for (_, points) in &mut plot.series {

@@ -302,7 +302,11 @@ pub(crate) async fn of_file(
     };
     let Opened { document, note } = open(&file, &wanted, places).await?;
     let mut all = match document {
-        Some(document) => {
+        Some(mut document) => {
+            // A tool that copies cells has its own way with formulas.
+            if !options.keeps_formats {
+                sheets::calculate(&mut document, &file, &wanted, places).await;
+            }
             blocking(move || of_document(&file.name, document, &pick, &options)).await?
         }
         None if pick.is_given() => {

@@ -2,15 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use deskhand_documents::{Address, Cell, Sheet, Value, notation};
+use deskhand_documents::{
+    Address, Cell, Content, Document, Format, Sheet, Value, Wanted, notation,
+};
+use deskhand_office::workbook;
 use deskhand_table::{
     Choice, Extra, Formula, Options, Record, Source, is_figure, is_summary_label, is_year,
     names_an_amount,
 };
-use deskhand_tool::ToolError;
+use deskhand_tool::{Places, ToolError};
 
 use super::{Pick, Unread, formulas};
-use crate::{Result, limits};
+use crate::{Result, limits, work::UserFile};
 
 pub(super) fn of_sheets(
     name: &str,
@@ -61,6 +64,42 @@ pub(crate) fn uncalculated(sheet: &Sheet) -> Option<String> {
         "The file holds no results for its formulas, such as the one in {}. A spreadsheet program calculates them when it opens and saves the file.",
         first.at
     ))
+}
+
+/// Gives results to the formulas that were saved without. Any that the calculator is not sure of
+/// stay as they are, and stop what computes with them.
+pub(super) async fn calculate(
+    document: &mut Document,
+    file: &UserFile,
+    wanted: &Wanted,
+    places: &Places,
+) -> Option<()> {
+    let (Format::Xlsx, Content::Sheets(sheets)) = (document.format, &mut document.content) else {
+        return None;
+    };
+    sheets.iter().find_map(uncalculated)?;
+    let calculated = workbook::calculate(&file.name, &file.bytes().await.ok()?)
+        .await
+        .ok()?;
+    let read = deskhand_documents::read(places, &file.name, calculated.bytes, wanted);
+    let Content::Sheets(results) = read.await.ok()?.content else {
+        return None;
+    };
+    for (sheet, results) in sheets.iter_mut().zip(results) {
+        for cell in sheet
+            .cells
+            .iter_mut()
+            .filter(|it| it.value == Value::Uncalculated)
+        {
+            if let Ok(at) = results.cells.binary_search_by_key(&cell.at, |it| it.at) {
+                cell.clone_from(&results.cells[at]);
+            }
+        }
+    }
+    let note = "The file holds no results for some formulas, so they were calculated here.";
+    document.notes.push(note.into());
+    document.notes.extend(calculated.warnings);
+    Some(())
 }
 
 /// By row and column, the merged cell that covers it from above. A label belongs to each of its
@@ -142,7 +181,12 @@ fn of_sheet(name: &str, sheet: Sheet, options: &Options) -> Result<Unread> {
         }
         places.push(Some(column));
     }
-    let formats = sheet.formats.iter().filter(|_| options.keeps_formats);
+    let is_length = |code: &str| code.contains("[h") || code.contains("[H");
+    let has_lengths = sheet.formats.iter().any(|it| is_length(&it.1));
+    let formats = sheet
+        .formats
+        .iter()
+        .filter(|_| options.keeps_formats || has_lengths);
     let formats = BTreeMap::from_iter(formats.map(|(at, code)| ((at.column, at.row), code)));
     let format = |at: Address| {
         let above = formats
@@ -194,7 +238,12 @@ fn of_sheet(name: &str, sheet: Sheet, options: &Options) -> Result<Unread> {
             let formula = formulas.get(&(number, cell.at.column)).copied();
             record.describe(Extra {
                 unit: unit.unwrap_or_default().into(),
-                format: format(cell.at),
+                is_length: has_lengths && !options.keeps_formats && is_length(&format(cell.at)),
+                format: if options.keeps_formats {
+                    format(cell.at)
+                } else {
+                    String::new()
+                },
                 formula: is_totals(cell.at).then_some(Formula::Total).or(formula),
                 is_repeat: own.is_none(),
                 starts_table: own.is_some() && is_start(cell.at),

@@ -106,6 +106,7 @@ fn reopened(kept: &Kept) -> Option<(Connection, Vec<Imported>)> {
         OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX,
     )
     .ok()?;
+    functions::add_collation(&database).ok()?;
     (kept::hash(File::open(path).ok()?)? == contents.hash).then_some((database, contents.tables))
 }
 

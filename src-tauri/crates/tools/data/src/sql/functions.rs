@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Mutex};
 
-use deskhand_table::{Sum, hours};
+use deskhand_table::{Scale, Sum, hours, truth};
 use deskhand_tool::shortened;
 use rusqlite::{
     Connection, Error, Result,
@@ -22,11 +22,21 @@ pub(super) const SAME_UNIT: &str = "deskhand_same_unit";
 pub(super) const AS_TIME: &str = "deskhand_as_time";
 /// `(value, message, name, other, …)`: NULL stops if one of the other columns has a figure.
 pub(super) const FILLED: &str = "deskhand_filled";
+/// `(value, column's name)`: "Yes" is 1 and "No" is 0, and other text that is no number stops.
+pub(super) const AS_TRUTH: &str = "deskhand_as_truth";
+/// `(value)`: NULL for text that is on no [`Scale`], such as "absent" among times.
+pub(super) const ON_SCALE: &str = "deskhand_on_scale";
+/// The collation of such a column.
+pub(super) const BY_SCALE: &str = "deskhand_scale";
 /// As `sum`, but 0 where there is nothing to add.
 pub(super) const SUM_OR_ZERO: &str = "deskhand_sum";
 
 const FLAGS: FunctionFlags = FunctionFlags::SQLITE_UTF8.union(FunctionFlags::SQLITE_INNOCUOUS);
 pub(super) const PURE: FunctionFlags = FLAGS.union(FunctionFlags::SQLITE_DETERMINISTIC);
+
+pub(super) fn add_collation(database: &Connection) -> Result<()> {
+    database.create_collation(BY_SCALE, Scale::compare)
+}
 
 pub(super) fn add(database: &Connection, skips_text: bool) -> Result<()> {
     for (name, gives) in [
@@ -45,6 +55,25 @@ pub(super) fn add(database: &Connection, skips_text: bool) -> Result<()> {
     database.create_scalar_function(ONLY_NUMBER, 2, PURE, |call| match call.get_raw(0) {
         ValueRef::Text(_) => Err(stop(call.get(1)?)),
         _ => Ok(call.get_arg(0)),
+    })?;
+    database.create_scalar_function(ON_SCALE, 1, PURE, |call| {
+        let text: Option<String> = call.get(0)?;
+        Ok(text.filter(|it| Scale::of(it).is_some()))
+    })?;
+    database.create_scalar_function(AS_TRUTH, 2, PURE, |call| {
+        let Ok(text) = call.get_raw(0).as_str() else {
+            return call.get::<Value>(0);
+        };
+        match truth(text) {
+            Some(truth) => Ok(truth.into()),
+            None => number(call.get_raw(0), false, String::new).map_err(|_| {
+                stop(format!(
+                    "\"{}\" in \"{}\" is text, and neither true, false nor a number. Compare the column with a text in single quotes",
+                    shortened(text, 40),
+                    call.get::<String>(1).unwrap_or_default()
+                ))
+            }),
+        }
     })?;
     database.create_scalar_function(FILLED, -1, PURE, |call| {
         if call.len() < 2 {
@@ -106,15 +135,17 @@ pub(super) fn add(database: &Connection, skips_text: bool) -> Result<()> {
                     seconds % 60
                 )))
             }
-            Some(_) => Err(as_hours(text, &call.get::<String>(1)?)),
+            Some(_) => Err(stop(as_hours(text, &[&call.get::<String>(1)?]))),
         }
     })
 }
 
-fn as_hours(text: &str, column: &str) -> Error {
-    stop(format!(
-        "\"{text}\" in \"{column}\" is a time, and no number. In a file, `options`: {{\"number_columns\": [\"{column}\"]}} reads 7:30 as 7.5 hours"
-    ))
+/// The text is from the first of these columns.
+pub(super) fn as_hours(text: &str, columns: &[&String]) -> String {
+    format!(
+        "\"{}\" holds times such as \"{text}\", and no numbers. In a file, `options`: {{\"number_columns\": {columns:?}}} reads 7:30 as 7.5 hours",
+        columns[0]
+    )
 }
 
 fn stop(message: String) -> Error {
@@ -136,7 +167,7 @@ fn number(value: ValueRef, skips_text: bool, column: impl FnOnce() -> String) ->
         _ => {
             let place = Some(column()).filter(|name| !name.is_empty());
             if let Some(name) = place.as_ref().filter(|_| hours(&text).is_some()) {
-                return Err(as_hours(&text, name));
+                return Err(stop(as_hours(&text, &[name])));
             }
             Err(stop(format!(
                 "\"{}\"{} is text, and would count as a wrong number. Make it one first, as with replace(), or julianday() for a date, or leave its rows out. With `options`: {{\"unreadable\": \"skip\"}} such text counts as missing",

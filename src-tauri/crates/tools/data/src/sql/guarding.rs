@@ -3,21 +3,26 @@
 //! A guard stops the query only when it meets such a value, so one that filters those rows out goes
 //! through. It goes by the words next to a name, as SQLite shows nobody its parse tree.
 
-use std::{collections::BTreeSet, ops::Range};
+use std::{
+    collections::{BTreeSet, HashMap},
+    ops::Range,
+};
 
-use deskhand_table::{Column, Kind, Moment, key};
+use deskhand_table::{Column, Kind, Moment, Scale, key};
 use deskhand_tool::ToolError;
 
 use super::{
     batch::{Batch, Params},
     blanks,
     comparisons::{self, Comparison, Filled, Names},
-    functions::{AS_NUMBER, AS_TIME, FILLED, ONLY_NUMBER},
+    days,
+    functions::{self, AS_NUMBER, AS_TIME, BY_SCALE, FILLED, ON_SCALE, ONLY_NUMBER},
     nulls,
-    rewriting::{COUNTS, EXTREMES, Rewriting, SUMS, Use},
+    rewriting::{CHOICES, COUNTS, EXTREMES, Rewriting, SUMS, Use},
     sought::{self, Sought},
     sqlite::Known,
     tokens::{self, Clause, Sort, literal, quoted},
+    truths,
     units::Units,
 };
 use crate::Result;
@@ -128,6 +133,7 @@ fn guard(
     let mut units = Units::trace(&it, &items, &meant, number);
     let nulls = nulls::guards(&it, &items, &computed, guarded.aggregates);
     blanks::guard(&mut it, &meant, guarded.aggregates);
+    refuse_clocks(&it, &meant)?;
     for at in all.clone() {
         let Some(span) = it.column_at(at) else {
             it.guard_call(at, columns.is_some());
@@ -152,12 +158,13 @@ fn guard(
                     && item.names == [name.clone()]
                     && it.tokens[item.value.start].within == it.tokens[at].within
             });
+        let is_indexed = known.numeric.contains(&name) && !computed.contains(&name);
         match meant.get(&name) {
             Some(_) if is_result => {}
+            column if !is_indexed && truths::guard(&mut it, &span, column.copied(), used) => {}
             Some(column) => guard_column(&mut it, &span, column, used, &mut guarded.doubt)?,
             None => {
                 // A guard would keep a comparison from using the column's index.
-                let is_indexed = known.numeric.contains(&name) && !computed.contains(&name);
                 let is_figured = used == Use::Calculated
                     || (used == Use::Compared { is_number: true } && !is_indexed);
                 if used == Use::Ordered && !is_indexed && !computed.contains(&name) {
@@ -174,6 +181,7 @@ fn guard(
             units.guard(&mut it, &span, &table);
         }
     }
+    days::widen(&mut it, &meant, &items);
     for (span, more) in nulls {
         it.wrap(&span, FILLED, &more);
     }
@@ -221,6 +229,21 @@ fn with_places_named(sql: &str, columns: &[&Column]) -> String {
     it.joined(all)
 }
 
+/// Names all the times that it computes with, so that one more call settles them.
+fn refuse_clocks(it: &Rewriting, meant: &HashMap<String, &Column>) -> Result<()> {
+    let figured = (0..it.tokens.len()).filter_map(|at| {
+        let column = meant
+            .get(&it.key(at))
+            .filter(|it| it.scale == Some(Scale::Clock))?;
+        let used = it.use_of(&it.column_at(at)?);
+        matches!(used, Use::Calculated | Use::Compared { is_number: true }).then_some(&column.name)
+    });
+    match &Vec::from_iter(BTreeSet::from_iter(figured))[..] {
+        [] => Ok(()),
+        names => Err(ToolError::invalid(functions::as_hours("7:30", names) + ".")),
+    }
+}
+
 fn guard_column(
     it: &mut Rewriting,
     span: &Range<usize>,
@@ -238,8 +261,8 @@ fn guard_column(
     if let Some(doubt) = column.doubt.as_ref().filter(|_| used != Use::Listed) {
         return Err(ToolError::invalid(doubt));
     }
-    if let Some(scaled) = column.scaled.as_ref().filter(|_| is_ranked) {
-        return Err(ToolError::invalid(scaled));
+    if let Some(why) = column.unranked.as_ref().filter(|_| is_ranked) {
+        return Err(ToolError::invalid(why));
     }
     let is_date = |sign: usize, other: usize| {
         let given = (it.given(other)).filter(|_| it.is(sign, "= == <> != < > <= >= between like"));
@@ -298,6 +321,17 @@ fn guard_column(
                     if is_figured { AS_NUMBER } else { AS_TIME },
                     &literal(&column.name),
                 );
+            } else if column.scale.is_some() && (is_extreme || matches!(used, Use::Compared { .. }))
+            {
+                it.wrap(span, ON_SCALE, "");
+            }
+            // A column's own collation is lost in a function or a CASE, and one that is written is not.
+            let is_passed_on = is_ranked && used != Use::Ordered
+                || it.is(span.start.wrapping_sub(1), "then else")
+                || (it.around(at).take(1))
+                    .any(|call| it.is_call(call, &[EXTREMES, CHOICES, "time trim"]));
+            if column.scale.is_some() && is_passed_on {
+                it.texts[at] += &format!(" COLLATE {BY_SCALE}");
             }
             Ok(())
         }

@@ -3,14 +3,15 @@
 use std::{collections::HashSet, ops::ControlFlow};
 
 use deskhand_table::{
-    Case, Column, Doubt, Kind, NamedRows, Options, Row, Table, Value, key, may_hold_a_figure,
+    Case, Column, Doubt, Kind, NamedRows, Options, Row, SECTION, Table, Value, key,
+    may_hold_a_figure,
 };
 use deskhand_tool::{ToolError, shortened};
 use rusqlite::{Connection, Statement, types::Null};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    functions::ONLY_NUMBER,
+    functions::{self, BY_SCALE, ONLY_NUMBER},
     tokens::{literal, quoted},
 };
 use crate::{
@@ -45,6 +46,7 @@ enum Part {
     Leftover,
     Number,
     Unit,
+    Section,
 }
 
 pub(super) fn failure(file: &UserFile) -> impl Fn(rusqlite::Error) -> ToolError {
@@ -60,6 +62,7 @@ pub(super) fn import(
     let failed = failure(file);
     let begin = "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN";
     database.execute_batch(begin).map_err(&failed)?;
+    functions::add_collation(database).map_err(&failed)?;
     let stem = file.path.file_stem().unwrap_or_default().to_string_lossy();
     let stem = deskhand_table::label(&stem).replace(|it: char| !it.is_alphanumeric(), "_");
     let sheets: Vec<String> = sources
@@ -175,13 +178,14 @@ pub(super) fn has_leftovers(column: &Column) -> bool {
     column.unreadable > 0 && column.doubt.is_none()
 }
 
-fn fields(columns: &[Column], case: Option<Case>) -> Vec<(usize, Part, String)> {
-    let mut fields = Vec::new();
+fn fields(table: &Table, case: Option<Case>) -> Vec<(usize, Part, String)> {
+    let (columns, mut fields) = (&table.columns, Vec::new());
     for (at, column) in columns.iter().enumerate() {
         let kind = match column.kind {
             _ if column.doubt.is_some() || column.has_own_units() => "TEXT",
             Kind::Number if column.is_whole => "INTEGER",
             Kind::Number => "REAL",
+            Kind::Text if column.scale.is_some() => &format!("TEXT COLLATE {BY_SCALE}"),
             Kind::Text if case == Some(Case::Ignore) => "TEXT COLLATE NOCASE",
             _ => "TEXT",
         };
@@ -195,6 +199,9 @@ fn fields(columns: &[Column], case: Option<Case>) -> Vec<(usize, Part, String)> 
             fields.push((at, Part::Unit, name("unit") + " TEXT"));
         }
     }
+    if !table.sections.is_empty() {
+        fields.push((0, Part::Section, quoted(SECTION) + " TEXT COLLATE NOCASE"));
+    }
     fields
 }
 
@@ -206,7 +213,7 @@ fn load(
     case: Option<Case>,
     failed: &impl Fn(rusqlite::Error) -> ToolError,
 ) -> Result<Vec<(Doubt, Vec<usize>)>> {
-    let (name, fields) = (quoted(&names[0]), fields(&table.columns, case));
+    let (name, fields) = (quoted(&names[0]), fields(table, case));
     let declared: Vec<&str> = fields.iter().map(|field| field.2.as_str()).collect();
     let views = names[1..]
         .iter()
@@ -238,6 +245,7 @@ fn load(
         .map(|doubt| (doubt.clone(), Vec::new()))
         .collect();
     let (mut done, mut outcome) = (0, Ok(()));
+    let sections = table.sections.clone();
     table.each_row_or_total(|columns, row, is_total| {
         let (insert, rows) = match &mut apart {
             Some(apart) if is_total => (apart, 1),
@@ -246,8 +254,13 @@ fn load(
             _ => (&mut one, 1),
         };
         let mut places = (done % rows * fields.len() + 1..).zip(&fields);
-        outcome = places
-            .try_for_each(|(place, (at, part, _))| bind(insert, place, &row, &columns[*at], *part));
+        outcome = places.try_for_each(|(place, (at, part, _))| match part {
+            Part::Section => {
+                let heading = sections.iter().rfind(|it| it.0 <= row.line());
+                insert.raw_bind_parameter(place, heading.map(|it| &it.1))
+            }
+            _ => bind(insert, place, &row, &columns[*at], *part),
+        });
         done += usize::from(!is_total);
         if outcome.is_ok() && done % rows == 0 {
             outcome = insert.raw_execute().map(drop);

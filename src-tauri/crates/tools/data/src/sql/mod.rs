@@ -6,6 +6,7 @@ mod bearing;
 mod blanks;
 mod cases;
 mod comparisons;
+mod days;
 mod files;
 mod functions;
 mod guarding;
@@ -20,6 +21,7 @@ mod sought;
 mod sqlite;
 mod tokens;
 mod tracing;
+mod truths;
 mod units;
 mod values;
 

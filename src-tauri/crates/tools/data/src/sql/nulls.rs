@@ -121,7 +121,7 @@ pub(super) fn operands(it: &Rewriting, mut at: usize) -> Vec<Range<usize>> {
     }
 }
 
-fn operand_end(it: &Rewriting, mut at: usize) -> Option<usize> {
+pub(super) fn operand_end(it: &Rewriting, mut at: usize) -> Option<usize> {
     let token = it.tokens.get(at)?;
     match token.sort {
         Sort::Number | Sort::Parameter | Sort::Text => Some(at + 1),

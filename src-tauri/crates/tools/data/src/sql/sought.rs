@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use deskhand_table::{Column, Kind, label};
+use deskhand_table::{Column, Kind, Scale, label, truth};
 use deskhand_tool::ToolError;
 
 use super::{
@@ -47,7 +47,40 @@ pub(super) fn respell(
     let text = crate::show::plain(&given);
     // A day sorts before its own midnight.
     let is_from = it.is(at.wrapping_sub(1), ">= < between");
+    let is_ranked = it.is(sign, "< > <= >= between");
+    let has_figure = given.is_string() && !is_pattern && text.contains(char::is_numeric);
+    if let Some((column, scale)) = column.and_then(|it| Some((it, it.scale?)))
+        && (open.is_none_or(|open| it.is(open.wrapping_sub(1), "min max")))
+        && (is_ranked && given.is_string() || has_figure && scale <= Scale::Month)
+        && Scale::of(&text).is_none_or(|it| it.0 != scale)
+    {
+        return Err(ToolError::invalid(format!(
+            "'{text}' cannot be compared with the cells of \"{}\". Write it like '{}'.",
+            column.name,
+            scale.example()
+        )));
+    }
     let spelt = match column {
+        Some(column)
+            if column.kind == Kind::Number
+                && has_figure
+                && open.is_none_or(|open| it.is(open.wrapping_sub(1), "min max sum avg"))
+                && column.doubt.is_none()
+                && !column.has_own_units() =>
+        {
+            let number = text.trim().parse().ok().filter(|it: &f64| it.is_finite());
+            match number.or_else(|| column.number_of(&text)) {
+                Some(number) => put(it, at, format!("({number})")),
+                None if column.unreadable > 0 && !is_ranked => {}
+                None => {
+                    return Err(ToolError::invalid(format!(
+                        "\"{}\" holds numbers here, and no dates or text, so '{text}' would pick the wrong rows. Look at some of them, and compare it with a number of that form.",
+                        column.name
+                    )));
+                }
+            }
+            return Ok(None);
+        }
         Some(column) if column.kind == Kind::Date && column.doubt.is_none() && is_whole => {
             let is_kept = column.unreadable > 0 && !text.contains(char::is_numeric);
             date(column, &text, is_pattern).map(|date| if is_from { date.trim_end_matches("T00:00:00").into() } else { date }).or(is_kept.then(|| text.clone())).ok_or_else(|| {
@@ -57,7 +90,7 @@ pub(super) fn respell(
                 ))
             })?
         }
-        _ if !given.is_string() || it.is(sign, "< > <= >= between") => return Ok(None),
+        _ if !given.is_string() || is_ranked => return Ok(None),
         Some(column) if it.is(sign, "like") => {
             let twin = |sign: char| {
                 if !sign.is_alphanumeric() && column.respelt.replaces(sign) {
@@ -69,6 +102,12 @@ pub(super) fn respell(
             pattern(&text).chars().map(twin).collect()
         }
         _ if is_pattern => pattern(&text),
+        Some(column)
+            if open.is_none()
+                && let Some(own) = own_truth(column, &text) =>
+        {
+            own.into()
+        }
         Some(column) => column
             .respelt
             .of(&text)
@@ -76,10 +115,7 @@ pub(super) fn respell(
         None => label(&text).into(),
     };
     if spelt != text {
-        it.texts[at] = match it.is_a(at, Sort::Parameter) {
-            true => format!("coalesce({}, {})", literal(&spelt), it.texts[at]),
-            false => literal(&spelt),
-        };
+        put(it, at, literal(&spelt));
     }
     let is_filter = (0..at)
         .rfind(|at| it.is(*at, "select from where group order"))
@@ -94,6 +130,24 @@ pub(super) fn respell(
         text: spelt,
         is_pattern,
     }))
+}
+
+/// A parameter has to stay, as its value is bound.
+fn put(it: &mut Rewriting, at: usize, value: String) {
+    it.texts[at] = match it.is_a(at, Sort::Parameter) {
+        true => format!("coalesce({value}, {})", it.texts[at]),
+        false => value,
+    };
+}
+
+/// "TRUE" for "Yes", in a column that has only one word for each truth value.
+fn own_truth<'c>(column: &'c Column, text: &str) -> Option<&'c str> {
+    let wanted = truth(text)?;
+    let [one, other] = column.labels.as_deref()? else {
+        return None;
+    };
+    let (first, second) = truth(one).zip(truth(other))?;
+    (first != second).then_some(if first == wanted { one } else { other })
 }
 
 /// The text that something is compared with here, as [`respell`] has left it.

@@ -41,12 +41,13 @@ impl Desk {
         );
     }
 
-    /// Styles 1 to 6 are dollars, euros, percent, struck, Dr and Cr. A cell is `text` or `text@style`.
+    /// Styles 1 to 7 are dollars, euros, percent, struck, Dr, Cr and [h]:mm:ss. A cell is `text` or `text@style`.
     pub fn workbook(&self, rows: &[&str], more: &str) {
         let cell = |row: usize, (text, column): (&str, char)| {
             let (text, style) = text.split_once('@').unwrap_or((text, "0"));
             let (kind, content) = match text.split_once('=') {
                 _ if text.is_empty() => return String::new(),
+                Some(("", formula)) => ("n", format!("<f>{formula}</f>")),
                 Some((value, formula)) => ("n", format!("<f>{formula}</f><v>{value}</v>")),
                 None if text.parse::<f64>().is_ok() => ("n", format!("<v>{text}</v>")),
                 None => ("inlineStr", format!("<is><t>{text}</t></is>")),
@@ -90,6 +91,7 @@ impl Desk {
             (0, 1),
             (166, 0),
             (167, 0),
+            (46, 0),
         ]
         .map(|(format, font)| format!("<xf numFmtId='{format}' fontId='{font}'/>"));
         let mut zip = zip::ZipWriter::new(fs::File::create(self.path("a.xlsx")).unwrap());

@@ -8,7 +8,7 @@ const SUM: &str = "SELECT sum(cost) FROM data";
 
 impl Desk {
     /// Each query gives one number, or stops with these words.
-    async fn gives(&self, file: &str, cases: &[(&str, Result<f64, &str>)]) {
+    pub async fn gives(&self, file: &str, cases: &[(&str, Result<f64, &str>)]) {
         for (query, expected) in cases {
             match expected {
                 Ok(number) => assert_eq!(

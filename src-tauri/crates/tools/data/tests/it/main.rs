@@ -12,6 +12,7 @@ mod everyday;
 mod figures;
 mod looks;
 mod mail;
+mod meanings;
 mod office;
 mod pdf_cells;
 mod pdf_forms;

@@ -223,3 +223,42 @@ async fn a_scan_keeps_shaded_boxed_and_struck_words_and_says_what_it_left_unread
         ],
     );
 }
+
+#[tokio::test]
+async fn a_ruled_row_is_one_row_unless_it_has_several_entries() {
+    let head = ["Day", "Details", "Out"];
+    let (wrapped, refund) = (["", "Refund for", ""], ["3 May", "Refund for a lamp", "66"]);
+    let (shop, fee, rent) = (
+        ["4 May", "Shop", "31"],
+        ["", "Fee", "2"],
+        ["5 May", "Rent", "950"],
+    );
+    let centred = [
+        ["", "Paid to", ""],
+        ["6 May", "", "200"],
+        ["", "the club", ""],
+    ];
+    let [a, b, c] = &centred;
+    let mut content = sheet(&[
+        &head,
+        &wrapped,
+        &["3 May", "a lamp", "66"],
+        &shop,
+        &fee,
+        &rent,
+        a,
+        b,
+        c,
+    ]);
+    for y in [0, 1, 3, 5, 6, 9].map(|row| 711 - 15 * row) {
+        content += &format!("50 {y} m 260 {y} l S\n");
+    }
+    for x in [50, 120, 190, 260] {
+        content += &format!("{x} 711 m {x} 576 l S\n");
+    }
+    let club = ["6 May", "Paid to the club", "200"];
+    assert_eq!(
+        drawn(&content).await,
+        table(&[&head, &refund, &shop, &fee, &rent, &club])
+    );
+}

@@ -312,6 +312,7 @@ async fn an_equation_is_whole() {
 const PAGE: &str = r#"<!doctype html><title>Shop</title><style>/* p{} */ .was, #old { text-decoration: line-through } @media print { p { display: none } }
 .price > .cents { vertical-align: top } .key { display: none }</style>
 <p>A <s>$40</s> $30, B <span class=was>$41</span>$31, C <span class="md line-through">$42</span> $32, D <span class=price>$19<span class=cents>99</span></span>
+<p style="display: flex"><span>24</span><span class=cents>95</span>
 <p><input type=checkbox checked>Gift <input type=radio>Post <input name=town value=Bern> <input type=password value=hunter2><select name=size><option>S<option selected>M</select>
 <ol start=3 type=a><li>c<ul><li>inner</ul></ol><img src=map.png alt="A map"><iframe src=more.html></iframe>
 <table><tfoot><tr><td>Total<td>19<td></tfoot><tr><th>Item<th>Count<th>Fee
@@ -327,6 +328,7 @@ async fn a_page_is_read_with_its_styles_and_forms_and_its_table_is_data() {
             &text,
             &[
                 "A ~~$40~~ $30, B ~~$41~~$31, C ~~$42~~ $32, D $19^99",
+                "24^95",
                 r#"[x] Gift [ ] Post [Field "town": Bern] [Field "size": M]"#,
                 "c. c\n   - inner",
                 "[Picture: A map, map.png][Embedded object: more.html]",
