@@ -122,6 +122,7 @@ async function measure(servers, page) {
 const servers = [];
 const misses = [];
 const checks = [];
+const shares = { click: [], type: [] };
 try {
   for (const start of SERVERS) servers.push(await start(host));
   console.log(
@@ -143,6 +144,7 @@ try {
     const miss = (condition, what) => condition && misses.push(`${page.name}: ${what}`);
     for (const verb of ['click', 'type', 'snapshot'])
       miss(own[verb] > best(verb), `${verb} is slower than a peer's`);
+    for (const verb in shares) if (own[verb]) shares[verb].push(own[verb] / best(verb));
     miss(own.click > peers[0].click / 2, "a click takes over half of Playwright MCP's");
     miss(
       own.characters > 0.8 * best('characters'),
@@ -152,6 +154,13 @@ try {
   }
 } finally {
   await Promise.allSettled(servers.map((server) => server.close()));
+}
+for (const [verb, most] of Object.entries({ click: 0.5, type: 0.6 })) {
+  const mean = shares[verb].reduce((all, it) => all * it, 1) ** (1 / shares[verb].length);
+  checks.push(
+    `To ${verb} takes ${mean.toFixed(2)} of the fastest peer's time, as a geometric mean`,
+  );
+  if (mean > most) misses.push(`To ${verb} takes over ${most} of the fastest peer's time`);
 }
 console.log(`\n${checks.join('\n')}`);
 console.log(misses.length ? `\nMissed:\n${misses.join('\n')}` : '\nEvery target is met.');

@@ -29,7 +29,6 @@ async function attempt(side, task) {
   try {
     reset(task, folder);
     throws(() => judge(task, folder), /Not done/, 'The judge passed an untouched app.');
-    if (!side.sequences[task.name]) return 'no sequence';
     const { answer, cost } = await play(side, task, addresses[task.app], join(folder, 'files'));
     judge(task, folder, answer);
     return cost;
@@ -63,10 +62,6 @@ const sums = (what) => sides.map((_, i) => done.reduce((n, { costs }) => n + cos
 print(`${done.length} of ${tasks.length} tasks done`, ...cells((what) => sums(what).join(' / ')));
 console.log('\nThis measures the tools, not a model: each sequence is fixed in advance.');
 
-for (const side of sides) {
-  const missing = tasks.filter(({ name }) => !side.sequences[name]).length;
-  if (missing) console.log(`NOT PLAYED: ${side.name} has no sequence for ${missing} of the tasks.`);
-}
 if (flags.peers && done.length < tasks.length) {
   faults.push('The targets cannot be judged until both sides do every task.');
 } else if (flags.peers) {

@@ -46,8 +46,16 @@ enum Sought {
     Missing(String),
 }
 
+/// Signs count: C# is not C++.
+fn squeezed(text: &str) -> String {
+    text.split_whitespace()
+        .flat_map(str::chars)
+        .flat_map(char::to_lowercase)
+        .collect()
+}
+
 fn has(all: &[String], one: &str) -> bool {
-    all.iter().any(|it| letters(it) == letters(one))
+    all.iter().any(|it| squeezed(it) == squeezed(one))
 }
 
 impl Browser {
@@ -128,7 +136,7 @@ impl Browser {
         end: &Choice,
     ) -> Step<()> {
         let is_listed = labels.iter().all(|label| has(&end.chosen, label));
-        let is_shown = (labels.iter()).all(|label| letters(&end.shows).contains(&letters(label)));
+        let is_shown = (labels.iter()).all(|label| squeezed(&end.shows).contains(&squeezed(label)));
         let has_surplus = end.multiple && end.chosen.iter().any(|it| !has(labels, it));
         let held = match end.chosen.is_empty() {
             true => shortened(end.shows.trim(), 200),
@@ -246,12 +254,11 @@ impl Browser {
                     .act(&cell.frame, &press("Enter").collect::<Vec<_>>())
                     .await?;
             }
-            let is_date = Day::all_in(text).is_some();
-            return match self
-                .value_of(cell)
-                .await
-                .filter(|held| !is_date && !holds(held, text))
-            {
+            let is_right = |held: &str| match Day::all_in(text) {
+                Some(days) => days.iter().all(|day| day.is_in(held)),
+                None => holds(held, text),
+            };
+            return match self.value_of(cell).await.filter(|held| !is_right(held)) {
                 Some(held) => refuse(cell, &format!("did not take the value, and holds {held:?}")),
                 None => Ok(settled),
             };

@@ -18,6 +18,22 @@ use crate::{
 /// Twenty years.
 const MOST_TURNS: usize = 240;
 
+/// How their names start in English and the larger Western European languages.
+const MONTHS: [&str; 12] = [
+    "jan ene gen",
+    "feb fév fev",
+    "mar mär maa mrt",
+    "apr avr abr",
+    "may mai mag mei",
+    "jun juin giu",
+    "jul juil lug",
+    "aug aoû ago",
+    "sep set",
+    "oct okt ott out",
+    "nov",
+    "dec dez déc dic",
+];
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Day {
     year: u32,
@@ -68,16 +84,17 @@ impl Day {
     }
 
     /// In any order, and with the month perhaps by its name.
-    fn is_in(self, text: &str) -> bool {
+    pub fn is_in(self, text: &str) -> bool {
         let numbers = text.split(|it: char| !it.is_ascii_digit());
         let mut numbers: Vec<u32> = numbers.filter_map(|it| it.parse().ok()).collect();
         let mut take = |wanted: u32| {
             let at = numbers.iter().position(|it| *it == wanted);
             at.map(|at| numbers.remove(at)).is_some()
         };
-        let has_name = text
-            .split(|it: char| !it.is_alphabetic())
-            .any(|it| it.len() > 2);
+        let starts = MONTHS[self.month as usize - 1].split(' ');
+        let lower = text.to_lowercase();
+        let mut words = lower.split(|it: char| !it.is_alphabetic());
+        let has_name = words.any(|word| starts.clone().any(|start| word.starts_with(start)));
         (take(self.year) || take(self.year % 100))
             && take(self.day)
             && (take(self.month) || has_name)
@@ -203,6 +220,7 @@ mod tests {
         }
         assert!(day.is_in("7 Feb 2031") && !day.is_in("20/02/2031") && !day.is_in("07/03/2031"));
         assert_eq!(Day::all_in("2031-02-07 to 2031-02-09").unwrap().len(), 2);
+        assert!(day.is_in("7. Februar 2031") && !day.is_in("7 Jan 2031"));
         assert_eq!(Day::all_in("due 2031-02-07"), None);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use deskhand_outline::{On, Outline, Spot, Use, pattern::exactly};
+use deskhand_outline::{Line, On, Outline, Spot, Use, pattern::exactly};
 use deskhand_tool::{PlanCx, ToolError};
 use serde_json::json;
 
@@ -119,7 +119,12 @@ impl Browser {
 
     /// Pages often have a link twice, in a menu and in their text.
     async fn lead_to_one_page(&mut self, outline: &Outline, found: &[Spot]) -> Step<bool> {
-        let is_link = |spot: &Spot| outline.lines[spot.line].node.role == "link";
+        // One in each row is about its row, wherever it leads.
+        let is_link = |spot: &Spot| {
+            let is_row = |line: &&Line| line.node.role == "row";
+            outline.lines[spot.line].node.role == "link"
+                && !outline.ancestors(spot.line).iter().any(is_row)
+        };
         if !(2..=4).contains(&found.len()) || !found.iter().all(is_link) {
             return Ok(false);
         }
@@ -135,7 +140,7 @@ impl Browser {
         let url = self.url();
         let page = url.split('#').next().unwrap_or_default();
         let leads_on =
-            |link: &str| link.starts_with("http") && !link.ends_with('#') && link != page;
+            |link: &str| link.starts_with("http") && link.split('#').next() != Some(page);
         Ok(links[0].as_deref().is_some_and(leads_on) && links.iter().all(|it| *it == links[0]))
     }
 

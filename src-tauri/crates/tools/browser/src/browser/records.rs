@@ -145,7 +145,7 @@ impl Browser {
                 }
                 return Ok(page);
             };
-            let this_page = so_far.rows[start..].to_vec();
+            let this_page = so_far.rows.get(start..).unwrap_or_default().to_vec();
             let has_turned = self.turn(so_far, onward, &firsts[page - 1]).await?;
             if has_turned && so_far.look.rows.starts_with(&this_page) {
                 // Its "Next" adds rows, and turns nothing.
@@ -182,7 +182,7 @@ impl Browser {
                 continue;
             }
             let expected = so_far.look.counted.filter(|_| so_far.look.next.is_none());
-            let more = so_far.look.more;
+            let (more, table) = (so_far.look.more, so_far.look.reference);
             if let Some(more) = more {
                 self.press_on(so_far, more).await?;
             } else if expected.is_none_or(|count| count <= so_far.rows.len()) {
@@ -198,6 +198,10 @@ impl Browser {
                         .get_or_insert("Its button for more rows gave none".into());
                 }
                 return Ok(());
+            }
+            // A page that is loaded anew has the earlier rows again.
+            if so_far.look.reference != table && so_far.look.rows.starts_with(&so_far.rows) {
+                so_far.rows.clear();
             }
         }
     }

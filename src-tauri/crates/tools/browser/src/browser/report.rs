@@ -199,16 +199,7 @@ impl Browser {
             self.collect_downloads(cx).await?,
             self.pages.outline.clone(),
         );
-        let mut outline = self.read(fresh).await;
-        // "Nothing changed" is said only of a page that was read whole.
-        if outline
-            .as_ref()
-            .is_ok_and(|now| *now == self.pages.told.outline)
-            && !self.about().is_whole
-        {
-            outline = self.read(true).await;
-        }
-        let outline = match outline {
+        let outline = match self.read(fresh).await {
             Err(Fault::Dialog(_)) => None,
             other => Some(other?),
         };
@@ -264,9 +255,13 @@ impl Browser {
             None => String::new(),
         };
         let changed = text.len() > quiet;
-        if !changed {
-            text += "Nothing changed in the page's outline.\n";
-        }
+        text += match (changed, about.is_whole) {
+            (true, _) => "",
+            (false, true) => "Nothing changed in the page's outline.\n",
+            (false, false) => {
+                "No change was seen near it. browser_snapshot reads all of this long page.\n"
+            }
+        };
         let mut output = self.output(did, text);
         output.data["changed"] = changed.into();
         let saved = downloads.iter().filter_map(|it| it.state.path());

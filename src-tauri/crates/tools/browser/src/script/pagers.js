@@ -92,8 +92,10 @@ function pagerOf(holder) {
         kind: `${element.className} ${element.parentElement?.className} ${element.rel}`,
       };
     });
+  const posts = (element) => sendsForm(element) && element.form?.method === 'post';
   const leaves = ({ element }) =>
-    element.localName === 'a' && /^http/.test(element.href) && element.origin !== location.origin;
+    posts(element) ||
+    (element.localName === 'a' && /^http/.test(element.href) && element.origin !== location.origin);
   const pick = (fits) => controls.filter((it) => fits(it) && isFor(holder, it.element, others));
   const called = (name, signs, kind) =>
     pick(
@@ -118,16 +120,26 @@ function pagerOf(holder) {
   // Beside "›", this sign means the last page.
   if (!nexts.length && !numbers.length) nexts = called(NEXT, /^»$/, /$^/);
   const next = usable(nexts);
+  // "See more offers" leads to another page's table.
+  const goesElsewhere = (link) =>
+    /^http/.test(link.href ?? '') && link.pathname !== location.pathname && !isAboutPages(link);
   const more = pick(
     ({ element, bare }) =>
-      bare.some((it) => MORE.test(it)) && !isOff(element) && !element.closest('nav, aside, header'),
+      bare.some((it) => MORE.test(it)) &&
+      !isOff(element) &&
+      !goesElsewhere(element) &&
+      !element.closest('nav, aside, header'),
   );
   const back =
     usable(called(FIRST, /$^/, /\bfirst\b/i)) ??
     pages.find(({ names }) => names[0] === '1') ??
     usable(called(PREVIOUS, /^[‹<←❮]$/, /\bprev(ious)?\b|-prev|prev-/i));
   const unclear =
-    !next && nexts.find((it) => !isOff(it.element) && it.element.closest('nav, header') === null);
+    (!next &&
+      nexts.find(
+        (it) => !isOff(it.element) && (posts(it.element) || !it.element.closest('nav, header')),
+      )) ||
+    [...more, ...numbers].find((it) => posts(it.element));
 
   const texts = document.createTreeWalker(holder.getRootNode(), NodeFilter.SHOW_ELEMENT, (it) =>
     rows.has(it) || !/\d/.test(it.textContent)
@@ -149,11 +161,7 @@ function pagerOf(holder) {
   }
   const refFor = (control) => (control ? refOf(control.element) : null);
   return {
-    more: refFor(
-      more.find(
-        (it) => !leaves(it) && !(sendsForm(it.element) && it.element.form?.method === 'post'),
-      ),
-    ),
+    more: refFor(more.find((it) => !leaves(it))),
     next: refFor(next),
     // On some pagers, the page before the first is the last.
     back:

@@ -57,6 +57,12 @@ async fn a_name_that_fits_none_or_several_does_nothing_and_shows_the_page() {
         "The nearest:",
     );
     omits(&user.snapshot().await, "Closed");
+    user.open("<p>Tea <a href=#!>Delete</a><p>Jam <a href=#!>Delete</a>")
+        .await;
+    says(
+        &user.cannot("click", json!({ "on": "Delete" })).await,
+        "2 fit",
+    );
 
     user.open("<script>setTimeout(() => document.body.innerHTML = '<button onclick=this.remove()>Late</button>', 1500)</script><body>").await;
     says(

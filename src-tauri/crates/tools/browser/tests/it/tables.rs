@@ -142,6 +142,10 @@ async fn rows_that_may_not_be_all_are_not_saved_and_a_wizard_is_not_moved_on() {
             "<button onclick=\"document.title = 'Ordered'\">Next</button>",
             "was not pressed",
         ),
+        (
+            "<form method=post action=/order><div>Page 2 of 3 <button>Next</button></div></form>",
+            "was not pressed",
+        ),
         ("<p>Showing 1 to 2 of 57 entries</p>", "it has 57"),
         (
             "<button onclick=\"fetch('/gone')\">Load more</button>",
@@ -156,6 +160,15 @@ async fn rows_that_may_not_be_all_are_not_saved_and_a_wizard_is_not_moved_on() {
         says(&text, "Nothing was saved");
         assert_eq!(user.value("document.title").await, "");
     }
+    assert!(user.web.seen("shop.test/order").is_empty());
+
+    user.web.page("shop.test/offers", table);
+    user.open(&format!("{table}<a href=/offers>See more offers</a>"))
+        .await;
+    assert_eq!(
+        user.table(json!({ "all": true })).await["rows"],
+        json!([["Tea"], ["Jam"]])
+    );
 }
 
 #[tokio::test]

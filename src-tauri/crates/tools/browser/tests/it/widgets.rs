@@ -27,7 +27,7 @@ async fn drawn_lists_radios_and_calendars_are_filled_in(user: User) {
         field("Due", "2031-02-07"),
         field("Leave", "2031-04-30"),
         field("Start", "2031-03-04"),
-        field("Labels", ["New"]),
+        field("Labels", ["C++"]),
     ];
     let result = user.does("fill", json!({ "fields": fields })).await;
     says(&result, "\"Gift\" was taken out");
@@ -44,7 +44,7 @@ async fn drawn_lists_radios_and_calendars_are_filled_in(user: User) {
             "07/02/2031",
             "30/04/2031",
             "04/03/2031",
-            "New"
+            "C++"
         ])
     );
 }
