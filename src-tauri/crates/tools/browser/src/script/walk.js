@@ -351,7 +351,7 @@ function isDecoration(kid, { role, element }) {
     return !isNativeField(kid.element) && Boolean(nativeOf(element));
   if (kid.role !== 'generic' || kid.name || kid.kids.length) return false;
   if (role === 'columnheader' || role === 'row')
-    return getComputedStyle(kid.element).cursor.endsWith('-resize');
+    return /resize/.test(`${kid.element.className} ${getComputedStyle(kid.element).cursor}`);
   return (role === 'button' || role === 'link') && kid.element.getRootNode() !== document;
 }
 
