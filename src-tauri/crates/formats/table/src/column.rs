@@ -40,6 +40,8 @@ pub struct Column {
     pub unreadable: usize,
     /// Its numbers all lack a fraction.
     pub is_whole: bool,
+    /// Its numbers are shown as percentages, and held as fractions.
+    pub is_percent: bool,
     /// "€" or "kg".
     pub unit: Option<String>,
     /// Why its numbers or dates cannot be read, and which option settles it. They stay text.

@@ -44,6 +44,7 @@ impl Column {
             mixed: None,
             sides: None,
             has_negatives: tally.has_negatives,
+            is_percent: false,
             is_duration: false,
             has_numbers: false,
             unranked: None,
@@ -182,6 +183,7 @@ impl Column {
             {
                 let is_fraction = unit.name == "%"
                     && (self.percent == Percent::Fraction || !tally.has_written_percent);
+                self.is_percent = is_fraction;
                 self.unit = (!is_fraction).then(|| unit.name.clone());
             }
             _ if setting.options.units.is_some() => {}

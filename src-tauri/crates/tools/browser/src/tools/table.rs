@@ -180,8 +180,8 @@ fn typed(headers: &[String], rows: &[Vec<String>]) -> Value {
                     "#,##0.00##"
                 };
                 match column.unit.as_deref() {
+                    _ if column.is_percent => json!({ "value": value, "format": "0.0#%" }),
                     None => json!(value),
-                    Some("%") => json!({ "value": value, "format": "0.0#%" }),
                     Some(unit) => json!({ "value": value, "format": format!("{digits} {unit:?}") }),
                 }
             }

@@ -60,6 +60,16 @@ pub(super) fn respell(
             scale.example()
         )));
     }
+    let is_computed = |at: usize| it.is(at.wrapping_sub(1), "* /") || it.is(at + 1, "* /");
+    if let Some(column) = column.filter(|it| it.is_percent)
+        && given.as_f64().is_some_and(|number| number > 1.0)
+        && (open.is_none() && !is_computed(at) && !is_computed(other))
+    {
+        return Err(ToolError::invalid(format!(
+            "\"{}\" holds percentages as fractions, so {text} would mean {text} times 100%. Write it with its sign, like '{text}%'.",
+            column.name
+        )));
+    }
     let spelt = match column {
         Some(column)
             if column.kind == Kind::Number

@@ -312,6 +312,8 @@ async fn a_figure_is_read_as_a_person_reads_it() {
         ("SELECT sum(Days) FROM data", Ok(7.0)),
         ("SELECT min(Price) FROM data", Ok(0.0)),
         ("SELECT sum(Days) FROM data WHERE VAT = '20%'", Ok(3.5)),
+        ("SELECT sum(Days) FROM data WHERE VAT = 20", Err("'20%'")),
+        ("SELECT sum(Days) FROM data WHERE 100 * VAT > 10", Ok(3.5)),
         ("SELECT sum(Days) FROM data WHERE Price > '1,000'", Ok(3.0)),
         (
             "SELECT sum(Days) FROM data WHERE Price = '20%'",
