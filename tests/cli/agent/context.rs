@@ -101,6 +101,12 @@ fn a_roomy_window_starts_with_the_tools_that_the_task_is_likely_to_need() {
         let all = model.last_request().body.to_string();
         let described = ["browser_table(", "sheet_edit("].map(|tool| all.contains(tool));
         assert_eq!(described, wanted, "{task} {window}");
+        let is_declared = model
+            .last_request()
+            .tool_names()
+            .contains(&"file_read".into());
+        assert_eq!(is_declared, !task.contains("https"), "{task} {window}");
+        assert!(is_declared || all.contains("file_read(path"), "{task}");
     }
 }
 

@@ -5,6 +5,9 @@ use std::{collections::HashSet, fmt::Write};
 use deskhand_protocol::ToolInfo;
 use serde_json::Value;
 
+pub(crate) const HOW_TO_READ: &str =
+    "A parameter is a string unless its type is given, and optional if it has a ?.";
+
 pub struct Parameter<'a> {
     pub name: &'a str,
     pub schema: &'a Value,
@@ -75,11 +78,9 @@ pub fn signatures(tools: &[ToolInfo]) -> String {
     for tool in tools {
         let mut notes = Vec::new();
         let mut list = fields(&tool.input_schema, &mut notes);
-        for Parameter { schema, .. } in parameters(&tool.input_schema) {
-            let record = matches!(Shape::of(schema), Shape::Record);
-            let record = record.then(|| kind(schema, &mut Vec::new()));
-            if let Some(known) = record.filter(|it| !explained.insert(it.clone())) {
-                list = list.replace(&known, "{…}");
+        for record in records(&tool.input_schema) {
+            if !explained.insert(record.clone()) {
+                list = list.replace(&record, "{…}");
             }
         }
         let _ = write!(text, "{}({list}) {}", tool.name, tool.description);
@@ -92,6 +93,16 @@ pub fn signatures(tools: &[ToolInfo]) -> String {
         text.push('\n');
     }
     text
+}
+
+/// The parameters that are records, those of a list's entries too.
+fn records(schema: &Value) -> Vec<String> {
+    let own = |Parameter { schema, .. }| match Shape::of(schema) {
+        Shape::Record => vec![kind(schema, &mut Vec::new())],
+        Shape::List(entry) => records(entry),
+        _ => Vec::new(),
+    };
+    parameters(schema).into_iter().flat_map(own).collect()
 }
 
 fn fields(schema: &Value, notes: &mut Vec<String>) -> String {

@@ -6,7 +6,11 @@ use deskhand_protocol::{AgentStyle, ToolInfo};
 use deskhand_tool::{Group, Places, ReadOutput, Registry, Role, Tool};
 use serde_json::json;
 
-use crate::{Agent, prompt, signature::signatures, tools::LOAD_TOOLS};
+use crate::{
+    Agent, prompt,
+    signature::{HOW_TO_READ, signatures},
+    tools::LOAD_TOOLS,
+};
 
 /// Stands for any tool that is not declared. The loop makes the call that it names.
 pub(crate) const USE_TOOL: &str = "use_tool";
@@ -27,9 +31,9 @@ const ROOMY_WINDOW: usize = 32_000;
 const DOCUMENTS: &[&str] = &[
     "csv", "docx", "ods", "odt", "pdf", "pptx", "xls", "xlsm", "xlsx",
 ];
-const USUAL_TOOLS: &str = "These tools are loaded already: call them with use_tool. A parameter is a string unless its type is given, and optional if it has a ?.";
+const USUAL_TOOLS: &str = "These tools are loaded already: call them with use_tool.";
 
-const CODE_STYLE: &str = "You act only by calling run_script. Do as much as you can in one script, with loops and conditions, and log what you need to see. Each of these is `await tools.NAME({…})`; a parameter is a string unless its type is given, and optional if it has a ?:";
+const CODE_STYLE: &str = "You act only by calling run_script. Do as much as you can in one script, with loops and conditions, and log what you need to see. Each of these is `await tools.NAME({…})`.";
 
 #[derive(Default)]
 pub(crate) struct Offer {
@@ -74,10 +78,16 @@ impl Offer {
         });
         let tools = match agent.profile.style {
             AgentStyle::ToolCalling => {
-                let declared = choose(agent, registry, all, room, declared_size, true);
+                let mut declared = choose(agent, registry, all, room, declared_size, true);
                 usual.retain(|tool| declared.iter().all(|it| it.name != tool.name));
+                // A job on the web seldom needs the general tools, and a signature is half a schema.
+                if groups == [Group::Browser] && !usual.is_empty() && !is_chosen {
+                    let is_general =
+                        |tool: &mut ToolInfo| tool.rank.is_some() || tool.name == ReadOutput::NAME;
+                    usual.extend(declared.extract_if(.., is_general));
+                }
                 if !usual.is_empty() {
-                    system += &format!("\n\n{USUAL_TOOLS}\n{}", signatures(&usual));
+                    system += &format!("\n\n{USUAL_TOOLS} {HOW_TO_READ}\n{}", signatures(&usual));
                 }
                 declared
             }
@@ -85,13 +95,15 @@ impl Offer {
                 let script: Vec<_> = all
                     .extract_if(.., |tool| tool.role == Role::Scripts)
                     .collect();
-                let used = script.iter().map(declared_size).sum::<usize>() + CODE_STYLE.len();
+                let used = script.iter().map(declared_size).sum::<usize>()
+                    + CODE_STYLE.len()
+                    + HOW_TO_READ.len();
                 let size = |tool: &ToolInfo| signatures(std::slice::from_ref(tool)).len();
                 let mut shown =
                     choose(agent, registry, all, room.saturating_sub(used), size, false);
                 usual.retain(|tool| shown.iter().all(|it| it.name != tool.name));
                 shown.append(&mut usual);
-                system += &format!("\n\n{CODE_STYLE}\n{}", signatures(&shown));
+                system += &format!("\n\n{CODE_STYLE} {HOW_TO_READ}\n{}", signatures(&shown));
                 script
             }
         };

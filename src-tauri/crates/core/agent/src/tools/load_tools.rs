@@ -1,7 +1,7 @@
 use deskhand_protocol::ToolInfo;
 use deskhand_tool::{counted, prelude::*, shortened};
 
-use crate::signature::signatures;
+use crate::signature::{HOW_TO_READ, signatures};
 
 pub(crate) struct LoadTools;
 
@@ -21,8 +21,6 @@ impl Describe for Args {
     }
 }
 
-const HOW_TO_READ: &str =
-    "A parameter is a string unless its type is given, and optional if it has a ?.";
 /// For the words around the tools.
 const NOTE_BYTES: usize = 350;
 
