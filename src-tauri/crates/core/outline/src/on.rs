@@ -128,6 +128,12 @@ impl On {
         found
     }
 
+    /// The place of its column, where the headers are not in the outline above their rows.
+    pub fn column_among(&self, headers: &[String]) -> Option<usize> {
+        let headers: Vec<_> = headers.iter().map(|it| vec![it.clone()]).collect();
+        only_column(&headers, self.column.as_ref()?)
+    }
+
     fn locator(&self) -> Locator {
         Locator {
             role: self.role.clone().unwrap_or_default().to_lowercase(),
@@ -336,18 +342,20 @@ impl Outline {
         let rows = self.rows_of(table).into_iter().take(HEADER_ROWS);
         rows.filter(|above| *above <= row).find_map(|above| {
             let cells = self.readings(above);
-            let has = |at: &usize, fits: fn(&str, &str) -> bool| {
-                cells[*at].iter().any(|text| fits(header, text))
-            };
-            let mut columns: Vec<usize> = (0..cells.len()).collect();
-            columns.retain(|at| has(at, matches_a_part));
-            prefer(&mut columns, |at| has(at, matches));
-            match columns[..] {
-                [only] if cells.len() == width => Some(only),
-                _ => None,
-            }
+            only_column(&cells, header).filter(|_| cells.len() == width)
         })
     }
+}
+
+/// Each column comes with all the readings of its header.
+fn only_column(headers: &[Vec<String>], wanted: &str) -> Option<usize> {
+    let has = |at: &usize, fits: fn(&str, &str) -> bool| {
+        headers[*at].iter().any(|text| fits(wanted, text))
+    };
+    let mut columns: Vec<usize> = (0..headers.len()).collect();
+    columns.retain(|at| has(at, matches_a_part));
+    prefer(&mut columns, |at| has(at, matches));
+    columns.pop().filter(|_| columns.is_empty())
 }
 
 impl fmt::Display for On {

@@ -1,6 +1,9 @@
 use std::ops::Range;
 
-use crate::{Node, Tree, pattern};
+use crate::{
+    Node, Tree,
+    pattern::{self, squeezed},
+};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Line {
@@ -78,10 +81,6 @@ impl Outline {
 
     /// The lines where `text` starts, in any case. It may run on through links and the like.
     pub fn find(&self, text: &str) -> Vec<usize> {
-        let squeezed = |text: &str| -> String {
-            let letters = text.chars().filter(|letter| !letter.is_whitespace());
-            letters.flat_map(char::to_lowercase).collect()
-        };
         let (wanted, mut all, mut starts) = (squeezed(text), String::new(), Vec::new());
         if wanted.is_empty() {
             return Vec::new();

@@ -8,7 +8,7 @@ use std::{
 
 use similar::DiffTag;
 
-use crate::{Node, Outline, diff::steps};
+use crate::{Line, Outline, diff::steps};
 
 /// How many of a long list are shown, tried in turn until the page fits.
 const SAMPLES: [usize; 3] = [usize::MAX, 25, 10];
@@ -31,8 +31,8 @@ pub struct Overview {
 
 impl Outline {
     /// A stretch starts and ends with lines that each page has once. Otherwise one of several
-    /// "Delete" buttons could pass for another.
-    pub fn kept_from(&self, before: &Self, is_known: impl Fn(&Node) -> bool) -> Vec<Kept> {
+    /// "Delete" buttons could pass for another. `is_known` is asked of each line or row of `before`.
+    pub fn kept_from(&self, before: &Self, is_known: impl Fn(&[Line]) -> bool) -> Vec<Kept> {
         let (old, old_keys) = before.keyed(1, &is_known);
         let (new, new_keys) = self.keyed(2, &|_| true);
         let mut counts: HashMap<u64, usize> = HashMap::new();
@@ -54,17 +54,17 @@ impl Outline {
     }
 
     /// What is unknown, or in a frame with refs of its own, gets a key that nothing else has.
-    fn keyed(&self, side: u8, is_known: &dyn Fn(&Node) -> bool) -> (Vec<Range<usize>>, Vec<u64>) {
+    fn keyed(&self, side: u8, is_known: &dyn Fn(&[Line]) -> bool) -> (Vec<Range<usize>>, Vec<u64>) {
         let mut frame_end = 0;
         let keyed = |unit: Range<usize>| {
             let (mut key, lines) = (DefaultHasher::new(), &self.lines[unit.clone()]);
             if self.role(unit.start) == "iframe" {
                 frame_end = frame_end.max(self.span(unit.start).end);
             }
-            if unit.start < frame_end || !lines.iter().all(|line| is_known(&line.node)) {
+            if unit.start < frame_end || !is_known(lines) {
                 (side, unit.start).hash(&mut key);
             }
-            for crate::Line { depth, node } in lines {
+            for Line { depth, node } in lines {
                 (depth, &node.role, &node.name, &node.value, &node.states).hash(&mut key);
                 node.reference.is_some().hash(&mut key);
             }
@@ -100,7 +100,7 @@ impl Outline {
                 at = lines.end;
             } else if nth > sample && LISTED.contains(&role) {
                 let (start, mut count) = (at, 0);
-                let is_alike = |it: &crate::Line| it.depth == line.depth && it.node.role == role;
+                let is_alike = |it: &Line| it.depth == line.depth && it.node.role == role;
                 while self.lines.get(at).is_some_and(is_alike) {
                     (at, count) = (self.span(at).end, count + 1);
                 }

@@ -91,7 +91,8 @@ pub fn capture<'a>(pattern: &str, text: &'a str) -> Option<&'a str> {
     between(&parts(pattern), text)?.first().copied()
 }
 
-fn squeezed(text: &str) -> String {
+/// In lower case, and without any spaces.
+pub fn squeezed(text: &str) -> String {
     let letters = text.chars().filter(|letter| !letter.is_whitespace());
     letters.flat_map(char::to_lowercase).collect()
 }

@@ -23,7 +23,8 @@ impl Outline {
         }
     }
 
-    pub(crate) fn units(&self, from: usize) -> impl Iterator<Item = Range<usize>> {
+    /// Each line, or row with its cells, from this line on.
+    pub fn units(&self, from: usize) -> impl Iterator<Item = Range<usize>> {
         let unit = |at: usize| (at < self.lines.len()).then(|| self.unit(at));
         std::iter::successors(unit(from), move |last| unit(last.end))
     }

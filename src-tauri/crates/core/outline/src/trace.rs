@@ -3,7 +3,7 @@
 //! It holds the outlines themselves. A locator worked out on the spot would be smaller, but could
 //! not be made again once the routine's parameters and loops are known.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
@@ -153,10 +153,10 @@ impl Outline {
             return self.clone();
         }
         let around = |at: usize, reach: usize| at.saturating_sub(reach)..total.min(at + reach);
-        let mut kept = BTreeSet::new();
+        let mut kept = vec![false; total];
         let mut anchors = targets.to_vec();
         for target in targets {
-            kept.extend(around(*target, AROUND_TARGET));
+            kept[around(*target, AROUND_TARGET)].fill(true);
             let own = &self.lines[*target].node;
             let form = shape(&own.name);
             let alike = self.nodes().enumerate();
@@ -164,24 +164,43 @@ impl Outline {
                 alike.filter(|(_, node)| node.role == own.role && shape(&node.name) == form);
             anchors.extend(alike.map(|(at, _)| at).take(MOST_ALIKE));
         }
+        let mut is_anchor = vec![false; total];
         for anchor in anchors {
-            kept.extend(around(anchor, AROUND_ITS_LIKE));
-            // With what follows each holder: a table's header.
-            let holders = self.holders(anchor).into_iter();
-            kept.extend(holders.flat_map(|at| self.span(at).take(AROUND_ITS_LIKE * 2)));
+            kept[around(anchor, AROUND_ITS_LIKE)].fill(true);
+            is_anchor[anchor] = true;
+        }
+        // With what follows each holder: a table's header.
+        for holder in self.holding(|at| is_anchor[at]) {
+            let depth = self.lines[holder].depth;
+            let inside = self.lines[holder + 1..]
+                .iter()
+                .take(AROUND_ITS_LIKE * 2 - 1);
+            let count = inside.take_while(|line| line.depth > depth).count();
+            kept[holder..=holder + count].fill(true);
         }
         // A heading comes with its own holders, or it would seem to head what it does not.
-        let mut open: Vec<usize> = Vec::new();
+        for (kept, node) in kept.iter_mut().zip(self.nodes()) {
+            *kept |= node.role == "heading";
+        }
+        for holder in self.holding(|at| kept[at]) {
+            kept[holder] = true;
+        }
+        let lines = self.lines.iter().zip(kept).filter(|(_, kept)| *kept);
+        Self {
+            lines: lines.map(|(line, _)| line.clone()).collect(),
+        }
+    }
+
+    /// The lines that hold any of these, in one pass.
+    fn holding(&self, is_one: impl Fn(usize) -> bool) -> Vec<usize> {
+        let (mut found, mut open) = (Vec::new(), Vec::<usize>::new());
         for (at, line) in self.lines.iter().enumerate() {
             open.retain(|holder| self.lines[*holder].depth < line.depth);
-            open.push(at);
-            if line.node.role == "heading" || kept.contains(&at) {
-                kept.extend(&open);
+            if is_one(at) {
+                found.append(&mut open);
             }
+            open.push(at);
         }
-        let lines = kept.into_iter().map(|at| self.lines[at].clone());
-        Self {
-            lines: lines.collect(),
-        }
+        found
     }
 }

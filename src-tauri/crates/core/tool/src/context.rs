@@ -180,11 +180,11 @@ impl RunCx {
         }
     }
 
-    /// The tool and the arguments of the call that follows in this step. The model reads both
+    /// The call that follows in this step, with its tool. The model reads both
     /// results at once, so this one can leave out what that one will outdate.
-    pub fn next_call(&self) -> Option<(&Declaration, &serde_json::Value)> {
-        let (declared, arguments) = self.session.next_call.as_deref()?;
-        Some((declared, arguments))
+    pub fn next_call(&self) -> Option<(&Declaration, crate::NextCall)> {
+        let (declared, call) = self.session.next_call.as_ref()?;
+        Some((declared, *call))
     }
 
     /// The way to make other calls, which only a tool that declares `NESTS` has.

@@ -78,6 +78,7 @@ pub use session::{Blobs, Brake, Ledger, LedgerError, Session, Sight};
 pub use sieve::Sieve;
 pub use sign_in::{Login, PasswordAnswer, PasswordQuestion};
 pub use spelling::split_command;
+pub use step::NextCall;
 pub use threads::{blocking, lock};
 pub use tokio_util::sync::CancellationToken;
 pub use tool::{Group, Tool};

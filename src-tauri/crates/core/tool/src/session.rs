@@ -77,7 +77,7 @@ pub struct Session {
     pub(crate) parent: Option<String>,
     /// How many calls enclose this session's.
     pub(crate) depth: usize,
-    pub(crate) next_call: Option<Arc<(Arc<Declaration>, serde_json::Value)>>,
+    pub(crate) next_call: Option<(Arc<Declaration>, crate::NextCall)>,
     /// Shared by read-only calls, and held alone by any other.
     pub(crate) floor: Arc<RwLock<()>>,
 }

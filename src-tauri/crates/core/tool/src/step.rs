@@ -9,9 +9,17 @@ use deskhand_protocol::{Done, Outcome, Status};
 use futures::future::join_all;
 
 use crate::{
-    Call, ErrorKind, Item, LedgerError, Registry, Session, ToolError,
+    Call, Declaration, ErrorKind, Item, LedgerError, Registry, Role, Session, ToolError,
     gate::{self, Answered},
 };
+
+/// What the arguments of a step's next call make of its tool.
+#[derive(Debug, Clone, Copy)]
+pub struct NextCall {
+    pub role: Role,
+    /// With `on`, which needs no earlier result.
+    pub names_its_target: bool,
+}
 
 impl Registry {
     /// Makes the calls of one step. After an action fails or any call is denied, it only reads.
@@ -52,10 +60,7 @@ impl Registry {
             let mut session = session.clone();
             session.next_call = calls
                 .get(outcomes.len() + neighbours.len())
-                .and_then(|next| {
-                    let arguments = next.arguments.clone().ok()?;
-                    Some(Arc::new((self.declaration(&next.tool), arguments)))
-                });
+                .and_then(|next| self.foretold(next));
             let running = neighbours.iter().map(|call| {
                 let dropped = (no_calls.as_ref())
                     .or(no_actions.as_ref().filter(|_| self.acts(call)))
@@ -76,6 +81,15 @@ impl Registry {
             }
         }
         Ok(outcomes)
+    }
+
+    fn foretold(&self, call: &Call) -> Option<(Arc<Declaration>, NextCall)> {
+        let (declared, given) = (self.declaration(&call.tool), call.arguments.as_ref().ok()?);
+        let next = NextCall {
+            role: (given.as_object()).map_or(declared.info.role, |given| declared.role(given)),
+            names_its_target: given.get("on").is_some(),
+        };
+        Some((declared, next))
     }
 
     /// Why no action may follow this call. A read that fails leaves everything as it was.

@@ -209,6 +209,16 @@ enum Part {
     Quarter,
 }
 
+fn starts(word: &str, names: &str) -> bool {
+    word.len() >= 3 && names.split(' ').any(|name| name.starts_with(word))
+}
+
+/// From 1, by its name or the start of that, in lower case.
+pub fn month_named(word: &str) -> Option<u8> {
+    let mut months = (1..).zip(MONTHS).filter(|(_, names)| starts(word, names));
+    Some(months.next().filter(|_| months.next().is_none())?.0)
+}
+
 fn parts(mut text: &str) -> Option<Vec<Part>> {
     let mut parts = Vec::new();
     loop {
@@ -216,19 +226,12 @@ fn parts(mut text: &str) -> Option<Vec<Part>> {
         let end = |is: fn(char) -> bool| text.find(|it| !is(it)).unwrap_or(text.len());
         let (digits, letters) = (end(|it| it.is_ascii_digit()), end(char::is_alphabetic));
         let word = &text[..digits.max(letters)];
-        let starts =
-            |names: &str| word.len() >= 3 && names.split(' ').any(|name| name.starts_with(word));
         match word {
             "" => return text.is_empty().then_some(parts),
             "q" => parts.push(Part::Quarter),
             _ if digits > 0 => parts.push(Part::Number(word.parse().ok()?, digits)),
-            _ if FILLERS.split(' ').any(|filler| filler == word) || starts(WEEKDAYS) => {}
-            _ => {
-                let mut months = (1..).zip(MONTHS).filter(|(_, names)| starts(names));
-                parts.push(Part::Month(
-                    months.next().filter(|_| months.next().is_none())?.0,
-                ));
-            }
+            _ if FILLERS.split(' ').any(|filler| filler == word) || starts(word, WEEKDAYS) => {}
+            _ => parts.push(Part::Month(month_named(word)?.into())),
         }
         text = &text[word.len()..];
     }

@@ -1,6 +1,6 @@
 //! Screenshots, in which a pixel is a CSS pixel unless that would be too large.
 
-use deskhand_tool::{Picture, ToolError};
+use deskhand_tool::{Picture, Sight, ToolError};
 use image::imageops::FilterType;
 use serde::Deserialize;
 use serde_json::json;
@@ -13,6 +13,9 @@ use crate::{
 
 /// Shrunk to what a model takes, anything taller could not be read.
 const TALLEST: f64 = 6000.0;
+
+/// Some models point on a grid of this many steps each way, whatever size a picture has.
+const GRID: f64 = 1000.0;
 
 pub enum Framing<'a> {
     Viewport,
@@ -42,12 +45,35 @@ impl Browser {
             .await
     }
 
+    /// From a point in the latest screenshot of the viewport.
+    pub(super) async fn in_viewport(&mut self, Point { x, y }: Point, sight: Sight) -> Step<Point> {
+        let (across, down) = match sight {
+            Sight::Grid => {
+                let view = self.measure(&self.tab(), None).await?.view;
+                (view.width / GRID, view.height / GRID)
+            }
+            Sight::Blind | Sight::Pixels => (self.scale, self.scale),
+        };
+        let (x, y) = (x * across, y * down);
+        Ok(Point { x, y })
+    }
+
     /// The picture, and a sentence on how it maps to the page.
-    pub async fn capture(&mut self, framing: Framing<'_>, marks: bool) -> Step<(Picture, String)> {
+    pub async fn capture(
+        &mut self,
+        framing: Framing<'_>,
+        marks: bool,
+        sight: Sight,
+    ) -> Step<(Picture, String)> {
         self.check_picture_may_be_taken().await?;
         let tab = self.tab();
         let whole = self.measure(&tab, None).await?;
         let (area, mut what) = match framing {
+            Framing::Viewport if sight == Sight::Grid => (
+                whole.view,
+                "The viewport. Without a target, x and y run from 0 to 999 across it and down it."
+                    .into(),
+            ),
             Framing::Viewport => (
                 whole.view,
                 "The viewport. Its pixels are the x and y of other calls.".into(),
@@ -89,12 +115,19 @@ impl Browser {
         let scale = area.width.round() / f64::from(picture.width);
         match framing {
             Framing::Viewport => self.scale = scale,
+            // A point in a target is always in pixels, so that a routine can repeat it.
+            Framing::Element(_) if sight == Sight::Grid => {
+                what += " For x and y, take one of the viewport.";
+            }
             Framing::Element(_) => {
                 what += &format!(
                     " With its ref, x and y count from its corner, {scale:.2} to a pixel here."
                 );
             }
             Framing::Page => {}
+        }
+        if sight != Sight::Grid {
+            what += &format!(" {} by {} pixels.", picture.width, picture.height);
         }
         Ok((picture, what))
     }

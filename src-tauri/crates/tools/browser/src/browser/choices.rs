@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use deskhand_outline::pattern::squeezed;
 use deskhand_tool::{ToolError, shortened};
 use serde::Deserialize;
 use serde_json::json;
@@ -30,7 +31,12 @@ struct Choice {
     removers: HashMap<String, u32>,
     shows: String,
     open: bool,
+    always_open: bool,
     search: Option<u32>,
+    /// Its search field holds text.
+    has_typed: bool,
+    /// It is made for tags, so whatever it suggests is only a suggestion.
+    takes_tags: bool,
     /// What is pressed to open it.
     handle: u32,
 }
@@ -43,17 +49,14 @@ enum Sought {
         reference: u32,
         label: String,
     },
-    Missing(String),
+    Missing {
+        why: String,
+        /// It shows no options at all.
+        is_empty: bool,
+    },
 }
 
 /// Signs count: C# is not C++.
-fn squeezed(text: &str) -> String {
-    text.split_whitespace()
-        .flat_map(str::chars)
-        .flat_map(char::to_lowercase)
-        .collect()
-}
-
 fn has(all: &[String], one: &str) -> bool {
     all.iter().any(|it| squeezed(it) == squeezed(one))
 }
@@ -72,8 +75,17 @@ impl Browser {
         }
     }
 
+    pub(super) async fn takes_several(&mut self, list: &Element) -> Step<bool> {
+        Ok(self.choice(list, true).await?.multiple)
+    }
+
     /// Leaves exactly these chosen.
-    pub(super) async fn pick(&mut self, list: &Element, values: &[String]) -> Step<Settled> {
+    pub(super) async fn pick(
+        &mut self,
+        list: &Element,
+        values: &[String],
+        manner: Manner,
+    ) -> Step<Settled> {
         let start = self.choice(list, true).await?;
         let (mut settled, mut labels) = (Settled::default(), Vec::new());
         for wanted in values.iter().filter(|it| !start.multiple || !it.is_empty()) {
@@ -82,10 +94,25 @@ impl Browser {
                 labels.push(label.clone());
                 continue;
             }
-            let (option, label) = match self.seek(list, wanted, true).await? {
+            let (option, label) = match self.seek(list, wanted, !start.takes_tags).await? {
                 Sought::Found { reference, label } => (reference, label),
-                Sought::Missing(why) => {
+                Sought::Missing { why, .. } => {
+                    if start.multiple
+                        && manner == Manner::Fills
+                        && let Some(added) = self.add_tag(list, wanted).await?
+                    {
+                        settled = added;
+                        labels.push(wanted.clone());
+                        continue;
+                    }
+                    self.clear_up(list, &[start.chosen, labels].concat())
+                        .await?;
                     self.close_list(list).await?;
+                    if start.takes_tags && manner == Manner::Fills {
+                        let why =
+                            format!("does not take {wanted:?} as one tag. Several go in a list");
+                        return refuse(list, &why);
+                    }
                     return Err(ToolError::not_found(format!("{}: {why}", list.label)).into());
                 }
             };
@@ -102,16 +129,10 @@ impl Browser {
             .filter(|it| it.multiple);
         let chosen = now.map(|it| it.chosen).unwrap_or_default();
         for label in chosen.iter().filter(|it| !has(&labels, it)) {
-            let remover = self.choice(list, false).await?.removers.remove(label);
-            let button = match remover {
-                Some(button) => button,
-                None => match self.seek(list, label, false).await? {
-                    Sought::Found { reference, .. } => reference,
-                    Sought::Missing(_) => continue,
-                },
-            };
-            settled = self.click(&list.beside(button), Button::Left, 1).await?;
-            self.note(format!("{label:?} was taken out of {}.", list.label));
+            if let Some(removed) = self.take_out(list, label).await? {
+                settled = removed;
+                self.note(format!("{label:?} was taken out of {}.", list.label));
+            }
         }
         if self
             .choice_after(list, &settled)
@@ -126,6 +147,56 @@ impl Browser {
                 .map(|()| settled),
             None => Ok(settled),
         }
+    }
+
+    /// Nothing if the list has no way to.
+    async fn take_out(&mut self, list: &Element, label: &str) -> Step<Option<Settled>> {
+        let button = match self.choice(list, false).await?.removers.remove(label) {
+            Some(button) => button,
+            None => match self.seek(list, label, false).await? {
+                Sought::Found { reference, .. } => reference,
+                Sought::Missing { .. } => return Ok(None),
+            },
+        };
+        let button = list.beside(button);
+        self.click(&button, Button::Left, 1).await.map(Some)
+    }
+
+    /// Types it and presses Enter. Nothing if the list takes only its own options.
+    async fn add_tag(&mut self, list: &Element, tag: &str) -> Step<Option<Settled>> {
+        let Some(search) = self.choice(list, false).await?.search else {
+            return Ok(None);
+        };
+        self.search_for(list, search, tag).await?;
+        if self.call(&list.frame, "hasHighlight", list.args()).await? {
+            return Ok(None);
+        }
+        let args = json!({ "ref": search, "keepsForm": true });
+        self.call::<()>(&list.frame, "watch", args).await?;
+        let enter: Vec<_> = press("Enter").collect();
+        let settled = self.act(&list.frame, &enter).await?;
+        if !has(&self.choice(list, false).await?.chosen, tag) {
+            return Ok(None);
+        }
+        self.note(format!("{tag:?} was added to {} as typed.", list.label));
+        Ok(Some(settled))
+    }
+
+    /// After a search in vain. Some lists make a tag of it at a comma, or once they are left.
+    async fn clear_up(&mut self, list: &Element, meant: &[String]) -> Step<()> {
+        let now = self.choice(list, false).await?;
+        if !now.multiple {
+            return Ok(());
+        }
+        if let Some(search) = now.search.filter(|_| now.has_typed) {
+            self.search_for(list, search, "").await?;
+        }
+        for stray in now.chosen.iter().filter(|it| !has(meant, it)) {
+            if self.take_out(list, stray).await?.is_none() {
+                return refuse(list, &format!("took {stray:?} instead, and keeps it"));
+            }
+        }
+        Ok(())
     }
 
     fn check_choice(
@@ -176,20 +247,16 @@ impl Browser {
         };
         // A server may search by only a part of what an option shows.
         let first_word = wanted.split_whitespace().next().filter(|it| *it != wanted);
-        let mut sought = Sought::Missing(String::new());
+        let (why, is_empty) = (String::new(), true);
+        let mut sought = Sought::Missing { why, is_empty };
         for text in [wanted].into_iter().chain(first_word) {
-            let args = json!({ "ref": search, "select": true });
-            let took: Option<bool> = self.call(&list.frame, "focusSearch", args).await?;
-            if took.is_none() {
-                return refuse(list, "has a search field that does not take the focus");
-            }
-            let mut is_waiting = self.act(&list.frame, &at_once(text)).await?.waiting;
+            let mut is_waiting = self.search_for(list, search, text).await?.waiting;
             // Some wait for a pause in the typing that is longer than an action does.
             for _ in 0..SEARCH_LOOKS {
                 sought = self.option(list, wanted, (loosely, false)).await?;
                 match &sought {
                     Sought::Found { .. } => return Ok(sought),
-                    Sought::Missing(why) => is_waiting |= why.contains("No options"),
+                    Sought::Missing { is_empty, .. } => is_waiting |= *is_empty && !now.takes_tags,
                 }
                 if !std::mem::take(&mut is_waiting) {
                     break;
@@ -201,11 +268,20 @@ impl Browser {
         Ok(sought)
     }
 
+    async fn search_for(&mut self, list: &Element, search: u32, text: &str) -> Step<Settled> {
+        let args = json!({ "ref": search, "select": true });
+        let took: Option<bool> = self.call(&list.frame, "focusSearch", args).await?;
+        if took.is_none() {
+            return refuse(list, "has a search field that does not take the focus");
+        }
+        self.act(&list.frame, &at_once(text)).await
+    }
+
     async fn close_list(&mut self, list: &Element) -> Step<()> {
         let focus = self.focused().await?;
         self.leave(list).await?;
-        let is_open = self.choice(list, false).await.is_ok_and(|it| it.open);
-        if is_open && focus.frame == list.frame && !list.label.starts_with("listbox") {
+        let now = self.choice(list, false).await;
+        if now.is_ok_and(|it| it.open && !it.always_open) && focus.frame == list.frame {
             let took: Option<bool> = self.call(&list.frame, "focusSearch", focus.args()).await?;
             if took.is_some() {
                 self.act(&list.frame, &press("Escape").collect::<Vec<_>>())
@@ -218,10 +294,8 @@ impl Browser {
     /// Takes the focus away, which is when many fields work out their value.
     pub(super) async fn leave(&mut self, field: &Element) -> Step<Settled> {
         self.watch(&field.frame, Some(field)).await?;
-        let before = self.begin();
-        self.call::<()>(&field.frame, "leaveField", field.args())
-            .await?;
-        self.react(before, &field.frame).await
+        self.act_by_script(&field.frame, "leaveField", field.args())
+            .await
     }
 
     /// A cell opens its field at one click or at two. That may come with a list.
@@ -238,7 +312,7 @@ impl Browser {
                 Sought::Found { reference, .. } => {
                     self.click(&cell.beside(reference), Button::Left, 1).await?
                 }
-                Sought::Missing(_) => {
+                Sought::Missing { .. } => {
                     // Leaving its field would close it.
                     let manner = if field.suggests {
                         Manner::Fills
@@ -277,9 +351,8 @@ impl Browser {
         text: &str,
     ) -> Step<Settled> {
         let values = [text.to_owned()];
-        let is_many = self.choice(target, true).await?.multiple;
-        if is_many {
-            return self.pick(target, &values).await;
+        if self.takes_several(target).await? {
+            return self.pick(target, &values, Manner::Fills).await;
         }
         let typed = self.type_into(target, field, text).await?;
         if typed.interrupted {
@@ -292,11 +365,11 @@ impl Browser {
             Sought::Found { reference, .. } => {
                 return self.click(&target.beside(reference), Button::Left, 1).await;
             }
-            Sought::Missing(why) => why,
+            Sought::Missing { why, .. } => why,
         };
         let settled = self.leave(target).await?;
         if letters(&self.field(target).await?.value) != letters(text) {
-            return self.pick(target, &values).await;
+            return self.pick(target, &values, Manner::Fills).await;
         }
         self.note(format!("{} holds the text as typed. {why}", target.label));
         Ok(settled)

@@ -1,5 +1,6 @@
 //! Dates in fields that the page runs itself: in its own format, in parts, or from its calendar.
 
+use deskhand_table::month_named;
 use deskhand_tool::ToolError;
 use serde::Deserialize;
 use serde_json::json;
@@ -17,22 +18,6 @@ use crate::{
 
 /// Twenty years.
 const MOST_TURNS: usize = 240;
-
-/// How their names start in English and the larger Western European languages.
-const MONTHS: [&str; 12] = [
-    "jan ene gen",
-    "feb fév fev",
-    "mar mär maa mrt",
-    "apr avr abr",
-    "may mai mag mei",
-    "jun juin giu",
-    "jul juil lug",
-    "aug aoû ago",
-    "sep set",
-    "oct okt ott out",
-    "nov",
-    "dec dez déc dic",
-];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Day {
@@ -91,10 +76,9 @@ impl Day {
             let at = numbers.iter().position(|it| *it == wanted);
             at.map(|at| numbers.remove(at)).is_some()
         };
-        let starts = MONTHS[self.month as usize - 1].split(' ');
         let lower = text.to_lowercase();
         let mut words = lower.split(|it: char| !it.is_alphabetic());
-        let has_name = words.any(|word| starts.clone().any(|start| word.starts_with(start)));
+        let has_name = words.any(|word| month_named(word).map(u32::from) == Some(self.month));
         (take(self.year) || take(self.year % 100))
             && take(self.day)
             && (take(self.month) || has_name)

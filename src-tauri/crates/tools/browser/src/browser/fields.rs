@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use deskhand_tool::ToolError;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{
     Browser, Element,
@@ -38,6 +38,7 @@ pub(super) struct Field {
     pub placeholder: String,
     /// Typing in it brings up options.
     pub suggests: bool,
+    takes_tags: bool,
     is_number: bool,
     /// It is drawn for a `select`, and so takes only that one's options.
     is_list: bool,
@@ -109,7 +110,11 @@ impl Browser {
     }
 
     async fn set(&mut self, target: &Element, values: &[String], manner: Manner) -> Step<Settled> {
-        let field = self.field(target).await?;
+        let located = self.pages.just_located.take();
+        let field = match located.filter(|it| it.reference == target.reference) {
+            Some(field) => field,
+            None => self.field(target).await?,
+        };
         let own = target.beside(field.reference);
         let text = match (values, &field.kind) {
             (_, Kind::Select) => {
@@ -117,11 +122,14 @@ impl Browser {
                 return self.by_script(&own, "choose", args).await;
             }
             (_, Kind::Text | Kind::Other) if manner == Manner::Chooses => {
-                return self.pick(&own, values).await;
+                return self.pick(&own, values, manner).await;
+            }
+            _ if field.takes_tags && manner == Manner::Fills => {
+                return self.pick(&own, values, manner).await;
             }
             ([text], _) => text,
-            (_, Kind::Choice) => return self.pick(&own, values).await,
-            _ if field.suggests || field.is_list => return self.pick(&own, values).await,
+            (_, Kind::Choice) => return self.pick(&own, values, manner).await,
+            _ if field.suggests || field.is_list => return self.pick(&own, values, manner).await,
             _ => &values.join(" "),
         };
         let days = Day::all_in(text).filter(|days| {
@@ -133,7 +141,11 @@ impl Browser {
                 && (manner == Manner::Fills || field.readonly || asks_for_a_form)
         });
         if values.len() != 1 && days.is_none() {
-            return refuse(target, "takes one value");
+            let is_one_line = field.kind == Kind::Text && !field.multiline;
+            return match is_one_line && self.takes_several(&own).await? {
+                true => self.pick(&own, values, manner).await,
+                false => refuse(target, "takes one value"),
+            };
         }
         let fills = manner == Manner::Fills;
         match (&field.kind, days) {
@@ -143,7 +155,7 @@ impl Browser {
                 "is read-only. If it opens a list, use browser_select",
             ),
             (Kind::Text, _) if field.readonly || field.is_list && fills => {
-                self.pick(&own, values).await
+                self.pick(&own, values, manner).await
             }
             (Kind::Text, _) if field.suggests && fills && !field.multiline && !text.is_empty() => {
                 self.suggested(&own, &field, text).await
@@ -157,7 +169,7 @@ impl Browser {
                 let args = json!({ "ref": own.reference, "text": text });
                 self.by_script(&own, "setValue", args).await
             }
-            (Kind::Select | Kind::Choice, _) => self.pick(&own, values).await,
+            (Kind::Select | Kind::Choice, _) => self.pick(&own, values, manner).await,
             (Kind::Check, _) => self.set_checked(target, &field, text).await,
             (Kind::Radios, _) => {
                 let args = json!({ "ref": own.reference, "wanted": text });
@@ -196,16 +208,10 @@ impl Browser {
         }
     }
 
-    async fn by_script(
-        &mut self,
-        target: &Element,
-        operation: &str,
-        args: serde_json::Value,
-    ) -> Step<Settled> {
+    /// For what a person could do only with the field in reach.
+    async fn by_script(&mut self, target: &Element, operation: &str, args: Value) -> Step<Settled> {
         self.reach(target, Purpose::Use).await?;
-        let before = self.begin();
-        unless_interrupted(self.call::<()>(&target.frame, operation, args).await)?;
-        self.react(before, &target.frame).await
+        self.act_by_script(&target.frame, operation, args).await
     }
 
     async fn set_checked(&mut self, target: &Element, field: &Field, text: &str) -> Step<Settled> {

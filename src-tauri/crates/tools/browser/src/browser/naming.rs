@@ -52,7 +52,7 @@ impl Browser {
                 && on.column.is_some()
                 && on.name.is_none()
                 && let [spot] = row.find(&outline, Use::Look)[..]
-                && let Ok(Some(located)) = self.at(&outline, spot, on.column.as_deref()).await
+                && let Ok(Some(located)) = self.at(&outline, spot, Some(on)).await
             {
                 return Ok(located);
             }
@@ -144,15 +144,18 @@ impl Browser {
         Ok(links[0].as_deref().is_some_and(leads_on) && links.iter().all(|it| *it == links[0]))
     }
 
+    /// With `in_column`, the spot is a row, and its cell under that column is meant.
     async fn at(
         &mut self,
         outline: &Outline,
         spot: Spot,
-        column: Option<&str>,
+        in_column: Option<&On>,
     ) -> Step<Option<(String, Located)>> {
-        if let (Some(reference), None, None) =
-            (outline.lines[spot.line].node.reference, spot.cell, column)
-        {
+        if let (Some(reference), None, None) = (
+            outline.lines[spot.line].node.reference,
+            spot.cell,
+            in_column,
+        ) {
             return self.by_ref(reference).await.map(Some);
         }
         let is_frame = |at: usize| outline.lines[at].node.role == "iframe";
@@ -174,7 +177,14 @@ impl Browser {
         let own = std::iter::successors(Some(holder.map_or(0, |at| at + 1)), |at| {
             next(at).filter(|at| *at <= spot.line)
         });
-        let args = json!({ "line": own.count() - 1, "cell": spot.cell, "column": column });
+        let mut args = json!({ "line": own.count() - 1, "cell": spot.cell });
+        if let Some(on) = in_column {
+            let headers: Vec<String> = self.call(&frame, "headersAbove", args.clone()).await?;
+            let Some(column) = on.column_among(&headers) else {
+                return Ok(None);
+            };
+            args["column"] = column.into();
+        }
         let found: Option<Located> = self.call(&frame, "locate", args).await?;
         Ok(found.map(|found| (frame, found)))
     }

@@ -260,4 +260,16 @@ impl Browser {
         unless_interrupted(self.input_in(frame, inputs).await)?;
         self.react(before, frame).await
     }
+
+    /// Like [`Self::act`], for an operation of the reader's.
+    pub async fn act_by_script(
+        &mut self,
+        frame: &str,
+        operation: &str,
+        args: Value,
+    ) -> Step<Settled> {
+        let before = self.begin();
+        unless_interrupted(self.call::<()>(frame, operation, args).await)?;
+        self.react(before, frame).await
+    }
 }

@@ -12,7 +12,7 @@ use deskhand_tool::{ErrorKind, Host, ToolError};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use super::{Browser, host_of, telling::Told};
+use super::{Browser, fields::Field, host_of, telling::Told};
 use crate::{
     engine::{Phase, State, World},
     fault::{Fault, Step},
@@ -38,6 +38,8 @@ pub struct Pages {
     pub outline: Arc<Outline>,
     pub told: Told,
     pub just_read: Option<(String, Instant)>,
+    /// The text field that the latest question to the page found.
+    pub(super) just_located: Option<Field>,
     /// Some frame's lines have changed since `outline` was made.
     is_outdated: bool,
 }
@@ -111,6 +113,7 @@ impl Pages {
             outline: Arc::default(),
             told: Told::default(),
             just_read: None,
+            just_located: None,
             is_outdated: false,
         }
     }
@@ -191,7 +194,7 @@ impl Browser {
                 "The page has crashed. Load it again with browser_visit.",
             ));
         }
-        self.pages.just_read = None;
+        (self.pages.just_read, self.pages.just_located) = (None, None);
         let run = format!(
             "deskhand.run('{operation}', {args}, {})",
             self.pages.next_ref

@@ -106,7 +106,7 @@ impl fmt::Display for FailedRequest {
 
 impl Browser {
     pub fn begin(&mut self) -> Before {
-        self.acting = true;
+        (self.acting, self.pages.just_located) = (true, None);
         self.state(Before::of)
     }
 
@@ -247,10 +247,11 @@ impl Browser {
         let passing = is_passing(cx) && !is_an_answer;
         text += &match outline {
             Some(outline) if is_unseen && passing => self.passing_look(&outline, &before, is_new),
-            Some(outline) if is_unseen => {
-                self.first_look(outline, room, cx.parent().is_some())
-                    .await?
+            // A script gets the page as it is.
+            Some(outline) if is_unseen && cx.parent().is_some() => {
+                self.show(outline, None, room).await?
             }
+            Some(outline) if is_unseen => self.first_look(outline, room).await?,
             Some(outline) => self.changes(outline, room, passing),
             None => String::new(),
         };

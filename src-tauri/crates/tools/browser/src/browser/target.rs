@@ -7,7 +7,7 @@ use deskhand_tool::{Access, Description, Effect, Host, PlanCx, ToolError, shorte
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Browser, GLANCE, host_of, naming::only_field, site_name};
+use super::{Browser, GLANCE, fields::Field, host_of, naming::only_field, site_name};
 use crate::{
     engine::Point,
     fault::{Fault, Step},
@@ -59,6 +59,7 @@ pub(super) struct Located {
     site: String,
     frame: bool,
     inner: Option<Point>,
+    field: Option<Field>,
 }
 
 impl Site {
@@ -145,10 +146,10 @@ impl Browser {
 
     pub async fn locate(&mut self, aim: &Target, purpose: Use, cx: &PlanCx) -> Step<Element> {
         let given = aim.point.map(|(x, y)| Point { x, y });
-        let point = given.filter(|_| !aim.is_named()).map(|point| Point {
-            x: point.x * self.scale,
-            y: point.y * self.scale,
-        });
+        let point = match given.filter(|_| !aim.is_named()) {
+            Some(point) => Some(self.in_viewport(point, cx.sight()).await?),
+            None => None,
+        };
         let mut found = match (aim.reference, &aim.on, &aim.selector) {
             (Some(reference), ..) => self.by_ref(reference).await?,
             (_, Some(on), _) => self.by_name(on, purpose, cx).await?,
@@ -199,6 +200,7 @@ impl Browser {
                 .await?;
             (site, holder) = (outer.site, parent);
         }
+        self.pages.just_located = found.field;
         Ok(Element {
             frame,
             reference: found.reference,

@@ -7,7 +7,7 @@ use std::{
     sync::Arc,
 };
 
-use deskhand_outline::{Kept, Node, Outline};
+use deskhand_outline::{Kept, Line, Node, Outline};
 use deskhand_tool::{Gesture, Group, Role, RunCx, shortened};
 
 use super::{Browser, host_of};
@@ -29,8 +29,8 @@ pub struct Told {
     pub document: String,
     pub url: String,
     pub outline: Arc<Outline>,
-    /// The lines of it that did not fit.
-    unsent: HashSet<Node>,
+    /// The lines and rows of it that did not fit.
+    unsent: HashSet<Vec<Line>>,
     /// Refs of earlier pages, for the lines that this one was said to have "as before".
     pub carried: HashMap<u32, u32>,
 }
@@ -54,17 +54,16 @@ impl Told {
 
 /// Whether the next call of the step will end by telling of the page itself.
 pub fn is_passing(cx: &RunCx) -> bool {
-    let Some((next, arguments)) = cx.next_call().filter(|_| cx.parent().is_none()) else {
+    let Some((next, call)) = cx.next_call().filter(|_| cx.parent().is_none()) else {
         return false;
     };
-    let role = arguments.as_object().map(|given| next.role(given));
     next.is_in(Group::Browser)
-        && match role {
-            Some(Role::Operates(gesture)) => !matches!(
+        && match call.role {
+            Role::Operates(gesture) => !matches!(
                 gesture,
                 Gesture::Visit | Gesture::Back | Gesture::HandOver | Gesture::SaveDownload
             ),
-            _ => next.info.read_only || next.info.gives_data || arguments.get("on").is_some(),
+            _ => next.info.read_only || next.info.gives_data || call.names_its_target,
         }
 }
 
@@ -100,8 +99,9 @@ impl Browser {
         shown
             .iter()
             .for_each(|lines| is_sent[lines.clone()].fill(true));
-        let unsent = outline.nodes().zip(is_sent).filter(|(_, is_sent)| !is_sent);
-        told.unsent = unsent.map(|(node, _)| node.clone()).collect();
+        let units = outline.units(0);
+        let unsent = units.filter(|unit| is_sent[unit.clone()].contains(&false));
+        told.unsent = unsent.map(|unit| outline.lines[unit].to_vec()).collect();
         (told.document, told.url, told.outline) = (about.document, about.url, outline);
     }
 
@@ -127,20 +127,15 @@ impl Browser {
         Ok(heading + &text)
     }
 
-    /// All parts of a new page, without what the page before had too. A script gets it as it is.
-    pub(super) async fn first_look(
-        &mut self,
-        outline: Arc<Outline>,
-        room: usize,
-        for_script: bool,
-    ) -> Step<String> {
+    /// All parts of a new page, without what the page before had too.
+    pub(super) async fn first_look(&mut self, outline: Arc<Outline>, room: usize) -> Step<String> {
         let (heading, told) = (self.heading(), &self.pages.told);
         let kept = match host_of(&told.url) == host_of(&self.url()) {
-            true => outline.kept_from(&told.outline, |node| !told.unsent.contains(node)),
+            true => outline.kept_from(&told.outline, |unit| !told.unsent.contains(unit)),
             false => Vec::new(),
         };
         let overview = outline.overview(&kept, room.saturating_sub(heading.len() + MARGIN), READER);
-        let overview = overview.filter(|it| !for_script && !it.text.is_empty());
+        let overview = overview.filter(|it| !it.text.is_empty());
         let Some(overview) = overview else {
             return self.show(outline, None, room).await;
         };
@@ -179,7 +174,7 @@ impl Browser {
         }
         if text.len() > room / 2 {
             told.unsent
-                .extend(changes.new.iter().flat_map(Outline::nodes).cloned());
+                .extend(changes.new.into_iter().map(|unit| unit.lines));
         }
         told.outline = outline;
         text
@@ -189,7 +184,7 @@ impl Browser {
     pub(super) async fn untold(&mut self, outline: Arc<Outline>, room: usize) -> Step<String> {
         match self.about().document == self.pages.told.document {
             true => Ok(self.changes(outline, room, false)),
-            false => self.first_look(outline, room, false).await,
+            false => self.first_look(outline, room).await,
         }
     }
 

@@ -296,9 +296,7 @@ impl Browser {
     ) -> Step<Settled> {
         let args = json!({ "ref": target.reference, "text": text, "occurrence": occurrence });
         self.watch(&target.frame, Some(target)).await?;
-        let before = self.begin();
-        unless_interrupted(self.call::<()>(&target.frame, "selectText", args).await)?;
-        self.react(before, &target.frame).await
+        self.act_by_script(&target.frame, "selectText", args).await
     }
 
     /// Presses chord after chord, and stops if one takes the focus to a frame that was not approved.

@@ -33,10 +33,12 @@ const CHROMIUM_SWITCHES: &[&str] = &[
     "--no-first-run",
     "--no-pings",
     "--window-size=1280,900",
+    // Deferring holds a page's tasks from each input until its next frame, for a person's eyes' sake.
     "--disable-features=AimEnabled,AimServerEligibilityEnabled,AutofillServerCommunication,\
-     CertificateTransparencyComponentUpdater,DialMediaRouteProvider,HttpsUpgrades,\
-     HttpsFirstBalancedModeAutoEnable,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,\
-     OptimizationHints,PaintHolding,PreconnectToSearch,Prerender2,Translate",
+     CertificateTransparencyComponentUpdater,DeferRendererTasksAfterInput,DialMediaRouteProvider,\
+     HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,LensOverlay,MediaRouter,\
+     NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,Prerender2,Translate,\
+     WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,WebUIOmniboxPopup",
 ];
 
 const CHROMIUM_SERVICES: &[&str] = &[

@@ -25,6 +25,25 @@ function nativeOf(twin) {
   return near.find((select) => twinOf(select) === twin) ?? null;
 }
 
+/** The input, out of sight after a box of tags, where the tags that are typed in `field` are kept. */
+function storeOf(field) {
+  const [box, store] = [field.parentElement, field.parentElement?.nextElementSibling];
+  const isStore =
+    store?.localName === 'input' &&
+    store.type === 'text' &&
+    /(^|[^a-z])tag/i.test(box.getAttribute('class')) &&
+    roleOf(field) === 'textbox' &&
+    field.ariaMultiLine !== 'true' &&
+    store.getBoundingClientRect().width <= 1;
+  return isStore ? store : null;
+}
+
+/** What a person uses in the place of this field, which is mostly itself. */
+function drawnFor(field) {
+  const before = field?.localName === 'input' ? field.previousElementSibling : null;
+  return twinOf(field) ?? [...(before?.children ?? [])].find(storeOf) ?? field;
+}
+
 function optionLabel(option) {
   if (option.localName === 'option') return tidy(option.label);
   // A style sheet may add a hint such as "Press to select".
@@ -38,20 +57,20 @@ function twinAround(field) {
   return around && nativeOf(around) ? around : null;
 }
 
+const isOffer = (label) => /^(add|create|new|press enter)\b/i.test(label);
+
 /** By its text, its value, or in any case. With `loosely`, also by a part that marks set off. */
 function matchOption(options, wanted, loosely = true) {
   const lower = tidy(wanted).toLowerCase();
   // An option is found without the signs for struck and raised text too.
   const forms = (label) => [label, label.replace(/[_^]\(([^)]*)\)|~~|[_^]/g, '$1')];
   const parts = (label) => label.split(/[,:] | [-–—·|/] | \(|\)/).map((part) => part.trim());
-  const isOffer = (label) => /^(add|create|new)\b/.test(label);
   const tests = [
     (label) => label === tidy(wanted),
     (_, option) => option.localName === 'option' && option.value === wanted,
     (label) => forms(label.toLowerCase()).includes(lower),
     (label) => loosely && lower && parts(label.toLowerCase()).includes(lower),
-    (label) =>
-      loosely && !isOffer(label.toLowerCase()) && label.toLowerCase().startsWith(`${lower} `),
+    (label) => loosely && !isOffer(label) && label.toLowerCase().startsWith(`${lower} `),
   ];
   const labels = options.map(optionLabel);
   for (const fits of tests) {
@@ -118,7 +137,7 @@ const isReadOnly = (field) =>
   Boolean(field.readOnly) || (field.inputMode === 'none' && suggests(field));
 
 const isTypable = (element) =>
-  /^(input|textarea)$/.test(element.localName) &&
+  (/^(input|textarea)$/.test(element.localName) || Boolean(storeOf(element))) &&
   /^(textbox|searchbox|combobox)$/.test(roleOf(element)) &&
   !isReadOnly(element) &&
   element.ariaHidden !== 'true' &&
@@ -155,7 +174,11 @@ function chipsOf(widget) {
     );
   const wording = (part) => tidy(textOf(part).replace(/[×✕✖]/g, ''));
   const chips = new Map();
-  const buttons = descendants(widget).filter(removes);
+  // A tag that was refused may show for a moment.
+  const isRefused = (part) => part.closest('[aria-invalid=true]')?.querySelector(FIELDS) === null;
+  const isTags = [...widget.querySelectorAll(FIELDS)].some(storeOf);
+  const parts = descendants(widget).filter((part) => !isTags || !isRefused(part));
+  const buttons = parts.filter(removes);
   // Some mark the whole widget as one with such buttons.
   for (const button of buttons.filter((it) => wording(it).length < 2 || roleOf(it) === 'button')) {
     let chip = parentOf(button);
@@ -164,9 +187,7 @@ function chipsOf(widget) {
     if (chip !== widget && !chips.has(label)) chips.set(label, button);
   }
   const isChip = (part) => /(^|[\s_-])(chip|tag|selection)(\s|$)/.test(part.getAttribute('class'));
-  const plain = descendants(widget).filter(
-    (it) => isChip(it) && !it.querySelector(FIELDS) && isShown(it),
-  );
+  const plain = parts.filter((it) => isChip(it) && !it.querySelector(FIELDS) && isShown(it));
   for (const chip of plain.filter(
     (it) => !buttons.some((button) => holds(it, button) && wording(button).length > 1),
   )) {
@@ -191,6 +212,7 @@ function readChoice({ ref, first }) {
     ? native.multiple
     : list?.ariaMultiSelectable === 'true' ||
       marked.length > 1 ||
+      Boolean(storeOf(owner)) ||
       [...chips.values()].some(Boolean) ||
       Boolean(owner.closest('[class*=--multiple], [class*=-multi]'));
   // In a list with one choice, that mark may only say where the keyboard is.
@@ -213,11 +235,14 @@ function readChoice({ ref, first }) {
       [...chips].flatMap(([label, button]) => (button ? [[label, refOf(button)]] : [])),
     ),
     shows: (selected ? optionLabel(selected) : `${owner.value ?? ''} ${text}`).toWellFormed(),
+    always_open: roleOf(owner) === 'listbox',
     open:
       roleOf(owner) === 'listbox' ||
       owner.ariaExpanded === 'true' ||
       Boolean(list?.offsetHeight && isShown(list)),
     search: search && refOf(search),
+    has_typed: Boolean(search && (search.value ?? search.textContent).trim()),
+    takes_tags: Boolean(storeOf(owner)),
     handle: refOf(getComputedStyle(owner).opacity === '0' ? parentOf(owner) : owner),
   };
 }
@@ -228,7 +253,7 @@ function optionsOf(owner) {
   const own = list ? descendants(list).filter((it) => it.matches(OPTIONS) && usable(it)) : [];
   if (own.length) return own;
   const marked = matchesOf(OPTIONS).filter((it) => usable(it) && !beforeOpening.has(it));
-  if (marked.length || list?.querySelector(OPTIONS)) return marked;
+  if (marked.length || list?.querySelector(OPTIONS) || storeOf(owner)) return marked;
   const { nodes } = flatten(walk(document.documentElement, true));
   const isNew = ({ actionable, element, role, name }) =>
     actionable && name && !FIELD_ROLES.has(role) && !beforeOpening.has(element);
@@ -246,21 +271,27 @@ async function findOption({ ref, wanted, loosely, scrolls }) {
   let option = matchOption(options, wanted, false);
   const scroller = scrolls && !option && options.length && scrollerFor(options[0], false);
   if (scroller && scroller !== document.scrollingElement && !holds(parentOf(scroller), owner)) {
-    for (let step = 0, top = -1; !option && step < MOST_LIST_SCROLLS; step++) {
-      scroller.scrollTo({ top: step * scroller.clientHeight * 0.9, behavior: 'instant' });
-      if (scroller.scrollTop === top) break;
-      top = scroller.scrollTop;
-      await nextFrame();
-      await nextFrame();
+    let steps = 0;
+    await sweep(scroller, 'top', () => {
       options = optionsOf(owner);
       for (const each of options) labels.add(optionLabel(each));
       option = matchOption(options, wanted, false);
-    }
+      return option || ++steps === MOST_LIST_SCROLLS;
+    });
   }
   if (loosely && labels.size <= options.length) option ??= matchOption(options, wanted);
-  return option
-    ? { found: { ref: refOf(option), label: optionLabel(option).toWellFormed() } }
-    : { missing: noSuchOption(wanted, [...labels]).message.toWellFormed() };
+  if (option) return { found: { ref: refOf(option), label: optionLabel(option).toWellFormed() } };
+  const why = noSuchOption(wanted, [...labels]).message.toWellFormed();
+  return { missing: { why, is_empty: labels.size === 0 } };
+}
+
+/** Whether Enter in a list's search field would choose one of its options, and not add a tag. */
+function hasHighlight({ ref }) {
+  const active = focused()?.getAttribute('aria-activedescendant');
+  const isLit = (option) =>
+    (active && option.id === active) ||
+    /highlight|hover|(^|[\s_-])(active|focus(ed)?)(\s|$)/.test(option.getAttribute('class'));
+  return optionsOf(elementOf(ref)).some((it) => isLit(it) && !isOffer(optionLabel(it)));
 }
 
 /** As a click beside it would. Escape could close the dialog that it is in. */

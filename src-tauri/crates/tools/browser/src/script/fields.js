@@ -9,7 +9,7 @@ function fieldOf(element) {
     element.control ??
     (element.localName === 'label' && element.getRootNode().getElementById(element.htmlFor));
   if (labelled) return fieldOf(labelled);
-  if (isNativeField(element)) return twinOf(element) ?? element;
+  if (isNativeField(element)) return drawnFor(element);
   if (element.isContentEditable || nativeOf(element) || element === document.body) return element;
   if (roleOf(element) === 'radiogroup') return element;
   const inner = (shadowOf(element) ?? element).querySelectorAll(FIELDS);
@@ -70,9 +70,17 @@ function readField({ ref }) {
     most: field.maxLength > 0 ? field.maxLength : null,
     suggests: suggests(field),
     is_list: Boolean(nativeOf(field) ?? twinAround(field)),
+    takes_tags: Boolean(storeOf(field)),
     is_number: role === 'spinbutton' || /decimal|numeric/.test(field.inputMode),
     placeholder: field.placeholder?.toWellFormed() ?? '',
   };
+}
+
+/** What typing into it must know, which comes with its place and so saves a round trip. */
+function textFieldAt(element) {
+  if (!/^(input|textarea)$/.test(element.localName) || isPassword(element)) return null;
+  const field = readField({ ref: refOf(element) });
+  return field.kind === 'text' ? field : null;
 }
 
 /**

@@ -31,18 +31,35 @@ function noteListener(target) {
   listening.push(new WeakRef(target));
 }
 
+// The browser tells of these only when it next draws the page.
+const FRAME_EVENTS = /^(scroll|scrollend|(animation|transition)(run|start))$/;
+let hearsFrames = false;
+
+function noteFrameListener(native, self, args) {
+  hearsFrames = true;
+  return apply(native, self, args);
+}
+for (const { prototype } of [ResizeObserver, IntersectionObserver])
+  wrap(prototype, 'observe', noteFrameListener);
+
+function wrapSetter(owner, name, around) {
+  const property = Object.getOwnPropertyDescriptor(owner, name);
+  wrap(property, 'set', around);
+  if (property) Object.defineProperty(owner, name, property);
+}
+wrapSetter(HTMLElement.prototype, 'onscroll', noteFrameListener);
+
 wrap(EventTarget.prototype, 'addEventListener', (native, self, args) => {
   if (POINTER_EVENTS.has(args[0])) noteListener(self);
+  else if (typeof args[0] === 'string') hearsFrames ||= FRAME_EVENTS.test(args[0]);
   return apply(native, self, args);
 });
 for (const { prototype } of [HTMLElement, SVGElement]) {
   for (const type of POINTER_EVENTS) {
-    const property = Object.getOwnPropertyDescriptor(prototype, `on${type}`);
-    wrap(property, 'set', (native, self, args) => {
+    wrapSetter(prototype, `on${type}`, (native, self, args) => {
       if (args[0]) noteListener(self);
       return apply(native, self, args);
     });
-    if (property) Object.defineProperty(prototype, `on${type}`, property);
   }
 }
 wrap(Element.prototype, 'attachShadow', (native, self, args) => {
@@ -215,6 +232,9 @@ const answers = {
     requests.clear();
     failures = [];
     slowest = 0;
+  },
+  hearsFrames() {
+    if (hearsFrames || window.onscroll || document.onscroll) say('yes');
   },
   slowest: () => say(String(slowest)),
   pending: () => say(requests.size ? 'requests' : timers.size ? 'timers' : ''),

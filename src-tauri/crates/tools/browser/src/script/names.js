@@ -62,7 +62,10 @@ const isNativeField = ({ localName }) =>
 function roleOf(element, tag = element.localName) {
   const given = element.getAttribute('role');
   const explicit = given && given.split(' ').find((role) => ROLES.has(role));
-  if (explicit && TAG_ROLES.get(tag) !== 'iframe') return explicit;
+  // Some grids call the cell in their corner a row.
+  const isMistaken = tag === 'th' ? explicit === 'row' : TAG_ROLES.get(tag) === 'iframe';
+  if (explicit && !isMistaken) return explicit;
+  if (tag === 'table' && given === 'presentation' && element.closest('[aria-rowcount]')) return '';
   if (tag === 'a' || tag === 'area') return element.hasAttribute('href') ? 'link' : '';
   if (tag === 'input')
     return INPUT_ROLES.get(element.type) ?? (element.list ? 'combobox' : 'textbox');
@@ -112,7 +115,7 @@ function descendants(element, found = []) {
 
 /** The name that the author gave, as opposed to the element's content. */
 function givenName(element, tag = element.localName) {
-  const native = element.hasAttribute('role') && nativeOf(element);
+  const native = element.hasAttribute('role') && (nativeOf(element) ?? storeOf(element));
   if (native && givenName(native)) return givenName(native);
   const ids = element.getAttribute('aria-labelledby');
   const labels = ids?.split(/\s+/).map((id) => element.getRootNode().getElementById?.(id));

@@ -16,20 +16,23 @@ function lookOf(element, style, outer) {
     /^(s|del|strike)$/.test(element.localName) ||
     style.textDecorationLine.includes('line-through');
   const place = placeOf(element, style) || outer.place;
-  const font = symbolFontOf(style);
-  const isSame = struck === outer.struck && place === outer.place && font === outer.font;
-  return isSame ? outer : { struck, place, font };
+  return { struck, place, style };
 }
 
 /** A line through text leaves out such boxes, as the button in a task that is done. */
 const isOutOfLine = ({ display, position, float }) =>
   display.startsWith('inline-') || /absolute|fixed/.test(position) || float !== 'none';
 
+/** Only during a walk, in which the page cannot change: the look of the text in each element. */
+let knownLooks = null;
+
 function lookAround(node) {
   const parent = parentOf(node);
-  return parent?.nodeType === 1
-    ? lookOf(parent, getComputedStyle(parent), lookAround(parent))
-    : PLAIN;
+  if (parent?.nodeType !== 1) return PLAIN;
+  const look =
+    knownLooks?.get(parent) ?? lookOf(parent, getComputedStyle(parent), lookAround(parent));
+  knownLooks?.set(parent, look);
+  return look;
 }
 
 function placeOf(element, style) {
@@ -81,7 +84,9 @@ function isApart(node) {
   );
 }
 
-function signed(text, { struck, place, font }) {
+function signed(text, { struck, place, style }) {
+  // The font is the dearest of all to ask for.
+  const font = style && /\S/.test(text) && symbolFontOf(style);
   if (font) text = inSymbols(text, font);
   if (place) text = place + text + (place === RAISED ? UNRAISED : UNLOWERED);
   return struck ? STRUCK + text + UNSTRUCK : text;

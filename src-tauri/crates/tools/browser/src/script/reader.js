@@ -46,6 +46,7 @@ const operations = {
   choose,
   choice: readChoice,
   findOption,
+  hasHighlight,
   findRadio,
   /** For a field that may be too small to point at. */
   focusSearch(args) {
@@ -71,6 +72,7 @@ const operations = {
     const table = findTable(args);
     return table && refOf(table);
   },
+  headersAbove,
   table: readTable,
   scrollTable,
   scrollToRow,

@@ -18,7 +18,18 @@ function partsOf(outer, roles, found = []) {
 }
 const ROW = words('row');
 const isDrawn = (element) => isShown(element) || getComputedStyle(element).display === 'contents';
-const rowsOf = (table) => partsOf(table, ROW).filter(isDrawn);
+
+/** Keeps what `find` gives for an element until the page's own scripts can next run. */
+function forOneLook(find) {
+  const found = new Map();
+  return (element) => {
+    if (!found.size) queueMicrotask(() => found.clear());
+    if (!found.has(element)) found.set(element, find(element));
+    return found.get(element);
+  };
+}
+
+const rowsOf = forOneLook((table) => partsOf(table, ROW).filter(isDrawn));
 const cellsOf = (row) => partsOf(row, CELLS).filter((cell) => cell.checkVisibility());
 
 /** Fields and no words, under a header in a group of rows that holds nothing else. */
@@ -34,7 +45,7 @@ const isSpacer = (row) =>
   !row.textContent.trim() &&
   !row.querySelector('input, select, img, svg, [aria-label]');
 
-function isHeaderRow(row) {
+const isHeaderRow = forOneLook((row) => {
   const cells = cellsOf(row);
   const heads = (cell) => roleOf(cell) === 'columnheader' && cell.scope !== 'row';
   const isBlank = (cell) => !cell.textContent.trim();
@@ -44,7 +55,7 @@ function isHeaderRow(row) {
     row.querySelector('[role=columnheader]') ||
     (isFilterRow(row) && isHeaderRow(row.previousElementSibling)),
   );
-}
+});
 
 function cellText(cell, look) {
   const text = tidy(textOf(cell, look));
@@ -99,14 +110,15 @@ function headersOf(table) {
   return readHeaders(own);
 }
 
-/** The cell of this row under that header. */
-function cellUnder(row, header) {
-  let table = row;
+/** Those of the table that has the row at this line of the outline. */
+function headersAbove({ line }) {
+  let table = shown.nodes[line]?.element;
   while (table && !table.matches(TABLES)) table = parentOf(table);
-  const names = table ? headersOf(table).map((name) => name.toLowerCase()) : [];
-  const at = names.indexOf(tidy(header).toLowerCase());
-  if (at < 0 || at !== names.lastIndexOf(names[at])) return null;
-  const cell = readCells(row, (it) => it)[at];
+  return Array.from(table ? headersOf(table) : [], (name) => name ?? '');
+}
+
+function cellAt(row, column) {
+  const cell = readCells(row, (it) => it)[column];
   return cell instanceof Element ? cell : null;
 }
 
@@ -145,18 +157,19 @@ function readCard(card) {
   return parts;
 }
 
-const itemsOf = (holder) =>
+const itemsOf = forOneLook((holder) =>
   holder.matches(TABLES)
     ? rowsOf(holder).filter(
         (row) => row.parentElement?.localName !== 'tfoot' && !isSpacer(row) && !isHeaderRow(row),
       )
-    : cardsIn(holder);
+    : cardsIn(holder),
+);
 
 /** What stays the same from one of its pages to the next. */
 const likenessOf = (holder) =>
   holder.matches(TABLES)
     ? `table ${headersOf(holder).slice(0, 3).join(' | ')}`
-    : `cards ${kindOf(holder)} ${cardsIn(holder)[0]?.localName}`;
+    : `cards ${kindOf(holder)} ${itemsOf(holder)[0]?.localName}`;
 
 function tablesIn(scope) {
   const isAside = (it) =>
@@ -285,7 +298,7 @@ async function drawnRows(holder) {
   const look = () => {
     prepareWalk();
     if (!holder.matches(TABLES)) {
-      for (const element of cardsIn(holder)) rows.set(element, { element, index: null });
+      for (const element of itemsOf(holder)) rows.set(element, { element, index: null });
       return;
     }
     const [cells, names] = [new Map(), headersOf(holder)];
@@ -304,10 +317,7 @@ async function drawnRows(holder) {
   const scroller = drawn && drawn < width && scrollerOf(holder, true);
   if (scroller && holds(holder, scroller)) {
     const start = scroller.scrollLeft;
-    for (let left = 0; left < scroller.scrollWidth; left += scroller.clientWidth * 0.9) {
-      await scrollBox(scroller, { left });
-      look();
-    }
+    await sweep(scroller, 'left', look);
     await scrollBox(scroller, { left: start });
   }
   const { headers, isUnsure } = joinColumns(looks, rows);
@@ -317,13 +327,6 @@ async function drawnRows(holder) {
   if (all.length && getComputedStyle(all[0].element).position === 'absolute')
     all.sort((a, b) => a.index - b.index || top(a) - top(b));
   return { rows: all, headers, isUnsure };
-}
-
-async function scrollBox(scroller, place) {
-  scroller.scrollTo({ ...place, behavior: 'instant' });
-  // Scroll listeners run in the next frame, and intersection observers after it.
-  await nextFrame();
-  await nextFrame();
 }
 
 /** The rows of the look before, each with its text then, and the numbered rows given so far. */
@@ -446,20 +449,17 @@ async function scrollToRow({ text, patience }) {
     const scroller = scrollerOf(grid, false);
     const start = scroller.scrollTop;
     noteTarget(grid);
-    for (let top = 0; top < scroller.scrollHeight && performance.now() < deadline;) {
-      await scrollBox(scroller, { top });
-      const rows = itemsOf(grid);
-      const found = rows.find(hasIt);
-      if (found) {
-        found.scrollIntoView({ block: 'center', behavior: 'instant' });
-        await scrollBox(scroller, {});
-        return true;
-      }
-      const drawn = rows.reduce((sum, row) => sum + row.offsetHeight, 0);
-      top += Math.max(
-        scroller.clientHeight * 0.9,
-        Math.min(drawn / 2, scroller.clientHeight * 1.5),
-      );
+    const drawn = () => itemsOf(grid).reduce((sum, row) => sum + row.offsetHeight, 0);
+    const found = await sweep(
+      scroller,
+      'top',
+      () => itemsOf(grid).find(hasIt) ?? performance.now() > deadline,
+      () => Math.min(drawn() / 2, scroller.clientHeight * 1.5),
+    );
+    if (found instanceof Element) {
+      found.scrollIntoView({ block: 'center', behavior: 'instant' });
+      await afterScrolling();
+      return true;
     }
     await scrollBox(scroller, { top: start });
   }

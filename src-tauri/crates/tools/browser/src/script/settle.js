@@ -68,16 +68,23 @@ function onSubmit() {
   if (watched) watched.wasSent = true;
 }
 
-function watchAction({ ref, press, select, caret, patience }) {
+/** Enter that ends a tag must not also send the form, which the browser does at this event. */
+function onKeyPress(event) {
+  if (watched?.keepsForm && event.key === 'Enter') event.preventDefault();
+}
+
+function watchAction({ ref, press, select, caret, keepsForm, patience }) {
   const target = ref ? elementOf(ref) : null;
   for (const type of PRESS_EVENTS) window.addEventListener(type, onPress, true);
   window.addEventListener('invalid', onInvalid, true);
   window.addEventListener('submit', onSubmit, true);
+  window.addEventListener('keypress', onKeyPress, true);
   window.navigation?.addEventListener('navigate', onNavigate);
   ask('watch');
   noteTarget(target);
   watched = {
     choosers,
+    keepsForm,
     target: press ? target : null,
     field: select || caret ? target : null,
     invalid: press && roleOf(target) === 'button' ? knownObjections(target) : null,
@@ -101,6 +108,11 @@ async function settle({ patience }) {
   const started = performance.now();
   let busyAt = started;
   let busy;
+  if (watched && (ask('hearsFrames').length || document.querySelector('[onscroll]'))) {
+    await nextFrame();
+    // Intersection observers are told in a task after it.
+    await nextTask();
+  }
   for (;;) {
     const seen = mutations;
     await nextTask();

@@ -85,12 +85,13 @@ function inRowOrder(nodes) {
   );
   const join = ([first, ...rest]) => {
     if (!rest.length) return first;
-    const row = {
-      ...first,
-      name: '',
-      key: undefined,
-      kids: [first, ...rest].flatMap((it) => it.cells),
-    };
+    const cells = [first, ...rest].flatMap((it) => it.cells);
+    const column = (cell) => numbered(cell.element, 'colindex') ?? cell;
+    // One layer may keep a hidden cell in the place of another's.
+    const kids = [...Map.groupBy(cells, column).values()].map(
+      (same) => same.find((cell) => allText(cell)) ?? same[0],
+    );
+    const row = { ...first, name: '', key: undefined, kids };
     foldRow(row);
     return row;
   };
@@ -101,6 +102,28 @@ function inRowOrder(nodes) {
     0,
     ...rows,
   );
+}
+
+/** Some grids draw their headers and pinned columns in boxes of their own, after the rows. */
+function inOneLayer(nodes) {
+  const isBox = ({ role, name }) => role === 'generic' && !name;
+  const rowsIn = (node) => (node.index ? [node] : isBox(node) ? node.kids.flatMap(rowsIn) : []);
+  const [first, ...later] = nodes.filter((node) => rowsIn(node).length);
+  const moved = later.flatMap(rowsIn);
+  if (!first || first.index || !moved.some(({ index }) => index <= rowsIn(first).at(-1).index))
+    return nodes;
+  // Copies, because each block remembers its own nodes.
+  const without = (node) => {
+    if (node.index) return [];
+    if (!rowsIn(node).length) return [node];
+    const kids = node.kids.flatMap(without);
+    return kids.length || node === first ? [{ ...node, kids }] : [];
+  };
+  return nodes.flatMap((node) => {
+    const rest = without(node);
+    if (node === first) rest[0].kids.unshift(...inRowOrder([...rowsIn(first), ...moved]));
+    return rest;
+  });
 }
 
 /** How many rows a grid has, where it draws fewer. */

@@ -245,7 +245,7 @@ function atLine(line, cell) {
 function locate({ ref, line, cell, column, selector, point }) {
   let element, offset;
   if (ref) element = elementOf(ref);
-  else if (column) element = cellUnder(shown.nodes[line].element, column);
+  else if (Number.isInteger(column)) element = cellAt(shown.nodes[line].element, column);
   else if (line !== undefined) ({ element, offset } = atLine(line, cell));
   else if (selector) element = pick(selector);
   else element = point ? elementAt(point.x, point.y) : (focused() ?? document.documentElement);
@@ -269,6 +269,7 @@ function locate({ ref, line, cell, column, selector, point }) {
       element.closest('button, input, select')?.form?.getAttribute('method')?.toLowerCase() ===
       'post',
     sends: sendsForm(element),
+    field: textFieldAt(element),
     inner: box
       ? { x: (point.x - box.left - box.x) / box.scale, y: (point.y - box.top - box.y) / box.scale }
       : null,
@@ -326,10 +327,27 @@ async function scrollAlong({ ref, direction, amount }) {
   } else {
     element.scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' });
   }
-  // Scroll listeners run in the next frame, and intersection observers after it.
-  await nextFrame();
-  await nextFrame();
+  await afterScrolling();
   return text;
+}
+
+/** Scroll listeners run in the next frame, and intersection observers after it. */
+const afterScrolling = () => nextFrame().then(nextFrame);
+
+function scrollBox(scroller, place) {
+  scroller.scrollTo({ ...place, behavior: 'instant' });
+  return afterScrolling();
+}
+
+/** Scrolls through it from its start, `stride()` at a time, until `look()` gives something. */
+async function sweep(scroller, side, look, stride) {
+  const [at, room] = side === 'top' ? ['scrollTop', 'clientHeight'] : ['scrollLeft', 'clientWidth'];
+  for (let place = 0; ; place += Math.max(scroller[room] * 0.9, stride?.() ?? 1)) {
+    await scrollBox(scroller, { [side]: place });
+    const found = look();
+    // It stops short at its end.
+    if (found || scroller[at] < place - 1) return found;
+  }
 }
 
 /** On a page without a doctype, `:hover` alone matches only links. */

@@ -147,7 +147,7 @@ function visitChildren(element, tag, style, pieces, within) {
   };
   const isAdorned = within.visible && isDecorated(element);
   const adorn = (pseudo) =>
-    pieces.push(signed(generatedText(element, pseudo), { ...within.look, font: undefined }));
+    pieces.push(signed(generatedText(element, pseudo), { ...within.look, style: undefined }));
   if (isAdorned) adorn('::before');
   if (tag === 'math') {
     const gap = /\d$/.test(lastText(pieces)) ? ' ' : '';
@@ -190,7 +190,7 @@ function visit(element, pieces, outer) {
 
   const visible = style.visibility === 'visible';
   const { cursor } = style;
-  const control = tag === 'label' ? (twinOf(element.control) ?? element.control) : null;
+  const control = tag === 'label' ? drawnFor(element.control) : null;
   // A styled label often stands in for an input that is not drawn.
   const standsIn = control && !isShown(control) && !isStandIn(control, style);
   // A hidden cell keeps its place in the row.
@@ -214,13 +214,7 @@ function visit(element, pieces, outer) {
   const items =
     invites && !CONTROL_ROLES.has(role) && tag !== 'body' && tag !== 'html' && hasItems(element);
   const look = lookOf(element, style, outer.look);
-  const same =
-    look === outer.look &&
-    fresh === outer.fresh &&
-    visible === outer.visible &&
-    cursor === outer.cursor &&
-    items === outer.items;
-  const within = same ? outer : { fresh, visible, cursor, items, look };
+  const within = { fresh, visible, cursor, items, look };
   const marker = visible && !actionable && markerOf(element, tag);
   if (marker) pieces.push({ ...textNode(marker, element), isMarker: true });
 
@@ -293,7 +287,8 @@ function fold(node, source, scrolls) {
   if (source.localName === 'img') node.kids = areasOf(source).flatMap(areaNode);
   node.kids = node.kids.filter((kid) => !isDecoration(kid, node));
   if (role === 'row') foldRow(node);
-  else if (node.kids.some(({ index }) => index)) node.kids = inRowOrder(node.kids);
+  else if (role.endsWith('grid')) node.kids = inOneLayer(node.kids);
+  if (node.kids.some(({ index }) => index)) node.kids = inRowOrder(node.kids);
   if (element.hasAttribute('aria-rowcount')) node.states.push(...extentOf(element));
   // Components draw their words in a box that has the pointer's cursor, and is no other control.
   const box = CONTROL_ROLES.has(role) && !node.name && node.kids.find((kid) => kid.name);
@@ -315,7 +310,8 @@ function fold(node, source, scrolls) {
       (kid) => hasControl(kid) || kid.role === 'option' || !node.name.includes(allText(kid)),
     );
   } else if (NAMED_BY_CONTENT.has(role) && !scrolls) {
-    const hasParts = (kid) => hasControl(kid) || kid.role === 'table' || kid.role === 'grid';
+    const hasParts = (kid) =>
+      hasControl(kid) || kid.index || kid.role === 'table' || kid.role === 'grid';
     const text = kids.some(hasParts) ? null : kids.map(allText).join(' ');
     // Lines of code stay lines.
     const isShort = text?.length <= 160 && !kids.some((kid) => kid.element.closest('pre'));
@@ -360,7 +356,7 @@ const isStandIn = (element, style) =>
   element.localName === 'input' &&
   element.tabIndex < 0 &&
   roleOf(element) === 'textbox' &&
-  (style.opacity === '0' || element.offsetWidth <= 1 || element.hidden);
+  (style.opacity === '0' || element.getBoundingClientRect().width <= 1 || element.hidden);
 
 function areasOf(image) {
   const name = CSS.escape(image.useMap.slice(1));
@@ -405,7 +401,12 @@ function prepareWalk() {
 function walkPart(root, fresh = true) {
   const pieces = [];
   const outer = { fresh, visible: true, cursor: 'auto', items: false };
-  if (root) visit(root, pieces, { ...outer, look: lookAround(root) });
+  knownLooks = new Map();
+  try {
+    if (root) visit(root, pieces, { ...outer, look: lookAround(root) });
+  } finally {
+    knownLooks = null;
+  }
   return toNodes(pieces, root);
 }
 

@@ -2,7 +2,7 @@ use super::prelude::*;
 
 pub struct Back(pub Browsers);
 
-/// Go back to the previous page.
+/// Go back a page.
 #[derive(Deserialize, JsonSchema, Arguments)]
 pub struct Args {}
 

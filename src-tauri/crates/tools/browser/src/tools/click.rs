@@ -13,7 +13,7 @@ targeted! {
     /// Click an element or a point. Returns what changed: + new, ~ changed, - gone.
     #[kinds(x = Target, y = Target, count = Setting, button = Setting, modifiers = Setting)]
     pub struct Args {
-        /// In the latest screenshot, or with a target from its top left corner.
+        /// In the latest screenshot, or with a target in pixels from its top left corner.
         x: Option<f64>,
         y: Option<f64>,
         button: Option<Button>,

@@ -7,7 +7,7 @@ use crate::browser::{Fetched, save};
 
 pub struct Download(pub Browsers);
 
-/// Save a file that the page has downloaded and that is not saved yet.
+/// Save a download that is still waiting.
 #[derive(Deserialize, JsonSchema, Arguments)]
 #[kinds(name = Plain, path = Path)]
 pub struct Args {

@@ -6,11 +6,11 @@ use crate::browser::{Browser, Element};
 pub struct Drag(pub Browsers);
 
 targeted! {
-    /// Drag from an element or a point to another.
+    /// Drag from one element or point to another.
     #[kinds(x = Target, y = Target, to_ref = Target, to_selector = Plain)]
     #[kinds(to_x = Target, to_y = Target, to = Plain, modifiers = Setting)]
     pub struct Args {
-        /// In the latest screenshot, or with a target from its top left corner.
+        /// In the latest screenshot, or with a target in pixels from its top left corner.
         x: Option<f64>,
         y: Option<f64>,
         to_ref: Option<String>,

@@ -8,7 +8,7 @@ use crate::{
 
 pub struct Eval(pub Browsers);
 
-/// Run JavaScript in the page's own world, and return its value. Promises are awaited.
+/// Run JavaScript in the page, and return its awaited value.
 #[derive(Deserialize, JsonSchema, Arguments)]
 #[kinds(expression = Code)]
 pub struct Args {

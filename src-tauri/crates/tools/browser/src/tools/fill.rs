@@ -8,7 +8,7 @@ use crate::{
 
 pub struct Fill(pub Browsers);
 
-/// Fill in fields of any kind, in order, and read them back: searchable lists, date pickers and a grid's cells too. Nothing is submitted.
+/// Fill in any fields, in order, and read them back: searchable lists, tags, date pickers and grid cells too. Nothing is submitted.
 #[derive(Deserialize, JsonSchema, Arguments)]
 pub struct Args {
     fields: Vec<Field>,

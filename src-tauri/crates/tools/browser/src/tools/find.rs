@@ -11,11 +11,10 @@ use crate::{
 
 pub struct Find(pub Browsers);
 
-/// Find text or elements anywhere on the page, with their surroundings and refs.
+/// Find text in any case, anywhere on the page, with its surroundings and refs.
 #[derive(Deserialize, JsonSchema, Arguments)]
 #[kinds(text = Plain, selector = Plain)]
 pub struct Args {
-    /// In any case.
     text: Option<String>,
     /// CSS, instead of text. Also gives each link's address.
     selector: Option<String>,

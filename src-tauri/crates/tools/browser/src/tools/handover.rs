@@ -6,7 +6,7 @@ use crate::limits;
 
 pub struct Handover(pub Browsers);
 
-/// Ask the user to take over the page, for a CAPTCHA or a second factor. Returns when they hand it back.
+/// Hand the page to the user and wait, for a CAPTCHA or a second factor.
 #[derive(Deserialize, JsonSchema, Arguments)]
 #[kinds(reason = Plain)]
 pub struct Args {

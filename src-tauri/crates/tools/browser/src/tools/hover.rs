@@ -4,10 +4,10 @@ use crate::browser::Element;
 pub struct Hover(pub Browsers);
 
 targeted! {
-    /// Move the pointer onto an element or a point.
+    /// Hover over an element or a point.
     #[kinds(x = Target, y = Target)]
     pub struct Args {
-        /// In the latest screenshot, or with a target from its top left corner.
+        /// In the latest screenshot, or with a target in pixels from its top left corner.
         x: Option<f64>,
         y: Option<f64>,
     }

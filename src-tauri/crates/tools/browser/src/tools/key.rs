@@ -9,7 +9,7 @@ use crate::{
 pub struct Press(pub Browsers);
 
 targeted! {
-    /// Press keys, in the element given or where the focus is.
+    /// Press keys, in the target or at the focus.
     #[kinds(keys = Keys)]
     pub struct Args {
         /// As in "Enter", "ctrl+a" or "ArrowDown ArrowDown Tab".

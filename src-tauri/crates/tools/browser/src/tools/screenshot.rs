@@ -34,13 +34,8 @@ impl Tool for Screenshot {
             None if args.full_page => Framing::Page,
             None => Framing::Viewport,
         };
-        let (picture, what) = browser.capture(framing, args.marks).await?;
-        let text = format!(
-            "{}{what} {} by {} pixels.",
-            browser.take_notes(),
-            picture.width,
-            picture.height
-        );
+        let (picture, what) = browser.capture(framing, args.marks, cx.sight()).await?;
+        let text = browser.take_notes() + &what;
         Ok(browser
             .output("Took a screenshot of the page".into(), text)
             .picture(picture))

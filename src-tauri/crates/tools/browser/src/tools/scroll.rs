@@ -7,7 +7,7 @@ targeted! {
     /// Scroll the page or an element, to load more or for a screenshot. Actions scroll by themselves.
     #[kinds(amount = Setting, direction = Setting)]
     pub struct Args {
-        /// Without one, the element is scrolled into view.
+        /// Without one, it comes into view.
         direction: Option<Direction>,
         /// Pixels (most of a screen).
         amount: Option<u32>,

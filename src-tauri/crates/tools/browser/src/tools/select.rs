@@ -6,10 +6,9 @@ use crate::browser::{Element, Manner};
 pub struct Select(pub Browsers);
 
 targeted! {
-    /// Choose options in a drop-down or a list.
+    /// Leave exactly these options chosen in a list, by text or value.
     #[kinds(values = Plain)]
     pub struct Args {
-        /// Their texts or values. Any others are taken out.
         values: Vec<String>,
     }
 }

@@ -6,11 +6,11 @@ use crate::browser::Element;
 pub struct SelectText(pub Browsers);
 
 targeted! {
-    /// Select words in an editor or a field, to format them or to type over them with at_caret.
+    /// Select words in an editor or field, to format them or type over them with at_caret.
     #[kinds(text = Plain)]
     pub struct Args {
         text: String,
-        /// Which, from 1, if they come more than once.
+        /// Which of several, from 1.
         occurrence: Option<u32>,
     }
 }

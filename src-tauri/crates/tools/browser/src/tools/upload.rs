@@ -8,7 +8,7 @@ use crate::browser::Element;
 pub struct Upload(pub Browsers);
 
 targeted! {
-    /// Give files to a file field, or to the button that opens a file chooser.
+    /// Give files to a file field or its button.
     #[kinds(paths = Path)]
     pub struct Args {
         paths: Vec<String>,

@@ -11,7 +11,7 @@ use crate::{
 
 pub struct Visit(pub Browsers);
 
-/// Open a page in the browser. Returns its title and the start of its outline, where [e12] is a ref to act on.
+/// Open a page. Returns the start of its outline, where [e12] is a ref.
 #[derive(Deserialize, JsonSchema, Arguments)]
 #[kinds(url = Url)]
 pub struct Args {

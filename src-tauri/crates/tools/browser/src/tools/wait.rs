@@ -11,7 +11,7 @@ use crate::{
 
 pub struct Wait(pub Browsers);
 
-/// Wait for text or an element, or else for any change. Actions already wait for their own effects.
+/// Wait for text, an element or else any change. Actions already wait for their own effects.
 #[derive(Deserialize, JsonSchema, Arguments)]
 #[kinds(text = Plain, selector = Plain, timeout = Setting)]
 pub struct Args {

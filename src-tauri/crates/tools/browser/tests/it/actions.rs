@@ -9,6 +9,7 @@ use crate::{
 
 on_both!(
     a_click_waits_for_its_target_and_its_effects,
+    what_a_page_hears_only_when_it_is_drawn_is_waited_for,
     pages_tabs_and_dialogs_are_followed,
     the_areas_of_an_image_map_are_links,
     pointer_and_keys_are_real_events,
@@ -53,6 +54,23 @@ async fn a_click_waits_for_its_target_and_its_effects(user: User) {
         .cannot("click", json!({ "ref": user.find("Idle").await }))
         .await;
     says(&covered, "is covered by dialog \"Cookies\" [e");
+}
+
+async fn what_a_page_hears_only_when_it_is_drawn_is_waited_for(user: User) {
+    for listens in [
+        "new ResizeObserver(heard).observe(extra)",
+        "new IntersectionObserver(heard).observe(extra)",
+        "box.addEventListener('scroll', heard)",
+        "box.onscroll = heard",
+    ] {
+        user.open(&format!(
+            "<input aria-label=Word oninput='extra.hidden = false; box.scrollTop = 50'><p id=extra hidden>Part</p><p id=out></p>
+            <div id=box style=height:40px;overflow:auto><div style=height:200px></div></div>
+            <script>const heard = () => extra.hidden || (out.textContent = 'Heard'); {listens}</script>"
+        ))
+        .await;
+        says(&user.types("Word", "a").await, "+ Heard");
+    }
 }
 
 async fn pages_tabs_and_dialogs_are_followed(user: User) {

@@ -109,6 +109,41 @@ async fn a_long_list_does_not_crowd_out_what_follows_it() {
         .await;
     says(&page, "375 more like these");
     says(&page, "link \"By status\"");
+
+    // The rows that were shown are known, though those that were not have the same words.
+    let again = user
+        .open(&format!(
+            "<table>{}</table>",
+            rows.replace("Order 2<", "Order two<")
+        ))
+        .await;
+    says(&again, "Order two");
+    omits(&again, "link \"Order 12\"");
+    says(&again, "link \"Order 26\"");
+}
+
+#[tokio::test]
+async fn headers_that_are_drawn_apart_stand_over_their_cells() {
+    let user = User::new().await;
+    let layer = |rows: &str| format!("<table role=presentation onclick=0>{rows}</table>");
+    let layers = [
+        "<tr role=row aria-rowindex=2><th role=rowheader aria-colindex=1 style=visibility:hidden>1<td aria-colindex=2>Tea<td aria-colindex=3>4",
+        "<tr role=row aria-rowindex=1><th role=row aria-colindex=1><th aria-colindex=2>Item<th aria-colindex=3>Count",
+        "<tr role=row aria-rowindex=2><th role=rowheader aria-colindex=1>1",
+    ];
+    let grid = layers.map(layer).concat();
+    let page = user
+        .open(&format!("<div role=treegrid aria-rowcount=2>{grid}</div>"))
+        .await;
+    says(&page, "row \" | Item | Count\"\n  row \"1 | Tea | 4\"\n");
+
+    user.open(
+        "<div><table><tr><th>Item<th>Price (EUR)</table>
+        <table><tr><td>Tea<td onmouseup=\"out.textContent = 'Price of tea'\">4</table></div><p id=out>",
+    )
+    .await;
+    let cell = json!({ "on": { "row": "Tea", "column": "Price" } });
+    says(&user.does("click", cell).await, "Price of tea");
 }
 
 async fn a_frame_without_a_doctype_takes_every_action(user: User) {

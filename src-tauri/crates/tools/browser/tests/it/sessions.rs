@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 use deskhand_process::Command;
-use deskhand_tool::Session;
+use deskhand_tool::{Session, Sight};
 use deskhand_tools_browser::BrowserSettings;
 use serde_json::json;
 
@@ -108,6 +108,18 @@ async fn screenshots_show_the_page_and_its_refs(user: User) {
         (element.dimensions(), element.get_pixel(30, 20).0),
         ((60, 40), [0, 0, 255])
     );
+}
+
+#[tokio::test]
+async fn a_model_that_points_on_a_grid_is_understood() {
+    let mut user = User::new().await;
+    user.rig.session.sight = Sight::Grid;
+    user.open("<div id=dot onclick=\"this.after(`Hit at ${event.offsetX}`)\" style='position:fixed;left:90%;top:80%;width:2%;height:2%'></div>").await;
+    says(&user.does("screenshot", json!({})).await, "from 0 to 999");
+    let on_the_grid = json!({ "x": 910, "y": 810 });
+    says(&user.does("click", on_the_grid).await, "+ Hit");
+    let in_pixels = json!({ "selector": "#dot", "x": 5, "y": 5 });
+    says(&user.does("click", in_pixels).await, "Hit at 5");
 }
 
 #[tokio::test]

@@ -4,6 +4,7 @@ use crate::user::{User, omits, says};
 
 on_both!(
     drawn_lists_radios_and_calendars_are_filled_in,
+    a_field_for_tags_takes_new_ones_and_sends_no_form,
     editors_take_lines_the_caret_and_a_selection,
     keys_are_held_for_a_click_and_let_go_after
 );
@@ -79,6 +80,34 @@ async fn a_widget_that_does_not_hold_the_value_is_an_error() {
         .does("fill", json!({ "fields": [field("Town", "Os")] }))
         .await;
     says(&free, "holds the text as typed");
+}
+
+async fn a_field_for_tags_takes_new_ones_and_sends_no_form(user: User) {
+    let page = user.open(include_str!("../pages/tags.html")).await;
+    assert_eq!(page.matches("Keywords").count(), 1, "{page}");
+    let fields = [
+        field("Keywords", ["red wine", "tea"]),
+        field("Topics", ["Tax", "Rent"]),
+        field("Plain", "a, b"),
+    ];
+    let result = user.does("fill", json!({ "fields": fields })).await;
+    says(&result, "\"Rent\" was added to textbox \"Topics\" as typed");
+    says(&result, "\"old\" was taken out");
+    for refused in [
+        field("Keywords", "banned"),
+        field("Keywords", "jam, ham"),
+        field("Towns", "Os"),
+        field("Plain", ["c", "d"]),
+    ] {
+        user.cannot("fill", json!({ "fields": [refused] })).await;
+    }
+    user.cannot("select", json!({ "on": "Topics", "values": ["New"] }))
+        .await;
+    let held = "[tagsIn(box), tagsIn(topics), tagsIn(towns), topic.value, plain.value, sent]";
+    assert_eq!(
+        user.value(held).await,
+        json!(["red wine,tea", "Tax,Rent", "", "", "a, b", 0])
+    );
 }
 
 async fn editors_take_lines_the_caret_and_a_selection(user: User) {
