@@ -13,6 +13,7 @@ mod doubts;
 mod engine;
 mod extent;
 mod following;
+mod formatting;
 mod formula;
 mod growing;
 mod joining;
