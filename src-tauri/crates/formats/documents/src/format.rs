@@ -183,7 +183,18 @@ impl Format {
     fn of_package(bytes: &[u8]) -> Result<Self, Failure> {
         let mut package = Package::open(bytes)?;
         package.check_size()?;
-        let kind = package.text("mimetype")?.unwrap_or_default();
+        let kind = match package.text("mimetype")? {
+            Some(kind) => kind,
+            // The manifest's first entry says the same.
+            None => {
+                let manifest = package.text("META-INF/manifest.xml")?.unwrap_or_default();
+                let mut values = manifest.split('"');
+                values
+                    .find(|it| it.contains("vnd.oasis.opendocument"))
+                    .unwrap_or_default()
+                    .into()
+            }
+        };
         match package.main_part()?.to_lowercase() {
             _ if kind.contains("opendocument.spreadsheet") => Ok(Self::Ods),
             _ if kind.contains("opendocument.text") => Ok(Self::Odt),

@@ -243,6 +243,9 @@ pub fn link(words: &str, address: &str) -> String {
     }
 }
 
+/// Follows a figure that a style sheet which was not read may strike.
+pub(crate) const MAYBE_STRUCK: &str = "[Maybe struck]";
+
 /// In the place of what has no text: `[Picture: a cat]`, `[Chart]`, `[Embedded object: Excel]`.
 pub fn marker(kind: &str, about: &str) -> String {
     match about.split_whitespace().collect::<Vec<_>>().join(" ") {

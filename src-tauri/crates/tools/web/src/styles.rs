@@ -1,4 +1,4 @@
-//! The style sheets that a page links to on its own site, since they may strike out a price.
+//! The style sheets that a page links to, since they may strike out a price.
 
 use deskhand_documents::{html::Linked, limits::STYLE_SHEET_BYTES};
 use deskhand_net::{Http, Planned, Request, Url};
@@ -36,13 +36,12 @@ impl Site<'_> {
     }
 
     async fn sheet(&self, url: Url, page: &Url) -> Option<(Url, Vec<u8>)> {
-        let reply = match self.request.beside(&url) {
-            Some(request) => request.send().await,
-            None if url.origin() == page.origin() => {
-                let request = Request::get(url.as_str()).ok()?;
-                self.http.follow_up(request, self.cx).await
-            }
-            None => return None,
+        let reply = if url.origin() == page.origin() && url.origin() != self.request.url().origin()
+        {
+            let request = Request::get(url.as_str()).ok()?;
+            self.http.follow_up(request, self.cx).await
+        } else {
+            self.request.beside(&url).ok()?.send().await
         };
         let (mut reply, mut bytes) = (reply.ok()?.success().await.ok()?, Vec::new());
         // Many a site answers any address with a page.

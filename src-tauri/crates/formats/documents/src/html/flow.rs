@@ -6,10 +6,10 @@ use dom_query::NodeRef;
 
 use super::{
     elements, mathml,
-    styles::{APART, DISPLAY, PLACE, RED, STRUCK, is_hidden},
+    styles::{APART, DISPLAY, GROUND, PLACE, RED, STRUCK, is_hidden},
 };
 use crate::{
-    notation::{Look, Mark, Place, Runs},
+    notation::{Look, Mark, Place, Runs, colour, rgb},
     prose::{Blocks, Prose, numbering::spelled},
 };
 
@@ -342,14 +342,25 @@ pub(super) fn look_of(node: &NodeRef, name: &str, outer: Look) -> Look {
         mark: match name {
             "mark" => Some(Mark::Highlighted("yellow")),
             "u" => Some(Mark::Underlined),
+            "span" | "font" if let Some(colour) = ground(node).and_then(colour) => {
+                Some(Mark::Highlighted(colour))
+            }
             // A site's own red is on its links and headings too.
-            _ if node.has_attr(RED) && !node.text().contains(char::is_alphabetic) => {
+            _ if node.attr(RED).is_some_and(|by| {
+                let is_chosen = &*by == "own" && !matches!(name, "a" | "h1" | "h2" | "h3" | "body");
+                is_chosen || !node.text().contains(char::is_alphabetic)
+            }) =>
+            {
                 Some(Mark::Red)
             }
             _ => outer.mark,
         },
         ..outer
     }
+}
+
+pub(super) fn ground(node: &NodeRef) -> Option<[u8; 3]> {
+    rgb(&node.attr(GROUND)?)
 }
 
 fn code(block: &NodeRef) -> String {

@@ -10,6 +10,15 @@ use super::css;
 use crate::limits;
 
 pub(super) const LINKS: &str = "link[rel~=stylesheet i]:not([rel~=alternate i], [disabled])";
+/// In the address of a sheet of fonts, or of a framework whose classes for striking are known.
+const STOCK: [&str; 6] = [
+    "//fonts.",
+    "font-awesome",
+    "fontawesome",
+    "/bootstrap.",
+    "/tailwind.min.",
+    "/normalize.",
+];
 /// In bytes, and in number. This runs outside the child process, so little is parsed.
 const TAG: usize = 2000;
 const TAGS: usize = 500;
@@ -92,6 +101,12 @@ impl Linked {
         (self.has_more || self.sheets.values().any(Option::is_none)).then_some(
             "Some of its style sheets were not read, so text that they strike or hide is not marked. The browser shows it as it looks.",
         )
+    }
+
+    /// Whether one that was not loaded could strike a figure under a class of the page's own.
+    pub(super) fn may_strike(&self) -> bool {
+        let mut unread = self.sheets.iter().filter(|it| it.1.is_none());
+        self.has_more || unread.any(|(url, _)| !STOCK.iter().any(|it| url.contains(it)))
     }
 
     /// The texts of these sheets of the page, each after those that it imports.

@@ -8,6 +8,7 @@ mod linked;
 mod mathml;
 mod styles;
 mod table;
+mod unread;
 
 use dom_query::{Document, NodeRef};
 pub use linked::Linked;

@@ -2,11 +2,9 @@
 //!
 //! A linked sheet may be out of reach, so the usual names of classes stand in for it.
 
-use std::iter::successors;
-
 use dom_query::{Document, NodeRef};
 
-use super::{Linked, css::Sheets};
+use super::{Linked, css::Sheets, unread};
 use crate::{
     notation::{Mark, rgb},
     prose::symbols,
@@ -17,8 +15,10 @@ pub(super) const PLACE: &str = "data-place";
 pub(super) const DISPLAY: &str = "data-display";
 /// It does not touch the text beside it.
 pub(super) const APART: &str = "data-apart";
-/// Its letters are red.
+/// Its letters are red: "own" if the element itself says so, and "yes" if a sheet does.
 pub(super) const RED: &str = "data-red";
+/// The colour behind it, as six digits. Only a table's parts get it from a sheet.
+pub(super) const GROUND: &str = "data-ground";
 const VISIBLE: &str = "data-visible";
 const FONT: &str = "data-font";
 pub(super) const BEFORE: &str = "data-before";
@@ -34,7 +34,8 @@ pub(super) fn apply(document: &Document, linked: &Linked) {
     for &node in &all {
         let mut marks = usual(&node);
         marks.extend(sheets.marks(&node));
-        marks.extend(node.attr("style").iter().flat_map(|style| declared(style)));
+        marks.retain(|it| it.0 != GROUND || node.has_name("td") || node.has_name("tr"));
+        marks.extend(own(&node));
         has_symbols |= marks.iter().any(|it| it.0 == FONT && !it.1.is_empty());
         for (mark, value) in marks.iter().filter(|it| it.0 != FONT || has_symbols) {
             node.set_attr(mark, value);
@@ -47,37 +48,42 @@ pub(super) fn apply(document: &Document, linked: &Linked) {
         }
     }
     if linked.note().is_some() {
-        all.iter().for_each(part_figures);
+        all.iter().for_each(unread::part_figures);
+    }
+    if linked.may_strike() {
+        unread::mark_odd_figures(&all);
     }
 }
 
-/// A sheet that was not read may strike or raise one of two figures, which must not read as one.
-fn part_figures(node: &NodeRef) {
-    let is_plain = |it: &NodeRef| {
-        let is_marked = it.has_attr(STRUCK) || it.has_attr(PLACE) || is_hidden(it);
-        it.is_text() || (it.has_name("span") && !is_marked)
-    };
-    if !node.has_attr("class") || !is_plain(node) {
-        return;
+/// What the element itself says, as where someone coloured a word in a mail.
+fn own(node: &NodeRef) -> Marks {
+    let old = [("color", "color"), ("bgcolor", "background")].into_iter();
+    let old = old.filter_map(|(key, property)| Some(format!("{property}:{}", node.attr(key)?)));
+    let styles = old.chain(node.attr("style").map(String::from));
+    let marks = styles.flat_map(|it| declared(&it));
+    marks
+        .map(|it| if it.0 == RED { (RED, "own".into()) } else { it })
+        .collect()
+}
+
+/// A colour as a style gives it.
+fn colour(value: &str) -> Option<[u8; 3]> {
+    if let Some(parts) = value.strip_prefix("rgb(") {
+        let mut parts = parts
+            .split([',', ' ', ')'])
+            .filter_map(|it| it.parse().ok());
+        return Some([parts.next()?, parts.next()?, parts.next()?]);
     }
-    let is_shown = |it: &NodeRef| it.is_element() || it.is_nonempty_text();
-    let before = successors(node.prev_sibling(), NodeRef::prev_sibling).find(is_shown);
-    let after = successors(node.next_sibling(), NodeRef::next_sibling).find(is_shown);
-    for (first, second) in before
-        .zip(Some(*node))
-        .into_iter()
-        .chain(Some(*node).zip(after))
-    {
-        let is_digit = |it: char| it.is_ascii_digit();
-        if [first, second].iter().all(is_plain)
-            && first.class() != second.class()
-            && first.text().trim_end().ends_with(is_digit)
-            && second.text().trim_start().starts_with(is_digit)
-            && !node.text().contains(char::is_alphabetic)
-            && !node.ancestors_it(None).any(|it| it.has_name("pre"))
-        {
-            second.insert_before(&node.tree.new_text(" [Another style] "));
-        }
+    match value.split(' ').next()?.trim_start_matches("light") {
+        "lime" => rgb("green"),
+        "aqua" => rgb("cyan"),
+        "orange" => rgb("FFA500"),
+        "pink" => rgb("FFC0CB"),
+        "white" | "transparent" | "none" => rgb("FFFFFF"),
+        short if short.len() == 4 && short.starts_with('#') => rgb(&String::from_iter(
+            short.chars().skip(1).flat_map(|it| [it, it]),
+        )),
+        other => rgb(other),
     }
 }
 
@@ -192,7 +198,11 @@ pub(super) fn declared(style: &str) -> Marks {
             ("visibility", "hidden" | "collapse") => (VISIBLE, "no"),
             ("visibility", "visible") => (VISIBLE, "yes"),
             ("float", "left" | "right") | ("position", "absolute") => (APART, "yes"),
-            ("color", _) => (RED, rgb(value).and_then(Mark::of_ink).map(|_| "yes")?),
+            ("color", _) => (RED, colour(value).and_then(Mark::of_ink).map(|_| "yes")?),
+            ("background" | "background-color", _) => {
+                let [red, green, blue] = colour(value)?;
+                return Some((GROUND, format!("{red:02X}{green:02X}{blue:02X}")));
+            }
             ("font-family", _) => (FONT, symbol_font(value)),
             ("list-style-type" | "list-style", "lower-alpha" | "lower-latin") => ("type", "a"),
             ("list-style-type" | "list-style", "upper-alpha" | "upper-latin") => ("type", "A"),

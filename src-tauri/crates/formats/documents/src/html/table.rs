@@ -4,7 +4,7 @@ use dom_query::NodeRef;
 
 use super::{
     elements,
-    flow::{Flow, look_of},
+    flow::{Flow, ground, look_of},
     styles::{DISPLAY, is_hidden},
 };
 use crate::{notation::Look, prose::Grid};
@@ -17,7 +17,7 @@ impl Flow<'_> {
         }
         let mut parts: Vec<NodeRef> = elements(table).collect();
         parts.sort_by_key(|part| (!part.has_name("thead"), part.has_name("tfoot")));
-        let mut grid = Grid::default();
+        let mut grid = Grid::of_page();
         for part in parts {
             if part.has_name("caption") {
                 let caption = self.apart(&part, look);
@@ -35,6 +35,7 @@ impl Flow<'_> {
                     };
                     let rows = span("rowspan").map(|it| if it == 0 { usize::MAX } else { it });
                     grid.cell(text, span("colspan").unwrap_or(1), rows.unwrap_or(1));
+                    grid.fill(ground(&cell).or(ground(&row)));
                 }
             }
             grid.end_spans();

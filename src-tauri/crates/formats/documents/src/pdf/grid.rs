@@ -6,7 +6,7 @@ use super::{
     headers::Headers,
     headings,
     lines::{self, Piece},
-    seams,
+    printed, seams,
 };
 
 /// Left and right.
@@ -60,7 +60,8 @@ pub(super) fn lines(rows: &[Vec<Piece>], headers: &mut Headers) -> Vec<Option<St
         while is_rest(span.end, span.end - 1) {
             span.end += 1;
         }
-        let parted = seams::parted(&cells[span.clone()]);
+        let mut parted = seams::parted(&cells[span.clone()]);
+        printed::mend(&mut parted);
         let parted: Vec<Row> = (parted.iter())
             .map(|row| row.iter().map(Vec::as_slice).collect())
             .collect();
@@ -105,7 +106,13 @@ fn table(rows: &[Row], headers: &mut Headers) -> Option<Vec<String>> {
     if let Some(at) = header.or_else(|| divided().next().filter(is_named)) {
         columns = headings::join(&columns, &rows[at], &rows[at + 1..]);
     }
-    if columns.len() < 3 {
+    // Tabs will do for two columns, unless a figure alone in its line could be of either.
+    let has_lone = |at: usize| {
+        let is_own = |row: &Row| is_figure(row[0]) && column_of(row[0], &columns) == at;
+        rows.iter()
+            .any(|row| is_own(row) && (at == 0 || row.len() == 1))
+    };
+    if columns.len() < 3 && !(columns.len() == 2 && has_lone(0) && has_lone(1)) {
         return None;
     }
     let lines = joined(rows, &columns);
@@ -300,7 +307,7 @@ pub(super) fn joined(rows: &[Row], columns: &[Extent]) -> Vec<String> {
 fn line(cells: &[&[Piece]], columns: &[Extent]) -> String {
     let mut texts = vec![Vec::new(); columns.len()];
     for cell in cells {
-        texts[column_of(cell, columns)].push(lines::text(cell));
+        texts[column_of(cell, columns)].push(lines::text(cell).replace('\t', " "));
     }
     let texts: Vec<String> = texts.iter().map(|parts| parts.join(" ")).collect();
     format!("| {} |", texts.join(" | "))

@@ -38,7 +38,20 @@ pub(super) fn join(extents: &[Extent], header: &Row, body: &[Row]) -> Vec<Extent
         headings: Vec::new(),
     };
     let mut columns: Vec<Column> = extents.iter().map(column).collect();
-    for cell in body.iter().flatten() {
+    // The label of a total stands under any heading.
+    let is_label = |row: &Row, at: usize| {
+        matches!(row[..], [label, sum] if at == 0 && !is_figure(label) && is_figure(sum))
+            && (1..extents.len() - 1).contains(&column_of(row[0], extents))
+            && header.len() > 3
+    };
+    let cells = body.iter().flat_map(|row| {
+        let own = row
+            .iter()
+            .enumerate()
+            .filter(move |it| !is_label(row, it.0));
+        own.map(|it| it.1)
+    });
+    for cell in cells {
         columns[column_of(cell, extents)].cells.push(cell);
     }
     for cell in header {

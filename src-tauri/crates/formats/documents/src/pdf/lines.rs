@@ -88,7 +88,15 @@ pub(super) fn rows(mut pieces: Vec<Piece<'_>>) -> Vec<Vec<Piece<'_>>> {
     let mut rows: Vec<Vec<Piece>> = Vec::new();
     for piece in pieces {
         let fits = |row: &&mut Vec<Piece>| {
-            piece.baseline - row[0].baseline < 0.5 * piece.size.min(row[0].size * 1.5)
+            let (drop, em) = (|above: &Piece| piece.baseline - above.baseline, piece.size);
+            // Boxes that were placed by hand are each a little off the line.
+            let is_beside = |it: &Piece| {
+                it.size == em && (it.left - piece.right).max(piece.left - it.right) > 2.0 * em
+            };
+            drop(&row[0]) < 0.5 * em.min(row[0].size * 1.5)
+                || (drop(&row[row.len() - 1]) < 0.35 * em
+                    && drop(&row[0]) < 0.8 * em
+                    && row.iter().all(is_beside))
         };
         match rows.last_mut().filter(fits) {
             Some(row) => row.push(piece),

@@ -19,6 +19,7 @@ mod overlay;
 mod page;
 mod paint;
 mod pictures;
+mod printed;
 mod recognise;
 mod seams;
 mod shapes;

@@ -47,10 +47,53 @@ fn cut(mut shapes: Vec<&Placed>, way: usize) -> Vec<Vec<&Placed>> {
     parts
 }
 
+/// Headings such as quarters, and under them labelled rows whose bars reach across some. Also gives how many rows that takes.
+fn timeline(rows: &[Vec<Vec<&Placed>>]) -> Option<(String, usize)> {
+    let headings = rows[0].concat();
+    let is_short = |it: &&Placed| it.text.len() < 30 && !it.text.contains('\n');
+    (headings.len() > 2 && headings.len() == rows[0].len() && headings.iter().all(is_short))
+        .then_some(())?;
+    let is_under = |bar: &Placed, heading: &Placed| {
+        let (bar, heading) = (extent(bar, ACROSS), extent(heading, ACROSS));
+        bar.0 < heading.1 && heading.0 < bar.1
+    };
+    let is_lane = |row: &Vec<&Placed>| {
+        row.len() > 1
+            && extent(row[0], ACROSS).1 < extent(headings[0], ACROSS).0
+            && (row[1..].iter()).all(|bar| headings.iter().any(|it| is_under(bar, it)))
+    };
+    let lanes = Vec::from_iter(rows[1..].iter().map(|it| it.concat()).take_while(is_lane));
+    (lanes.len() > 1).then_some(())?;
+    let mut grid = Grid::default();
+    grid.row(false);
+    grid.cell(String::new(), 1, 1);
+    headings
+        .iter()
+        .for_each(|it| grid.cell(it.text.clone(), 1, 1));
+    for lane in &lanes {
+        grid.row(false);
+        grid.cell(lane[0].text.clone(), 1, 1);
+        for heading in &headings {
+            let bars = lane[1..].iter().filter(|bar| is_under(bar, heading));
+            grid.cell(Vec::from_iter(bars.map(|it| &*it.text)).join("\n"), 1, 1);
+        }
+    }
+    Some((grid.markdown(), lanes.len() + 1))
+}
+
 fn in_order(shapes: Vec<&Placed>) -> String {
     let rows = cut(shapes, DOWN).into_iter().map(|row| cut(row, ACROSS));
     let rows: Vec<Vec<Vec<&Placed>>> = rows.collect();
     let mut blocks = Blocks::default();
+    if let Some((at, (table, count))) =
+        (0..rows.len()).find_map(|at| Some((at, timeline(&rows[at..])?)))
+    {
+        let rest = |rows: &[Vec<Vec<&Placed>>]| in_order(rows.concat().concat());
+        for text in [rest(&rows[..at]), table, rest(&rows[at + count..])] {
+            blocks.push(&text);
+        }
+        return blocks.text;
+    }
     if let [row] = &rows[..]
         && let [pile] = &row[..]
     {

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use deskhand_tool::shortened;
+
 use crate::{Address, Cell, Sheet, Value, notation};
 
 /// As in a browser.
@@ -16,6 +18,8 @@ pub(crate) struct Grid {
     /// By column, the lowest cell so far.
     lowest: Vec<Option<usize>>,
     hidden_rows: Vec<u32>,
+    /// On a page they only make room. In a document they wait to be filled in.
+    drops_blank_rows: bool,
 }
 
 struct Spanning {
@@ -28,6 +32,13 @@ struct Spanning {
 }
 
 impl Grid {
+    pub fn of_page() -> Self {
+        Self {
+            drops_blank_rows: true,
+            ..Self::default()
+        }
+    }
+
     /// Starts the next one.
     pub fn row(&mut self, is_hidden: bool) {
         self.hidden_rows
@@ -135,6 +146,11 @@ impl Grid {
                 first.insert_str(0, "(hidden) ");
             }
         }
+        for (at, row) in (0..).zip(&mut rows).filter(|_| !self.drops_blank_rows) {
+            if self.hidden_rows.binary_search(&at).is_err() {
+                row.resize(width, String::new());
+            }
+        }
         // An empty first row is a table without a header.
         rows[0].resize(width, String::new());
         rows.insert(1, vec!["---".into(); width]);
@@ -153,22 +169,27 @@ impl Grid {
             hidden_rows: self.hidden_rows.clone(),
             ..Sheet::default()
         };
+        let mut unsure_cells = Vec::new();
         for cell in self.filled() {
             let at = address(cell.row, cell.column);
             let bottom = (cell.row + cell.rows).min(self.rows.max(1)) - 1;
             let end = address(bottom, cell.column + cell.columns - 1);
             sheet.merged.extend((end != at).then_some((at, end)));
-            let inner = cell
-                .text
-                .strip_prefix("~~")
-                .and_then(|it| it.strip_suffix("~~"));
+            let unsure = cell.text.strip_suffix(notation::MAYBE_STRUCK);
+            let text = unsure.map_or(&*cell.text, str::trim_end);
+            unsure_cells.extend(unsure.map(|_| format!("\"{text}\" (row {})", cell.row + 1)));
+            let inner = text.strip_prefix("~~").and_then(|it| it.strip_suffix("~~"));
             let struck = inner.filter(|it| !it.contains("~~"));
-            let text = struck.unwrap_or(&cell.text).replace("\n\n", "\n");
+            let text = struck.unwrap_or(text).replace("\n\n", "\n");
             sheet.cells.push(Cell {
                 is_struck: struck.is_some(),
                 ..Cell::new(at, Value::Text(text))
             });
         }
+        sheet.may_strike.extend((!unsure_cells.is_empty()).then(|| {
+            let cells = shortened(&unsure_cells.join(", "), 300);
+            format!("A style sheet that was not read may strike through {cells}")
+        }));
         (!sheet.cells.is_empty()).then_some(sheet)
     }
 }

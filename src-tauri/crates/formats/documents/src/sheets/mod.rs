@@ -45,7 +45,7 @@ pub struct Sheet {
     pub remarks: Vec<(Address, String)>,
     /// Markers that belong to no cell, such as the page's header.
     pub notes: Vec<String>,
-    /// The conditional formats that strike cells through and could not be worked out, in words.
+    /// What may strike cells through and could not be worked out, each as a sentence without its end.
     pub may_strike: Vec<String>,
 }
 

@@ -206,11 +206,10 @@ impl Planned {
         site(self.url())
     }
 
-    /// Gets something else from the same site, on the same terms. Nothing for another site.
-    pub fn beside(&self, url: &Url) -> Option<Self> {
-        let request = Request::get(url.as_str()).ok()?;
-        (url.origin() == self.url().origin())
-            .then(|| Self::new(self.http.clone(), request, self.pass.clone()))
+    /// Gets something that its answer names, as far as a redirect there would be followed.
+    pub fn beside(&self, url: &Url) -> Result<Self, ToolError> {
+        let request = Request::get(url.as_str())?;
+        Ok(Self::new(self.http.clone(), request, self.pass.clone()))
     }
 
     /// Adds the request's effect, and all of it that is no secret.

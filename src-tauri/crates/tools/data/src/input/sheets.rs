@@ -257,7 +257,7 @@ fn of_sheet(name: &str, sheet: Sheet, options: &Options) -> Result<Unread> {
     let is_open = options.struck != Some(Choice::Keep);
     let doubt = |rule| {
         format!(
-            "A conditional format strikes through {rule}, and it is not known which rows those are. Give `options`: {{\"struck\": \"keep\"}} to count them, and filter out any that should not count."
+            "{rule}. Give `options`: {{\"struck\": \"keep\"}} to count them, and filter out any that should not count."
         )
     };
     Ok(Unread {

@@ -60,6 +60,35 @@ async fn a_saved_page_is_read_with_its_own_style_sheets() {
 }
 
 #[tokio::test]
+async fn a_figure_that_an_unread_style_sheet_may_strike_stops_a_sum() {
+    let desk = Desk::new();
+    let page = |sheet: &str, class: &str| {
+        format!(
+            "<html><link rel=stylesheet href='https://{sheet}'><table><tr><th>Item<th>cost\
+            <tr class=odd><td>Rent<td class='n {class}'>900<tr class=even><td>Fee<td class=n>19\
+            <tr class=odd><td>Gas<td class=n>50</table><p>Parking <span class=was>$40</span>"
+        )
+    };
+    let sum = "SELECT sum(cost) FROM data";
+    desk.put("a.html", page("cdn.example/a.css", "x"));
+    says(
+        &desk.read("a.html").await.text,
+        &["| 900 [Maybe struck] |", "| 19 |", "$40 [Maybe struck]"],
+    );
+    desk.stops("a.html", sum, "may strike through \"900\" (row 2)")
+        .await;
+    let kept = desk.settled("a.html", sum, json!({ "struck": "keep" }));
+    assert_eq!(kept.await, json!([[969]]));
+    for (sheet, class) in [
+        ("cdn.example/a.css", ""),
+        ("fonts.example/css?family=A", "x"),
+    ] {
+        desk.put("a.html", page(sheet, class));
+        assert_eq!(desk.rows("a.html", sum).await, json!([[969]]));
+    }
+}
+
+#[tokio::test]
 async fn a_book_is_read_with_its_style_sheets() {
     let desk = Desk::new();
     let mut zip = zip::ZipWriter::new(fs::File::create(desk.path("a.epub")).unwrap());

@@ -78,6 +78,70 @@ async fn a_printed_sheet_keeps_its_figures_under_their_headings() {
 }
 
 #[tokio::test]
+async fn a_figure_is_parted_from_the_next_cell_that_it_touches() {
+    let invoice: &[&[&str]] = &[
+        &["Item", "Qty", "Unit", "Price", "Amount"],
+        &["Work", "8", "h", "95.00", "760.00"],
+        &["Travel", "120", "km", "0.30", "36.00"],
+        &["", "", "", "Net", "796.00"],
+    ];
+    let overflow: &[&[&str]] = &[
+        &["Credit", "Balance"],
+        &["", "900.00"],
+        &["250.00", "650.00"],
+    ];
+    for rows in [invoice, overflow] {
+        assert_eq!(drawn(&sheet(rows)).await, table(rows));
+    }
+    let grouped = sheet(&[&["Item", "Air", "Land"]])
+        + &text(51, 685, "Dust")
+        + &text(107, 685, "50 000")
+        + &text(191, 685, "7");
+    says(&drawn(&grouped).await, &["| Dust | 50 000 | 7 |"]);
+    // The Accounting format has the currency at the cell's left end.
+    let mut content = sheet(&[&["Item", "Budget", "Actual", "Over"]]);
+    for (y, label, cells) in [
+        (685, "Rent", ["900.00", "950.00", "50.00"]),
+        (670, "Sales", ["", "250.00", "250.00"]),
+    ] {
+        content += &text(51, y, label);
+        for (x, cell) in [120, 190, 260]
+            .into_iter()
+            .zip(cells)
+            .filter(|it| !it.1.is_empty())
+        {
+            content += &(text(x + 3, y, "$") + &set_right(f64::from(x + 67), y, cell));
+        }
+    }
+    says(
+        &drawn(&content).await,
+        &[
+            "| Item | Budget | Actual | Over |",
+            "| Sales |  | $ 250.00 | $ 250.00 |",
+        ],
+    );
+}
+
+#[tokio::test]
+async fn boxes_that_are_a_little_off_the_line_are_one_row() {
+    let boxes = [(50, 694, "4.2M"), (200, 697, "3.1M"), (350, 700, "1.1M")];
+    let labels = [
+        (50, 670, "Revenue"),
+        (200, 670, "Costs"),
+        (350, 670, "Profit"),
+    ];
+    let content: String = boxes
+        .into_iter()
+        .chain(labels)
+        .map(|(x, y, it)| text(x, y, it))
+        .collect();
+    says(
+        &drawn(&content).await,
+        &["| 4.2M | 3.1M | 1.1M |\n| Revenue | Costs | Profit |"],
+    );
+}
+
+#[tokio::test]
 async fn close_cells_part_where_other_rows_do_and_a_sentence_stays_whole() {
     let row = |y, label, first, second| {
         text(50, y, label) + &set_right(400.0, y, first) + &set_right(440.0, y, second)

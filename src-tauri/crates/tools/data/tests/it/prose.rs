@@ -258,6 +258,28 @@ async fn every_field_of_a_form_has_its_name_and_value() {
 }
 
 #[tokio::test]
+async fn the_blank_rows_of_a_form_are_shown() {
+    let desk = Desk::new();
+    let rows = [["Item", "Cost"], ["", ""], ["", ""], ["Total", ""]].map(|row| {
+        let cells = row.map(|text| format!("<tc><p>{}</p></tc>", run("", text)));
+        format!("<tr>{}</tr>", cells.concat())
+    });
+    let body = format!(
+        "<document><body><tbl>{}</tbl></body></document>",
+        rows.concat()
+    );
+    let main = relations(&[("a", "officeDocument", "word/document.xml")]);
+    desk.put(
+        "a.docx",
+        archive(&[("_rels/.rels", &main), ("word/document.xml", &body)]),
+    );
+    says(
+        &desk.read("a.docx").await.text,
+        &["| --- |\n|  |  |\n|  |  |\n| Total |  |"],
+    );
+}
+
+#[tokio::test]
 async fn an_equation_is_whole() {
     let desk = Desk::new();
     let t = |text: &str| format!("<r><t>{text}</t></r>");
@@ -490,6 +512,15 @@ async fn what_a_colour_or_an_underline_sets_apart_is_marked() {
     for name in ["a.rtf", "a.html"] {
         assert_eq!(desk.read(name).await.text, line);
     }
+    desk.put("a.html", "<p>At 2.10? <span style='color:red'>No, 2.35</span> <span style='background:yellow'>agreed</span> <font color=#ff0000>20.00</font> <a style='color:red' href=#a>Shop</a>\
+        <table><tr><th>Who<th>Mon<th>Tue<tr><td>Ann<td bgcolor=red><td><tr><td>Bob<td><td style='background:rgb(0, 176, 80)'></table>");
+    says(
+        &desk.read("a.html").await.text,
+        &[
+            "At 2.10? [In red: No, 2.35] [Highlighted yellow: agreed] [In red: 20.00] Shop",
+            "| Ann | [Filled red] |  |\n| Bob |  | [Filled green] |",
+        ],
+    );
     let parts = [
         ("_rels/.rels", relations(&[("a", "officeDocument", "xl/workbook.xml")])),
         ("xl/_rels/workbook.xml.rels", relations(&[("a", "worksheet", "a.xml")])),

@@ -117,7 +117,15 @@ async fn slides_come_in_the_order_of_the_show_with_notes_and_comments() {
         &desk.read("a.odp").await.text,
         &["[Slide 1 of 2]\nPrices\n\n[Speaker's notes]\nSay it slowly."],
     );
-    for path in ["a.pptx", "a.odp"] {
+    let manifest = r#"<file-entry media-type="application/vnd.oasis.opendocument.presentation"/>"#;
+    desk.put(
+        "bare.odp",
+        archive(&[
+            ("META-INF/manifest.xml", manifest),
+            ("content.xml", FLAT_ODP),
+        ]),
+    );
+    for path in ["a.pptx", "a.odp", "bare.odp"] {
         let second = desk
             .ok("doc_read", json!({ "path": path, "pages": "2" }))
             .await;
@@ -157,4 +165,29 @@ async fn boxes_are_read_by_where_they_stand_and_not_by_how_they_are_stacked() {
         let expected = "| Basic | Pro |\n| --- | --- |\n| $9 | $99 |\n\nEnds in May";
         says(&desk.read(path).await.text, &[expected]);
     }
+}
+
+#[tokio::test]
+async fn a_bar_of_a_roadmap_is_under_the_headings_that_it_spans() {
+    let desk = Desk::new();
+    let boxes = [
+        ("Q1", 2, 1, 2),
+        ("Q2", 4, 1, 2),
+        ("Q3", 6, 1, 2),
+        ("Web", 0, 3, 1),
+        ("Redesign", 2, 3, 4),
+        ("App", 0, 5, 1),
+        ("Beta", 6, 5, 2),
+    ];
+    let boxes = boxes.map(|(text, x, y, width)| {
+        format!(r#"<sp><spPr><xfrm><off x="{x}" y="{y}"/><ext cx="{width}" cy="1"/></xfrm></spPr><txBody>{}</txBody></sp>"#, plain(text))
+    });
+    desk.put("a.pptx", pptx(&boxes.concat()));
+    says(
+        &desk.read("a.pptx").await.text,
+        &[
+            "|  | Q1 | Q2 | Q3 |",
+            "| Web | Redesign | Redesign |  |\n| App |  |  | Beta |",
+        ],
+    );
 }

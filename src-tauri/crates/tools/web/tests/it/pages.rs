@@ -216,7 +216,7 @@ async fn struck_and_raised_text_and_spanning_cells_keep_their_meaning_in_the_mai
 }
 
 #[tokio::test]
-async fn a_style_sheet_of_the_same_site_strikes_a_price() {
+async fn a_linked_style_sheet_strikes_a_price_as_far_as_the_rules_let_it_be_read() {
     let world = World::new(|asked| match asked.url.path() {
         "/s.css" => reply(
             200,
@@ -224,22 +224,34 @@ async fn a_style_sheet_of_the_same_site_strikes_a_price() {
             ".a { text-decoration: line-through }",
         ),
         path => {
-            let site = if path == "/own" {
-                ""
-            } else {
-                "http://other.example"
+            let site = match path {
+                "/own" => String::new(),
+                other => format!("http:/{other}.example"),
             };
             html(format!(
-                "<link rel=stylesheet href='{site}/s.css'><p><span class=a>900</span>950"
+                "<link rel=stylesheet href='{site}/s.css'><p><span class=a>900</span>950<p><b class=a>$40</b>"
             ))
         }
     });
-    let own = world.ok("web_fetch", url("http://site.example/own")).await;
-    assert_says(&own.text, "~~900~~950");
-    assert!(!own.text.contains("not read"), "{}", own.text);
-    let other = world.ok("web_fetch", url("http://site.example/b")).await;
-    assert_says(&other.text, "style sheets were not read");
-    assert_says(&other.text, "900 [Another style] 950");
-    assert_eq!(world.asked().len(), 3);
-    assert!(!world.was_looked_up("other.example"));
+    let page = async |path: &str| {
+        let address = format!("http://site.example/{path}");
+        world.ok("web_fetch", url(&address)).await.text
+    };
+    for path in ["own", "other"] {
+        let text = page(path).await;
+        assert_says(&text, "~~900~~950");
+        assert_says(&text, "~~$40~~");
+        assert!(!text.contains("not read"), "{text}");
+    }
+    let private = page("inside").await;
+    // Its address could carry the chat's data away.
+    world.standing().holds_user_data = true;
+    world.standing().typed_hosts = deskhand_tool::hosts_in("see site.example");
+    for text in [private, page("new").await] {
+        assert_says(&text, "style sheets were not read");
+        assert_says(&text, "900 [Another style] 950");
+        assert_says(&text, "$40 [Maybe struck]");
+    }
+    assert_eq!(world.asked().len(), 6);
+    assert!(!world.was_looked_up("new.example"));
 }

@@ -189,6 +189,9 @@ fn section(style: &Element) -> String {
         "month" if piece.is("textual") => letters(piece, "mmm"),
         "month" | "minutes" => letters(piece, "m"),
         "year" => letters(piece, "yy"),
+        "hours" if style.get("truncate-on-overflow") == "false" => {
+            format!("[{}]", letters(piece, "h"))
+        }
         "hours" => letters(piece, "h"),
         "seconds" => letters(piece, "s"),
         "am-pm" => "AM/PM".into(),

@@ -52,7 +52,7 @@ impl Rule {
             sheet
                 .notes
                 .push(notation::marker("Conditional format", &about));
-            return sheet.may_strike.push(words);
+            return sheet.may_strike.push(format!("A conditional format strikes through {words}, and it is not known which rows those are"));
         };
         for at in struck {
             sheet.cells[at].is_struck = true;
