@@ -88,6 +88,45 @@ fn a_script_reaches_nothing_but_the_tools() {
 }
 
 #[test]
+fn a_script_orders_times_by_the_clock() {
+    let home = home();
+    let times = "const all = ['10:15', '1:50 PM', '9:05'];";
+    for (code, shown) in [
+        ("all.sort().join()", "9:05,10:15,1:50 PM"),
+        (
+            "all.toSorted((a, b) => b.localeCompare(a)).join()",
+            "1:50 PM,10:15,9:05",
+        ),
+        ("all.reduce((a, b) => (a < b ? a : b))", "9:05"),
+        (
+            "all.filter((it) => it>='09:05' && it <= '13:00').join()",
+            "10:15,9:05",
+        ),
+        ("'31/03/2026' < '02/04/2026'", "true"),
+        (
+            "'2026-10-25T02:40:00+02:00' < '2026-10-25T02:10:00+01:00'",
+            "true",
+        ),
+        (
+            "const [a, b] = [9, '10']; [a < b, 'b1' > 'a2', ['b', 'B', 10, 9].sort()].join()",
+            "true,true,10,9,B,b",
+        ),
+        (
+            "new Function(`return ${(a, b) => a < b}`.replaceAll('$', '#'))()(1, 2)",
+            "true",
+        ),
+    ] {
+        let ran = run_script(&home, &format!("{times} {code}"), &[]);
+        assert_eq!(ran.exits(0).stdout.trim(), shown, "{code}");
+    }
+    for code in ["'03/04/2026' < '04/03/2026'", "['March', 'April'].sort()"] {
+        run_script(&home, code, &[])
+            .exits(1)
+            .saying("compared as text");
+    }
+}
+
+#[test]
 fn scripts_behave_as_in_a_console() {
     let home = home();
     let cases = [

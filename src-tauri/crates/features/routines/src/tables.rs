@@ -1,6 +1,6 @@
 //! What expressions can do with a table: any value that has `headers` and `rows`.
 
-use std::{ops::ControlFlow, slice::from_ref};
+use std::{ops::ControlFlow, slice::from_ref, sync::LazyLock};
 
 use deskhand_table::{
     Case, Cases, Decimal, Kind, Options, Record, RowName, Source, Sum, Table, Units, is_meant_by,
@@ -10,6 +10,7 @@ use minijinja::{
     Environment, Error, ErrorKind, State,
     value::{Rest, Serde},
 };
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -325,6 +326,14 @@ pub fn markdown_cells(line: &str) -> Option<Vec<String>> {
     )
 }
 
+/// As the reader for tables gives a coloured cell.
+fn without_colours(cell: String) -> String {
+    static MARK: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        Regex::new(r" ?\[Filled \w+\]|\[(?:Highlighted \w+|In red): ([^\]]*)\]").ok()
+    });
+    (MARK.as_ref()).map_or(cell.clone(), |it| it.replace_all(&cell, "$1").into())
+}
+
 pub fn markdown_tables(text: &str) -> Vec<Grid> {
     let lines: Vec<_> = text.lines().map(markdown_cells).collect();
     let table = |lines: &[Option<Vec<String>>]| {
@@ -336,7 +345,10 @@ pub fn markdown_tables(text: &str) -> Vec<Grid> {
         is_rule.then(|| {
             deskhand_outline::Table {
                 headers,
-                rows: rows.collect(),
+                rows: rows
+                    .filter(|row| row.iter().any(|it| !it.is_empty()))
+                    .map(|row| row.into_iter().map(without_colours).collect())
+                    .collect(),
             }
             .into()
         })
@@ -463,4 +475,69 @@ pub fn add_filters(language: &mut Environment<'static>) {
             )
         },
     );
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use crate::template::{Values, evaluate};
+
+    fn of(rows: &[[&str; 2]], filters: &str) -> Result<Value, String> {
+        let table = json!({ "headers": ["Item", "Cost"], "rows": rows });
+        let values = Values::from_iter([("table".into(), table)]);
+        evaluate(&format!("table | {filters}"), &values)
+    }
+
+    #[test]
+    fn a_pages_total_is_right_or_stops() {
+        let thirds = [
+            ["A", "33.33"],
+            ["B", "33.33"],
+            ["C", "33.33"],
+            ["Total", "100.00"],
+        ];
+        assert_eq!(of(&thirds, "total('Cost')"), Ok(json!(99.99)));
+        let euros = [["A", "1.234 €"], ["B", "2.500 €"], ["C", "800 €"]];
+        assert!(
+            of(&euros, "total('Cost')")
+                .unwrap_err()
+                .contains("two ways")
+        );
+        let settled = "options({'decimal': 'comma'}) | total('Cost')";
+        assert_eq!(of(&euros, settled), Ok(json!(4534.0)));
+        let page =
+            "| Item | Cost |\n| --- | --- |\n| A | 10 [Filled green] |\n| B | [In red: 25] |";
+        let values = Values::from_iter([("page".into(), page.into())]);
+        assert_eq!(
+            evaluate("page | table('Cost') | total('Cost')", &values),
+            Ok(json!(35.0))
+        );
+        let unsure = [["A", "10"], ["B", "20 [Maybe struck]"], ["C", "35"]];
+        assert!(
+            of(&unsure, "total('Cost')")
+                .unwrap_err()
+                .contains("Maybe struck")
+        );
+    }
+
+    #[test]
+    fn where_finds_what_a_person_would() {
+        let sum = |rows: &[[&str; 2]], value: &str| {
+            of(rows, &format!("where('Item', '{value}') | total('Cost')"))
+        };
+        let days = [
+            ["2026-03-31T09:00:00", "1"],
+            ["2026-03-31", "20"],
+            ["2026-04-01", "300"],
+        ];
+        assert_eq!(sum(&days, "2026-03-31"), Ok(json!(21.0)));
+        let labels = [["Café ", "1"], ["Cafe\u{301}", "20"], ["Tea", "300"]];
+        assert_eq!(sum(&labels, "Café"), Ok(json!(21.0)));
+        assert_eq!(sum(&[["0.2", "1"], ["0.07", "20"]], "20%"), Ok(json!(1.0)));
+        let cases = [["North", "1"], ["north", "20"], ["South", "300"]];
+        assert!(sum(&cases, "North").unwrap_err().contains("case"));
+        let settled = "options({'case': 'ignore'}) | where('Item', 'North') | total('Cost')";
+        assert_eq!(of(&cases, settled), Ok(json!(21.0)));
+    }
 }

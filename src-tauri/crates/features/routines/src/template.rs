@@ -1,6 +1,8 @@
 //! `{{ expression }}` in a routine's texts. What is filled in is never read again, so a page or a
 //! parameter cannot name a secret.
 
+mod order;
+
 use std::sync::LazyLock;
 
 use deskhand_redact::in_json;
@@ -58,6 +60,7 @@ static LANGUAGE: LazyLock<Environment<'static>> = LazyLock::new(|| {
     });
     language.set_unknown_method_callback(|_, list, method, _| positions::guard(list, method));
     tables::add_filters(&mut language);
+    order::add_filters(&mut language);
     language
 });
 
@@ -151,7 +154,7 @@ pub fn words(value: &Value) -> String {
 
 pub fn evaluate(expression: &str, values: &Values) -> Result<Value, String> {
     let failed = |why: &dyn std::fmt::Display| format!("`{expression}` has no value: {why}.");
-    let guarded = positions::guarded(expression);
+    let guarded = order::with_comparisons(&positions::guarded(expression));
     let compiled = LANGUAGE
         .compile_expression(&guarded)
         .map_err(|error| failed(&why(&error)))?;

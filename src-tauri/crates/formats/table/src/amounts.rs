@@ -125,11 +125,21 @@ pub(crate) fn flow(heading: &str) -> Option<bool> {
         .or((last == "COSTS").then_some(false))
 }
 
+/// Whether the entries under a heading such as "Refunds" count otherwise than those above it.
+pub(crate) fn sets_apart(heading: &str) -> bool {
+    const WORDS: &str = "refunds returns cancelled canceled cancellations voided void rejected declined stornos storniert gutschriften erstattungen avoirs annulées";
+    let is_credits = key(heading).starts_with("credit note");
+    heading.len() < 60 && (has_word(heading, WORDS) || is_credits)
+}
+
 /// Whether some column has amounts without a sign under headings of both kinds.
 pub(crate) fn apply_sections(columns: &mut [Column], headings: &[(u64, String)]) -> bool {
     let first = |comes| headings.iter().find(|it| flow(&it.1) == Some(comes));
-    let (Some((_, coming)), Some((_, going))) = (first(true), first(false)) else {
-        return false;
+    let apart = headings.iter().find(|it| sets_apart(&it.1));
+    let place = match (first(true).zip(first(false)), apart) {
+        (Some((coming, going)), _) => format!("under both \"{}\" and \"{}\"", coming.1, going.1),
+        (_, Some((_, apart))) => format!("both above the heading \"{apart}\" and under it"),
+        _ => return false,
     };
     let mut has_any = false;
     for column in columns.iter_mut().filter(|it| it.kind == Kind::Number) {
@@ -138,7 +148,7 @@ pub(crate) fn apply_sections(columns: &mut [Column], headings: &[(u64, String)])
             has_any = true;
             column.sides = Some(Mixed {
                 message: format!(
-                    "Column \"{name}\" holds amounts without a sign under both \"{coming}\" and \"{going}\". In sql, group or filter by \"{SECTION}\", which has each row's heading, or give the sign with a CASE on it. To add up the bare numbers, give `options`: {{\"units\": \"ignore\"}}."
+                    "Column \"{name}\" holds amounts without a sign {place}. In sql, group or filter by \"{SECTION}\", which has each row's heading, or give the sign with a CASE on it. To add up the bare numbers, give `options`: {{\"units\": \"ignore\"}}."
                 ),
                 by: Some(SECTION.into()),
                 takes_price: false,

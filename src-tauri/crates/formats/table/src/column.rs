@@ -10,6 +10,7 @@ use crate::{
     spellings::Respelt,
     tally::is_missing_mark,
     wording::{self, Wording},
+    zones,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -61,11 +62,15 @@ pub struct Column {
     pub scale: Option<Scale>,
     /// Some of its dates have a time of day.
     pub has_times: bool,
+    /// Some of those are ahead of UTC or behind it.
+    pub has_offsets: bool,
     /// It holds numbers, though each could be a date such as 20260302.
     pub may_be_dates: bool,
     /// The first few places in which it is missing: "line 3".
     pub gaps: Vec<String>,
     pub(crate) has_negatives: bool,
+    /// A dash stands for zeros in it, as in "12.-" and "-.50".
+    pub(crate) has_dashes: bool,
     /// How version 0.1.0 read it otherwise, and which option does so still.
     pub new_reading: Option<String>,
     pub respelt: Respelt,
@@ -113,7 +118,7 @@ impl Kind {
 
 impl Column {
     pub fn value<'a>(&self, cell: Cell<'a>) -> Value<'a> {
-        let text = trimmed(cell.text);
+        let text = self.text(cell);
         let value = match self.kind {
             _ if text.is_empty() => return Value::Missing,
             Kind::Text | Kind::Identifier | Kind::Empty => return Value::Text(cell.text),
@@ -122,7 +127,12 @@ impl Column {
             Kind::Date => date::read_from(text, self.first_year)
                 .and_then(|(all, _)| all[self.order as usize])
                 .or_else(|| date::compact(text))
-                .map(Value::Date),
+                .map(|mut moment| {
+                    if self.has_offsets && moment.offset.is_none() {
+                        moment.offset = zones::offset(text, moment.civil);
+                    }
+                    Value::Date(moment)
+                }),
             Kind::Number => {
                 match number::plain(text, self.decimal).filter(|_| self.unmarked.is_none()) {
                     Some(plain) => Some(plain.value),
@@ -135,8 +145,16 @@ impl Column {
         value.unwrap_or(Value::Unreadable(text))
     }
 
+    #[inline]
+    fn text<'a>(&self, cell: Cell<'a>) -> &'a str {
+        match trimmed(cell.text) {
+            text if self.has_dashes => number::after_dash(text).unwrap_or(text),
+            text => text,
+        }
+    }
+
     fn digits<'a>(&self, cell: Cell<'a>) -> Option<Cow<'a, str>> {
-        let text = trimmed(cell.text);
+        let text = self.text(cell);
         let is_plain = number::plain(text, Decimal::Point)
             .is_some_and(|it| self.decimal == Decimal::Point || !it.has_mark);
         if cell.is_number || is_plain {

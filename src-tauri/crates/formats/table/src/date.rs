@@ -1,10 +1,13 @@
 //! A date as people write it, read in every order that it allows.
 
-use std::fmt;
+use std::{cmp::Ordering, fmt};
 
-use jiff::civil::{Date, DateTime, Time};
+use jiff::{
+    SignedDuration,
+    civil::{Date, DateTime, Time},
+};
 
-use crate::{DateOrder, number::narrowed};
+use crate::{DateOrder, number::narrowed, zones};
 
 /// English, German, French, Spanish, Italian, Dutch and Portuguese. Any start of three letters or
 /// more will do, if it fits one month only.
@@ -24,8 +27,6 @@ const MONTHS: [&str; 12] = [
 ];
 const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday";
 const FILLERS: &str = "st nd rd th er of de at t 年 月 日 년 월 일";
-/// Each with its summer time. A name alone gives no offset, as CST and IST have several.
-const ZONES: &str = "pst pdt pt|mst mdt mt|cst cdt ct|est edt et|akst akdt|hst|ast adt|bst|wet west|cet cest mez mesz|eet eest|msk|ist|sgt|hkt|jst|kst|awst|acst acdt|aest aedt|nzst nzdt|sast|brt";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Moment {
@@ -68,6 +69,22 @@ impl Moment {
     pub fn certain(text: &str) -> Option<Self> {
         let [first, second, third] = read(text)?;
         first.filter(|_| first == second && second == third)
+    }
+
+    /// In UTC if it has an offset.
+    pub fn since_1970(&self) -> SignedDuration {
+        let offset = SignedDuration::from_mins(self.offset.unwrap_or(0).into());
+        self.civil
+            .duration_since(jiff::civil::date(1970, 1, 1).into())
+            - offset
+    }
+
+    /// Unless both have an offset, each counts by its own clock.
+    pub fn compare(&self, other: &Self) -> Ordering {
+        match self.offset.zip(other.offset) {
+            Some(_) => self.since_1970().cmp(&other.since_1970()),
+            None => self.civil.cmp(&other.civil),
+        }
     }
 
     fn day(date: Date) -> Self {
@@ -148,14 +165,6 @@ pub(crate) fn without_year(text: &str) -> Option<(i16, i16)> {
     }
 }
 
-/// What comes before the name of a time zone, and which zone that is.
-pub(crate) fn named_zone(text: &str) -> Option<(&str, usize)> {
-    let is_named = text.ends_with(['t', 'T', 'z', 'Z', 'k', 'K']);
-    let (rest, name) = Some(text).filter(|_| is_named)?.rsplit_once(' ')?;
-    let has = |zone: &str| zone.split(' ').any(|it| it.eq_ignore_ascii_case(name));
-    Some((rest, ZONES.split('|').position(has)?))
-}
-
 pub(crate) fn read(text: &str) -> Option<Readings> {
     read_from(text, 2000).map(|it| it.0)
 }
@@ -185,7 +194,7 @@ pub(crate) fn read_from(text: &str, first_year: i16) -> Option<(Readings, bool)>
     };
     let mut readings = days(day, full)?;
     if !clock.is_empty() {
-        let (time, offset) = time(named_zone(clock).map_or(clock, |it| it.0))?;
+        let (time, offset) = time(zones::named(clock).map_or(clock, |it| it.0))?;
         for moment in readings.iter_mut().flatten() {
             *moment = Moment {
                 civil: moment.civil.date().to_datetime(time),

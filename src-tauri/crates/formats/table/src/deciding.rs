@@ -5,6 +5,7 @@ use crate::{
     ranks::{self, Order},
     spellings::{Respelt, key},
     tally::{Example, Tally, Unit},
+    zones::Zones,
 };
 
 /// Under these names, 20260302 is a date.
@@ -15,6 +16,7 @@ pub(crate) struct Setting<'a> {
     pub options: &'a Options,
     pub decimal: Option<Decimal>,
     pub order: Option<DateOrder>,
+    pub zones: Zones,
     pub separator: Option<u8>,
     pub line: &'static str,
     pub rows: usize,
@@ -44,12 +46,14 @@ impl Column {
             mixed: None,
             sides: None,
             has_negatives: tally.has_negatives,
+            has_dashes: tally.has_dashes,
             is_percent: false,
             is_duration: false,
             has_numbers: false,
             unranked: None,
             scale: None,
             has_times: tally.has_times,
+            has_offsets: tally.has_offsets,
             wording: tally.wording,
             is_lengths: false,
             may_be_dates: tally.compact > 0 && tally.compact == tally.numbers,
@@ -269,7 +273,11 @@ impl Column {
         // Where decimal commas are the custom, so are semicolons.
         let customary = match (point, comma) {
             (Some(_), None) => setting.separator != Some(b';') && !is_money && !looks_grouped,
-            (None, Some(_)) => is_commas,
+            (None, Some(_)) => {
+                is_commas
+                    || (setting.separator != Some(b';')
+                        && (100.0..1000.0).contains(&tally.largest_bare))
+            }
             _ => false,
         };
         let is_ambiguous = point.is_some() || comma.is_some();
@@ -347,14 +355,16 @@ impl Column {
         if tally.has_named_periods {
             self.changed("months or quarters, which now read 2026-03 or 2026-Q1");
         }
-        if tally.zones != 0 {
-            notes.push("times as on the clock of the zone that they name".into());
-            self.changed("times with the name of a zone, which now read 2026-03-02T09:05:00");
+        if tally.swapped.is_likely() && setting.options.date_order.is_none() {
+            self.doubt = Some(format!(
+                "Column \"{0}\" seems to have been opened in a spreadsheet that swapped day and month: its real dates all have a day up to 12, and the others are left as text. Ask for the original file, or give `options`: {{\"text_columns\": [\"{0}\"]}} and swap them back. If they are right, give {{\"date_order\": \"{1}\"}}.",
+                self.name,
+                ["dmy", "mdy", "ymd"][self.order as usize]
+            ));
         }
-        self.unranked = (tally.zones.count_ones() > 1).then(|| format!(
-            "Column \"{0}\" has times of several zones, which their clocks would put in a wrong order. Use date(\"{0}\") for each one's own day, or give `options`: {{\"text_columns\": [\"{0}\"]}} to see the zones.",
-            self.name
-        ));
+        if tally.zones.has_names() {
+            self.with_zones(tally.zones, setting.zones, notes);
+        }
         let years = tally.short_years[self.order as usize];
         if years == 0 || self.doubt.is_some() {
             return readable;
@@ -390,6 +400,23 @@ impl Column {
             ));
         }
         readable
+    }
+
+    fn with_zones(&mut self, own: Zones, table: Zones, notes: &mut Vec<String>) {
+        self.changed("times with the name of a zone, which now read 2026-03-02T09:05:00");
+        match own.unclear(table) {
+            _ if !table.differ() => {
+                notes.push("times as on the clock of the zone that they name".into());
+            }
+            Some(name) => self.doubt = self.doubt.take().or(Some(format!(
+                "Column \"{0}\" has times in {name}, which is the name of several zones, beside times on another clock. Give `options`: {{\"text_columns\": [\"{0}\"]}} to work with them as they are written.",
+                self.name
+            ))),
+            None => {
+                self.has_offsets = true;
+                notes.push("times with the offset of the zone that they name".into());
+            }
+        }
     }
 
     fn with_compact(&mut self, tally: &Tally, notes: &mut Vec<String>) -> usize {

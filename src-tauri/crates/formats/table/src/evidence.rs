@@ -92,3 +92,11 @@ fn last_place(text: &str, way: usize, sum: f64) -> f64 {
         None => 0.0,
     }
 }
+
+/// How many significant ones it has, without the noise of a sum.
+pub(crate) fn digits(figure: f64) -> usize {
+    format!("{:.6}", figure.abs())
+        .replace('.', "")
+        .trim_matches('0')
+        .len()
+}

@@ -17,7 +17,7 @@ const REMARKS: &str = "note notes comment comments remark remarks memo ref refer
 pub(crate) struct Groups {
     columns: [Runs; 6],
     has_figures: bool,
-    /// Those that say whether money comes or goes, with their lines.
+    /// Those that say whether money comes or goes, or that it does not count, with their lines.
     pub headings: Vec<(u64, String)>,
 }
 
@@ -40,7 +40,9 @@ impl Groups {
             && let mut filled = record.filled()
             && let (Some(text), None) = (filled.next(), filled.next())
             && self.headings.len() < 1000
-            && amounts::flow(text).is_some()
+            && (amounts::flow(text).is_some()
+                || (seen.len() > 2 && self.has_figures && amounts::sets_apart(text))
+                || (self.headings.last()).is_some_and(|it| amounts::sets_apart(&it.1)))
         {
             self.headings.push((record.line, text.into()));
         }

@@ -63,6 +63,12 @@ pub(crate) fn is_due(text: &str) -> bool {
     crate::amounts::has_word(text, "due payable brutto") || text.eq_ignore_ascii_case("gross")
 }
 
+/// What people work out below a list, or hold it against.
+pub(crate) fn is_about_a_list(text: &str) -> bool {
+    const WORDS: &str = "budget target goal variance difference diff remaining forecast count";
+    text.split(' ').count() <= 3 && crate::amounts::has_word(text, WORDS)
+}
+
 pub(crate) fn names_a_firm(text: &str) -> bool {
     crate::amounts::has_word(text, "ltd limited inc llc llp plc corp gmbh bv pty")
 }
@@ -134,7 +140,8 @@ fn goes_with_total(word: &str) -> bool {
 fn is_average(word: &str) -> bool {
     matches!(word,
         "average" | "avg" | "mean" | "median" | "durchschnitt" | "mittelwert" | "moyenne" | "promedio"
-        | "média" | "gemiddelde" | "średnia" | "среднее" | "平均" | "평균"
+        | "média" | "gemiddelde" | "średnia" | "среднее" | "平均" | "평균" | "highest" | "lowest"
+        | "maximum" | "minimum"
     )
 }
 

@@ -102,6 +102,8 @@ pub fn read(text: &str) -> Option<Number> {
     if text.len() > 64 || starts_as_name {
         return None;
     }
+    // Exports put an apostrophe before a sign, so that no spreadsheet takes it for a formula.
+    let text = (text.strip_prefix('\'').filter(|it| it.starts_with('-'))).unwrap_or(text);
     let text = without_accounting(narrowed(text));
     let (text, is_credit) = without_side(&text);
     let bracketed = text
@@ -118,11 +120,9 @@ pub fn read(text: &str) -> Option<Number> {
     let mut unit = "";
     for (side, is_before) in [(&text[..first], true), (&text[last..], false)] {
         // "12,-" is a round price.
-        let side = side
-            .strip_prefix(",-")
-            .or(side.strip_prefix(".-"))
+        let side = (side.strip_prefix(",-").or(side.strip_prefix(".-")))
             .filter(|_| !is_before)
-            .unwrap_or(side);
+            .map_or(side, |rest| rest.trim_start_matches('-'));
         // As in 14-Nov.
         let is_hyphened = side.starts_with('-');
         minuses += side.matches('-').count();
@@ -152,6 +152,11 @@ pub fn read(text: &str) -> Option<Number> {
         unit: unit.into(),
         is_credit,
     })
+}
+
+/// "-.50" without its dash, which beside "12.-" stands for no francs.
+pub(crate) fn after_dash(text: &str) -> Option<&str> {
+    (text.strip_prefix(['-', '–', '—'])).filter(|rest| rest.starts_with(['.', ',']))
 }
 
 /// "25.00 CR", or "25,00 S" for Soll. A single letter after a whole number is more likely a unit.
@@ -270,7 +275,7 @@ fn narrow(character: char) -> char {
     match character {
         '\u{FF01}'..='\u{FF5E}' => shifted(0xFEE0),
         '\u{660}'..='\u{669}' => shifted(0x630),
-        '−' | '–' => '-',
+        '−' | '–' | '—' => '-',
         '’' => '\'',
         _ if character.is_whitespace() => ' ',
         _ => character,

@@ -12,6 +12,7 @@ use crate::{
     regions::Region,
     rows::Survey,
     tally::Tally,
+    zones::Zones,
 };
 
 /// How many cells a message names.
@@ -123,6 +124,7 @@ impl Table {
             options,
             decimal: unanimous(numeric.filter_map(Tally::proven_decimal)),
             order: unanimous(dated.filter_map(|tally| unanimous(tally.orders().into_iter()))),
+            zones: (survey.tallies.iter()).fold(Zones::default(), |all, it| all.with(it.zones)),
             separator: source.separator(),
             line: source.line(),
             rows: survey.rows,

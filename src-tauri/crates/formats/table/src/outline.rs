@@ -132,7 +132,7 @@ fn figures(line: &Line) -> impl Iterator<Item = (usize, [f64; 2])> {
 fn digits(line: &Line) -> usize {
     let largest = figures(line).map(|it| it.1[0].abs()).fold(0.0, f64::max);
     match largest >= 10.0 {
-        true => largest.to_string().replace('.', "").trim_matches('0').len(),
+        true => crate::evidence::digits(largest),
         false => 0,
     }
 }

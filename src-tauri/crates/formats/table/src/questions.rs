@@ -54,6 +54,7 @@ pub(crate) enum Question {
     StruckRow,
     StruckFigure,
     Shifted,
+    Repeated,
 }
 
 #[derive(Default)]
@@ -141,6 +142,7 @@ impl Verdict {
     pub fn question(self) -> Option<Question> {
         match self {
             Self::Sure => None,
+            Self::Repeated => Some(Question::Repeated),
             Self::Likely => Some(Question::Total),
             Self::Possible => Some(Question::Booking),
             Self::InPart => Some(Question::TotalCell),
@@ -149,7 +151,7 @@ impl Verdict {
 }
 
 impl Question {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Total,
         Self::Booking,
         Self::TotalCell,
@@ -157,6 +159,7 @@ impl Question {
         Self::StruckRow,
         Self::StruckFigure,
         Self::Shifted,
+        Self::Repeated,
     ];
 
     pub fn choice(self, options: &Options) -> Option<Choice> {
@@ -165,7 +168,7 @@ impl Question {
             Self::Booking => options.totals.filter(|it| *it == Choice::Keep),
             Self::Hidden => options.hidden,
             Self::StruckRow | Self::StruckFigure => options.struck,
-            Self::TotalCell | Self::Shifted => None,
+            Self::TotalCell | Self::Shifted | Self::Repeated => None,
         }
     }
 
@@ -195,6 +198,11 @@ impl Question {
                 Scope::Rows,
                 "look like entries, but may belong to the totals or balances",
                 format!("Give `options`: {keep}, or {skip}.{nameless}"),
+            ),
+            Self::Repeated => (
+                Scope::Rows,
+                "also stand above a repeat of the header, as where two exports overlap",
+                format!("Give `options`: {skip}, or {keep}."),
             ),
             Self::TotalCell => (
                 Scope::Cells,

@@ -102,7 +102,11 @@ impl Watch {
             return Some(Next { is_alike, ..next });
         }
         self.gaps += usize::from(is_apart);
-        if is_apart && self.rows > 0 {
+        let starts_as_header = |header: &Record| {
+            let first = header.cell(0).text;
+            !first.is_empty() && first == record.cell(0).text
+        };
+        if (is_apart || self.header.as_ref().is_some_and(starts_as_header)) && self.rows > 0 {
             self.gap.get_or_insert((record.line, None));
         }
         if let Some((line, title)) = self.gap.take() {
@@ -208,7 +212,15 @@ pub(crate) fn below(rows: &[(Record, bool)]) -> Option<Next> {
         let most = count(Sort::Number).max(count(Sort::Date));
         most > 1 && most * 4 >= (sorts().count() - count(Sort::Empty)) * 3
     };
-    let is_table = header.filled().count() > 2 || (0..header.width()).any(is_even);
+    // A letterhead has its facts at both ends of a line.
+    let is_spread = header
+        .texts()
+        .skip_while(|it| it.is_empty())
+        .take(header.filled().count())
+        .any(str::is_empty);
+    let is_letterhead = is_spread && header.filled().count() < next.header.filled().count();
+    let is_table =
+        (header.filled().count() > 2 && !is_letterhead) || (0..header.width()).any(is_even);
     (is_table || next.header.starts_table()).then_some(next)
 }
 
@@ -264,6 +276,23 @@ pub(crate) fn beside(rows: &[(Record, bool)], region: &mut Region) -> Option<Reg
         (is_tight && has_figures(list) && is_box(list, &own))
             .then(|| ((own[0].line, vec![own[0].words()]), own))
     };
+    // A list may go on beside itself, under the same names.
+    let top = rows().next()?;
+    let names_at = |at: usize, count: usize| top.texts().skip(at).take(count);
+    let is_repeat = |count: &usize| {
+        names_at(0, *count).eq(names_at(*count, *count))
+            && names_at(0, *count).all(|it| sort(it) == Sort::Text)
+            && names_at(1, 1).ne(names_at(0, 1))
+    };
+    if let Some(count) = (2..=top.width() / 2).find(is_repeat) {
+        let start = region.places.start + count;
+        return Some(Region {
+            lines: region.lines.clone(),
+            places: start..std::mem::replace(&mut region.places.end, start),
+            header: names(&top.part(&(count..2 * count))),
+            is_alike: true,
+        });
+    }
     // The list is what is meant, though a box stands to its left.
     if let [first, second, ..] = groups[..]
         && let list = part(second[0]..width)

@@ -21,6 +21,7 @@ use crate::{
     shifts::Shifts,
     tally::{Seen, Tally},
     totals::{Suspect, Totals, Verdict},
+    twice,
     wording::Wording,
 };
 
@@ -49,7 +50,7 @@ pub(crate) struct Survey {
     /// Rows that are footnotes, unless data follows them.
     held: Vec<Record>,
     blanks: u64,
-    odd: [Odd; 7],
+    odd: [Odd; 8],
     seen: Vec<Seen>,
     /// In the first pass.
     totals: Option<Totals>,
@@ -74,6 +75,7 @@ enum Sort {
     Long,
     Short,
     Names,
+    Stale,
 }
 
 impl Survey {
@@ -100,12 +102,20 @@ impl Survey {
             .map(|line| (*line, Sort::Skipped))
             .collect();
         let mut summaries = BTreeSet::new();
-        let totals: Vec<Suspect> = first
+        let stale = first.totals.as_mut().and_then(|it| it.stale.take());
+        let mut totals: Vec<Suspect> = first
             .totals
             .take()
             .into_iter()
             .flat_map(Totals::finish)
             .collect();
+        if let Some(header) = &layout.header
+            && first.odd[Sort::RepeatedHeader as usize].0 > 0
+        {
+            let mut repeats = twice::overlaps(source, header)?;
+            repeats.retain(|it| !first.left_out.contains(&it.line));
+            totals.extend(repeats);
+        }
         let named_rows = NamedRows::of(&totals, options);
         let mut idle_labels = skipped.labels.clone();
         for total in totals {
@@ -165,6 +175,9 @@ impl Survey {
         };
         (survey.summaries, survey.named_rows) = (summaries, named_rows);
         survey.idle_labels = idle_labels;
+        if let Some(total) = stale {
+            survey.odd[Sort::Stale as usize] = Odd(1, total.line, total.words);
+        }
         survey.doubts = open
             .into_iter()
             .map(|(question, asked)| question.doubt(asked, source.line()))
@@ -359,6 +372,7 @@ impl Survey {
             "More cells than the header, so a separator inside a value may have shifted the rest",
             "Fewer cells than the header; the rest count as missing",
             "A second table may start here, and was read as part of the first",
+            "The sheet's own total is not the sum of the rows above it, so its formula may miss some",
         ];
         let note = |(Odd(count, first, words), saying): (&Odd, &str)| {
             let more = if *count > 1 {

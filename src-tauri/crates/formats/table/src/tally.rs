@@ -8,7 +8,9 @@ use crate::{
     number::{self, Number, Plain},
     record::trimmed,
     spellings::Spellings,
+    swapped::Swapped,
     wording::{self, Wording},
+    zones::Zones,
 };
 
 /// A cell to show, with its line.
@@ -55,6 +57,8 @@ pub(crate) struct Tally {
     pub ambiguous: [Example; 2],
     pub sum: f64,
     pub has_negatives: bool,
+    /// Some number has a dash for its cents, as in "12.-".
+    pub has_dashes: bool,
     /// The largest number that is written without any mark.
     pub largest_bare: f64,
     /// Some ambiguous number does not end in a zero.
@@ -94,8 +98,10 @@ pub(crate) struct Tally {
     pub fits: [usize; 3],
     pub needs_order: bool,
     pub has_times: bool,
-    /// A bit for each time zone that is named.
-    pub zones: u32,
+    pub zones: Zones,
+    pub swapped: Swapped,
+    /// Some time gives an offset other than UTC's.
+    pub has_offsets: bool,
     /// A date that differs by the order.
     pub differing: Example,
     /// By [`DateOrder`], a bit for each year that was written with two digits.
@@ -203,6 +209,10 @@ impl Tally {
         if let Some(moment) = date::usual(text) {
             self.dates += 1;
             self.has_times |= moment.has_time;
+            self.swapped.add_real(moment.civil.date());
+            if moment.offset.is_some() {
+                self.zones.add_offset();
+            }
             self.fits = self.fits.map(|fits| fits + 1);
         } else if number::is_identifier(text) {
             self.identifiers += 1;
@@ -324,6 +334,7 @@ impl Tally {
         let is_lengths = self.is_lengths();
         self.values.filter(|_| {
             !is_lengths
+                && !self.has_dashes
                 && (has_unit || self.units.is_empty())
                 && !self.has_written_percent
                 && self.identifiers == 0
@@ -378,6 +389,8 @@ impl Tally {
         }
         self.numbers += 1;
         self.is_decorated = true;
+        let bare = text.trim_end_matches(['-', '–', '—']);
+        self.has_dashes |= bare.len() < text.len() && bare.ends_with(['.', ',']);
         self.has_fractions |= values
             .iter()
             .flatten()
@@ -410,9 +423,16 @@ impl Tally {
     ) {
         self.dates += 1;
         self.has_times |= readings.iter().flatten().any(|it| it.has_time);
-        self.zones |= date::named_zone(text).map_or(0, |it| 1 << it.1);
+        self.zones.add(text);
+        if let Some(offset) = readings.iter().flatten().find_map(|it| it.offset) {
+            self.zones.add_offset();
+            self.has_offsets |= offset != 0;
+        }
         let is_certain = readings[0] == readings[1] && readings[1] == readings[2];
         self.needs_order |= !is_certain;
+        if let Some(moment) = readings.iter().flatten().next().filter(|_| !is_certain) {
+            self.swapped.add_text(moment.civil.date());
+        }
         // With slashes or dots, a year of two digits comes last unless nothing else fits.
         if !is_certain && !text.contains('-') && (readings[0].is_some() || readings[1].is_some()) {
             readings[DateOrder::Ymd as usize] = None;

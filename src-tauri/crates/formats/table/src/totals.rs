@@ -5,9 +5,11 @@ use std::collections::{BTreeMap, VecDeque};
 use crate::{
     Formula, Record,
     evidence::{Evidence, Running},
+    footers::{Footer, Signs},
     labels::{self, Label},
     outline,
     tally::Seen,
+    twice::{self, Splits},
 };
 
 /// How many of the latest gaps, headings and totals a sum may start from.
@@ -28,6 +30,8 @@ pub(crate) struct Suspect {
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(crate) enum Verdict {
+    /// The same row stands further up.
+    Repeated,
     /// It looks like the rows around it, and no sum speaks for it.
     Possible,
     Likely,
@@ -37,7 +41,7 @@ pub(crate) enum Verdict {
 }
 
 impl Suspect {
-    fn is(self, verdict: Verdict) -> Self {
+    pub fn is(self, verdict: Verdict) -> Self {
         Self { verdict, ..self }
     }
 }
@@ -71,6 +75,10 @@ pub(crate) struct Totals {
     first: Option<(Suspect, Vec<Seen>, bool)>,
     /// The latest balance, with its figures and the sums at that point.
     balance: Option<(u64, Vec<Seen>, Vec<Running>)>,
+    footer: Footer,
+    splits: Splits,
+    /// The first total whose formula gives another sum than the rows above it.
+    pub stale: Option<Suspect>,
 }
 
 impl Totals {
@@ -110,8 +118,16 @@ impl Totals {
         if label == Some(Label::Part) && self.rows > 0 && !seen.contains(&Seen::Date) {
             return self.add(suspect(record, seen));
         }
+        let is_apart = std::mem::take(&mut self.is_after_heading);
+        let signs = Signs {
+            label,
+            formula,
+            is_apart,
+            follows_total: self.totals > 0,
+        };
+        self.footer.meet(record, seen, &self.running, signs);
+        self.splits.meet(record.line, seen);
         if self.lines.len() <= outline::ROWS && seen.len() <= 100 {
-            let is_apart = std::mem::take(&mut self.is_after_heading);
             let line = outline::Line {
                 seen: seen.into(),
                 label,
@@ -196,6 +212,10 @@ impl Totals {
         {
             self.add(part);
             return false;
+        }
+        if (formula, label) == (Some(Formula::Total), Some(Label::Total)) && !some && it.others > 0
+        {
+            self.stale.get_or_insert_with(|| suspect(record, seen));
         }
         let is_closing = label == Some(Label::Balance) && self.balance.is_none();
         // An article with its own code, unit and price, whose round quantity is that of two others.
@@ -367,13 +387,25 @@ impl Totals {
         if let Some(last) = self.last.take() {
             self.add(last);
         }
+        let footer = std::mem::take(&mut self.footer).finish();
+        for row in footer
+            .into_iter()
+            .chain(std::mem::take(&mut self.splits).finish())
+        {
+            self.add(row);
+        }
         if let Some((first, seen, is_labelled)) = self.first.take() {
+            let is_bare = self.labels + 1 >= self.rows
+                && seen
+                    .iter()
+                    .all(|it| matches!(it, Seen::Nothing | Seen::Figure(_)));
             let is_entry = self.is_entry(&first, &seen);
             let is_counted = !self.found.contains_key(&first.line);
             let sums_the_rest = |(cell, all): (&Seen, &Running)| match cell {
                 Seen::Figure(values) => Some((0..2).any(|way| {
                     let times = if is_counted { 2.0 } else { 1.0 };
-                    let is_telling = is_labelled || (all.count > 3 && values[way].abs() >= 10.0);
+                    let is_telling = is_labelled
+                        || (all.count + usize::from(is_bare) > 3 && values[way].abs() >= 10.0);
                     is_telling
                         && (all.sums[way] - times * values[way]).abs() < values[way].abs() * 1e-9
                 })),
@@ -383,7 +415,9 @@ impl Totals {
             let matched = matches().filter(|it| *it).count();
             if is_entry {
                 self.found.clear();
-            } else if matched > 0 && matched * 2 >= matches().count() && (is_counted || is_labelled)
+            } else if matched > 0
+                && (is_bare || matched * 2 >= matches().count())
+                && (is_counted || is_labelled)
             {
                 self.add(first.is(if is_labelled {
                     Verdict::Sure
@@ -425,7 +459,22 @@ impl Totals {
                 Verdict::Likely
             }));
         }
-        for at in outline::totals(&lines) {
+        let numbered = rows
+            .iter()
+            .zip(&lines)
+            .map(|(row, line)| (&*row.words, &*line.seen));
+        let parents = twice::parents(&Vec::from_iter(numbered));
+        let mut totals = outline::totals(&lines);
+        // An only child equals its parent, and is no total for that.
+        for at in parents
+            .iter()
+            .flat_map(|it| it.1.clone())
+            .filter(|at| !lines[*at].is_total)
+        {
+            totals.retain(|it| *it != at);
+            self.found.remove(&rows[at].line);
+        }
+        for at in totals.into_iter().chain(parents.iter().map(|it| it.0)) {
             if self
                 .found
                 .get(&rows[at].line)
@@ -437,7 +486,7 @@ impl Totals {
     }
 }
 
-fn suspect(record: &Record, seen: &[Seen]) -> Suspect {
+pub(crate) fn suspect(record: &Record, seen: &[Seen]) -> Suspect {
     let places = (0..seen.len()).filter(|at| matches!(seen[*at], Seen::Figure(_)));
     let labels = (0..seen.len()).rev().filter_map(|at| match seen[at] {
         Seen::Text(label) => Some((label, at)),

@@ -49,14 +49,7 @@ pub(crate) fn for_a_console(code: &str) -> String {
             _ => {}
         }
     }
-    edits.sort_by_key(|(range, _)| (range.start, range.end));
-    let (mut text, mut done) = (String::new(), 0);
-    for (range, new) in edits {
-        text += &code[done..range.start];
-        text += &new;
-        done = range.end;
-    }
-    text += &code[done..];
+    let text = edited(code, edits);
     if !returns {
         return text;
     }
@@ -68,6 +61,49 @@ pub(crate) fn for_a_console(code: &str) -> String {
         .filter_map(name)
         .map(|name| format!("globalThis.{name} = {name}; "));
     format!("$script: {{ {}void 0; {text}\n}}", kept.collect::<String>())
+}
+
+/// With `a < b` as `$left(a) < $right(b)`, so that the prelude can compare times.
+pub(crate) fn with_comparisons(code: &str) -> String {
+    let Some(tree) = parse(code).filter(|tree| !tree.root_node().has_error()) else {
+        return code.to_owned();
+    };
+    let (mut edits, mut open) = (Vec::new(), vec![tree.root_node()]);
+    while let Some(node) = open.pop() {
+        open.extend(children(node));
+        let [Some(left), Some(sign), Some(right)] =
+            ["left", "operator", "right"].map(|it| node.child_by_field_name(it))
+        else {
+            continue;
+        };
+        // Most are of a loop's counter, which must stay quick.
+        let is_number = |side: Node<'_>| {
+            side.kind() == "number" || code[side.byte_range()].ends_with(".length")
+        };
+        let counts = node.parent().is_some_and(|it| it.kind() == "for_statement");
+        if matches!(sign.kind(), "<" | ">" | "<=" | ">=")
+            && !(counts || is_number(left) || is_number(right))
+        {
+            for (side, call) in [(left, " $left("), (right, " $right(")] {
+                edits.extend([
+                    insert(side.start_byte(), call),
+                    insert(side.end_byte(), ")"),
+                ]);
+            }
+        }
+    }
+    edited(code, edits)
+}
+
+fn edited(code: &str, mut edits: Vec<Edit>) -> String {
+    edits.sort_by_key(|(range, _)| (range.start, range.end));
+    let (mut text, mut done) = (String::new(), 0);
+    for (range, new) in edits {
+        text += &code[done..range.start];
+        text += &new;
+        done = range.end;
+    }
+    text + &code[done..]
 }
 
 fn insert(at: usize, text: &str) -> Edit {

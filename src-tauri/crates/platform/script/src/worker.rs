@@ -1,14 +1,15 @@
 //! The process that runs scripts. QuickJS has no files, network or processes unless they are added,
-//! and the only function added here writes a line of the log.
+//! and the only functions added here write a line of the log and compare two texts.
 
 use std::{
+    cmp::Ordering,
     env,
     io::{self, BufRead, Write},
     process, thread,
     time::Duration,
 };
 
-use rquickjs::{Context, Ctx, Function, Object, Runtime, Value, context::EvalOptions};
+use rquickjs::{Context, Ctx, Exception, Function, Object, Runtime, Value, context::EvalOptions};
 
 use crate::{
     limits, rewrite,
@@ -16,25 +17,29 @@ use crate::{
 };
 
 /// Each is a function that takes the one before it.
-const PRELUDE: [&str; 3] = [
+const PRELUDE: [&str; 4] = [
     include_str!("prelude/values.js"),
+    include_str!("prelude/order.js"),
     include_str!("prelude/variables.js"),
     include_str!("prelude/host.js"),
 ];
 const STACK_BYTES: usize = 8 << 20;
 
+/// The order of two texts where that is not the alphabet's, or why it cannot be told.
+pub type Order = fn(&str, &str) -> Result<Option<Ordering>, String>;
+
 /// Becomes the worker, if that is what this process was started as. Call it first in `main`.
-pub fn intercept() {
+pub fn intercept(order: Order) {
     if env::args_os().nth(1).is_some_and(|first| first == FLAG) {
         let serving = thread::Builder::new()
             .stack_size(2 * STACK_BYTES)
-            .spawn(serve);
+            .spawn(move || serve(order));
         let _ = serving.map(thread::JoinHandle::join);
         process::exit(1);
     }
 }
 
-fn serve() -> rquickjs::Result<()> {
+fn serve(order: Order) -> rquickjs::Result<()> {
     let runtime = Runtime::new()?;
     runtime.set_memory_limit(limits::SCRIPT_MEMORY);
     runtime.set_max_stack_size(STACK_BYTES);
@@ -45,6 +50,11 @@ fn serve() -> rquickjs::Result<()> {
             "log",
             Function::new(ctx.clone(), |line: String| send(&Report::Log(line)))?,
         )?;
+        let order = move |ctx: Ctx<'_>, one: String, other: String| match order(&one, &other) {
+            Ok(order) => Ok(order.map(|it| it as i32)),
+            Err(why) => Err(Exception::throw_message(&ctx, &why)),
+        };
+        host.set("order", Function::new(ctx.clone(), order)?)?;
         for part in PRELUDE {
             host = ctx.eval::<Function<'_>, _>(part)?.call((host,))?;
         }
@@ -62,7 +72,8 @@ fn run<'js>(ctx: &Ctx<'js>, host: &Object<'js>, job: String) -> rquickjs::Result
     function("begin")?.call::<_, ()>((job,))?;
     let mut options = EvalOptions::default();
     (options.strict, options.promise, options.filename) = (false, true, Some("script".into()));
-    let code = rewrite::for_a_console(&code.replace('\0', "\\0"));
+    let code = rewrite::with_comparisons(&code.replace('\0', "\\0"));
+    let code = rewrite::for_a_console(&code);
     match ctx.eval_with_options::<Value<'js>, _>(code, options) {
         Ok(promise) => function("follow")?.call::<_, ()>((promise,))?,
         Err(_) => function("fail")?.call::<_, ()>((ctx.catch(),))?,

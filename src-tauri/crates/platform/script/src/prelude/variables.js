@@ -13,7 +13,8 @@
     if (value === undefined) return ['undefined'];
     if (typeof value === 'bigint') return ['bigint', inner(String(value))];
     if (typeof value === 'number' && !Number.isFinite(value)) return ['number', String(value)];
-    if (typeof value === 'function' || value instanceof RegExp) return ['code', inner(`${value}`)];
+    if (typeof value === 'function') return ['code', inner(host.sourceOf(value))];
+    if (value instanceof RegExp) return ['code', inner(`${value}`)];
     if (value === null || typeof value !== 'object') return value;
     if (value instanceof Date) return ['date', inner(value.getTime())];
     if (value instanceof Set) return ['set', inner([...value])];

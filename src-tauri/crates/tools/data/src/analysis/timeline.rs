@@ -60,7 +60,7 @@ enum Clock {
 
 /// Since 1970, in UTC if it has an offset.
 pub(crate) fn seconds(moment: &Moment) -> f64 {
-    moment.civil.duration_since(EPOCH).as_secs_f64() - f64::from(moment.offset.unwrap_or(0)) * 60.0
+    moment.since_1970().as_secs_f64()
 }
 
 pub(crate) fn civil(seconds: f64) -> Option<DateTime> {

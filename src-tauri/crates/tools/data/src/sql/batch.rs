@@ -110,8 +110,9 @@ impl Answer {
     pub fn agrees_with(&self, other: &Self) -> bool {
         let folded = |answer: &Self| {
             let cell = |cell: &Value| {
-                cell.as_str()
-                    .map_or_else(|| cell.to_string(), deskhand_table::Cases::folded)
+                // 7.0 is 7.
+                let written = || cell.to_string().trim_end_matches(".0").into();
+                (cell.as_str()).map_or_else(written, deskhand_table::Cases::folded)
             };
             let row = |row: &Vec<Value>| Vec::from_iter(row.iter().map(cell));
             let mut rows = Vec::from_iter(answer.rows.iter().map(row));

@@ -27,12 +27,12 @@ pub(super) struct Comparison {
     end: usize,
 }
 
-/// The same statement, with NULL compared as empty text or as 0.
+/// The same statement in another reading, which is run after it.
 #[derive(Clone)]
-pub(super) struct Filled {
+pub(super) struct Twin {
     pub sql: String,
-    /// What to say if its answer differs.
-    pub doubt: String,
+    /// What to say if its answer differs. One without fails by itself.
+    pub doubt: Option<String>,
 }
 
 /// What is known of a statement's names.
@@ -142,15 +142,14 @@ impl Comparison {
     }
 }
 
-/// Leaves `it` as it is.
-pub(super) fn filled(it: &mut Rewriting, all: &[Comparison], names: &Names) -> Option<Filled> {
+/// With NULL compared as empty text or as 0. Leaves `it` as it is.
+pub(super) fn filled(it: &mut Rewriting, all: &[Comparison], names: &Names) -> Option<Twin> {
     let span = |own: &Comparison| own.left.start..own.end;
     let open = all
         .iter()
         .filter_map(|own| Some((span(own), own.fallback(it, names)?)));
     let open = Vec::from_iter(open);
-    let varies = (0..it.tokens.len()).any(|at| it.is_call(at, &["random randomblob"]));
-    (!open.is_empty() && !varies).then_some(())?;
+    (!open.is_empty() && !it.varies()).then_some(())?;
     let texts = it.texts.clone();
     for (span, fallback) in open.iter().rev() {
         it.wrap(span, "coalesce", fallback);
@@ -166,5 +165,8 @@ pub(super) fn filled(it: &mut Rewriting, all: &[Comparison], names: &Names) -> O
     let doubt = format!(
         "{named} meets NULL in some rows, as at an empty cell or where a join finds no match. It is then neither true nor false, and those rows would not count. To count them, write coalesce(NAME, '') for text or coalesce(NAME, 0) for a figure. To leave them out, add AND NAME IS NOT NULL{more}"
     );
-    Some(Filled { sql, doubt })
+    Some(Twin {
+        sql,
+        doubt: Some(doubt),
+    })
 }

@@ -6,7 +6,7 @@
 use std::fs::File;
 
 use deskhand_fs::Cache;
-use deskhand_table::{Case, Column, Kind, Options, Remarks, Scope, is_summary_label, key};
+use deskhand_table::{Case, Column, Options, Remarks, Scope, is_summary_label, key};
 use deskhand_tool::{CancellationToken, RunCx, ToolError, blocking, shortened};
 use rusqlite::{Connection, OpenFlags};
 use serde::{Deserialize, Serialize};
@@ -265,12 +265,7 @@ fn query(
             .filter(|note| !idle.contains(note))
             .cloned()
             .chain(totals)
-            .chain(
-                table
-                    .columns
-                    .iter()
-                    .flat_map(|it| advice(it, &all_sql, names.contains(&key(&it.name)))),
-            );
+            .chain(table.columns.iter().filter_map(advice));
         let start = if tables.len() > 1 {
             format!("{}: ", table.names[0])
         } else {
@@ -320,8 +315,8 @@ fn add_sought_totals(database: &Connection, table: &Imported, statement: &mut Gu
             quoted(name),
             tests.join(" OR ")
         );
-        let filled = statement.filled.as_mut().map(|it| &mut it.sql);
-        for sql in (statement.probe.iter_mut().chain(filled)).chain([&mut statement.guarded]) {
+        let twins = statement.twins.iter_mut().map(|it| &mut it.sql);
+        for sql in (statement.probe.iter_mut().chain(twins)).chain([&mut statement.guarded]) {
             sql.insert_str(0, &with);
         }
     }
@@ -372,16 +367,9 @@ fn differ(with: &Answer, without: &Answer) -> bool {
     !are_same || (others.next().is_some() && !with.has_more)
 }
 
-fn advice(column: &Column, sql: &str, is_named: bool) -> impl Iterator<Item = String> + use<> {
+fn advice(column: &Column) -> Option<String> {
     let name = &column.name;
-    let is_divided = column.kind == Kind::Number
-        && column.is_whole
-        && is_named
-        && sql.contains('/')
-        && !column.has_own_units();
-    let notes = [
-        is_divided.then(|| format!("\"{name}\" holds whole numbers, and / between two of those drops the fraction. To keep it, write 1.0 * \"{name}\" / ….")),
-        (has_leftovers(column) && column.flaw.is_none()).then(|| format!("Those cells of \"{name}\" are NULL, and their text is in \"{name} (text)\".")),
-    ];
-    notes.into_iter().flatten()
+    (has_leftovers(column) && column.flaw.is_none()).then(|| {
+        format!("Those cells of \"{name}\" are NULL, and their text is in \"{name} (text)\".")
+    })
 }

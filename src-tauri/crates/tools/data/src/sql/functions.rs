@@ -35,6 +35,7 @@ const FLAGS: FunctionFlags = FunctionFlags::SQLITE_UTF8.union(FunctionFlags::SQL
 pub(super) const PURE: FunctionFlags = FLAGS.union(FunctionFlags::SQLITE_DETERMINISTIC);
 
 pub(super) fn add_collation(database: &Connection) -> Result<()> {
+    super::offsets::add(database)?;
     database.create_collation(BY_SCALE, Scale::compare)
 }
 

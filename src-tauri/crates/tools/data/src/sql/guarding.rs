@@ -14,11 +14,12 @@ use deskhand_tool::ToolError;
 use super::{
     batch::{Batch, Params},
     blanks,
-    comparisons::{self, Comparison, Filled, Names},
+    comparisons::{self, Comparison, Names, Twin},
     days,
     functions::{self, AS_NUMBER, AS_TIME, BY_SCALE, FILLED, ON_SCALE, ONLY_NUMBER},
-    nulls,
+    nulls, offsets, repeats,
     rewriting::{CHOICES, COUNTS, EXTREMES, Rewriting, SUMS, Use},
+    slips,
     sought::{self, Sought},
     sqlite::Known,
     tokens::{self, Clause, Sort, literal, quoted},
@@ -37,7 +38,7 @@ pub(super) struct Guarded {
     pub probe: Option<String>,
     /// What to say if those two cannot be prepared, as in a subquery that drops the units.
     pub doubt: Option<String>,
-    pub filled: Option<Filled>,
+    pub twins: Vec<Twin>,
     /// Or picks the first rows of an order.
     pub aggregates: bool,
     pub computes: bool,
@@ -158,6 +159,9 @@ fn guard(
                     && item.names == [name.clone()]
                     && it.tokens[item.value.start].within == it.tokens[at].within
             });
+        if let Some(column) = meant.get(&name).filter(|_| !computed.contains(&name)) {
+            slips::check(&mut it, &span, column, &meant)?;
+        }
         let is_indexed = known.numeric.contains(&name) && !computed.contains(&name);
         match meant.get(&name) {
             Some(_) if is_result => {}
@@ -182,6 +186,10 @@ fn guard(
         }
     }
     days::widen(&mut it, &meant, &items);
+    if meant.values().any(|it| it.has_offsets) {
+        offsets::keep_clocks(&mut it);
+    }
+    slips::match_date_parts(&mut it, &items);
     for (span, more) in nulls {
         it.wrap(&span, FILLED, &more);
     }
@@ -195,7 +203,12 @@ fn guard(
         items: &items,
         known,
     };
-    guarded.filled = comparisons::filled(&mut it, &comparisons, &names);
+    let twins = [
+        repeats::counted(&mut it, known),
+        comparisons::filled(&mut it, &comparisons, &names),
+        columns.and_then(|_| slips::exact_divisions(&mut it)),
+    ];
+    guarded.twins = twins.into_iter().flatten().collect();
     guarded.doubt = units.message.or(guarded.doubt);
     guarded.guarded = it.joined(all);
     guarded.probe = (!units.calls.is_empty()).then(|| it.probe(units.calls));
@@ -282,7 +295,11 @@ fn guard_column(
             "\"{}\" holds numbers here, and no dates. Look at some of them, and compare it with a number of that form.",
             column.name
         ))),
-        (Some(flaw), Kind::Date) if is_ranked || used == Use::Read => Err(ToolError::invalid(flaw)),
+        (Some(flaw), Kind::Date)
+            if is_ranked || used == Use::Read || it.is(span.end, "= == <> != like glob in") =>
+        {
+            Err(ToolError::invalid(flaw))
+        }
         (_, Kind::Date) if used != Use::Calculated => Ok(()),
         (_, Kind::Number)
             if column.is_duration

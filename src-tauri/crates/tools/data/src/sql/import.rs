@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     functions::{self, BY_SCALE, ONLY_NUMBER},
+    offsets::BY_MOMENT,
     tokens::{literal, quoted},
 };
 use crate::{
@@ -185,6 +186,7 @@ fn fields(table: &Table, case: Option<Case>) -> Vec<(usize, Part, String)> {
             _ if column.doubt.is_some() || column.has_own_units() => "TEXT",
             Kind::Number if column.is_whole => "INTEGER",
             Kind::Number => "REAL",
+            Kind::Date if column.has_offsets => &format!("TEXT COLLATE {BY_MOMENT}"),
             Kind::Text if column.scale.is_some() => &format!("TEXT COLLATE {BY_SCALE}"),
             Kind::Text if case == Some(Case::Ignore) => "TEXT COLLATE NOCASE",
             _ => "TEXT",
@@ -257,7 +259,7 @@ fn load(
         outcome = places.try_for_each(|(place, (at, part, _))| match part {
             Part::Section => {
                 let heading = sections.iter().rfind(|it| it.0 <= row.line());
-                insert.raw_bind_parameter(place, heading.map(|it| &it.1))
+                insert.raw_bind_parameter(place, heading.map_or("", |it| &it.1))
             }
             _ => bind(insert, place, &row, &columns[*at], *part),
         });

@@ -200,6 +200,11 @@ impl<'a> Rewriting<'a> {
         self.is(at, "*") && self.is(at.wrapping_sub(1), "select distinct , .")
     }
 
+    /// Whether a second run may give another answer.
+    pub fn varies(&self) -> bool {
+        (0..self.tokens.len()).any(|at| self.is_call(at, &["random randomblob"]))
+    }
+
     pub fn has_outer_join(&self) -> bool {
         (1..self.tokens.len())
             .any(|at| self.is(at, "join") && self.is(at - 1, "left right full outer"))

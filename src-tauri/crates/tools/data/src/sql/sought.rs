@@ -100,6 +100,29 @@ pub(super) fn respell(
                 ))
             })?
         }
+        // As text, 123 is not 00123.
+        Some(column)
+            if column.kind == Kind::Identifier
+                && given.is_u64()
+                && open.is_none()
+                && !is_ranked =>
+        {
+            let is_it = |label: &&String| label.parse().ok() == given.as_u64();
+            let labels = column
+                .labels
+                .as_ref()
+                .map(|all| Vec::from_iter(all.iter().filter(is_it)));
+            match labels.as_deref() {
+                Some([]) => return Ok(None),
+                Some([only]) => only.to_string(),
+                _ => {
+                    return Err(ToolError::invalid(format!(
+                        "\"{}\" holds codes, whose leading zeros count. Write {text} in quotes, as the table has it.",
+                        column.name
+                    )));
+                }
+            }
+        }
         _ if !given.is_string() || is_ranked => return Ok(None),
         Some(column) if it.is(sign, "like") => {
             let twin = |sign: char| {
@@ -182,7 +205,7 @@ fn pattern(text: &str) -> String {
 }
 
 /// Where the sign is, and where the other side ends.
-fn comparison(it: &Rewriting, at: usize) -> Option<(usize, usize)> {
+pub(super) fn comparison(it: &Rewriting, at: usize) -> Option<(usize, usize)> {
     let before = at.checked_sub(1)?;
     let list = it.tokens[at]
         .within

@@ -1,7 +1,7 @@
 //! SQLite, which reaches no file but the one that was approved.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeSet, HashMap},
     time::{Duration, Instant},
 };
 
@@ -92,6 +92,8 @@ pub(super) struct Known {
     pub tables: Vec<String>,
     /// The keys of the columns that are declared as numbers, in each table that has them.
     pub numeric: BTreeSet<String>,
+    /// By the key of a table, or of a view that is another name for one: that table, and the keys of its columns.
+    pub stored: HashMap<String, (String, BTreeSet<String>)>,
 }
 
 impl Known {
@@ -108,7 +110,21 @@ impl Known {
         let tables = database
             .prepare("SELECT name FROM sqlite_schema WHERE type = 'table'")
             .and_then(|mut it| it.query_map([], |row| row.get(0))?.collect());
+        let query = r#"SELECT v.name, t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c
+            JOIN sqlite_schema v ON v.name = t.name
+                OR v.sql = printf('CREATE VIEW "%w" AS SELECT * FROM "%w"', v.name, t.name)
+            WHERE t.type = 'table'"#;
+        let columns = database
+            .prepare(query)
+            .and_then(|mut it| it.query_map([], |row| row.try_into())?.collect());
+        let columns: Vec<(String, String, String)> = columns.unwrap_or_default();
+        let mut stored = HashMap::new();
+        for (name, table, column) in columns {
+            let own = stored.entry(key(&name)).or_insert((table, BTreeSet::new()));
+            own.1.insert(key(&column));
+        }
         Self {
+            stored,
             tables: tables.unwrap_or_default(),
             numeric: numeric
                 .chain(["rowid", "_rowid_", "oid"].map(String::from))
@@ -253,11 +269,13 @@ fn answer(database: &Connection, batch: &mut Batch, at: usize, sql: &Guarded) ->
         while rows.next().map_err(failed)?.is_some() {}
     }
     let mut answer = fetch(&mut statement).map_err(failed)?;
-    if let Some(filled) = sql.filled.as_ref().filter(|_| statement.readonly())
-        && let Ok(mut other) = database.prepare(&filled.sql)
-        && !fetch(&mut other).map_err(failed)?.agrees_with(&answer)
-    {
-        return Err(batch.failed(at, &filled.doubt));
+    for twin in sql.twins.iter().filter(|_| statement.readonly()) {
+        if let Ok(mut other) = database.prepare(&twin.sql)
+            && !fetch(&mut other).map_err(failed)?.agrees_with(&answer)
+            && let Some(doubt) = &twin.doubt
+        {
+            return Err(batch.failed(at, doubt));
+        }
     }
     answer.changed = database.total_changes() - before;
     Ok(answer)

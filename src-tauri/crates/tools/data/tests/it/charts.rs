@@ -49,6 +49,24 @@ async fn bars_are_as_tall_as_their_values_in_the_chat_and_in_the_file() {
 }
 
 #[tokio::test]
+async fn bars_for_times_and_months_come_in_their_order() {
+    let desk = Desk::new();
+    for [a, b, c] in [
+        ["8:30", "9:05", "10:15"],
+        ["Jan", "Feb", "Apr"],
+        ["<5", "5-9", "10+"],
+    ] {
+        let data = format!("when,sales\n{b},1\n{c},20\n{a},300\n{b},4000");
+        let chart = json!({ "kind": "bar", "data": data, "x": "when", "y": "sales" });
+        let shown = desk.ok("chart", chart).await.data;
+        assert_eq!(
+            json!([shown["labels"], shown["series"][0]["values"]]),
+            json!([[a, b, c], [300.0, 4001.0, 20.0]])
+        );
+    }
+}
+
+#[tokio::test]
 async fn every_kind_is_drawn_and_counts_what_it_leaves_out() {
     let desk = Desk::new();
     desk.put("a.csv", table());

@@ -184,6 +184,14 @@ async fn text_that_looks_like_dates_is_ranked_rightly_or_not_at_all() {
                 "3/15/2026 10:05 EST",
                 "3/1/2026 1:05 PST",
             ],
+            Ok(10.0),
+        ),
+        (
+            [
+                "3/15/2026 9:05 IST",
+                "3/15/2026 10:05 GMT",
+                "3/1/2026 1:05 IST",
+            ],
             Err("several zones"),
         ),
     ] {
@@ -215,6 +223,56 @@ async fn text_that_looks_like_dates_is_ranked_rightly_or_not_at_all() {
         "like '5 Jan'",
     )
     .await;
+}
+
+#[tokio::test]
+async fn a_night_on_which_the_clocks_change_has_its_true_length() {
+    let desk = Desk::new();
+    for (start, end, hours) in [
+        ("2026-03-07 22:00 PST", "2026-03-08 06:00 PDT", 7.0),
+        ("10/31/2026 10:00 PM CDT", "11/1/2026 6:00 AM CST", 9.0),
+        ("Mar 7 2026 10:00 PM ET", "Mar 8 2026 6:00 AM ET", 7.0),
+        ("28.03.2026 22:00 MEZ", "29.03.2026 06:00 MESZ", 7.0),
+        ("28/03/2026 22:00 GMT", "29/03/2026 06:00 BST", 7.0),
+        ("2026-03-28T22:00+01:00", "2026-03-29T06:00+02:00", 7.0),
+        ("2026-03-28 22:00 CST", "2026-03-29 06:00 CST", 8.0),
+    ] {
+        desk.put("a.csv", format!("who,came,went\nAda,{start},{end}\n"));
+        println!("{start}");
+        desk.gives(
+            "a.csv",
+            &[
+                (
+                    "SELECT round((julianday(went) - julianday(came)) * 24, 3) FROM data",
+                    Ok(hours),
+                ),
+                (
+                    "SELECT (strftime('%s', went) - unixepoch(datetime(came))) / 3600 FROM data",
+                    Ok(hours),
+                ),
+                (
+                    "SELECT 1 * strftime('%H', came) FROM data WHERE date(went) > date(came)",
+                    Ok(22.0),
+                ),
+            ],
+        )
+        .await;
+    }
+    desk.put(
+        "a.csv",
+        "day,cost\n2026-10-25 02:10 CET,1\n2026-10-25 02:40 CEST,20\n2026-11-01 00:30 CET,300\n",
+    );
+    let first = "SELECT cost FROM data ORDER BY day LIMIT 1";
+    desk.gives("a.csv", &[(first, Ok(20.0))]).await;
+    let filters = [
+        ("day = (SELECT min(day) FROM data)", 20.0),
+        ("strftime('%m', day) = '11'", 300.0),
+        ("day BETWEEN '2026-10-01' AND '2026-10-31'", 21.0),
+        ("day = '2026-11-01'", 300.0),
+        ("day >= '2026-11-01 00:30'", 300.0),
+        ("date(day, 'utc') = '2026-10-31'", 300.0),
+    ];
+    desk.picks("a.csv", &filters).await;
 }
 
 #[tokio::test]
@@ -352,4 +410,24 @@ async fn a_figure_is_read_as_a_person_reads_it() {
         &desk.ok("sql", query).await.text,
         &["In EUR thousands", "Without tax"],
     );
+}
+
+#[tokio::test]
+async fn lengths_of_time_in_opendocument_are_hours() {
+    let desk = Desk::new();
+    let row = |who: &str, length: &str| {
+        format!(
+            r#"<table-row><table-cell><p>{who}</p></table-cell><table-cell style-name="c" value-type="time" time-value="{length}"/></table-row>"#
+        )
+    };
+    desk.put("a.fods", format!(
+        r#"<?xml version="1.0"?><office:document xmlns:office="urn:oasis:names:tc:opendocument:xmlns:office:1.0"><styles>
+        <time-style name="t" truncate-on-overflow="false"><hours/><text>:</text><minutes style="long"/></time-style>
+        <style name="c" family="table-cell" data-style-name="t"/></styles><office:spreadsheet><table name="S">
+        <table-row><table-cell><p>who</p></table-cell><table-cell><p>cost</p></table-cell></table-row>{}{}
+        </table></office:spreadsheet></office:document>"#,
+        row("Ada", "PT07H30M00S"),
+        row("Bo", "PT08H15M00S")
+    ));
+    desk.gives("a.fods", &[(SUM, Ok(15.75))]).await;
 }

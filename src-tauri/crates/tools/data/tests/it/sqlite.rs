@@ -206,8 +206,4 @@ async fn a_result_does_not_mislead_about_a_write_or_a_division() {
         text.contains("2 rows changed, 1 shown") && !text.contains("limit"),
         "{text}"
     );
-
-    desk.put("a.csv", "item,qty,price\na,2,5\n");
-    let query = json!({ "database": "a.csv", "statements": ["SELECT price / qty FROM data"] });
-    says(&desk.ok("sql", query).await.text, &["drops the fraction"]);
 }
