@@ -118,6 +118,13 @@ pub(super) fn check(
         format!(
             "\"{name}\" holds no whole dates, so a function for dates would give NULL. Pick its rows by their text, as with LIKE '%Mar%'."
         )
+    } else if (column.kind == Kind::Number && !column.may_be_dates && !column.is_duration)
+        && is_in("strftime date datetime")
+        && (it.is(before, "( ,") && it.is(span.end, ")"))
+    {
+        format!(
+            "\"{name}\" holds numbers here, and no dates. For a spreadsheet's days write date('1899-12-30', \"{name}\" || ' days'), and for seconds date(\"{name}\", 'unixepoch')."
+        )
     } else if column.kind == Kind::Number
         && has_leftovers(column)
         && column.flaw.is_none()

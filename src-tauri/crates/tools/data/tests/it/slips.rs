@@ -125,6 +125,11 @@ async fn a_part_of_a_date_equals_its_number() {
         "day,cost\n2026-03-02,1\n2026-03-05,20\n13/03/2026,300\n",
     );
     desk.gives("a.csv", &[(&in_march, Ok(321.0))]).await;
+    desk.put("a.csv", "day,cost\n46086,20\n46120,300\n");
+    let bare = format!("{SUM} WHERE strftime('%m', day) = '03'");
+    let counted = format!("{SUM} WHERE date('1899-12-30', day || ' days') = '2026-03-05'");
+    desk.gives("a.csv", &[(&bare, Err("no dates")), (&counted, Ok(20.0))])
+        .await;
     desk.put("a.csv", "day,cost\n2-Mar,7.5\n1-Apr,7\n");
     desk.stops(
         "a.csv",
