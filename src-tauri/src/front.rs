@@ -73,6 +73,10 @@ impl FrontEnd for Front {
         true
     }
 
+    fn come_forward(&self) -> bool {
+        window::take_focus(&self.app)
+    }
+
     fn gestures(&self) -> Option<std::sync::Arc<dyn deskhand_assistant::Gestures>> {
         crate::attaching::gestures(&self.app)
     }

@@ -100,6 +100,20 @@ pub fn hide(app: &AppHandle) {
     app.get_webview_window(MAIN).map(|window| window.hide());
 }
 
+/// Not on the main thread, as it waits. GNOME refuses the focus to a window that merely asks for it,
+/// and gives it to one that is shown anew.
+pub fn take_focus(app: &AppHandle) -> bool {
+    let has_it = || (app.webview_windows().values()).any(|it| it.is_focused().unwrap_or(false));
+    if !has_it() {
+        drop(on_main_thread(app, hide));
+        show(app);
+    }
+    (0..60).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        has_it()
+    })
+}
+
 pub async fn is_any_shown(app: &AppHandle) -> bool {
     let is_shown = on_main_thread(app, |app| !app.webview_windows().values().all(is_hidden));
     is_shown.await.unwrap_or(false)

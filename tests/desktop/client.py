@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import signal
 import subprocess
 import time
@@ -32,12 +33,15 @@ def start_desktop():
 
 
 class Deskhand:
-    """One chat, with a new workspace. The apps that it launched end with it."""
+    """One chat, with a new workspace. The apps that it launched end with it.
+
+    With no window, a question is a denial that names its rules. Each is answered with those, and counted.
+    """
 
     def __init__(self, program, name):
         self.folder = Path.home() / name
         self.folder.mkdir()
-        self.transcript = []
+        self.program, self.transcript, self.questions, self.apps = program, [], [], 0
         # Settings of its own, so that no app offers to restore what an earlier task left.
         settings = Path.home() / f".{name}"
         own = {f"XDG_{kind}_HOME": str(settings / kind) for kind in ("CONFIG", "DATA", "CACHE")}
@@ -48,10 +52,11 @@ class Deskhand:
         shared = Path.home() / ".config/dconf"
         shared.mkdir(parents=True, exist_ok=True)
         (settings / "CONFIG/dconf").symlink_to(shared)
+        self.env = {**os.environ, **own}
         self.server = subprocess.Popen(
-            [program, "mcp", "--auto"],
+            [program, "mcp"],
             cwd=self.folder,
-            env={**os.environ, **own},
+            env=self.env,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
@@ -86,17 +91,34 @@ class Deskhand:
             pass
         return reply["result"]
 
-    def result(self, tool, **arguments):
+    def attempt(self, tool, **arguments):
         result = self.request("tools/call", name=tool, arguments=arguments)
         text = result["content"][0]["text"]
         self.transcript.append(f"> {tool} {arguments}\n{text}")
-        assert not result.get("isError"), text
+        asked = re.search("(--allow .*) to permit it", text) if text.startswith("Denied") else None
+        rules = shlex.split(asked[1])[1::2] if asked else []
+        if not rules or rules in self.questions:
+            return result
+        self.questions.append(rules)
+        for rule in rules:
+            subprocess.run([self.program, "rules", "allow", rule], cwd=self.folder, env=self.env, check=True, **QUIET)
+        return self.attempt(tool, **arguments)
+
+    def result(self, tool, **arguments):
+        result = self.attempt(tool, **arguments)
+        assert not result.get("isError"), result["content"][0]["text"]
         return result
+
+    def fails(self, tool, **arguments):
+        result = self.attempt(tool, **arguments)
+        assert result.get("isError"), result["content"][0]["text"]
+        return result["content"][0]["text"]
 
     def call(self, tool, **arguments):
         return self.result(tool, **arguments)["content"][0]["text"]
 
     def launch(self, name, *args):
+        self.apps += 1
         return self.call("app_launch", name=name, args=args)
 
     def keys(self, keys):

@@ -42,6 +42,20 @@ for row, widget in enumerate([guest, room, ttk.Button(window, text="Book", comma
 window.mainloop()
 """
 
+VIEWER = """import pathlib
+from PyQt5 import QtWidgets as qt
+app, window, zoom, box, tabs = qt.QApplication(["viewer"]), qt.QMainWindow(), qt.QComboBox(), qt.QGroupBox("Text"), qt.QSpinBox()
+zoom.setEditable(True)
+zoom.addItems(["50 %", "100 %"])
+zoom.activated[str].connect(lambda chosen: pathlib.Path("view.txt").write_text(f"{chosen},{tabs.value()}"))
+window.addToolBar("&Zoom").addWidget(zoom)
+qt.QFormLayout(box).addRow(qt.QLabel("Tab width:"), tabs)
+box.findChild(qt.QLabel).setBuddy(None)
+window.setCentralWidget(box)
+window.show()
+app.exec()
+"""
+
 LONG_FORM = """import pathlib
 from PyQt5 import QtWidgets as qt
 app, form, rooms, window = qt.QApplication(["form"]), qt.QWidget(), qt.QComboBox(), qt.QScrollArea()
@@ -86,8 +100,9 @@ def write(folder):
     subprocess.run("convert -size 640x480 gradient:red-blue -depth 8 photo.png".split(), cwd=folder, check=True)
     (folder / "minutes.txt").write_text("Meet on Monday.\nBring the Monday figures.\n")
     (folder / "order.html").write_text(ORDER_PAGE)
-    (folder / "form.py").write_text(LONG_FORM)
-    (folder / "booker.py").write_text(ROOM_BOOKER)
+    for program, code in ("form", LONG_FORM), ("booker", ROOM_BOOKER), ("viewer", VIEWER):
+        (folder / program).write_text(f"#!/usr/bin/python3\n{code}")
+        (folder / program).chmod(0o755)
 
 
 def name(short):
@@ -104,6 +119,12 @@ def elements(file, path):
 
 def words(element):
     return "".join(element.itertext()).strip()
+
+
+def cells(file):
+    """The words of each row's cells that have any."""
+    rows = ([words(cell) for cell in row if words(cell)] for row in elements(file, "table:table-row"))
+    return [row for row in rows if row]
 
 
 def styled(file, path, part, attribute):

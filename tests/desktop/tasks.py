@@ -158,6 +158,44 @@ def file_manager_moves_a_file_by_dragging(d):
     assert not (d.folder / "draft.txt").exists()
 
 
+@task
+def file_manager_copies_a_file_by_dragging_with_ctrl(d):
+    thunar(d)
+    d.call("mouse_drag", on="draft.txt", to="Archive", modifiers=["ctrl"])
+    d.expect("Archive/draft.txt", "words")
+    assert (d.folder / "draft.txt").exists()
+
+
+@task
+def file_manager_is_not_believed_once_it_has_sorted(d):
+    for name in "early.txt", "late.txt":
+        (d.folder / name).write_text(name)
+    thunar(d)
+    draft = d.ref("cell", "draft.txt")
+    # It goes on giving the names in their old order.
+    assert "old names" in d.on("Name")
+    d.fails("mouse_click", ref=draft)
+    d.on("Open Parent")
+    d.keys("alt+Left")
+    d.on("draft.txt")
+    d.keys("F2")
+    d.type("final\n")
+    d.expect("final.txt", "words")
+    d.on("Name")  # Thunar keeps its order for the next task.
+
+
+@task
+def file_manager_shuts_others_out_of_a_file(d):
+    thunar(d)
+    file = d.folder / "draft.txt"
+    file.chmod(0o644)
+    d.on("draft.txt")
+    d.menu("File", "Properties")
+    others = re.search(r"Others\n\W*Access:\n\W*combobox .* \[(e\d+)\]", d.on("Permissions"))[1]
+    d.call("desktop_fill", fields=[{"ref": others, "value": "None"}])
+    eventually("the new mode", lambda: file.stat().st_mode & 0o777 == 0o640, 10)
+
+
 # LibreOffice Calc
 
 
@@ -205,8 +243,8 @@ def spreadsheet_is_corrected_far_down(d):
 # By pixels alone: the policy looks at screenshots with its own eyes, and gives coordinates.
 
 
-def find(d, word):
-    shot = d.result("screenshot")["content"][1]["data"]
+def find(d, app, word):
+    shot = d.result("screenshot", window=app)["content"][1]["data"]
     large = subprocess.run("convert - -colorspace Gray -resize 300% pgm:-".split(), input=base64.b64decode(shot), capture_output=True, check=True)
     read = subprocess.run("tesseract - - --psm 11 tsv".split(), input=large.stdout, capture_output=True, check=True, env={**os.environ, "OMP_THREAD_LIMIT": "1"})
     for row in csv.DictReader(io.StringIO(read.stdout.decode()), delimiter="\t", quoting=csv.QUOTE_NONE):
@@ -214,15 +252,15 @@ def find(d, word):
             return {"x": (int(row["left"]) + int(row["width"]) // 2) // 3, "y": (int(row["top"]) + int(row["height"]) // 2) // 3}
 
 
-def see(d, word):
-    return eventually(word, lambda: find(d, word))
+def see(d, app, word):
+    return eventually(word, lambda: find(d, app, word))
 
 
 @task
 def pixels_replace_a_word(d):
     (d.folder / "note.txt").write_text("\nmeet on Thursday morning\n")
     d.launch("mousepad", "note.txt")
-    d.call("mouse_click", **see(d, "Thursday"), count=2)
+    d.call("mouse_click", **see(d, "mousepad", "Thursday"), count=2)
     d.type("Friday")
     d.keys("ctrl+s")
     d.expect("note.txt", "\nmeet on Friday morning\n")
@@ -232,8 +270,8 @@ def pixels_replace_a_word(d):
 def pixels_use_a_qt_menu(d):
     (d.folder / "note.txt").write_text("old")
     d.launch("featherpad", "note.txt")
-    d.call("mouse_click", **see(d, "Edit"))
-    d.call("mouse_click", **see(d, "Select"))
+    d.call("mouse_click", **see(d, "featherpad", "Edit"))
+    d.call("mouse_click", **see(d, "featherpad", "Select"))
     d.type("new\n")
     d.keys("ctrl+s")
     d.expect("note.txt", "new\n")
@@ -242,9 +280,9 @@ def pixels_use_a_qt_menu(d):
 @task
 def pixels_rename_a_file(d):
     thunar(d)
-    d.call("mouse_click", **see(d, r"draft\.txt"))
+    d.call("mouse_click", **see(d, "thunar", r"draft\.txt"))
     d.keys("F2")
-    cancel = see(d, "Cancel")
+    cancel = see(d, "thunar", "Cancel")
     d.keys("ctrl+a")
     d.type("final.txt")
     # The button beside Cancel, as the title says "Rename" too.
@@ -287,6 +325,65 @@ def writer_sets_the_spacing_and_the_page(d):
     eventually("the spacing", lambda: spacing() == ["200%", None, None])
     page = samples.elements(file, "style:page-layout-properties")[0]
     assert [page.get(samples.name(f"fo:page-{side}"))[:3] for side in ("width", "height")] == ["8.2", "5.8"]
+
+
+@task
+def writer_sets_the_font_from_its_toolbar(d):
+    file = opened(d, "LibreOffice Writer", "terms.fodt")
+    d.wait("ten days")
+    d.call("select_text", text="ten days")
+    d.set({"Font Size": "20", "Font Name": "DejaVu Sans", "Underline": True})
+    d.keys("ctrl+s")
+    style = lambda name: samples.styled(file, "text:span", "style:text-properties", name)
+    eventually("the size", lambda: style("fo:font-size") == [("ten days", "20pt")], 20)
+    assert style("style:font-name")[0][1].startswith("DejaVu Sans")
+    assert style("style:text-underline-style") == [("ten days", "solid")]
+
+
+@task
+def writer_replaces_by_a_pattern_and_stops_at_a_correction(d):
+    file = opened(d, "LibreOffice Writer", "terms.fodt")
+    d.wait("ten days")
+    assert "heading=1" in d.menu("Styles", "Heading 1")
+    if "Regular expressions" not in d.menu("Edit", "Find and Replace"):
+        d.on("Other options")
+    d.set({"Find": "d[ae]p?[oy]s(it)?", "Replace": "X", "Regular expressions": True})
+    d.on("Replace All")
+    d.on("Close")
+    d.keys("ctrl+End")
+    d.type('\nSigned: "Ada" -- for the hall.\n')
+    assert 'NOT hold "See teh plan."' in d.fails("type", text="See teh plan.\n")
+    d.keys("ctrl+s")
+    eventually("the new words", lambda: "We return the X within ten X." in map(samples.words, samples.elements(file, "text:p")), 20)
+    assert "Page 1 of 1" in d.call("desktop_snapshot")
+
+
+@task
+def calc_takes_what_is_typed_and_cells_by_their_names(d):
+    file = opened(d, "LibreOffice Calc", "costs.fods")
+    d.wait("Jam")
+    d.menu("View", "Freeze Cells", "Freeze First Row")
+    # Calc would complete these to Cake and Tea.
+    d.call("type", on="A5", text="Ca\t1\nte\t0.5\n")
+    assert "formula=SUM(B2…" in d.set({"B7": "=SUM(B2:B6)", "A7": "J"})
+    assert re.search(r'"B7" .* formula=SUM\(B2:B6\)', d.on("B7"))
+    d.call("desktop_fill", fields=[{"on": {"row": "Jam", "column": "Cost"}, "value": 12}, {"on": "A300", "value": "End"}])
+    assert '"A1"' in d.call("desktop_snapshot")
+    d.call("scroll", direction="up", amount=30)
+    assert "not in view" in d.fails("type", text="Ca\n")
+    assert 'holds "7", NOT "007"' in d.fails("type", on="B300", text="007\n")
+    d.keys("ctrl+s")
+    rows = [["Item", "Cost"], ["Tea", "3"], ["Cake", "4.5"], ["Jam", "12"], ["Ca", "1"], ["te", "0.5"], ["J", "21"], ["End", "7"]]
+    eventually("the rows", lambda: samples.cells(file) == rows, 20)
+
+
+@task
+def calc_shows_the_cells_above_a_merged_one(d):
+    opened(d, "LibreOffice Calc", "costs.fods")
+    d.wait("Jam")
+    d.on("A12:D19")
+    d.on("Merge Cells")
+    assert 'value="4.5"' in d.call("desktop_snapshot")
 
 
 @task
@@ -350,9 +447,18 @@ def qt_editor_changes_one_of_two_words(d):
 @task
 def qt_form_takes_an_option_that_is_out_of_view(d):
     samples.write(d.folder)
-    d.launch("/usr/bin/python3", "form.py")
+    d.launch(str(d.folder / "form"))
     d.call("desktop_fill", fields=[{"on": {"role": "combobox"}, "value": "Room 33"}])
     d.expect("room.txt", "Room 33")
+
+
+@task
+def qt_viewer_takes_a_zoom_that_it_does_not_list(d):
+    samples.write(d.folder)
+    assert "100 %" not in d.launch(str(d.folder / "viewer"))
+    d.set({"Tab width": 6})
+    d.call("desktop_fill", fields=[{"on": {"role": "combobox", "under": "Zoom"}, "value": "150 %"}])
+    d.expect("view.txt", "150 %,6")
 
 
 @task
@@ -388,8 +494,7 @@ def gimp_scales_a_picture_and_exports_it(d):
     d.keys("ctrl+shift+e")
     d.wait("Export Image")
     d.keys("ctrl+a")
-    d.type("small.jpg\n")
-    d.wait("as JPEG")
+    assert "as JPEG" in d.type("small.jpg\n")
     assert "Pressed Return in gimp" in d.keys("Return")
     eventually("the picture", lambda: samples.identify(d.folder / "small.jpg", "%m %wx%h") == "JPEG 320x240")
 
@@ -397,7 +502,7 @@ def gimp_scales_a_picture_and_exports_it(d):
 @task
 def tk_form_is_filled_in_by_its_picture(d):
     samples.write(d.folder)
-    d.launch("/usr/bin/python3", "booker.py")
+    d.launch(str(d.folder / "booker"))
     click = lambda x, y: d.call("mouse_click", x=x, y=y)
     d.call("screenshot", window="booker")
     click(240, 54)
@@ -413,17 +518,20 @@ def tk_form_is_filled_in_by_its_picture(d):
 def main(program, *wanted):
     start_desktop()
     chosen = [policy for policy in TASKS if not wanted or any(word in policy.__name__ for word in wanted)]
-    failed = 0
+    failed, questions = 0, 0
     for policy in chosen:
         started = time.monotonic()
         with Deskhand(program, policy.__name__) as deskhand:
             try:
                 policy(deskhand)
+                asked = deskhand.questions
+                assert len(asked) == deskhand.apps, f"one question for each app, but it asked for {asked}"
+                questions += len(asked)
                 print(f"ok      {policy.__name__} ({time.monotonic() - started:.0f} s)")
-            except AssertionError as error:
+            except (AssertionError, TypeError) as error:
                 failed += 1
                 print(f"FAILED  {policy.__name__}: {error}", *deskhand.transcript[-3:], sep="\n")
-    print(f"{len(chosen) - failed} of {len(chosen)} tasks passed")
+    print(f"{len(chosen) - failed} of {len(chosen)} tasks passed, with {questions} questions: one for each app")
     return 1 if failed or not chosen else 0
 
 

@@ -67,6 +67,10 @@ impl Folders {
         self.data.join("cache")
     }
 
+    pub(crate) fn desktop_consent(&self) -> PathBuf {
+        self.data.join("desktop-consent")
+    }
+
     pub(crate) fn settings(&self) -> SettingsFile {
         SettingsFile(self.settings_file())
     }

@@ -20,6 +20,7 @@ pub(crate) trait AnyTool: Send + Sync {
     fn unavailable(&self) -> Option<String>;
     fn nests(&self) -> bool;
     fn parallel(&self) -> bool;
+    fn retargets(&self) -> bool;
     async fn plan(&self, arguments: &Value, cx: &PlanCx) -> Result<Box<dyn AnyPlan>, ToolError>;
 }
 
@@ -72,6 +73,10 @@ impl<T: Tool> AnyTool for Erased<T> {
 
     fn parallel(&self) -> bool {
         T::PARALLEL
+    }
+
+    fn retargets(&self) -> bool {
+        T::RETARGETS
     }
 
     async fn plan(&self, arguments: &Value, cx: &PlanCx) -> Result<Box<dyn AnyPlan>, ToolError> {

@@ -110,8 +110,15 @@ impl Registry {
     async fn ask_together(&self, session: &Session, calls: &[Call]) -> HashMap<String, Answered> {
         let (mut gates, mut asking) = (Vec::new(), Vec::new());
         if calls.len() > 1 && !session.auto {
-            let mut follows_an_action = false;
+            let (mut follows_an_action, mut retargeted) = (false, Vec::new());
             for call in calls {
+                if let Some(tool) = self.find(&call.tool) {
+                    let group = &tool.info().group;
+                    if retargeted.contains(group) {
+                        continue;
+                    }
+                    retargeted.extend(tool.0.retargets().then(|| group.clone()));
+                }
                 match self.gate(session, call) {
                     Ok(gate) => match gate.foresee().await {
                         // The rules that it asks for may make the other questions needless.

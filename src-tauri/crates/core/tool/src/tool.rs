@@ -23,6 +23,9 @@ pub trait Tool: Send + Sync + 'static {
     const NESTS: bool = false;
     /// Its calls in one step run side by side.
     const PARALLEL: bool = Self::READ_ONLY;
+    /// It changes what the other tools of its group act on, so that a later call of its step cannot
+    /// be asked about until it has run.
+    const RETARGETS: bool = false;
 
     /// Its doc comments become the description that the model reads.
     type Args: Arguments + DeserializeOwned + JsonSchema + Send;

@@ -3,9 +3,9 @@
 use std::{io, sync::Arc, thread, time::Duration};
 
 use deskhand_process::ExitStatus;
-use deskhand_tool::lock;
+use deskhand_tool::{ToolError, lock};
 
-use crate::{app::App, poll, process, stage::Stage};
+use crate::{Result, app::App, poll, process, stage::Stage};
 
 const GLANCE: Duration = Duration::from_millis(250);
 
@@ -39,6 +39,16 @@ impl Stage {
     pub fn note_work_in(&self, app: &App) {
         if !process::handles_a_crash(app.pid) {
             self.memory().worked_in = Some(app.clone());
+        }
+    }
+
+    /// Until the model has heard of it, what it aims by the focus or by a picture is meant for
+    /// the app that has ended, and not for whatever was behind that.
+    pub fn refuse_after_an_end(&self) -> Result<()> {
+        let app = self.memory().worked_in.clone();
+        match app.is_some_and(|app| process::has_ended(app.pid)) {
+            true => Err(ToolError::not_found("Nothing was done.")),
+            false => Ok(()),
         }
     }
 

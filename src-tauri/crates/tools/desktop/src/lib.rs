@@ -25,10 +25,13 @@ mod pictures;
 mod process;
 mod reading;
 mod report;
+mod sheet;
 mod shot;
 mod stage;
+mod stale;
 mod target;
 mod tools;
+mod verbatim;
 
 use std::{
     thread,

@@ -11,6 +11,7 @@ use crate::{
     backend::{Control, Window},
     frame::Frame,
     report::Told,
+    stale::Rows,
 };
 
 #[derive(Default)]
@@ -24,6 +25,10 @@ pub struct Memory {
     /// The processes whose trees it has asked for.
     pub woken: HashSet<u32>,
     pub told: Option<Told>,
+    /// An earlier call of the step changed what only a picture can tell.
+    pub owes_a_picture: bool,
+    /// By window.
+    pub rows: HashMap<u64, Rows>,
     pub worked_in: Option<App>,
     /// The programs that it started, and how they have ended.
     pub launched: HashMap<u32, Option<ExitStatus>>,
@@ -101,5 +106,6 @@ impl Memory {
         self.refs
             .retain(|_, reference| self.known.contains_key(reference));
         self.recognised.retain(|id| is_open(*id));
+        self.rows.retain(|id, _| is_open(*id));
     }
 }

@@ -5,13 +5,12 @@ use std::{
     time::{Duration, Instant},
 };
 
-use deskhand_outline::{On, Outline, Use};
+use deskhand_outline::{Line, On, Outline, Use, pattern::matches};
 use deskhand_tool::{ToolError, lock};
 
 use crate::{
     Result,
     action::main_of,
-    backend::Window,
     limits,
     reading::{Pixels, Reading},
     stage::Stage,
@@ -25,6 +24,7 @@ impl Stage {
     pub fn spot_named(&self, on: &On, purpose: Use) -> Result<Spot> {
         let deadline = Instant::now() + limits::CONTROL_WAIT;
         loop {
+            self.refuse_after_an_end()?;
             let is_last = self.is_ahead || Instant::now() > deadline;
             let front = match self.keyboard_window() {
                 // While a dialog opens, its frame passes for a window of the window manager's.
@@ -41,38 +41,29 @@ impl Stage {
                 return Err(ToolError::denied("The user's rules deny this app."));
             }
             let reading = self.read(main_of(&front, &open), &open, Pixels::IfNoTree)?;
+            if let Some(cell) = self.cell_named(on, &reading, front.id) {
+                return cell;
+            }
             let (outline, found) = nearest(on, purpose, &reading, front.id);
             let why = match found[..] {
-                [only] => match reference(&outline, only) {
+                [only] => match reference(&outline, only, purpose) {
                     Some(reference) => return self.spot_of(reference),
                     None => format!(
                         "{} is disabled, or cannot be acted on.",
                         outline.lines[only.line].node
                     ),
                 },
+                [] => {
+                    on.explain(&outline, &found)
+                        + "\nOnly what is in view can be named, so scroll to anything else."
+                }
                 _ => on.explain(&outline, &found),
             };
             if is_last || found.len() > 1 {
-                return Err(self.miss(why, &front, &reading));
+                return Err(ToolError::not_found(why));
             }
             thread::sleep(GLANCE);
         }
-    }
-
-    /// With what the calls before it left out.
-    fn miss(&self, mut why: String, window: &Window, now: &Reading) -> ToolError {
-        if let Some(told) = self.memory().told.as_ref().filter(|it| it.is_owed) {
-            let outline = now.outline_of(|id, _| id == window.id);
-            let unseen = !told.reading.windows.contains(&window.id);
-            why += &match unseen {
-                true => format!(
-                    "\nIt shows:\n{}",
-                    outline.page(0, self.room / 3).with_note("desktop_snapshot")
-                ),
-                false => "\nCall desktop_snapshot to see what the calls before changed.".into(),
-            };
-        }
-        ToolError::not_found(why)
     }
 }
 
@@ -92,24 +83,69 @@ fn nearest(
         reading.outline.clone()
     };
     let floating = reading.outline_of(|window, floats| window == front && floats);
-    for outline in [floating, own] {
+    for outline in [floating, own.clone(), widest.clone()] {
         let found = on.find(&outline, purpose);
         if !found.is_empty() {
             return (outline, found);
         }
     }
-    let found = on.find(&widest, purpose);
-    (widest, found)
+    match after_its_label(on, &own) {
+        found if found.is_empty() => (widest, found),
+        found => (own, found),
+    }
 }
 
-/// A row stands for its first cell.
-fn reference(outline: &Outline, spot: deskhand_outline::Spot) -> Option<u32> {
-    let line = &outline.lines[spot.line];
-    let inside = outline.lines[outline.span(spot.line)].iter();
-    let mut cells = inside.filter(|it| it.depth == line.depth + 1);
-    match (spot.cell, line.node.role.as_str()) {
-        (None, "row") => cells.find_map(|it| it.node.reference),
-        (None, _) => line.node.reference,
-        (Some(cell), _) => cells.nth(cell)?.node.reference,
+fn is_a_field(line: &Line) -> bool {
+    const ROLES: [&str; 7] = [
+        "textbox",
+        "spinbutton",
+        "slider",
+        "combobox",
+        "checkbox",
+        "switch",
+        "radio",
+    ];
+    line.node.reference.is_some() && ROLES.contains(&line.node.role.as_str())
+}
+
+/// Many apps tie a field to its label only by putting it next, or name it after its box.
+fn after_its_label(on: &On, outline: &Outline) -> Vec<deskhand_outline::Spot> {
+    let only_a_name = On {
+        name: on.name.clone(),
+        role: on.role.clone(),
+        ..On::default()
+    };
+    let Some(name) = on.name.as_ref().filter(|_| *on == only_a_name) else {
+        return Vec::new();
+    };
+    let fits = |at: &usize| {
+        let (label, field) = (&outline.lines[at - 1].node, &outline.lines[*at]);
+        let holder = outline.ancestors(*at).pop().map(|it| &it.node.name);
+        let has_no_name = field.node.name.is_empty() || Some(&field.node.name) == holder;
+        label.is_text()
+            && matches(name, &label.name)
+            && is_a_field(field)
+            && (has_no_name || field.node.role == "combobox")
+            && on.role.as_ref().is_none_or(|role| *role == field.node.role)
+    };
+    let lines = (1..outline.lines.len()).filter(fits);
+    lines
+        .map(|line| deskhand_outline::Spot { line, cell: None })
+        .collect()
+}
+
+/// A row stands for its first cell, and what holds a single field for that.
+fn reference(outline: &Outline, spot: deskhand_outline::Spot, purpose: Use) -> Option<u32> {
+    let (line, inside) = (
+        &outline.lines[spot.line],
+        &outline.lines[outline.span(spot.line)],
+    );
+    let mut cells = inside.iter().filter(|it| it.depth == line.depth + 1);
+    let fields: Vec<&Line> = inside.iter().filter(|it| is_a_field(it)).collect();
+    match (spot.cell, line.node.role.as_str(), &fields[..]) {
+        (None, "group" | "listitem", [only]) if purpose == Use::Fill => only.node.reference,
+        (None, "row", _) => cells.find_map(|it| it.node.reference),
+        (None, ..) => line.node.reference,
+        (Some(cell), ..) => cells.nth(cell)?.node.reference,
     }
 }

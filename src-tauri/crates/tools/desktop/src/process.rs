@@ -40,11 +40,26 @@ pub fn is_chromium(pid: u32) -> bool {
     program.is_ok_and(|path| path.with_file_name("resources.pak").exists())
 }
 
+fn children(pid: u32) -> Vec<u32> {
+    let listed = read(pid, &format!("task/{pid}/children")).unwrap_or_default();
+    listed
+        .split_whitespace()
+        .filter_map(|it| it.parse().ok())
+        .collect()
+}
+
+/// The other programs that it has started, such as its plug-ins.
+pub fn helpers(pid: u32) -> Vec<u32> {
+    let program = |pid| fs::read_link(format!("/proc/{pid}/exe")).ok();
+    let mut all = children(pid);
+    all.retain(|it| program(*it).is_some_and(|own| Some(own) != program(pid)));
+    all
+}
+
 /// Its main thread, or that of a helper, is computing or waiting for the disk.
 pub fn is_busy(pid: u32) -> bool {
-    let children = read(pid, &format!("task/{pid}/children")).unwrap_or_default();
-    let children = children.split_whitespace().filter_map(|it| it.parse().ok());
-    children
+    children(pid)
+        .into_iter()
         .chain([pid])
         .any(|pid| matches!(state(pid), Some('R' | 'D')))
 }

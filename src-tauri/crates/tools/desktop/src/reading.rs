@@ -1,6 +1,6 @@
 //! A window as an outline, with a ref on all that can be acted on.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use deskhand_outline::{Node, Outline, Tree};
 use deskhand_tool::{Sight, shortened};
@@ -11,6 +11,7 @@ use crate::{
     memory::{Known, Memory},
     ocr,
     stage::{Stage, not_own},
+    stale::{self, Sighting},
 };
 
 #[derive(Clone, Default)]
@@ -22,6 +23,10 @@ pub struct Reading {
     pub windows: Vec<u64>,
     pub treeless: Vec<u64>,
     pub controls: Vec<Known>,
+    /// The windows that show a spreadsheet, with what the keys of its cells start with.
+    pub sheets: HashMap<u64, String>,
+    /// It comes and goes by itself, so it is kept out of the outline.
+    pub tooltip: Option<String>,
     /// Some of it was read from pixels.
     pub recognised: bool,
 }
@@ -90,6 +95,21 @@ impl Reading {
         })
     }
 
+    /// The folder that GTK's file dialog shows, by the last parts of its path.
+    pub fn folder(&self, window: u64) -> Option<String> {
+        let own = self.outline_of(|id, _| id == window);
+        let bar = own.nodes().position(|it| it.name == "PathBar Layer")?;
+        let bar = own.part(own.span(bar));
+        let steps: Vec<&Node> = bar.nodes().filter(|it| it.role == "togglebutton").collect();
+        let path = &steps[..=steps.iter().position(|it| it.has("checked"))?];
+        Some(
+            path.iter()
+                .map(|it| it.name.as_str())
+                .collect::<Vec<_>>()
+                .join(" › "),
+        )
+    }
+
     pub fn focused_field(&self) -> Option<&Control> {
         let mut controls = self.controls.iter().map(|known| &known.control);
         controls.find_map(Control::focused_field)
@@ -127,7 +147,9 @@ impl Stage {
         let mut family = open.iter().filter(|other| other.app.is_same(&window.app));
         let is_read_by_pixels = family.any(|it| self.memory().recognised.contains(&it.id));
         for part in open.iter().filter(belongs) {
-            let mut controls = self.backend.controls.read(part)?;
+            let mut controls = self.controls_of(part, open)?;
+            let tooltips = controls.extract_if(.., |it| it.role == "tooltip");
+            reading.tooltip = tooltips.last().map(|it| it.name).or(reading.tooltip);
             controls
                 .iter_mut()
                 .for_each(|it| place_menus(it, part, open));
@@ -162,6 +184,7 @@ impl Stage {
                 window: part.id,
                 seen: &mut seen,
                 found: &mut reading.controls,
+                sheets: &mut reading.sheets,
             };
             let roots: Vec<_> = controls.into_iter().map(|it| builder.tree(it)).collect();
             for (nth, root) in roots.into_iter().enumerate() {
@@ -173,6 +196,42 @@ impl Stage {
             }
         }
         Ok(reading)
+    }
+
+    /// Without the rows that the app names wrongly.
+    fn controls_of(&self, window: &Window, open: &[Window]) -> Result<Vec<Control>> {
+        let mut above = open.iter().take_while(|it| it.id != window.id);
+        let is_covered =
+            above.any(|it| it.visible && it.frame.intersection(window.content).is_some());
+        let has_none = self
+            .memory()
+            .rows
+            .get(&window.id)
+            .is_some_and(|it| it.has_none);
+        let can_be_seen = window.visible && !is_covered && self.screen().knows_places();
+        let area = (can_be_seen && cfg!(target_os = "linux"))
+            .then(|| window.content.intersection(self.whole().ok()?))
+            .flatten();
+        let capture = || self.screen().capture(area?).ok();
+        let before = (!has_none).then(capture).flatten();
+        let mut controls = self.backend.controls.read(window)?;
+        let seen = (controls.iter().any(stale::has_rows)).then(|| {
+            // A list that has only just come is read again, to be seen from before that too.
+            let before = before.or_else(|| {
+                let before = capture().filter(|_| has_none)?;
+                controls = self.backend.controls.read(window).ok()?;
+                Some(before)
+            })?;
+            Some(Sighting {
+                window,
+                area: area?,
+                pixels: [before, capture()?],
+            })
+        });
+        let mut memory = self.memory();
+        let rows = memory.rows.entry(window.id).or_default();
+        rows.check(&mut controls, seen.flatten().as_ref());
+        Ok(controls)
     }
 }
 
@@ -208,6 +267,7 @@ struct Builder<'a> {
     window: u64,
     seen: &'a mut HashSet<String>,
     found: &'a mut Vec<Known>,
+    sheets: &'a mut HashMap<u64, String>,
 }
 
 impl Builder<'_> {
@@ -215,6 +275,9 @@ impl Builder<'_> {
         // Qt lists a dialog both by itself and inside the window that opened it.
         if !control.key.is_empty() && !self.seen.insert(control.key.clone()) {
             return None;
+        }
+        if control.in_sheet && control.role == "table" {
+            self.sheets.insert(self.window, control.key.clone());
         }
         let children = std::mem::take(&mut control.children);
         let mut node = Node::new(control.role, control.name.clone());

@@ -9,12 +9,14 @@ use serde_json::json;
 
 use crate::{
     Result,
+    action::main_of,
     app::App,
     backend::{Kind, Window},
     geometry::Rect,
+    marks,
     pictures::difference,
-    reading::Reading,
-    stage::{Next, Stage},
+    reading::{Pixels, Reading},
+    stage::{Next, Stage, looking_at},
     target::titled,
 };
 
@@ -89,6 +91,25 @@ impl Stage {
         lines
     }
 
+    /// The same for the app that the chat works in, with its front window, if the call was approved
+    /// for that app or a rule lets the chat look at it.
+    pub fn news(&self, approved: &[String]) -> Option<(Vec<String>, Window, Reading)> {
+        let (app, open) = (
+            self.memory().worked_in.clone()?,
+            self.screen().windows().ok()?,
+        );
+        let own = open
+            .iter()
+            .filter(|it| it.is_ordinary() && it.app.is_same(&app));
+        let front = own.min_by_key(|it| !it.focused)?;
+        (approved.contains(&app.name) || self.permissions.allows(&[looking_at(front)]))
+            .then_some(())?;
+        let now = self
+            .read(main_of(front, &open), &open, Pixels::AsBefore)
+            .ok()?;
+        Some((self.untold(front, &open, &now), front.clone(), now))
+    }
+
     fn in_words(&self, diff: &Diff) -> Option<String> {
         let text = diff.text(CHANGES_BYTES.min(self.room / 3), "desktop_snapshot");
         (!diff.is_empty()).then(|| text.trim_end().to_owned())
@@ -118,16 +139,22 @@ fn differences(old: &Reading, new: &Reading, counts: impl Fn(u64) -> bool) -> Di
     }
     let is_closed = |node: &Node| closed.contains(node) || node.role.starts_with("menuitem");
     diff.gone.retain(|unit| !unit.nodes().all(is_closed));
+    // LibreOffice's changes with every move of the caret.
+    for units in [&mut diff.new, &mut diff.gone] {
+        units.retain(|unit| !unit.nodes().all(|node| node.role == "statusbar"));
+    }
     diff
 }
 
-/// Also says whether only a picture could tell what happened.
+/// Also says whether only a picture could tell what happened. `changed` says that the tool has
+/// seen a change that no longer shows.
 pub fn changes(
     stage: &Stage,
     did: String,
     target: &Window,
     before: &Scene,
     after: &Scene,
+    mut changed: bool,
 ) -> Result<(Output, bool)> {
     let owed = stage.told_of(&target.app).filter(|told| told.is_owed);
     let late = match (&owed, &before.reading) {
@@ -135,13 +162,17 @@ pub fn changes(
         _ => Vec::new(),
     };
     let mut lines = of_windows(target, &before.windows, &after.windows);
-    let mut changed = !lines.is_empty();
+    changed |= !lines.is_empty();
+    let mut tells_of_earlier_calls = false;
     let front = after
         .windows
         .iter()
         .find(|it| it.focused && it.app.is_same(&target.app));
     let front = front.map_or(target.id, |it| it.id);
     if let Some((old, new)) = before.reading.as_ref().zip(after.reading.as_ref()) {
+        let closed = old.windows.iter().filter(|id| !new.windows.contains(id));
+        let folder = closed.filter_map(|id| old.folder(*id)).next();
+        lines.extend(folder.map(|it| format!("It showed the folder {it}.")));
         let own = differences(old, new, |_| true);
         let cursor = new
             .cursor(front)
@@ -160,27 +191,40 @@ pub fn changes(
             lines.extend(changed.then(|| "[Changes left out, as a call follows.]".into()));
         } else {
             stage.note_told(&target.app, &after.windows, new);
+            tells_of_earlier_calls = text.is_some();
             lines.extend(text);
         }
         lines.extend(cursor);
     }
+    let area = target
+        .content
+        .intersection(stage.whole()?)
+        .unwrap_or(target.content);
     let pixels = before.pixels.as_ref().zip(after.pixels.as_ref());
-    let drawn = pixels
-        .filter(|_| !changed)
-        .and_then(|(old, new)| Some((difference(old, new)?, new)));
-    if let Some((part, new)) = drawn {
-        let area = target
-            .content
-            .intersection(stage.whole()?)
-            .unwrap_or(target.content);
+    let drawn = pixels.filter(|_| !changed).and_then(|(old, new)| {
+        let [mut old, mut new] = [old.clone(), new.clone()];
+        let (picture, all) = (
+            Rect::of(new.dimensions()),
+            before.windows.iter().chain(&after.windows),
+        );
+        for tooltip in all.filter(|it| it.kind == Kind::Tooltip) {
+            for pixels in [&mut old, &mut new] {
+                marks::fill(
+                    pixels,
+                    tooltip.frame.projected(area, picture),
+                    marks::TARGET,
+                );
+            }
+        }
+        Some(difference(&old, &new)?.projected(picture, area))
+    });
+    if let Some(part) = drawn {
         let Rect {
             x,
             y,
             width,
             height,
-        } = stage
-            .frame()?
-            .in_picture(part.projected(Rect::of(new.dimensions()), area));
+        } = stage.frame()?.in_picture(part);
         lines.push(match stage.shows_pictures() || (stage.sight != Sight::Blind && stage.next == Next::Report) {
             true => "Only pixels changed.".into(),
             false => format!("Only pixels changed, in {width}×{height} at {x}, {y}. Take a screenshot to see them."),
@@ -192,6 +236,8 @@ pub fn changes(
             "{} does not answer, so it may not have seen this yet.",
             target.app.name
         ));
+    } else if !changed && tells_of_earlier_calls {
+        lines.push("That came of the calls before. This one changed nothing more.".into());
     } else if !changed && !stage.screen().knows_places() {
         lines.push(
             "Nothing changed in the outline or among the windows. Only a screenshot can tell more."
@@ -199,6 +245,12 @@ pub fn changes(
         );
     } else if !changed {
         lines.push("Nothing changed.".into());
+    }
+    let tooltip = |scene: &Scene| scene.reading.as_ref()?.tooltip.clone();
+    if let Some(words) =
+        tooltip(after).filter(|it| !changed && Some(it) != tooltip(before).as_ref())
+    {
+        lines.push(format!("A tooltip says {words:?}."));
     }
     let data = json!({ "app": target.app.name, "window": target.id, "changed": changed });
     let mut text = format!("{did}.\n{}", lines.join("\n"));

@@ -35,11 +35,26 @@ impl Stage {
         self.sight != Sight::Blind && self.next == Next::Nothing && self.screen().knows_places()
     }
 
+    /// As [`Self::show`], if this call needs a picture or an earlier one of its step did.
+    pub fn show_if(&self, is_needed: bool, output: &mut Output, window: &Window) {
+        let is_needed = std::mem::take(&mut self.memory().owes_a_picture) || is_needed;
+        if is_needed && self.next != Next::Nothing {
+            self.memory().owes_a_picture = true;
+        } else if is_needed {
+            self.show(output, window, &self.screen().windows().unwrap_or_default());
+        }
+    }
+
     /// Adds a picture of the app, where its outline cannot tell. False if the model gets none.
     pub fn show(&self, output: &mut Output, window: &Window, open: &[Window]) -> bool {
         let shot = || {
             let main = crate::action::main_of(window, open);
-            let area = with_its_menus(main, open).union(with_its_menus(window, open));
+            let own = open
+                .iter()
+                .filter(|it| it.visible && it.is_ordinary() && it.app.is_same(&main.app));
+            let area = own
+                .map(|it| with_its_menus(it, open))
+                .fold(window.frame, Rect::union);
             let shot = Shot {
                 area: area.intersection(self.whole().ok()?)?,
                 what: main.app.name.clone(),
@@ -118,6 +133,7 @@ impl Stage {
         let picture = Picture::from_pixels(DynamicImage::from(pixels).into_rgb8().into())?;
         self.note_focus(open);
         let mut memory = self.memory();
+        memory.owes_a_picture = false;
         let is_latest = (memory.frame.as_ref()).is_none_or(|(latest, _)| *latest < shot.order);
         if is_latest && !shot.is_zoom {
             self.seat

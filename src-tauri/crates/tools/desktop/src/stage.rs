@@ -167,6 +167,7 @@ impl Stage {
     /// The window that keys are meant for. If the focus has gone elsewhere behind the model's back,
     /// they are meant for neither.
     pub fn keyboard_window(&self) -> Result<Window> {
+        self.refuse_after_an_end()?;
         let (front, current) = (self.front_window()?, self.memory().current);
         let mut windows = self.screen().windows()?.into_iter();
         match windows.find(|window| Some(window.id) == current) {

@@ -110,6 +110,7 @@ impl Stage {
     }
 
     fn spot_at(&self, x: f64, y: f64) -> Result<Spot> {
+        self.refuse_after_an_end()?;
         let frame = self.frame()?;
         let point = frame.point(x, y)?;
         if !self

@@ -221,8 +221,10 @@ fn connect_panels(tools: &Toolbox, folders: &Folders, own: Option<bool>, front: 
             viewer.update(Update::Desk { chat, status });
         })),
     });
+    tools.broker.keep_consent_in(folders.desktop_consent());
     if front.is_window() {
-        tools.broker.announce_window();
+        let window = front.clone();
+        tools.broker.announce_window(move || window.come_forward());
         tools.browsers.set_viewer(Arc::new(move |chat, status| {
             let chat = chat.to_owned();
             front.update(Update::Browser { chat, status });

@@ -25,7 +25,13 @@ const HOME: &str = "home";
 /// Neither saved nor replaced: they can be fetched or made again, mean something only while they run or,
 /// as the browser's profiles do, hold logins.
 const LEFT_ALONE: &[&str] = &[
-    "app.lock", "browser", "cache", "locks", "models", "packages",
+    "app.lock",
+    "browser",
+    "cache",
+    "desktop-consent",
+    "locks",
+    "models",
+    "packages",
 ];
 const NOT_SAVED: &[&str] = &["window/CacheStorage", "window/WebKitCache"];
 /// Undo says itself what a backup may hold of its history.

@@ -20,6 +20,11 @@ pub trait FrontEnd: Approver + Alerts {
         false
     }
 
+    /// Asks for the focus for its window, and blocks until it can say whether that has come.
+    fn come_forward(&self) -> bool {
+        false
+    }
+
     /// Its ways for the user to attach something.
     fn gestures(&self) -> Option<Arc<dyn Gestures>> {
         None

@@ -24,7 +24,7 @@ use serde::Deserialize;
 use crate::{
     Address, Result,
     app::App,
-    broker::{Locks, Person},
+    broker::{Consent, Locks, Person},
     doctor::Canvas,
     geometry::{Point, Rect},
     keys::Key,
@@ -37,13 +37,13 @@ pub struct Backend {
 
 impl Backend {
     #[cfg(target_os = "linux")]
-    pub fn connect(address: &Address, locks: &Locks) -> Result<Self> {
+    pub fn connect(address: &Address, locks: &Locks, consent: &Arc<Consent>) -> Result<Self> {
         if let Some(why) = address.missing() {
             return Err(ToolError::unavailable(why));
         }
         let on_wayland = address.get("WAYLAND_DISPLAY").is_some();
         if on_wayland && address.get("SWAYSOCK").is_none() {
-            let portal = Arc::new(portal::Portal::connect(address, locks)?);
+            let portal = Arc::new(portal::Portal::connect(address, locks, consent)?);
             return Ok(Self {
                 screen: portal.clone(),
                 controls: portal,
@@ -60,7 +60,7 @@ impl Backend {
     }
 
     #[cfg(not(target_os = "linux"))]
-    pub fn connect(_: &Address, _: &Locks) -> Result<Self> {
+    pub fn connect(_: &Address, _: &Locks, _: &Arc<Consent>) -> Result<Self> {
         let native = Arc::new(native::Native::default());
         Ok(Self {
             screen: native.clone(),
@@ -225,8 +225,9 @@ pub struct Window {
 pub enum Kind {
     Main,
     Dialog,
-    /// A menu, a tooltip, a notification or a splash screen.
+    /// A menu, a notification or a splash screen.
     Popup,
+    Tooltip,
     /// A panel, or the desktop itself.
     Shell,
 }
@@ -252,7 +253,8 @@ impl Window {
 
     /// Whether a click on `under` counts as a click in this window.
     pub fn takes_click_on(&self, under: &Self) -> bool {
-        under.app.is_same(&self.app) && (under.id == self.id || under.kind == Kind::Popup)
+        under.app.is_same(&self.app)
+            && (under.id == self.id || matches!(under.kind, Kind::Popup | Kind::Tooltip))
     }
 
     pub fn runs_commands(&self) -> bool {
@@ -280,6 +282,10 @@ pub struct Control {
     pub needs_keys: bool,
     /// If it had a tick, it would say so, whatever its role.
     pub tells_a_tick: bool,
+    /// It is the table of a spreadsheet, or a cell of that, whose name is its address.
+    pub in_sheet: bool,
+    /// Where its name is drawn, if the toolkit keeps that name until the app says that it changed.
+    pub drawn_at: Option<Rect>,
     /// It gets a ref.
     pub actionable: bool,
     /// The part of it that is in view.

@@ -1,6 +1,7 @@
 //! The one owner of synthetic input and accessibility actions, so that the assistant cannot
 //! answer its own questions.
 
+mod consent;
 mod drive;
 mod locks;
 mod person;
@@ -15,6 +16,7 @@ use std::{
     },
 };
 
+pub use consent::Consent;
 use deskhand_tool::{PlanCx, lock};
 pub use drive::Drive;
 use locks::Locked;
@@ -69,9 +71,17 @@ impl Broker {
     }
 
     /// Tells every Deskhand process that this one has a window, for desktops that do not.
-    pub fn announce_window(&self) {
+    ///
+    /// `come_forward` asks for the focus for it, and blocks until it can say whether that has come.
+    pub fn announce_window(&self, come_forward: impl Fn() -> bool + Send + Sync + 'static) {
+        let _ = self.0.user.consent.come_forward.set(Box::new(come_forward));
         // Where this fails, looking for the window fails too, and so does all input.
         *lock(&self.0.window) = self.0.user.locks.open_window().ok();
+    }
+
+    /// Where a desktop's own permission is kept, if the user has it remembered.
+    pub fn keep_consent_in(&self, file: PathBuf) {
+        let _ = self.0.user.consent.file.set(file);
     }
 
     /// Take this before any question shows. It returns once input has ended and all keys and

@@ -10,7 +10,7 @@ use std::{
 use deskhand_tool::lock;
 
 use super::{
-    Person,
+    Consent, Person,
     drive::Hands,
     locks::{Locked, Locks},
 };
@@ -26,6 +26,7 @@ const PATIENCE: Duration = Duration::from_secs(2);
 pub struct Seat {
     pub address: Address,
     pub locks: Locks,
+    pub(super) consent: Arc<Consent>,
     pub(super) person: Arc<Person>,
     pub(super) hands: Mutex<Option<Hands>>,
     backend: Mutex<Option<Arc<Backend>>>,
@@ -51,6 +52,7 @@ impl Seat {
         Arc::new(Self {
             address,
             locks: Locks::new(runtime),
+            consent: Arc::default(),
             person: Arc::default(),
             hands: Mutex::default(),
             backend: Mutex::default(),
@@ -63,9 +65,10 @@ impl Seat {
         let mut backend = lock(&self.backend);
         match &*backend {
             Some(connected) => Ok(connected.clone()),
-            None => Ok(backend
-                .insert(Arc::new(Backend::connect(&self.address, &self.locks)?))
-                .clone()),
+            None => {
+                let connected = Backend::connect(&self.address, &self.locks, &self.consent)?;
+                Ok(backend.insert(Arc::new(connected)).clone())
+            }
         }
     }
 

@@ -39,6 +39,7 @@ impl Step for AppLaunch {
     const ROLE: Role = Role::Operates(Gesture::Launch);
     const ICON: Icon = Icon::Window;
     const TITLES: &[&str] = &["Start {name} {args}", "Start {name}"];
+    const RETARGETS: bool = true;
     type Args = Args;
 
     fn plan(args: Args, stage: &Stage) -> Result<(Description, Self)> {
@@ -149,14 +150,13 @@ impl Step for AppLaunch {
             drive.catch_up();
         }
         // An app goes on building its window for a while after it shows.
-        let mut rests = 0;
+        let (mut rests, mut last) = (0, Vec::new());
         crate::poll(limits::APP_SILENCE, || {
-            rests = if crate::process::is_busy(window.app.pid) {
-                0
-            } else {
-                rests + 1
-            };
-            (rests > 10 || stop.is_cancelled()).then_some(())
+            let mut own = stage.screen().windows().unwrap_or_default();
+            own.retain(|it| it.app.is_same(&window.app));
+            let is_still = own == last && !crate::process::is_busy(window.app.pid);
+            (rests, last) = (if is_still { rests + 1 } else { 0 }, own);
+            (rests > 15 || stop.is_cancelled()).then_some(())
         });
         let open = stage.screen().windows()?;
         stage.note_focus(&open);
@@ -177,7 +177,6 @@ impl Step for AppLaunch {
             );
             return Ok(output);
         }
-        output.text = format!("Opened window {}, {}.\n", window.id, titled(&window));
         // An app's tree comes a moment after its window.
         let read = || stage.read(&window, &open, Pixels::AsBefore).ok();
         let reading = crate::poll(Duration::from_secs(1), || {
@@ -186,6 +185,15 @@ impl Step for AppLaunch {
         let reading =
             stage.with_its_page(reading.or_else(read).unwrap_or_default(), &window, &open);
         stage.note_told(&window.app, &open, &reading);
+        // Its title and its size may have come later still.
+        let (window, open) = (
+            stage.window_now(&window).unwrap_or(window),
+            stage.screen().windows()?,
+        );
+        output.text = format!("Opened window {}, {}.\n", window.id, titled(&window));
+        if reading.treeless.contains(&window.id) {
+            output.text += "It offers no outline, so work it by keys and coordinates. ";
+        }
         if !reading.controls.is_empty() {
             output.text += &reading
                 .outline

@@ -5,11 +5,13 @@ use deskhand_tool::{ErrorKind, counted, shortened};
 use super::{prelude::*, type_text::hide_if_named_a_password};
 use crate::{
     action::{Action, out_of_view},
-    backend::{self, Button, Control, Window},
+    backend::{self, Button, Window},
     keys::{Key, PRIMARY, typable},
     memory::Known,
     reading::Reading,
+    sheet,
     target::{Spot, no_target},
+    verbatim,
 };
 
 /// Of a drop-down's list.
@@ -32,6 +34,7 @@ struct Field {
 
 enum Setting {
     Text(String),
+    Cell(String),
     Checked(bool),
     Number(f64),
     Option(String),
@@ -91,7 +94,7 @@ impl Step for DesktopFill {
                 ));
             }
             description = description.text(format!("Set {} to", known.label()), &**value);
-            let setting = setting(&known, value)?;
+            let setting = setting(&known, value, &window)?;
             fields.push((known, setting));
         }
         if window.runs_commands() {
@@ -106,13 +109,13 @@ impl Step for DesktopFill {
         for (planned, _) in &self.fields {
             action.aim_at_ref(Some(planned.reference));
         }
-        let mut confirmed = Vec::new();
+        let mut seen = Vec::new();
         for (done, (planned, setting)) in self.fields.iter().enumerate() {
-            let is_confirmed = set(&mut action, planned, setting).map_err(|mut error| {
+            let verdict = set(&mut action, planned, setting).map_err(|mut error| {
                 error.message += &format!(" {done} of {} fields had been set.", self.fields.len());
                 error
             })?;
-            confirmed.extend(is_confirmed.then_some(planned.reference));
+            seen.push(verdict);
         }
         let did = format!(
             "Filled in {} in {}",
@@ -122,22 +125,24 @@ impl Step for DesktopFill {
         let (mut output, after) = action.finish(did)?;
         let (after, mut read_back) = (after.unwrap_or_default(), Vec::new());
         output.text += "\nRead back:";
-        for (planned, setting) in &self.fields {
-            let (holds, right) =
-                after
-                    .find(planned.reference)
-                    .map_or(("gone".into(), false), |now| match setting {
-                        Setting::Option(name) if confirmed.contains(&now.reference) => {
-                            (format!("{name:?}"), true)
-                        }
-                        _ => compare(&now.control, setting, &after),
-                    });
+        for ((planned, setting), seen) in self.fields.iter().zip(seen) {
+            let now = || Some(compare(after.find(planned.reference)?, setting, &after));
+            let (holds, right) = seen.or_else(now).unwrap_or(("gone".into(), false));
             output.text += &format!(
                 "\ne{} {}: {holds}{}",
                 planned.reference,
                 planned.label(),
                 if right { "" } else { ", NOT what was asked" }
             );
+            let is_typed = matches!(setting, Setting::Text(_));
+            if is_typed
+                && is_in_a_toolbar(planned, &after)
+                && !applies_at_return(planned, &self.window, &after)
+            {
+                output.text += ". In a toolbar, an app may act on it only at Return";
+            } else if !right && matches!(setting, Setting::Cell(_)) {
+                output.text += &format!(". {}", verbatim::REMEDY);
+            }
             output.failed |= !right;
             read_back.push(json!({ "ref": format!("e{}", planned.reference), "ok": right }));
         }
@@ -146,11 +151,24 @@ impl Step for DesktopFill {
     }
 }
 
-fn setting(known: &Known, value: &str) -> Result<Setting> {
+fn setting(known: &Known, value: &str, window: &Window) -> Result<Setting> {
     let refused = |why: &str| {
         ToolError::invalid(format!("e{} is {}, {why}.", known.reference, known.label()))
     };
-    match known.control.role {
+    // LibreOffice's toggles that also have a menu, such as Underline, pass for buttons.
+    let role = match known.control.role {
+        "button" if window.app.name == "libreoffice" => "togglebutton",
+        role => role,
+    };
+    match role {
+        "cell" if known.control.in_sheet => {
+            match known.control.name.contains(':') || value.contains(['\n', '\r', '\t']) {
+                true => Err(refused(
+                    "and a field is one line in one cell. For more, type with tabs and newlines",
+                )),
+                false => typable(value).map(Setting::Cell),
+            }
+        }
         "textbox" if known.control.has("readonly") => Err(refused("which is read-only")),
         "textbox" if !known.control.has("multiline") && value.contains(['\n', '\r', '\t']) => {
             Err(refused("which holds one line without tabs"))
@@ -178,16 +196,74 @@ fn setting(known: &Known, value: &str) -> Result<Setting> {
     }
 }
 
-/// True if it has seen that the field holds this, which the outline will not show.
-fn set(action: &mut Action, planned: &Known, setting: &Setting) -> Result<bool> {
+/// What a field holds, and whether that is what was asked.
+type Verdict = (String, bool);
+
+fn holders(field: &Known, reading: &Reading) -> Vec<String> {
+    let at = reading.outline.position(field.reference);
+    let holders = at.into_iter().flat_map(|at| reading.outline.ancestors(at));
+    holders.map(|it| it.node.role.clone()).collect()
+}
+
+fn is_in_a_toolbar(field: &Known, reading: &Reading) -> bool {
+    holders(field, reading).iter().any(|it| it == "toolbar")
+}
+
+/// A toolbar's box for a font or a zoom forgets what was only typed. In an address bar or a search
+/// field, Return would do more than was asked.
+fn applies_at_return(field: &Known, window: &Window, reading: &Reading) -> bool {
+    let is_a_choice = holders(field, reading)
+        .last()
+        .is_some_and(|it| it == "combobox");
+    is_in_a_toolbar(field, reading) && (is_a_choice || window.app.name == "libreoffice")
+}
+
+/// The field of a combo box that can be typed into.
+fn field_in(combo: &Known, reading: &Reading) -> Option<Known> {
+    let inside = reading.outline.subtree(combo.reference)?;
+    let field = inside
+        .nodes()
+        .find(|it| it.role == "textbox" && !it.has("readonly"))?;
+    reading.find(field.reference?).cloned()
+}
+
+fn set_cell(action: &mut Action, cell: &Known, text: &str) -> Result<Verdict> {
+    action.select_cell(cell)?;
+    match text.is_empty() {
+        true => action.press(&[Key::Delete])?,
+        false => action.enter(text)?,
+    }
+    action.look_again()?;
+    let now = action
+        .control(cell)?
+        .map(|it| it.control)
+        .unwrap_or_default();
+    let value = now.value.as_deref().unwrap_or_default();
+    Ok((
+        format!("{:?}", shortened(value, 200)),
+        sheet::holds(&now, text),
+    ))
+}
+
+/// With a verdict where the outline will not show one afterwards.
+fn set(action: &mut Action, planned: &Known, setting: &Setting) -> Result<Option<Verdict>> {
+    if let Setting::Cell(text) = setting {
+        return set_cell(action, planned, text).map(Some);
+    }
     let field = Spot::of(planned, &action.window);
     let now = action
         .control(planned)?
         .ok_or_else(|| out_of_view(&field))?;
     match setting {
-        Setting::Text(text) => {
+        Setting::Text(text) | Setting::Cell(text) => {
             let set = backend::Action::SetText(text);
+            let is_entered =
+                (action.reading()).is_some_and(|it| applies_at_return(planned, &action.window, it));
             match action.focus_on(&field, &now) {
+                Ok(()) if is_entered && !text.is_empty() => {
+                    action.press(&[PRIMARY, Key::a])?;
+                    action.enter(text)?;
+                }
                 Ok(()) => type_over(action, text)?,
                 Err(error)
                     if error.kind == ErrorKind::Failed
@@ -205,7 +281,7 @@ fn set(action: &mut Action, planned: &Known, setting: &Setting) -> Result<bool> 
                     now = action.control(planned)?.unwrap_or(now);
                 }
             }
-            return Ok(false);
+            return Ok(None);
         }
         Setting::Number(number) => drop(action.drive.act(
             &now.control,
@@ -213,12 +289,21 @@ fn set(action: &mut Action, planned: &Known, setting: &Setting) -> Result<bool> 
             &action.window,
         )?),
         Setting::Option(name) => {
+            if let Some(inner) = action.reading().and_then(|it| field_in(planned, it)) {
+                let typed = Setting::Text(typable(name)?);
+                set(action, &inner, &typed)?;
+                let now = action
+                    .reading()
+                    .and_then(|it| Some((it, it.find(inner.reference)?)));
+                return Ok(now.map(|(reading, now)| compare(now, &typed, reading)));
+            }
             action.bring_into_view(&field, &now)?;
-            return choose(action, &field, planned, name);
+            let is_seen = choose(action, &field, planned, name)?;
+            return Ok(is_seen.then(|| (format!("{name:?}"), true)));
         }
     }
     // One field can enable, move or fill in the next.
-    action.look_again().map(|_| false)
+    action.look_again().map(|_| None)
 }
 
 fn type_over(action: &mut Action, text: &str) -> Result<()> {
@@ -255,6 +340,7 @@ impl List {
     }
 }
 
+/// True if it has seen that the field holds this, which the outline will not show.
 fn choose(action: &mut Action, field: &Spot, planned: &Known, name: &str) -> Result<bool> {
     let is_it = |option: &Known| option.control.name.to_lowercase() == name.to_lowercase();
     let controls = action.reading().into_iter().flat_map(|it| &it.controls);
@@ -319,17 +405,32 @@ fn choose(action: &mut Action, field: &Spot, planned: &Known, name: &str) -> Res
         .any(|it| is_it(it) && it.control.has("selected")))
 }
 
-/// What the field holds, and whether that is what was asked.
-fn compare(now: &Control, setting: &Setting, after: &Reading) -> (String, bool) {
+/// `20 pt` for `20`, or `2.00 cm` for `2 cm`.
+fn is_with_its_unit(held: &str, typed: &str) -> bool {
+    fn split(text: &str) -> Option<(f64, &str)> {
+        let figure =
+            text.trim_end_matches(|it: char| it.is_alphabetic() || " \u{a0}%°\"″".contains(it));
+        Some((figure.parse().ok()?, text[figure.len()..].trim()))
+    }
+    let both = split(held).zip(split(typed));
+    both.is_some_and(|((held, unit), (typed, own))| {
+        held == typed && !unit.is_empty() && (own.is_empty() || own == unit)
+    })
+}
+
+fn compare(known: &Known, setting: &Setting, after: &Reading) -> Verdict {
+    let now = &known.control;
     let value = now.value.as_deref().unwrap_or_default();
     match setting {
         Setting::Text(_) if now.has("password") => ("hidden".into(), true),
-        Setting::Text(text) => {
+        Setting::Text(text) | Setting::Cell(text) => {
             // Of a long text only the end is shown.
             let end = value.split_once(" characters …]").map(|(_, end)| end);
             (
                 format!("{:?}", shortened(value, 200)),
-                value == text || end.is_some_and(|end| text.ends_with(end)),
+                value == text
+                    || is_with_its_unit(value, text)
+                    || end.is_some_and(|end| text.ends_with(end)),
             )
         }
         Setting::Checked(wanted) => (
@@ -343,14 +444,7 @@ fn compare(now: &Control, setting: &Setting, after: &Reading) -> (String, bool) 
                 .is_ok_and(|held: f64| (held - wanted).abs() <= 1e-6 * wanted.abs().max(1.0)),
         ),
         Setting::Option(name) => {
-            let reference = after
-                .controls
-                .iter()
-                .find(|known| known.control.key == now.key)
-                .map(|known| known.reference);
-            let part = reference
-                .and_then(|reference| after.outline.subtree(reference))
-                .unwrap_or_default();
+            let part = after.outline.subtree(known.reference).unwrap_or_default();
             let says = |text: &str| text.to_lowercase() == name.to_lowercase();
             let chosen = part
                 .nodes()

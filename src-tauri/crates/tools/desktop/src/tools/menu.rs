@@ -100,6 +100,7 @@ impl Step for Menu {
             ticked = self.open(&mut action).ok().map(|it| it.has("checked"));
             close(&mut action, depth)?;
         }
+        action.has_changed = ticked.is_some_and(|it| it != item.has("checked"));
         let mut output = action.report(format!("Chose {}", self.what()))?;
         if let Some(ticked) = ticked {
             output.data["checked"] = ticked.into();
@@ -202,8 +203,11 @@ impl Menu {
             if !items.is_empty() || above.is_none() || Instant::now() > deadline {
                 let names: Vec<&str> = items.iter().map(|it| it.name.as_str()).collect();
                 return Err(ToolError::not_found(match names.is_empty() {
+                    true if now.treeless.contains(&self.window.id) => {
+                        "This window has no outline, so its menus cannot be named. Use its keys, or click by a screenshot.".into()
+                    }
                     true => format!(
-                        "No menu with “{name:.60}” is in the outline of this window. Close any dialog; where the app has no outline, use keys or a screenshot."
+                        "No menu with “{name:.60}” is in the outline of this window. Close any dialog, or use keys or a screenshot."
                     ),
                     false => format!(
                         "There is no “{name:.60}” in that menu. It has: {}.",

@@ -27,7 +27,7 @@ use std::{
 };
 
 use deskhand_outline::{On, Target, keys::Modifier};
-use deskhand_tool::{Access, CancellationToken, Plan, Registry, lock, prelude::*};
+use deskhand_tool::{Access, CancellationToken, ErrorKind, Plan, Registry, lock, prelude::*};
 use serde::{Deserializer, de::DeserializeOwned};
 
 use crate::{
@@ -81,6 +81,7 @@ trait Step: Sized + Send + Sync + 'static {
     const TITLES: &[&str] = &[];
     const READ_ONLY: bool = Self::ROLE.is_read_only();
     const ASKS: bool = true;
+    const RETARGETS: bool = false;
     type Args: Arguments + DeserializeOwned + JsonSchema + Send;
 
     fn plan(args: Self::Args, stage: &Stage) -> Result<(Description, Self)>;
@@ -98,6 +99,7 @@ impl<T: Step> Tool for OnStage<T> {
     const TITLES: &[&str] = T::TITLES;
     const READ_ONLY: bool = T::READ_ONLY;
     const ASKS: bool = T::ASKS;
+    const RETARGETS: bool = T::RETARGETS;
     type Args = T::Args;
     /// With the desktop that it was made for. An error that tells what a window shows is held
     /// back until looking at that is allowed.
@@ -131,7 +133,13 @@ impl<T: Step> Tool for OnStage<T> {
     }
 
     async fn run(&self, plan: Approved<Self::Plan>, cx: &RunCx) -> Result<Output> {
-        let ((step, seat), stop) = (plan.into_plan().work, cx.cancel().clone());
+        let (plan, stop) = (plan.into_plan(), cx.cancel().clone());
+        let ((step, seat), effects) = (plan.work, plan.description.effects.into_iter());
+        let apps = effects.filter_map(|effect| match effect {
+            Effect::App { name, .. } => Some(name),
+            _ => None,
+        });
+        let apps: Vec<String> = apps.collect();
         let place = cx.unless_stopped(self.0.place(cx.chat())).await??;
         let ran = move |stage: &Stage| {
             if !seat.ptr_eq(&Arc::downgrade(&stage.seat)) {
@@ -139,9 +147,12 @@ impl<T: Step> Tool for OnStage<T> {
                     "The chat has moved to another desk, so nothing was done. Call window_list.",
                 ));
             }
+            let explained = |error| with_news(error, &apps, stage);
             let mut output = match step {
-                Ok(step) => step.run(stage, &stop).map_err(|it| with_fate(it, stage))?,
-                Err(miss) => Output::misfit("Did not find the target".into(), miss),
+                Ok(step) => step
+                    .run(stage, &stop)
+                    .map_err(|it| with_fate(explained(it), stage))?,
+                Err(miss) => Output::misfit("Did not find the target".into(), explained(miss)),
             };
             if let Some(fate) = stage.fate() {
                 output.text = format!("{}\n{}", output.text.trim_end(), fate.words);
@@ -156,6 +167,17 @@ impl<T: Step> Tool for OnStage<T> {
         };
         self.0.with(place, cx, next_of(cx), ran).await
     }
+}
+
+/// What the model has not heard of, such as a dialog that came late, is often why a call failed.
+fn with_news(mut error: ToolError, approved: &[String], stage: &Stage) -> ToolError {
+    use ErrorKind::{Failed, InvalidInput, NotFound};
+    if matches!(error.kind, Failed | InvalidInput | NotFound)
+        && let Some((lines, ..)) = stage.news(approved).filter(|(lines, ..)| !lines.is_empty())
+    {
+        error.message += &format!("\nSince the last result:\n{}", lines.join("\n"));
+    }
+    error
 }
 
 fn with_fate(mut error: ToolError, stage: &Stage) -> ToolError {

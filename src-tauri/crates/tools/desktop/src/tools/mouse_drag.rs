@@ -4,6 +4,7 @@ use deskhand_tool::Access;
 use super::{Held, prelude::*};
 use crate::{
     backend::Button,
+    geometry::Rect,
     target::{Spot, in_window},
 };
 
@@ -92,11 +93,27 @@ impl Step for MouseDrag {
         // Before the button goes down, as there is no letting go of it without dropping.
         action.drive.verify_under(end, &to.window)?;
         let start = action.point_at(&from)?;
-        action.drive.hold(&held.keys(), &action.window)?;
+        // Held before a row is picked up, they would change the selection instead.
+        let is_a_row = from.known().is_some_and(|it| {
+            matches!(it.control.role, "cell" | "listitem" | "treeitem" | "icon")
+                && !it.control.in_sheet
+        });
+        let (keys, halfway) = (
+            held.keys(),
+            Rect::new(start.x, start.y, end.x - start.x, end.y - start.y).centre(),
+        );
+        let is_late = is_a_row && !keys.is_empty();
+        if !is_late {
+            action.drive.hold(&keys, &action.window)?;
+        }
         action.drive.button_down(button, start, &action.window)?;
+        if is_late {
+            action.drive.glide_to(halfway)?;
+            action.drive.hold(&keys, &action.window)?;
+        }
         action.drive.glide_to(end)?;
         action.drive.button_up(button)?;
-        action.drive.let_go_of(&held.keys())?;
+        action.drive.let_go_of(&keys)?;
         action.report(format!(
             "Dragged {} and dropped {}{held}",
             from.label(),

@@ -16,6 +16,7 @@ impl Tool for OwnDesk {
     const ROLE: Role = Role::Acts;
     const ICON: Icon = Icon::Window;
     const ASKS: bool = false;
+    const RETARGETS: bool = true;
     type Args = Args;
     type Plan = Plan<()>;
 

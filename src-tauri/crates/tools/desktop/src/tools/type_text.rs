@@ -10,6 +10,7 @@ use crate::{
     memory::Known,
     reading::Reading,
     target::{Aim, Spot},
+    verbatim,
 };
 
 /// Types at the caret, with Return for a newline and Tab for a tab. To replace a field's text, use
@@ -81,34 +82,43 @@ impl Step for Type {
     fn run(self, stage: &Stage, stop: &CancellationToken) -> Result<Output> {
         let mut action = Action::start(stage, &self.window, stop)?;
         self.spot.iter().for_each(|spot| action.aim_at(spot));
-        if let Some(
-            spot @ Spot {
-                aim: Aim::Control(planned),
-                ..
-            },
-        ) = &self.spot
-        {
-            let now = action.control(planned)?.ok_or_else(|| out_of_view(spot))?;
-            action.focus_on(spot, &now)?;
+        match self.spot.as_ref().and_then(|it| Some((it, it.known()?))) {
+            Some((_, cell)) if cell.control.in_sheet => action.select_cell(cell)?,
+            Some((spot, planned)) => {
+                let now = action.control(planned)?.ok_or_else(|| out_of_view(spot))?;
+                action.focus_on(spot, &now)?;
+                if action.window.app.name == "libreoffice" && !now.control.has("focused") {
+                    action.look_again()?;
+                }
+            }
+            None => (action.reading()).map_or(Ok(()), |it| {
+                verbatim::refuse_an_unseen_cell(it, action.window.id)
+            })?,
         }
         // The focus may have moved since the look that the plan went by.
         let controls = action.reading().map_or(&[][..], |it| &it.controls);
         hide_passwords(&self.text, self.spot.as_ref(), controls.iter(), stage);
         // A calculator's keys press its buttons, which ignore a second press while they are down.
         let field = action.reading().and_then(Reading::focused_field);
-        let in_prose = |it: &Known| it.control.role == "paragraph" && it.control.has("focused");
-        let in_prose = controls.iter().any(in_prose);
+        let in_document =
+            (action.reading()).is_some_and(|it| verbatim::is_in_a_document(it, action.window.id));
         let to_buttons = self.spot.is_none()
-            && !in_prose
             && field.is_none_or(|field| field.has("readonly"))
             && self.text.len() <= 40;
         let repeat_gap = Duration::from_millis(if to_buttons { 300 } else { 0 });
-        action
-            .drive
-            .type_text(&self.text, repeat_gap, &action.window)?;
+        let mut corrected = None;
+        match in_document {
+            true => corrected = verbatim::type_text(&mut action, &self.text)?,
+            false => action
+                .drive
+                .type_text(&self.text, repeat_gap, &action.window)?,
+        }
         let (mut output, after) = action.finish(format!("Typed {}", self.what))?;
-        let is_lost = in_prose && output.data["changed"] == false;
-        if is_lost || after.is_some_and(|after| was_altered(&self.text, &after)) {
+        let is_lost = in_document && output.data["changed"] == false;
+        if let Some(corrected) = corrected.filter(|_| !is_lost) {
+            output.failed = true;
+            output.text += &format!("\n{corrected}");
+        } else if is_lost || after.is_some_and(|after| was_altered(&self.text, &after)) {
             output.failed = output.data["changed"] == false;
             output.text += match output.failed {
                 true => {

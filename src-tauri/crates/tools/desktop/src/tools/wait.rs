@@ -6,9 +6,7 @@ use std::{
 use deskhand_tool::{Access, shortened};
 
 use super::prelude::*;
-use crate::{
-    action::main_of, app::App, limits, reading::Pixels, stage::looking_at, target::titled,
-};
+use crate::{app::App, limits, reading::Pixels, target::titled};
 
 /// Waits for some seconds, or until text shows in an app's windows or their titles.
 #[derive(Deserialize, JsonSchema, Arguments)]
@@ -103,25 +101,12 @@ impl Step for Wait {
     }
 }
 
-/// What the app that the chat works in did meanwhile, if a rule lets the chat look at it.
 fn with_news(mut output: Output, stage: &Stage) -> Output {
-    let (app, open) = (
-        stage.memory().worked_in.clone(),
-        stage.screen().windows().unwrap_or_default(),
-    );
-    let own = open
-        .iter()
-        .filter(|it| it.is_ordinary() && app.as_ref().is_some_and(|app| it.app.is_same(app)));
-    if let Some(front) = own.min_by_key(|it| !it.focused)
-        && stage.permissions.allows(&[looking_at(front)])
-        && let Ok(now) = stage.read(main_of(front, &open), &open, Pixels::AsBefore)
-    {
-        for line in stage.untold(front, &open, &now) {
-            output.text += &format!("\n{line}");
-        }
-        if now.treeless.contains(&front.id) {
-            stage.show(&mut output, front, &open);
-        }
+    if let Some((lines, front, now)) = stage.news(&[]) {
+        lines
+            .iter()
+            .for_each(|line| output.text += &format!("\n{line}"));
+        stage.show_if(now.treeless.contains(&front.id), &mut output, &front);
         output.private = true;
     }
     output

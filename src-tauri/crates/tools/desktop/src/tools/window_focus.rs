@@ -18,6 +18,7 @@ impl Step for WindowFocus {
     const ROLE: Role = Role::Looks;
     const ICON: Icon = Icon::Window;
     const READ_ONLY: bool = false;
+    const RETARGETS: bool = true;
     type Args = Args;
 
     fn plan(args: Args, stage: &Stage) -> Result<(Description, Self)> {

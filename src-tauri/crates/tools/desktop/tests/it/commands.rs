@@ -132,3 +132,26 @@ async fn the_dialog_names_and_pictures_the_target() {
     let picture = image::load_from_memory(&picture.bytes).unwrap().into_rgb8();
     assert!(crate::bench::middle_of(&picture, [230, 30, 90]).is_some());
 }
+
+#[tokio::test]
+async fn what_follows_a_launch_in_its_step_is_asked_about_in_the_new_app() {
+    let bench = Bench::start();
+    std::fs::write(bench.file("notes.txt"), "").unwrap();
+    let calls = [
+        (
+            "app_launch",
+            json!({ "name": "mousepad", "args": ["notes.txt"] }),
+        ),
+        ("type", json!({ "text": "words" })),
+        ("key", json!({ "keys": "ctrl+s" })),
+    ];
+    let calls = calls.map(|(tool, arguments)| bench.rig.new_call(tool, arguments));
+    let (registry, session) = (&bench.rig.registry, &bench.rig.session);
+    registry.call_all(session, &calls).await.unwrap();
+    bench.await_file("notes.txt", "words");
+    let asked = format!("{:?}", bench.rig.questions());
+    assert!(
+        asked.contains("mousepad") && !asked.contains("in desktop"),
+        "{asked}"
+    );
+}

@@ -116,7 +116,9 @@ async fn on_gnome_apps_are_worked_once_the_user_has_agreed() {
     });
 
     works_by_refs_keys_and_pixels(&bench).await;
+    crate::portal::scrolls_by_notches(&bench).await;
     crate::toolkits::works_in_gtk_4(&bench).await;
+    crate::toolkits::works_in_chromium(&bench).await;
 
     bench
         .ok("window_focus", json!({ "window": "mousepad" }))

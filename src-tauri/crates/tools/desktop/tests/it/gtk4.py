@@ -23,17 +23,19 @@ def named(widget, name):
 
 window = Gtk.Window(title="four form", default_width=360)
 guest, town = named(Gtk.Entry(text="Nobody"), "Guest"), named(Gtk.Entry(text="Nowhere"), "Town")
-breakfast, book = Gtk.CheckButton(label="Breakfast"), Gtk.Button(label="Book")
+breakfast, book = Gtk.CheckButton(label="Brea_kfast", use_underline=True), Gtk.Button(label="Book")
 book.connect("clicked", lambda _: note("booked", guest.get_text(), town.get_text(), breakfast.get_active()))
 actions, items = Gio.SimpleActionGroup(), Gio.Menu()
-for name in "Print", "Share":
+copies = Gio.Menu()
+for name in "Print", "Share", "Twice":
     action = Gio.SimpleAction(name=name)
     action.connect("activate", lambda action, _: note("chose", action.get_name()))
     actions.add_action(action)
-    items.append(name, f"form.{name}")
+    (copies if name == "Twice" else items).append(name, f"form.{name}")
+items.append_submenu("Copies", copies)
 window.insert_action_group("form", actions)
 hidden = Gtk.Revealer(child=Gtk.Label(label="Could not book"))
-icon = Gtk.Button(icon_name="list-add-symbolic", tooltip_text="Add a guest")
+icon = Gtk.Button(icon_name="list-add-symbolic", tooltip_text="Add a guest (Ctrl+N)")
 box = Gtk.Box(orientation="vertical", spacing=6)
 for widget in hidden, guest, town, breakfast, book, icon, Gtk.MenuButton(label="More", menu_model=items):
     box.append(widget)

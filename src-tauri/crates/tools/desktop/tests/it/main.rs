@@ -8,6 +8,7 @@ mod broker;
 mod commands;
 mod desk;
 mod gnome;
+mod kde;
 mod naming;
 mod outlines;
 mod pictures;

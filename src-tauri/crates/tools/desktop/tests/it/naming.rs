@@ -133,3 +133,27 @@ async fn words_are_selected_and_reports_tell_the_selection_and_the_caret() {
     bench.keys("ctrl+s").await;
     bench.await_file("notes.txt", "🙂 a dog, a cat");
 }
+
+#[tokio::test]
+async fn a_field_goes_by_the_label_beside_it_and_an_expander_shows_what_it_holds() {
+    let bench = Bench::start();
+    bench.probe("grid", "probe");
+    let seen = bench.snapshot().await;
+    assert!(seen.find("Owner:") < seen.find("Others:"), "{seen}");
+    bench.click_on("More").await;
+    let fields = json!([{ "on": "Others", "value": "none" }, { "on": "Hidden", "value": true }]);
+    bench.ok("desktop_fill", json!({ "fields": fields })).await;
+    bench.await_log("probe", "Others none");
+    bench.await_log("probe", "hidden True");
+    assert!(!bench.log("probe").contains("Owner"));
+}
+
+#[tokio::test]
+async fn a_list_that_tells_of_its_sorting_keeps_its_names() {
+    let bench = Bench::start();
+    bench.probe("odd", "probe");
+    for name in ["Pear", "Fruit", "Fruit", "Plum"] {
+        bench.click_on(name).await;
+    }
+    bench.await_log("probe", "picked 0");
+}

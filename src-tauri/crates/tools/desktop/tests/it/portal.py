@@ -1,6 +1,7 @@
 """A desktop's half of the portal, for a compositor that runs in a window of the X display.
 
-Usage: portal.py works|broken|refuses|waits. When broken it agrees to everything, sends no input and captures black.
+Usage: portal.py works|broken|refuses|waits|shy. When broken it agrees to everything, sends no input and captures black.
+When shy it fails a screenshot until ~/in-front exists, as GNOME does for an app that lacks the focus.
 """
 
 import ctypes
@@ -51,7 +52,7 @@ def results(method):
     if method == "Screenshot":
         file, size = os.path.expanduser("~/Screen shot.png"), "%dx%d" % SIZE
         black, real = ["convert", "-size", size, "xc:black"], ["import", "-silent", "-window", "root"]
-        subprocess.run([*(real if mode == "works" else black), file], check=True)
+        subprocess.run([*(black if mode == "broken" else real), file], check=True)
         return {"uri": GLib.Variant("s", GLib.filename_to_uri(file))}
     if method == "Start":
         monitor = {"position": GLib.Variant("(ii)", (0, 0)), "size": GLib.Variant("(ii)", SIZE)}
@@ -77,6 +78,8 @@ def answer(_bus, _sender, _path, _interface, method, values, call):
         return call.return_value(None)
     if mode == "waits" and method == "Start":
         return ask_until_closed(values[0])
+    if mode == "shy" and method == "Screenshot" and not os.path.exists(os.path.expanduser("~/in-front")):
+        return call.return_value(GLib.Variant("(ua{sv})", (2, {})))
     refused = mode == "refuses" and method in ("Start", "Screenshot")
     call.return_value(GLib.Variant("(ua{sv})", (1, {}) if refused else (0, results(method))))
 

@@ -14,12 +14,17 @@ use crate::{
 
 const BACKEND: &str = "org.freedesktop.impl.portal.desktop.test";
 
-fn start(mode: &str) -> Bench {
+fn without_a_portal() -> Desktop {
     let mut desktop = Desktop::without_display();
     desktop.start_display((1024, 768));
     desktop.start_buses();
     desktop.xdotool(&["mousemove", "500", "400"]);
     start_sway(&mut desktop, "x11", "output X11-1 resolution 1024x768");
+    desktop
+}
+
+fn start(mode: &str) -> Bench {
+    let desktop = without_a_portal();
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it/portal.py");
     desktop.launch("/usr/bin/python3", &[script, mode]);
     desktop.await_service(BACKEND);
@@ -99,6 +104,17 @@ pub async fn works_by_refs_keys_and_pixels(bench: &Bench) {
     assert_eq!(bench.failed_checks().await, [""; 0]);
 }
 
+/// Over the `targets` probe, which [`works_by_refs_keys_and_pixels`] leaves on the screen.
+pub async fn scrolls_by_notches(bench: &Bench) {
+    let down = json!({ "x": 300, "y": 300, "amount": 3 });
+    bench.ok("scroll", down).await;
+    let log = bench.log("probe");
+    let steps = log
+        .lines()
+        .filter_map(|it| it.strip_prefix("scrolled ")?.parse::<f64>().ok());
+    assert_eq!(steps.sum::<f64>(), 3.0, "{log}");
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn apps_are_worked_by_refs_keys_and_pixels() {
     works_by_refs_keys_and_pixels(&start("works")).await;
@@ -122,7 +138,7 @@ async fn nothing_can_reach_deskhands_window_or_a_denied_app() {
 
     // As another process, of which only the lock is known.
     let window = broker_for(&bench.desktop);
-    window.announce_window();
+    window.announce_window(|| false);
     bench.start_probe("long", "deskhand-app");
     eventually("it to take the focus", || {
         let guest = bench.desktop.find_widget("probe", "text", "")?;
@@ -203,4 +219,45 @@ async fn stop_withdraws_the_desktops_question() {
         },
     );
     eventually("the question to go", || (!is_asking()).then_some(()));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_window_comes_forward_for_a_question_that_needs_its_focus() {
+    let bench = start("shy");
+    let sign = bench.desktop.home().join("in-front");
+    let in_front = sign.clone();
+    bench
+        .broker
+        .announce_window(move || fs::File::create_new(&in_front).is_ok());
+    bench.ok("screenshot", json!({})).await;
+
+    // A no that the desktop remembers must not bring the window forward each time.
+    fs::remove_file(&sign).unwrap();
+    bench
+        .refused("screenshot", json!({}), "did not allow it")
+        .await;
+    assert!(!sign.exists());
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_yes_is_remembered_across_starts_until_the_user_stops_the_sharing() {
+    let desktop = without_a_portal();
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it/remembering.py");
+    desktop.launch("/usr/bin/python3", &[script]);
+    desktop.await_service("org.freedesktop.portal.Desktop");
+    let (home, point) = (desktop.home(), json!({ "x": 5, "y": 5 }));
+    let mut bench = Bench::on(desktop);
+    for _ in 0..3 {
+        bench = Bench::on(bench.desktop);
+        bench.broker.keep_consent_in(home.join("consent"));
+        bench.ok("mouse_move", point.clone()).await;
+    }
+    fs::write(home.join("stopped"), "").unwrap();
+    bench
+        .refused("mouse_move", point.clone(), "stopped the sharing")
+        .await;
+    fs::remove_file(home.join("stopped")).unwrap();
+    bench.ok("mouse_move", point).await;
+    let starts = fs::read_to_string(home.join("starts")).unwrap();
+    assert_eq!(starts, "asked\nrestored\nrestored\nasked\n");
 }

@@ -1,4 +1,4 @@
-"""A window that writes down the input that reaches it. Usage: probe.py LOG targets|form|long|odd [NAME]"""
+"""A window that writes down the input that reaches it. Usage: probe.py LOG targets|form|long|odd|grid [NAME]"""
 
 import os
 import signal
@@ -107,6 +107,7 @@ def odd():
     deeds = {
         "Later": lambda: GLib.timeout_add(2500, dialog, "Came late"),
         "Compute": lambda: GLib.timeout_add(30, compute),
+        "Crash later": lambda: GLib.timeout_add(2500, deeds["Crash"]),
         "Crash": lambda: os.kill(os.getpid(), signal.SIGKILL),
         "Bolt": lambda: note("bolt"),
     }
@@ -123,8 +124,9 @@ def odd():
     rows = Gtk.ListStore(str)
     for fruit in "Apple", "Pear", "Plum":
         rows.append([fruit])
-    table = Gtk.TreeView(model=rows)
-    table.append_column(Gtk.TreeViewColumn("Fruit", Gtk.CellRendererText(), text=0))
+    table, fruit = Gtk.TreeView(model=rows), Gtk.TreeViewColumn("Fruit", Gtk.CellRendererText(), text=0)
+    fruit.set_sort_column_id(0)
+    table.append_column(fruit)
     table.get_selection().set_mode(Gtk.SelectionMode.MULTIPLE)
     table.get_selection().connect("changed", lambda it: note("picked", *it.get_selected_rows()[1]))
     box.add(table)
@@ -132,10 +134,26 @@ def odd():
     return box
 
 
+def grid():
+    """Labels that are tied to nothing, in a grid, which lists its parts backwards."""
+    table, more = Gtk.Grid(margin=12, row_spacing=6), Gtk.CheckButton(label="Hidden")
+    more.connect("toggled", lambda _: note("hidden", more.get_active()))
+    for row, who in enumerate(["Owner", "Others"]):
+        field = Gtk.Entry()
+        field.connect("changed", lambda field, who=who: note(who, field.get_text()))
+        table.attach(Gtk.Label(label=f"{who}:"), 0, row, 1, 1)
+        table.attach(field, 1, row, 1, 1)
+    table.attach(Gtk.Expander(label="More", child=more), 0, 2, 2, 1)
+    table.attach(Gtk.Button(label="Help", tooltip_text="Opens the manual"), 0, 3, 2, 1)
+    return table
+
+
 window = Gtk.Window(title=f"{name} {kind}")
-window.add({"targets": targets, "form": form, "long": long, "odd": odd}[kind]())
+window.add({"targets": targets, "form": form, "long": long, "odd": odd, "grid": grid}[kind]())
 window.connect("key-press-event", lambda _, event: note("down", Gdk.keyval_name(event.keyval)))
 window.connect("key-release-event", lambda _, event: note("up", Gdk.keyval_name(event.keyval)))
+window.connect("scroll-event", lambda _, event: note("scrolled", round(event.get_scroll_deltas()[2], 1)))
+window.add_events(Gdk.EventMask.SMOOTH_SCROLL_MASK)
 window.connect("destroy", Gtk.main_quit)
 window.show_all()
 Gtk.main()

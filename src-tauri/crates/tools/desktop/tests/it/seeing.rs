@@ -86,3 +86,15 @@ async fn an_outline_says_where_it_is_blind() {
             .is_empty()
     );
 }
+
+#[tokio::test]
+async fn a_step_that_worked_on_a_canvas_ends_with_a_picture() {
+    let mut bench = Bench::start();
+    bench.rig.session.sight = Sight::Pixels;
+    bench.probe("odd", "probe");
+    let calls = [json!({ "role": "canvas" }), json!("Pear")]
+        .map(|on| bench.rig.new_call("mouse_click", json!({ "on": on })));
+    let (registry, session) = (&bench.rig.registry, &bench.rig.session);
+    let done = registry.call_all(session, &calls).await.unwrap();
+    assert_eq!([done[0].images.len(), done[1].images.len()], [0, 1]);
+}

@@ -33,7 +33,51 @@ pub async fn works_in_gtk_4(bench: &Bench) {
     bench.await_log("four", "booked Ada Bern True");
     bench.menu(&["More", "Share"]).await;
     bench.await_log("four", "chose Share");
+    // The submenu takes the place of its menu.
+    bench.menu(&["More", "Copies"]).await;
+    let seen = bench.snapshot().await;
+    assert!(seen.contains("Twice") && !seen.contains("Share"), "{seen}");
+    bench.keys("Escape").await;
+    bench.menu(&["More", "Copies", "Twice"]).await;
+    bench.await_log("four", "chose Twice");
     assert!(!bench.log("four").contains("Print"));
+}
+
+/// On Wayland, where it has no pixels to fall back on.
+pub async fn works_in_chromium(bench: &Bench) {
+    let page = r#"<!doctype html><title>Order</title><label>Name <input></label>
+        <label>Size <select><option>Small<option>Large</select></label>
+        <label><input type="checkbox"> Gift wrap</label>
+        <button onclick="document.title = [...document.querySelectorAll('input, select')]
+            .map((it) => it.type == 'checkbox' ? it.checked : it.value)">Order</button>"#;
+    fs::write(bench.file("order.html"), page).unwrap();
+    // It may reach no host, and as root it has no sandbox.
+    let mut args = vec![
+        "--host-resolver-rules=MAP * ~NOTFOUND",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--no-first-run",
+        "--disable-gpu",
+        "--password-store=basic",
+        "--ozone-platform=wayland",
+        "order.html",
+    ];
+    args.extend(
+        rustix::process::geteuid()
+            .is_root()
+            .then_some("--no-sandbox"),
+    );
+    bench.launch("chromium", &args).await;
+    bench.ok("wait", json!({ "text": "Gift wrap" })).await;
+    let fields = json!([
+        { "on": "Name", "value": "Ada" },
+        { "on": "Size", "value": "Large" },
+        { "on": "Gift wrap", "value": true },
+    ]);
+    bench.ok("desktop_fill", json!({ "fields": fields })).await;
+    let order = json!({ "on": { "role": "button", "name": "Order" } });
+    bench.ok("mouse_click", order).await;
+    bench.ok("wait", json!({ "text": "Ada,Large,true" })).await;
 }
 
 #[tokio::test]

@@ -109,23 +109,27 @@ impl Walk<'_> {
 
     /// Cells are found by their place: in a spreadsheet their numbers overflow.
     async fn grid(&self, table: &Object, view: Rect, within: Within) -> Vec<Control> {
-        // Below any header, and inside any border.
-        let start = Point {
+        // Along several lines, as a merged cell hides the columns or the rows that it spans. Those
+        // across are below any header, and all are inside any border.
+        let across = [1, 2, 3].map(|quarter| Point {
             x: view.x + 4,
-            y: view.centre().y,
-        };
+            y: view.y + view.height * quarter / 4,
+        });
+        let down = [0, 1, 3].map(|quarter| Point {
+            x: view.x + 4 + view.width * quarter / 4,
+            y: view.y + 2,
+        });
+        let probes = if within.in_sheet { 0..3 } else { 0..1 };
         let (columns, rows) = join!(
-            self.lines(table, view, start, true),
-            self.lines(
-                table,
-                view,
-                Point {
-                    y: view.y + 2,
-                    ..start
-                },
-                false
-            )
+            join_all(
+                probes
+                    .clone()
+                    .map(|it| self.lines(table, view, across[(it + 1) % 3], true))
+            ),
+            join_all(probes.map(|it| self.lines(table, view, down[it], false)))
         );
+        let columns = finest(columns.concat(), |it| (it.x, it.width));
+        let rows = finest(rows.concat(), |it| (it.y, it.height));
         let places = rows.iter().flat_map(|row| {
             columns
                 .iter()
@@ -165,16 +169,24 @@ impl Walk<'_> {
         let (text, states) = join!(self.short_text(&cell), self.calls.states(&cell));
         let marked = states.has(State::Focused);
         // A spreadsheet's cell is named by its address; a list's holds its text in parts.
-        let editable = states.has(State::Editable);
+        let editable = within.in_sheet || states.has(State::Editable);
         if text.is_none() && !marked && editable {
             return None;
         }
-        let mut name = self.calls.name(&cell).await;
+        let (mut name, mut drawn) = (self.calls.name(&cell).await, place);
         if name.is_empty() && text.is_none() {
             let parts = self.calls.children(&cell).await;
             name = join_all(parts.iter().map(|part| self.calls.name(part)))
                 .await
                 .concat();
+            // Past its icon.
+            if let Some(words) = parts.last() {
+                drawn = self
+                    .extents(words)
+                    .await
+                    .and_then(|it| it.intersection(place))
+                    .unwrap_or(place);
+            }
         }
         let formula = match self.libreoffice && editable && text.is_some() {
             true => self.calls.attributes(&cell).await.remove("Formula"),
@@ -196,17 +208,22 @@ impl Walk<'_> {
             states: super::roles::words("cell", states),
             actionable: true,
             bounds: Some(self.place(place, within)),
-            // LibreOffice 7 cuts it at the first separator, and leaves the backslash of that.
-            formula: formula.filter(|it| !it.is_empty()).map(|it| {
-                let end = if it.ends_with('\\') { "…" } else { "" };
-                format!("{}{end}", it.replace('\\', "").trim_start_matches('='))
-            }),
+            formula: formula.and_then(|it| super::office::formula(&it)),
+            in_sheet: within.in_sheet,
+            drawn_at: self.gtk3.then(|| self.place(drawn, within)),
             ..Control::default()
         })
     }
 }
 
-fn in_rows(items: Vec<Control>) -> Vec<Control> {
+/// In order, and of those that start at one place the shortest.
+fn finest(mut lines: Vec<Rect>, span: fn(&Rect) -> (i32, i32)) -> Vec<Rect> {
+    lines.sort_by_key(span);
+    lines.dedup_by_key(|it| span(it).0);
+    lines
+}
+
+pub fn in_rows(items: Vec<Control>) -> Vec<Control> {
     let level = |item: &Control| {
         item.bounds
             .filter(|_| item.role == "cell")

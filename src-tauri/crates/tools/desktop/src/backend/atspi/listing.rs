@@ -36,7 +36,12 @@ impl Atspi {
                 } else {
                     tops(calls, &root, true).await
                 };
-                let framed = tops.into_iter().filter(|top| top.role != "menu");
+                // Chromium says that its pop-ups are frames, and that they show while they do not.
+                let is_chromium = crate::process::is_chromium(pid);
+                let framed = tops.into_iter().filter(|top| {
+                    let is_a_phantom = top.name.is_empty() && !top.states.has(State::Active);
+                    !(top.floats() || (is_chromium && is_a_phantom))
+                });
                 let window = |top: super::Top| {
                     let size = Rect::new(0, 0, top.extents.width, top.extents.height);
                     let window = Window {

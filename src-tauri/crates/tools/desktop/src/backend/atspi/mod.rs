@@ -6,8 +6,10 @@
 mod calls;
 mod collections;
 mod direct;
+mod gtk4;
 mod listing;
 mod naming;
+mod office;
 mod placing;
 mod roles;
 mod text;
@@ -32,6 +34,8 @@ use crate::{Address, Result, geometry::Rect, limits, poll};
 
 const APPLICATION: &str = "org.a11y.atspi.Application";
 
+const TOOLTIP: u32 = 64;
+
 pub struct Atspi {
     address: Address,
     on_wayland: bool,
@@ -47,6 +51,12 @@ struct Top {
     name: String,
     states: States,
     extents: Rect,
+}
+
+impl Top {
+    fn floats(&self) -> bool {
+        matches!(self.role, "menu" | "tooltip")
+    }
 }
 
 impl Atspi {
@@ -81,7 +91,16 @@ impl Atspi {
                 .body()
                 .deserialize()?,
         };
-        Ok(Builder::address(address.as_str())?.build()?.into_inner())
+        let connection = Builder::address(address.as_str())?
+            .method_timeout(limits::APP_SILENCE)
+            .build()?;
+        if self.on_wayland {
+            // Unless someone listens for this, Chromium does not say that its new window is active.
+            let (registry, path) = (Some("org.a11y.atspi.Registry"), "/org/a11y/atspi/registry");
+            let wish = ("window:activate", Vec::<&str>::new(), "");
+            let _ = connection.call_method(registry, path, registry, "RegisterEvent", &wish);
+        }
+        Ok(connection.into_inner())
     }
 
     fn ask<T: Default>(&self, app: &str, work: impl AsyncFnOnce(&Calls<'_>) -> T) -> Result<T> {
@@ -253,6 +272,8 @@ async fn perform(
             let is_same = name.is_empty()
                 || name == control.name
                 || (name.contains('_') && name.ends_with(&control.name))
+                || naming::as_shown(&name).replacen('_', "", 1)
+                    == control.name.replacen('_', "", 1)
                 || naming::is_a_type_name(&name, control.role);
             is_same.then_some(())?;
             press(calls, object, control).await
@@ -331,6 +352,8 @@ async fn tops(calls: &Calls<'_>, app: &Object, within_window: bool) -> Vec<Top> 
         // Menus and the lists of combo boxes float in windows without a frame.
         let role = if matches!(role, 33 | 41 | 69) {
             "menu"
+        } else if role == TOOLTIP {
+            "tooltip"
         } else {
             roles::role(role).0
         };
@@ -359,7 +382,7 @@ async fn read_window(
     let (menus, framed): (Vec<Top>, Vec<Top>) = tops(calls, app, gtk4)
         .await
         .into_iter()
-        .partition(|top| top.role == "menu");
+        .partition(Top::floats);
     let unlikeness = |top: &&Top| {
         let (seen, real) = (top.extents, window.frame);
         let distance =
@@ -386,22 +409,26 @@ async fn read_window(
         }
     }
     let at_origin = (top.extents.x, top.extents.y) == (0, 0);
+    let libreoffice = window.app.name == "libreoffice";
     let walk = Walk {
         calls,
         placing: Placing::new(top.extents, window, !gtk4 && !at_origin && !on_wayland),
         gtk4,
-        libreoffice: window.app.name == "libreoffice",
+        gtk3: toolkit.eq_ignore_ascii_case("gtk") && !gtk4 && !libreoffice,
+        libreoffice,
         chromium,
         qt: toolkit == "Qt",
         seen: Default::default(),
         window: window.id,
         keys: Default::default(),
+        defunct: Default::default(),
     };
     let within = Within {
         parent: "",
         view: None,
         depth: 0,
         in_document: false,
+        in_sheet: false,
         drift: (0, 0),
     };
     let mut controls: Vec<Control> = walk
@@ -409,10 +436,23 @@ async fn read_window(
         .await
         .into_iter()
         .collect();
+    if let Some(root) = controls.first_mut().filter(|_| libreoffice) {
+        walk.complete_formulas(root).await;
+    }
     if window.focused {
         // After the window, as a menu that hangs from its menu bar has been read with that.
         for menu in menus {
-            controls.extend(walk.children(&menu.object, within).await);
+            let items = walk.children(&menu.object, within).await;
+            // Not every tooltip is marked as one.
+            let is_text = |it: &Control| it.role.is_empty() && it.children.is_empty();
+            match menu.role == "tooltip" || matches!(&items[..], [only] if is_text(only)) {
+                true => controls.push(Control {
+                    role: "tooltip",
+                    name: naming::first_name(&items).unwrap_or(menu.name),
+                    ..Control::default()
+                }),
+                false => controls.extend(items),
+            }
         }
     }
     if on_wayland {

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::{object, roles::Shape, walk::Walk};
-use crate::backend::Control;
+use super::{calls::Object, object, roles::Shape, walk::Walk};
+use crate::{backend::Control, geometry::Rect};
 
 pub const LABELLED_BY: u32 = 2;
 /// A toggle without a name that is wider than this is a drop-down.
@@ -17,6 +17,25 @@ impl Walk<'_> {
                 let key = format!("{} {:?} {:?}", self.window, bar.name, button.name);
                 if self.keys.borrow_mut().insert(key.clone()) {
                     button.key = key;
+                }
+            }
+        }
+    }
+
+    /// The mark before a name's key letter, and the shortcut after it, are no part of it.
+    pub async fn drop_key_marks(&self, object: &Object, control: &mut Control) {
+        if self.qt && control.role == "toolbar" {
+            control.name = control.name.replacen('&', "", 1);
+        } else if self.gtk4 && control.role.ends_with("button") {
+            control.name = as_shown(&control.name).into();
+        }
+        let is_a_choice = matches!(control.role, "checkbox" | "radio" | "togglebutton");
+        if self.gtk4 && is_a_choice && control.name.contains('_') {
+            let plain = control.name.replacen('_', "", 1);
+            for part in self.calls.children(object).await {
+                if self.calls.name(&part).await == plain {
+                    control.name = plain;
+                    return;
                 }
             }
         }
@@ -38,7 +57,11 @@ impl Walk<'_> {
             labels.extend(extents(label).await.map(|at| (at, label.name.clone())));
         }
         for field in holder.children.iter_mut().filter(|it| is_bare(it)) {
+            // What it holds is told only while it is open.
             field.role = "combobox";
+            field
+                .states
+                .extend((!field.has("pixels-only")).then_some("pixels-only"));
             let Some(own) = extents(field).await else {
                 continue;
             };
@@ -64,6 +87,47 @@ pub fn is_a_type_name(name: &str, role: &str) -> bool {
     is_one_word
         && humps.next().is_some()
         && (shows_no_name || name.starts_with("Gtk") || name.starts_with("Adw"))
+}
+
+/// `Search (Ctrl+F)` is `Search`.
+pub fn as_shown(name: &str) -> &str {
+    let keys = |it: &str| {
+        ["Ctrl+", "Shift+", "Alt+"]
+            .iter()
+            .any(|key| it.starts_with(key))
+    };
+    let split = name.rsplit_once(" (").filter(|(_, rest)| keys(rest));
+    split.map_or(name, |(name, _)| name)
+}
+
+fn area(control: &Control) -> Option<Rect> {
+    let parts = control.children.iter().filter_map(area);
+    control.bounds.or_else(|| parts.reduce(Rect::union))
+}
+
+/// A grid gives its parts in the order in which they were added, or the reverse of that.
+fn in_reading_order(parts: &mut Vec<Control>) {
+    let has_a_label = parts
+        .iter()
+        .any(|it| it.role.is_empty() && it.bounds.is_some());
+    if !has_a_label && parts.iter().any(|it| it.bounds.is_none()) {
+        return;
+    }
+    let mut latest = Rect::default();
+    let placed = parts.drain(..).map(|part| {
+        latest = area(&part).unwrap_or(latest);
+        (latest, part)
+    });
+    let mut placed: Vec<(Rect, Control)> = placed.collect();
+    placed.sort_by_key(|(at, _)| at.y);
+    // A row is all that starts above the middle of its first part.
+    let mut rest = &mut placed[..];
+    while let Some(middle) = rest.first().map(|(at, _)| at.centre().y) {
+        let (row, below) = rest.split_at_mut(rest.partition_point(|(at, _)| at.y <= middle).max(1));
+        row.sort_by_key(|(at, _)| at.x);
+        rest = below;
+    }
+    parts.extend(placed.into_iter().map(|(_, part)| part));
 }
 
 /// In GTK 4 a button holds its label, and a menu's button holds the real one and the menu.
@@ -124,6 +188,10 @@ pub fn tidy(mut control: Control, shape: Shape) -> Option<Control> {
     {
         only.name.clone_from(&control.name);
     }
+    if control.role == "group" {
+        // Before any label goes, as labels are what tells that the order matters.
+        in_reading_order(&mut control.children);
+    }
     let names: HashSet<String> = control
         .children
         .iter()
@@ -133,12 +201,6 @@ pub fn tidy(mut control: Control, shape: Shape) -> Option<Control> {
     control.children.retain(|child| {
         !child.role.is_empty() || !child.children.is_empty() || !names.contains(&child.name)
     });
-    // A grid gives its buttons in the order in which they were added.
-    if control.role == "group" && control.children.iter().all(|child| child.bounds.is_some()) {
-        control
-            .children
-            .sort_by_key(|child| child.bounds.map(|bounds| (bounds.centre().y, bounds.x)));
-    }
     if control.role == "password" {
         control.role = "textbox";
         control.states.push("password");
@@ -150,5 +212,5 @@ pub fn tidy(mut control: Control, shape: Shape) -> Option<Control> {
     let empty = control.name.is_empty() && control.children.is_empty();
     let says_nothing =
         empty && (!control.actionable || matches!(control.role, "cell" | "menu" | "icon"));
-    (!says_nothing || control.has("focused")).then_some(control)
+    (!says_nothing || control.has("focused") || control.in_sheet).then_some(control)
 }

@@ -8,6 +8,7 @@ use super::{
     about,
     calls::{Calls, Object, TEXT},
     root_of,
+    walk::Walk,
 };
 use crate::backend::Cursor;
 
@@ -15,6 +16,50 @@ pub const EDITABLE: &str = "org.a11y.atspi.EditableText";
 /// Characters on each side of a cursor, and at most in it.
 const AROUND: i32 = 24;
 const MOST_SELECTED: i32 = 2000;
+/// Of a longer text, the part around the caret is shown.
+const TEXT_SHOWN: i32 = 2000;
+
+impl Walk<'_> {
+    pub async fn short_text(&self, object: &Object) -> Option<String> {
+        let text: String = self.calls.call(object, TEXT, "GetText", &(0, -1)).await?;
+        (!text.is_empty()).then(|| text.chars().take(TEXT_SHOWN as usize).collect())
+    }
+
+    pub async fn text(&self, object: &Object) -> Option<String> {
+        let length: i32 = self.calls.property(object, TEXT, "CharacterCount").await?;
+        let start = match length {
+            ..=0 => return None,
+            1..=TEXT_SHOWN => 0,
+            _ => {
+                let caret: i32 = self
+                    .calls
+                    .property(object, TEXT, "CaretOffset")
+                    .await
+                    .unwrap_or(0);
+                caret
+                    .saturating_sub(TEXT_SHOWN / 2)
+                    .clamp(0, length - TEXT_SHOWN)
+            }
+        };
+        let end = length.min(start + TEXT_SHOWN);
+        let text: String = self
+            .calls
+            .call(object, TEXT, "GetText", &(start, end))
+            .await?;
+        let left_out = |count: i32| {
+            if count > 0 {
+                format!("[… {count} characters …]")
+            } else {
+                String::new()
+            }
+        };
+        Some(format!(
+            "{}{text}{}",
+            left_out(start),
+            left_out(length - end)
+        ))
+    }
+}
 
 pub async fn part(calls: &Calls<'_>, field: &Object, start: i32, end: i32) -> Option<String> {
     calls.call(field, TEXT, "GetText", &(start, end)).await

@@ -8,20 +8,30 @@ use futures::{
 };
 
 use super::{
-    calls::{ACCESSIBLE, COMPONENT, Calls, Object, SELECTION, State, States, TEXT, VALUE},
+    calls::{ACCESSIBLE, COMPONENT, Calls, Object, SELECTION, State, States, VALUE},
     naming::{LABELLED_BY, first_name, is_a_type_name, tidy, without_tags},
+    office,
     placing::Placing,
     roles::{self, Shape},
     text,
 };
 use crate::{backend::Control, geometry::Rect, limits};
 
-/// Of a longer text, the part around the caret is shown.
-const TEXT_SHOWN: i32 = 2000;
 const DEEPEST: usize = 64;
 const ROOT_PANE: u32 = 46;
 const PARAGRAPH: u32 = 73;
+const HEADING: u32 = 83;
 const LABEL: u32 = 29;
+const TABLE: u32 = 55;
+const SPREADSHEET: u32 = 92;
+const LEVELS: [&str; 6] = [
+    "heading=1",
+    "heading=2",
+    "heading=3",
+    "heading=4",
+    "heading=5",
+    "heading=6",
+];
 /// Something smaller that shows nothing of itself is a ruler or a swatch.
 const LEAST_CANVAS: (i32, i32) = (120, 80);
 
@@ -30,6 +40,8 @@ pub struct Walk<'a> {
     pub placing: Placing,
     /// GTK 4 gives coordinates only within the window, and marks only windows as showing.
     pub gtk4: bool,
+    /// Apart from LibreOffice.
+    pub gtk3: bool,
     pub libreoffice: bool,
     pub qt: bool,
     /// Chromium gives a block's words both as its own text and in its children.
@@ -38,6 +50,8 @@ pub struct Walk<'a> {
     pub window: u64,
     /// The keys that have been made of names.
     pub keys: RefCell<HashSet<String>>,
+    /// What LibreOffice says is defunct, outside of its document.
+    pub defunct: RefCell<Vec<Object>>,
 }
 
 /// Where a control stands.
@@ -48,6 +62,7 @@ pub struct Within {
     pub view: Option<Rect>,
     pub depth: usize,
     pub in_document: bool,
+    pub in_sheet: bool,
     /// What must be added to the coordinates that it gives.
     pub drift: (i32, i32),
 }
@@ -63,23 +78,12 @@ impl Walk<'_> {
                 return None;
             }
             let states = self.calls.states(&object).await;
-            if !states.has(if self.gtk4 {
-                State::Visible
-            } else {
-                State::Showing
-            }) {
-                return None;
-            }
-            // LibreOffice keeps listing a shape that it has freed, and crashes when asked for its
-            // name or its attributes. GTK 4 lists what it has hidden. Neither has a size.
-            let may_be_gone = self.gtk4 || (self.libreoffice && within.in_document);
-            if states.has(State::Defunct) || (may_be_gone && self.extents(&object).await.is_none())
-            {
-                return None;
-            }
-            let number = self.calls.role(&object).await;
+            let number = self.role_if_shown(&object, states, within).await?;
             let (role, shape) = match roles::role(number) {
-                _ if number == PARAGRAPH && self.libreoffice && states.has(State::Editable) => {
+                _ if matches!(number, PARAGRAPH | HEADING)
+                    && self.libreoffice
+                    && states.has(State::Editable) =>
+                {
                     ("paragraph", Shape::Prose)
                 }
                 ("group" | "image", _)
@@ -94,6 +98,8 @@ impl Walk<'_> {
                 // Its menus hang from their buttons.
                 ("button", _) if self.gtk4 => ("button", Shape::Item),
                 ("menu", _) if self.gtk4 => ("menu", Shape::Holder),
+                // An expander holds what it opens.
+                ("togglebutton", _) if states.has(State::Expanded) => ("togglebutton", Shape::Item),
                 usual => usual,
             };
             // Qt calls any box with a border a frame.
@@ -115,30 +121,70 @@ impl Walk<'_> {
                 role,
                 needs_keys: self.gtk4,
                 tells_a_tick: self.qt,
+                in_sheet: within.in_sheet && number == TABLE,
                 ..Control::default()
             };
             let inside = Within {
                 parent: role,
                 depth: within.depth + 1,
                 in_document: within.in_document || role == "document",
+                in_sheet: within.in_sheet || (self.libreoffice && number == SPREADSHEET),
                 ..within
             };
             let (name, ()) = join!(
                 self.calls.name(&object),
                 self.fill(&mut control, &object, shape, states, within, inside)
             );
-            if control.name.is_empty() && !(self.gtk4 && is_a_type_name(&name, role)) {
+            // A root pane repeats the window's title.
+            let is_no_name = number == ROOT_PANE || (self.gtk4 && is_a_type_name(&name, role));
+            if control.name.is_empty() && !is_no_name {
                 control.name = name;
             }
             if control.actionable && control.name.is_empty() && role != "paragraph" {
                 control.name = self.name_from_elsewhere(&object, &mut control).await;
             }
+            self.drop_key_marks(&object, &mut control).await;
             if self.libreoffice {
                 self.name_drop_downs(&mut control).await;
                 self.key_by_name(&mut control);
+                self.join_panes(&mut control).await;
+                if role == "status" {
+                    office::as_one_line(&mut control);
+                } else if number == HEADING {
+                    let level = self.calls.attributes(&object).await.remove("level");
+                    let level =
+                        level.and_then(|it| LEVELS.get(it.parse::<usize>().ok()?.checked_sub(1)?));
+                    control.states.extend(level);
+                }
             }
             tidy(control, shape)
         })
+    }
+
+    async fn role_if_shown(&self, object: &Object, states: States, within: Within) -> Option<u32> {
+        if states.has(State::Defunct) {
+            if self.libreoffice && !within.in_document {
+                self.defunct.borrow_mut().push(object.clone());
+            }
+            return None;
+        }
+        let shows = states.has(State::Showing) || (self.gtk4 && states.has(State::Visible));
+        // Calc does not mark its frozen rows as showing.
+        let may_be_frozen = self.libreoffice
+            && states.has(State::Visible)
+            && (!within.in_document || (within.in_sheet && within.parent == "document"));
+        (shows || may_be_frozen).then_some(())?;
+        // LibreOffice keeps listing a shape that it has freed, and crashes when asked for its
+        // name or its attributes. GTK 4 lists what it has hidden, and Qt the options of a closed
+        // list. None of them has a size.
+        let may_be_gone = self.gtk4
+            || (self.libreoffice && within.in_document)
+            || (self.qt && within.parent == "combobox");
+        if may_be_gone {
+            self.extents(object).await?;
+        }
+        let number = self.calls.role(object).await;
+        (shows || number == if within.in_sheet { TABLE } else { SPREADSHEET }).then_some(number)
     }
 
     async fn fill(
@@ -151,6 +197,13 @@ impl Walk<'_> {
         inside: Within,
     ) {
         match shape {
+            Shape::Label if self.libreoffice && within.parent == "status" => {
+                control.name = self.short_text(object).await.unwrap_or_default();
+            }
+            // GTK 3 gives a grid's labels and fields in any order.
+            Shape::Label if (self.gtk3 || self.libreoffice) && within.parent == "group" => {
+                control.bounds = self.seen_part(self.extents(object).await, within);
+            }
             Shape::Decoration | Shape::Label => {}
             Shape::Holder if !states.has(State::ManagesDescendants) => {
                 let view = inside.view.filter(|_| control.role != "menu");
@@ -221,17 +274,27 @@ impl Walk<'_> {
                     self.value(object, control.role, shape),
                     children
                 );
-                control.bounds = self.seen_part(extents, within);
+                // Only its title opens an expander, and its middle may be one of its parts.
+                let is_an_expander =
+                    control.role == "togglebutton" && states.has(State::Expandable);
+                control.bounds = self.seen_part(extents, within).filter(|_| !is_an_expander);
                 if control.role == "textbox" && states.has(State::Focused) {
                     control.cursor = text::cursor(self.calls, object, true).await;
                 }
                 (control.value, control.children) = (value, children);
+                if self.gtk3 && shape == Shape::Cell {
+                    let words = control.children.iter().rfind(|it| !it.name.is_empty());
+                    control.drawn_at = words.map_or(control.bounds, |it| it.bounds);
+                }
                 // Only GTK 3 gives an item that opens a menu a role of its own.
                 if control.role == "menuitem" && within.parent != "menubar" {
                     let count = self.calls.property::<i32>(object, ACCESSIBLE, "ChildCount");
                     let opens = states.has(State::HasPopup)
                         || states.has(State::Expandable)
-                        || (!self.gtk4 && count.await > Some(0));
+                        || match self.gtk4 {
+                            true => self.has_an_arrow(object).await,
+                            false => count.await > Some(0),
+                        };
                     control.states.extend(opens.then_some("submenu"));
                 }
             }
@@ -255,7 +318,10 @@ impl Walk<'_> {
     }
 
     pub async fn children(&self, object: &Object, within: Within) -> Vec<Control> {
-        let children = self.calls.children(object).await;
+        let mut children = self.calls.children(object).await;
+        if self.gtk4 {
+            self.drop_hidden_pages(&mut children).await;
+        }
         let drift = self
             .drift(object, &children, within)
             .await
@@ -335,46 +401,6 @@ impl Walk<'_> {
                 .map(|number| number.to_string()),
             _ => None,
         }
-    }
-
-    pub async fn short_text(&self, object: &Object) -> Option<String> {
-        let text: String = self.calls.call(object, TEXT, "GetText", &(0, -1)).await?;
-        (!text.is_empty()).then(|| text.chars().take(TEXT_SHOWN as usize).collect())
-    }
-
-    async fn text(&self, object: &Object) -> Option<String> {
-        let length: i32 = self.calls.property(object, TEXT, "CharacterCount").await?;
-        let start = match length {
-            ..=0 => return None,
-            1..=TEXT_SHOWN => 0,
-            _ => {
-                let caret: i32 = self
-                    .calls
-                    .property(object, TEXT, "CaretOffset")
-                    .await
-                    .unwrap_or(0);
-                caret
-                    .saturating_sub(TEXT_SHOWN / 2)
-                    .clamp(0, length - TEXT_SHOWN)
-            }
-        };
-        let end = length.min(start + TEXT_SHOWN);
-        let text: String = self
-            .calls
-            .call(object, TEXT, "GetText", &(start, end))
-            .await?;
-        let left_out = |count: i32| {
-            if count > 0 {
-                format!("[… {count} characters …]")
-            } else {
-                String::new()
-            }
-        };
-        Some(format!(
-            "{}{text}{}",
-            left_out(start),
-            left_out(length - end)
-        ))
     }
 
     /// From the text in it, from its label, or else from its tooltip.

@@ -15,7 +15,10 @@ use std::{
     },
 };
 
-use ashpd::desktop::screenshot::Screenshot;
+use ashpd::{
+    Error,
+    desktop::{ResponseError, screenshot::Screenshot},
+};
 use deskhand_tool::{ToolError, lock};
 use image::RgbaImage;
 use request::{Client, unusable};
@@ -29,7 +32,7 @@ use super::{
 use crate::{
     Address, Result,
     app::App,
-    broker::{Locks, Person},
+    broker::{Consent, Locks, Person},
     geometry::{Point, Rect},
 };
 
@@ -37,22 +40,33 @@ pub struct Portal {
     address: Address,
     atspi: Atspi,
     locks: Locks,
+    consent: Arc<Consent>,
     has_captured: AtomicBool,
+    has_come_forward: AtomicBool,
     /// The window that had the focus at the latest listing, with its handle.
     focused: Mutex<Option<(u64, String)>>,
 }
 
 impl Portal {
     /// The portal is not asked until it is needed, as it then asks the user.
-    pub fn connect(address: &Address, locks: &Locks) -> Result<Self> {
+    pub fn connect(address: &Address, locks: &Locks, consent: &Arc<Consent>) -> Result<Self> {
         wayland::monitors(address).map_err(wayland::refused)?;
         Ok(Self {
             address: address.clone(),
             atspi: Atspi::new(address, true),
             locks: locks.clone(),
+            consent: consent.clone(),
             has_captured: AtomicBool::default(),
+            has_come_forward: AtomicBool::default(),
             focused: Mutex::default(),
         })
+    }
+
+    /// GNOME puts its question only for the app that has the focus, and otherwise fails at once.
+    /// A no that it remembers fails in the same way, so this is tried only once.
+    fn comes_forward(&self) -> bool {
+        !self.has_come_forward.swap(true, Ordering::Relaxed)
+            && self.consent.come_forward.get().is_some_and(|ask| ask())
     }
 
     /// By its lock, which holds even where it cannot be seen on the accessibility bus.
@@ -122,8 +136,20 @@ impl Screen for Portal {
         let may_ask = !self.has_captured.load(Ordering::Relaxed);
         let asking = may_ask.then(|| self.locks.open_dialog());
         let shot = Client::connect(&self.address)?.request(&|| false, async |bus| {
-            let request = Screenshot::request().interactive(false);
-            request.connection(Some(bus)).send().await?.response()
+            let ask = async || {
+                let request = Screenshot::request().interactive(false);
+                request
+                    .connection(Some(bus.clone()))
+                    .send()
+                    .await?
+                    .response()
+            };
+            match ask().await {
+                Err(Error::Response(ResponseError::Other)) if may_ask && self.comes_forward() => {
+                    ask().await
+                }
+                answer => answer,
+            }
         })?;
         self.has_captured.store(true, Ordering::Relaxed);
         drop(asking);
@@ -157,9 +183,9 @@ impl Screen for Portal {
     fn input(self: Arc<Self>, person: Arc<Person>) -> Result<Box<dyn Input>> {
         // The desktop's question is as little for another Deskhand to answer as one of our own.
         let _asking = self.locks.open_dialog().doing("hold input back")?;
-        Ok(Box::new(remote::Remote::start(&self.address, &|| {
-            person.stopped_all()
-        })?))
+        let (file, stopped) = (self.consent.file.get(), || person.stopped_all());
+        let remote = remote::Remote::start(&self.address, file.cloned(), &stopped)?;
+        Ok(Box::new(remote))
     }
 
     fn canvas(&self) -> Result<Option<Box<dyn Canvas>>> {

@@ -20,6 +20,12 @@ impl Client {
         Ok(Self(session_bus(address).map_err(unusable)?.into_inner()))
     }
 
+    pub fn is_served(&self, name: &str) -> bool {
+        let (bus, path) = (Some("org.freedesktop.DBus"), "/org/freedesktop/DBus");
+        let owner = self.0.call_method(bus, path, bus, "GetNameOwner", &name);
+        async_io::block_on(owner).is_ok()
+    }
+
     pub fn request<T>(
         &self,
         stopped: &dyn Fn() -> bool,

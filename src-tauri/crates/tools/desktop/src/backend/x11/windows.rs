@@ -55,7 +55,7 @@ impl X11 {
                 .is_some_and(|part| part.width > 1);
             window.visible &= shows && in_view;
             window.focused = top == focus;
-            if client.is_none() && attributes.override_redirect {
+            if client.is_none() && attributes.override_redirect && window.kind != Kind::Tooltip {
                 window.kind = Kind::Popup;
             }
             if client.is_some() || window.visible {
@@ -223,6 +223,8 @@ impl X11 {
                 atoms._NET_WM_WINDOW_TYPE_NOTIFICATION,
             ]) {
                 Kind::Popup
+            } else if is(&[atoms._NET_WM_WINDOW_TYPE_TOOLTIP]) {
+                Kind::Tooltip
             } else if is(&[atoms._NET_WM_WINDOW_TYPE_DIALOG])
                 || !self.numbers(client, AtomEnum::WM_TRANSIENT_FOR)?.is_empty()
             {

@@ -1,6 +1,9 @@
 //! Keys and text, which go to whichever window has the focus.
 
-use std::time::{Duration, Instant};
+use std::{
+    ops::Range,
+    time::{Duration, Instant},
+};
 
 use deskhand_tool::ToolError;
 
@@ -51,6 +54,18 @@ impl Drive<'_> {
 
     /// No key comes twice within `repeat_gap`. An error says how far it got.
     pub fn type_text(&mut self, text: &str, repeat_gap: Duration, window: &Window) -> Result<()> {
+        self.type_part(text, 0..text.len(), repeat_gap, window)
+    }
+
+    /// What comes before `part` has been typed.
+    pub fn type_part(
+        &mut self,
+        whole: &str,
+        part: Range<usize>,
+        repeat_gap: Duration,
+        window: &Window,
+    ) -> Result<()> {
+        let (done, text) = (whole[..part.start].chars().count(), &whole[part]);
         let input = &self.hands()?.input;
         if let Some(lacking) = text
             .chars()
@@ -67,8 +82,9 @@ impl Drive<'_> {
             latest.insert(character, Instant::now());
             sent.map_err(|mut error| {
                 error.message += &format!(
-                    " {typed} of {} characters had been typed.",
-                    text.chars().count()
+                    " {} of {} characters had been typed.",
+                    done + typed,
+                    whole.chars().count()
                 );
                 error
             })?;

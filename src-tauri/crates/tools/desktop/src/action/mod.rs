@@ -1,13 +1,13 @@
 //! The course of every action: look, act, let the app settle, look again.
 
-use std::{
-    thread,
-    time::{Duration, Instant},
-};
+mod settling;
 
-use deskhand_outline::Trace;
+use std::time::Duration;
+
+use deskhand_outline::{Line, Node, Trace};
 use deskhand_tool::{CancellationToken, Output, ToolError};
 use image::RgbaImage;
+use settling::{REACTION, STILL, STILL_IN_LIBREOFFICE};
 
 use crate::{
     Result,
@@ -16,7 +16,6 @@ use crate::{
     geometry::Point,
     keys::Key,
     memory::Known,
-    pictures::difference,
     process,
     reading::{Pixels, Reading},
     report::{self, Scene},
@@ -24,14 +23,6 @@ use crate::{
     target::{Aim, Spot},
 };
 
-/// How long an app gets to show any reaction, to keep still after one, and in all.
-const REACTION: Duration = Duration::from_millis(600);
-const STILL: Duration = Duration::from_millis(150);
-const SETTLING: Duration = Duration::from_millis(2500);
-/// For an app that is still computing, or has yet to show the dialog that a menu promised.
-const WORKING: Duration = Duration::from_secs(8);
-/// LibreOffice brings its toolbars up to date 300 ms after the last input.
-const STILL_IN_LIBREOFFICE: Duration = Duration::from_millis(450);
 /// More presses of Tab than any window has controls to stop at.
 const MOST_TABS: usize = 80;
 
@@ -46,6 +37,11 @@ pub struct Action<'a> {
     targets: Vec<Option<u32>>,
     /// It acts where the outline is blind.
     is_on_canvas: bool,
+    has_pointed: bool,
+    /// The app's helpers that were running, or have been waited for.
+    helpers: Vec<u32>,
+    /// The tool has seen a change that no longer shows.
+    pub has_changed: bool,
 }
 
 impl<'a> Action<'a> {
@@ -83,6 +79,9 @@ impl<'a> Action<'a> {
         Ok(Self {
             stage,
             drive,
+            has_pointed: false,
+            helpers: process::helpers(window.app.pid),
+            has_changed: false,
             window,
             before,
             latest: None,
@@ -179,7 +178,9 @@ impl<'a> Action<'a> {
         self.uncover(point)?;
         self.drive.move_to(point)?;
         self.drive.catch_up();
-        self.before.pixels = pixels(self.stage, &self.window);
+        if !std::mem::replace(&mut self.has_pointed, true) {
+            self.before.pixels = pixels(self.stage, &self.window);
+        }
         Ok(point)
     }
 
@@ -206,6 +207,16 @@ impl<'a> Action<'a> {
 
     /// With the pointer wherever the control is in view, since apps treat that most faithfully.
     pub fn click(&mut self, spot: &Spot, button: Button, count: u8) -> Result<()> {
+        if let Some(cell) = spot.known().filter(|it| it.control.in_sheet)
+            && self.locate(spot)?.is_none()
+        {
+            let now = self.go_to(cell)?;
+            if (button, count) == (Button::Left, 1) {
+                return Ok(());
+            }
+            let point = self.point_at(&Spot::of(&now, &self.window))?;
+            return self.drive.click(button, count, point, &self.window);
+        }
         if let (Aim::Control(planned), None, Button::Left, 1) =
             (&spot.aim, self.locate(spot)?, button, count)
         {
@@ -284,23 +295,6 @@ impl<'a> Action<'a> {
         Ok(())
     }
 
-    /// Until another window of the app has opened, or something else in it has come to show.
-    pub fn await_dialog(&mut self) {
-        let started = Instant::now();
-        let ordinary = |all: &[Window]| all.iter().filter(|it| it.is_ordinary()).count();
-        while self.drive.catch_up() && started.elapsed() < WORKING {
-            let now = self.stage.screen().windows().unwrap_or_default();
-            let is_idle = started.elapsed() > REACTION && {
-                thread::sleep(STILL / 3);
-                !process::is_busy(self.window.app.pid)
-            };
-            if is_idle || ordinary(&now) != ordinary(&self.before.windows) {
-                return;
-            }
-            thread::sleep(STILL / 3);
-        }
-    }
-
     /// Gives the control the keyboard. If it has that already, its caret stays where it is.
     pub fn focus_on(&mut self, spot: &Spot, now: &Known) -> Result<()> {
         let is_field = matches!(now.control.role, "textbox" | "spinbutton" | "terminal");
@@ -330,6 +324,7 @@ impl<'a> Action<'a> {
             before,
             targets,
             is_on_canvas,
+            has_changed,
             ..
         } = self;
         drop(drive);
@@ -350,12 +345,35 @@ impl<'a> Action<'a> {
             pixels,
             reading,
         };
-        let (mut output, needs_picture) = report::changes(stage, did, &window, &before, &after)?;
-        if let Some(shown) = shown.filter(|_| needs_picture || is_on_canvas) {
-            stage.show(&mut output, &shown, &after.windows);
+        let (mut output, needs_picture) =
+            report::changes(stage, did, &window, &before, &after, has_changed)?;
+        if let Some(shown) = shown {
+            // As when a list has just been left to its pixels.
+            let is_blind = |scene: &Scene| {
+                scene
+                    .reading
+                    .as_ref()
+                    .is_some_and(|it| it.is_blind_in(shown.id))
+            };
+            let went_blind = is_blind(&after) && !is_blind(&before);
+            stage.show_if(
+                needs_picture || is_on_canvas || went_blind,
+                &mut output,
+                &shown,
+            );
         }
         if let Some(old) = &before.reading {
-            let mut trace = Trace::aimed_at(targets, &old.outline);
+            let mut aimed_in = old.outline.clone();
+            // An empty cell has no line of its own.
+            let known = targets
+                .iter()
+                .flatten()
+                .filter_map(|it| stage.memory().recall(*it).ok());
+            for cell in known.filter(|it| it.control.in_sheet && old.find(it.reference).is_none()) {
+                let node = Node::new("cell", cell.control.name).reference(cell.reference);
+                aimed_in.lines.push(Line { depth: 1, node });
+            }
+            let mut trace = Trace::aimed_at(targets, &aimed_in);
             let main = main_of(&window, &before.windows);
             trace.window = Some((main.id, main.title.clone()));
             if let Some(new) = &after.reading {
@@ -368,59 +386,6 @@ impl<'a> Action<'a> {
 
     pub fn report(self, did: String) -> Result<Output> {
         self.finish(did).map(|(output, _)| output)
-    }
-
-    fn settle(&mut self, still: Duration) -> (Vec<Window>, Option<RgbaImage>) {
-        let differ = |a: &Option<RgbaImage>, b: &Option<RgbaImage>| {
-            a.as_ref()
-                .zip(b.as_ref())
-                .is_some_and(|(a, b)| difference(a, b).is_some())
-        };
-        let mut last = (self.before.windows.clone(), self.before.pixels.clone());
-        let (mut started, mut changed) = (None, None);
-        // Without pixels, the outline tells when the app has come to rest.
-        let blind = !self.stage.screen().knows_places();
-        let mut outline = self.reading().map(|reading| reading.outline.to_string());
-        let mut worked = None;
-        loop {
-            // Before the ping, which wakes it.
-            if started.is_some() && process::is_busy(self.window.app.pid) {
-                worked = Some(Instant::now());
-            }
-            let may_wait = self.drive.catch_up();
-            let (started, looked) = (*started.get_or_insert_with(Instant::now), Instant::now());
-            let now = (
-                self.stage.screen().windows().unwrap_or_default(),
-                pixels(self.stage, &self.window),
-            );
-            let reworded = blind && {
-                let reading = read_app(self.stage, &self.window, &now.0).ok();
-                let text = reading.map(|reading| reading.outline.to_string());
-                std::mem::replace(&mut outline, text) != outline
-            };
-            if now.0 != last.0 || reworded || differ(&now.1, &last.1) {
-                changed = Some(Instant::now());
-            }
-            let since = |at| looked.saturating_duration_since(at);
-            let settled = changed.map_or(looked - started > REACTION, |at| since(at) > still);
-            // What long work ends in has yet to be drawn, and framed by the window manager.
-            let rest = |at| {
-                if at > started + REACTION {
-                    REACTION
-                } else {
-                    STILL
-                }
-            };
-            let is_working =
-                worked.is_some_and(|at| since(at) < rest(at)) && since(started) < WORKING;
-            // An animation keeps an app busy for good, and shows that it is not stuck.
-            let is_animated = since(started) > SETTLING && !settled;
-            if (settled && !is_working) || !may_wait || is_animated {
-                return now;
-            }
-            last = now;
-            thread::sleep(STILL / 3);
-        }
     }
 }
 
@@ -458,6 +423,12 @@ fn same_control(reading: &Reading, planned: &Known) -> Result<Option<Known>> {
 }
 
 pub fn out_of_view(spot: &Spot) -> ToolError {
+    if spot.known().is_some_and(|it| it.control.in_sheet) {
+        return ToolError::not_found(format!(
+            "The target, {}, is empty, out of view or on another sheet, so the pointer cannot reach it. To select several cells, click a range, as in {{\"name\": \"B2:C9\"}}.",
+            spot.label()
+        ));
+    }
     ToolError::not_found(format!(
         "The target, {}, is gone, disabled or out of view, so nothing was done to it. Call desktop_snapshot.",
         spot.label()
