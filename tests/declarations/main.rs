@@ -4,4 +4,5 @@
 
 mod fetch_report;
 mod new_tool;
+mod proofs;
 mod routines;

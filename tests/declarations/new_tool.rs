@@ -94,6 +94,10 @@ impl Watcher for Keychain {
         Ok(())
     }
 
+    async fn consult(&self, _: &str, _: &[String]) -> Result<String, String> {
+        Err("No model is set up.".into())
+    }
+
     fn waiting(&self, _: Option<&str>) {}
 
     async fn secret(&self, entry: &str, place: &str) -> Result<String, (RunStatus, String)> {

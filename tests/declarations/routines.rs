@@ -4,7 +4,7 @@ use std::{
 };
 
 use deskhand_protocol::{Entry, Outcome, Params, Status};
-use deskhand_routines::{Routine, Source, record};
+use deskhand_routines::{Recording, Routine, Source, record};
 use deskhand_tool::{Places, Registry, ToolError};
 use deskhand_tools_data::{Databases, Server};
 use deskhand_undo::Undo;
@@ -12,7 +12,7 @@ use proptest::{prelude::*, test_runner::RngSeed};
 use serde_json::{Value, json};
 
 /// None of them is called, so their folder is never made.
-static TOOLS: LazyLock<Registry> = LazyLock::new(|| {
+pub static TOOLS: LazyLock<Registry> = LazyLock::new(|| {
     let (mut tools, folder) = (Registry::default(), Path::new("unused"));
     let undo = Undo::open(folder);
     deskhand_tools_files::register(&mut tools, undo.clone().into());
@@ -49,12 +49,20 @@ fn seeded() -> ProptestConfig {
     }
 }
 
-fn parse(text: &str) -> Result<Routine, String> {
+pub fn parse(text: &str) -> Result<Routine, String> {
     Routine::parse(text, Path::new("job.toml"), &TOOLS)
 }
 
-/// A chat of calls that each went well and gave this data.
 fn recorded(calls: &[(&str, Value, Value)], params: &Params) -> Result<Routine, String> {
+    recording("", calls, params).map(|recording| recording.routine)
+}
+
+/// A chat of calls that each went well and gave this data.
+pub fn recording(
+    said: &str,
+    calls: &[(&str, Value, Value)],
+    params: &Params,
+) -> Result<Recording, String> {
     let events = calls.iter().enumerate().flat_map(|(at, (tool, arguments, data))| {
         let outcome = Outcome { data: data.clone(), ..Outcome::plain(Status::Ok, "", "") };
         [
@@ -62,7 +70,9 @@ fn recorded(calls: &[(&str, Value, Value)], params: &Params) -> Result<Routine, 
             json!({ "type": "call_finished", "call": at.to_string(), "tool": tool, "outcome": outcome }),
         ]
     });
-    let entries: Vec<Entry> = events
+    let entries: Vec<Entry> = [json!({ "type": "user_message", "text": said })]
+        .into_iter()
+        .chain(events)
         .map(|event| {
             serde_json::from_value(json!({ "seq": 1, "turn": 1, "at": 0, "event": event })).unwrap()
         })
@@ -78,7 +88,7 @@ fn recorded(calls: &[(&str, Value, Value)], params: &Params) -> Result<Routine, 
         registry: &TOOLS,
         secrets: Default::default(),
     };
-    record(&source).map(|recording| recording.routine)
+    record(&source)
 }
 
 #[test]
@@ -125,6 +135,12 @@ fn a_parameter_is_escaped_for_the_language_that_it_stands_in() {
             "code",
             "get('http://127.0.0.1/?page=1', 'Ada L')",
             "get('http://127.0.0.1/?page={{ n | url }}', '{{ who | code }}')",
+        ),
+        (
+            "file_write",
+            "content",
+            r#"{"to": "Ada L", "copies": 1}"#,
+            r#"{"to": "{{ who | json }}", "copies": {{ n | number }}}"#,
         ),
         (
             "file_write",

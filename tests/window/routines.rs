@@ -30,6 +30,11 @@ fn statuses(desktop: &Desktop) -> Vec<String> {
 const FIRST: &str = "ul[aria-label='Your routines'] button";
 const LATEST: &str = "[aria-label='Latest run']";
 
+fn first_run(app: &App) {
+    app.click("Preview and run…");
+    app.click("Run now");
+}
+
 fn wait_for_run(app: &App, status: &str) {
     app.wait_for(&format!("{LATEST} [data-run={status}]"));
 }
@@ -37,7 +42,12 @@ fn wait_for_run(app: &App, status: &str) {
 #[test]
 fn a_chat_is_saved_granted_run_undone_edited_and_run_for_each_row() {
     let desktop = Desktop::start();
-    let model = ScriptedModel::start([write("Ada.txt", "Welcome, Ada"), say("Written.")]);
+    let steps = [
+        write("Ada.txt", "Welcome, Ada"),
+        say("Written."),
+        say("KEEP"),
+    ];
+    let model = ScriptedModel::start(steps);
     let app = App::open(&desktop, &model.options());
     app.send("Welcome Ada in Ada.txt");
     app.answer("Ada.txt", "Allow once");
@@ -55,13 +65,17 @@ fn a_chat_is_saved_granted_run_undone_edited_and_run_for_each_row() {
     app.wait_for_text("Not granted");
 
     app.fill("input[name=guest]", "Grace");
-    app.click("Run");
+    app.click("Preview and run…");
+    app.wait_for_text("Create Grace.txt");
+    assert_eq!(read(&desktop, "Grace.txt"), None);
+    app.audit("routine-preview");
+    app.click("Run now");
     app.answer("Give the routine job 1 right", "Deny");
     wait_for_run(&app, "denied");
     app.click("Grant…");
     app.answer("this routine alone", "Allow once");
     app.wait_for_text("Revoke");
-    app.click("Run");
+    first_run(&app);
     wait_for_run(&app, "done");
     assert_eq!(read(&desktop, "Grace.txt").unwrap(), "Welcome, Grace");
     assert_eq!(
@@ -70,23 +84,35 @@ fn a_chat_is_saved_granted_run_undone_edited_and_run_for_each_row() {
         "a run is no chat"
     );
     app.audit("routine");
-    app.click_on("[aria-label=History] button");
+    app.wait_for(&format!("{LATEST} [aria-label='What it did']"));
     app.click("Undo this run");
     eventually("the file to go", || {
         read(&desktop, "Grace.txt").is_none().then_some(())
     });
 
-    app.click("Edit");
+    app.click("Edit the file");
     let retype = |old: &str, new: &str| {
         let script = "const field = document.querySelector('textarea');
             field.value = field.value.replace(...arguments); field.dispatchEvent(new Event('input'))";
         app.script(script, &[old.into(), new.into()]);
         app.click("Save");
     };
-    retype("Welcome, {{ guest", "Hello, {{ gust");
+    retype("Welcome, {{ guest", "Hi, {{ gust");
     app.wait_for_text("`gust` is neither");
     retype("gust", "guest");
     eventually("the editor to close", || {
+        (app.count("textarea") == 0).then_some(())
+    });
+
+    app.click("Change step 1");
+    app.fill(
+        "[aria-label='Step 1'] label:nth-child(2) textarea",
+        "Hello, ",
+    );
+    app.click("guest");
+    app.audit("routine-step");
+    app.click("Save step");
+    eventually("the form to close", || {
         (app.count("textarea") == 0).then_some(())
     });
 
@@ -99,11 +125,36 @@ fn a_chat_is_saved_granted_run_undone_edited_and_run_for_each_row() {
     assert_eq!(read(&desktop, "Sofia.txt").unwrap(), "Hello, Sofia");
     app.click("Add a schedule");
     app.wait_for_text("Next: ");
+    app.click("Preview and schedule…");
+    app.wait_for_text("A run would now do this");
     app.audit("routine-table");
     app.click("Save schedule");
     app.wait_for("ul[aria-label=Schedules]");
     app.click("All routines");
     app.audit("routines");
+}
+
+#[test]
+fn a_routine_with_an_old_note_runs_only_once_that_is_settled() {
+    let desktop = Desktop::start();
+    let note =
+        "It has values that the model wrote after reading, and they will be the same in every run.";
+    let file = format!(
+        "about = 'Say how the budget stands'\n[[steps]]\nnote = '{note}'\ntool = 'file_write'\nwith = {{ path = 'verdict.txt', content = 'Over budget' }}"
+    );
+    put_routine(&desktop, &file);
+    let app = App::open(&desktop, &ScriptedModel::start([]).options());
+    app.click("Routines");
+    app.wait_for_text("Needs your word");
+    app.click_on(FIRST);
+    app.wait_for("[aria-label='To settle']");
+    app.audit("routine-unsettled");
+    app.click("Ask me");
+    app.fill("input[name=value]", "Within budget");
+    first_run(&app);
+    app.answer("verdict.txt", "Allow once");
+    wait_for_run(&app, "done");
+    assert_eq!(read(&desktop, "verdict.txt").unwrap(), "Within budget");
 }
 
 fn downloading(portal: &Portal, link: &str) -> String {
@@ -141,7 +192,7 @@ fn a_login_that_expires_halfway_waits_for_the_user_whose_keys_are_not_recorded()
     let app = App::open(&desktop, &[]);
     app.click("Routines");
     app.click_on(FIRST);
-    app.click("Run");
+    first_run(&app);
 
     for logins in 1..=2 {
         app.wait_for_text("Your help is needed");
@@ -190,7 +241,7 @@ fn after_a_stop_the_assistant_takes_over_and_its_change_is_shown_as_a_diff() {
     let app = App::open(&desktop, &model.options());
     app.click("Routines");
     app.click_on(FIRST);
-    app.click("Run");
+    first_run(&app);
     app.wait_for_text("There is no link “Fetch”");
     app.wait_for(&format!("{LATEST} img"));
     app.audit("routine-stopped");

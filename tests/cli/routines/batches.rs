@@ -119,3 +119,26 @@ fn a_misspelt_column_or_a_total_is_refused_and_a_copy_of_the_file_sends_nothing_
         .saying("--again all");
     assert_eq!(read(&home, "sent").unwrap(), "10.50 2026-01-01\n");
 }
+
+#[test]
+fn a_row_that_next_months_table_repeats_is_neither_skipped_as_done_nor_sent_unasked() {
+    let home = prepared(b"name\nAda\nGrace\n");
+    home.deskhand(&RUN).exits(0);
+    for (table, new) in [
+        ("name\nAda\nEmmy\n", "Emmy"),
+        ("name\nAda\nSofia\n", "Sofia"),
+    ] {
+        fs::write(home.workspace().join("rows.csv"), table).unwrap();
+        fs::remove_file(home.workspace().join("sent")).unwrap();
+        home.deskhand(&RUN)
+            .exits(1)
+            .saying("1 of 2")
+            .saying("--again 1");
+        home.deskhand(&[&RUN[..], &["--again", "1"]].concat())
+            .exits(0);
+        assert_eq!(
+            read(&home, "sent").unwrap(),
+            format!("{new} 2026-01-01\nAda 2026-01-01\n")
+        );
+    }
+}

@@ -171,7 +171,7 @@ fn a_menu_and_a_selection_replay_by_their_words() {
             json!({ "path": ["Edit", "Convert", "To Uppercase"], "window": "mousepad" }),
         )
         .call("menu", json!({ "path": ["File", "Save"] }));
-    record(&desktop, "Stress the word", player, &[]);
+    record(&desktop, "Stress the word draft", player, &[]);
     saved("a DRAFT");
     let steps = text(&desktop);
     assert!(!steps.contains("model ="), "{steps}");

@@ -5,14 +5,18 @@ mod by_name;
 mod changed_pages;
 mod changed_windows;
 mod files;
+mod forms;
 mod invoices;
 mod mending;
 mod picks;
+mod previews;
 mod reports;
 mod secrets;
 mod silent_errors;
+mod sources;
 mod tables;
 mod tools;
+mod written;
 
 use std::{
     fs,
@@ -57,6 +61,25 @@ fn run(home: &Desktop, params: &[&str]) -> Ran {
 
 fn grant(home: &Desktop) {
     home.deskhand(&["routine", "grant", "job"]).exits(0);
+}
+
+fn run_unasked(home: &Desktop) -> Ran {
+    home.deskhand(&["routine", "run", "job", "--auto"])
+}
+
+/// `how` is as in `--same`.
+fn settle(home: &Desktop, how: &str) {
+    home.deskhand(&["routine", "settle", "job", how, "all"])
+        .exits(0);
+}
+
+/// Why each of its points is unsettled.
+fn unsettled(home: &Desktop) -> String {
+    let all = home
+        .deskhand(&["routine", "settle", "job", "--json"])
+        .json();
+    let all = all.as_array().unwrap().iter();
+    Vec::from_iter(all.map(|it| it["why"].as_str().unwrap())).join("\n")
 }
 
 const FILE: &str = ".config/deskhand/routines/job.toml";

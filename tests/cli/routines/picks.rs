@@ -3,7 +3,7 @@
 use deskhand_kit::{desktop::Desktop, player::Player, programs::Ran};
 use serde_json::{Value, json};
 
-use super::{grant, record, run, text, write};
+use super::{grant, record, run, run_unasked, settle, text, unsettled, write};
 use crate::{home, put, read, writing};
 
 fn furnished() -> Desktop {
@@ -21,16 +21,12 @@ fn saving(home: &Desktop, prompt: &str, player: Player) -> Ran {
     home.deskhand(&["routine", "save", "job", "--chat", &home.latest_chat()])
 }
 
-fn run_unasked(home: &Desktop) -> Ran {
-    home.deskhand(&["routine", "run", "job", "--auto"])
-}
-
 fn script(code: &str) -> Value {
     json!({ "code": format!("const l = await tools.dir_list({{ path: 'in' }}); {code}") })
 }
 
 #[test]
-fn a_file_that_the_model_picked_keeps_its_name() {
+fn a_file_that_the_model_picked_is_unsettled_and_then_keeps_its_name() {
     let deleting = || ("file_delete", json!({ "path": "in/old.txt" }));
     let command = |command: &str| ("shell", json!({ "command": command }));
     let names = "l.entries.map(e => e.name).filter(name => name < 'p' && name > 'l')";
@@ -50,7 +46,11 @@ fn a_file_that_the_model_picked_keeps_its_name() {
         let player = Player::default().call(tool, listing).call(action, given);
         saving(&home, "Delete the stale one", player).exits(0);
         put(&home, "Deskhand/in/other.txt", "text");
-        run_unasked(&home).exits(1).saying("that very name");
+        run_unasked(&home)
+            .exits(1)
+            .saying("old.txt” from what it was shown");
+        settle(&home, "--same");
+        run_unasked(&home).exits(1);
         assert!(read(&home, "in/other.txt").is_some(), "{}", text(&home));
         put(&home, "Deskhand/in/old.txt", "text");
         run_unasked(&home).exits(0);
@@ -59,16 +59,17 @@ fn a_file_that_the_model_picked_keeps_its_name() {
 }
 
 #[test]
-fn a_picked_file_can_be_a_parameter_and_another_picked_value_is_refused() {
+fn a_picked_file_can_be_a_parameter_and_another_picked_value_is_unsettled() {
     let home = furnished();
     let listing = || Player::default().call("dir_list", json!({ "path": "in" }));
     let noting = listing().call("file_write", writing("note", "See old.txt"));
     saving(&home, "Note it", noting)
-        .exits(1)
-        .saying("by position");
+        .exits(0)
+        .saying("See old.txt” after reading");
+    home.deskhand(&["routine", "delete", "job"]).exits(0);
     let player = listing().call("file_delete", json!({ "path": "in/old.txt" }));
     record(&home, "Delete the stale one", player, &["file=in/old.txt"]);
-    assert!(!text(&home).contains("very name"));
+    assert_eq!(unsettled(&home), "");
     grant(&home);
     run(&home, &["file=in/keep.txt"]).exits(0);
     assert_eq!(read(&home, "in/keep.txt"), None);
@@ -84,14 +85,14 @@ fn a_folder_on_the_way_is_no_pick_and_a_printed_date_is_read_afresh() {
         .call("shell", json!({ "command": "cat day" }))
         .call("file_write", writing("reports/2026-03-01", "hello"));
     saving(&home, "Write hello for the day", player).exits(0);
-    assert!(!text(&home).contains("very name"));
+    assert_eq!(unsettled(&home), "");
     put(&home, "Deskhand/day", "2026-04-02");
     run_unasked(&home).exits(0);
     assert_eq!(read(&home, "reports/2026-04-02").unwrap(), "hello");
 }
 
 #[test]
-fn taking_every_file_is_a_loop_over_the_kind_that_was_asked_for_or_is_refused() {
+fn taking_every_file_is_a_loop_over_the_kind_that_was_asked_for_or_is_unsettled() {
     let moves =
         ["in/keep.txt", "in/old.txt"].map(|it| json!({ "path": it, "destination": "out/" }));
     let one_by_one = |player: Player| {
@@ -115,8 +116,8 @@ fn taking_every_file_is_a_loop_over_the_kind_that_was_asked_for_or_is_refused() 
     let printing = Player::default().call("shell", json!({ "command": "ls -1 in" }));
     for player in [listing(), printing] {
         saving(&furnished(), "Move the scans to out", one_by_one(player))
-            .exits(1)
-            .saying("took every file");
+            .exits(0)
+            .saying("chose “keep.txt”, “old.txt” from");
     }
 }
 

@@ -62,7 +62,7 @@ fn replays(times: u32) {
         .call("key", json!({ "keys": "ctrl+s" }))
         .call("wait", json!({ "duration": 0.3 }));
     let rule = format!("host(127.0.0.1:{})", shop.port);
-    let saved = record_with(
+    record_with(
         &home,
         &[
             "Report on 2025-01",
@@ -79,7 +79,6 @@ fn replays(times: u32) {
     for left_out in ["/about", "January", "e999", "423.25", "2,501", "ref ="] {
         assert!(!file.contains(left_out), "{left_out} is in {file}");
     }
-    assert!(!saved.stdout.contains("Note:"), "{saved:?}");
     grant(&home);
 
     for count in 2..2 + times {
@@ -150,7 +149,7 @@ fn values_are_read_afresh_from_labels_fetched_tables_and_sums() {
     };
     site.record(
         &home,
-        "Note my order and what is due, times 2, for it's me",
+        "Note my order (not a template) and what is due, times 2, for it's me",
         job,
         &["who=it's me"],
     );
@@ -170,19 +169,6 @@ fn values_are_read_afresh_from_labels_fetched_tables_and_sums() {
         "twice 10.5 for \"$(touch hurt)\"\n"
     );
     assert_eq!(read(&home, "hurt"), None);
-}
-
-#[test]
-fn what_the_model_made_up_is_pointed_out() {
-    let (home, site) = (home(), Site::start("<h1>News</h1><p>Rain all week."));
-    let summary = json!({ "path": "summary.txt", "content": "About 7 wet days lie ahead." });
-    site.record(
-        &home,
-        "Sum it up",
-        |player| player.call("file_write", summary),
-        &[],
-    );
-    assert!(text(&home).contains("the same in every run"));
 }
 
 #[test]

@@ -12,7 +12,7 @@ use axum::{Router, http::StatusCode};
 use deskhand_kit::{player::Player, server::Server};
 use serde_json::json;
 
-use super::{Site, grant, impatient, record, record_with, run, text};
+use super::{Site, grant, impatient, record, record_with, run, settle, text};
 use crate::{home, read};
 
 /// Each row has a button that tells the site its id.
@@ -143,7 +143,7 @@ fn a_table_that_has_grown_a_second_page_is_read_whole() {
 }
 
 #[test]
-fn a_file_that_has_grown_is_read_whole_and_cells_that_stay_in_the_routine_are_pointed_out() {
+fn a_file_that_has_grown_is_read_whole_and_cells_that_stay_in_the_routine_are_unsettled() {
     let home = home();
     let save = |rows: String| {
         fs::write(
@@ -160,7 +160,9 @@ fn a_file_that_has_grown_is_read_whole_and_cells_that_stay_in_the_routine_are_po
     record(&home, "Copy it", player, &[]);
     grant(&home);
     save((0..150).map(|row| format!("N{row},{row}\n")).collect());
-    run(&home, &[]).exits(0).saying("Note on step 3");
+    run(&home, &[]).exits(1).saying("“Bob”");
+    settle(&home, "--same");
+    run(&home, &[]).exits(0);
     assert_eq!(read(&home, "out.csv").unwrap().lines().count(), 151);
 }
 
@@ -202,7 +204,7 @@ fn a_small_number_is_the_parameter_only_under_its_own_label() {
             .write("textbox \"Day\"", "2026-12-2")
             .click("button \"Send\"")
     };
-    site.record(&home, "Order 2 chairs", job, &["qty=2"]);
+    site.record(&home, "Order 2 chairs for 2 December 2026", job, &["qty=2"]);
     let (saved, chat) = (text(&home), home.latest_chat());
     home.deskhand(&[
         "routine",

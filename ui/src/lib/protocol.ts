@@ -95,7 +95,11 @@ status: RunStatus | null,
 /**
  * It was begun and not finished, so it runs again only on request.
  */
-in_doubt: boolean, text: string, };
+in_doubt: boolean,
+/**
+ * An earlier table had the same row, so it is in doubt whether it is meant again.
+ */
+is_repeat: boolean, text: string, };
 
 /**
  * The settings that the window can change. An empty text means the default.
@@ -184,7 +188,7 @@ export type Check = { name: string, verdict: Verdict,
  */
 detail: string, };
 
-export type Command = { "command": "NewChat", } | { "command": "DeleteChat", chat: string, } | { "command": "Send", chat: string, text: string, } | { "command": "Resume", chat: string, } | { "command": "Stop", chat: string, } | { "command": "Pause", chat: string, } | { "command": "Proceed", chat: string, one_step: boolean, } | { "command": "Answer", chat: string, call: string, text: string, } | { "command": "SetAgent", chat: string, agent: string, } | { "command": "PickWorkspace", chat: string, } | { "command": "SetPreset", chat: string, preset: Preset, } | { "command": "ReadImage", blob: string, } | { "command": "OpenLink", url: string, } | { "command": "ListRecentChats", limit: number, } | { "command": "SearchChats", query: string, } | { "command": "ReadChat", chat: string, place: Place, } | { "command": "RenameChat", chat: string, title: string, } | { "command": "PinChat", chat: string, pinned: boolean, } | { "command": "TrashChat", chat: string, } | { "command": "RestoreChat", chat: string, } | { "command": "Resend", chat: string, turn: number, text: string | null, } | { "command": "ShowVersion", chat: string, turn: number, } | { "command": "ChatAsMarkdown", chat: string, } | { "command": "ExportChat", chat: string, format: ExportFormat, } | { "command": "ImportChat", } | { "command": "BackUp", } | { "command": "Attach", chat: string, source: AttachFrom, } | { "command": "Detach", chat: string, id: number, } | { "command": "ListStaged", chat: string, } | { "command": "SendAttached", chat: string, text: string, } | { "command": "GetRecipient", chat: string, } | { "command": "FindFiles", chat: string, query: string, } | { "command": "ListSkills", chat: string, } | { "command": "ReadAloud", text: string, } | { "command": "StopReading", } | { "command": "ListProcesses", chat: string, } | { "command": "EndProcess", chat: string, id: string, } | { "command": "GetSettings", } | { "command": "SaveProvider", provider: string, base_url: string, key: string | null, } | { "command": "FindServers", } | { "command": "SetSpendingCap", dollars: number | null, } | { "command": "ForgetKey", provider: string, } | { "command": "ListModels", provider: string, } | { "command": "ChooseModel", model: ModelChoice, } | { "command": "ListTools", } | { "command": "ListDeclarations", } | { "command": "RunDoctor", } | { "command": "ListPreferences", } | { "command": "SetPreference", key: string, text: string | null, } | { "command": "PickUsualWorkspace", } | { "command": "OpenSettingsFile", } | { "command": "SaveSecret", name: string, secret: string, } | { "command": "ForgetSecret", name: string, } | { "command": "ListDatabases", } | { "command": "AddDatabase", name: string, url: string, password: string | null, } | { "command": "RemoveDatabase", name: string, } | { "command": "QuickAsk", text: string, clipboard: string | null, } | { "command": "GetBrowserSettings", } | { "command": "SaveBrowserSettings", choices: BrowserChoices, } | { "command": "ForgetLogins", } | { "command": "GetBrowserStatus", chat: string, } | { "command": "WatchBrowser", chat: string, seen: string | null, } | { "command": "TakeOverBrowser", chat: string, } | { "command": "SendBrowserInput", chat: string, input: BrowserInput, } | { "command": "HandBackBrowser", chat: string, } | { "command": "CloseBrowser", chat: string, } | { "command": "GetDeskStatus", chat: string, } | { "command": "SwitchDesk", chat: string, own: boolean, } | { "command": "WatchDesk", chat: string, seen: string | null, } | { "command": "TakeOverDesk", chat: string, } | { "command": "SendDeskInput", chat: string, input: BrowserInput, } | { "command": "HandBackDesk", chat: string, } | { "command": "ListLocalModels", } | { "command": "DownloadModel", name: string, } | { "command": "PauseDownload", name: string, } | { "command": "RemoveModel", name: string, } | { "command": "ListProfiles", } | { "command": "SaveProfile", profile: Profile, replacing: string | null, } | { "command": "DeleteProfile", name: string, } | { "command": "ExportProfile", name: string, } | { "command": "ImportProfile", } | { "command": "SearchMemory", query: string, } | { "command": "SaveFact", id: number | null, text: string, } | { "command": "ForgetFact", id: number, } | { "command": "ListServers", } | { "command": "AddServers", json: string, } | { "command": "AddPreset", id: string, key: string | null, } | { "command": "ImportServers", id: string, } | { "command": "RestartServer", name: string, } | { "command": "SwitchServer", name: string, on: boolean, } | { "command": "ChooseServerTools", name: string, tools: Array<string> | null, } | { "command": "RemoveServer", name: string, } | { "command": "ListRules", } | { "command": "AddRule", allow: boolean, rule: string, } | { "command": "RevokeRule", id: number, } | { "command": "ListActivity", before: number | null, limit: number, } | { "command": "ListRoutines", } | { "command": "DraftRoutine", chat: string, params: { [key in string]: string }, } | { "command": "SaveRoutine", chat: string, name: string, params: { [key in string]: string }, } | { "command": "EditRoutine", name: string, text: string, was: string, } | { "command": "DeleteRoutine", name: string, } | { "command": "GrantRoutine", name: string, } | { "command": "RevokeRoutine", name: string, } | { "command": "PickRoutineWorkspace", name: string, } | { "command": "RunRoutine", name: string, params: { [key in string]: string }, } | { "command": "OpenBatch", name: string, pick: boolean, } | { "command": "RunBatch", name: string, again: Array<number>, } | { "command": "ListRuns", name: string, } | { "command": "AnswerRun", chat: string, } | { "command": "TakeOverRun", id: number, } | { "command": "ListSchedules", } | { "command": "SaveSchedule", id: number | null, schedule: Schedule, } | { "command": "DeleteSchedule", id: number, } | { "command": "NextTimes", cron: string, } | { "command": "ListChanges", chat: string, } | { "command": "ReadChange", chat: string, turn: number, path: string, } | { "command": "Undo", chat: string, scope: UndoScope, keep: Array<string>, } | { "command": "Redo", chat: string, scope: UndoScope, };
+export type Command = { "command": "NewChat", } | { "command": "DeleteChat", chat: string, } | { "command": "Send", chat: string, text: string, } | { "command": "Resume", chat: string, } | { "command": "Stop", chat: string, } | { "command": "Pause", chat: string, } | { "command": "Proceed", chat: string, one_step: boolean, } | { "command": "Answer", chat: string, call: string, text: string, } | { "command": "SetAgent", chat: string, agent: string, } | { "command": "PickWorkspace", chat: string, } | { "command": "SetPreset", chat: string, preset: Preset, } | { "command": "ReadImage", blob: string, } | { "command": "OpenLink", url: string, } | { "command": "ListRecentChats", limit: number, } | { "command": "SearchChats", query: string, } | { "command": "ReadChat", chat: string, place: Place, } | { "command": "RenameChat", chat: string, title: string, } | { "command": "PinChat", chat: string, pinned: boolean, } | { "command": "TrashChat", chat: string, } | { "command": "RestoreChat", chat: string, } | { "command": "Resend", chat: string, turn: number, text: string | null, } | { "command": "ShowVersion", chat: string, turn: number, } | { "command": "ChatAsMarkdown", chat: string, } | { "command": "ExportChat", chat: string, format: ExportFormat, } | { "command": "ImportChat", } | { "command": "BackUp", } | { "command": "Attach", chat: string, source: AttachFrom, } | { "command": "Detach", chat: string, id: number, } | { "command": "ListStaged", chat: string, } | { "command": "SendAttached", chat: string, text: string, } | { "command": "GetRecipient", chat: string, } | { "command": "FindFiles", chat: string, query: string, } | { "command": "ListSkills", chat: string, } | { "command": "ReadAloud", text: string, } | { "command": "StopReading", } | { "command": "ListProcesses", chat: string, } | { "command": "EndProcess", chat: string, id: string, } | { "command": "GetSettings", } | { "command": "SaveProvider", provider: string, base_url: string, key: string | null, } | { "command": "FindServers", } | { "command": "SetSpendingCap", dollars: number | null, } | { "command": "ForgetKey", provider: string, } | { "command": "ListModels", provider: string, } | { "command": "ChooseModel", model: ModelChoice, } | { "command": "ListTools", } | { "command": "ListDeclarations", } | { "command": "RunDoctor", } | { "command": "ListPreferences", } | { "command": "SetPreference", key: string, text: string | null, } | { "command": "PickUsualWorkspace", } | { "command": "OpenSettingsFile", } | { "command": "SaveSecret", name: string, secret: string, } | { "command": "ForgetSecret", name: string, } | { "command": "ListDatabases", } | { "command": "AddDatabase", name: string, url: string, password: string | null, } | { "command": "RemoveDatabase", name: string, } | { "command": "QuickAsk", text: string, clipboard: string | null, } | { "command": "GetBrowserSettings", } | { "command": "SaveBrowserSettings", choices: BrowserChoices, } | { "command": "ForgetLogins", } | { "command": "GetBrowserStatus", chat: string, } | { "command": "WatchBrowser", chat: string, seen: string | null, } | { "command": "TakeOverBrowser", chat: string, } | { "command": "SendBrowserInput", chat: string, input: BrowserInput, } | { "command": "HandBackBrowser", chat: string, } | { "command": "CloseBrowser", chat: string, } | { "command": "GetDeskStatus", chat: string, } | { "command": "SwitchDesk", chat: string, own: boolean, } | { "command": "WatchDesk", chat: string, seen: string | null, } | { "command": "TakeOverDesk", chat: string, } | { "command": "SendDeskInput", chat: string, input: BrowserInput, } | { "command": "HandBackDesk", chat: string, } | { "command": "ListLocalModels", } | { "command": "DownloadModel", name: string, } | { "command": "PauseDownload", name: string, } | { "command": "RemoveModel", name: string, } | { "command": "ListProfiles", } | { "command": "SaveProfile", profile: Profile, replacing: string | null, } | { "command": "DeleteProfile", name: string, } | { "command": "ExportProfile", name: string, } | { "command": "ImportProfile", } | { "command": "SearchMemory", query: string, } | { "command": "SaveFact", id: number | null, text: string, } | { "command": "ForgetFact", id: number, } | { "command": "ListServers", } | { "command": "AddServers", json: string, } | { "command": "AddPreset", id: string, key: string | null, } | { "command": "ImportServers", id: string, } | { "command": "RestartServer", name: string, } | { "command": "SwitchServer", name: string, on: boolean, } | { "command": "ChooseServerTools", name: string, tools: Array<string> | null, } | { "command": "RemoveServer", name: string, } | { "command": "ListRules", } | { "command": "AddRule", allow: boolean, rule: string, } | { "command": "RevokeRule", id: number, } | { "command": "ListActivity", before: number | null, limit: number, } | { "command": "ListRoutines", } | { "command": "DraftRoutine", chat: string, params: { [key in string]: string }, } | { "command": "SaveRoutine", chat: string, name: string, params: { [key in string]: string }, by_model: boolean, } | { "command": "EditStep", name: string, step: string, change: StepChange, was: string, } | { "command": "SettleRoutine", name: string, number: number | null, how: Settlement, was: string, } | { "command": "PreviewRoutine", name: string, params: { [key in string]: string }, table: boolean, } | { "command": "EditRoutine", name: string, text: string, was: string, } | { "command": "DeleteRoutine", name: string, } | { "command": "GrantRoutine", name: string, } | { "command": "RevokeRoutine", name: string, } | { "command": "PickRoutineWorkspace", name: string, } | { "command": "RunRoutine", name: string, params: { [key in string]: string }, } | { "command": "OpenBatch", name: string, pick: boolean, } | { "command": "RunBatch", name: string, again: Array<number>, } | { "command": "ListRuns", name: string, } | { "command": "AnswerRun", chat: string, } | { "command": "TakeOverRun", id: number, } | { "command": "ListSchedules", } | { "command": "SaveSchedule", id: number | null, schedule: Schedule, } | { "command": "DeleteSchedule", id: number, } | { "command": "NextTimes", cron: string, } | { "command": "ListChanges", chat: string, } | { "command": "ReadChange", chat: string, turn: number, path: string, } | { "command": "Undo", chat: string, scope: UndoScope, keep: Array<string>, } | { "command": "Redo", chat: string, scope: UndoScope, };
 
 /**
  * A change to what the model is shown of the past. The journal keeps all of it.
@@ -302,6 +306,16 @@ window: number | null,
  * The window was worked out from a request that the provider found too long.
  */
 inferred: boolean, };
+
+export type Foreseen = { step: string, words: string,
+/**
+ * Lines with more: each file of a move, or the changes to a text.
+ */
+details: Array<string>,
+/**
+ * If not, it depends on a page, an app or an earlier change.
+ */
+is_certain: boolean, };
 
 /**
  * A model server that is running.
@@ -560,7 +574,7 @@ host: string | null, };
 /**
  * What each command answers with. A failed one rejects with a message for the user.
  */
-export type Replies = { NewChat: ChatInfo, DeleteChat: null, Send: null, Resume: null, Stop: null, Pause: null, Proceed: null, Answer: null, SetAgent: ChatInfo, PickWorkspace: ChatInfo, SetPreset: ChatInfo, ReadImage: string, OpenLink: null, ListRecentChats: Array<ChatInfo>, SearchChats: Array<Hit>, ReadChat: ChatPage, RenameChat: ChatInfo, PinChat: ChatInfo, TrashChat: null, RestoreChat: ChatInfo, Resend: null, ShowVersion: null, ChatAsMarkdown: string, ExportChat: string | null, ImportChat: ChatInfo | null, BackUp: string | null, Attach: Attached, Detach: null, ListStaged: Array<Staged>, SendAttached: null, GetRecipient: Recipient | null, FindFiles: Array<string>, ListSkills: Array<SkillInfo>, ReadAloud: null, StopReading: null, ListProcesses: Array<ProcessInfo>, EndProcess: null, GetSettings: SettingsInfo, SaveProvider: SettingsInfo, FindServers: Array<FoundServer>, SetSpendingCap: SettingsInfo, ForgetKey: SettingsInfo, ListModels: Array<string>, ChooseModel: SettingsInfo, ListTools: Array<ToolInfo>, ListDeclarations: Array<ToolInfo>, RunDoctor: Array<Check>, ListPreferences: Array<Preference>, SetPreference: Array<Preference>, PickUsualWorkspace: Array<Preference>, OpenSettingsFile: null, SaveSecret: null, ForgetSecret: null, ListDatabases: Array<DatabaseInfo>, AddDatabase: Array<DatabaseInfo>, RemoveDatabase: Array<DatabaseInfo>, QuickAsk: ChatInfo, GetBrowserSettings: BrowserSettingsInfo, SaveBrowserSettings: BrowserSettingsInfo, ForgetLogins: null, GetBrowserStatus: BrowserStatus, WatchBrowser: BrowserView | null, TakeOverBrowser: null, SendBrowserInput: null, HandBackBrowser: null, CloseBrowser: null, GetDeskStatus: DeskStatus, SwitchDesk: null, WatchDesk: BrowserView | null, TakeOverDesk: null, SendDeskInput: null, HandBackDesk: null, ListLocalModels: LocalModels, DownloadModel: string | null, PauseDownload: null, RemoveModel: number, ListProfiles: Profiles, SaveProfile: Profiles, DeleteProfile: Profiles, ExportProfile: string | null, ImportProfile: Profiles, SearchMemory: Array<Fact>, SaveFact: null, ForgetFact: null, ListServers: ServerList, AddServers: Array<string>, AddPreset: Array<string>, ImportServers: Array<string>, RestartServer: null, SwitchServer: null, ChooseServerTools: null, RemoveServer: null, ListRules: Array<RuleInfo>, AddRule: Array<RuleInfo>, RevokeRule: Array<RuleInfo>, ListActivity: Array<Activity>, ListRoutines: Array<RoutineInfo>, DraftRoutine: RoutineDraft, SaveRoutine: SavedRoutine, EditRoutine: null, DeleteRoutine: null, GrantRoutine: null, RevokeRoutine: null, PickRoutineWorkspace: null, RunRoutine: null, OpenBatch: Batch | null, RunBatch: null, ListRuns: Array<RunInfo>, AnswerRun: null, TakeOverRun: string, ListSchedules: Array<ScheduleInfo>, SaveSchedule: null, DeleteSchedule: null, NextTimes: Times, ListChanges: Array<TurnChanges>, ReadChange: string, Undo: UndoReport, Redo: UndoReport, };
+export type Replies = { NewChat: ChatInfo, DeleteChat: null, Send: null, Resume: null, Stop: null, Pause: null, Proceed: null, Answer: null, SetAgent: ChatInfo, PickWorkspace: ChatInfo, SetPreset: ChatInfo, ReadImage: string, OpenLink: null, ListRecentChats: Array<ChatInfo>, SearchChats: Array<Hit>, ReadChat: ChatPage, RenameChat: ChatInfo, PinChat: ChatInfo, TrashChat: null, RestoreChat: ChatInfo, Resend: null, ShowVersion: null, ChatAsMarkdown: string, ExportChat: string | null, ImportChat: ChatInfo | null, BackUp: string | null, Attach: Attached, Detach: null, ListStaged: Array<Staged>, SendAttached: null, GetRecipient: Recipient | null, FindFiles: Array<string>, ListSkills: Array<SkillInfo>, ReadAloud: null, StopReading: null, ListProcesses: Array<ProcessInfo>, EndProcess: null, GetSettings: SettingsInfo, SaveProvider: SettingsInfo, FindServers: Array<FoundServer>, SetSpendingCap: SettingsInfo, ForgetKey: SettingsInfo, ListModels: Array<string>, ChooseModel: SettingsInfo, ListTools: Array<ToolInfo>, ListDeclarations: Array<ToolInfo>, RunDoctor: Array<Check>, ListPreferences: Array<Preference>, SetPreference: Array<Preference>, PickUsualWorkspace: Array<Preference>, OpenSettingsFile: null, SaveSecret: null, ForgetSecret: null, ListDatabases: Array<DatabaseInfo>, AddDatabase: Array<DatabaseInfo>, RemoveDatabase: Array<DatabaseInfo>, QuickAsk: ChatInfo, GetBrowserSettings: BrowserSettingsInfo, SaveBrowserSettings: BrowserSettingsInfo, ForgetLogins: null, GetBrowserStatus: BrowserStatus, WatchBrowser: BrowserView | null, TakeOverBrowser: null, SendBrowserInput: null, HandBackBrowser: null, CloseBrowser: null, GetDeskStatus: DeskStatus, SwitchDesk: null, WatchDesk: BrowserView | null, TakeOverDesk: null, SendDeskInput: null, HandBackDesk: null, ListLocalModels: LocalModels, DownloadModel: string | null, PauseDownload: null, RemoveModel: number, ListProfiles: Profiles, SaveProfile: Profiles, DeleteProfile: Profiles, ExportProfile: string | null, ImportProfile: Profiles, SearchMemory: Array<Fact>, SaveFact: null, ForgetFact: null, ListServers: ServerList, AddServers: Array<string>, AddPreset: Array<string>, ImportServers: Array<string>, RestartServer: null, SwitchServer: null, ChooseServerTools: null, RemoveServer: null, ListRules: Array<RuleInfo>, AddRule: Array<RuleInfo>, RevokeRule: Array<RuleInfo>, ListActivity: Array<Activity>, ListRoutines: Array<RoutineInfo>, DraftRoutine: RoutineDraft, SaveRoutine: SavedRoutine, EditStep: null, SettleRoutine: null, PreviewRoutine: RunPreview, EditRoutine: null, DeleteRoutine: null, GrantRoutine: null, RevokeRoutine: null, PickRoutineWorkspace: null, RunRoutine: null, OpenBatch: Batch | null, RunBatch: null, ListRuns: Array<RunInfo>, AnswerRun: null, TakeOverRun: string, ListSchedules: Array<ScheduleInfo>, SaveSchedule: null, DeleteSchedule: null, NextTimes: Times, ListChanges: Array<TurnChanges>, ReadChange: string, Undo: UndoReport, Redo: UndoReport, };
 
 /**
  * One answer of a model.
@@ -597,7 +611,11 @@ export type RoutineDraft = { steps: Array<StepInfo>,
 /**
  * Values that the user gave and the steps use, each under a name that fits it.
  */
-suggested: Array<[string, string]>, left_out: number, };
+suggested: Array<[string, string]>, unsettled: Array<UnsettledInfo>,
+/**
+ * A model is set up, so saving has it write the routine, starting from these steps.
+ */
+has_writer: boolean, left_out: number, };
 
 export type RoutineInfo = { name: string, about: string, file: string,
 /**
@@ -611,7 +629,11 @@ problem: string | null,
 /**
  * Where it runs from the window.
  */
-workspace: string, params: Array<ParamInfo>, steps: Array<StepInfo>, rights: Array<RightInfo>, needs_model: boolean, last_run: RunInfo | null, };
+workspace: string, params: Array<ParamInfo>, steps: Array<StepInfo>,
+/**
+ * It does not run until there are none.
+ */
+unsettled: Array<UnsettledInfo>, rights: Array<RightInfo>, needs_model: boolean, last_run: RunInfo | null, };
 
 /**
  * A remembered rule.
@@ -662,7 +684,20 @@ text: string, picture: ImageRef | null,
 /**
  * It got as far as a step that may have changed or sent something.
  */
-acted: boolean, };
+acted: boolean,
+/**
+ * The changes that it made, in words.
+ */
+did: Array<string>, };
+
+/**
+ * What a run would do.
+ */
+export type RunPreview = { changes: Array<Foreseen>,
+/**
+ * Where and why it would stop, after those changes.
+ */
+stop: string | null, };
 
 export type RunStatus = "running" | "waiting" | "done" | "halted" | "denied" | "stopped" | "unknown" | "skipped";
 
@@ -745,6 +780,8 @@ home: string,
  */
 file: string, version: string, };
 
+export type Settlement = "same" | "ask" | "assistant";
+
 export type ShellEvent = { "event": "run", action: string, } | { "event": "open", chat: string, } | { "event": "summoned" } | { "event": "clipboard", text: string, };
 
 /**
@@ -787,6 +824,8 @@ export type Staged = { id: number, attachment: Attachment, };
 
 export type Status = "ok" | "failed" | "denied" | "stopped" | "unknown";
 
+export type StepChange = { "type": "set", values: { [key in string]: string }, } | { "type": "remove" } | { "type": "move_up" } | { "type": "move_down" };
+
 export type StepInfo = {
 /**
  * "3", or "3.1" inside a loop.
@@ -795,7 +834,17 @@ number: string, words: string,
 /**
  * What is checked afterwards.
  */
-check: string | null, note: string | null, by_model: boolean, };
+check: string | null, note: string | null, by_model: boolean,
+/**
+ * What can be changed without touching the file's text.
+ */
+parts: Array<StepPart>, };
+
+export type StepPart = { key: string, label: string,
+/**
+ * It may hold `{{ expressions }}`.
+ */
+value: string, };
 
 export type Times = { words: string,
 /**
@@ -840,6 +889,23 @@ export type UndoReport = { restored: Array<string>,
 kept: Array<KeptFile>, };
 
 export type UndoScope = { "scope": "file", turn: number, path: string, } | { "scope": "turn", turn: number, } | { "scope": "since", turn: number, };
+
+/**
+ * A value or a choice of the chat that has no source.
+ */
+export type UnsettledInfo = {
+/**
+ * From 1. Settling one renumbers those after it.
+ */
+number: number,
+/**
+ * The first that has it.
+ */
+step: string,
+/**
+ * Absent for a choice.
+ */
+value: string | null, why: string, };
 
 export type Update = { "update": "entry", chat: string, entry: Entry, } | { "update": "live", chat: string, live: Live, } | { "update": "chat", info: ChatInfo, } | { "update": "elsewhere" } | { "update": "browser", chat: string, status: BrowserStatus, } | { "update": "desk", chat: string, status: DeskStatus, } | { "update": "servers" } | { "update": "routines" };
 

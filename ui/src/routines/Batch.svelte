@@ -8,8 +8,9 @@
   import Capped from '../parts/Capped.svelte';
   import { useApp } from '../state/app.svelte';
   import { Remote, Task } from '../state/remote.svelte';
+  import Preview from './Preview.svelte';
   import Status from './Status.svelte';
-  import { valuesOf } from './words';
+  import { isNew, valuesOf } from './words';
 
   let { routine, busy }: { routine: RoutineInfo; busy: boolean } = $props();
   const { routines } = useApp();
@@ -29,7 +30,12 @@
 
   const pick = () =>
     task.run(async () => batch.set(await dispatch('OpenBatch', { name, pick: true })));
-  const run = (again: number[]) => task.run(() => dispatch('RunBatch', { name, again }));
+  let previewing = $state(false);
+
+  function run(again: number[]) {
+    previewing = false;
+    return task.run(() => dispatch('RunBatch', { name, again }));
+  }
 </script>
 
 <div class="row section">
@@ -47,7 +53,11 @@
       <progress class="grow" aria-label="Rows done" value={done} max={rows.length || 1}></progress>
       <span class="hint">{done} of {rows.length} done</span>
       {#if left}
-        <button class="button primary" disabled={busy} onclick={() => run([])}>
+        <button
+          class="button primary"
+          disabled={busy}
+          onclick={() => (isNew(routine) ? (previewing = true) : run([]))}
+        >
           Run {counted(left, 'row')}
         </button>
       {:else if done && !doubtful.length}
@@ -60,12 +70,14 @@
     <!-- Those in doubt come first, or a long table would hide them. -->
     <Capped items={[...doubtful, ...others]} noun="row" first={8}>
       {#snippet children(shown)}
-        {#each shown as { number, params, status, in_doubt, text } (number)}
+        {#each shown as { number, params, status, in_doubt, is_repeat, text } (number)}
           <div class="row entry line" title={text}>
             <span class="hint number">{number}</span>
             <span class="grow clip" dir="auto">{valuesOf(params)}</span>
             {#if in_doubt}
-              <span class="badge warn">May have been sent</span>
+              <span class="badge warn">
+                {is_repeat ? 'Was in an earlier table' : 'May have been sent'}
+              </span>
               <button
                 class="button small"
                 aria-label="Run row {number} again"
@@ -80,6 +92,12 @@
       {/snippet}
     </Capped>
   </div>
+  {#if previewing}
+    <Preview {name} table>
+      <button class="button primary" disabled={busy} onclick={() => run([])}>Run now</button>
+      <button class="button" onclick={() => (previewing = false)}>Not now</button>
+    </Preview>
+  {/if}
 {:else}
   <p class="hint">
     Give the file a column for {routine.params

@@ -9,9 +9,10 @@
   import { attempt } from '../state/notices.svelte';
   import { Task } from '../state/remote.svelte';
   import Picture from '../views/Picture.svelte';
+  import Result from './Result.svelte';
   import Sentence from './Sentence.svelte';
   import Status from './Status.svelte';
-  import { past, valuesOf } from './words';
+  import { past, saidBy, valuesOf } from './words';
 
   let { run }: { run: RunInfo } = $props();
   const app = useApp();
@@ -51,7 +52,7 @@
       <strong>Step {step}:</strong>
       <Sentence words={step_words} />
     </p>{/if}
-  {#if text && !needsUser}<p class="verbatim said">{text}</p>{/if}
+  {#if saidBy(run) && !needsUser}<p class="verbatim said">{text}</p>{/if}
   {#if needsUser}
     <div class="stack live">
       {#key chat}<LiveView
@@ -62,6 +63,7 @@
         />{/key}
     </div>
   {/if}
+  {#if !underWay && chat}{#key run.id}<Result {run} />{/key}{/if}
   {#if picture}{#key picture.blob}<Picture
         image={picture}
         label="What showed when it stopped"

@@ -1,27 +1,17 @@
 <!-- A line of the history, which opens to why it stopped and to the files that it changed. -->
 <script lang="ts">
-  import { untrack } from 'svelte';
-  import Changes from '../chat/Changes.svelte';
   import type { RunInfo } from '../lib/protocol';
   import Chevron from '../parts/Chevron.svelte';
-  import Loaded from '../parts/Loaded.svelte';
-  import { useApp } from '../state/app.svelte';
-  import { Conversation } from '../state/conversation.svelte';
   import Picture from '../views/Picture.svelte';
+  import Result from './Result.svelte';
   import Sentence from './Sentence.svelte';
   import Status from './Status.svelte';
-  import { past, valuesOf } from './words';
+  import { past, saidBy, valuesOf } from './words';
 
   let { run }: { run: RunInfo } = $props();
-  const app = useApp();
-  const conversation = untrack(() => new Conversation(run.chat, app.chats));
   const hasEnded = $derived(run.chat !== '' && run.ended_at !== null);
   const how = $derived(run.schedule === null ? run.row && `row ${run.row}` : 'scheduled');
   let open = $state(false);
-
-  $effect(() => {
-    if (open && hasEnded) untrack(conversation.changes.load);
-  });
 </script>
 
 <div>
@@ -39,19 +29,9 @@
           <strong>Step {run.step}:</strong>
           <Sentence words={run.step_words} />
         </p>{/if}
-      {#if run.text}<p class="verbatim">{run.text}</p>{/if}
+      {#if saidBy(run)}<p class="verbatim">{run.text}</p>{/if}
       {#if run.picture}<Picture image={run.picture} label="What showed when it stopped" />{/if}
-      {#if hasEnded}
-        <Loaded remote={conversation.changes} what="the changed files">
-          {#snippet children(turns)}
-            {#each turns.filter(({ turn }) => turn === run.turn) as changes (changes.turn)}
-              <Changes {conversation} {changes} what="this run" />
-            {:else}
-              <p class="hint">There are no changed files to undo.</p>
-            {/each}
-          {/snippet}
-        </Loaded>
-      {/if}
+      {#if hasEnded}<Result {run} />{/if}
     </div>
   {/if}
 </div>

@@ -30,12 +30,13 @@
       {#key chosen.name}<RoutineView routine={chosen} />{/key}
     {:else}
       <Intro title="Your routines">
-        Jobs that you did once in a chat. They run again with no model, at no cost.
+        Jobs that you did once in a chat. They run again by themselves, and stop when something is
+        not as it was.
       </Intro>
       <Loaded remote={routines.list} what="the routines">
         {#snippet children(list)}
           <ul class="panel divided" aria-label="Your routines">
-            {#each list as { name, about, problem, last_run } (name)}
+            {#each list as { name, about, problem, unsettled, last_run } (name)}
               <li>
                 <button class="row entry" onclick={() => (routines.chosen = name)}>
                   <span class="grow words">
@@ -44,6 +45,8 @@
                   </span>
                   {#if problem}
                     <span class="badge bad">Has a mistake</span>
+                  {:else if unsettled.length}
+                    <span class="badge warn">Needs your word</span>
                   {:else if last_run}
                     <span class="hint">{past(last_run.started_at)}</span>
                     <Status of={last_run.status} />

@@ -22,12 +22,14 @@
   const task = new Task();
   let name = $state(untrack(() => nameFrom(chat.title)));
   let rows = $state<{ key: string; value: string }[]>([]);
+  let isWritten = $state(true);
   const params = $derived(
     Object.fromEntries(
       rows.filter((row) => row.key && row.value).map((row) => [row.key, row.value]),
     ),
   );
   const draft = new Remote(() => dispatch('DraftRoutine', { chat: chat.id, params }));
+  const by_model = $derived(isWritten && Boolean(draft.value?.has_writer));
   const offered = $derived(
     draft.value?.suggested.filter(([, value]) => rows.every((row) => row.value !== value)) ?? [],
   );
@@ -38,7 +40,7 @@
   });
 
   async function save() {
-    const { notes } = await dispatch('SaveRoutine', { chat: chat.id, name, params });
+    const { notes } = await dispatch('SaveRoutine', { chat: chat.id, name, params, by_model });
     notes.forEach((text) => toasts.show({ text }));
     await app.routines.load();
     onclose();
@@ -48,7 +50,7 @@
 
 <FormDialog
   title="Save as routine"
-  about="It repeats these steps with no model, and stops if anything has changed its meaning."
+  about="It does this job again without a chat, and stops if anything has changed its meaning."
   width={620}
   action="Save routine"
   disabled={!draft.value || task.busy}
@@ -70,6 +72,18 @@
     {#if draft.value.left_out}
       <p class="hint">
         Left out: {counted(draft.value.left_out, 'call')} that only looked, failed or led nowhere.
+      </p>
+    {/if}
+    {#if draft.value.has_writer}
+      <label class="row">
+        <input type="checkbox" bind:checked={isWritten} />
+        Have the assistant turn these steps into rules, so that it works on other files and rows
+      </label>
+    {/if}
+    {#if draft.value.unsettled.length && !by_model}
+      <p class="warn">
+        You will be asked about {counted(draft.value.unsettled.length, 'value')} that the assistant chose
+        by itself.
       </p>
     {/if}
     <strong>What should differ from run to run?</strong>
@@ -110,6 +124,9 @@
   {:else if !draft.error}
     <Loading label="Reading the chat…" />
   {/if}
+  {#if task.busy}<Loading
+      label={by_model ? 'The assistant writes it, and Deskhand tests it…' : 'Testing it…'}
+    />{/if}
   {#if draft.error || task.error}<Callout
       title="It cannot be saved"
       text={draft.error || task.error}

@@ -7,6 +7,7 @@
   import { Remote, Task } from '../state/remote.svelte';
   import ParamFields from './ParamFields.svelte';
   import { cronOf, pickedFrom, type Every } from './picker';
+  import Preview from './Preview.svelte';
   import { coming } from './words';
 
   interface Props {
@@ -43,7 +44,12 @@
 
   $effect(() => void times.load());
 
-  function save() {
+  /** A routine is not set to run unwatched before its user has seen what it would do. */
+  let isPreviewed = $state(false);
+  const needsPreview = $derived(routine && !known && !isPreviewed);
+
+  async function save() {
+    if (needsPreview) return void (isPreviewed = true);
     const schedule = {
       routine: routine?.name ?? '',
       params,
@@ -51,7 +57,8 @@
       cron,
       paused: known?.paused ?? false,
     };
-    return dispatch('SaveSchedule', { id: known?.id ?? null, schedule }).then(done);
+    await dispatch('SaveSchedule', { id: known?.id ?? null, schedule });
+    done();
   }
 </script>
 
@@ -100,13 +107,19 @@
       bind:values={params}
     />{/if}
   {#if task.error}<Callout title="It was not scheduled" text={task.error} />{/if}
-  <div class="row">
-    <button class="button primary" disabled={Boolean(times.error) || task.busy}>
-      Save schedule
-    </button>
-    <button class="button" type="button" onclick={done}>Cancel</button>
-  </div>
+  {#if routine && isPreviewed}
+    <Preview name={routine.name} {params}>{@render buttons()}</Preview>
+  {:else}
+    <div class="row">{@render buttons()}</div>
+  {/if}
 </form>
+
+{#snippet buttons()}
+  <button class="button primary" disabled={Boolean(times.error) || task.busy}>
+    {needsPreview ? 'Preview and schedule…' : 'Save schedule'}
+  </button>
+  <button class="button" type="button" onclick={done}>Cancel</button>
+{/snippet}
 
 <style>
   form {

@@ -1,14 +1,31 @@
 <script lang="ts">
-  import { Check, TriangleAlert } from 'lucide';
-  import type { StepInfo } from '../lib/protocol';
+  import { Check, Pencil, TriangleAlert } from 'lucide';
+  import type { RoutineInfo, StepInfo } from '../lib/protocol';
   import Icon from '../parts/Icon.svelte';
+  import IconButton from '../parts/IconButton.svelte';
   import Sentence from './Sentence.svelte';
+  import StepForm from './StepForm.svelte';
 
-  let { steps, current }: { steps: StepInfo[]; current?: string | null } = $props();
+  interface Props {
+    steps: StepInfo[];
+    current?: string | null;
+    /** With it the steps can be changed. */
+    routine?: RoutineInfo;
+  }
+
+  let { steps, current, routine }: Props = $props();
+  let editing = $state<string>();
+  let list = $state<HTMLElement>();
+
+  function done() {
+    list?.querySelector<HTMLElement>(`[aria-label="Change step ${editing}"]`)?.focus();
+    editing = undefined;
+  }
 </script>
 
-<ol class="panel divided" aria-label="Steps">
-  {#each steps as { number, words, check, note, by_model } (number)}
+<ol class="panel divided" aria-label="Steps" bind:this={list}>
+  {#each steps as step (step.number)}
+    {const { number, words, check, note, by_model } = $derived(step)}
     <li aria-current={number === current && 'step'} style:--depth={number.split('.').length - 1}>
       <span class="number">{number}</span>
       <div class="grow">
@@ -19,8 +36,18 @@
         {#if note}<p class="warn aside">
             <Icon of={TriangleAlert} size={12} /><span>{note}</span>
           </p>{/if}
+        {#if routine && editing === number}<StepForm {routine} {step} {done} />{/if}
       </div>
       {#if by_model}<span class="badge">Uses the model</span>{/if}
+      {#if routine}
+        <IconButton
+          icon={Pencil}
+          small
+          label="Change step {number}"
+          title="Change this step"
+          onclick={() => (editing = editing === number ? undefined : number)}
+        />
+      {/if}
     </li>
   {/each}
 </ol>

@@ -1,4 +1,4 @@
-import type { RunInfo, RunStatus } from '../lib/protocol';
+import type { RoutineInfo, RunInfo, RunStatus } from '../lib/protocol';
 import { day } from '../lib/time';
 
 export const STATUSES: Record<RunStatus, { words: string; tone?: 'good' | 'bad' | 'warn' }> = {
@@ -13,6 +13,9 @@ export const STATUSES: Record<RunStatus, { words: string; tone?: 'good' | 'bad' 
 };
 
 export const isUnderWay = (run: RunInfo | null): run is RunInfo => run?.ended_at === null;
+
+/** No run has got as far as a step, so the next one starts with a preview. */
+export const isNew = ({ last_run }: RoutineInfo): boolean => !last_run?.step;
 
 const time = (at: number) => new Date(at).toLocaleTimeString([], { timeStyle: 'short' });
 
@@ -33,12 +36,26 @@ export function valuesOf(params: Partial<Record<string, string>>): string {
     .join(' · ');
 }
 
+/** Why it stopped, or else its answer. What it changed says more than its last step did. */
+export const saidBy = (run: RunInfo): string =>
+  run.status === 'done' && run.did.length ? '' : run.text;
+
 /** A name that a routine's file can have. */
 export function nameFrom(title: string): string {
-  const words = title
-    .normalize('NFD')
-    .replace(/\p{M}/gu, '')
-    .toLowerCase()
-    .match(/[a-z][a-z0-9]*/g);
-  return words?.slice(0, 3).join('-').slice(0, 64) ?? 'routine';
+  const words = title.normalize().match(/\p{L}[\p{L}\p{N}]*/gu);
+  return words?.slice(0, 4).join(' ').slice(0, 64).trim() ?? 'Routine';
+}
+
+/** What an expression stands for, as in "total of Amount" for `table | total("Amount") | fixed(2)`. */
+export function inWords(expression: string): string {
+  const [source = '', ...filters] = expression.replace(/^\.\.\./, '').split(' | ');
+  const isForm =
+    /^(url|shell|sql|code|json|filename|text|number|fixed|yes|list|as_\w+|csv|markdown|trim)\b/;
+  const [, column, field] = /^\w+(?:\["([^"]+)"\]|\.(\w+))?$/.exec(source) ?? [];
+  const rest = filters.filter((filter) => !isForm.test(filter));
+  const total = /^total\("([^"]+)"\)$/.exec(rest.join())?.[1];
+  if (total) return `total of ${total}`;
+  if (rest.length || !/^[\w.]+$|^\w+\["[^"]+"\]$/.test(source)) return expression;
+  const own = source.startsWith('row') ? (column ?? field) : undefined;
+  return (own ?? source.replace('.', '’s ')).replaceAll('_', ' ');
 }

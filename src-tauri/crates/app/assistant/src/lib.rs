@@ -34,7 +34,7 @@ pub use backup::{back_up, restore};
 pub use changes::{Direction, LatestChange};
 pub use deskhand_process::warm_up;
 pub use deskhand_protocol::Error;
-pub use deskhand_routines::{Again, Started};
+pub use deskhand_routines::{Again, Saving, Started, for_a_shell};
 pub use deskhand_tools_system::{Alert, Alerts, ByNotification, notify, notify_with_click};
 pub use folders::Folders;
 pub use logging::start_logging;

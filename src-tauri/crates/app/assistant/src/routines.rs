@@ -7,15 +7,15 @@ use std::{
 
 use async_trait::async_trait;
 use derive_new::new;
-use deskhand_agent::end_turn;
-use deskhand_protocol::{Ending, Event, TurnChanges, Update};
+use deskhand_agent::{Message, Request, end_turn};
+use deskhand_protocol::{Ending, Event, Place, Reply, TurnChanges, Update};
 use deskhand_redact::Redactor;
 use deskhand_routines::{Host, RunChat, Turn};
 use deskhand_store::Store;
 use deskhand_tool::{Approver, Places, Registry, Session};
 
 use crate::{
-    Result,
+    Error, Result,
     changes::Changes,
     chats::{ChatJournal, Chats, Registration, Running},
     models::Models,
@@ -34,6 +34,9 @@ pub(crate) struct RoutineHost {
     workspaces: Arc<Workspaces>,
     toolbox: Arc<Toolbox>,
     catalog: CatalogRef,
+    sessions: Arc<Sessions>,
+    models: Arc<Models>,
+    store: Arc<Store>,
     ui: Arc<Ui>,
 }
 
@@ -74,6 +77,50 @@ impl Host for RoutineHost {
 
     async fn changes(&self, chat: &str) -> Result<Vec<TurnChanges>> {
         self.changes.list(chat).await
+    }
+
+    fn unrecorded(&self, chat: &str) -> Result<Session> {
+        self.sessions.unrecorded(chat, None)
+    }
+
+    fn end_scripts(&self, chat: &str) {
+        self.toolbox.scripts.end_chat(chat);
+    }
+
+    fn has_model(&self) -> bool {
+        self.models.resolve("").is_ok_and(|model| model.is_some())
+    }
+
+    async fn consult(&self, chat: &str, system: &str, messages: &[String]) -> Result<String> {
+        let spent = self.store.page(chat, Place::End, 0)?.spent.dollars;
+        if let Some(cap) = self.models.current_cap()?.filter(|cap| spent >= *cap) {
+            return Err(Error::Failed(format!(
+                "The spending cap of ${cap} is reached."
+            )));
+        }
+        let message = |(nth, text): (usize, &String)| match nth % 2 {
+            0 => Message::User(text.clone()),
+            _ => Message::Assistant(Reply {
+                text: text.clone(),
+                ..Reply::default()
+            }),
+        };
+        let request = Request {
+            system,
+            messages: &Vec::from_iter(messages.iter().enumerate().map(message)),
+            tools: &[],
+            loaded: &[],
+        };
+        let (model, _) = self.models.get("").await?;
+        let answer = model
+            .answer(&request, &|_| {})
+            .await
+            .map_err(Error::failed)?;
+        self.chats
+            .append(chat, Event::Consulted(answer.reply.paid()))?;
+        answer
+            .cut_short
+            .map_or(Ok(answer.reply.text), |why| Err(Error::Failed(why)))
     }
 
     async fn recall_secrets(&self, chat: &str) -> Result<()> {

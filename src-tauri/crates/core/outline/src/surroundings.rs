@@ -172,7 +172,7 @@ impl Outline {
         rows
     }
 
-    pub(crate) fn cells(&self, row: usize) -> Vec<String> {
+    pub fn cells(&self, row: usize) -> Vec<String> {
         let (node, children) = (&self.lines[row].node, self.children(row));
         if children.is_empty() {
             return node.name.split(" | ").map(|it| it.trim().into()).collect();

@@ -40,6 +40,9 @@ pub struct Trace {
     /// What the page's form objected to, so that it was not sent.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub complaints: Vec<String>,
+    /// The one toggle that it switched, as that is afterwards.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub switched: Option<Node>,
 }
 
 /// What tells a person where they are, or how something went.
@@ -66,6 +69,7 @@ impl Trace {
             .chain(self.states.iter_mut().flatten())
             .chain(self.window.iter_mut().map(|(_, title)| title))
             .chain(&mut self.complaints)
+            .chain(self.switched.iter_mut().map(|node| &mut node.name))
     }
 
     pub fn aimed_at(refs: Vec<Option<u32>>, before: &Outline) -> Self {
@@ -86,6 +90,7 @@ impl Trace {
         let first = self.refs.first().copied().flatten();
         let now = first.and_then(|reference| after.position(reference));
         self.states = now.map(|at| after.lines[at].node.states.clone());
+        self.switched = after.switched_since(before).filter(|_| !is_new).cloned();
         if is_new || !before.nodes().map(wording).eq(after.nodes().map(wording)) {
             self.after = after.to_string();
         }
@@ -109,6 +114,19 @@ impl Outline {
         });
         new.sort_by_key(|sign| (is_text(sign), sign.role == "heading"));
         new
+    }
+
+    /// A toolbar and a side bar may both show it.
+    fn switched_since(&self, before: &Self) -> Option<&Node> {
+        let is_on = |node: &Node| node.has("pressed") || node.has("checked");
+        let was_on = before.nodes().filter(|node| is_on(node));
+        let was_on: HashSet<_> = was_on.map(|node| node.reference).collect();
+        let mut switched = self.nodes().filter(|node| {
+            is_on(node) != was_on.contains(&node.reference)
+                && node.reference.and_then(|it| before.position(it)).is_some()
+        });
+        let first = switched.next()?;
+        switched.all(|it| it.name == first.name).then_some(first)
     }
 
     pub fn signs(&self) -> Vec<Sign> {

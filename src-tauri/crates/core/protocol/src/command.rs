@@ -213,7 +213,14 @@ commands! {
 
     ListRoutines {} -> Vec<RoutineInfo>;
     DraftRoutine { chat: String, params: Params } -> RoutineDraft;
-    SaveRoutine { chat: String, name: String, params: Params } -> SavedRoutine;
+    /// With `by_model` the model writes it, if one is set up, which may take a minute.
+    SaveRoutine { chat: String, name: String, params: Params, by_model: bool } -> SavedRoutine;
+    /// `was` is the file's text that the step was read from.
+    EditStep { name: String, step: String, change: StepChange, was: String } -> ();
+    /// Without `number`, all that are unsettled.
+    SettleRoutine { name: String, number: Option<u32>, how: Settlement, was: String } -> ();
+    /// It changes nothing. With `table` it is of the rows that are still to do.
+    PreviewRoutine { name: String, params: Params, table: bool } -> RunPreview;
     /// `was` is the text that the edit began from. It changes no right.
     EditRoutine { name: String, text: String, was: String } -> ();
     DeleteRoutine { name: String } -> ();

@@ -171,3 +171,15 @@ pub enum Ending {
     /// Deskhand ended in the middle of the turn.
     Interrupted,
 }
+
+impl Reply {
+    /// Only what it cost, for [`Event::Consulted`].
+    pub fn paid(&self) -> Self {
+        Self {
+            model: self.model.clone(),
+            usage: self.usage,
+            cost: self.cost,
+            ..Self::default()
+        }
+    }
+}

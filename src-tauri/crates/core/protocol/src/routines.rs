@@ -23,6 +23,8 @@ pub struct RoutineInfo {
     pub workspace: String,
     pub params: Vec<ParamInfo>,
     pub steps: Vec<StepInfo>,
+    /// It does not run until there are none.
+    pub unsettled: Vec<UnsettledInfo>,
     pub rights: Vec<RightInfo>,
     pub needs_model: bool,
     pub last_run: Option<RunInfo>,
@@ -48,6 +50,66 @@ pub struct StepInfo {
     pub check: Option<String>,
     pub note: Option<String>,
     pub by_model: bool,
+    /// What can be changed without touching the file's text.
+    pub parts: Vec<StepPart>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct StepPart {
+    pub key: String,
+    pub label: String,
+    /// It may hold `{{ expressions }}`.
+    pub value: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum StepChange {
+    /// By the keys of its parts.
+    Set {
+        values: Params,
+    },
+    Remove,
+    MoveUp,
+    MoveDown,
+}
+
+/// A value or a choice of the chat that has no source.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct UnsettledInfo {
+    /// From 1. Settling one renumbers those after it.
+    pub number: u32,
+    /// The first that has it.
+    pub step: String,
+    /// Absent for a choice.
+    pub value: Option<String>,
+    pub why: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Settlement {
+    Same,
+    Ask,
+    Assistant,
+}
+
+/// What a run would do.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct RunPreview {
+    pub changes: Vec<Foreseen>,
+    /// Where and why it would stop, after those changes.
+    pub stop: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Foreseen {
+    pub step: String,
+    pub words: String,
+    /// Lines with more: each file of a move, or the changes to a text.
+    pub details: Vec<String>,
+    /// If not, it depends on a page, an app or an earlier change.
+    pub is_certain: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -63,6 +125,9 @@ pub struct RoutineDraft {
     pub steps: Vec<StepInfo>,
     /// Values that the user gave and the steps use, each under a name that fits it.
     pub suggested: Vec<(String, String)>,
+    pub unsettled: Vec<UnsettledInfo>,
+    /// A model is set up, so saving has it write the routine, starting from these steps.
+    pub has_writer: bool,
     pub left_out: u32,
 }
 
@@ -116,6 +181,8 @@ pub struct RunInfo {
     pub picture: Option<ImageRef>,
     /// It got as far as a step that may have changed or sent something.
     pub acted: bool,
+    /// The changes that it made, in words.
+    pub did: Vec<String>,
 }
 
 /// A table whose rows each give one run its parameters.
@@ -137,6 +204,8 @@ pub struct BatchRow {
     pub status: Option<RunStatus>,
     /// It was begun and not finished, so it runs again only on request.
     pub in_doubt: bool,
+    /// An earlier table had the same row, so it is in doubt whether it is meant again.
+    pub is_repeat: bool,
     pub text: String,
 }
 

@@ -53,6 +53,11 @@ impl Call {
         }
     }
 
+    /// Nothing if they are not valid.
+    pub fn given(&self) -> Option<&serde_json::Map<String, Value>> {
+        self.arguments.as_ref().ok()?.as_object()
+    }
+
     /// A call that is only recorded, with this as its result.
     pub fn refused(id: impl Into<String>, tool: impl Into<String>, why: ToolError) -> Self {
         Self {

@@ -25,6 +25,11 @@ impl Registry {
         call: &Call,
         answered: Option<Answered>,
     ) -> Result<Outcome, LedgerError> {
+        if let Some(stand_in) = &session.stand_in
+            && let Some(outcome) = stand_in.answer(self, session, call).await
+        {
+            return Ok(outcome);
+        }
         let started = Instant::now();
         let woken = match self.find(&call.tool) {
             Some(_) => Ok(()),

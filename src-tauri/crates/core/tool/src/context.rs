@@ -244,12 +244,9 @@ impl RunCx {
 
     /// Counts a request of the tool's own to a model in the chat's cost.
     pub async fn consulted(&self, reply: &Reply) -> Result<(), ToolError> {
-        let recording = self.session.record_patiently(Event::Consulted(Reply {
-            model: reply.model.clone(),
-            usage: reply.usage,
-            cost: reply.cost,
-            ..Reply::default()
-        }));
+        let recording = self
+            .session
+            .record_patiently(Event::Consulted(reply.paid()));
         (recording.await).map_err(|error| ToolError::failed(error.to_string()))
     }
 

@@ -220,6 +220,13 @@ impl Gate<'_> {
         })
     }
 
+    /// An error if it would fail or be denied.
+    pub async fn describe(&self) -> Result<Description, ToolError> {
+        let plan = self.plan(PlanCx::ahead).await?;
+        self.decide(plan.description())?;
+        Ok(plan.description().clone())
+    }
+
     pub async fn still_is(&self, description: &Description) -> bool {
         self.plan(PlanCx::ahead)
             .await

@@ -8,7 +8,7 @@ use deskhand_redact::{Context, Redactor};
 use tokio::sync::RwLock;
 use tokio_util::sync::CancellationToken;
 
-use crate::{Approver, Declaration, Disk, Pattern, Places, Standing, limits};
+use crate::{Approver, Declaration, Disk, Pattern, Places, StandIn, Standing, limits};
 
 /// One chat's record and rules.
 pub trait Ledger: Send + Sync {
@@ -66,6 +66,7 @@ pub struct Session {
     pub cancel: CancellationToken,
     pub brake: Option<Arc<dyn Brake>>,
     pub disk: Option<Arc<dyn Disk>>,
+    pub stand_in: Option<Arc<dyn StandIn>>,
     /// Answers yes to every question that does not need a person.
     pub auto: bool,
     pub result_bytes: usize,
@@ -101,6 +102,7 @@ impl Session {
             cancel: CancellationToken::new(),
             brake: None,
             disk: None,
+            stand_in: None,
             auto: false,
             result_bytes: limits::RESULT_BYTES,
             sight: Sight::default(),

@@ -109,7 +109,7 @@ impl Registry {
 
     async fn ask_together(&self, session: &Session, calls: &[Call]) -> HashMap<String, Answered> {
         let (mut gates, mut asking) = (Vec::new(), Vec::new());
-        if calls.len() > 1 && !session.auto {
+        if calls.len() > 1 && !session.auto && session.stand_in.is_none() {
             let (mut follows_an_action, mut retargeted) = (false, Vec::new());
             for call in calls {
                 if let Some(tool) = self.find(&call.tool) {

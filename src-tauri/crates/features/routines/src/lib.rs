@@ -4,7 +4,11 @@
 //! recorded script would be more general, but nothing could then wait for a target, tell that it
 //! means something else now, or repair one step. Every step is a call through the registry, so a
 //! routine can do nothing that a chat with its rights could not.
+//!
+//! Whoever writes one, the recorder or a model, is not trusted with it. It is proved against the
+//! chat's journal, and a value that has no source there keeps it from running.
 
+mod answers;
 mod cron;
 mod dates;
 mod format;
@@ -13,6 +17,8 @@ mod new_reading;
 mod pager;
 mod params;
 mod positions;
+mod preview;
+mod proof;
 mod reading;
 mod record;
 mod repair;
@@ -20,19 +26,24 @@ mod replay;
 mod row_options;
 mod rows;
 mod service;
+mod settling;
 mod store;
 mod tables;
 mod template;
 mod tools;
+mod writer;
 
 pub use cron::Cron;
 use deskhand_outline::{Locator, Miss, pattern};
 pub use format::{Param, Routine, Step};
+pub use proof::{Oracle, Proof, Prover};
 pub use record::{Recording, Secret, Source, record};
 pub use repair::{Repaired, repair};
-pub use replay::{Halt, Progress, Replay, Watcher};
+pub use replay::{Finished, Halt, Progress, Replay, Watcher};
 pub use rows::{Row, read_rows};
-pub use service::{Again, Host, Routines, RunChat, Runner, Started, Turn, Turns, next_times};
+pub use service::{
+    Again, Host, Routines, RunChat, Runner, Saving, Started, Turn, Turns, for_a_shell, next_times,
+};
 pub use store::{Due, NewRun, RoutineStore};
 
 type Result<T, E = deskhand_protocol::Error> = std::result::Result<T, E>;

@@ -1,4 +1,5 @@
-//! | A routine | {ROUTINE_PATIENCE} for a target and for an outcome; {ROUTINE_PAGES} pages and {ROUTINE_ROWS} rows in a loop or a table, {ROUTINE_LOOP_DEPTH} loops deep; its latest {RUNS_KEPT} runs |
+//! | A routine | {ROUTINE_PATIENCE} for a target and for an outcome; {ROUTINE_PAGES} pages and {ROUTINE_ROWS} rows in a loop or a table, {ROUTINE_LOOP_DEPTH} loops deep; {ROUTINE_QUESTION_BYTES} in a question for the model; its latest {RUNS_KEPT} runs |
+//! | A routine that the model writes | {WRITING_ATTEMPTS} attempts, from a chat of at most {CALLS_TO_WRITE_FROM} calls |
 //! | A workflow's step | {WORKFLOW_STEP_BYTES} |
 
 use std::time::Duration;
@@ -16,5 +17,8 @@ pub const ROUTINE_ROWS: usize = 10_000;
 pub const ROUTINE_LOOP_DEPTH: usize = 4;
 /// Of each routine, besides those that a table's progress rests on.
 pub const RUNS_KEPT: u32 = 200;
+pub const ROUTINE_QUESTION_BYTES: usize = 512 << 10;
+pub const WRITING_ATTEMPTS: usize = 3;
+pub const CALLS_TO_WRITE_FROM: usize = 400;
 pub const CRON_TIMES: usize = 100;
 pub const WORKFLOW_STEP_BYTES: usize = 64 << 10;

@@ -38,15 +38,35 @@ pub fn in_case(seen: &Outline) -> Option<Locator> {
         name: UNSEEN.into(),
         ..Locator::default()
     };
-    pagers(seen).next().is_none().then_some(unseen)
+    (!has_more(seen)).then_some(unseen)
+}
+
+/// The link to the page of this number.
+fn numbered(outline: &Outline, page: usize) -> Option<&Node> {
+    let names = [page.to_string(), format!("page {page}")];
+    let is_it = |(at, node): &(usize, &Node)| {
+        matches!(node.role.as_str(), "link" | "button")
+            && names.contains(&node.name.to_lowercase())
+            && outline.surroundings(*at).headers.is_empty()
+    };
+    outline
+        .nodes()
+        .enumerate()
+        .find(is_it)
+        .map(|(_, node)| node)
+}
+
+/// Whether a list there goes on, by a Next control or by numbered links.
+pub fn has_more(outline: &Outline) -> bool {
+    pagers(outline).next().or(numbered(outline, 2)).is_some()
 }
 
 pub fn is_unseen(next: &Locator) -> bool {
     next.name == UNSEEN
 }
 
-/// Its ref, or nothing on the last page. Any doubt is an error, as the rest would be left out in silence.
-pub fn find(next: &Locator, outline: &Outline) -> Result<Option<u32>, String> {
+/// The ref that leads to this `page`, or nothing on the last. Any doubt is an error, as the rest would be left out in silence.
+pub fn find(next: &Locator, outline: &Outline, page: usize) -> Result<Option<u32>, String> {
     // A list often has one both above and below it.
     let named = next
         .all(outline)
@@ -61,7 +81,13 @@ pub fn find(next: &Locator, outline: &Outline) -> Result<Option<u32>, String> {
         pagers(outline).next(),
     ) {
         (Some(node), _) => Ok(node.reference),
-        (None, None) => Ok(None),
+        (None, None) => match numbered(outline, page) {
+            Some(link) if link.role == "button" => Err(format!(
+                "There may be more pages, behind the button “{}”. Read the table with browser_table and `all`.",
+                link.name
+            )),
+            link => Ok(link.and_then(|link| link.reference)),
+        },
         (None, Some(other)) => Err(format!(
             "There may be more pages, behind the {} “{}”. Name it in `next_page`, or remove that line.",
             other.role, other.name

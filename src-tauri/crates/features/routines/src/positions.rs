@@ -133,7 +133,8 @@ pub fn check_scripts(steps: &[Step]) -> Result<(), String> {
     let (mut positions, mut found) = (Positions::new(LISTINGS), None);
     each_step(&mut steps.to_vec(), &mut |step| {
         let code = step.argument(Kind::Script).and_then(|it| it.as_str());
-        if let Some(code) = code.filter(|_| found.is_none()) {
+        let own = step.script.as_deref().map(crate::template::literal);
+        if let Some(code) = code.or(own.as_deref()).filter(|_| found.is_none()) {
             let readable = pieces(code).into_iter().map(|piece| match piece {
                 Piece::Text(text) => text,
                 Piece::Expression(_) => "$value",

@@ -1,13 +1,15 @@
 //! Taking a value, or a loop's rows, off a page or a window.
 
 use deskhand_outline::Outline;
+use deskhand_tool::counted;
 use serde_json::{Map, Value, json};
 
 use crate::{
+    Locator,
     format::Read,
     pattern::{capture, exactly, matches},
     tables::{Grid, table_with},
-    template::{Filled, Values, fill_text},
+    template::{Filled, Values, fill_text, words},
 };
 
 impl Filled for Read {
@@ -22,6 +24,7 @@ impl Filled for Read {
             Self::Text(text) => Self::Text(fill_text(text, values, exactly)?),
             Self::After(label) => Self::After(fill_text(label, values, exactly)?),
             Self::Field(field) => Self::Field(field.filled(values)?),
+            Self::Page => Self::Page,
         })
     }
 }
@@ -31,7 +34,14 @@ impl Read {
     pub(crate) fn from(&self, outline: &Outline) -> Result<Value, String> {
         let (mut found, wanted): (Vec<String>, _) = match self {
             Self::Table(headers) => {
+                require_all_rows(outline)?;
                 return table_with(grids(outline), headers).map(|grid| json!(grid));
+            }
+            Self::Page => {
+                let rows = outline.tables().into_iter().flat_map(|table| table.rows);
+                // A sheet's first cell is the row's number.
+                let rows = rows.filter(|row| row.iter().skip(1).any(|cell| !cell.is_empty()));
+                return Ok(json!({ "text": outline.to_string(), "total_rows": rows.count() }));
             }
             Self::Field(field) => {
                 let at = field.find(outline).map_err(|miss| field.explain(&miss))?;
@@ -63,6 +73,16 @@ impl Read {
             )),
         }
     }
+}
+
+/// A grid may draw only the rows that are scrolled into view.
+pub fn require_all_rows(outline: &Outline) -> Result<(), String> {
+    let shown = outline.nodes().find_map(|node| node.detail("showing"));
+    shown.map_or(Ok(()), |shown| {
+        Err(format!(
+            "The grid draws only {shown} of its rows. Read it with browser_table and `all`."
+        ))
+    })
 }
 
 pub fn grids(outline: &Outline) -> Vec<Grid> {
@@ -104,6 +124,82 @@ pub fn row_at(outline: &Outline, at: usize) -> Map<String, Value> {
         outline.lines[at].node.name.as_str().into(),
     );
     row
+}
+
+/// How far the sheets or the table in a step's result reach.
+pub fn extent_of(result: &Value) -> Option<String> {
+    let Some(sheets) = result["sheets"].as_array() else {
+        return Some(counted(result["total_rows"].as_u64()? as usize, "row"));
+    };
+    let reach = |sheet: &Value| {
+        let headers = Vec::from_iter(head_and_body(sheet).0.iter().map(|(_, it)| words(it)));
+        Some(format!(
+            "{} ({})",
+            sheet["range"].as_str()?,
+            headers.join(", ")
+        ))
+    };
+    Some(Vec::from_iter(sheets.iter().filter_map(reach)).join(", "))
+}
+
+type Cells<'a> = Vec<(&'a String, &'a Value)>;
+
+/// A sheet's row of headers, and the cells below it. A title may stand above them.
+pub fn head_and_body(sheet: &Value) -> (Cells<'_>, Cells<'_>) {
+    let mut cells = Vec::from_iter(sheet["cells"].as_object().into_iter().flatten());
+    let first = cells
+        .windows(2)
+        .position(|it| row_of(it[0].0) == row_of(it[1].0));
+    cells.drain(..first.unwrap_or_default());
+    let row = cells.first().and_then(|it| row_of(it.0));
+    cells.into_iter().partition(|it| row_of(it.0) == row)
+}
+
+/// Of an address such as B7.
+pub fn row_of(cell: &str) -> Option<u32> {
+    let digits = cell.trim_start_matches(|it: char| it.is_ascii_uppercase());
+    digits.parse().ok().filter(|_| digits != cell)
+}
+
+/// All that can tell how an action went: messages, headings, the items of lists, and cells.
+pub fn texts(outline: &Outline) -> Vec<String> {
+    let mut all: Vec<String> = outline.signs().into_iter().map(|it| it.text).collect();
+    for (at, node) in outline.nodes().enumerate() {
+        all.extend(node.reference.is_none().then(|| node.name.clone()));
+        match node.role.as_str() {
+            "listitem" => all.push(outline.words(at)),
+            "row" => all.extend(outline.cells(at)),
+            _ => {}
+        }
+    }
+    all
+}
+
+pub fn shows(outline: &Outline, wanted: &str) -> bool {
+    texts(outline).iter().any(|text| matches(wanted, text))
+}
+
+/// Whether the row that `on` is beside has this cell. Its control may be gone by now.
+pub fn row_says(outline: &Outline, on: &Locator, wanted: &str) -> bool {
+    let key = on.beside.as_ref().unwrap_or(&on.name);
+    let rows = outline.nodes().enumerate();
+    let mut rows = rows.filter(|(_, node)| matches!(node.role.as_str(), "row" | "listitem"));
+    rows.any(|(at, _)| {
+        let cells = outline.cells(at);
+        [key.as_str(), wanted].map(|it| cells.iter().any(|cell| matches(it, cell))) == [true; 2]
+    })
+}
+
+/// `state` is as in "checked" or "not checked".
+pub fn is_so(state: &str, states: &[String]) -> bool {
+    let has = |state: &str| states.iter().any(|own| own == state);
+    (state.strip_prefix("not ")).map_or_else(|| has(state), |state| !has(state))
+}
+
+/// Nothing if it is not there. A toolbar and a side bar may both have it.
+pub fn toggle_is(outline: &Outline, toggle: &Locator, state: &str) -> Option<bool> {
+    let at = *toggle.all(outline).ok()?.first()?;
+    Some(is_so(state, &outline.lines[at].node.states))
 }
 
 pub fn asks_for_password(outline: &Outline) -> bool {

@@ -48,6 +48,7 @@ pub fn repair(
     if let Some(Value::Object(row)) = progress.values.get(ROW) {
         put_row_in(&mut new.steps, row);
     }
+    new.drop_evidence();
 
     let gone = || "The routine has been changed since it stopped. Run it again.".to_owned();
     let (at, outer) = progress.path.split_last().ok_or_else(gone)?;
@@ -93,6 +94,12 @@ pub fn repair(
         if last.with.keys().eq(old.with.keys()) && old.on.is_some() {
             last.with.clone_from(&old.with);
         }
+    }
+    // The row, or the step that it replaces, may have given what the assistant saw only as a value.
+    for step in &mut new.steps {
+        let text = serde_json::json!([step.with, step.fields, step.on]).to_string();
+        let is_left = |value: &String| text.contains(&deskhand_redact::in_json(value));
+        (step.unsettled).retain(|open| open.value.as_ref().is_none_or(is_left));
     }
     let mut progress = Progress {
         was_made: false,

@@ -1,12 +1,12 @@
 //! A table whose rows each give one run its parameters.
 
-use std::{collections::HashMap, fs::File, ops::ControlFlow, path::Path};
+use std::{collections::HashMap, fs::File, io::Cursor, ops::ControlFlow, path::Path};
 
 use deskhand_protocol::Params;
 use deskhand_table::{Kind, Options, Source, Table};
 use deskhand_tool::{ToolError, counted};
 
-use crate::{Routine, limits};
+use crate::{Routine, limits, tables::Grid};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Row {
@@ -170,6 +170,26 @@ pub fn read_rows(
             .extend((count > 0).then(|| format!("{param} is empty in {}.", counted(count, "row"))));
     }
     Ok((rows, notes))
+}
+
+/// The table in the text of a CSV file, with its cells as they are written.
+pub(crate) fn grid_in(text: &str) -> Result<Grid, String> {
+    let (text, options) = (Cursor::new(text.to_owned()), Options::default());
+    let table = Source::text("The text", text, &options).and_then(|it| Table::open(it, &options));
+    let mut table = table.map_err(|error| error.message)?;
+    if let Some(doubt) = table.doubts.iter().find(|it| table.bears_on_count(it)) {
+        return Err(doubt.message.clone());
+    }
+    let mut grid = Grid {
+        headers: table.columns.iter().map(|it| it.name.clone()).collect(),
+        ..Grid::default()
+    };
+    let reading = table.each_row(|columns, row| {
+        let cells = columns.iter().map(|it| row.cell(it).written().into());
+        grid.rows.push(cells.collect());
+        ControlFlow::Continue(())
+    });
+    reading.map(|()| grid).map_err(|error| error.message)
 }
 
 /// A spreadsheet that saves the file again turns 10.50 into 10.5, and the row is still the same.

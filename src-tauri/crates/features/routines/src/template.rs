@@ -58,6 +58,18 @@ static LANGUAGE: LazyLock<Environment<'static>> = LazyLock::new(|| {
         )),
         text => Ok(in_an_address(text)),
     });
+    language.add_test("like", |text: String, pattern: String| {
+        crate::pattern::is_exactly(&pattern.to_lowercase(), &text.to_lowercase())
+    });
+    language.add_filter("yes", |value: Serde<Value>| {
+        let why = format!("“{}” is neither a yes nor a no", words(&value));
+        yes(&words(&value)).ok_or(Error::new(ErrorKind::InvalidOperation, why))
+    });
+    language.add_filter("as_table", |text: String| {
+        let grid = crate::rows::grid_in(&text);
+        let grid = grid.map_err(|why| Error::new(ErrorKind::InvalidOperation, why))?;
+        Ok(minijinja::Value::from(Serde(grid)))
+    });
     language.set_unknown_method_callback(|_, list, method, _| positions::guard(list, method));
     tables::add_filters(&mut language);
     order::add_filters(&mut language);
@@ -72,6 +84,10 @@ const ESCAPES: &[(&str, Escape)] = &[
     ("shell", |text| format!("'{}'", text.replace('\'', r"'\''"))),
     ("sql", |text| text.replace('\'', "''")),
     ("json", in_json),
+    ("filename", |text| {
+        let is_unfit = |it: char| it.is_control() || r#"/\:*?"<>|"#.contains(it);
+        text.replace(is_unfit, "-").trim_matches([' ', '.']).into()
+    }),
     ("code", |text| {
         let escape = |letter: char| match letter {
             '\\' | '\'' | '"' | '`' | '$' | '{' | '}' | '\0'..' ' => {
@@ -82,6 +98,15 @@ const ESCAPES: &[(&str, Escape)] = &[
         text.chars().map(escape).collect()
     }),
 ];
+
+/// What a cell means for a check box.
+pub fn yes(cell: &str) -> Option<bool> {
+    let is_among = |words: &str| words.split('|').any(|it| it == cell.trim().to_lowercase());
+    match is_among("yes|y|true|1|x|on|✓|✔|☑|ja|oui|sí|si|sim") {
+        true => Some(true),
+        false => is_among("|no|n|false|0|off|-|☐|nein|nee|non|não").then_some(false),
+    }
+}
 
 pub fn in_an_address(text: &str) -> String {
     utf8_percent_encode(text, IN_AN_ADDRESS).to_string()
@@ -235,6 +260,14 @@ pub fn fill(template: &Value, values: &Values) -> Result<Value, String> {
         }
         plain => plain.clone(),
     })
+}
+
+/// Only those of the values that it names, as the others may be whole tables.
+pub fn used_in(template: &Value, values: &Values) -> Result<Values, String> {
+    let names = names(template)?.into_iter();
+    let names = names.chain([crate::new_reading::UNCONFIRMED.into()]);
+    let used = names.filter_map(|name| values.get(&name).map(|value| (name, value.clone())));
+    Ok(used.collect())
 }
 
 /// The items of a list, or the rows of a table.

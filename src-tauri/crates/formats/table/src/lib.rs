@@ -73,6 +73,8 @@ pub use write::{Quoting, csv_line};
 
 /// The key in a result's data that says how version 0.1.0 read its table otherwise.
 pub const NEW_READING: &str = "new_reading";
+/// In a result's data: [`Remarks::with_words`], at which a routine stops.
+pub const WITH_WORDS: &str = "columns_with_words";
 
 /// The key in a result's data for [`Remarks::named_rows`].
 pub const NAMED_ROWS: &str = "named_rows";

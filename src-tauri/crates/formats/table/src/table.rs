@@ -63,6 +63,8 @@ impl DerefMut for Table {
 pub struct Remarks {
     /// How version 0.1.0 read it otherwise.
     pub new_readings: Vec<String>,
+    /// The columns of figures that it used although they have words, which count as missing.
+    pub with_words: Vec<String>,
     /// To be saved in place of the options that settled its totals.
     pub named_rows: Option<NamedRows>,
 }
@@ -127,6 +129,7 @@ impl Table {
                 .filter_map(|it| it.new_reading.clone())
                 .collect(),
             named_rows: self.named_rows.clone(),
+            ..Remarks::default()
         }
     }
 

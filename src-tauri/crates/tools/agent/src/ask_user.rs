@@ -42,6 +42,7 @@ impl Tool for AskUser {
     const GROUP: Group = Group::Agent;
     const ROLE: Role = Role::Asks;
     const ICON: Icon = Icon::Question;
+    const TITLES: &[&str] = &["Ask you: {question}"];
     const RANK: Option<u8> = Some(13);
     const ASKS: bool = false;
     // Sub-agents go on working while the user thinks.

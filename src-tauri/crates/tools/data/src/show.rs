@@ -42,6 +42,9 @@ pub(crate) fn with_remarks(mut output: Output, remarks: deskhand_table::Remarks)
     if !remarks.new_readings.is_empty() {
         output.data[deskhand_table::NEW_READING] = remarks.new_readings.join(" ").into();
     }
+    if !remarks.with_words.is_empty() {
+        output.data[deskhand_table::WITH_WORDS] = remarks.with_words.join(", ").into();
+    }
     if let Some(rows) = remarks.named_rows {
         output.data[deskhand_table::NAMED_ROWS] = serde_json::json!(rows);
     }

@@ -36,6 +36,7 @@ impl Tool for ApplyPatch {
     const GROUP: Group = Group::Files;
     const ROLE: Role = Role::Acts;
     const ICON: Icon = Icon::Edit;
+    const TITLES: &[&str] = &["Apply a patch"];
     type Args = Args;
     type Plan = Plan<Patching>;
 

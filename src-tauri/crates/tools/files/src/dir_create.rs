@@ -26,6 +26,7 @@ impl Tool for DirCreate {
     const GROUP: Group = Group::Files;
     const ROLE: Role = Role::Acts;
     const ICON: Icon = Icon::Folder;
+    const TITLES: &[&str] = &["Make the folder {path}"];
     type Args = Args;
     type Plan = Plan<Creation>;
 

@@ -36,6 +36,7 @@ impl Tool for DirList {
     const GROUP: Group = Group::Files;
     const ROLE: Role = Role::Reads;
     const ICON: Icon = Icon::Folder;
+    const TITLES: &[&str] = &["List the folder {path}"];
     const RANK: Option<u8> = Some(7);
     type Args = Args;
     type Plan = Plan<PathBuf>;

@@ -31,6 +31,7 @@ impl Tool for FileEdit {
     const GROUP: Group = Group::Files;
     const ROLE: Role = Role::Acts;
     const ICON: Icon = Icon::Edit;
+    const TITLES: &[&str] = &["Change {path}"];
     const RANK: Option<u8> = Some(5);
     type Args = Args;
     type Plan = Plan<Editing>;

@@ -43,6 +43,7 @@ impl Tool for Glob {
     const GROUP: Group = Group::Files;
     const ROLE: Role = Role::Reads;
     const ICON: Icon = Icon::Search;
+    const TITLES: &[&str] = &["Find the files like {pattern}"];
     const RANK: Option<u8> = Some(11);
     type Args = Args;
     type Plan = Plan<Finding>;

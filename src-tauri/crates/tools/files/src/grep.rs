@@ -64,6 +64,7 @@ impl Tool for Grep {
     const GROUP: Group = Group::Files;
     const ROLE: Role = Role::Reads;
     const ICON: Icon = Icon::Search;
+    const TITLES: &[&str] = &["Search files for {pattern}"];
     const RANK: Option<u8> = Some(10);
     type Args = Args;
     type Plan = Plan<Search>;

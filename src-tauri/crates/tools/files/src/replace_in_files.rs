@@ -53,6 +53,7 @@ impl Tool for ReplaceInFiles {
     const GROUP: Group = Group::Files;
     const ROLE: Role = Role::Acts;
     const ICON: Icon = Icon::Edit;
+    const TITLES: &[&str] = &["Replace {pattern} in files"];
     type Args = Args;
     type Plan = Plan<Result<Replacing, ToolError>>;
 

@@ -38,6 +38,7 @@ impl Tool for Tree {
     const GROUP: Group = Group::Files;
     const ROLE: Role = Role::Reads;
     const ICON: Icon = Icon::Search;
+    const TITLES: &[&str] = &["List all that is in {path}", "List all that is here"];
     type Args = Args;
     type Plan = Plan<Walk>;
 

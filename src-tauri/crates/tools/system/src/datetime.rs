@@ -41,6 +41,7 @@ impl Tool for Datetime {
     const GROUP: Group = Group::System;
     const ROLE: Role = Role::Computes;
     const ICON: Icon = Icon::Wrench;
+    const TITLES: &[&str] = &["Get the date and time"];
     const RANK: Option<u8> = Some(17);
     const ASKS: bool = false;
     type Args = Args;

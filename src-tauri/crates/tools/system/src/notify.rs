@@ -45,6 +45,7 @@ impl Tool for Notify {
     const GROUP: Group = Group::System;
     const ROLE: Role = Role::Acts;
     const ICON: Icon = Icon::Bell;
+    const TITLES: &[&str] = &["Notify you: {message}"];
     const ASKS: bool = false;
     type Args = Args;
     type Plan = Plan;

@@ -36,6 +36,7 @@ impl Tool for Download {
     const GROUP: Group = Group::Web;
     const ROLE: Role = Role::Acts;
     const ICON: Icon = Icon::Globe;
+    const TITLES: &[&str] = &["Download {url}"];
     type Args = Args;
     type Plan = Plan<(Planned, Destination)>;
 

@@ -29,6 +29,7 @@ impl Tool for HttpRequest {
     const GROUP: Group = Group::Web;
     const ROLE: Role = Role::Acts;
     const ICON: Icon = Icon::Globe;
+    const TITLES: &[&str] = &["Send a request to {url}"];
     type Args = Args;
     type Plan = Plan<(Method, Planned)>;
 

@@ -25,6 +25,7 @@ impl Tool for WebFetch {
     const GROUP: Group = Group::Web;
     const ROLE: Role = Role::Reads;
     const ICON: Icon = Icon::Globe;
+    const TITLES: &[&str] = &["Read the page {url}"];
     const RANK: Option<u8> = Some(8);
     type Args = Args;
     type Plan = Plan<(Planned, Args)>;

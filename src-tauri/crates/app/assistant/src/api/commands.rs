@@ -160,7 +160,16 @@ handlers! { app;
 
     ListRoutines {} => app.routines.list(),
     DraftRoutine { chat, params } => app.routines.draft(&chat, &params).await,
-    SaveRoutine { chat, name, params } => app.routines.save(&name, &chat, &params, false).await,
+    SaveRoutine { chat, name, params, by_model } => {
+        app.routines.save(&crate::Saving { name, chat, params, replace: false, by_model }).await
+    },
+    EditStep { name, step, change, was } => app.routines.edit_step(&name, &step, &change, &was),
+    SettleRoutine { name, number, how, was } => app.routines.settle(&name, number, how, &was),
+    PreviewRoutine { name, params, table } => {
+        let batch = if table { app.runner.open_batch(&name, None)? } else { None };
+        let file = batch.as_ref().map(|it| it.file.as_ref());
+        app.runner.preview(&name, &params, file, None).await
+    },
     EditRoutine { name, text, was } => app.routines.edit(&name, &text, &was),
     DeleteRoutine { name } => app.routines.delete(&name),
     GrantRoutine { name } => {

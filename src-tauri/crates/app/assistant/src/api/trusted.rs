@@ -5,7 +5,7 @@
 use std::path::PathBuf;
 
 use deskhand_protocol::*;
-use deskhand_routines::Turn;
+use deskhand_routines::{Saving, Turn};
 use deskhand_store::ChatKind;
 use deskhand_tool::CancellationToken;
 
@@ -88,8 +88,12 @@ trusted! { app;
     /// With its rights as they would be in this workspace.
     GetRoutine { name: String, workspace: PathBuf } -> RoutineInfo =
         app.routines.info(&name, Some(&workspace));
-    SaveRoutine { name: String, chat: String, params: Params, replace: bool } -> SavedRoutine =
-        app.routines.save(&name, &chat, &params, replace).await;
+    SaveRoutine { saving: Saving } -> SavedRoutine = app.routines.save(&saving).await;
+    /// With `table`, of each of its rows that is still to do.
+    PreviewRoutine {
+        name: String, params: Params, table: Option<PathBuf>, workspace: PathBuf
+    } -> RunPreview =
+        app.runner.preview(&name, &params, table.as_deref(), Some(&workspace)).await;
     /// Without `rules`, all that its file asks for.
     GrantRoutine { name: String, rules: Vec<String>, workspace: PathBuf } -> () =
         app.routines.grant(&name, &rules, &workspace);

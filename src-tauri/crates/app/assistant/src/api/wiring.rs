@@ -114,8 +114,7 @@ impl Assistant {
         let memory = Arc::new(Memory(store.clone()));
         let profiles = Arc::new(ProfileFiles::new(config.join("agents"), store.clone()));
         let agents = Arc::new(wire!(Agents: profiles, models, store, toolbox, own_catalog, run));
-        let host =
-            wire!(RoutineHost: chats, changes, secrets, workspaces, toolbox, own_catalog, ui);
+        let host = wire!(RoutineHost: chats, changes, secrets, workspaces, toolbox, own_catalog, sessions, models, store, ui);
         let routines = Arc::new(Routines::new(config, data, store.clone(), Box::new(host)));
         let parts = Parts {
             scripts: toolbox.scripts.clone(),

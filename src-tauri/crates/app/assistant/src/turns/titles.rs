@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use derive_new::new;
 use deskhand_agent::{Agent, Message, Model, Request};
-use deskhand_protocol::{Event, Place, Reply};
+use deskhand_protocol::{Event, Place};
 use deskhand_store::Store;
 use deskhand_tool::shortened;
 
@@ -73,13 +73,7 @@ impl Titles {
         let reply = answer.ok().and_then(Result::ok).map(|answer| answer.reply);
         let title = reply.as_ref().and_then(|reply| title_in(&reply.text));
         if let Some(reply) = reply {
-            let paid = Reply {
-                model: reply.model,
-                usage: reply.usage,
-                cost: reply.cost,
-                ..Reply::default()
-            };
-            self.chats.append(chat, Event::Consulted(paid))?;
+            self.chats.append(chat, Event::Consulted(reply.paid()))?;
         }
         let (changes, title) = (title.is_some(), title.unwrap_or(start.info.title));
         if self.store.suggest_title(chat, &title)? && changes {

@@ -2,12 +2,13 @@
 
 mod running;
 mod schedules;
+mod settling;
 
 use std::path::Path;
 
 use clap::Subcommand;
 use deskhand_assistant::{
-    Assistant, Error, Result,
+    Assistant, Error, Result, Saving, for_a_shell,
     trusted::{GetRoutine, GrantRoutine, SaveRoutine},
 };
 use deskhand_protocol::{
@@ -20,7 +21,7 @@ use crate::{Exit, output, terminal::Terminal};
 
 #[derive(Subcommand)]
 pub enum Routine {
-    /// Turn a chat into a routine. It needs no model
+    /// Turn a chat into a routine. The model writes it if one is set up, but none is needed
     Save {
         name: String,
         /// The chat, as `chats list` names it
@@ -32,7 +33,12 @@ pub enum Routine {
         /// Replace a routine of this name, which keeps its rights and schedules
         #[arg(long)]
         replace: bool,
+        /// Save the chat's own steps, and ask no model
+        #[arg(long)]
+        no_model: bool,
     },
+    /// List the values and choices that have no source, and settle them. At a terminal it asks about each
+    Settle(settling::Settle),
     /// Run a routine, once or for each row of a table
     Run(running::Run),
     /// List the routines (the default)
@@ -75,20 +81,31 @@ pub async fn perform(
             chat,
             params,
             replace,
+            no_model,
         } => {
-            let request = SaveRoutine::new(name, chat, Params::from_iter(params), replace);
-            let saved = api.call(request).await?;
+            let (params, by_model) = (Params::from_iter(params), !no_model);
+            let saving = Saving {
+                name,
+                chat,
+                params,
+                replace,
+                by_model,
+            };
+            let saved = api.call(SaveRoutine { saving }).await?;
             output::print(&saved, json, |saved| steps(&saved.routine))?;
             output::notes(&saved.notes);
             output::note(&format!("Saved in {}", saved.routine.file));
             tell_rights(&saved.routine);
+            settling::tell(&saved.routine);
         }
+        Routine::Settle(settle) => return settling::perform(api, settle, here, json).await,
         Routine::Run(run) => return running::run(api, terminal, run, here, json).await,
         Routine::List => output::list(&api.call(ListRoutines {}).await?, json, "", line)?,
         Routine::Show { name } => {
             let routine = api.call(GetRoutine::new(name, here)).await?;
             output::print(&routine, json, |routine| vec![routine.text.clone()])?;
             tell_rights(&routine);
+            settling::tell(&routine);
             if let Some(problem) = routine.problem {
                 return Err(Error::Failed(problem));
             }
@@ -156,7 +173,7 @@ fn tell_rights(routine: &RoutineInfo) {
     if routine.rights.iter().any(|right| !right.granted) {
         output::note(&format!(
             "Its first run asks for these. Or grant them now: deskhand routine grant {}",
-            routine.name
+            for_a_shell(&routine.name)
         ));
     }
 }

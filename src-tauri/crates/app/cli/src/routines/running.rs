@@ -6,11 +6,13 @@ use std::{
 };
 
 use deskhand_assistant::{
-    Again, Assistant, Result,
-    trusted::{GetRoutine, LocateBlob, ReadBatch, StartBatch, StartRoutine, TakeOverRun},
+    Again, Assistant, Result, for_a_shell,
+    trusted::{
+        GetRoutine, LocateBlob, PreviewRoutine, ReadBatch, StartBatch, StartRoutine, TakeOverRun,
+    },
 };
 use deskhand_protocol::{
-    Batch, Params, RunInfo, RunStatus,
+    Batch, Params, RunInfo, RunPreview, RunStatus,
     request::{ListDeclarations, ListRuns, Stop},
 };
 use serde_json::json;
@@ -34,6 +36,9 @@ pub struct Run {
     /// If it stops, have the model go on from that step and propose the mended routine
     #[arg(long)]
     take_over: bool,
+    /// Say what a run would change, as far as that can be known without acting, and change nothing
+    #[arg(long, conflicts_with_all = ["take_over", "again"])]
+    preview: bool,
 }
 
 fn again(text: &str) -> Result<Again, String> {
@@ -57,6 +62,16 @@ pub async fn run(
 ) -> Result<Exit> {
     let (name, params) = (&args.name, Params::from_iter(args.params));
     super::tell_notes(api, name, here).await?;
+    if args.preview {
+        let request = PreviewRoutine::new(name, params, args.csv, here);
+        let preview = api.call(request).await?;
+        output::print(&preview, json, preview_lines)?;
+        return Ok(if preview.stop.is_some() {
+            Exit::Failed
+        } else {
+            Exit::Done
+        });
+    }
     let read_batch = async || match &args.csv {
         Some(file) => {
             let request = ReadBatch::new(name, file, params.clone());
@@ -77,6 +92,15 @@ pub async fn run(
         Some(it) => until_done(api, &it.chat, it.runs).await?.pop(),
         None => None,
     };
+    if let Some(run) = last
+        .as_ref()
+        .filter(|run| args.csv.is_none() && !run.did.is_empty() && !json)
+    {
+        output::note("What it did:");
+        run.did
+            .iter()
+            .for_each(|it| output::note(&format!("  {it}")));
+    }
     if let Some(run) = last.as_mut().filter(|run| run.status != RunStatus::Done) {
         tell_stop(run, picture(api, Some(run)).await);
         if run.status == RunStatus::Denied
@@ -85,7 +109,8 @@ pub async fn run(
             && routine.rights.iter().any(|right| !right.granted)
         {
             output::note(&format!(
-                "To give it all that its file asks for, once: deskhand routine grant {name}"
+                "To give it all that its file asks for, once: deskhand routine grant {}",
+                for_a_shell(name)
             ));
         }
         if args.take_over && run.status == RunStatus::Halted {
@@ -123,6 +148,25 @@ pub async fn run(
     Ok(exit)
 }
 
+fn preview_lines(preview: &RunPreview) -> Vec<String> {
+    let mut lines = Vec::new();
+    for change in &preview.changes {
+        let doubt = if change.is_certain {
+            ""
+        } else {
+            " (as far as can be known before it runs)"
+        };
+        lines.push(format!("{}. {}{doubt}", change.step, change.words));
+        lines.extend(change.details.iter().map(|line| format!("    {line}")));
+    }
+    lines.push(match &preview.stop {
+        Some(why) => format!("It would stop. {why}"),
+        None if lines.is_empty() => "A run would change nothing.".into(),
+        None => "Nothing has been changed.".into(),
+    });
+    lines
+}
+
 async fn until_done<T>(api: &Assistant, chat: &str, work: JoinHandle<Result<T>>) -> Result<T> {
     input::interruptible(work, api.call(Stop::new(chat))).await?
 }
@@ -149,15 +193,23 @@ fn tell_rows(batch: &Batch) {
         .filter(|it| it.status == Some(RunStatus::Done))
         .count();
     output::line(&format!("{done} of {} rows are done.", batch.rows.len()));
-    let in_doubt = rows().filter(|row| row.in_doubt);
-    let in_doubt: Vec<String> = in_doubt.map(|row| row.number.to_string()).collect();
+    let [in_doubt, repeats] = [false, true].map(|is_repeat| {
+        let own = rows().filter(|row| row.in_doubt && row.is_repeat == is_repeat);
+        Vec::from_iter(own.map(|row| row.number.to_string()))
+    });
+    if !repeats.is_empty() {
+        let rows = repeats.join(",");
+        output::line(&format!(
+            "Not run, because an earlier table had the very same values: row {rows}. If it is meant again, use --again {rows}. If not, remove it from this table."
+        ));
+    }
     if !in_doubt.is_empty() {
         let rows = in_doubt.join(",");
         output::line(&format!(
             "Outcome unknown, and so not run again: row {rows}. Check, then use --again {rows} for those that were not sent."
         ));
     }
-    if done + in_doubt.len() < batch.rows.len() {
+    if done + in_doubt.len() + repeats.len() < batch.rows.len() {
         output::line("The same command goes on with the rest.");
     }
 }

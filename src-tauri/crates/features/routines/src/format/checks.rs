@@ -4,7 +4,11 @@ use deskhand_tool::{Kind, Pattern, Tool};
 use serde_json::{Value, json};
 
 use super::{Routine, Step, number};
-use crate::{dates, limits, positions, service::tool::RoutineTool, template};
+use crate::{
+    answers, dates, limits, positions,
+    service::tool::RoutineTool,
+    template::{self, Piece},
+};
 
 /// What a loop's steps call the row that they are at.
 pub const ROW: &str = "row";
@@ -39,7 +43,7 @@ impl Routine {
         path: &mut Vec<usize>,
         known: &mut Vec<String>,
     ) -> Result<(), String> {
-        if path.len() > limits::ROUTINE_LOOP_DEPTH {
+        if path.len() > limits::ROUTINE_LOOP_DEPTH && !steps.is_empty() {
             return Err(format!("loops may be {} deep.", limits::ROUTINE_LOOP_DEPTH));
         }
         for (at, step) in steps.iter().enumerate() {
@@ -51,6 +55,8 @@ impl Routine {
                 let outer = known.len() - 1;
                 self.check_steps(&step.steps, path, known)?;
                 known.remove(outer);
+            } else {
+                self.check_steps(&step.steps, path, known)?;
             }
             known.extend(step.name.clone());
             path.pop();
@@ -107,6 +113,8 @@ impl Step {
             .collect();
         let texts = [
             &self.model,
+            &self.when,
+            &self.stop,
             &self.for_each_of,
             &self.app,
             &self.window,
@@ -119,7 +127,9 @@ impl Step {
         let kinds = [
             self.tool.is_some(),
             self.read.is_some(),
+            self.script.is_some(),
             self.model.is_some(),
+            self.stop.is_some(),
             self.for_each.is_some(),
             self.for_each_of.is_some(),
         ];
@@ -128,10 +138,23 @@ impl Step {
         let is_a_ref = |key: &&str| {
             self.with.contains_key(*key) && self.declared.kind(&[key.to_string()]) == Kind::Target
         };
-        let mistake = if kinds.into_iter().filter(|is| *is).count() != 1 {
-            "give it exactly one of `tool`, `read`, `model`, `for_each` and `for_each_of`."
-        } else if self.is_loop() == self.steps.is_empty() {
-            "a loop, and only a loop, has steps of its own, under [[steps.steps]]."
+        let kinds = kinds.into_iter().filter(|is| *is).count();
+        let is_group = kinds == 0 && self.when.is_some();
+        let is_no_expression =
+            |when: &String| !matches!(template::pieces(when.trim())[..], [Piece::Expression(_)]);
+        self.answer.as_ref().map(answers::form).transpose()?;
+        let mistake = if kinds != 1 && !is_group {
+            "give it exactly one of `tool`, `read`, `script`, `model`, `stop`, `for_each` and `for_each_of`."
+        } else if (self.is_loop() || is_group) == self.steps.is_empty() {
+            "a loop, or a `when` that stands alone, has steps of its own under [[steps.steps]], and no other step has."
+        } else if self.when.as_ref().is_some_and(is_no_expression) {
+            "`when` is one expression, as in '{{ total > 100 }}'."
+        } else if self.answer.is_some() && (self.model.is_none() || self.name.is_none()) {
+            "`answer` goes with `model`, and with an `as` for later steps."
+        } else if self.expect.of.is_some() && self.expect.makes.is_none() {
+            "say with `makes` which state `of` is to have."
+        } else if (self.expect.gone || self.expect.row.is_some()) && self.on.is_none() {
+            "`gone` and `row` are about the target, so name one with `on`."
         } else if self.read.is_some() && self.name.is_none() {
             "say with `as` what later steps call the value that it reads."
         } else if ["ref", "to_ref"].iter().any(is_a_ref) {

@@ -45,6 +45,16 @@ impl Step {
         self.app.is_none() && (looks || self.declared.is_in(Group::Browser))
     }
 
+    /// It acts on a page or in an app.
+    pub(crate) fn operates(&self) -> bool {
+        let has_a_place = self.app.is_some() || self.locators().next().is_some();
+        self.tool.is_some() && (has_a_place || matches!(self.role(), Role::Operates(_)))
+    }
+
+    pub(crate) fn uses_model(&self) -> bool {
+        self.model.is_some() || self.role() == Role::Delegates
+    }
+
     pub(crate) fn clicks_on_a_page(&self) -> bool {
         self.does(Gesture::Click) && self.is_in_browser()
     }

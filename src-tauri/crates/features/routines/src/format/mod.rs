@@ -2,7 +2,9 @@
 
 mod checks;
 mod declared;
+mod editing;
 mod splicing;
+mod unsettled;
 mod words;
 mod writing;
 
@@ -14,6 +16,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
 pub(crate) use checks::ROW;
+pub use unsettled::{Lacks, Unsettled};
 
 use crate::{Locator, template::words};
 
@@ -41,17 +44,32 @@ pub struct Param {
     pub secret: Option<String>,
 }
 
-/// It has one of `tool`, `read`, `model`, `for_each` and `for_each_of`.
+/// It has one of `tool`, `read`, `script`, `model`, `stop`, `for_each` and `for_each_of`, or else
+/// only `when` and `steps`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Step {
     pub note: Option<String>,
+    /// What a script, a question or a condition is for, in its author's words.
+    pub about: Option<String>,
+    pub unsettled: Vec<Unsettled>,
+    /// It is taken only if this gives true.
+    pub when: Option<String>,
     pub tool: Option<String>,
     #[serde(skip)]
     pub declared: Arc<Declaration>,
+    /// A model has just written it, so its proof asks more of it.
+    #[serde(skip)]
+    pub is_written: bool,
     pub read: Option<Read>,
+    /// JavaScript, which has parameters and results as variables.
+    pub script: Option<String>,
     /// A task for the model.
     pub model: Option<String>,
+    /// The type of the model's answer. With it the model has no tools.
+    pub answer: Option<Value>,
+    /// Ends the run as not done, with this message.
+    pub stop: Option<String>,
     /// Repeats `steps` for each row that has such a control.
     pub for_each: Option<Locator>,
     /// Repeats `steps` for each row of a table, or item of a list.
@@ -94,8 +112,18 @@ pub struct Expect {
     pub shows: Option<String>,
     /// A state of the target, or "not" and a state. A target that is so already is left alone.
     pub makes: Option<String>,
+    /// The toggle that `makes` is about, where a key or a menu switches it.
+    pub of: Option<Locator>,
+    /// A cell of the target's row.
+    pub row: Option<String>,
+    /// The target is no longer there.
+    pub gone: bool,
     pub download: bool,
     pub change: bool,
+    /// The list has no other page, before the step acts on all of it.
+    pub one_page: bool,
+    /// How far the sheets or the table that it reads reach, as later steps name cells.
+    pub extent: Option<String>,
     /// A site's error status is an answer too.
     pub any_status: bool,
 }
@@ -111,6 +139,8 @@ pub enum Read {
     After(String),
     /// A field's value.
     Field(Locator),
+    /// All of it, as `text`.
+    Page,
 }
 
 impl Routine {
@@ -121,6 +151,7 @@ impl Routine {
             if let Some(tool) = &step.tool {
                 step.declared = registry.declaration(tool);
             }
+            step.upgrade_note();
             let given = step.fields.iter_mut().map(|field| &mut field.value);
             given.chain(step.with.values_mut()).for_each(undate);
         });
@@ -130,7 +161,9 @@ impl Routine {
     }
 
     pub fn needs_model(&self) -> bool {
-        self.outline().iter().any(|step| step.by_model)
+        let mut needs = false;
+        walk(&self.steps, &mut |_, step| needs |= step.uses_model());
+        needs
     }
 }
 
@@ -157,10 +190,28 @@ pub(crate) fn each_step(steps: &mut [Step], visit: &mut impl FnMut(&mut Step)) {
     }
 }
 
+/// Each step with its number, those inside others too.
+pub(crate) fn walk<'a>(steps: &'a [Step], visit: &mut impl FnMut(&str, &'a Step)) {
+    fn inside<'a>(steps: &'a [Step], outer: &str, visit: &mut impl FnMut(&str, &'a Step)) {
+        for (step, nth) in steps.iter().zip(1..) {
+            let number = format!("{outer}{nth}");
+            visit(&number, step);
+            inside(&step.steps, &(number + "."), visit);
+        }
+    }
+    inside(steps, "", visit);
+}
+
 /// "3.1" for the first step inside the third.
 pub(crate) fn number(path: &[usize]) -> String {
     let parts: Vec<String> = path.iter().map(|at| (at + 1).to_string()).collect();
     parts.join(".")
+}
+
+/// The other way round. Empty for what is no step's number.
+pub(crate) fn path_of(number: &str) -> Vec<usize> {
+    let place = |part: &str| part.parse::<usize>().ok()?.checked_sub(1);
+    (number.split('.').map(place).collect::<Option<_>>()).unwrap_or_default()
 }
 
 /// A date without quotes arrives as a table of one private key.

@@ -1,31 +1,26 @@
 //! Steps in plain words.
 
 use deskhand_protocol::StepInfo;
-use deskhand_tool::{Role, shortened};
+use deskhand_tool::shortened;
 use serde_json::Value;
 
-use super::{Expect, Read, Routine, Step, number};
+use super::{Expect, Read, Routine, Step, walk};
 use crate::template::words;
 
 impl Routine {
     /// Every step in order, those inside loops included.
     pub fn outline(&self) -> Vec<StepInfo> {
-        fn add(steps: &[Step], path: &mut Vec<usize>, all: &mut Vec<StepInfo>) {
-            for (at, step) in steps.iter().enumerate() {
-                path.push(at);
-                all.push(StepInfo {
-                    number: number(path),
-                    words: step.words(),
-                    check: step.expect.words(),
-                    note: step.note.clone(),
-                    by_model: step.model.is_some() || step.role() == Role::Delegates,
-                });
-                add(&step.steps, path, all);
-                path.pop();
-            }
-        }
         let mut all = Vec::new();
-        add(&self.steps, &mut Vec::new(), &mut all);
+        walk(&self.steps, &mut |number, step| {
+            all.push(StepInfo {
+                number: number.into(),
+                words: step.words(),
+                check: step.expect.words(),
+                note: step.note.clone(),
+                by_model: step.uses_model(),
+                parts: step.parts(),
+            })
+        });
         all
     }
 }
@@ -33,24 +28,50 @@ impl Routine {
 impl Step {
     pub fn words(&self) -> String {
         let pages = self.next_page.as_ref().map_or("", |_| ", on every page");
+        let about = |otherwise: &str| shortened(self.about.as_deref().unwrap_or(otherwise), 100);
         let deed = if let Some(task) = &self.model {
-            format!("Have the model: {}", shortened(task, 100))
+            match self.answer {
+                Some(_) => format!("Ask the assistant: {}", about(task)),
+                None => format!("Have the assistant do this: {}", about(task)),
+            }
+        } else if let Some(script) = &self.script {
+            format!("Run a script: {}", about(script))
+        } else if let Some(message) = &self.stop {
+            format!("Stop, and say “{}”", shortened(message, 100))
         } else if let Some(control) = &self.for_each {
             format!("For each row with {control}{pages}")
         } else if let Some(list) = &self.for_each_of {
-            format!("For each row of {list}")
+            match &self.about {
+                Some(_) => format!("For each of these: {}", about("")),
+                None => format!("For each row of {list}"),
+            }
         } else if let Some(read) = &self.read {
             match read {
                 Read::Table(headers) => format!("Read the table of {}{pages}", headers.join(", ")),
                 Read::Text(text) => format!("Read the text “{text}”"),
                 Read::After(label) => format!("Read what follows “{label}”"),
                 Read::Field(field) => format!("Read {field}"),
+                Read::Page => "Read all that shows".into(),
             }
-        } else {
+        } else if self.tool.is_some() {
             self.deed()
+        } else {
+            String::new()
+        };
+        let deed = match &self.when {
+            Some(when) if deed.is_empty() => format!("Only if {}", about(when)),
+            Some(when) if self.tool.is_some() || self.stop.is_some() => {
+                format!("{deed}, only if {}", about(when))
+            }
+            Some(when) => format!("{deed}, only if {when}"),
+            None => deed,
         };
         let place = self.app.as_ref().map(|app| format!(" in {app}"));
-        let name = self.name.as_ref().map(|name| format!(", as {name}"));
+        let name = self
+            .name
+            .as_ref()
+            .filter(|name| !self.is(name) && self.about.is_none());
+        let name = name.map(|name| format!(", as {name}"));
         let all = deed + &place.unwrap_or_default() + &name.unwrap_or_default();
         all.replace(char::is_control, " ")
     }
@@ -100,10 +121,19 @@ fn brief(value: &Value) -> String {
 }
 
 impl Expect {
-    fn words(&self) -> Option<String> {
+    pub(crate) fn words(&self) -> Option<String> {
         let parts = [
             self.shows.as_ref().map(|text| format!("“{text}” shows")),
-            self.makes.as_ref().map(|state| format!("it is {state}")),
+            self.makes.as_ref().map(|state| match &self.of {
+                Some(toggle) => format!("“{}” is {state}", toggle.name),
+                None => format!("it is {state}"),
+            }),
+            self.row
+                .as_ref()
+                .map(|text| format!("its row says “{text}”")),
+            self.gone.then(|| "it is gone afterwards".into()),
+            self.one_page.then(|| "the list has only one page".into()),
+            (self.extent.as_ref()).map(|extent| format!("it still covers {extent}")),
             self.download.then(|| "a file is downloaded".into()),
             self.change.then(|| "something changes".into()),
         ];

@@ -59,7 +59,7 @@ fn steps(text: &mut String, all: &[Step], section: &str) {
         for key in ["steps", "with", "fields"] {
             keys.shift_remove(key);
         }
-        let after: Map<String, Value> = (["expect", "as", "signs_in", "wait"].iter())
+        let after: Map<String, Value> = (["answer", "expect", "as", "signs_in", "wait"].iter())
             .filter_map(|key| keys.shift_remove_entry(*key))
             .collect();
         set_entries(text, keys);
@@ -94,6 +94,7 @@ fn is_set(value: &Value) -> bool {
     match value {
         Value::Null | Value::Bool(false) => false,
         Value::String(text) => !text.is_empty(),
+        Value::Array(items) => !items.is_empty(),
         Value::Object(map) => !map.is_empty(),
         _ => true,
     }

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, sync::Arc};
 
 use deskhand_outline::{Outline, Trace};
-use deskhand_protocol::{Entry, Event, Outcome};
+use deskhand_protocol::{Done, Entry, Event, Outcome};
 use deskhand_tool::{Declaration, Gesture, Group, Registry, Role};
 use serde_json::{Map, Value};
 
@@ -21,6 +21,10 @@ pub struct Call {
     pub after: Option<Outline>,
     /// The address of the page as the call began.
     pub page: String,
+    /// The calls of a script that is itself a step.
+    pub inner: Vec<Call>,
+    /// It was refused, or a later call did it over, so a routine need not make it.
+    pub is_void: bool,
 }
 
 impl Call {
@@ -50,10 +54,21 @@ impl Call {
             .filter(|_| self.trace.window.is_some())
     }
 
+    /// It left the page that it began on.
+    pub fn moved(&self) -> bool {
+        let url = self.outcome.data["url"].as_str();
+        url.is_some_and(|url| page_of(url) != page_of(&self.page))
+    }
+
     /// As later steps see it.
     pub fn result(&self) -> Value {
         crate::replay::result_of(&self.outcome)
     }
+}
+
+/// An address without its place in the page.
+pub fn page_of(url: &str) -> &str {
+    url.split('#').next().unwrap_or_default()
 }
 
 struct Made<'a> {
@@ -100,7 +115,9 @@ pub fn of(entries: &[Entry], registry: &Registry) -> (Vec<Call>, usize) {
             .to_owned();
         call.page = std::mem::replace(&mut page, now);
     }
-    (super::pages::join(calls), made)
+    let mut calls = super::pages::join(calls);
+    super::forms::mark_the_void(&mut calls);
+    (calls, made)
 }
 
 /// Each list is taken out as it is read, so a journal that nests a call in itself cannot loop.
@@ -132,7 +149,14 @@ fn add<'a>(
         if matches!(role, Role::Bookkeeping(_)) {
             continue;
         }
-        let Some(outcome) = outcome.filter(|outcome| outcome.is_ok()) else {
+        // A form that was filled in only in part has kept that part.
+        let has_filled = |it: &Outcome| {
+            role == Role::Operates(Gesture::Fill)
+                && it.trace.as_ref().is_some_and(|it| it.refs.len() > 1)
+        };
+        let is_whole = |it: &Outcome| role != Role::Scripts || it.done != Some(Done::Refused);
+        let Some(outcome) = outcome.filter(|it| it.is_ok() && is_whole(it) || has_filled(it))
+        else {
             // What a script did before it failed is done, and the chat went on from there.
             calls.extend(inner);
             continue;
@@ -162,8 +186,11 @@ fn add<'a>(
             let mut outcome = outcome.clone();
             outcome
                 .rights
-                .extend(inner.into_iter().flat_map(|call| call.outcome.rights));
+                .extend(inner.iter().flat_map(|call| call.outcome.rights.clone()));
             let mut call = call(tool, arguments, outcome, registry);
+            if role == Role::Scripts {
+                call.inner = inner;
+            }
             let script = call.declared.parameter(deskhand_tool::Kind::Script);
             if let Some(Value::String(code)) = script.and_then(|it| call.arguments.get_mut(it))
                 && let Some(named) = row_options::with_rows_named(code, &named)
@@ -205,5 +232,7 @@ fn call(tool: &str, arguments: &Value, mut outcome: Outcome, registry: &Registry
         after: Some(Outline::parse(&trace.after)).filter(|after| !after.lines.is_empty()),
         trace,
         page: String::new(),
+        inner: Vec::new(),
+        is_void: false,
     }
 }

@@ -1,9 +1,10 @@
 //! A routine in the making: steps that still know which calls they came from.
 
-use deskhand_tool::{Gesture, Kind, Role};
-use serde_json::json;
+use std::collections::{HashMap, HashSet};
 
-use super::{Source, calls::Call, picks::Pick, steps, texts};
+use deskhand_tool::{Gesture, Kind, Role};
+
+use super::{Chat, Source, calls::Call, steps, texts};
 use crate::{
     Locator, Step,
     format::{Read, each_step},
@@ -13,15 +14,16 @@ use crate::{
 pub struct Draft<'a> {
     pub source: &'a Source<'a>,
     pub calls: &'a [Call],
-    /// The user's messages.
-    pub said: String,
+    pub chat: &'a Chat,
     pub lines: Vec<Line>,
     /// Values that another run may have others for.
     pub varying: Vec<String>,
-    pub picks: Vec<Pick>,
+    /// The names of reads that stay in case the assistant is to decide a value.
+    pub evidence: HashSet<String>,
     /// The chat saw a table that version 0.1.0 read otherwise.
     pub has_new_reading: bool,
-    names: Vec<String>,
+    /// Each with how many were made of it.
+    names: HashMap<String, usize>,
 }
 
 #[derive(Debug, Clone)]
@@ -63,24 +65,32 @@ impl Line {
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(source: &'a Source<'a>, calls: &'a [Call], said: String) -> Self {
+    pub fn new(source: &'a Source<'a>, chat: &'a Chat) -> Self {
         let mut draft = Self {
             source,
-            calls,
-            said,
+            calls: &chat.calls,
+            chat,
             lines: Vec::new(),
             varying: source.params.values().cloned().collect(),
-            picks: Vec::new(),
+            evidence: HashSet::new(),
             has_new_reading: false,
-            names: source.params.keys().chain(&source.taken).cloned().collect(),
+            names: (source.params.keys().chain(&source.taken))
+                .map(|name| (name.clone(), 1))
+                .collect(),
         };
         steps::add_all(&mut draft);
         draft
     }
 
     pub fn new_name(&mut self, words: &str) -> String {
-        let name = template::name_from(words, |name| self.names.iter().any(|taken| taken == name));
-        self.names.push(name.clone());
+        let first = template::name_from(words, |_| false);
+        let (mut name, mut count) = (first.clone(), self.names.get(&first).copied().unwrap_or(0));
+        while self.names.contains_key(&name) {
+            count += 1;
+            name = format!("{first}{count}");
+        }
+        self.names
+            .extend([(name.clone(), 1), (first, count.max(1))]);
         name
     }
 
@@ -113,6 +123,7 @@ impl<'a> Draft<'a> {
         let name = self.lines[at].step.name.clone().unwrap_or_else(|| {
             self.new_name(match (&origin.read, call.role()) {
                 (Some(Read::Table(_)), _) => "table",
+                (Some(Read::Page), _) => "page",
                 (None, _) if takes(Kind::RowLimit) => "table",
                 (
                     Some(
@@ -158,7 +169,7 @@ impl<'a> Draft<'a> {
 
     /// Whether the user gave it, so that no result need have.
     pub fn is_given(&self, text: &str) -> bool {
-        texts::has(&self.said, text)
+        texts::has(&self.chat.said.text, text)
             || self
                 .source
                 .params
@@ -168,8 +179,7 @@ impl<'a> Draft<'a> {
 
     /// Whether the user spoke of it, in any case.
     pub fn is_named(&self, text: &str) -> bool {
-        texts::has(&self.said.to_lowercase(), &text.to_lowercase())
-            || self.source.params.values().any(|value| value == text)
+        texts::has(&self.chat.said.text.to_lowercase(), &text.to_lowercase())
     }
 
     pub fn each_step(&mut self, mut visit: impl FnMut(&mut Step)) {
@@ -179,21 +189,18 @@ impl<'a> Draft<'a> {
     }
 
     pub fn into_steps(mut self) -> Vec<Step> {
-        let used = names_in(self.lines.iter().map(|line| &line.step));
+        let mut used = std::mem::take(&mut self.evidence);
+        used.extend(
+            self.lines
+                .iter()
+                .flat_map(|line| line.step.words_in_expressions()),
+        );
         self.each_step(|step| {
             drop(
                 step.name
-                    .take_if(|name| !used.iter().any(|text| texts::has(text, name))),
+                    .take_if(|name| !used.contains(name) && step.read.is_none()),
             )
         });
         self.lines.into_iter().map(|line| line.step).collect()
     }
-}
-
-/// The expressions of these steps, in which names can be looked for.
-pub fn names_in<'a>(steps: impl IntoIterator<Item = &'a Step>) -> Vec<String> {
-    let mut found = Vec::new();
-    let mut steps = json!(steps.into_iter().collect::<Vec<_>>());
-    texts::each_expression(&mut steps, &mut |inside| found.push(inside.clone()));
-    found
 }

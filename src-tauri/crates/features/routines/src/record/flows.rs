@@ -3,7 +3,11 @@
 //! The model copied them, so all that links the two is that they are the same. To keep chance out,
 //! a value counts only if the user did not say it and the earlier step was not itself given it.
 
-use std::{cmp::Reverse, path::Path};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeSet, HashMap},
+    path::Path,
+};
 
 use deskhand_outline::Outline;
 use deskhand_tool::Role;
@@ -12,9 +16,9 @@ use serde_json::{Value, json};
 use super::{
     calls::Call,
     draft::{Draft, Origin},
-    listed::Source,
-    picks, tabular, targets,
+    printed, tabular, targets,
     texts::{self, Context, Needle, has},
+    tokens::{is_number, tokens},
 };
 use crate::{
     Step,
@@ -43,6 +47,7 @@ const ABOUT_THE_CALL: &[&str] = &[
     "notes",
     "doubts",
     deskhand_table::NEW_READING,
+    deskhand_table::WITH_WORDS,
     "ref",
     "log",
     "first_line",
@@ -56,44 +61,107 @@ const ABOUT_THE_CALL: &[&str] = &[
 ];
 const SHORTEST: usize = 3;
 const DEEPEST: usize = 6;
+/// How many of the latest values with one token, pages with it, and whole results are tried.
+const LEADS: usize = 16;
+const PAGES: usize = 2;
+const RESULTS: usize = 12;
 
 /// A value that a later step may have copied.
+#[derive(Clone)]
 pub struct Lead {
     pub origin: Origin,
     pub needle: Needle,
     /// It is too common to count unless it is all of an argument.
     pub whole_only: bool,
-    pub source: Source,
+    /// A command or a script printed it, so it may be any file's name.
+    pub is_printed: bool,
+}
+
+/// What earlier calls gave, by a token of each value, so that a step costs the same in a long chat.
+#[derive(Default)]
+struct Known {
+    leads: HashMap<String, Vec<Lead>>,
+    pages: HashMap<String, Vec<usize>>,
+    tables: Vec<tabular::Table>,
+    /// How many calls it has.
+    calls: usize,
+}
+
+impl Known {
+    fn add(&mut self, leads: Vec<Lead>) {
+        // The last is tried first.
+        for lead in leads.into_iter().rev() {
+            let own = tokens(&lead.needle.text).into_iter();
+            if let Some(token) = own.max_by_key(|it| (is_number(it), it.len())) {
+                self.leads.entry(token).or_default().push(lead);
+            }
+        }
+    }
+
+    fn catch_up(&mut self, draft: &mut Draft, until: usize) {
+        for at in self.calls..until {
+            let (call, known) = (&draft.calls[at], self.tables.len());
+            if call.role() != Role::Looks && !call.is_void {
+                self.add(from_result(draft, at, call));
+            }
+            let nodes = call.after.iter().flat_map(Outline::nodes);
+            let texts = nodes.flat_map(|node| [&node.name].into_iter().chain(&node.value));
+            for token in texts.flat_map(|text| tokens(text)) {
+                let pages = self.pages.entry(token).or_default();
+                pages.extend((pages.last() != Some(&at)).then_some(at));
+            }
+            tabular::add_tables(draft, at, &mut self.tables);
+            let mut grids = self.tables[known..].iter().map(|table| &table.grid);
+            draft.has_new_reading |= grids.any(|grid| grid.new_reading(&grid.headers).is_some());
+            self.add(tabular::totals(&self.tables[known..]));
+        }
+        self.calls = self.calls.max(until);
+    }
+
+    fn leads(&self, draft: &Draft, given: &str) -> Vec<Lead> {
+        let own: BTreeSet<String> = tokens(given).into_iter().collect();
+        let leads = own.iter().filter_map(|token| self.leads.get(token));
+        let mut leads: Vec<Lead> = leads
+            .flat_map(|all| all.iter().rev().take(LEADS))
+            .cloned()
+            .collect();
+        let unsaid = own.iter().filter(|token| !draft.chat.said.has(token));
+        let pages = unsaid.filter_map(|token| self.pages.get(token));
+        for at in BTreeSet::from_iter(pages.flat_map(|all| all.iter().rev().take(PAGES))) {
+            let shown =
+                (draft.calls[*at].after.iter()).flat_map(|page| from_page(draft, *at, page, given));
+            leads.extend(
+                shown.filter(|lead| !draft.chat.seen.was_passed_on(&lead.needle.text, *at)),
+            );
+        }
+        leads
+    }
 }
 
 pub fn trace(draft: &mut Draft) {
-    let mut tables = Vec::new();
-    for call in 0..draft.calls.len() {
-        let is_its = |line: &super::draft::Line| line.call == call && line.step.tool.is_some();
-        if let Some(at) = draft.lines.iter().position(is_its) {
-            let mut step = draft.lines[at].step.clone();
-            whole_results(draft, call, &mut step);
-            tabular::trace(draft, &mut tables, &mut step);
-            let given = given_text(&step);
-            let is_pick = |lead: &Lead| {
-                let (source, text) = (lead.source, &lead.needle.text);
-                (!source.is_printed() || given.contains(text)) && source.is_a_pick(&step, text)
-            };
-            let (picks, mut leads): (Vec<_>, Vec<_>) =
-                leads(draft, call, &given).into_iter().partition(is_pick);
-            leads.retain(|lead| !lead.needle.expression.is_empty());
-            leads.extend(tabular::totals(&tables));
-            follow(draft, leads, &mut step);
-            picks::note(draft, call, picks, &step);
-            if let Some(line) = draft.lines.iter_mut().find(|line| is_its(line)) {
-                line.step = step;
-            }
+    let mut known = Known::default();
+    // Counted from the end, as naming a result may add a step before this one.
+    for remaining in (1..=draft.lines.len()).rev() {
+        let line = &draft.lines[draft.lines.len() - remaining];
+        let (mut step, call) = (line.step.clone(), line.call);
+        known.catch_up(draft, call);
+        if step.tool.is_none() {
+            continue;
         }
-        let known = tables.len();
-        tabular::add_tables(draft, call, &mut tables);
-        let mut grids = tables[known..].iter().map(|table| &table.grid);
-        draft.has_new_reading |= grids.any(|grid| grid.new_reading(&grid.headers).is_some());
+        whole_results(draft, call, &mut step);
+        let size = given_text(&step).len();
+        let parts = tabular::trace(draft, &known.tables, &mut step, size);
+        known.add(tabular::totals(&parts));
+        let mut leads = known.leads(draft, &given_text(&step));
+        leads.retain(|lead| {
+            lead.origin.call < call
+                && !(lead.is_printed && printed::is_a_file(&step, &lead.needle.text))
+        });
+        follow(draft, leads, &mut step);
+        let at = draft.lines.len() - remaining;
+        draft.lines[at].step = step;
     }
+    known.catch_up(draft, draft.calls.len());
 }
 
 pub fn given_text(step: &Step) -> String {
@@ -150,7 +218,9 @@ pub fn name_it(draft: &mut Draft, origin: &Origin, step: &mut Step) {
 
 /// Lists and objects that were passed on as they came.
 fn whole_results(draft: &mut Draft, call: usize, step: &mut Step) {
-    for earlier in (0..call).rev() {
+    let has_a_list = step.with.values().any(Value::is_array);
+    let earlier = (0..call).rev().take(if has_a_list { RESULTS } else { 0 });
+    for earlier in earlier {
         let (result, mut is_used) = (draft.calls[earlier].result(), false);
         let own = Value::from(draft.calls[earlier].arguments.clone());
         for (path, part) in parts(&result, ITS_NAME.into(), 2) {
@@ -216,29 +286,6 @@ pub fn member(path: &str, key: &str) -> String {
     }
 }
 
-fn leads(draft: &Draft, call: usize, given: &str) -> Vec<Lead> {
-    let (mut leads, mut passed_on) = (Vec::new(), String::new());
-    for (at, earlier) in draft.calls[..call].iter().enumerate() {
-        passed_on += &Value::from(earlier.arguments.clone()).to_string();
-        if draft
-            .lines
-            .iter()
-            .any(|line| line.call == at && line.step.tool.is_some())
-        {
-            let is_found = |lead: &Lead| {
-                !matches!(lead.source, Source::Item | Source::Entry)
-                    || !has(&passed_on, &lead.needle.text)
-            };
-            leads.extend(from_result(draft, at, earlier).into_iter().filter(is_found));
-        }
-        if let Some(outline) = &earlier.after {
-            let shown = from_page(draft, at, outline, given).into_iter();
-            leads.extend(shown.filter(|lead| !has(&passed_on, &lead.needle.text)));
-        }
-    }
-    leads
-}
-
 fn from_result(draft: &Draft, at: usize, call: &Call) -> Vec<Lead> {
     let (result, own) = (
         call.result(),
@@ -252,6 +299,7 @@ fn from_result(draft: &Draft, at: usize, call: &Call) -> Vec<Lead> {
         Vec::new(),
     );
     let has_many_rows = result["rows"].get(1).is_some();
+    let lists_files = printed::lists_files(call, &own);
     let mut listing: Option<String> = None;
     for (path, value) in parts(&result, ITS_NAME.into(), DEEPEST) {
         let key = path.trim_start_matches(ITS_NAME);
@@ -268,7 +316,11 @@ fn from_result(draft: &Draft, at: usize, call: &Call) -> Vec<Lead> {
         {
             listing = Some(format!("{path}["));
         }
-        let source = Source::of(call, &own, key, is_pick);
+        let is_printed = key == ".output" || key.starts_with(".value") && !call.is_in_browser();
+        // The place of one among several says nothing of why it was taken.
+        if is_pick || is_printed && lists_files && !value.is_number() {
+            continue;
+        }
         let needles = match value {
             Value::Number(number) => spellings(number.as_f64().unwrap_or_default(), &path, None),
             Value::String(_) if key == ".result" && result["value"].is_number() => Vec::new(),
@@ -280,13 +332,9 @@ fn from_result(draft: &Draft, at: usize, call: &Call) -> Vec<Lead> {
                 let trimmed = (text.trim() != text)
                     .then(|| Needle::new(text.trim(), &format!("{path} | trim")));
                 let texts = [text].into_iter().chain(&short).filter(|_| !is_echo);
-                // No expression gives one of several lines, but it may have been picked.
-                let has_lines = source.is_printed() && text.trim().contains('\n');
-                let lines = text.lines().filter(|_| has_lines);
                 texts
                     .map(|text| Needle::new(text, &path))
                     .chain(trimmed)
-                    .chain(lines.map(|line| Needle::new(line.trim(), "")))
                     .collect()
             }
             _ => Vec::new(),
@@ -303,7 +351,7 @@ fn from_result(draft: &Draft, at: usize, call: &Call) -> Vec<Lead> {
                     origin: Origin::new(at, None),
                     needle,
                     whole_only,
-                    source,
+                    is_printed,
                 });
             }
         }
@@ -359,7 +407,7 @@ fn from_page(draft: &Draft, at: usize, outline: &Outline, given: &str) -> Vec<Le
             .filter(|value| node.reference.is_some() && is_there(value))
         {
             reads.push((
-                Read::Field(targets::describe(outline, line, draft.source.params)),
+                Read::Field(targets::describe(outline, line, draft.chat)),
                 value.clone(),
             ));
         }
@@ -403,7 +451,7 @@ fn from_page(draft: &Draft, at: usize, outline: &Outline, given: &str) -> Vec<Le
     let lead = |(read, value): (Read, String)| Lead {
         origin: Origin::new(at, Some(read)),
         whole_only: !has_digit(&value),
-        source: Source::Alone,
+        is_printed: false,
         needle: Needle::new(&value, ITS_NAME),
     };
     reads.iter().filter(is_sure).cloned().map(lead).collect()

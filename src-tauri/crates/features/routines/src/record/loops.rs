@@ -1,5 +1,7 @@
 //! Steps that the chat took for every row of a page become a loop, which then takes as many as there are.
 
+use std::collections::HashSet;
+
 use deskhand_outline::{Outline, shape};
 use deskhand_tool::Gesture;
 use serde_json::{Map, Value};
@@ -7,13 +9,13 @@ use serde_json::{Map, Value};
 use super::{
     draft::{Draft, Line},
     flows::member,
-    lists::{self, LONGEST_ROUND, List, over_a_list, replace},
+    lists::{self, LONGEST_ROUND, List, Lists, over_a_list, replace},
     merging::{Round, merged, needles_of},
     texts::Needle,
 };
 use crate::{
     Locator, Step, dates,
-    format::ROW,
+    format::{Lacks, ROW, Unsettled},
     pager::{self, turns_pages},
     pattern::{exactly, matches},
     reading::row_at,
@@ -23,23 +25,20 @@ use crate::{
 type Row = Map<String, Value>;
 
 pub fn fold(draft: &mut Draft) {
-    let (mut at, mut earlier_loops) = (0, Vec::new());
-    while at < draft.lines.len() {
-        let call = draft.lines[at].call;
-        match over_the_page(draft, at) {
-            Some(list) => earlier_loops.extend(list),
-            None => over_a_list(draft, at, &earlier_loops),
-        }
-        // Naming a list may have added a step before this one.
-        let is_it = |line: &Line| line.call == call && line.step.is_loop();
-        at = draft
-            .lines
-            .iter()
-            .position(is_it)
-            .map_or(at, |now| now.max(at))
-            + 1;
+    let (mut lists, mut walked) = (Lists::of(draft), HashSet::new());
+    // Counted from the end, as naming a list may add a step before this one.
+    let mut remaining = draft.lines.len();
+    while remaining > 0 {
+        let at = draft.lines.len() - remaining;
+        let folded = over_the_page(draft, at, &mut walked).map(|(length, list)| {
+            lists.of_loops.extend(list);
+            length
+        });
+        remaining -= folded
+            .or_else(|| over_a_list(draft, at, &lists))
+            .unwrap_or(1);
     }
-    lists::fold_items(draft, &earlier_loops);
+    lists::fold_items(draft, &lists);
 }
 
 /// The locators that could mean "this control in every row", the narrowest first.
@@ -74,9 +73,17 @@ fn every_such(outline: &Outline, at: usize, own: &Locator) -> Vec<Locator> {
         .collect()
 }
 
-/// Says that it made a loop, and gives the loop's results if later steps use them.
-fn over_the_page(draft: &mut Draft, at: usize) -> Option<Option<List>> {
+/// Gives how many lines became a loop, and the loop's results if later steps use them. `walked` are
+/// the calls of rows that made none, so that the rest of them is not taken for all.
+fn over_the_page(
+    draft: &mut Draft,
+    at: usize,
+    walked: &mut HashSet<usize>,
+) -> Option<(usize, Option<List>)> {
     let (line, call) = (&draft.lines[at], &draft.calls[draft.lines[at].call]);
+    if walked.contains(&line.call) {
+        return None;
+    }
     let (own, target) = (
         line.step.on.clone().filter(|_| line.step.read.is_none())?,
         call.target(0)?,
@@ -85,7 +92,8 @@ fn over_the_page(draft: &mut Draft, at: usize) -> Option<Option<List>> {
         .into_iter()
         .find_map(|each| {
             let walk = Walk::along(draft, at, each)?;
-            walk.fold(draft, at)
+            walked.extend(walk.taken.iter().map(|(_, lines)| lines[0].call));
+            Some((walk.length, walk.fold(draft, at)?))
         })
 }
 
@@ -179,13 +187,8 @@ impl Walk {
                 .filter(|text| !text.is_empty())
                 .collect()
         };
-        let is_unique = |part: &&Needle| {
-            texts(part)
-                .into_iter()
-                .collect::<std::collections::HashSet<_>>()
-                .len()
-                == all.len()
-        };
+        let is_unique =
+            |part: &&Needle| texts(part).into_iter().collect::<HashSet<_>>().len() == all.len();
         let is_weak = |part: &&Needle| {
             dates::form_of(&part.text).is_some()
                 || part.text.contains(['$', '€', '£'])
@@ -214,7 +217,11 @@ impl Walk {
                 .all(|row| wanted(row) == taken.contains(&key_of(row)))
                 && self.shown.iter().filter(|row| wanted(row)).count() == taken.len()
         };
-        if taken.iter().flatten().all(|key| draft.is_named(key)) {
+        if taken
+            .iter()
+            .flatten()
+            .all(|key| draft.is_named(key) || draft.chat.said.covers(key))
+        {
             return None;
         }
         let first = &self.taken[0].0;
@@ -287,7 +294,7 @@ impl Walk {
             .shared_word(draft)
             .filter(|_| each.beside.is_none() && !rounds[0].steps[0].expect.download);
         let step = Step {
-            note: shared.map(|word| format!("It takes every row, and in the chat each said “{word}”. If only those are meant, add beside = \"{word}\" to for_each.")),
+            unsettled: Vec::from_iter(shared.as_deref().map(takes_every_row)),
             for_each: Some(each),
             key: Some(expression(&key)),
             next_page: self.next_page.clone(),
@@ -298,6 +305,13 @@ impl Walk {
         };
         Some(replace(draft, at..at + self.length, step, rounds))
     }
+}
+
+pub fn takes_every_row(word: &str) -> Unsettled {
+    let why = format!(
+        "It takes every row, and in the chat each said “{word}”. A run would take those that say something else too."
+    );
+    Unsettled::about_the_step(Lacks::Choice, why)
 }
 
 fn cells(row: &Row) -> Vec<String> {

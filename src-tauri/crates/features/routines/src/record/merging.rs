@@ -74,6 +74,22 @@ pub fn merged(rounds: &[Round]) -> Option<Vec<Step>> {
         }
         bodies.push(json!(steps));
     }
+    // A message that the round before had left there was no news.
+    for at in 0..first.len() {
+        let told = bodies
+            .iter()
+            .map(|body| &body[at]["expect"])
+            .find(|it| it["shows"].is_string());
+        if let Some(told) = told
+            .cloned()
+            .filter(|_| bodies[0][at]["expect"]["shows"].is_string())
+        {
+            let silent = bodies.iter_mut().map(|body| &mut body[at]["expect"]);
+            silent
+                .filter(|it| it["shows"].is_null())
+                .for_each(|it| *it = told.clone());
+        }
+    }
     let step = |(at, step): (usize, &Step)| {
         let values: Vec<&Value> = bodies.iter().map(|body| &body[at]).collect();
         let common = Merge {
@@ -180,9 +196,11 @@ impl Merge<'_> {
 fn loosened(values: &[&Value], path: &[String]) -> Option<Value> {
     let path: Vec<&str> = path.iter().map(String::as_str).collect();
     match path.as_slice() {
-        ["expect", "change" | "download"] => Some(false.into()),
+        ["expect", "change" | "download" | "gone"] => Some(false.into()),
+        ["expect", "row"] => Some(Value::Null),
+        ["expect", "shows"] => Some(json!(common_pattern(values))),
         ["expect", "any_status"] => Some(true.into()),
-        ["expect", "shows"] | ["on" | "to", "under"] | ["fields", "on", "under"] | ["window"] => {
+        ["on" | "to", "under"] | ["fields", "on", "under"] | ["window"] => {
             let shapes: Vec<Option<String>> = values
                 .iter()
                 .map(|value| value.as_str().map(shape))
@@ -195,6 +213,35 @@ fn loosened(values: &[&Value], path: &[String]) -> Option<Value> {
         }
         _ => None,
     }
+}
+
+/// The words with which all of these begin and end.
+fn common_pattern(texts: &[&Value]) -> Option<String> {
+    let shapes: Vec<String> = texts
+        .iter()
+        .map(|it| it.as_str().map(shape))
+        .collect::<Option<_>>()?;
+    let all: Vec<Vec<&str>> = shapes
+        .iter()
+        .map(|text| text.split(' ').collect())
+        .collect();
+    let (first, shortest) = (&all[0], all.iter().map(Vec::len).min()?);
+    if all.iter().all(|words| words == first) {
+        return Some(shapes[0].clone());
+    }
+    let head = (0..shortest)
+        .take_while(|at| all.iter().all(|it| it[*at] == first[*at]))
+        .count();
+    let from_the_end = |words: &[&'_ str], at: usize| words[words.len() - 1 - at].to_owned();
+    let is_shared = |at: &usize| {
+        all.iter()
+            .all(|it| from_the_end(it, *at) == from_the_end(first, *at))
+    };
+    let tail = (0..shortest - head).take_while(is_shared).count();
+    let pattern = [&first[..head], &["*"], &first[first.len() - tail..]]
+        .concat()
+        .join(" ");
+    pattern.contains(char::is_alphabetic).then_some(pattern)
 }
 
 /// For steps that were taken for one row of a loop. Only a whole value counts, as one round cannot show what is chance.

@@ -2,40 +2,50 @@
 //!
 //! Each call that worked becomes a step. Then, in this order: passwords are taken out, values are
 //! traced to the results that they came from, repeats become loops, dead ends go, and the
-//! parameters are put in.
+//! parameters are put in. Whatever is then left without a source is marked as unsettled.
 
-mod calls;
+pub(crate) mod calls;
 mod dead_ends;
 mod draft;
 mod flows;
-mod listed;
+pub(crate) mod forms;
 mod lists;
 mod loops;
 mod merging;
-mod notes;
+pub(crate) mod outcomes;
+mod padding;
 mod pages;
 mod parameters;
-mod picks;
-mod rights;
+mod printed;
+mod relying;
+pub(crate) mod rights;
 mod secrets;
+mod seen;
 mod short_numbers;
 mod signing_in;
+pub(crate) mod sources;
 mod steps;
 mod tabular;
-mod targets;
-mod texts;
+pub(crate) mod targets;
+pub(crate) mod texts;
+pub(crate) mod tokens;
 mod upgrade;
+
+use std::sync::Arc;
 
 use deskhand_protocol::{Entry, Event, Params};
 use deskhand_redact::Redactor;
-use deskhand_tool::{Places, Registry, shortened};
+use deskhand_tool::{Places, Registry, Role, shortened};
 
 pub(crate) use merging::put_row_in;
 pub use secrets::Secret;
 pub(crate) use texts::has;
 
-use self::draft::Draft;
+use self::{calls::Call, draft::Draft, seen::Seen, tokens::Said};
 use crate::{Routine, positions};
+
+/// Of the first message. It is all that a model step knows of the job.
+const LONGEST_ABOUT: usize = 500;
 
 pub struct Source<'a> {
     /// The routine's, for its keychain entries.
@@ -51,7 +61,6 @@ pub struct Source<'a> {
     pub secrets: Redactor,
 }
 
-#[derive(Debug)]
 pub struct Recording {
     pub routine: Routine,
     /// For the keychain.
@@ -62,6 +71,33 @@ pub struct Recording {
     pub unused: Vec<String>,
     /// How many calls are no step.
     pub left_out: usize,
+    pub(crate) chat: Arc<Chat>,
+    /// Knows every secret of the chat.
+    pub(crate) hidden: Redactor,
+    /// The secret parameters, with the values that the chat's calls have.
+    pub(crate) secret_values: Params,
+}
+
+/// What a chat said, did and saw.
+#[derive(Debug)]
+pub struct Chat {
+    pub calls: Vec<Call>,
+    pub said: Said,
+    pub seen: Seen,
+    pub params: Params,
+    /// The day on which it began.
+    pub today: jiff::civil::Date,
+}
+
+impl Chat {
+    /// The first call that read content, and that a routine does not make.
+    pub fn first_judged(&self, is_made: impl Fn(usize) -> bool) -> Option<usize> {
+        let is_content = |call: &Call| {
+            let lists = |key: &&str| call.outcome.data[key].is_array();
+            call.role() == Role::Reads && !positions::LISTINGS.iter().any(lists)
+        };
+        (0..self.calls.len()).find(|at| is_content(&self.calls[*at]) && !is_made(*at))
+    }
 }
 
 pub fn record(source: &Source) -> Result<Recording, String> {
@@ -72,7 +108,31 @@ pub fn record(source: &Source) -> Result<Recording, String> {
             _ => None,
         })
         .collect();
-    let mut draft = Draft::new(source, &calls, said.join("\n"));
+    let attached = source.entries.iter().flat_map(|entry| match &entry.event {
+        Event::Attached { attachments } => attachments.as_slice(),
+        _ => &[],
+    });
+    let names = attached.clone().filter_map(|it| it.path.as_deref());
+    let spoken = said
+        .iter()
+        .copied()
+        .chain(names)
+        .chain(source.params.values().map(String::as_str));
+    let began = source.entries.first().map_or(0, |entry| entry.at);
+    let began = jiff::Timestamp::from_millisecond(began).unwrap_or_default();
+    let chat = Chat {
+        seen: Seen::of(
+            &calls,
+            &attached
+                .map(|it| format!("{}\n", it.text))
+                .collect::<String>(),
+        ),
+        calls,
+        said: Said::new(Vec::from_iter(spoken).join("\n")),
+        params: source.params.clone(),
+        today: began.to_zoned_datetime(jiff::tz::TimeZone::system()).date(),
+    };
+    let mut draft = Draft::new(source, &chat);
     // A chat of version 0.1.0 got other values than its routine would, and has no such mark.
     let has_mark = |entry: &Entry| matches!(&entry.event, Event::CallFinished { outcome, .. } if outcome.data.get(deskhand_table::NEW_READING).is_some());
     let mut routine = Routine {
@@ -81,7 +141,6 @@ pub fn record(source: &Source) -> Result<Recording, String> {
     };
     let mut secrets = secrets::Secrets::of(&draft);
     secrets.take_out_given(&mut draft, &mut routine.params);
-    dead_ends::drop_overwritten(&mut draft);
     flows::trace(&mut draft);
     dead_ends::drop_unused(&mut draft);
     secrets.take_out_the_rest(&mut draft, &mut routine.params);
@@ -91,19 +150,23 @@ pub fn record(source: &Source) -> Result<Recording, String> {
     if draft.lines.is_empty() {
         return Err("Nothing was done in this chat that a routine could repeat. Do the job in a chat first.".into());
     }
-    picks::refuse(&draft)?;
     let unused = parameters::put_in(&mut draft, &mut routine.params)?;
-    notes::add(&mut draft);
-    picks::annotate(&mut draft);
-    routine.rights = rights::needed(&draft);
+    relying::guard_extents(&mut draft);
+    relying::mark_the_unsettled(&mut draft);
+    let varies = |part: &str| draft.varying.iter().any(|value| has(part, value));
+    let needed = draft
+        .lines
+        .iter()
+        .map(|line| line.call)
+        .chain(draft.kept_calls());
+    routine.rights = rights::needed(needed.map(|at| &chat.calls[at]), &varies, source.places);
     let about = secrets.redacted(said.first().copied().unwrap_or_default());
-    routine.about = shortened(&about, 200);
+    routine.about = shortened(&about, LONGEST_ABOUT);
     let suggested = parameters::suggested(&draft);
     let left_out = made.saturating_sub(draft.kept_calls().len());
     routine.new_reading |= draft.has_new_reading;
     routine.steps = draft.into_steps();
-    positions::check_scripts(&routine.steps)
-        .map_err(|why| format!("The routine was not saved. {why}"))?;
+    let (hidden, secret_values) = (secrets.all(), secrets.by_name());
     let secrets = secrets.finish(&mut routine)?;
     Ok(Recording {
         routine,
@@ -111,5 +174,8 @@ pub fn record(source: &Source) -> Result<Recording, String> {
         suggested,
         unused,
         left_out,
+        chat: Arc::new(chat),
+        hidden,
+        secret_values,
     })
 }

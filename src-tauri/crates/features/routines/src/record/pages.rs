@@ -6,10 +6,22 @@ use serde_json::Value;
 
 use super::calls::Call;
 
+/// How many calls back the first part may be.
+const RECENT: usize = 2000;
+
 pub fn join(calls: Vec<Call>) -> Vec<Call> {
     let mut joined: Vec<Call> = Vec::new();
     for call in calls {
-        match joined.iter_mut().rfind(|first| goes_on(first, &call)) {
+        let is_a_part = call
+            .declared
+            .given(Kind::Part, &call.arguments)
+            .next()
+            .is_some();
+        let mut earlier = joined
+            .iter_mut()
+            .rev()
+            .take(if is_a_part { RECENT } else { 0 });
+        match earlier.find(|first| goes_on(first, &call)) {
             Some(first) => append(first, call),
             None => joined.push(call),
         }

@@ -64,6 +64,19 @@ pub fn put_in(
             false => unused.push(name.clone()),
         }
     }
+    // What a message quotes of a form is another value next time, unless a parameter gave it.
+    for line in &mut draft.lines {
+        let typed = super::outcomes::typed_for(draft.calls, line.call);
+        let typed = typed.iter().filter(|it| !draft.chat.said.covers(it));
+        if let Some(shows) = line.step.expect.shows.take() {
+            let open = typed.fold(shows, |shows, typed| {
+                texts::with_text(&shows, |text, _| {
+                    texts::replaced(text, &exactly(typed), |_| Some("*".into()))
+                })
+            });
+            line.step.expect.shows = Some(open).filter(|it| it != "*");
+        }
+    }
     // The numbers in titles and messages are counts, dates and amounts.
     draft.each_step(|step| {
         texts::each_value(step, |value, _, path| {
@@ -84,7 +97,11 @@ pub fn put_in(
 fn forget_what_came_with_them(draft: &mut Draft) {
     let is_given = |text: &String| draft.source.params.values().any(|value| has(text, value));
     let mut data = Vec::new();
-    for call in draft.calls {
+    for call in draft
+        .calls
+        .iter()
+        .filter(|_| !draft.source.params.is_empty())
+    {
         let around = call
             .target(0)
             .map(|at| call.before.surroundings(at))
@@ -137,7 +154,7 @@ pub fn suggested(draft: &Draft) -> Vec<(String, String)> {
         for (label, value) in fields.chain(given).chain(asked) {
             let value = words(value.get(0).unwrap_or(&value));
             if value.len() <= LONGEST_SUGGESTION
-                && has(&draft.said, &value)
+                && has(&draft.chat.said.text, &value)
                 && found.iter().all(|(_, known)| *known != value)
             {
                 let is_taken = |name: &str| {

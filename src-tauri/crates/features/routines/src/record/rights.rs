@@ -1,24 +1,22 @@
 //! The rules that a routine's steps need, whatever its parameters are.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
 
 use deskhand_tool::{Pattern, Places};
 
-use super::{draft::Draft, texts::has};
+use super::calls::Call;
 
-pub fn needed(draft: &Draft) -> Vec<String> {
-    let (places, mut rules) = (draft.source.places, Vec::<Pattern>::new());
-    let reading = draft
-        .lines
-        .iter()
-        .filter(|line| line.step.read.is_some())
-        .map(|line| line.call);
-    for call in draft
-        .kept_calls()
-        .into_iter()
-        .chain(reading)
-        .map(|at| &draft.calls[at])
-    {
+/// `varies` says of a part of a path or a command that another run may have another there.
+pub fn needed<'a>(
+    calls: impl Iterator<Item = &'a Call>,
+    varies: &dyn Fn(&str) -> bool,
+    places: &Places,
+) -> Vec<String> {
+    let (mut rules, mut known) = (Vec::<Pattern>::new(), HashSet::new());
+    for call in calls {
         let saved = call.outcome.downloads.iter();
         let saved = saved
             .filter_map(|it| Some(Pattern::Write(Path::new(it.state.path()?).parent()?.into())));
@@ -28,8 +26,9 @@ pub fn needed(draft: &Draft) -> Vec<String> {
             .iter()
             .filter_map(|rule| rule.parse().ok())
             .chain(saved)
+            .filter(|rule| known.insert(rule.to_string()))
         {
-            let rule = widened(rule, &draft.varying, places);
+            let rule = widened(rule, varies, places);
             if !rules.iter().any(|known| known.includes(&rule)) {
                 rules.retain(|known| !rule.includes(known));
                 rules.push(rule);
@@ -55,8 +54,7 @@ pub fn needed(draft: &Draft) -> Vec<String> {
 }
 
 /// Cut short before the first part that another run may have another value for.
-fn widened(mut rule: Pattern, varying: &[String], places: &Places) -> Pattern {
-    let varies = |part: &str| varying.iter().any(|value| has(part, value));
+fn widened(mut rule: Pattern, varies: &dyn Fn(&str) -> bool, places: &Places) -> Pattern {
     match &mut rule {
         Pattern::Read(path) | Pattern::Write(path) => {
             let is_kept = |folder: &&Path| {

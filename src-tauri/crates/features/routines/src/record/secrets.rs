@@ -209,7 +209,7 @@ impl Secrets {
             };
             let name = asked_for.map_or_else(|| draft.new_name(usual), |(name, _)| name.clone());
             let secret = Secret {
-                entry: format!("{}.{name}", draft.source.name),
+                entry: format!("{}.{name}", as_an_entry(draft.source.name)),
                 value: (!is_lost).then(|| value.into()),
                 places: Vec::new(),
             };
@@ -236,6 +236,15 @@ impl Secrets {
         name.clone()
     }
 
+    pub fn all(&self) -> Redactor {
+        self.all.clone()
+    }
+
+    pub fn by_name(&self) -> BTreeMap<String, String> {
+        let pair = |it: &Taken| (it.name.clone(), it.value.clone());
+        self.taken.iter().map(pair).collect()
+    }
+
     pub fn redacted(&self, message: &str) -> String {
         self.all.redacted(message, Context::Message)
     }
@@ -254,6 +263,10 @@ impl Secrets {
                     .beside
                     .take_if(|text| holds_one(&text.replace('\\', "")));
             }
+            for open in &mut step.unsettled {
+                open.value.take_if(|text| holds_one(text));
+                self.all.redact(&mut open.why, Context::Arguments);
+            }
             if let Some(task) = &mut step.model {
                 self.all.redact(task, Context::Arguments);
             }
@@ -265,6 +278,15 @@ impl Secrets {
         }
         Ok(self.taken.into_iter().map(|it| it.secret).collect())
     }
+}
+
+/// A routine's name, as a keychain entry and a variable can have it. No two names share one.
+fn as_an_entry(name: &str) -> String {
+    if deskhand_config::is_plain_name(name) {
+        return name.into();
+    }
+    let hash = blake3::hash(name.as_bytes()).to_hex();
+    format!("{}_{}", template::name_from(name, |_| false), &hash[..6])
 }
 
 fn only(secret: &str) -> Redactor {

@@ -9,24 +9,20 @@ use serde_json::Value;
 use super::{
     calls::Call,
     draft::{Draft, Line, Origin},
-    targets,
+    outcomes, targets,
     texts::{self, Context},
 };
 use crate::{
     Step,
-    format::{Expect, Field},
+    format::{Field, Lacks, Unsettled},
     pattern::exactly,
     reading::open_dialog,
-    replay::error_status,
     template::{expression, literal},
 };
 
-/// A click that finds one of these as it should leave it would undo the job.
-const SWITCHES: &[&str] = &["checked", "pressed", "expanded"];
-
 pub fn add_all(draft: &mut Draft) {
     for (at, call) in draft.calls.iter().enumerate() {
-        if call.role() == Role::Looks {
+        if call.role() == Role::Looks || call.is_void {
             continue;
         }
         let mut step = raw(call, draft.source.places);
@@ -66,7 +62,7 @@ pub fn add_all(draft: &mut Draft) {
             _ => {}
         }
         if step.model.is_none() {
-            step.expect = expected(call);
+            step.expect = outcomes::expected(draft.calls, at, step.on.as_ref());
         }
         escape(&mut step);
         if step.model.is_none() {
@@ -126,7 +122,7 @@ fn aim(step: &mut Step, call: &Call, draft: &Draft) -> bool {
         Some(targets::describe(
             &call.before,
             call.target(nth)?,
-            draft.source.params,
+            draft.chat,
         ))
     };
     if call.arguments.contains_key("fields") && !call.trace.refs.is_empty() {
@@ -159,7 +155,7 @@ fn aim(step: &mut Step, call: &Call, draft: &Draft) -> bool {
             line.node.has("focused") && line.node.role == "textbox" && !line.node.has("readonly")
         };
         let focused = call.before.lines.iter().position(is_field);
-        step.on = focused.map(|at| targets::describe(&call.before, at, draft.source.params));
+        step.on = focused.map(|at| targets::describe(&call.before, at, draft.chat));
     }
     for (nth, prefix) in ["", "to_"]
         .into_iter()
@@ -177,7 +173,22 @@ fn aim(step: &mut Step, call: &Call, draft: &Draft) -> bool {
         };
         // A name says what was meant, and a position does not.
         let is_as_good = |it: &crate::Locator| it.nth.is_none() || !given(&by_name);
-        let Some(found) = locator(nth).filter(is_whole).filter(is_as_good) else {
+        // Words that were read from pixels may be misread, or be another's next time.
+        let is_legible = |it: &crate::Locator| {
+            let is_plain = it
+                .name
+                .chars()
+                .all(|it| it.is_alphabetic() || " .".contains(it));
+            call.app().is_none()
+                || it.role != "text"
+                || is_plain
+                || draft.chat.said.covers(&it.name)
+        };
+        let Some(found) = locator(nth)
+            .filter(is_whole)
+            .filter(is_legible)
+            .filter(is_as_good)
+        else {
             match given(&reference) || given(&x) && !is_named {
                 true => return false,
                 false => continue,
@@ -205,48 +216,19 @@ fn by_model(call: &Call) -> Step {
         .and_then(Value::as_str)
         .map(|text| format!(" The text was: {text}"));
     Step {
-        model: Some(format!("Look at what shows, then do this again: {}.{}", call.outcome.summary, reason.unwrap_or_default())),
-        note: Some("Its target has no name to find it by, so it needs a model. Say more exactly what it is for.".into()),
+        model: Some(format!(
+            "Look at what shows, then do this again: {}.{}",
+            call.outcome.summary,
+            reason.unwrap_or_default()
+        )),
+        unsettled: vec![Unsettled::about_the_step(
+            Lacks::Target,
+            format!(
+                "The target of “{}” has no name to find it by, so only the assistant can take this step.",
+                call.outcome.summary
+            ),
+        )],
         ..Step::default()
-    }
-}
-
-fn expected(call: &Call) -> Expect {
-    let is_press = match call.gesture() {
-        Some(Gesture::Click | Gesture::Submit | Gesture::AnswerDialog) => true,
-        gesture => gesture == Some(Gesture::Press) && call.is_in_browser(),
-    };
-    let before = call.target(0).map(|at| &call.before.lines[at].node);
-    let switched = before
-        .zip(call.trace.states.as_ref())
-        .and_then(|(before, after)| {
-            let is_on = |state: &str| after.iter().any(|own| own == state);
-            let state = SWITCHES
-                .iter()
-                .find(|state| before.has(state) != is_on(state))?;
-            Some(format!("{}{state}", if is_on(state) { "" } else { "not " }))
-        });
-    let makes = switched.filter(|_| call.gesture() == Some(Gesture::Click));
-    let download = call.gesture() != Some(Gesture::SaveDownload)
-        && (call.outcome.downloads.iter()).any(|it| it.state != DownloadState::Running);
-    // A page's plain text is its content, and after a key only a dialog says that something came of it.
-    let is_telling = |sign: &&deskhand_outline::Sign| match call.gesture() {
-        Some(Gesture::Visit | Gesture::Back) => sign.role == "heading",
-        Some(Gesture::Press) if !is_press => sign.role.ends_with("dialog"),
-        _ => is_press && makes.is_none() && !download,
-    };
-    let shows = call
-        .trace
-        .came
-        .iter()
-        .find(is_telling)
-        .map(|sign| exactly(&sign.text));
-    Expect {
-        change: is_press && call.trace.changed && shows.is_none() && makes.is_none() && !download,
-        shows,
-        makes,
-        download,
-        any_status: error_status(&call.declared, &call.outcome).is_some(),
     }
 }
 

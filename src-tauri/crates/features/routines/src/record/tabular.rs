@@ -17,12 +17,16 @@ use crate::{
 
 /// A column with more values than this is no category to choose rows by.
 const MOST_CATEGORIES: usize = 12;
+/// How many of the latest tables a step may have copied.
+const RECENT: usize = 12;
 
 #[derive(Debug, Clone)]
 pub struct Table {
     pub origin: Origin,
     pub expression: String,
     pub grid: Grid,
+    /// The rows that share a value, for each such value that the user spoke of.
+    pub categories: Vec<Table>,
 }
 
 /// Adds those that this call showed or gave.
@@ -39,7 +43,24 @@ pub fn add_tables(draft: &Draft, at: usize, tables: &mut Vec<Table>) {
         origin: Origin::new(at, None),
         expression,
         grid,
+        categories: Vec::new(),
     };
+    let known = tables.len();
+    let is_csv = |path: &str| {
+        [".csv", ".tsv"]
+            .iter()
+            .any(|it| path.to_lowercase().ends_with(it))
+    };
+    if let Some((_, text)) =
+        (result["path"].as_str().filter(|it| is_csv(it))).zip(result["content"].as_str())
+    {
+        let expression = format!("{ITS_NAME}.content | as_table");
+        tables.extend(
+            crate::rows::grid_in(text)
+                .ok()
+                .map(|grid| of_result(expression, grid)),
+        );
+    }
     tables.extend(
         serde_json::from_value(result.clone())
             .ok()
@@ -62,27 +83,30 @@ pub fn add_tables(draft: &Draft, at: usize, tables: &mut Vec<Table>) {
         .filter(|grid| table_with(shown.clone(), &named(grid)).is_ok())
     {
         let origin = Origin::new(at, Some(Read::Table(named(grid))));
-        let whole = tables
-            .iter()
-            .rfind(|table| table.origin.read == origin.read)
-            .and_then(|earlier| continued(draft, earlier, at, grid));
-        if !tables
-            .iter()
-            .rfind(|table| table.origin.read == origin.read)
+        let mut recent = tables.iter().rev().take(RECENT);
+        let earlier = recent.find(|table| table.origin.read == origin.read);
+        let whole = earlier.and_then(|earlier| continued(draft, earlier, at, grid));
+        if !earlier
             .is_some_and(|it| it.origin.paging.is_some() && it.grid.rows.ends_with(&grid.rows))
         {
             tables.push(Table {
                 origin,
                 expression: ITS_NAME.into(),
                 grid: grid.clone(),
+                categories: Vec::new(),
             });
         }
         tables.extend(whole);
+    }
+    for table in &mut tables[known..] {
+        table.categories = categories(table, draft);
     }
 }
 
 /// The earlier table with these rows too, if this call only turned its page.
 fn continued(draft: &Draft, earlier: &Table, at: usize, grid: &Grid) -> Option<Table> {
+    let call = &draft.calls[at];
+    (crate::pager::turns_pages(&call.before.lines[call.target(0)?].node.name)).then_some(())?;
     let step = &draft
         .lines
         .iter()
@@ -144,7 +168,7 @@ pub fn totals(tables: &[Table]) -> Vec<Lead> {
                 leads.push(Lead {
                     origin: table.origin.clone(),
                     whole_only: needle.text.len() == 1,
-                    source: super::listed::Source::Alone,
+                    is_printed: false,
                     needle,
                 });
             }
@@ -174,19 +198,17 @@ fn numeric_columns(table: &Table) -> impl Iterator<Item = (&String, Vec<f64>)> {
         .filter(|(_, all)| all.len() > 1)
 }
 
-/// A part of a table that the step has joins `tables`, as a later total is likely of that part.
-pub fn trace(draft: &mut Draft, tables: &mut Vec<Table>, step: &mut Step) {
-    for table in tables
-        .clone()
-        .iter()
-        .rev()
-        .filter(|table| !table.grid.rows.is_empty())
-    {
-        for part in [table.clone()].into_iter().chain(categories(table, draft)) {
+/// Gives the parts of tables that the step has, as a later total is likely of those.
+pub fn trace(draft: &mut Draft, tables: &[Table], step: &mut Step, size: usize) -> Vec<Table> {
+    let mut used = Vec::new();
+    for table in tables.iter().rev().take(RECENT) {
+        let parts = [table].into_iter().chain(&table.categories);
+        // `size` is the step's, which has at least a letter for each row that it copied.
+        for part in parts.filter(|part| (1..=size).contains(&part.grid.rows.len())) {
             let before = step.clone();
             step.with
                 .values_mut()
-                .for_each(|value| in_lists(&part, value));
+                .for_each(|value| in_lists(part, value));
             texts::each_value(step, |value, context, _| {
                 if let (Value::String(text), false) = (
                     value,
@@ -194,24 +216,24 @@ pub fn trace(draft: &mut Draft, tables: &mut Vec<Table>, step: &mut Step) {
                 ) {
                     *text = texts::with_text(text, |text, _| {
                         let copied = (context == Context::Plain)
-                            .then(|| in_lines(&part, text))
+                            .then(|| in_lines(part, text))
                             .flatten();
                         copied
-                            .or_else(|| in_a_series(&part, text))
+                            .or_else(|| in_a_series(part, text))
                             .unwrap_or(text.to_owned())
                     });
                 }
             });
             if *step != before {
                 name_it(draft, &part.origin, step);
-                tables.push(part);
+                used.push(part.clone());
                 break;
             }
         }
     }
+    used
 }
 
-/// The rows that share a value, for each such value that the user spoke of.
 fn categories(table: &Table, draft: &Draft) -> Vec<Table> {
     let mut parts = Vec::new();
     for name in table
@@ -245,6 +267,7 @@ fn categories(table: &Table, draft: &Draft) -> Vec<Table> {
                 origin: table.origin.clone(),
                 expression,
                 grid,
+                categories: Vec::new(),
             }));
         }
     }
@@ -427,29 +450,28 @@ fn in_a_series(table: &Table, text: &str) -> Option<String> {
                 .map(|value| (start..done, value)),
         );
     }
-    numeric_columns(table)
-        .filter(|_| found.len() > 1)
-        .find_map(|(name, all)| {
-            found.windows(all.len()).find_map(|run| {
-                let gap =
-                    |pair: &[(std::ops::Range<usize>, f64)]| &text[pair[0].0.end..pair[1].0.start];
-                let between = gap(run);
-                let is_it = matches!(between.trim(), "+" | ",")
-                    && run.windows(2).all(|pair| gap(pair) == between)
-                    && run.iter().map(|(_, value)| value).eq(&all);
-                let series = expression(&format!(
-                    "{} | numbers({}, {})",
-                    table.expression,
-                    quoted(name),
-                    quoted(between)
-                ));
-                is_it.then(|| {
-                    format!(
-                        "{}{series}{}",
-                        &text[..run[0].0.start],
-                        &text[run[run.len() - 1].0.end..]
-                    )
-                })
+    (found.len() >= table.grid.rows.len().saturating_sub(1).max(2)).then_some(())?;
+    numeric_columns(table).find_map(|(name, all)| {
+        found.windows(all.len()).find_map(|run| {
+            let gap =
+                |pair: &[(std::ops::Range<usize>, f64)]| &text[pair[0].0.end..pair[1].0.start];
+            let between = gap(run);
+            let is_it = matches!(between.trim(), "+" | ",")
+                && run.windows(2).all(|pair| gap(pair) == between)
+                && run.iter().map(|(_, value)| value).eq(&all);
+            let series = expression(&format!(
+                "{} | numbers({}, {})",
+                table.expression,
+                quoted(name),
+                quoted(between)
+            ));
+            is_it.then(|| {
+                format!(
+                    "{}{series}{}",
+                    &text[..run[0].0.start],
+                    &text[run[run.len() - 1].0.end..]
+                )
             })
         })
+    })
 }

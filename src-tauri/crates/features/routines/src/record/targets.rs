@@ -1,9 +1,8 @@
 //! From a line of an outline to the locator that finds it, and only it.
 
 use deskhand_outline::{Node, Outline};
-use deskhand_protocol::Params;
 
-use super::texts::has;
+use super::{Chat, texts::has, tokens::tokens};
 use crate::{Locator, pattern::exactly};
 
 /// They say nothing of what they agree to.
@@ -12,7 +11,7 @@ const ANSWERS: &[&str] = &[
 ];
 const LONGEST_LABEL: usize = 200;
 
-pub fn describe(outline: &Outline, at: usize, params: &Params) -> Locator {
+pub fn describe(outline: &Outline, at: usize, chat: &Chat) -> Locator {
     let (node, around) = (&outline.lines[at].node, outline.surroundings(at));
     let mut locator = Locator {
         role: if node.is_text() {
@@ -27,10 +26,29 @@ pub fn describe(outline: &Outline, at: usize, params: &Params) -> Locator {
         under: around.titles.first().map(|title| exactly(title)),
         ..Locator::default()
     };
-    let has_param = |text: &&String| params.values().any(|value| has(text, value));
+    // A cell is where its row and its column meet, whatever it holds today.
+    let header = around.column.and_then(|at| around.headers.get(at));
+    let is_a_cell = ["cell", "gridcell"].contains(&node.role.as_str());
+    let is_named = chat.said.covers(&node.name) && around.column == Some(0);
+    if let Some(header) = header.filter(|it| is_a_cell && !it.is_empty() && !is_named) {
+        (locator.name, locator.column) = ("*".into(), Some(exactly(header)));
+    }
+    let has_param = |text: &&String| chat.params.values().any(|value| has(text, value));
     let is_label =
         |cell: &&String| !cell.is_empty() && **cell != node.name && cell.len() <= LONGEST_LABEL;
-    let labels: Vec<&String> = around.cells.iter().filter(is_label).collect();
+    let mut labels: Vec<&String> = around.cells.iter().filter(is_label).collect();
+    // What the user called the row by will still be so when the rest of it has changed.
+    let is_spoken_of = |label: &str| {
+        tokens(label)
+            .iter()
+            .any(|it| chat.said.has(it) && it != "0")
+    };
+    labels.sort_by_key(|label| {
+        (
+            !chat.said.covers(label),
+            around.row.is_none() || !is_spoken_of(label),
+        )
+    });
     let beside = |label: &&String| Locator {
         beside: Some(exactly(label)),
         ..locator.clone()
@@ -38,13 +56,14 @@ pub fn describe(outline: &Outline, at: usize, params: &Params) -> Locator {
     let is_sure = |locator: &Locator| locator.find(outline) == Ok(at);
 
     // With another parameter it is another control, and what stood around this one is beside the point.
-    if has_param(&&node.name) && is_sure(&locator) {
+    if has_param(&&node.name) && locator.column.is_none() && is_sure(&locator) {
         return locator;
     }
     let is_answer = ANSWERS.contains(&node.name.to_lowercase().as_str());
     let names_its_row = node.name.contains(|it: char| it.is_ascii_digit())
         || around.cells.first() == Some(&node.name);
     let needs_label = !is_sure(&locator)
+        || locator.column.is_some()
         || !locator.is_field() && (is_answer || around.row.is_some() && !names_its_row);
     let questions = labels
         .iter()

@@ -18,6 +18,8 @@ pub enum Context {
     Shell,
     Sql,
     Code,
+    /// A text that is JSON.
+    Json,
     /// How a tool is to work, which no result decides.
     Setting,
     /// What a page is matched against.
@@ -52,7 +54,7 @@ pub fn context(tool: &Declaration, path: &[String]) -> Context {
             [
                 ..,
                 "name" | "dialog" | "under" | "beside" | "column" | "shows" | "window" | "text"
-                | "after",
+                | "after" | "row",
             ],
         ) => Context::Pattern,
         _ => Context::Fixed,
@@ -77,7 +79,11 @@ pub fn each_value(step: &mut Step, mut visit: impl FnMut(&mut Value, Context, &[
     step.steps = inner;
 }
 
-fn walk(value: &mut Value, path: &mut Vec<String>, visit: &mut impl FnMut(&mut Value, &[String])) {
+pub fn walk(
+    value: &mut Value,
+    path: &mut Vec<String>,
+    visit: &mut impl FnMut(&mut Value, &[String]),
+) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(|item| walk(item, path, visit)),
         Value::Object(map) => {
@@ -231,10 +237,21 @@ impl Needle {
 
     fn in_text(&self, template: &str, context: Context) -> String {
         let encoded = in_an_address(&self.text);
+        let is_json = |text: &str| {
+            let text = plain_text(text);
+            text.trim_start().starts_with(['{', '['])
+                && text.trim_end().ends_with(['}', ']'])
+                && text.contains('"')
+        };
+        let context = match context {
+            Context::Plain if is_json(template) => Context::Json,
+            other => other,
+        };
         let mut spellings = match context {
             Context::Pattern => vec![exactly(&self.text)],
             Context::Address => vec![encoded.replace("%20", "+"), encoded, self.text.clone()],
             Context::Sql => vec![self.text.replace('\'', "''")],
+            Context::Json => vec![deskhand_redact::in_json(&self.text)],
             _ => vec![self.text.clone()],
         };
         spellings.dedup();
@@ -260,7 +277,15 @@ impl Needle {
                 .unwrap_or_default(),
             _ => "",
         };
+        let is_in_a_string = before
+            .replace("\\\\", "")
+            .replace("\\\"", "")
+            .matches('"')
+            .count()
+            % 2
+            == 1;
         match (context, open_quote(before)) {
+            (Context::Json, _) if is_in_a_string => Some(self.through("json")),
             _ if address.matches('/').count() >= 3 && !spelling.contains('/') => {
                 Some(self.through("url"))
             }
@@ -270,7 +295,7 @@ impl Needle {
             }
             (Context::Sql, Some('\'')) => Some(self.through("sql")),
             (Context::Code, Some(_)) => Some(self.through("code")),
-            (Context::Sql | Context::Code, _) => bare(),
+            (Context::Sql | Context::Code | Context::Json, _) => bare(),
             _ => Some(expression(&self.expression)),
         }
     }

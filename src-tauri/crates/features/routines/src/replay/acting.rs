@@ -7,10 +7,11 @@ use serde_json::{Map, Value, json};
 
 use super::{Replay, Stop, Went, recipients, result_of, surface::Sight};
 use crate::{
-    Locator, Step, limits, new_reading,
+    Locator, Step, limits, new_reading, pager,
     pattern::{exactly, matches},
+    reading::{is_so, toggle_is},
     row_options,
-    template::{Filled, Values, fill, fill_text, words},
+    template::{Filled, Values, fill, fill_text, used_in, words},
 };
 
 impl<'a> Replay<'a> {
@@ -66,21 +67,23 @@ impl<'a> Replay<'a> {
         let tool = step.tool.as_deref().unwrap_or_default();
         let (sight, targets) = self.aim(step).await?.unzip();
         let targets = targets.unwrap_or_default();
-        if let Some((state, target)) = step.expect.makes.as_ref().zip(targets.first())
-            && super::checking::is_so(state, &target.states)
-        {
+        let is_so_already = |state: &String| match (&step.expect.of, &sight) {
+            (Some(toggle), Some(sight)) => toggle_is(&sight.outline, toggle, state) == Some(true),
+            _ => (targets.first()).is_some_and(|target| is_so(state, &target.states)),
+        };
+        if step.expect.makes.as_ref().is_some_and(is_so_already) {
             return Ok(None);
         }
         let mut arguments = self.arguments(step, sight.as_ref(), &targets).await?;
+        if has_nothing_to_do(step, &arguments) {
+            return Ok(None);
+        }
         if step.declared.is_in(deskhand_tool::Group::Data) {
             row_options::refuse_lines(&arguments)?;
         }
         let script = step.declared.parameter(Kind::Script);
         if let Some(Value::String(code)) = script.and_then(|name| arguments.get_mut(name)) {
-            *code = row_options::guarded_script(&crate::positions::guarded_script(code));
-            if !self.routine.new_reading {
-                *code = new_reading::guarded_script(code);
-            }
+            *code = self.guarded(code);
         }
         if let Some(sight) = sight
             .as_ref()
@@ -131,7 +134,8 @@ impl<'a> Replay<'a> {
             .as_ref()
             .map(|dialog| fill_text(dialog, values, exactly))
             .transpose()?;
-        if locators.is_empty() && step.app.is_none() && dialog.is_none() {
+        if locators.is_empty() && step.app.is_none() && dialog.is_none() && step.expect.of.is_none()
+        {
             return Ok(None);
         }
         let is_on_desktop = step.app.is_some();
@@ -147,6 +151,17 @@ impl<'a> Replay<'a> {
                     return Err(format!("The dialog was “{wanted}”, and is now “{open}”."));
                 }
                 _ => {}
+            }
+            if step.expect.one_page && pager::has_more(&sight.outline) {
+                return Err(
+                    "The list has several pages this time, and the step would take only this one."
+                        .into(),
+                );
+            }
+            if let Some(toggle) = &step.expect.of {
+                toggle
+                    .all(&sight.outline)
+                    .map_err(|miss| toggle.explain(&miss))?;
             }
             let node = |locator: &Locator| {
                 let node = &sight.outline.lines[locator
@@ -184,7 +199,8 @@ impl<'a> Replay<'a> {
         sight: Option<&Sight>,
         targets: &[Node],
     ) -> Went<Map<String, Value>> {
-        let mut values = self.progress.values.clone();
+        let given: Vec<&Value> = step.fields.iter().map(|field| &field.value).collect();
+        let mut values = used_in(&json!([step.with, given]), &self.progress.values)?;
         for name in step.names_in_arguments()? {
             let Some(entry) = self
                 .routine
@@ -252,6 +268,25 @@ impl<'a> Replay<'a> {
         }
         Ok(arguments)
     }
+}
+
+/// Its one list, of files to move or of rows to add, came out empty.
+fn has_nothing_to_do(step: &Step, arguments: &Map<String, Value>) -> bool {
+    fn is_empty(value: &Value) -> bool {
+        match value {
+            Value::Array(items) => items.len() < 2 && items.first().is_none_or(is_empty),
+            Value::Object(parts) => parts.values().any(|it| it.is_array() && is_empty(it)),
+            _ => false,
+        }
+    }
+    let has_a_file = step.declared.parameter(Kind::Path).is_some();
+    let came_empty = |(name, given): (&String, &Value)| {
+        given.is_array() && is_empty(given) && step.with.get(name).is_some_and(|it| it != given)
+    };
+    has_a_file
+        && step.role() == Role::Acts
+        && step.name.is_none()
+        && arguments.iter().any(came_empty)
 }
 
 /// A server's tool may not be known yet, or may take text as one of several types.

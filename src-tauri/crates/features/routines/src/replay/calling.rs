@@ -2,22 +2,24 @@
 
 use std::{
     sync::{
-        Arc,
+        Arc, Mutex,
         atomic::{AtomicBool, Ordering},
     },
     time::Duration,
 };
 
-use deskhand_protocol::{Event, Lasting, Live, Outcome};
+use deskhand_protocol::{Done, Event, Gesture, Lasting, Live, Outcome};
 use deskhand_redact::Context;
-use deskhand_tool::{Call, Ledger, LedgerError, Pattern, Registry, Rule, Session, Standing};
+use deskhand_tool::{
+    Call, Ledger, LedgerError, Pattern, Registry, Role, Rule, Session, Standing, lock,
+};
 use serde_json::Value;
 
 use super::{Stop, Went};
 use crate::limits;
 
 pub struct Caller<'a> {
-    registry: &'a Registry,
+    pub registry: &'a Registry,
     session: Session,
     ledger: Arc<RunLedger>,
     prefix: String,
@@ -29,6 +31,8 @@ struct RunLedger {
     /// The next step says where a download goes, so the browser must not save it by itself.
     holds_downloads: AtomicBool,
     downloads: Rule,
+    registry: Registry,
+    changes: Mutex<Vec<String>>,
 }
 
 impl<'a> Caller<'a> {
@@ -41,6 +45,8 @@ impl<'a> Caller<'a> {
                 allow: false,
                 pattern: Pattern::Write(folder),
             },
+            registry: registry.clone(),
+            changes: Mutex::default(),
         });
         let mut session = session.clone();
         // A model's step has its own limit.
@@ -105,17 +111,32 @@ impl<'a> Caller<'a> {
         self.session.cancel.is_cancelled()
     }
 
+    pub async fn unless_stopped<T>(&self, work: impl Future<Output = T>) -> Went<T> {
+        (self.session.unless_stopped(work).await).map_err(|_| Stop::by_the_user())
+    }
+
     pub async fn pause(&self, time: Duration) -> Went<()> {
-        self.session
-            .unless_stopped(tokio::time::sleep(time))
-            .await
-            .map_err(|_| Stop::by_the_user())
+        self.unless_stopped(tokio::time::sleep(time)).await
+    }
+
+    /// What its calls have changed, those inside scripts too.
+    pub fn take_changes(&self) -> Vec<String> {
+        let changes = std::mem::take(&mut *lock(&self.ledger.changes));
+        changes.iter().map(|it| self.redacted(it)).collect()
     }
 }
 
 impl Ledger for RunLedger {
     fn record(&self, parent: Option<&str>, mut event: Event) -> Result<(), LedgerError> {
-        if let Event::CallFinished { outcome, .. } = &mut event {
+        if let Event::CallFinished { tool, outcome, .. } = &mut event {
+            let role = self.registry.role(tool);
+            let is_a_change = !role.is_read_only()
+                && !matches!(role, Role::Scripts | Role::Delegates | Role::Bookkeeping(_))
+                && (!role.is_repeatable()
+                    || matches!(role, Role::Adjusts | Role::Operates(Gesture::Fill)));
+            if is_a_change && outcome.is_ok() && outcome.done != Some(Done::Refused) {
+                lock(&self.changes).push(outcome.summary.clone());
+            }
             // Nobody makes a routine of a routine, and a run looks very often.
             outcome.trace = None;
         }

@@ -2,46 +2,41 @@
 
 use std::time::Instant;
 
-use deskhand_outline::Outline;
+use deskhand_outline::{Outline, Sign};
 use deskhand_protocol::{Done, DownloadState, Outcome};
-use deskhand_tool::{Declaration, Gesture, Group, Kind};
+use deskhand_table::WITH_WORDS;
+use deskhand_tool::{Declaration, Gesture, Group, Kind, Role};
 use serde_json::{Value, json};
 
 use super::{
-    Replay, Went, patience,
+    Replay, Went,
+    loops::TROUBLE,
+    patience,
     surface::{Lack, Sight, trace_of},
 };
 use crate::{
-    Step,
+    Miss, Step,
     pattern::{exactly, matches},
-    reading::asks_for_password,
+    reading::{asks_for_password, is_so, row_says, shows, toggle_is},
+    record::has,
     template::{Filled, fill_text},
 };
 
-/// `state` is as in "checked" or "not checked".
-pub fn is_so(state: &str, states: &[String]) -> bool {
-    let has = |state: &str| states.iter().any(|own| own == state);
-    state
-        .strip_prefix("not ")
-        .map_or_else(|| has(state), |state| !has(state))
-}
+/// What an app says where an action did not work, besides what a page says of its rows.
+const FAILURES: &[&str] = &[
+    "not found",
+    "no match",
+    "invalid",
+    "cannot",
+    "not allowed",
+    "denied",
+];
 
 pub fn error_status(tool: &Declaration, outcome: &Outcome) -> Option<u64> {
     let is_web = tool.is_in(Group::Web) || tool.is_in(Group::Browser);
     outcome.data["status"]
         .as_u64()
         .filter(|status| is_web && *status >= 400)
-}
-
-fn shows(outline: &Outline, wanted: &str) -> bool {
-    let in_rows = outline
-        .nodes()
-        .any(|node| node.reference.is_none() && matches(wanted, &node.name));
-    in_rows
-        || outline
-            .signs()
-            .iter()
-            .any(|sign| matches(wanted, &sign.text))
 }
 
 impl Replay<'_> {
@@ -67,8 +62,21 @@ impl Replay<'_> {
             .argument(Kind::Part)
             .or(step.argument(Kind::RowLimit))
             .is_some();
-        if step.name.is_some() && outcome.done == Some(Done::Part) && !asks_for_a_part {
+        if (step.name.is_some() || step.role() == Role::Writes)
+            && outcome.done == Some(Done::Part)
+            && !asks_for_a_part
+            && self.rehearsal.is_none()
+        {
             return Err("Its result is too long to come whole, and later steps would miss the rest. Narrow the step, or give it a limit if a part will do.".to_owned().into());
+        }
+        if let Some(columns) = outcome.data[WITH_WORDS]
+            .as_str()
+            .filter(|_| !expect.any_status)
+        {
+            let why = format!(
+                "There are words among the figures under {columns}, so a result may lack those rows. Correct them in the file."
+            );
+            return Err(why.into());
         }
         let alert = trace
             .came
@@ -76,6 +84,58 @@ impl Replay<'_> {
             .find(|sign| sign.role == "alert" && before.is_some());
         if let Some(complaint) = trace.complaints.first().filter(|_| !step.only_fills()) {
             return Err(format!("The form is not accepted: {complaint}").into());
+        }
+        if outcome.done == Some(Done::Refused) && !expect.any_status && !step.only_fills() {
+            let said = outcome
+                .text
+                .lines()
+                .take(if step.operates() { 3 } else { 20 });
+            return lack(format!(
+                "It did not all work. {}",
+                Vec::from_iter(said).join(" ")
+            ));
+        }
+        let values = &self.progress.values;
+        let pattern = |text: &String| fill_text(text, values, exactly);
+        let wanted = expect.shows.as_ref().map(pattern).transpose()?;
+        let cell = expect.row.as_ref().map(pattern).transpose()?;
+        let on = step.on.clone().unwrap_or_default().filled(values)?;
+        let is_bad_news = |sign: &&Sign| {
+            let text = sign.text.to_lowercase();
+            let mut words = TROUBLE
+                .iter()
+                .chain(FAILURES)
+                .filter(|it| **it != "loading");
+            sign.role != "heading"
+                && words.any(|word| has(&text, word))
+                && !wanted.as_ref().is_some_and(|it| matches(it, &sign.text))
+        };
+        let presses = [Gesture::Click, Gesture::Submit, Gesture::Press].map(|it| step.does(it));
+        if let Some(sign) = trace.came.iter().find(is_bad_news)
+            && presses.contains(&true)
+            && !step.clicks_a_link()
+            && !expect.any_status
+        {
+            return lack(format!("It says “{}”.", sign.text));
+        }
+        if let Some((toggle, state)) = expect.of.as_ref().zip(expect.makes.as_ref()) {
+            let lack = format!("The {toggle} should be {state} now, and is not.");
+            let is_now = |now: &Outline| toggle_is(now, toggle, state) == Some(true);
+            return self.until(step, &after, is_now, lack).await;
+        }
+        if let Some(cell) = cell {
+            let lack = format!("The row should say “{cell}” now, and does not.");
+            let is_now = |now: &Outline| row_says(now, &on, &cell);
+            if let Err(lack) = self.until(step, &after, is_now, lack).await? {
+                return Ok(Err(lack));
+            }
+        }
+        if expect.gone {
+            let lack = format!("The {on} should be gone now, and is still there.");
+            let is_now = |now: &Outline| !matches!(on.find(now), Ok(_) | Err(Miss::Ambiguous(_)));
+            if let Err(lack) = self.until(step, &after, is_now, lack).await? {
+                return Ok(Err(lack));
+            }
         }
         if expect.download {
             let saves_next = next.is_some_and(|next| next.does(Gesture::SaveDownload));
@@ -86,23 +146,18 @@ impl Replay<'_> {
         if let Some((state, states)) = expect.makes.as_ref().zip(trace.states.as_ref())
             && !is_so(state, states)
         {
-            let on = step
-                .on
-                .clone()
-                .unwrap_or_default()
-                .filled(&self.progress.values)?;
-            let watching = self.watch(step, patience(step), |sight| {
-                let is_now = on
-                    .find(&sight.outline)
-                    .is_ok_and(|at| is_so(state, &sight.outline.lines[at].node.states));
-                is_now
-                    .then_some(())
-                    .ok_or(format!("The {on} should be {state} now, and is not."))
-            });
-            return Ok(watching.await?.map(drop));
+            let lack = format!("The {on} should be {state} now, and is not.");
+            let is_now = |now: &Outline| {
+                (on.find(now)).is_ok_and(|at| is_so(state, &now.lines[at].node.states))
+            };
+            return self.until(step, &Outline::default(), is_now, lack).await;
         }
-        if let Some(wanted) = &expect.shows {
-            let wanted = fill_text(wanted, &self.progress.values, exactly)?;
+        // The message of a loop's last round may still be there, and then tells nothing of this one.
+        let is_stale = |wanted: &String| {
+            alert.is_some_and(|alert| !matches(wanted, &alert.text))
+                && before.is_some_and(|before| shows(&before.outline, wanted))
+        };
+        if let Some(wanted) = wanted.filter(|wanted| !is_stale(wanted)) {
             if shows(&after, &wanted) {
                 return Ok(Ok(()));
             }
@@ -142,6 +197,23 @@ impl Replay<'_> {
             return Ok(watching.await?.map(drop));
         }
         Ok(Ok(()))
+    }
+
+    /// `after` is what the call itself saw, which is empty where nothing new showed.
+    async fn until(
+        &mut self,
+        step: &Step,
+        after: &Outline,
+        holds: impl Fn(&Outline) -> bool + Send + Sync,
+        lack: String,
+    ) -> Went<Result<(), Lack>> {
+        if !after.lines.is_empty() && holds(after) {
+            return Ok(Ok(()));
+        }
+        let watching = self.watch(step, patience(step), |sight| {
+            holds(&sight.outline).then_some(()).ok_or(lack.clone())
+        });
+        Ok(watching.await?.map(drop))
     }
 
     /// Leaves the saved files in the outcome's `downloads`.

@@ -11,16 +11,16 @@ use super::{
 };
 use crate::{
     Locator, Miss, Step,
-    format::{ROW, Read, number},
+    format::{ROW, Read, number, walk},
     limits, pager,
     pattern::matches,
-    reading::{asks_for_password, row_at},
+    reading::{asks_for_password, require_all_rows, row_at},
     record::has,
-    template::{Filled, Values, fill_text, rows_of},
+    template::{Filled, Values, fill_text, rows_of, used_in},
 };
 
 /// What a page says where its rows have not come.
-const TROUBLE: &[&str] = &[
+pub(super) const TROUBLE: &[&str] = &[
     "error",
     "could not",
     "couldn't",
@@ -73,8 +73,11 @@ impl<'a> Replay<'a> {
         self.steps(&step.steps, inside).await?;
         self.step = Some(step);
         if let Value::Object(row) = &mut row {
-            let names = step.steps.iter().filter_map(|inner| inner.name.clone());
-            row.extend(names.filter_map(|name| {
+            let mut names = Vec::new();
+            walk(&step.steps, &mut |_, inner| {
+                names.extend(inner.name.clone())
+            });
+            row.extend(names.into_iter().filter_map(|name| {
                 self.progress
                     .values
                     .get(&name)
@@ -235,8 +238,11 @@ impl<'a> Replay<'a> {
         let Some(next) = &step.next_page else {
             return Ok(false);
         };
-        let Some(reference) = pager::find(&next.filled(&self.progress.values)?, &sight.outline)?
-        else {
+        if let Some(rehearsal) = self.rehearsal {
+            return Ok(rehearsal.turn_page(&next.filled(&self.progress.values)?));
+        }
+        let next = next.filled(&self.progress.values)?;
+        let Some(reference) = pager::find(&next, &sight.outline, seen.len() + 2)? else {
             return Ok(false);
         };
         let before = content(&sight.outline);
@@ -274,7 +280,7 @@ fn key_of(step: &Step, row: &Value, values: &Values) -> Result<String, String> {
     let Some(key) = &step.key else {
         return Ok(format!("{} {}", row["control"], row["cells"][0]));
     };
-    let mut values = values.clone();
+    let mut values = used_in(&key.as_str().into(), values)?;
     values.insert(ROW.into(), row.clone());
     fill_text(key, &values, str::to_owned)
 }
@@ -285,6 +291,7 @@ fn rows_in(sight: &Sight, each: &Locator) -> Result<Vec<Value>, String> {
     if let Some(dialog) = sight.dialog.as_ref().filter(|_| each.dialog.is_none()) {
         return Err(format!("A dialog is in the way: “{dialog}”."));
     }
+    require_all_rows(outline)?;
     let miss = match (
         each.all(outline),
         Locator {

@@ -3,7 +3,9 @@
 mod acting;
 mod calling;
 mod checking;
+mod computing;
 mod loops;
+mod rehearsal;
 mod signing_in;
 mod surface;
 
@@ -13,15 +15,16 @@ use async_trait::async_trait;
 use deskhand_protocol::{ImageRef, Outcome, Params, RunStatus, Status};
 use deskhand_tool::{Gesture, Registry, Session};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use self::calling::Caller;
-pub(crate) use self::checking::error_status;
+pub(crate) use self::{checking::error_status, rehearsal::Rehearsal, surface::Sight};
 use crate::limits;
 use crate::{
     Routine, Step,
-    format::number,
+    format::{number, walk},
     new_reading::UNCONFIRMED,
+    reading::extent_of,
     template::{Values, fill_text},
 };
 
@@ -36,6 +39,9 @@ pub trait Watcher: Send + Sync {
 
     /// The value of a keychain entry, if the user lets it go to this site or app.
     async fn secret(&self, entry: &str, place: &str) -> Result<String, (RunStatus, String)>;
+
+    /// The model's reply, with no tools. The messages are the asker's and the model's in turn.
+    async fn consult(&self, system: &str, messages: &[String]) -> Result<String, String>;
 
     /// Nobody may be there for hours, so it goes on waiting.
     fn is_unattended(&self) -> bool {
@@ -56,6 +62,15 @@ pub struct Progress {
     pub acted: bool,
     /// The step's call was made, and it is its outcome that is not as recorded.
     pub was_made: bool,
+    /// The changes that it has made, in words.
+    pub did: Vec<String>,
+}
+
+/// A run that came to its end.
+pub struct Finished {
+    /// What its last step said.
+    pub said: String,
+    pub did: Vec<String>,
 }
 
 /// Why a run did not finish.
@@ -101,6 +116,7 @@ impl Stop {
 pub struct Replay<'a> {
     routine: &'a Routine,
     watcher: &'a dyn Watcher,
+    rehearsal: Option<&'a dyn Rehearsal>,
     caller: Caller<'a>,
     progress: Progress,
     secrets: Params,
@@ -136,6 +152,7 @@ impl<'a> Replay<'a> {
         Self {
             routine,
             watcher,
+            rehearsal: None,
             caller,
             progress: Progress {
                 values: open
@@ -154,8 +171,15 @@ impl<'a> Replay<'a> {
         }
     }
 
-    /// Gives what its last call said. With `from` it goes on at that step.
-    pub async fn run(mut self, from: Option<Progress>) -> Result<String, Box<Halt>> {
+    pub(crate) fn rehearsed(self, rehearsal: &'a dyn Rehearsal) -> Self {
+        Self {
+            rehearsal: Some(rehearsal),
+            ..self
+        }
+    }
+
+    /// With `from` it goes on at that step.
+    pub async fn run(mut self, from: Option<Progress>) -> Result<Finished, Box<Halt>> {
         let mut start = Vec::new();
         if let Some(from) = from {
             self.progress = from;
@@ -169,12 +193,15 @@ impl<'a> Replay<'a> {
         if !self.routine.new_reading {
             self.progress.values.insert(UNCONFIRMED.into(), true.into());
         }
-        let Err(Stop(status, reason)) = self.steps(&self.routine.steps, &start).await else {
-            return Ok(self.caller.redacted(&self.said));
+        let went = self.steps(&self.routine.steps, &start).await;
+        self.progress.did.extend(self.caller.take_changes());
+        let Err(Stop(status, reason)) = went else {
+            let (said, did) = (self.caller.redacted(&self.said), self.progress.did);
+            return Ok(Finished { said, did });
         };
         self.progress.values.shift_remove(UNCONFIRMED);
         let picture = match (status, self.step) {
-            (RunStatus::Halted, Some(step)) => self.picture(step).await,
+            (RunStatus::Halted, Some(step)) if self.rehearsal.is_none() => self.picture(step).await,
             _ => None,
         };
         (self.progress.values.values_mut()).for_each(|value| self.caller.redact_json(value));
@@ -198,7 +225,7 @@ impl<'a> Replay<'a> {
             let (first, mut inside) = from
                 .split_first()
                 .map_or((0, from), |(first, rest)| (*first, rest));
-            let mut is_signed_in = false;
+            let (mut is_signed_in, depth) = (false, self.progress.path.len());
             for (at, step) in steps.iter().enumerate().skip(first) {
                 self.progress.path.push(at);
                 self.announce(step, false).await?;
@@ -206,17 +233,57 @@ impl<'a> Replay<'a> {
                     is_signed_in = self.is_signed_in(step).await?;
                 }
                 if !(step.signs_in && is_signed_in) {
-                    let result = self
-                        .take(step, steps.get(at + 1), std::mem::take(&mut inside))
-                        .await?;
-                    self.progress
-                        .values
-                        .extend(step.name.clone().map(|name| (name, result)));
+                    let inside = std::mem::take(&mut inside);
+                    let result = self.take_if_due(step, steps.get(at + 1), inside).await;
+                    let result = match (self.rehearsal, result) {
+                        (Some(it), Ok(result)) => it.took(&self.progress, step, Ok(result))?,
+                        (Some(it), Err(Stop(RunStatus::Halted, why))) => {
+                            it.took(&self.progress, step, Err(why))?
+                        }
+                        (_, result) => Some(result?),
+                    };
+                    self.progress.path.truncate(depth + 1);
+                    match (step.name.clone(), result) {
+                        (Some(name), Some(result)) => self.progress.values.insert(name, result),
+                        (Some(name), None) => self.progress.values.shift_remove(&name),
+                        (None, _) => None,
+                    };
                 }
                 self.progress.path.pop();
             }
             Ok(())
         })
+    }
+
+    async fn take_if_due(
+        &mut self,
+        step: &'a Step,
+        next: Option<&Step>,
+        inside: &[usize],
+    ) -> Went<Value> {
+        // A run that goes on inside it has met its condition.
+        if let Some(when) = step.when.as_ref().filter(|_| inside.is_empty())
+            && !computing::holds(when.trim(), &self.progress.values)?
+        {
+            // Or a loop's next round would get the results of this one.
+            walk(&step.steps, &mut |_, inner| {
+                let names = inner.name.clone().map(|name| (name, Value::Null));
+                self.progress.values.extend(names);
+            });
+            return Ok(Value::Null);
+        }
+        let rehearsed = self.rehearsal.and_then(|it| it.take(&self.progress, step));
+        let result = match rehearsed {
+            Some(result) => result?,
+            None => self.take(step, next, inside).await?,
+        };
+        match (&step.expect.extent, extent_of(&result)) {
+            (Some(was), Some(now)) if *was != now => Err(format!(
+                "It covered {was} when the routine was made, and covers {now} now. Later steps name cells that fit only the earlier."
+            )
+            .into()),
+            _ => Ok(result),
+        }
     }
 
     async fn take(&mut self, step: &'a Step, next: Option<&Step>, inside: &[usize]) -> Went<Value> {
@@ -230,17 +297,13 @@ impl<'a> Replay<'a> {
         if let Some(read) = &step.read {
             return self.read(step, read).await;
         }
-        let Some(task) = &step.model else {
-            return self.act(step, next).await;
-        };
-        let task = fill_text(task, &self.progress.values, str::to_owned)?;
-        self.announce(step, true).await?;
-        let outcome = self
-            .caller
-            .make("delegate", json!({ "agent": "tool_calling", "task": task }))
-            .await?;
-        self.said.clone_from(&outcome.text);
-        Ok(outcome.data["answer"].clone())
+        match (&step.script, &step.model, &step.stop) {
+            (Some(script), ..) => self.script(step, script).await,
+            (_, Some(task), _) => self.by_model(step, task).await,
+            (.., Some(why)) => Err(fill_text(why, &self.progress.values, str::to_owned)?.into()),
+            _ if step.tool.is_some() => self.act(step, next).await,
+            _ => self.steps(&step.steps, inside).await.map(|()| Value::Null),
+        }
     }
 
     async fn announce(&mut self, step: &'a Step, acts: bool) -> Went<()> {

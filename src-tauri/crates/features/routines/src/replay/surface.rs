@@ -76,10 +76,12 @@ impl Replay<'_> {
             .into_iter()
             .chain(window.as_deref().and_then(only_text));
         let mut lack = format!("{app} has no such window open.");
+        // Text that can be clicked is read from pixels.
+        let ocr = step.locators().any(|it| it.role == "text");
         for name in names {
             let outcome = self
                 .caller
-                .look("desktop_snapshot", json!({ "window": name }))
+                .look("desktop_snapshot", json!({ "window": name, "ocr": ocr }))
                 .await?;
             if outcome.status == Status::Failed && outcome.data["error"] != "unavailable" {
                 continue;
@@ -116,6 +118,18 @@ impl Replay<'_> {
         time: Duration,
         find: impl Fn(&Sight) -> Result<T, String> + Send + Sync,
     ) -> Went<Result<(Sight, T), Lack>> {
+        if let Some(rehearsal) = self.rehearsal {
+            let mut reason = None;
+            for sight in rehearsal.sights(step) {
+                match find(&sight) {
+                    Ok(found) => return Ok(Ok((sight, found))),
+                    Err(why) => reason = reason.or(Some(why)),
+                }
+            }
+            let reason = reason.unwrap_or("The chat saw no page or window by then.".into());
+            let is_login = false;
+            return Ok(Err(Lack { reason, is_login }));
+        }
         let (started, mut pause) = (Instant::now(), FIRST_PAUSE);
         loop {
             // Taken before the look, so that a slow machine still looks once after the time is up.

@@ -5,21 +5,42 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use deskhand_config::{PLAIN_NAME, is_plain_name, read_text, toml_files, write_text};
-use deskhand_protocol::{Error, RoutineInfo};
+use deskhand_config::{read_text, toml_files, write_text};
+use deskhand_protocol::{Error, RoutineInfo, Settlement, StepChange};
 use deskhand_tool::{shortened, size};
 
 use super::Routines;
-use crate::{Result, Routine, limits};
+use crate::{Result, Routine, format::path_of, limits};
+
+const NAMING: &str = "Start it with a letter, and use at most 64 letters, digits, spaces, _ and -.";
+
+/// Every system can have a file of this name.
+fn is_a_name(name: &str) -> bool {
+    name.chars().count() <= 64
+        && name.len() <= 200
+        && name.starts_with(char::is_alphabetic)
+        && !name.ends_with(' ')
+        && name
+            .chars()
+            .all(|it| it.is_alphanumeric() || " _-".contains(it))
+}
+
+/// A routine's name as it is written in a command.
+pub fn for_a_shell(name: &str) -> String {
+    match name.contains(' ') {
+        true => format!("\"{name}\""),
+        false => name.into(),
+    }
+}
 
 impl Routines {
     /// One whose file has a mistake is there too, and says so.
     pub fn list(&self) -> Result<Vec<RoutineInfo>> {
         let files = toml_files(&self.folder);
-        let info = |(name, file): (String, PathBuf)| match is_plain_name(&name) {
+        let info = |(name, file): (String, PathBuf)| match is_a_name(&name) {
             true => self.info(&name, None),
             false => Ok(RoutineInfo {
-                problem: Some(format!("Rename {}. {PLAIN_NAME}", file.display())),
+                problem: Some(format!("Rename {}. {NAMING}", file.display())),
                 name,
                 ..RoutineInfo::default()
             }),
@@ -45,6 +66,7 @@ impl Routines {
             Err(problem) => info.problem = Some(problem),
             Ok(routine) => {
                 (info.params, info.steps) = (routine.param_infos(), routine.outline());
+                info.unsettled = routine.unsettled();
                 (info.needs_model, info.about) = (routine.needs_model(), routine.about.clone());
                 match self.rights(name, &routine, &workspace) {
                     Ok(rights) => info.rights = rights,
@@ -63,6 +85,46 @@ impl Routines {
             ));
         }
         self.write(name, text)
+    }
+
+    pub fn edit_step(&self, name: &str, step: &str, change: &StepChange, was: &str) -> Result<()> {
+        let mut routine = self.load(name)?;
+        routine.change(step, change).map_err(Error::Usage)?;
+        let path = path_of(step);
+        let count = usize::from(*change != StepChange::Remove);
+        self.edit(
+            name,
+            &routine.text_from(was, &path, count, &self.host.tools()?),
+            was,
+        )
+    }
+
+    /// Without `number`, all that are unsettled.
+    pub fn settle(
+        &self,
+        name: &str,
+        number: Option<u32>,
+        how: Settlement,
+        was: &str,
+    ) -> Result<()> {
+        let mut routine = self.load(name)?;
+        let tools = self.host.tools()?;
+        let (count, open) = (routine.steps.len(), routine.unsettled());
+        routine.settle(number, how, &tools).map_err(Error::Usage)?;
+        // Where only one step has changed, the rest stays as its author wrote it.
+        let point = open
+            .iter()
+            .find(|it| number.is_none_or(|number| it.number == number));
+        let path = point.map(|it| path_of(&it.step)).unwrap_or_default();
+        let count = (routine.steps.len() + 1).saturating_sub(count);
+        self.edit(name, &routine.text_from(was, &path, count, &tools), was)
+    }
+
+    /// One that is fit to run.
+    pub(super) fn settled(&self, name: &str) -> Result<Routine> {
+        let routine = self.load(name)?;
+        routine.require_settled(name).map_err(Error::Failed)?;
+        Ok(routine)
     }
 
     /// With its rights, its schedules and its history.
@@ -116,10 +178,10 @@ impl Routines {
     }
 
     pub(super) fn file(&self, name: &str) -> Result<PathBuf> {
-        match is_plain_name(name) {
+        match is_a_name(name) {
             true => Ok(self.folder.join(format!("{name}.toml"))),
             false => Err(Error::Usage(format!(
-                "`{}` cannot name a routine. {PLAIN_NAME}",
+                "`{}` cannot name a routine. {NAMING}",
                 shortened(name, 70)
             ))),
         }

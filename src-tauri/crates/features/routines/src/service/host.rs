@@ -29,6 +29,13 @@ pub trait Host: Send + Sync {
     fn running_chats(&self) -> Result<Vec<String>>;
     fn has_own_desk(&self, chat: &str) -> bool;
     async fn changes(&self, chat: &str) -> Result<Vec<TurnChanges>>;
+    /// With the chat's rules, and off its record.
+    fn unrecorded(&self, chat: &str) -> Result<Session>;
+    /// Those of a session that was set apart under this name.
+    fn end_scripts(&self, chat: &str);
+    fn has_model(&self) -> bool;
+    /// The model's reply, with no tools, at the chat's cost. The messages are the two sides' in turn.
+    async fn consult(&self, chat: &str, system: &str, messages: &[String]) -> Result<String>;
     /// Reads from the keychain the secrets that another process took out of this chat.
     async fn recall_secrets(&self, chat: &str) -> Result<()>;
     fn chat_secrets(&self, chat: &str) -> Redactor;

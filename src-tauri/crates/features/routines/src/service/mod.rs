@@ -22,8 +22,10 @@ use deskhand_store::Store;
 use deskhand_tool::Registry;
 use tokio::sync::Notify;
 
+pub use files::for_a_shell;
 pub use host::{Host, RunChat, Turn, Turns};
 pub use runner::{Again, Runner, Started};
+pub use saving::Saving;
 pub use schedules::next_times;
 
 use crate::RoutineStore;
@@ -33,6 +35,8 @@ pub struct Routines {
     locks: locks::Locks,
     store: RoutineStore,
     rescheduled: Notify,
+    /// Until the routine that they were asked for is saved.
+    answers: crate::proof::Answers,
     chats: Arc<Store>,
     host: Box<dyn Host>,
 }
@@ -45,6 +49,7 @@ impl Routines {
             locks: locks::Locks(data.join("locks")),
             store: RoutineStore::new(data),
             rescheduled: Notify::new(),
+            answers: Default::default(),
             chats,
             host,
         }

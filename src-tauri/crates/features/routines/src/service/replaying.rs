@@ -75,8 +75,12 @@ impl Routines {
             self.host.notify(title, halt.reason.clone());
         }
         session.wait_for_room().await;
+        let did = ended
+            .as_ref()
+            .map_or_else(|halt| &halt.progress.did, |it| &it.did);
+        self.store.note_changes(run.id, did)?;
         self.changed(match &ended {
-            Ok(said) => self.store.end_run(run.id, RunStatus::Done, said),
+            Ok(done) => self.store.end_run(run.id, RunStatus::Done, &done.said),
             Err(halt) => self.store.halt_run(run.id, halt),
         })?;
         self.store.run(run.id)
@@ -160,7 +164,8 @@ impl Watcher for RunWatcher<'_> {
                 Ok(Answer::Allow(_)) => routines.changed(routines.store.grant(name, &[rule])),
                 Ok(_) => {
                     let why = format!(
-                        "The secret {entry} may not go to {place}. To let it: deskhand routine grant {name} '{rule}'"
+                        "The secret {entry} may not go to {place}. To let it: deskhand routine grant {} '{rule}'",
+                        super::for_a_shell(name)
                     );
                     return Err((RunStatus::Denied, why));
                 }
@@ -169,6 +174,10 @@ impl Watcher for RunWatcher<'_> {
             .map_err(halted)?;
         }
         routines.host.secret(entry).await.map_err(halted)
+    }
+
+    async fn consult(&self, system: &str, messages: &[String]) -> Result<String, String> {
+        Ok((self.routines.host.consult(&self.run.chat, system, messages)).await?)
     }
 
     fn is_unattended(&self) -> bool {

@@ -56,7 +56,7 @@ impl Routines {
         }
         // Pausing must work even when its routine no longer does.
         if !schedule.routine.is_empty() && !schedule.paused {
-            let routine = self.load(&schedule.routine)?;
+            let routine = self.settled(&schedule.routine)?;
             routine.resolve(&schedule.params).map_err(Error::Usage)?;
             if let Some(name) = schedule.params.keys().find(|name| routine.is_secret(name)) {
                 return Err(Error::Usage(format!(

@@ -60,6 +60,7 @@ impl RoutineStore {
                 "grants WHERE routine",
                 "schedules WHERE routine",
                 "runs WHERE routine",
+                "batches WHERE routine",
             ] {
                 db.execute(&format!("DELETE FROM {rows} = ?"), [routine])?;
             }

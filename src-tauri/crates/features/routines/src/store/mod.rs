@@ -22,7 +22,7 @@ pub use runs::NewRun;
 pub use schedules::Due;
 
 /// The file's version is the number of these that it has been through. Only ever append.
-const MIGRATIONS: &[M<'static>] = &[M::up(include_str!("1.sql"))];
+const MIGRATIONS: &[M<'static>] = &[M::up(include_str!("1.sql")), M::up(include_str!("2.sql"))];
 
 /// Any number of threads and processes may share it.
 #[derive(Clone)]

@@ -7,6 +7,8 @@ use serde_json::json;
 use super::{Result, RoutineStore, json_at, now};
 use crate::{Halt, Progress, Row, limits};
 
+const CHANGES_KEPT: usize = 200;
+
 #[derive(Default)]
 pub struct NewRun<'a> {
     pub routine: &'a str,
@@ -71,6 +73,27 @@ impl RoutineStore {
             "UPDATE runs SET status = ?, text = ?, ended_at = ?, progress = 'null' WHERE id = ?";
         self.change(sql, params![text(status), words, now(), run])
             .map(drop)
+    }
+
+    /// Only the first of many, with a count of the rest.
+    pub fn note_changes(&self, run: i64, did: &[String]) -> Result<()> {
+        let (first, rest) = did.split_at(did.len().min(CHANGES_KEPT));
+        let rest = (!rest.is_empty()).then(|| format!("And {} more", rest.len()));
+        let did = json!(Vec::from_iter(first.iter().cloned().chain(rest))).to_string();
+        (self.change("UPDATE runs SET did = ? WHERE id = ?", params![did, run])).map(drop)
+    }
+
+    pub fn note_batch(&self, routine: &str, chat: &str, keys: &[String]) -> Result<()> {
+        let values = params![chat, routine, json!(keys).to_string()];
+        self.change("INSERT INTO batches VALUES (?, ?, ?)", values)
+            .map(drop)
+    }
+
+    /// The keys of each table's rows, by the chat that went over it.
+    pub fn batches(&self, routine: &str) -> Result<HashMap<String, Vec<String>>> {
+        let sql = "SELECT * FROM batches WHERE routine = ?";
+        let batch = |row: &rusqlite::Row| Ok((row.get("chat")?, json_at(row, "row_keys")?));
+        Ok(self.rows(sql, [routine], batch)?.into_iter().collect())
     }
 
     /// For a run whose process is gone, unless it has ended meanwhile.
@@ -178,5 +201,6 @@ fn info(row: &rusqlite::Row) -> rusqlite::Result<RunInfo> {
         text: row.get("text")?,
         picture: json_at(row, "picture")?,
         acted: row.get("acted")?,
+        did: json_at(row, "did")?,
     })
 }

@@ -3,7 +3,7 @@
   const { parse, stringify } = JSON;
   const { now } = Date;
   const OUTSIDE = /\b(require|import|fetch|process|Deno|window|document|fs|XMLHttpRequest)\b/;
-  let job, outcome, queued, running, timers, ending, barred;
+  let job, outcome, queued, running, timers, ending, barred, unwatched;
   let timerId = 0;
   // The tool whose first rows the script has gone through as if they were all.
   let cutShort;
@@ -25,6 +25,25 @@
     value: (test, why) => void (barred = { test, why }),
   });
 
+  // The results of a routine's earlier steps, under their names.
+  Object.defineProperty(globalThis, '$given', {
+    value: (values) =>
+      Object.entries(values).forEach(([name, value]) => (globalThis[name] = withDoubts(value))),
+  });
+
+  // Nobody reads what a routine's script logs. So it gets whole tables, by these `limits` of each
+  // tool, and it ends at a result that is only a part and at a figure that is no number.
+  Object.defineProperty(globalThis, '$unwatched', { value: (limits) => void (unwatched = limits) });
+
+  function checked(value) {
+    const refuse = (_, part) => {
+      if (typeof part !== 'number' || Number.isFinite(part)) return part;
+      throw new Error(`A figure came out as ${part}. A cell may hold words, or nothing.`);
+    };
+    if (unwatched) stringify(value, refuse);
+    return value;
+  }
+
   const write = (...values) => log(values.map((value) => show(value)).join(' '));
 
   const caller =
@@ -32,31 +51,34 @@
     (input = {}) =>
       new Promise((resolve, reject) => {
         if (barred?.test(input ?? {})) return fail(new Error(barred.why));
-        if (cutShort !== tool) refuseCutShort();
+        if (cutShort !== tool || !input?.offset) refuseCutShort();
         cutShort = undefined;
-        queued.push({ tool, input: plain(input), resolve, reject });
+        const whole = unwatched?.[tool] ? { ...unwatched[tool], ...input } : input;
+        const isAskedFor = (input?.limit ?? input?.offset ?? input?.max_results ?? null) !== null;
+        queued.push({ tool, input: checked(plain(whole)), isAskedFor, resolve, reject });
       });
 
-  function watchEnd(data, { tool, input }) {
-    const isPart = data?.has_more === true || (data?.next_offset ?? null) !== null;
-    const isAskedFor = (input?.limit ?? input?.offset ?? null) !== null;
-    if (!isPart || isAskedFor || !Array.isArray(data.rows)) return data;
+  function watchEnd(data, { tool, isAskedFor }) {
+    const hasMore = data?.has_more === true || (data?.next_offset ?? null) !== null;
+    if (isAskedFor || !(hasMore || (unwatched && data?.complete === false))) return data;
     let isAware = false;
-    watch(data.rows, data.rows.length - 1, () => (cutShort = isAware ? cutShort : tool));
-    for (const key of ['has_more', 'next_offset', 'total_rows'])
+    if (unwatched) cutShort = tool;
+    else if (!Array.isArray(data.rows)) return data;
+    else watch(data.rows, data.rows.length - 1, () => (cutShort = isAware ? cutShort : tool));
+    for (const key of ['has_more', 'next_offset', 'total_rows', 'complete'])
       if (key in data) watch(data, key, () => ([isAware, cutShort] = [true, undefined]));
     return data;
   }
 
   function refuseCutShort() {
     const advice = 'Give it a `limit` that covers them all, or sum them up with sql.';
-    if (cutShort) fail(new Error(`${cutShort} gave only the first rows of the table. ${advice}`));
+    if (cutShort) fail(new Error(`${cutShort} gave only the first rows. ${advice}`));
   }
 
   function begin(json) {
     [job, outcome, queued, running, timers] = [parse(json), undefined, [], [], new Map()];
     unhandled.clear();
-    ending = barred = cutShort = undefined;
+    ending = barred = unwatched = cutShort = undefined;
     try {
       const lost = job.variables ? restore(job.variables) : [];
       if (lost.length) log(`[These variables could not be kept: ${lost.join(', ')}.]`);
@@ -111,6 +133,7 @@
   function result({ value, failed, error }) {
     if (failed) return { error: described(error) };
     if (value === undefined) return {};
+    if (unwatched) checked(plain(value));
     const inexact = Number.isInteger(value) && !Number.isSafeInteger(value);
     const shown = show(value) + (inexact ? ' [Rounded. BigInt, as in 2n ** 80n, is exact.]' : '');
     try {

@@ -78,6 +78,7 @@ impl Tool for Chart {
     const GROUP: Group = Group::Data;
     const ROLE: Role = Role::Acts;
     const ICON: Icon = Icon::Chart;
+    const TITLES: &[&str] = &["Draw the chart {path}", "Draw a chart"];
     type Args = Args;
     type Plan = Plan<Charting>;
 

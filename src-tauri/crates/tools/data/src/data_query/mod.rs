@@ -59,6 +59,7 @@ impl Tool for DataQuery {
     const GROUP: Group = Group::Data;
     const ROLE: Role = Role::Computes;
     const ICON: Icon = Icon::Table;
+    const TITLES: &[&str] = &["Look up {query}"];
     type Args = Args;
     type Plan = Plan<Querying>;
 

@@ -277,6 +277,11 @@ fn query(
         let is_read = |column: &&Column| {
             names.contains(&key(&column.name)) || all_sql.replace("(*)", "").contains('*')
         };
+        let used = table.columns.iter().filter(is_read);
+        let with_words = used
+            .filter(|it| it.unreadable > 0)
+            .map(|it| it.name.clone());
+        answered.remarks.with_words.extend(with_words);
         answered.remarks.new_readings.extend(
             table
                 .columns

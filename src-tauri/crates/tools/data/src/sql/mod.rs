@@ -91,6 +91,7 @@ impl Tool for Sql {
     const GROUP: Group = Group::Data;
     const ROLE: Role = Role::Runs;
     const ICON: Icon = Icon::Database;
+    const TITLES: &[&str] = &["Query {database}", "Run a query"];
     type Args = Args;
     type Plan = Plan<Querying>;
 

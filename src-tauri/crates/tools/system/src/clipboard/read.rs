@@ -20,6 +20,7 @@ impl Tool for ClipboardRead {
     const GROUP: Group = Group::System;
     const ROLE: Role = Role::Reads;
     const ICON: Icon = Icon::Clipboard;
+    const TITLES: &[&str] = &["Read the clipboard"];
     type Args = Args;
     type Plan = Args;
 

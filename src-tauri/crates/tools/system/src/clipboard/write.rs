@@ -41,6 +41,7 @@ impl Tool for ClipboardWrite {
     const GROUP: Group = Group::System;
     const ROLE: Role = Role::Acts;
     const ICON: Icon = Icon::Clipboard;
+    const TITLES: &[&str] = &["Copy {text}", "Copy a picture"];
     type Args = Args;
     type Plan = Plan;
 

@@ -45,6 +45,7 @@ impl Tool for WebSearch {
     const GROUP: Group = Group::Web;
     const ROLE: Role = Role::Reads;
     const ICON: Icon = Icon::Globe;
+    const TITLES: &[&str] = &["Search the web for {query}"];
     const RANK: Option<u8> = Some(6);
     type Args = Args;
     type Plan = Plan<(SearchProvider, Planned, Query)>;

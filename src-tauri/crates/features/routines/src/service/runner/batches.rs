@@ -1,6 +1,10 @@
 //! One run for each row of a table.
 
-use std::{path::Path, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    path::Path,
+    sync::Arc,
+};
 
 use deskhand_protocol::{Batch, BatchRow, Error, Params, RunInfo, RunStatus};
 use deskhand_tool::resolve_links;
@@ -41,7 +45,7 @@ impl Runner {
     ) -> Result<Option<Started>> {
         let routines = &self.routines;
         // First, or another process could finish a row that is then taken for one still to do.
-        let (routine, lock) = (routines.load(name)?, routines.locks.take(name)?);
+        let (routine, lock) = (routines.settled(name)?, routines.locks.take(name)?);
         let (batch, rows) = self.read_batch(name, &routine, file, shared)?;
         let count = rows.len();
         if let Again::Rows(numbers) = again
@@ -56,7 +60,7 @@ impl Runner {
             Again::Rows(numbers) => numbers.contains(&row.number),
             Again::All => true,
         };
-        let mut rounds = Vec::new();
+        let (mut rounds, row_keys) = (Vec::new(), rows.iter().map(|it| it.key.clone()).collect());
         for (row, _) in rows.into_iter().zip(&batch.rows).filter(is_wanted) {
             let refusal = |why| format!("Nothing was run, because of row {}. {why}", row.number);
             let params = routine.resolve(&row.params).map_err(refusal);
@@ -72,6 +76,7 @@ impl Runner {
             workspace: routines.workspace(name, workspace)?,
             rounds,
             table: Some(batch.file.into()),
+            row_keys,
             schedule: None,
         };
         self.start_job(job, lock).await.map(Some)
@@ -112,18 +117,47 @@ impl Runner {
         let (read, notes) = read_rows(&file, routine, shared).map_err(Error::Usage)?;
         self.routines.settle_runs()?;
         let runs = self.routines.store.runs_of_rows(name)?;
+        let file = file.display().to_string();
+        let (batches, own) = (
+            self.routines.store.batches(name)?,
+            HashSet::<&String>::from_iter(read.iter().map(|it| &it.key)),
+        );
+        let mut done_in: HashMap<&String, Vec<&String>> = HashMap::new();
+        let done = runs.iter().filter(|(_, run)| run.status == RunStatus::Done);
+        done.for_each(|(key, run)| done_in.entry(&run.chat).or_default().push(key));
+        // A table is the same one while it keeps all the rows that were done. Otherwise a row that
+        // it shares with the earlier one may be meant again, as a monthly fee is.
+        let is_another = |(chat, done): (&&String, &Vec<&String>)| {
+            let all = batches
+                .get(*chat)
+                .into_iter()
+                .flatten()
+                .chain(done.iter().copied());
+            let is_done = |key: &&String| {
+                runs.get(*key)
+                    .is_some_and(|it| it.status == RunStatus::Done)
+            };
+            all.filter(is_done)
+                .any(|key| !own.contains(key))
+                .then(|| (*chat).clone())
+        };
+        let others: HashSet<String> = done_in.iter().filter_map(is_another).collect();
         let state = |row: &Row| {
             let run = runs.get(&row.key);
+            let is_repeat =
+                run.is_some_and(|it| it.status == RunStatus::Done && others.contains(&it.chat));
+            let run = run.filter(|_| !is_repeat);
             let unfinished = run.filter(|run| run.status != RunStatus::Done);
             BatchRow {
                 number: row.number,
                 params: routine.without_secrets(&row.params),
                 status: run.map(|run| run.status),
-                in_doubt: run.is_some_and(is_in_doubt),
+                in_doubt: is_repeat || run.is_some_and(is_in_doubt),
+                is_repeat,
                 text: unfinished.map(|run| run.text.clone()).unwrap_or_default(),
             }
         };
-        let (file, rows) = (file.display().to_string(), read.iter().map(state).collect());
+        let rows = read.iter().map(state).collect();
         Ok((Batch { file, rows, notes }, read))
     }
 }

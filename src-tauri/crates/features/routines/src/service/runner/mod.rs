@@ -2,6 +2,7 @@
 
 mod asking;
 mod batches;
+mod previewing;
 mod scheduler;
 mod taking_over;
 
@@ -48,6 +49,8 @@ struct Job {
     /// The parameters of each run, resolved.
     rounds: Vec<(Params, Option<Row>)>,
     table: Option<PathBuf>,
+    /// Of all the table's rows, those that do not run too.
+    row_keys: Vec<String>,
     schedule: Option<i64>,
 }
 
@@ -64,13 +67,14 @@ impl Runner {
     }
 
     fn job(&self, name: &str, params: &Params, workspace: Option<&Path>) -> Result<Job> {
-        let routine = self.routines.load(name)?;
+        let routine = self.routines.settled(name)?;
         Ok(Job {
             name: name.into(),
             workspace: self.routines.workspace(name, workspace)?,
             rounds: vec![(routine.resolve(params).map_err(Error::Usage)?, None)],
             routine,
             table: None,
+            row_keys: Vec::new(),
             schedule: None,
         })
     }
@@ -87,6 +91,9 @@ impl Runner {
         let (this, chat) = (self.clone(), session.chat.clone());
         session.approver = self.approver_for(&chat, job.schedule.is_some());
         self.routines.lend_grants(name, &mut session);
+        if job.table.is_some() {
+            self.routines.store.note_batch(name, &chat, &job.row_keys)?;
+        }
         let runs = tokio::spawn(async move {
             open.prepare(&session).await;
             let runs = this.take_rounds(&job, session, open.as_ref()).await;

@@ -69,7 +69,11 @@ async fn write(routines: &Routines, edit: Edit, chat: &str) -> Result<Output> {
         routines.store.set_progress(run, &progress)?;
         notes.push("Now call routine with the action `resume`.".into());
     }
-    let steps = routines.load(name)?.outline();
+    let routine = routines.load(name)?;
+    let steps = routine.outline();
+    if !routine.unsettled().is_empty() {
+        notes.push(format!("It will not run until the user has settled what is `unsettled` in it, on the Routines page.\nIts file:\n{}\n{}", edit.text, super::planning::how_to_write()));
+    }
     for step in &steps {
         notes.extend((step.note.iter()).map(|note| format!("Step {}: {note}", step.number)));
     }
@@ -86,7 +90,9 @@ fn report(run: RunInfo) -> Output {
     let (summary, text) = match run.status {
         RunStatus::Done => (
             format!("Ran the routine {name}"),
-            format!("Done. {}", run.text),
+            format!("Done. {}\n{}", run.text, run.did.join("\n"))
+                .trim_end()
+                .into(),
         ),
         RunStatus::Halted => (stopped, format!("{stop}\n{HOW_TO_REPAIR}")),
         _ => (stopped, stop),

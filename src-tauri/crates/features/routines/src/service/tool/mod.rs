@@ -29,7 +29,7 @@ pub(crate) struct Args {
     prompt: Option<String>,
     /// For unschedule.
     id: Option<i64>,
-    /// For update: the whole file.
+    /// The whole file: for update, or for a save that you have written.
     text: Option<String>,
 }
 

@@ -12,8 +12,17 @@ use crate::{
     service::{
         replaying::numbered_steps,
         rights::{lacking, listing},
+        saving::Author,
     },
 };
+
+pub(super) fn how_to_write() -> String {
+    let guide = crate::writer::GUIDE.split("\n\n").skip(2);
+    format!(
+        "To have it do what the user meant, write the routine yourself, and call `save` again with the whole file as `text`.\n{}",
+        Vec::from_iter(guide).join("\n\n")
+    )
+}
 
 fn needed<T>(value: Option<T>, parameter: &str) -> Result<T> {
     value.ok_or_else(|| Error::Usage(format!("This action needs `{parameter}`.")))
@@ -34,10 +43,26 @@ pub(super) async fn plan(routines: &Routines, args: Args, cx: &PlanCx) -> Result
         }
         Action::Save => {
             let new = routines.recording(&name()?, cx.chat(), &params).await?;
-            writing(routines, name()?, new.routine.text(), new.secrets, None)?
+            let author = args
+                .text
+                .as_deref()
+                .map_or(Author::Recorder, Author::Caller);
+            let proved = routines.proved(cx.chat(), &new, author).await;
+            let (routine, _) = proved.map_err(|error| match args.text {
+                Some(_) => error,
+                None => Error::Failed(format!("{error}\n\n{}", how_to_write())),
+            })?;
+            writing(routines, name()?, routine.text(), new.secrets, None)?
         }
         Action::Update => {
             routines.existing(&name()?)?;
+            if routines
+                .load(&name()?)
+                .is_ok_and(|it| !it.unsettled().is_empty())
+            {
+                let why = "It has values without a source, which only the user can settle. Do the job in this chat, and save that under its name with `text`.";
+                return Err(Error::failed(why));
+            }
             let text = needed(args.text, "text")?;
             cx.refuse_secrets(&text, "Use a secret parameter, which the user then gives.")?;
             writing(routines, name()?, text, Vec::new(), None)?
@@ -49,7 +74,7 @@ pub(super) async fn plan(routines: &Routines, args: Args, cx: &PlanCx) -> Result
             writing(routines, run.routine, new.text, new.secrets, goes_on)?
         }
         Action::Run => {
-            let (name, routine) = (name()?, routines.load(&name()?)?);
+            let (name, routine) = (name()?, routines.settled(&name()?)?);
             let params = routine.resolve(&params).map_err(Error::Usage)?;
             let rules = lacking(&routine, cx.places(), &cx.permissions())?;
             let mut description = listing(format!("Run the routine {name}"), &rules, cx.places());
@@ -61,7 +86,7 @@ pub(super) async fn plan(routines: &Routines, args: Args, cx: &PlanCx) -> Result
         Action::Resume => {
             let (run, progress) = routines.stopped_run(cx.chat())?;
             let description = Description::new(format!("Go on with the routine {}", run.routine));
-            let routine = routines.load(&run.routine)?;
+            let routine = routines.settled(&run.routine)?;
             Plan(description, Job::Resume(routine, Box::new(run), progress))
         }
         Action::Schedule => {
