@@ -94,6 +94,8 @@ fn which_files_went_where_is_one_choice_that_the_assistant_can_make_again() {
     assert_eq!(unsettled(&home).lines().count(), 1);
     settle(&home, "--assistant");
     put(&home, "Deskhand/in/dog.jpg", "x");
+    let (ran, _) = run_with(&home, [say("I could not do this.")]);
+    ran.exits(1).saying("changed nothing");
     let (ran, model) = run_with(
         &home,
         [
@@ -144,6 +146,19 @@ fn what_the_assistant_worked_out_by_itself_is_unsettled() {
             "Delete a.csv if all is paid",
             reading().call("file_delete", json!({ "path": "a.csv" })),
             "“if all is paid”",
+        ),
+        (
+            "List the names that have a sum",
+            reading().call(
+                "csv_write",
+                json!({ "path": "b.csv", "headers": ["Name"], "rows": [["Maple"], ["Birch"]] }),
+            ),
+            "no step looks at that column",
+        ),
+        (
+            "Check a.csv, and make Approved or Rejected",
+            reading().call("dir_create", json!({ "path": "Approved" })),
+            "looked at a.csv before it acted",
         ),
         (
             "Start a log for today",
@@ -210,4 +225,32 @@ fn a_stored_routine_with_the_recorders_note_stops_before_it_acts_and_another_not
     noted("Mind the weather.")
         .exits(0)
         .saying("Mind the weather.");
+}
+
+#[test]
+fn other_spellings_of_a_parameter_follow_it_or_are_unsettled_and_no_row_writes_over_another() {
+    let (monthly, named) = (home(), home());
+    let report = Player::default().call("file_write", writing("2031-11.md", "November"));
+    record(&monthly, "Start the report", report, &["month=2031-11"]);
+    assert!(unsettled(&monthly).contains("“November” fits only"));
+
+    let letter = Player::default().call("file_write", writing("oak.md", "Dear Oak"));
+    record(&named, "Write to Oak", letter, &["who=Oak"]);
+    let batch = |table: &str| {
+        put(&named, "Deskhand/all.csv", table);
+        named.deskhand(&["routine", "run", "job", "--auto", "--csv", "all.csv"])
+    };
+    batch("who\nElm\nELM\n")
+        .exits(2)
+        .saying("both be written to elm.md");
+    batch("who\nElm\nAsh\n").exits(0);
+    assert_eq!(read(&named, "ash.md").unwrap(), "Dear Ash");
+
+    let step =
+        "[[steps]]\nfor_each_of = '{{ [\"a\", \"a\"] }}'\n[[steps.steps]]\ntool = 'file_write'";
+    write(
+        &named,
+        &format!("{step}\nwith = {{ path = '{{{{ row }}}}', content = '' }}"),
+    );
+    run_unasked(&named).exits(1).saying("Two rows would both");
 }

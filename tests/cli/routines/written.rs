@@ -172,11 +172,7 @@ fn a_failed_proof_goes_back_to_the_model_with_its_reason() {
             "\"tree\"",
             "The chat never made the call `tree path: Downloads`",
         ),
-        (
-            list,
-            frozen,
-            "it would leave that out and report that it is done",
-        ),
+        (list, frozen, "it would still act on"),
     ] {
         let model = writer(vec![TIDYING.replace(old, new), TIDYING.into()]);
         save(&home, &model).exits(0);

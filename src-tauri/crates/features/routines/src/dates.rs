@@ -56,7 +56,7 @@ fn write(date: Date, form: &str) -> Result<String, String> {
         .map_err(|_| format!("“{form}” is no form of a date. Give one such as %Y-%m-%d."))
 }
 
-fn read_as(text: &str, form: &str) -> Option<Date> {
+pub fn read_as(text: &str, form: &str) -> Option<Date> {
     let parts = strtime::parse(form, text).ok()?;
     let year = parts.year().filter(|year| *year >= 1000)?;
     Date::new(year, parts.month()?, parts.day().unwrap_or(1)).ok()

@@ -27,18 +27,19 @@ impl Routine {
         }
         let mut all = Params::new();
         for (name, param) in &self.params {
-            let value = match (given.get(name).or(param.default.as_ref()), &param.date) {
-                (None, _) if param.secret.is_some() => continue,
-                (None, _) => {
-                    return Err(format!(
-                        "The routine needs a value for `{name}`, as in {name}=VALUE."
-                    ));
-                }
-                (Some(value), Some(form)) => {
-                    dates::resolve(value, form, today).map_err(|why| format!("`{name}`: {why}"))?
-                }
-                (Some(value), None) => value.clone(),
-            };
+            let value =
+                match (given.get(name).or(param.default.as_ref()), &param.date) {
+                    (None, _) if param.secret.is_some() => continue,
+                    (None, _) => {
+                        return Err(format!(
+                        "The routine needs a value for `{name}`, as in --param {name}=VALUE. {}",
+ param.about
+                    ).trim_end().into());
+                    }
+                    (Some(value), Some(form)) => dates::resolve(value, form, today)
+                        .map_err(|why| format!("`{name}`: {why}"))?,
+                    (Some(value), None) => value.clone(),
+                };
             all.insert(name.clone(), value);
         }
         Ok(all)

@@ -129,7 +129,9 @@ pub fn row_at(outline: &Outline, at: usize) -> Map<String, Value> {
 /// How far the sheets or the table in a step's result reach.
 pub fn extent_of(result: &Value) -> Option<String> {
     let Some(sheets) = result["sheets"].as_array() else {
-        return Some(counted(result["total_rows"].as_u64()? as usize, "row"));
+        let listed = || Some(result["rows"].as_array()?.len() as u64);
+        let count = result["total_rows"].as_u64().or_else(listed)?;
+        return Some(counted(count as usize, "row"));
     };
     let reach = |sheet: &Value| {
         let headers = Vec::from_iter(head_and_body(sheet).0.iter().map(|(_, it)| words(it)));

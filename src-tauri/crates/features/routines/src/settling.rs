@@ -90,7 +90,10 @@ impl Routine {
             }
             (Settlement::Ask, None) => {
                 let (name, asks) = (self.free_name("go_on"), tools.with_role(Role::Asks));
-                let question = format!("{} The step is: {}", literal(&open.why), literal(&words));
+                let question = match words.contains("{{ ...") {
+                    true => format!("{} The step is: {}", literal(&open.why), literal(&words)),
+                    false => format!("{} The step is: {words}", literal(&open.why)),
+                };
                 let mut asking = Step::of(asks.unwrap_or_default(), tools);
                 asking.with.insert("question".into(), question.into());
                 asking.with.insert("options".into(), json!([YES, "Stop"]));
@@ -121,7 +124,7 @@ impl Routine {
                 let evidence = self.evidence_before(first);
                 self.splice(first, |steps, at| {
                     let mut rest = Vec::new();
-                    walk(&steps[at..], &mut |_, step| rest.push(literal(&step.words())));
+                    walk(&steps[at..], &mut |_, step| rest.push(literal(&format!("{} {}", step.words(), shortened(&json!(step.with).to_string(), 300)))));
                     rest.truncate(EXAMPLES);
                     let task = format!(
                         "The job: {job}\n\n{evidence}Do the rest of the job as the case now requires. When it was first done, the rest was as follows, with that day's values:\n{}",
@@ -218,6 +221,10 @@ fn by_model(task: String, about: &str) -> Step {
     Step {
         about: Some(about.into()),
         model: Some(task),
+        expect: Expect {
+            change: true,
+            ..Expect::default()
+        },
         ..Step::default()
     }
 }

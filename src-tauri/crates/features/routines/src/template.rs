@@ -210,7 +210,13 @@ fn why(error: &Error) -> String {
 pub fn fill_text(template: &str, values: &Values, escape: Escape) -> Result<String, String> {
     let filled = |piece| match piece {
         Piece::Text(text) => Ok(text.to_owned()),
-        Piece::Expression(inside) => Ok(escape(&words(&evaluate(inside, values)?))),
+        Piece::Expression(inside) => match evaluate(inside, values)? {
+            // As the sum of no rows is.
+            Value::Null if inside.contains(".rows[") => {
+                Err(format!("`{inside}` gave nothing this time."))
+            }
+            value => Ok(escape(&words(&value))),
+        },
     };
     pieces(template).into_iter().map(filled).collect()
 }

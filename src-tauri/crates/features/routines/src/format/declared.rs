@@ -5,7 +5,7 @@ use std::sync::Arc;
 use deskhand_tool::{Gesture, Group, Kind, Registry, Role};
 use serde_json::Value;
 
-use super::Step;
+use super::{Routine, Step, walk};
 
 impl Step {
     pub fn of(tool: &str, registry: &Registry) -> Self {
@@ -66,5 +66,28 @@ impl Step {
     /// Its argument of this kind.
     pub(crate) fn argument(&self, kind: Kind) -> Option<&Value> {
         self.declared.given(kind, &self.with).next()
+    }
+}
+
+impl Routine {
+    /// The argument with the file that this step writes whole, unless another step then uses that.
+    pub(crate) fn lasting_file<'a>(&self, step: &'a Step) -> Option<(&'a str, &'a str)> {
+        let name = step
+            .declared
+            .parameter(Kind::Path)
+            .filter(|_| step.role() == Role::Writes)?;
+        let (path, mut is_used) = (step.with.get(name)?.as_str()?, false);
+        let has_it = |other: &Step| {
+            serde_json::json!(other.with)
+                .to_string()
+                .contains(&deskhand_redact::in_json(path))
+        };
+        let uses = |other: &Step| {
+            !std::ptr::eq(other, step) && other.role() != Role::Writes && has_it(other)
+        };
+        walk(&self.steps, &mut |_, other| {
+            is_used = is_used || uses(other)
+        });
+        (!is_used).then_some((name, path))
     }
 }

@@ -19,12 +19,12 @@ use std::{
 use async_trait::async_trait;
 use deskhand_protocol::{Params, RunStatus};
 use deskhand_redact::Context;
-use deskhand_tool::{Registry, Session, StandIn, lock};
+use deskhand_tool::{Registry, Role, Session, StandIn, lock};
 
 use self::{journal::Journal, variations::Varied};
 use crate::{
     Halt, Recording, Replay, Routine, Watcher,
-    format::{Lacks, Unsettled},
+    format::{Lacks, Unsettled, walk},
     positions,
     replay::{Finished, Rehearsal},
 };
@@ -79,6 +79,7 @@ impl<'a> Prover<'a> {
     pub async fn recorded(&self, recording: &Recording) -> Result<Routine, String> {
         let mut routine = recording.routine.clone();
         positions::check_scripts(&routine.steps)?;
+        routine.check().map_err(|_| "The chat put several results together in a way that its steps alone do not show. Save it with a model set up, which can write that.")?;
         let proof = self.prove(&routine, recording).await.map_err(|why| {
             let why = recording.hidden.redacted(&why, Context::Anywhere);
             format!("Its steps would not do again what the chat did. {why}")
@@ -126,7 +127,11 @@ impl<'a> Prover<'a> {
     ) -> Option<String> {
         let usual = Arc::new(Varied::new(journal.clone(), None));
         self.run(routine, params, &usual).await.ok()?;
-        for variation in usual.variations() {
+        let mut has_scripts = false;
+        walk(&routine.steps, &mut |_, step| {
+            has_scripts |= step.script.is_some() || step.role() == Role::Scripts
+        });
+        for variation in usual.variations(has_scripts) {
             let varied = Arc::new(Varied::new(journal.clone(), Some(variation)));
             let is_done = self.run(routine, params, &varied).await.is_ok();
             if let Some(flaw) = varied.flaw(&usual, is_done) {

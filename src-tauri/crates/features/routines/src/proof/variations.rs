@@ -74,7 +74,7 @@ impl Varied {
     }
 
     /// Once it has been run with nothing varied.
-    pub fn variations(&self) -> Vec<Variation> {
+    pub fn variations(&self, has_scripts: bool) -> Vec<Variation> {
         let (state, mut all) = (lock(&self.state), Vec::new());
         let deeds = state.deeds.join("\n");
         let words: HashSet<String> = tokens(&deeds).into_iter().collect();
@@ -100,9 +100,10 @@ impl Varied {
             let used = keys.iter().filter(is_used).take(MOST_ITEMS);
             let mut used: Vec<String> = used.filter(|key| has(&deeds, key)).cloned().collect();
             used.sort_by_cached_key(|key| deeds.find(key));
+            // A script may rightly take a twin for a duplicate.
             let longer = used
                 .first()
-                .filter(|_| used.len() > 1)
+                .filter(|_| used.len() > 1 && !has_scripts)
                 .map(|key| How::Longer {
                     twin: twin_of(key, keys),
                     key: key.clone(),

@@ -37,8 +37,12 @@ pub fn put_in(
         template::check_name(name)?;
         short_numbers::mask(draft, name, value)?;
         let (needle, mut is_used) = (Needle::new(value, name), false);
+        let lower = Needle::new(&value.to_lowercase(), &format!("{name} | lower"));
         draft.each_step(|step| {
             texts::each_value(step, |given, context, _| {
+                is_used |= context == Context::Path
+                    && lower.text != *value
+                    && lower.put_into(given, context);
                 // A setting such as `count: 2` is that value by chance.
                 is_used |= (context != Context::Setting || given.is_string())
                     && needle.put_into(given, context);

@@ -4,10 +4,13 @@ use std::{collections::HashSet, sync::LazyLock};
 
 use deskhand_tool::{Kind, Role, shortened};
 use regex::Regex;
+use serde_json::json;
 
 use super::{
-    draft::{Draft, Origin},
+    calls::Call,
+    draft::{Draft, Line, Origin},
     sources::{self, Sources},
+    tokens::tokens,
 };
 use crate::{
     Step,
@@ -26,7 +29,7 @@ const RECENT: usize = 40;
 static CONDITION: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let pattern = r"(?xi) \b (
         (over|under|above|below|exceed\w*|(more|less|fewer|older|newer|larger|bigger|smaller)\ than|at\ (least|most)|before|after|since|top) \s+ \W{0,3}\d
-        | (if|unless|except|whether|whichever|otherwise|overdue|expired|duplicates?|latest|newest|oldest|largest|biggest|smallest|cheapest|highest|lowest|wenn|falls|außer|sauf|excepto)\b
+        | ((no|without)\ )?(if|unless|except|whether|whichever|otherwise|overdue|expired|duplicates?|latest|newest|oldest|largest|biggest|smallest|cheapest|highest|lowest|rank\w*|sort\w*|accordingly|depending|wenn|falls|außer|sauf|excepto)\b
     ) [^.,;!?\n]{0,60}";
     Regex::new(pattern).ok()
 });
@@ -45,7 +48,7 @@ pub fn guard_extents(draft: &mut Draft) {
         {
             continue;
         }
-        let is_of_it = |earlier: &&super::calls::Call| match call.app() {
+        let is_of_it = |earlier: &&Call| match call.app() {
             Some(app) => earlier.app() == Some(app) && earlier.after.is_some(),
             None => {
                 earlier.role() == Role::Reads
@@ -56,13 +59,29 @@ pub fn guard_extents(draft: &mut Draft) {
                         == path
             }
         };
-        let Some(read) = draft.calls[..at].iter().rposition(|it| is_of_it(&it)) else {
-            continue;
-        };
-        let page = draft.calls[read].after.as_ref();
-        let result = page.map_or_else(|| Ok(draft.calls[read].result()), |it| Read::Page.from(it));
-        if let Some(extent) = extent_of(&result.unwrap_or_default()) {
-            let name = draft.name_of(&Origin::new(read, page.map(|_| Read::Page)));
+        // The cells may also be those of a table that an earlier step puts there.
+        let tables = draft
+            .lines
+            .iter()
+            .filter(|it| it.call < at && it.step.name.is_some() && it.step.only_tells());
+        let mut origins = Vec::from_iter(
+            tables
+                .rev()
+                .take(EVIDENCE)
+                .map(|it| Origin::new(it.call, it.step.read.clone())),
+        );
+        let read = draft.calls[..at].iter().rposition(|it| is_of_it(&it));
+        origins.extend(
+            read.map(|at| Origin::new(at, draft.calls[at].after.as_ref().map(|_| Read::Page))),
+        );
+        for origin in origins {
+            let call = &draft.calls[origin.call];
+            let page = origin.read.as_ref().zip(call.after.as_ref());
+            let result = page.map_or_else(|| Ok(call.result()), |(read, page)| read.from(page));
+            let Some(extent) = extent_of(&result.unwrap_or_default()) else {
+                continue;
+            };
+            let name = draft.name_of(&origin);
             draft.each_step(|step| {
                 if step.name.as_ref() == Some(&name) {
                     step.expect.extent = Some(extent.clone());
@@ -95,42 +114,147 @@ pub fn mark_the_unsettled(draft: &mut Draft) {
         steps.extend(inner.map(|(step, at)| (step, at, sources::Origin::Recorded)));
     }
     sources.check(steps.into_iter());
-    mark_a_condition(draft);
+    let is_open = |line: &Line| {
+        let mut is_open = false;
+        walk(std::slice::from_ref(&line.step), &mut |_, it| {
+            is_open |= !it.unsettled.is_empty()
+        });
+        is_open
+    };
+    let has_doubts = draft.lines.iter().any(is_open);
+    let judgement = (condition(draft).or_else(|| unused_column(draft)))
+        .or_else(|| unused_result(draft).filter(|_| !has_doubts));
+    if let Some((from, why)) = judgement {
+        let mut lines = draft.lines.iter_mut();
+        if let Some(line) = lines.find(|line| line.call >= from && decides(&line.step)) {
+            let why = format!("{why} A run would go on from here whatever is the case.");
+            (line.step.unsettled).push(Unsettled::about_the_step(Lacks::Choice, why));
+        }
+    }
     keep_evidence(draft);
 }
 
-fn mark_a_condition(draft: &mut Draft) {
-    let found = CONDITION
-        .as_ref()
-        .and_then(|it| it.find(&draft.chat.said.text));
-    let (Some(found), Some(first)) = (found, draft.chat.seen.first) else {
-        return;
-    };
-    // A query, a command or a script may be that condition. Nothing else can.
-    let mut is_applied = false;
+/// The first call that may rest on something which the assistant judged, and what that is.
+type Judgement = Option<(usize, String)>;
+
+fn decides(step: &Step) -> bool {
+    let is_a_query = step.argument(Kind::Sql).is_some();
+    step.is_loop()
+        || !(step.only_tells() || step.role().is_repeatable() || step.signs_in || is_a_query)
+}
+
+/// A query, a command or a script may apply a condition. Nothing else can.
+fn computes(draft: &Draft) -> bool {
+    let mut computes = false;
     for line in &draft.lines {
         walk(std::slice::from_ref(&line.step), &mut |_, step| {
-            is_applied |= matches!(step.role(), Role::Runs | Role::Scripts) && step.name.is_some()
-                || step.role() == Role::Scripts
-                || step.argument(Kind::Sql).is_some();
+            computes |=
+                step.role() == Role::Scripts || step.role() == Role::Runs && step.name.is_some();
         });
     }
-    let decides = |step: &Step| {
-        step.is_loop() || !step.only_tells() && !step.role().is_repeatable() && !step.signs_in
-    };
-    let mut lines = draft.lines.iter_mut().filter(|line| line.call >= first);
-    if let Some(line) = lines
-        .find(|line| decides(&line.step))
-        .filter(|_| !is_applied)
-    {
-        let why = format!(
-            "You said “{}”, and the assistant judged that by itself. A run would go on from here whatever is the case.",
-            shortened(found.as_str().trim(), 80)
-        );
-        line.step
-            .unsettled
-            .push(Unsettled::about_the_step(Lacks::Choice, why));
+    computes
+}
+
+fn condition(draft: &Draft) -> Judgement {
+    let found = CONDITION.as_ref()?.find(&draft.chat.said.text)?;
+    let why = format!(
+        "You said “{}”, and the assistant judged that by itself.",
+        shortened(found.as_str().trim(), 80)
+    );
+    Some((draft.chat.seen.first?, why)).filter(|_| !computes(draft))
+}
+
+/// The user spoke of a column, and no step looks at it. Every row may have passed it that day.
+fn unused_column(draft: &Draft) -> Judgement {
+    let (mut used, mut takes_rows) = (HashSet::new(), None);
+    for line in &draft.lines {
+        walk(std::slice::from_ref(&line.step), &mut |_, step| {
+            let given = json!([
+                step.with,
+                step.fields,
+                step.on,
+                step.for_each,
+                step.for_each_of,
+                step.key
+            ]);
+            used.extend(tokens(&given.to_string()));
+            let names = step.words_in_expressions();
+            let goes_over_rows = step.is_loop()
+                || ["rows", "total", "numbers"]
+                    .iter()
+                    .any(|it| names.contains(*it));
+            takes_rows = takes_rows.or(goes_over_rows.then_some(line.call));
+        });
     }
+    let from = takes_rows.filter(|_| !computes(draft))?;
+    let (said, seen) = (&draft.chat.said, &draft.chat.seen);
+    // A table's first column names its rows, as in "the claims".
+    let is_left = |header: &&String| {
+        said.covers(header) && !tokens(header).iter().all(|it| used.contains(it))
+    };
+    let column = seen.later_columns.iter().find(is_left)?;
+    Some((
+        from,
+        format!("You spoke of “{column}”, and no step looks at that column."),
+    ))
+}
+
+/// The assistant read or worked out something that no step uses, and then acted.
+fn unused_result(draft: &Draft) -> Judgement {
+    let (mut made, mut paths) = (HashSet::new(), HashSet::new());
+    for line in &draft.lines {
+        let is_used = line.step.name.is_some() || line.step.role() != Role::Runs;
+        made.extend(line.others.iter().chain(is_used.then_some(&line.call)));
+    }
+    let path = |call: &Call| {
+        call.declared
+            .given(Kind::Path, &call.arguments)
+            .next()
+            .map(words)
+    };
+    let moves = |call: &Call| {
+        call.declared.parameter(Kind::Destination).is_some()
+            || call.outcome.data["files"].is_number()
+    };
+    let kept = made.iter().map(|at: &usize| &draft.calls[*at]);
+    let moved: HashSet<String> = kept
+        .clone()
+        .filter(|it| moves(it))
+        .filter_map(path)
+        .collect();
+    paths.extend(kept.filter(|it| !moves(it)).filter_map(path));
+    let said = &draft.chat.said;
+    let takes_all = ["all", "every", "each", "everything"]
+        .iter()
+        .any(|it| said.has(it));
+    let was_judged = |(at, call): &(usize, &Call)| {
+        let is_a_query = call.declared.parameter(Kind::Sql).is_some();
+        let is_a_listing = LISTINGS.iter().any(|key| call.outcome.data[key].is_array());
+        let is_named = |path: &String| said.covers(path.rsplit('/').next().unwrap_or(path));
+        !made.contains(at)
+            && match path(call) {
+                _ if is_a_query => !computes(draft),
+                Some(path)
+                    if call.role() == Role::Reads && !is_a_listing && !paths.contains(&path) =>
+                {
+                    match moved.contains(&path) {
+                        true => !takes_all && !is_named(&path),
+                        false => is_named(&path),
+                    }
+                }
+                _ => false,
+            }
+    };
+    let (at, call) = draft.calls.iter().enumerate().find(was_judged)?;
+    let what = path(call).map_or("the result of a query".into(), |it| shortened(&it, 80));
+    // A loop stands at its first round, which may be before the read.
+    let in_a_loop = draft
+        .lines
+        .iter()
+        .find(|it| it.step.is_loop() && it.call < at && it.others.last() > Some(&at));
+    let why =
+        format!("The assistant looked at {what} before it acted, and no step uses what it saw.");
+    Some((in_a_loop.map_or(at, |it| it.call), why))
 }
 
 fn keep_evidence(draft: &mut Draft) {

@@ -1,6 +1,6 @@
 //! All that the chat was shown, by the call that first showed it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use deskhand_outline::Outline;
 use deskhand_tool::{Kind, Role};
@@ -59,6 +59,8 @@ pub struct Seen {
     given: HashMap<String, usize>,
     /// Of tables.
     headers: HashSet<String>,
+    /// The headers of tables, but for their first.
+    pub later_columns: BTreeSet<String>,
     /// The numbers of the rows that sheets have data in.
     pub data_rows: HashSet<u32>,
     /// The first call that showed anything.
@@ -114,6 +116,8 @@ impl Seen {
             .find_map(|it| data[it].as_str());
         let text = text.unwrap_or(&call.outcome.text);
         self.add_words(at, text);
+        let columns = data["headers"].as_array().into_iter().flatten();
+        self.later_columns.extend(columns.skip(1).map(words));
         let mut has_lists = false;
         for (name, part) in data.as_object().into_iter().flatten() {
             match part.as_array() {
@@ -168,6 +172,8 @@ impl Seen {
         let mark = mark.filter(|it| text.lines().nth(1).is_some_and(|line| line.contains(*it)));
         if let Some(mark) = mark {
             self.headers.extend(tokens(first));
+            self.later_columns
+                .extend(first.split(mark).skip(1).map(str::to_owned));
             let cells = text.lines().skip(1).flat_map(|line| line.split(mark));
             cells.for_each(|cell| self.add_datum(at, cell.trim_matches(['"', ' ']), false));
         }
@@ -188,6 +194,8 @@ impl Seen {
             .nodes()
             .for_each(|node| self.add_words(at, &node.name));
         for table in outline.tables() {
+            self.later_columns
+                .extend(table.headers.iter().skip(1).cloned());
             self.headers.extend(tokens(&table.headers.join(" ")));
             (table.rows.iter().flatten()).for_each(|cell| self.add_datum(at, cell, false));
         }

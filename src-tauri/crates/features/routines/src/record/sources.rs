@@ -11,17 +11,17 @@ use std::{
 use deskhand_outline::Outline;
 use deskhand_tool::{Gesture, Kind, Role, shortened};
 use regex::Regex;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{
     Chat,
     calls::Call,
     seen::is_in_a_menu,
     texts::{self, has},
-    tokens::{Said, is_number, tokens},
+    tokens::{Said, is_number, key, tokens},
 };
 use crate::{
-    Locator, Step,
+    Locator, Step, dates,
     format::{Lacks, Unsettled},
     pattern::only_text,
     reading::row_of,
@@ -52,6 +52,8 @@ const DATA_ROLES: &[&str] = &[
 ];
 
 static JSON_KEY: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r#""[^"]*"\s*:"#).ok());
+static LIMIT: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r"(?:<=?|[^=]>=?)\s*(\d+(?:\.\d+)?)").ok());
 static CELL: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"\$?\b[A-Z]{1,2}\$?[0-9]{1,7}\b").ok());
 
@@ -121,13 +123,11 @@ impl Sources<'_> {
                 values.extend(self.of_value(&place, value));
             }
         });
-        for code in step.script.iter().chain(&step.when) {
-            let data = self
-                .data_in(code, at)
-                .into_iter()
-                .filter(|(it, _)| it.kind == Lacks::Pick);
-            values.extend(data);
+        let mut code = Vec::from_iter(step.script.iter().chain(&step.when).cloned());
+        if origin != Origin::Recorded {
+            texts::each_expression(&mut json!(step.with), &mut |it| code.push(it.clone()));
         }
+        values.extend(self.of_rules(&code.join("\n"), at));
         values.dedup();
         let written = values.iter().filter(|(_, listing)| listing.is_none());
         let written: Vec<&str> = written.filter_map(|(it, _)| it.value.as_deref()).collect();
@@ -142,6 +142,73 @@ impl Sources<'_> {
         }
         doubts.extend(values);
         doubts
+    }
+
+    /// A rule may name a state, such as "paid", but not that day's items, nor a limit of its own.
+    fn of_rules(&self, code: &str, at: usize) -> Vec<Doubt> {
+        let mut picks = self.data_in(code, at);
+        picks.retain(|(it, _)| it.kind == Lacks::Pick);
+        let names = picks.iter().filter_map(|(it, _)| it.value.as_ref());
+        let is_an_item = |name: &String| name.contains(|it: char| it == '.' || it.is_ascii_digit());
+        if names.collect::<HashSet<_>>().len() < MOST_VALUES {
+            picks.retain(|(it, _)| it.value.as_ref().is_some_and(is_an_item));
+        }
+        let limits = LIMIT.iter().flat_map(|it| it.captures_iter(code));
+        let limits =
+            limits.filter(|it| !["1", "2"].contains(&&it[1]) && !self.chat.said.covers(&it[1]));
+        picks.extend(limits.map(|it| {
+            let why = format!(
+                "The limit {} is not the user's. Take it from the data, or make it a parameter.",
+                &it[1]
+            );
+            (
+                Unsettled {
+                    why,
+                    ..written(&it[1])
+                },
+                None,
+            )
+        }));
+        picks
+    }
+
+    /// What follows from a parameter or from the day of the chat, though it is not written as that is.
+    fn of_a_parameter(&self, text: &str) -> Option<Doubt> {
+        let plain = texts::plain_text(text);
+        let words = plain.split(|it: char| !it.is_alphanumeric());
+        for (name, value) in &self.chat.params {
+            let date = dates::form_of(value).and_then(|form| dates::read_as(value, form));
+            let month = date.map(|it| it.strftime("%B").to_string());
+            let part = words.clone().find(|word| {
+                month
+                    .as_ref()
+                    .is_some_and(|it| it.eq_ignore_ascii_case(word))
+                    || date.is_some_and(|it| it.year().to_string() == *word)
+            });
+            let last_day = ["-28", "-29", "-30"]
+                .into_iter()
+                .find(|it| date.is_some() && text.contains(&format!("}}}}{it}")));
+            let own = key(value);
+            let is_respelled =
+                own.contains(char::is_alphabetic) && own.len() > 2 && has(&key(&plain), &own);
+            if let Some(part) = part
+                .or(last_day)
+                .or(is_respelled.then(|| longest_piece(text)))
+            {
+                let why = format!(
+                    "“{}” fits only the value “{value}” of `{name}`, and would stay the same with another.",
+                    shortened(part, 80)
+                );
+                return Some((
+                    Unsettled {
+                        why,
+                        ..written(part)
+                    },
+                    None,
+                ));
+            }
+        }
+        None
     }
 
     fn of_target(&self, on: &Locator, call: &Call, at: usize) -> Option<Doubt> {
@@ -276,6 +343,45 @@ impl Sources<'_> {
             }
             _ => self.data_in(&plain, at),
         };
+        let is_written_out = matches!(
+            place.kind,
+            Kind::Content | Kind::Path | Kind::Destination | Kind::Sql
+        ) && !step.operates();
+        if let Some(doubt) = self
+            .of_a_parameter(&text)
+            .filter(|_| doubts.is_empty() && is_written_out)
+        {
+            return vec![doubt];
+        }
+        let months = [
+            self.chat.today,
+            self.chat
+                .today
+                .first_of_month()
+                .yesterday()
+                .unwrap_or(self.chat.today),
+        ];
+        let mut months = months.iter().map(|it| it.strftime("%B").to_string());
+        if let Some(month) = months
+            .find(|it| it != "May" && has(&plain, it) && !said.covers(it) && doubts.is_empty())
+        {
+            let why = format!(
+                "The assistant took “{month}” from the day of the chat. It would be the same in every run."
+            );
+            let year = date_in(&text, year)
+                .filter(|_| has_a_date)
+                .map(|it| (written(it), None));
+            return [(
+                Unsettled {
+                    why,
+                    ..written(&month)
+                },
+                None,
+            )]
+            .into_iter()
+            .chain(year)
+            .collect();
+        }
         if doubts.is_empty() && has_a_date {
             let piece = date_in(&text, year).unwrap_or(longest_piece(&text));
             let why = format!(
@@ -419,7 +525,26 @@ impl Sources<'_> {
                     doubts.push((pick(&datum.text), Some(datum.call)))
                 }
                 Some(_) if !is_trusted || has_figures => doubts.push((written(piece), None)),
-                _ if has_figures && !is_trusted => doubts.push((written(piece), None)),
+                _ if has_figures && !is_trusted => {
+                    let mut runs = piece
+                        .split([' ', '\n', '\t', ';', '|'])
+                        .map(|it| it.trim_matches([',', '.', ':']));
+                    let is_labelled = own.iter().filter(|it| !is_number(it)).count()
+                        <= LONGEST_LABEL
+                        && place.is_live;
+                    let figure = runs.find(|it| {
+                        is_number(it)
+                            && said
+                                .lacks(piece)
+                                .iter()
+                                .filter(|it| is_number(it))
+                                .eq(&said.lacks(it))
+                    });
+                    doubts.push((
+                        written(figure.filter(|_| is_labelled).unwrap_or(piece)),
+                        None,
+                    ))
+                }
                 _ if own
                     .iter()
                     .any(|it| is_number(it) && it.len() > 1 && seen.has_token(it, at)) =>
@@ -453,8 +578,9 @@ impl Step {
         let mut has_one = false;
         texts::each_value(&mut self.clone(), |value, _, path| {
             let (text, is_given) = (words(value), matches!(path[0].as_str(), "with" | "fields"));
-            has_one |=
-                is_given && !text.contains("{{") && names_cells(&text) && !said.covers(&text);
+            let is_one =
+                |part: &str| !part.contains("{{") && names_cells(part) && !said.covers(part);
+            has_one |= is_given && text.split(['\n', '\t']).any(is_one);
         });
         has_one
     }

@@ -14,6 +14,7 @@ use crate::{
 pub enum Context {
     /// What a tool is given.
     Plain,
+    Path,
     Address,
     Shell,
     Sql,
@@ -42,6 +43,7 @@ pub fn context(tool: &Declaration, path: &[String]) -> Context {
     let keys: Vec<&str> = path.iter().map(String::as_str).collect();
     match (kind(tool, path), keys.as_slice()) {
         (Some(Kind::Target), _) => Context::Fixed,
+        (Some(Kind::Path | Kind::Destination), _) => Context::Path,
         (Some(Kind::Url), _) => Context::Address,
         (Some(Kind::Shell), _) => Context::Shell,
         (Some(Kind::Sql), _) => Context::Sql,
@@ -277,6 +279,8 @@ impl Needle {
                 .unwrap_or_default(),
             _ => "",
         };
+        let cell = self.expression.strip_prefix(crate::format::ROW);
+        let is_a_cell = cell.is_some_and(|it| it.starts_with(['.', '[']) && it != ".name");
         let is_in_a_string = before
             .replace("\\\\", "")
             .replace("\\\"", "")
@@ -288,6 +292,10 @@ impl Needle {
             (Context::Json, _) if is_in_a_string => Some(self.through("json")),
             _ if address.matches('/').count() >= 3 && !spelling.contains('/') => {
                 Some(self.through("url"))
+            }
+            // A cell with a slash must not lead to another folder.
+            (Context::Path, _) if is_a_cell && !self.text.contains(['/', '\\']) => {
+                Some(self.through("filename"))
             }
             (Context::Shell, None) => Some(self.through("shell")),
             (Context::Shell, Some(quote)) => {

@@ -75,6 +75,20 @@ impl<'a> Replay<'a> {
             return Ok(None);
         }
         let mut arguments = self.arguments(step, sight.as_ref(), &targets).await?;
+        let is_in_a_loop = self.progress.values.contains_key(crate::format::ROW);
+        let file = is_in_a_loop
+            .then(|| self.routine.lasting_file(step))
+            .flatten();
+        if let Some(path) = file.and_then(|(name, _)| arguments.get(name)).map(words)
+            && !self
+                .written
+                .insert(format!("{:?} {}", self.progress.path, path.to_lowercase()))
+        {
+            return Err(format!(
+                "Two rows would both be written to {path}, and the first would be lost."
+            )
+            .into());
+        }
         if has_nothing_to_do(step, &arguments) {
             return Ok(None);
         }

@@ -86,7 +86,13 @@ impl<'a> Replay<'a> {
             .with_role(Role::Delegates)
             .unwrap_or_default();
         let task = json!({ "agent": "tool_calling", "task": task });
+        self.progress.did.extend(self.caller.take_changes());
         let outcome = self.caller.make(tool, task).await?;
+        let changes = self.caller.take_changes();
+        if step.expect.change && changes.is_empty() {
+            return Err(format!("The assistant changed nothing. It said: {}", outcome.text).into());
+        }
+        self.progress.did.extend(changes);
         self.said.clone_from(&outcome.text);
         Ok(outcome.data["answer"].clone())
     }

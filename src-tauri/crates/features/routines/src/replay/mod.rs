@@ -9,7 +9,11 @@ mod rehearsal;
 mod signing_in;
 mod surface;
 
-use std::{collections::BTreeMap, pin::Pin, time::Duration};
+use std::{
+    collections::{BTreeMap, HashSet},
+    pin::Pin,
+    time::Duration,
+};
 
 use async_trait::async_trait;
 use deskhand_protocol::{ImageRef, Outcome, Params, RunStatus, Status};
@@ -132,6 +136,8 @@ pub struct Replay<'a> {
     has_typed: bool,
     /// It read a table to a last page that the chat never saw, and has no address to go back to.
     has_left_the_page: bool,
+    /// The files that steps inside loops have written whole.
+    written: HashSet<String>,
 }
 
 impl<'a> Replay<'a> {
@@ -168,6 +174,7 @@ impl<'a> Replay<'a> {
             return_to: None,
             has_typed: false,
             has_left_the_page: false,
+            written: HashSet::new(),
         }
     }
 

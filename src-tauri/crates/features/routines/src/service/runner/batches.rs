@@ -10,7 +10,7 @@ use deskhand_protocol::{Batch, BatchRow, Error, Params, RunInfo, RunStatus};
 use deskhand_tool::resolve_links;
 
 use super::{Job, Runner, Started};
-use crate::{Result, Routine, Row, read_rows};
+use crate::{Result, Routine, Row, read_rows, template::fill_text};
 
 /// Which rows run, whatever became of them before.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -26,6 +26,31 @@ pub enum Again {
 fn is_in_doubt(run: &RunInfo) -> bool {
     run.status == RunStatus::Unknown
         || run.acted && run.status != RunStatus::Done && run.ended_at.is_some()
+}
+
+/// A row must not write over the file of another.
+fn require_own_files(routine: &Routine, rounds: &[(Params, Option<Row>)]) -> Result<()> {
+    for (_, path) in routine
+        .steps
+        .iter()
+        .filter_map(|it| routine.lasting_file(it))
+    {
+        let mut taken = HashSet::new();
+        for (params, _) in rounds {
+            let values = params
+                .iter()
+                .map(|(name, it)| (name.clone(), it.as_str().into()));
+            // A name that comes from a result is not known yet.
+            let path = fill_text(path, &values.collect(), str::to_owned).ok();
+            if let Some(path) = path.filter(|it| !taken.insert(it.to_lowercase())) {
+                let why = format!(
+                    "Nothing was run, because two rows would both be written to {path}. Put a parameter in its name that tells them apart."
+                );
+                return Err(Error::Usage(why));
+            }
+        }
+    }
+    Ok(())
 }
 
 impl Runner {
@@ -66,6 +91,7 @@ impl Runner {
             let params = routine.resolve(&row.params).map_err(refusal);
             rounds.push((params.map_err(Error::Usage)?, Some(row)));
         }
+        require_own_files(&routine, &rounds)?;
         routines.changed(routines.store.set_table(name, batch.file.as_ref()))?;
         if rounds.is_empty() {
             return Ok(None);
