@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { cronOf, pickedFrom } from '../src/routines/picker';
-import { nameFrom } from '../src/routines/words';
+import { inWords, nameFrom } from '../src/routines/words';
 
 test.each([
   ['0 * * * *', 'hour'],
@@ -18,6 +18,16 @@ test.each([
 });
 
 test('any title gives a name that a file can have', () => {
-  expect(nameFrom('Résumé für 3 Kunden, bitte')).toBe('resume-fur-kunden');
-  expect(nameFrom('請求書')).toBe('routine');
+  expect(nameFrom('Résumé für 3 Kunden, bitte')).toBe('Résumé für Kunden bitte');
+  expect(nameFrom('請求書')).toBe('請求書');
+  expect(nameFrom('1/2')).toBe('Routine');
+});
+
+test.each([
+  ['row.Name | filename', 'Name'],
+  ['row["Due date"]', 'Due date'],
+  ['table | total("Amount") | fixed(2)', 'total of Amount'],
+  ['table | where("State", "Open")', 'table | where("State", "Open")'],
+])('%s reads as %s', (expression, words) => {
+  expect(inWords(expression)).toBe(words);
 });

@@ -76,5 +76,6 @@
     gap: 4px;
     margin: 0;
     padding-inline-start: 18px;
+    list-style: disc;
   }
 </style>

@@ -41,5 +41,6 @@
   ul {
     margin: 0;
     padding-inline-start: 18px;
+    list-style: disc;
   }
 </style>

@@ -138,6 +138,10 @@
     --view-height: 34vh;
   }
 
+  [type='checkbox'] {
+    accent-color: var(--accent);
+  }
+
   .offers {
     flex-wrap: wrap;
 
