@@ -4,6 +4,29 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 
+function respond(reply, delta) {
+  const finish_reason = delta.tool_calls ? 'tool_calls' : 'stop';
+  const chunk = JSON.stringify({ choices: [{ index: 0, delta, finish_reason }] });
+  reply.writeHead(200, { 'content-type': 'text/event-stream' });
+  reply.end(`data: ${chunk}\n\ndata: [DONE]\n\n`);
+}
+
+async function flagsOf(server) {
+  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+  const address = `http://127.0.0.1:${server.address().port}/v1`;
+  return ['-m', 'compatible/scripted', '--base-url', address];
+}
+
+/** A model that calls no tools: `answer` gets the texts of a request's messages. Gives its flags. */
+export const answeringModel = (answer) =>
+  flagsOf(
+    createServer(async (request, response) => {
+      if (request.method !== 'POST') return response.writeHead(404).end();
+      const { messages } = await json(request);
+      respond(response, { content: answer(messages.map(({ content }) => content)) });
+    }),
+  );
+
 /**
  * `play` gets `step`, which answers a request with `[tool, arguments]` calls and gives their results,
  * and the requests so far. What it returns or throws is the model's last message.
@@ -12,12 +35,7 @@ import { json } from 'node:stream/consumers';
 export async function scriptedModel(play) {
   const requests = [];
   let [reply, next] = [];
-  function send(delta) {
-    const finish_reason = delta.tool_calls ? 'tool_calls' : 'stop';
-    const chunk = JSON.stringify({ choices: [{ index: 0, delta, finish_reason }] });
-    reply.writeHead(200, { 'content-type': 'text/event-stream' });
-    reply.end(`data: ${chunk}\n\ndata: [DONE]\n\n`);
-  }
+  const send = (delta) => respond(reply, delta);
   async function step(...calls) {
     const tool_calls = calls.map(([name, args = {}], index) => ({
       index,
@@ -38,7 +56,5 @@ export async function scriptedModel(play) {
     if (next) next(body);
     else send({ content: (await play(step, requests).catch(String)) ?? 'Done.' });
   });
-  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
-  const address = `http://127.0.0.1:${server.address().port}/v1`;
-  return ['-m', 'compatible/scripted', '--base-url', address];
+  return flagsOf(server);
 }

@@ -86,8 +86,10 @@ async function launch(folder, command, path) {
   throw new Error(`${args[1]} did not start`);
 }
 
+export const PAGES = join(import.meta.dirname, 'pages');
+
 /** Gives each app's address. They run until this process exits. */
-export async function start(folder) {
+export async function start(folder, { pages = PAGES, withJupyter = true } = {}) {
   const state = join(folder, 'state');
   const settings = join(folder, '.jupyter/lab/user-settings/@jupyterlab/apputils-extension');
   for (const made of [state, settings, join(folder, 'files')]) mkdirSync(made, { recursive: true });
@@ -95,7 +97,6 @@ export async function start(folder) {
   writeFileSync(join(settings, 'notification.jupyterlab-settings'), quiet);
   django(folder, 'migrate --run-syncdb');
   for (const app in DATA) store(app).write(folder, DATA[app]);
-  const pages = join(import.meta.dirname, 'pages');
   const folders = { pages, state, lib: join(tools, 'node_modules') };
   const host = await serve(folders, {}, async (url, request) => {
     if (request.method === 'PUT')
@@ -108,7 +109,7 @@ export async function start(folder) {
     --LabApp.news_url=None --LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate`;
   const [orders, jupyter] = await Promise.all([
     launch(folder, admin, '/admin/office/order/'),
-    launch(folder, lab, '/lab'),
+    withJupyter && launch(folder, lab, '/lab'),
   ]);
   const own = Object.keys(DATA).map((app) => [app, `http://${host}/pages/${app}.html`]);
   return { ...Object.fromEntries(own), django: orders, jupyter };
