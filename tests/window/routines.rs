@@ -105,10 +105,7 @@ fn a_chat_is_saved_granted_run_undone_edited_and_run_for_each_row() {
     });
 
     app.click("Change step 1");
-    app.fill(
-        "[aria-label='Step 1'] textarea",
-        "Hello, ",
-    );
+    app.fill("[aria-label='Step 1'] textarea", "Hello, ");
     app.click("guest");
     app.audit("routine-step");
     app.click("Save step");

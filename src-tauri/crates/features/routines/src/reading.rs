@@ -144,6 +144,14 @@ pub fn extent_of(result: &Value) -> Option<String> {
     Some(Vec::from_iter(sheets.iter().filter_map(reach)).join(", "))
 }
 
+/// The headers of the table in a step's result, or of its sheets.
+pub fn columns_of(result: &Value) -> Vec<String> {
+    let sheets = result["sheets"].as_array().into_iter().flatten();
+    let of_sheets = sheets.flat_map(|it| head_and_body(it).0).map(|(_, it)| it);
+    let own = result["headers"].as_array().into_iter().flatten();
+    own.chain(of_sheets).map(words).collect()
+}
+
 type Cells<'a> = Vec<(&'a String, &'a Value)>;
 
 /// A sheet's row of headers, and the cells below it. A title may stand above them.

@@ -301,7 +301,17 @@ pub fn csv(rows: &[Vec<Value>], separator: &str) -> String {
 }
 
 pub fn markdown(rows: &[Vec<Value>]) -> String {
-    let cell = |cell: &Value| words(cell).replace('|', "\\|").replace('\n', " ");
+    let cell = |cell: &Value| {
+        let text = words(cell);
+        // Only a pair is taken for emphasis.
+        let pairs = ['*', '_', '`']
+            .into_iter()
+            .filter(|it| text.matches(*it).count() > 1);
+        let marks = pairs.chain(['|']);
+        marks.fold(text.replace('\n', " "), |text, it| {
+            text.replace(it, &format!("\\{it}"))
+        })
+    };
     let line = |row: &Vec<Value>| {
         format!(
             "| {} |",
@@ -383,7 +393,7 @@ pub fn add_filters(language: &mut Environment<'static>) {
     let as_number =
         |value: &Value| number(&words(value)).ok_or(format!("“{}” is not a number", words(value)));
     language.add_filter("rows", |grid: Serde<Grid>, names: Rest<String>| {
-        given(grid.cells(&names))
+        given(grid.require_rows().and_then(|()| grid.cells(&names)))
     });
     language.add_filter("table", |text: String, headers: Rest<String>| {
         given(table_with(markdown_tables(&text), &headers))

@@ -124,6 +124,8 @@ pub struct Expect {
     pub one_page: bool,
     /// How far the sheets or the table that it reads reach, as later steps name cells.
     pub extent: Option<String>,
+    /// The headers of what it reads, as later steps take all columns or go by their order.
+    pub columns: Vec<String>,
     /// A site's error status is an answer too.
     pub any_status: bool,
 }

@@ -134,6 +134,8 @@ impl Expect {
             self.gone.then(|| "it is gone afterwards".into()),
             self.one_page.then(|| "the list has only one page".into()),
             (self.extent.as_ref()).map(|extent| format!("it still covers {extent}")),
+            (!self.columns.is_empty())
+                .then(|| format!("its columns are {}", self.columns.join(", "))),
             self.download.then(|| "a file is downloaded".into()),
             self.change.then(|| "something changes".into()),
         ];

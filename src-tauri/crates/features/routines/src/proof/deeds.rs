@@ -15,7 +15,8 @@ pub const ANY_TEXT: &str = "\u{fffc}";
 static ESCAPE: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"\\x([0-7][0-9a-f])").ok());
 static LAST_ZEROS: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"(\d)\.0+\b|(\d\.\d*[1-9])0+\b").ok());
-static PADDING: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r#" *(\|) *|["\r]"#).ok());
+static PADDING: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r#" *(\|) *|["\r]|\\([*_`])"#).ok());
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Deed {
@@ -179,7 +180,7 @@ impl Spelling<'_> {
                 self.places.short(&path)
             }
             Kind::Content if !self.declared.info.read_only => {
-                replaced(&PADDING, text, "$1").trim_end().into()
+                replaced(&PADDING, text, "$1$2").trim_end().into()
             }
             Kind::Url | Kind::Shell | Kind::Code | Kind::Script => {
                 let letter = |found: &Captures| {

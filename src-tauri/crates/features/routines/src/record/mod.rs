@@ -152,6 +152,7 @@ pub fn record(source: &Source) -> Result<Recording, String> {
     }
     let unused = parameters::put_in(&mut draft, &mut routine.params)?;
     relying::guard_extents(&mut draft);
+    relying::guard_columns(&mut draft);
     relying::mark_the_unsettled(&mut draft);
     let varies = |part: &str| draft.varying.iter().any(|value| has(part, value));
     let needed = draft

@@ -1,7 +1,11 @@
 //! What the chat's steps rested on without saying so: a condition, a sheet's extent, what it read.
 
-use std::{collections::HashSet, sync::LazyLock};
+use std::{
+    collections::{BTreeSet, HashSet},
+    sync::LazyLock,
+};
 
+use deskhand_redact::in_json;
 use deskhand_tool::{Kind, Role, shortened};
 use regex::Regex;
 use serde_json::json;
@@ -16,8 +20,8 @@ use crate::{
     Step,
     format::{Lacks, Read, Unsettled, each_step, walk},
     positions::LISTINGS,
-    reading::extent_of,
-    template::words,
+    reading::{columns_of, extent_of},
+    template::{quoted, words},
 };
 
 /// How many of the results before a doubt are kept, in case the assistant is to decide.
@@ -87,6 +91,56 @@ pub fn guard_extents(draft: &mut Draft) {
                     step.expect.extent = Some(extent.clone());
                 }
             });
+        }
+    }
+}
+
+/// Rows go into a sheet by its columns' order, and a copy of all columns would miss a new one.
+pub fn guard_columns(draft: &mut Draft) {
+    let (mut sheets, mut copies) = (BTreeSet::new(), String::new());
+    for line in &draft.lines {
+        let given = json!(line.step.with).to_string();
+        if !given.contains("| rows(") {
+            continue;
+        }
+        copies += &given;
+        let path = |call: &Call| {
+            call.declared
+                .given(Kind::Path, &call.arguments)
+                .next()
+                .cloned()
+        };
+        let is_of_it = |it: &Call| {
+            it.outcome.data["sheets"].is_array()
+                && it.role() == Role::Reads
+                && path(it) == path(&draft.calls[line.call])
+        };
+        sheets.extend(
+            draft.calls[..line.call]
+                .iter()
+                .rposition(is_of_it)
+                .filter(|_| line.step.role() == Role::Acts),
+        );
+    }
+    let names = Vec::from_iter(
+        sheets
+            .into_iter()
+            .map(|at| draft.name_of(&Origin::new(at, None))),
+    );
+    for line in draft.lines.iter_mut().filter(|_| !copies.is_empty()) {
+        let Some(name) = line
+            .step
+            .name
+            .as_ref()
+            .filter(|_| line.step.role() == Role::Reads)
+        else {
+            continue;
+        };
+        let columns = columns_of(&draft.calls[line.call].outcome.data);
+        let is_copied = |it: &String| copies.contains(&in_json(&quoted(it)));
+        let are_named = columns.iter().all(|it| draft.chat.said.covers(it));
+        if names.contains(name) || columns.iter().all(is_copied) && !are_named {
+            line.step.expect.columns = columns;
         }
     }
 }

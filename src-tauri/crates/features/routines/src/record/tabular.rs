@@ -162,7 +162,9 @@ pub fn totals(tables: &[Table]) -> Vec<Lead> {
             let usual = places
                 .first()
                 .copied()
-                .filter(|first| *first > 0 && places.iter().all(|it| it == first));
+                .filter(|first| *first > 0 && places.iter().all(|it| it == first))
+                // Money, from which a reader has taken the last zeros.
+                .or(places.iter().max().copied().filter(|most| *most == 2));
             let path = format!("{} | total({})", table.expression, quoted(name));
             for needle in spellings(table.grid.total(name).unwrap_or_default(), &path, usual) {
                 leads.push(Lead {

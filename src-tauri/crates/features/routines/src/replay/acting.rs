@@ -293,7 +293,8 @@ fn has_nothing_to_do(step: &Step, arguments: &Map<String, Value>) -> bool {
             _ => false,
         }
     }
-    let has_a_file = step.declared.parameter(Kind::Path).is_some();
+    let has_a_file =
+        step.declared.parameter(Kind::Path).is_some() && !arguments.contains_key("destination");
     let came_empty = |(name, given): (&String, &Value)| {
         given.is_array() && is_empty(given) && step.with.get(name).is_some_and(|it| it != given)
     };

@@ -28,7 +28,7 @@ use crate::{
     Routine, Step,
     format::{number, walk},
     new_reading::UNCONFIRMED,
-    reading::extent_of,
+    reading::{columns_of, extent_of},
     template::{Values, fill_text},
 };
 
@@ -284,6 +284,18 @@ impl<'a> Replay<'a> {
             Some(result) => result?,
             None => self.take(step, next, inside).await?,
         };
+        let (was, mut now) = (&step.expect.columns, columns_of(&result));
+        // A table's columns are taken by name, so only a sheet's order counts.
+        if result["headers"].is_array() {
+            now.sort_by_key(|name| was.iter().position(|it| it == name));
+        }
+        if !was.is_empty() && !now.is_empty() && *was != now {
+            let (was, now) = (was.join(", "), now.join(", "));
+            return Err(format!(
+                "Its columns were {was} when the routine was made, and are {now} now."
+            )
+            .into());
+        }
         match (&step.expect.extent, extent_of(&result)) {
             (Some(was), Some(now)) if *was != now => Err(format!(
                 "It covered {was} when the routine was made, and covers {now} now. Later steps name cells that fit only the earlier."
