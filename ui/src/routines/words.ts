@@ -50,7 +50,7 @@ export function nameFrom(title: string): string {
 export function inWords(expression: string): string {
   const [source = '', ...filters] = expression.replace(/^\.\.\./, '').split(' | ');
   const isForm =
-    /^(url|shell|sql|code|json|filename|text|number|fixed|yes|list|as_\w+|csv|markdown|trim)\b/;
+    /^(url|shell|sql|code|json|filename|text|number|fixed|cents|yes|list|as_\w+|csv|markdown|trim)\b/;
   const [, column, field] = /^\w+(?:\["([^"]+)"\]|\.(\w+))?$/.exec(source) ?? [];
   const rest = filters.filter((filter) => !isForm.test(filter));
   const total = /^total\("([^"]+)"\)$/.exec(rest.join())?.[1];

@@ -33,11 +33,17 @@ pub(crate) struct RoutineHost {
     secrets: Arc<ChatSecrets>,
     workspaces: Arc<Workspaces>,
     toolbox: Arc<Toolbox>,
-    catalog: CatalogRef,
+    ui: Arc<Ui>,
+    proving: Proving,
+}
+
+/// What a routine needs to be written and proved.
+#[derive(Clone, new)]
+pub(crate) struct Proving {
     sessions: Arc<Sessions>,
     models: Arc<Models>,
     store: Arc<Store>,
-    ui: Arc<Ui>,
+    catalog: CatalogRef,
 }
 
 #[async_trait]
@@ -55,7 +61,7 @@ impl Host for RoutineHost {
     }
 
     fn tools(&self) -> Result<Registry> {
-        Ok(self.catalog.get()?.all.clone())
+        Ok(self.proving.catalog.get()?.all.clone())
     }
 
     fn workspace(&self, folder: Option<&Path>) -> Result<PathBuf> {
@@ -80,7 +86,7 @@ impl Host for RoutineHost {
     }
 
     fn unrecorded(&self, chat: &str) -> Result<Session> {
-        self.sessions.unrecorded(chat, None)
+        self.proving.sessions.unrecorded(chat, None)
     }
 
     fn end_scripts(&self, chat: &str) {
@@ -88,12 +94,20 @@ impl Host for RoutineHost {
     }
 
     fn has_model(&self) -> bool {
-        self.models.resolve("").is_ok_and(|model| model.is_some())
+        self.proving
+            .models
+            .resolve("")
+            .is_ok_and(|model| model.is_some())
     }
 
     async fn consult(&self, chat: &str, system: &str, messages: &[String]) -> Result<String> {
-        let spent = self.store.page(chat, Place::End, 0)?.spent.dollars;
-        if let Some(cap) = self.models.current_cap()?.filter(|cap| spent >= *cap) {
+        let spent = self.proving.store.page(chat, Place::End, 0)?.spent.dollars;
+        if let Some(cap) = self
+            .proving
+            .models
+            .current_cap()?
+            .filter(|cap| spent >= *cap)
+        {
             return Err(Error::Failed(format!(
                 "The spending cap of ${cap} is reached."
             )));
@@ -111,7 +125,7 @@ impl Host for RoutineHost {
             tools: &[],
             loaded: &[],
         };
-        let (model, _) = self.models.get("").await?;
+        let (model, _) = self.proving.models.get("").await?;
         let answer = model
             .answer(&request, &|_| {})
             .await

@@ -135,10 +135,17 @@ pub fn extent_of(result: &Value) -> Option<String> {
     };
     let reach = |sheet: &Value| {
         let headers = Vec::from_iter(head_and_body(sheet).0.iter().map(|(_, it)| words(it)));
+        let range = sheet["range"].as_str()?;
+        let last = row_of(range.rsplit(':').next()?);
+        // A total in the place of a row leaves the range as it was.
+        let mut formulas = sheet["formulas"].as_object().into_iter().flatten();
+        let end = formulas
+            .any(|(cell, _)| row_of(cell) == last)
+            .then_some(", ending in a formula");
         Some(format!(
-            "{} ({})",
-            sheet["range"].as_str()?,
-            headers.join(", ")
+            "{range} ({}){}",
+            headers.join(", "),
+            end.unwrap_or_default()
         ))
     };
     Some(Vec::from_iter(sheets.iter().filter_map(reach)).join(", "))
@@ -146,6 +153,9 @@ pub fn extent_of(result: &Value) -> Option<String> {
 
 /// The headers of the table in a step's result, or of its sheets.
 pub fn columns_of(result: &Value) -> Vec<String> {
+    if let Some(text) = crate::rows::csv_in(result) {
+        return crate::rows::grid_in(text).unwrap_or_default().headers;
+    }
     let sheets = result["sheets"].as_array().into_iter().flatten();
     let of_sheets = sheets.flat_map(|it| head_and_body(it).0).map(|(_, it)| it);
     let own = result["headers"].as_array().into_iter().flatten();

@@ -172,6 +172,13 @@ pub fn read_rows(
     Ok((rows, notes))
 }
 
+/// The text in a result that is of a CSV file.
+pub(crate) fn csv_in(result: &serde_json::Value) -> Option<&str> {
+    let path = result["path"].as_str()?.to_lowercase();
+    let is_csv = [".csv", ".tsv"].iter().any(|it| path.ends_with(it));
+    result["content"].as_str().filter(|_| is_csv)
+}
+
 /// The table in the text of a CSV file, with its cells as they are written.
 pub(crate) fn grid_in(text: &str) -> Result<Grid, String> {
     let (text, options) = (Cursor::new(text.to_owned()), Options::default());

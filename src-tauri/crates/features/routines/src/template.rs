@@ -58,6 +58,20 @@ static LANGUAGE: LazyLock<Environment<'static>> = LazyLock::new(|| {
         )),
         text => Ok(in_an_address(text)),
     });
+    // At least two places, and never rounded.
+    language.add_filter("cents", |value: Serde<Value>| {
+        let text = words(&value);
+        match (
+            text.split_once('.').unwrap_or((&text, "")),
+            value.is_number(),
+        ) {
+            ((whole, fraction), true) => Ok(format!("{whole}.{fraction:0<2}")),
+            _ => Err(Error::new(
+                ErrorKind::InvalidOperation,
+                format!("“{text}” is not a number"),
+            )),
+        }
+    });
     language.add_test("like", |text: String, pattern: String| {
         crate::pattern::is_exactly(&pattern.to_lowercase(), &text.to_lowercase())
     });

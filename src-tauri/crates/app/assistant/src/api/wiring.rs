@@ -25,7 +25,7 @@ use crate::{
     move_server_keys,
     panels::Panels,
     permissions::Permissions,
-    routines::{RoutineHost, RoutineTurns},
+    routines::{Proving, RoutineHost, RoutineTurns},
     secrets::{ChatSecrets, NamedSecrets, SitePasswords},
     settings::{Connections, Preferences},
     tools::{Catalog, CatalogRef, Memory, PageReader, ServerHost, Toolbox},
@@ -114,7 +114,8 @@ impl Assistant {
         let memory = Arc::new(Memory(store.clone()));
         let profiles = Arc::new(ProfileFiles::new(config.join("agents"), store.clone()));
         let agents = Arc::new(wire!(Agents: profiles, models, store, toolbox, own_catalog, run));
-        let host = wire!(RoutineHost: chats, changes, secrets, workspaces, toolbox, own_catalog, sessions, models, store, ui);
+        let proving = wire!(Proving: sessions, models, store, own_catalog);
+        let host = wire!(RoutineHost: chats, changes, secrets, workspaces, toolbox, ui, proving);
         let routines = Arc::new(Routines::new(config, data, store.clone(), Box::new(host)));
         let parts = Parts {
             scripts: toolbox.scripts.clone(),

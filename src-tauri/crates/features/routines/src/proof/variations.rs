@@ -207,11 +207,10 @@ fn is_a_list(name: &str) -> bool {
 
 /// The header and the lines of a table that was read as text, if each is one row.
 fn lines_of(result: &Value) -> Option<(String, Vec<Value>)> {
-    let text = result["content"].as_str()?;
-    let is_csv = result["path"].as_str()?.to_lowercase().ends_with(".csv");
+    let text = crate::rows::csv_in(result)?;
     let mut lines = text.lines().filter(|line| !line.is_empty());
     let is_simple = lines.clone().all(|line| line.matches('"').count() % 2 == 0);
-    let header = lines.next().filter(|_| is_csv && is_simple)?;
+    let header = lines.next().filter(|_| is_simple)?;
     Some((header.into(), lines.map(Value::from).collect()))
 }
 

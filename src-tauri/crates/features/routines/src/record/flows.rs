@@ -361,9 +361,14 @@ fn from_result(draft: &Draft, at: usize, call: &Call) -> Vec<Lead> {
 
 /// The ways in which a number is written. Of two that read alike, the one with `usual` places counts.
 pub fn spellings(number: f64, path: &str, usual: Option<usize>) -> Vec<Needle> {
-    let bare = Needle {
-        is_number: true,
-        ..Needle::new(&number.to_string(), path)
+    let text = number.to_string();
+    let has_cents = text.split_once('.').is_some_and(|(_, it)| it.len() == 2);
+    let bare = match has_cents {
+        true => Needle::new(&text, &format!("{path} | cents")),
+        false => Needle {
+            is_number: true,
+            ..Needle::new(&text, path)
+        },
     };
     let fixed = |places: usize, marks: &[&str]| {
         let text = fixed(

@@ -46,14 +46,7 @@ pub fn add_tables(draft: &Draft, at: usize, tables: &mut Vec<Table>) {
         categories: Vec::new(),
     };
     let known = tables.len();
-    let is_csv = |path: &str| {
-        [".csv", ".tsv"]
-            .iter()
-            .any(|it| path.to_lowercase().ends_with(it))
-    };
-    if let Some((_, text)) =
-        (result["path"].as_str().filter(|it| is_csv(it))).zip(result["content"].as_str())
-    {
+    if let Some(text) = crate::rows::csv_in(&result) {
         let expression = format!("{ITS_NAME}.content | as_table");
         tables.extend(
             crate::rows::grid_in(text)

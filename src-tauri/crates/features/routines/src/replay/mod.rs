@@ -286,7 +286,7 @@ impl<'a> Replay<'a> {
         };
         let (was, mut now) = (&step.expect.columns, columns_of(&result));
         // A table's columns are taken by name, so only a sheet's order counts.
-        if result["headers"].is_array() {
+        if result["sheets"].is_null() {
             now.sort_by_key(|name| was.iter().position(|it| it == name));
         }
         if !was.is_empty() && !now.is_empty() && *was != now {
