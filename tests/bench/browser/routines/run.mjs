@@ -6,7 +6,6 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { checkJudge } from './judge.mjs';
 import { play } from './play.mjs';
-import { timeSaving } from './saving.mjs';
 
 const picked = process.argv.slice(2);
 const isPicked = (name) => !picked.length || picked.some((part) => name.includes(part));
@@ -16,7 +15,7 @@ for (const area of ['files', 'csv', 'office', 'web', 'desktop']) {
   for (const [name, job] of Object.entries(CASES))
     if (isPicked(`${area}-${name}`)) jobs.push({ ...job, name: `${area}-${name}` });
 }
-const faults = jobs.length || isPicked('saving-time') ? [] : ['No case has that name.'];
+const faults = jobs.length ? [] : ['No case has that name.'];
 
 checkJudge();
 const root = mkdtempSync(join(tmpdir(), 'routines-'));
@@ -55,8 +54,6 @@ for (const job of jobs) {
 }
 print(`${jobs.length} chats`, '', ...figures(all));
 console.log('\nThis measures Deskhand, not a model: chats and written routines are scripted.');
-if (isPicked('saving-time'))
-  await timeSaving(root).catch((error) => faults.push(`saving-time: ${error.message}`));
 
 if (count(inStride(all.runs), 'right') * 5 < inStride(all.runs).length * 4)
   faults.push('Fewer than four in five of the changes in stride ran to the right end.');

@@ -38,7 +38,9 @@
   function checked(value) {
     const refuse = (_, part) => {
       if (typeof part === 'string' && /\bundefined\b/.test(part))
-        throw new Error(`A text came out with “undefined” in it. A column may have another name now.`);
+        throw new Error(
+          `A text came out with “undefined” in it. A column may have another name now.`,
+        );
       if (typeof part !== 'number' || Number.isFinite(part)) return part;
       throw new Error(`A figure came out as ${part}. A cell may hold words, or nothing.`);
     };
