@@ -150,10 +150,20 @@ fn a_run_pauses_and_goes_on_when_there_is_room() {
             let marks = work::marks(&folder);
             let events = audit::settled(&home, &chat, &shown, &marks);
             assert!(was_cut_off || audit::with_status(&events, "unknown") == 0);
-            // Only a call that was under way can fail, with the script that made it.
-            assert!(audit::with_status(&events, "failed") <= 2, "{events:#?}");
+            // Only a call that was under way can fail, with the script that made it. The later
+            // calls of its step are then not begun.
+            let was_begun = |call: serde_json::Value| {
+                events
+                    .iter()
+                    .any(|it| it["type"] == "call_started" && it["call"] == call)
+            };
+            let failures = events
+                .iter()
+                .filter(|it| it["outcome"]["status"] == "failed");
+            let failures = failures.filter(|it| was_begun(it["call"].clone())).count();
+            assert!(failures <= 2, "{events:#?}");
             effects += marks.len();
-            failed += audit::with_status(&events, "failed");
+            failed += failures;
         }
         audit::assert_sound(&home);
         figure(format!(

@@ -133,7 +133,12 @@ fn it_gets_through_a_file_chooser_which_is_a_dialog_inside_another() {
         .call("type", json!({ "text": file("first.txt") }))
         .call("key", json!({ "keys": "Return" }));
     record(&desktop, "Save Tea as first", player, &["name=first"]);
-    let saved = |name| eventually(name, || fs::read_to_string(file(name)).ok());
+    let written = |name| {
+        fs::read_to_string(file(name))
+            .ok()
+            .filter(|it| !it.is_empty())
+    };
+    let saved = |name| eventually(name, || written(name));
     assert_eq!(saved("first.txt"), "Tea");
     desktop.wait_for_active("first.txt");
     desktop.xdotool(&["key", "ctrl+q"]);
