@@ -69,6 +69,12 @@ impl PlanCx {
         self.session.result_bytes
     }
 
+    /// How many times its usual number of lines or items a result may have. It is 1 except in a
+    /// routine, which has no model to read on.
+    pub fn scale(&self) -> usize {
+        (self.session.result_bytes / crate::limits::VIEW_BYTES).max(1)
+    }
+
     pub fn sight(&self) -> crate::Sight {
         self.session.sight
     }

@@ -52,7 +52,7 @@ impl Nested {
             .map(|(number, (tool, given))| Call::new(format!("{parent}-{number}"), tool, given))
             .collect();
         let mut session = self.session.clone();
-        session.result_bytes = limits::VIEW_BYTES;
+        session.result_bytes = session.result_bytes.max(limits::VIEW_BYTES);
         session.sight = crate::Sight::Blind;
         let no_actions = self.was_declined().then(|| {
             ToolError::denied("Not run, because the user denied an earlier call of this script.")
