@@ -75,6 +75,7 @@ impl Stage {
             own.map(still).collect()
         };
         let mut lines = of_windows(target, &own(&told.windows), &own(windows));
+        lines.extend(closed_folder(&told.reading, now));
         lines.retain(|_| !told.is_owed);
         let mut diff = told.diff(now);
         // A window that is being read again has the focus back, which is no news.
@@ -126,6 +127,13 @@ impl Told {
     }
 }
 
+/// Nothing else tells where a file dialog has put its file.
+fn closed_folder(old: &Reading, new: &Reading) -> Option<String> {
+    let mut closed = old.windows.iter().filter(|id| !new.windows.contains(id));
+    let folder = closed.find_map(|id| old.folder(*id))?;
+    Some(format!("It showed the folder {folder}."))
+}
+
 /// What merely closed is left out: a line says so of its window or its menu.
 fn differences(old: &Reading, new: &Reading, counts: impl Fn(u64) -> bool) -> Diff {
     let kept = old.outline_of(|window, _| new.windows.contains(&window));
@@ -170,9 +178,7 @@ pub fn changes(
         .find(|it| it.focused && it.app.is_same(&target.app));
     let front = front.map_or(target.id, |it| it.id);
     if let Some((old, new)) = before.reading.as_ref().zip(after.reading.as_ref()) {
-        let closed = old.windows.iter().filter(|id| !new.windows.contains(id));
-        let folder = closed.filter_map(|id| old.folder(*id)).next();
-        lines.extend(folder.map(|it| format!("It showed the folder {it}.")));
+        lines.extend(closed_folder(old, new));
         let own = differences(old, new, |_| true);
         let cursor = new
             .cursor(front)

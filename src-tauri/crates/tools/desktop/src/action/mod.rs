@@ -7,7 +7,7 @@ use std::time::Duration;
 use deskhand_outline::{Line, Node, Trace};
 use deskhand_tool::{CancellationToken, Output, ToolError};
 use image::RgbaImage;
-use settling::{REACTION, STILL, STILL_IN_LIBREOFFICE};
+use settling::{REACTION, STILL};
 
 use crate::{
     Result,
@@ -313,10 +313,7 @@ impl<'a> Action<'a> {
 
     /// `did` is the card's line. Also gives the window as it reads afterwards.
     pub fn finish(mut self, did: String) -> Result<(Output, Option<Reading>)> {
-        let (windows, pixels) = self.settle(match self.window.app.name.as_str() {
-            "libreoffice" => STILL_IN_LIBREOFFICE,
-            _ => STILL,
-        });
+        let (after, shown) = self.outcome();
         let Self {
             stage,
             drive,
@@ -328,23 +325,7 @@ impl<'a> Action<'a> {
             ..
         } = self;
         drop(drive);
-        stage.note_focus(&windows);
-        let of_the_app = || {
-            windows
-                .iter()
-                .filter(|other| other.app.is_same(&window.app) && other.is_ordinary())
-        };
-        let shown = of_the_app().min_by_key(|other| (!other.focused, other.id != window.id));
-        // An app that did not answer a moment ago would only make us wait again.
-        let reading = shown
-            .filter(|_| before.reading.is_some())
-            .and_then(|shown| read_app(stage, shown, &windows).ok());
-        let shown = shown.cloned();
-        let after = Scene {
-            windows,
-            pixels,
-            reading,
-        };
+        stage.note_focus(&after.windows);
         let (mut output, needs_picture) =
             report::changes(stage, did, &window, &before, &after, has_changed)?;
         if let Some(shown) = shown {

@@ -1,6 +1,7 @@
 //! Waiting for what an action has set off.
 
 use std::{
+    collections::HashSet,
     thread,
     time::{Duration, Instant},
 };
@@ -8,7 +9,12 @@ use std::{
 use image::RgbaImage;
 
 use super::{Action, pixels, read_app};
-use crate::{backend::Window, pictures::difference, process};
+use crate::{
+    backend::{Kind, Window},
+    pictures::difference,
+    process,
+    report::Scene,
+};
 
 /// How long an app gets to show any reaction, to keep still after one, and in all.
 pub const REACTION: Duration = Duration::from_millis(600);
@@ -18,10 +24,54 @@ const SETTLING: Duration = Duration::from_millis(2500);
 const WORKING: Duration = Duration::from_secs(8);
 /// For a program that the app has started to show its window.
 const STARTING: Duration = Duration::from_secs(4);
-/// LibreOffice brings its toolbars up to date 300 ms after the last input.
-pub const STILL_IN_LIBREOFFICE: Duration = Duration::from_millis(450);
+/// LibreOffice brings its toolbars up to date 300 ms after the last input, and a GTK dialog shows
+/// its button pressed for 250 ms before it acts on Return.
+const LONG_STILL: Duration = Duration::from_millis(450);
+/// How often the app is read while its windows keep coming and going.
+const READINGS: usize = 3;
 
 impl Action<'_> {
+    /// The app at rest, and its front window.
+    pub(super) fn outcome(&mut self) -> (Scene, Option<Window>) {
+        let still = match self.window.app.name == "libreoffice" || self.window.kind == Kind::Dialog
+        {
+            true => LONG_STILL,
+            false => STILL,
+        };
+        let (app, target) = (self.window.app.clone(), self.window.id);
+        let own = |all: &[Window]| -> Vec<Window> {
+            let own = all
+                .iter()
+                .filter(|it| it.app.is_same(&app) && it.is_ordinary());
+            own.cloned().collect()
+        };
+        let ids = |all: &[Window]| own(all).iter().map(|it| it.id).collect::<HashSet<_>>();
+        let mut left = READINGS;
+        loop {
+            let (windows, pixels) = self.settle(still);
+            let front = own(&windows)
+                .into_iter()
+                .min_by_key(|it| (!it.focused, it.id != target));
+            // An app that did not answer a moment ago would only make us wait again.
+            let reading = (front.as_ref())
+                .filter(|_| self.before.reading.is_some())
+                .and_then(|front| read_app(self.stage, front, &windows).ok());
+            left -= 1;
+            // A window that closed during the reading would have been given another's controls.
+            let now = self.stage.screen().windows().unwrap_or_default();
+            if left == 0 || ids(&now) == ids(&windows) {
+                return (
+                    Scene {
+                        windows,
+                        pixels,
+                        reading,
+                    },
+                    front,
+                );
+            }
+        }
+    }
+
     /// Until another window of the app has opened, or something else in it has come to show.
     pub fn await_dialog(&mut self) {
         let started = Instant::now();

@@ -5,7 +5,7 @@ use deskhand_tool::counted;
 use super::prelude::*;
 use crate::{
     action::{Action, out_of_view},
-    backend::Window,
+    backend::{Control, Window},
     keys::typable,
     memory::Known,
     reading::Reading,
@@ -105,6 +105,11 @@ impl Step for Type {
         let to_buttons = self.spot.is_none()
             && field.is_none_or(|field| field.has("readonly"))
             && self.text.len() <= 40;
+        let entered = match &self.spot {
+            Some(spot) => spot.known().map(|it| &it.control),
+            None => field,
+        };
+        let entered = entered.filter(|it| it.role == "textbox").cloned();
         let repeat_gap = Duration::from_millis(if to_buttons { 300 } else { 0 });
         let mut corrected = None;
         match in_document {
@@ -118,7 +123,7 @@ impl Step for Type {
         if let Some(corrected) = corrected.filter(|_| !is_lost) {
             output.failed = true;
             output.text += &format!("\n{corrected}");
-        } else if is_lost || after.is_some_and(|after| was_altered(&self.text, &after)) {
+        } else if is_lost || after.is_some_and(|it| was_altered(&self.text, entered, &it)) {
             output.failed = output.data["changed"] == false;
             output.text += match output.failed {
                 true => {
@@ -161,12 +166,16 @@ fn hide_passwords<'a>(
     }
 }
 
-/// Only where the whole text must have gone to the field that has the focus now.
-fn was_altered(text: &str, after: &Reading) -> bool {
+/// Only where the whole text must have gone to the field that has the focus now. `entered` is the
+/// one that it began in, if it began in one.
+fn was_altered(text: &str, entered: Option<Control>, after: &Reading) -> bool {
     let Some(field) = after.focused_field() else {
         return false;
     };
-    let stayed = field.has("multiline") || !text.contains(['\n', '\t']);
+    let is_plain = !text.contains(['\n', '\t']);
+    let stayed = entered.map_or(is_plain, |it| {
+        it.key == field.key && (is_plain || field.has("multiline"))
+    });
     let value = field.value.as_deref().unwrap_or_default();
     stayed
         && !field.has("password")

@@ -121,12 +121,16 @@ async fn a_tooltip_is_no_change_and_no_menu() {
 }
 
 #[tokio::test]
-#[ignore = "fails: the report can come before a closing file dialog has gone"]
 async fn a_file_dialog_that_closes_tells_its_folder() {
     let bench = Bench::start();
     std::fs::create_dir(bench.file("letters")).unwrap();
     bench.editor("letters/notes.txt").await;
     bench.menu(&["File", "Save As"]).await;
     let report = bench.write("copy\n").await;
-    assert!(report.contains("› letters."), "{report}");
+    assert!(
+        report.contains("Closed: window") && report.contains("› letters."),
+        "{report}"
+    );
+    // The editor, which has the focus now, is not what was typed into.
+    assert!(!report.contains("does not hold"), "{report}");
 }
