@@ -122,7 +122,7 @@ fn is_part_of_line(area: Rect, boxes: &[Rect], overlay: &Overlay) -> bool {
 }
 
 /// The cells of text in an area: each one's last glyph, and its own area.
-fn cells(area: Rect, overlay: &Overlay) -> Vec<(usize, Rect)> {
+pub(super) fn cells(area: Rect, overlay: &Overlay) -> Vec<(usize, Rect)> {
     let found = overlay.letters_within(area);
     let cell = |run: &[usize]| {
         let last = run[run.len() - 1];

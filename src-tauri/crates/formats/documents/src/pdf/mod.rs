@@ -26,6 +26,7 @@ mod shapes;
 mod streams;
 mod strings;
 mod strokes;
+mod timelines;
 mod twins;
 
 use hayro::hayro_syntax::{self, DecryptionError, LoadPdfError};

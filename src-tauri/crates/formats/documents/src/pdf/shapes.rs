@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use hayro::kurbo::{Point, Rect};
 
-use super::{bands, colours, overlay::Overlay, paint::Ink, strokes};
+use super::{bands, colours, overlay::Overlay, paint::Ink, strokes, timelines};
 use crate::notation;
 
 /// No thicker than this, a shape is a line.
@@ -218,6 +218,7 @@ impl Shape {
 pub(super) fn mark(shapes: &[Shape], taken: &[Rect], overlay: &mut Overlay) {
     strokes::mark(shapes, overlay);
     bands::mark(shapes, overlay);
+    timelines::mark(shapes, overlay);
     let free = || {
         shapes
             .iter()

@@ -326,3 +326,30 @@ async fn a_ruled_row_is_one_row_unless_it_has_several_entries() {
         table(&[&head, &refund, &shop, &fee, &rent, &club])
     );
 }
+
+#[tokio::test]
+async fn the_bars_of_a_roadmap_are_marked_with_their_headings() {
+    let mut content = String::new();
+    for (x, quarter) in (0..).map(|at| 180 + 100 * at).zip(["Q1", "Q2", "Q3", "Q4"]) {
+        content += &text(x, 700, quarter);
+    }
+    let lanes = [("Web", 140, 200), ("App", 340, 100), ("Shop", 240, 300)];
+    for (y, (label, x, width)) in (0..).map(|at| 650 - 40 * at).zip(lanes) {
+        content += &text(50, y + 8, label);
+        content += &format!("q 0.6 g {x} {y} {width} 24 re f Q\n");
+    }
+    let read = drawn(&(content + &text(215, 658, "Redesign"))).await;
+    says(&read, &["[Timeline: ", "Redesign [Bar: under Q1 to Q2]"]);
+    for (label, bar) in [
+        ("App", "[Bar: under Q3]"),
+        ("Shop", "[Bar: under Q2 to Q4]"),
+    ] {
+        let has_both = |line: &str| line.contains(label) && line.contains(bar);
+        assert!(read.lines().any(has_both), "{read}");
+    }
+    let row: &[&str] = &["North", "1200", "135", "1410"];
+    let mut shaded = fill("0.8 0.8 0.8", 0, 1, (3, 1));
+    shaded.extend([2, 4].map(|at| fill("0.8 0.8 0.8", at, 0, (1, 1))));
+    let table = sheet(&[&["", "Jan", "Feb", "Mar"], row, row, row, row]);
+    assert!(!drawn(&(shaded + &table)).await.contains("[Bar"));
+}
