@@ -109,7 +109,7 @@ fn a_script_orders_times_by_the_clock() {
         ),
         (
             "const [a, b] = [9, '10']; [a < b, 'b1' > 'a2', ['b', 'B', 10, 9].sort()].join()",
-            "true,true,10,9,B,b",
+            "true,true,9,10,B,b",
         ),
         (
             "new Function(`return ${(a, b) => a < b}`.replaceAll('$', '#'))()(1, 2)",
@@ -123,6 +123,37 @@ fn a_script_orders_times_by_the_clock() {
         run_script(&home, code, &[])
             .exits(1)
             .saying("compared as text");
+    }
+}
+
+#[test]
+fn a_script_orders_figures_by_their_value() {
+    let home = home();
+    let ascending = [
+        "['-12', '-3', '9.5', '900', '1000']",
+        "['1.234', '2.5', 10, '11']",
+        "['$90', 900, '$1,200', '$1,200.50']",
+        "['800,00 €', '1.234,50 €', 5000]",
+        "['9%', '12%']",
+        "['12 Oak', '3 Elm']",
+        "['9007199254740992', '9007199254740993']",
+    ];
+    let holds = "(all) => all.every((a, at) => all.slice(at + 1).every((b) => a < b && b >= a && !(a > b))) && all.toReversed().sort().join() === all.join()";
+    let code = format!("[{}].map({holds}).join()", ascending.join(","));
+    let ran = run_script(&home, &code, &[]);
+    assert_eq!(ran.exits(0).stdout.trim(), ["true"; 7].join(","));
+    let literals = "['$1,200' > 1000, '5.0' >= '5', '5.0' > '5', 'none' > 0, 0 < null].join()";
+    let ran = run_script(&home, literals, &[]);
+    assert_eq!(ran.exits(0).stdout.trim(), "true,true,false,false,false");
+    for (code, why) in [
+        ("'1,200' > '900'", "decimal"),
+        ("'900 g' > '2 kg'", "units differ"),
+        ("'900 MB' > '2 GB'", "units differ"),
+        ("['$5', '€4'].sort()", "units differ"),
+        ("'12%' > 0.2", "units differ"),
+        ("'$1.2M' > '$900'", "shortens"),
+    ] {
+        run_script(&home, code, &[]).exits(1).saying(why);
     }
 }
 

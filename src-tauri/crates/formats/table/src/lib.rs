@@ -59,7 +59,7 @@ pub use opening::may_hold_a_figure;
 pub use options::{
     Blanks, Case, Choice, DateOrder, Decimal, Options, Percent, RowName, Sign, Units, Unreadable,
 };
-pub use ordering::{Ranking, by_time};
+pub use ordering::{Ranking, by_meaning, by_time};
 pub use questions::{Doubt, NamedRows, Scope};
 pub use ranks::Scale;
 pub use record::{Cell, Extra, Formula, Record};

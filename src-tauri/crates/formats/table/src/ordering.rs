@@ -3,8 +3,69 @@
 use std::cmp::Ordering;
 
 use crate::{
-    Column, DateOrder, Kind, Moment, Options, Record, RowName, Scale, Source, Table, Value, date,
+    Column, DateOrder, Decimal, Kind, Moment, Number, Options, Record, RowName, Scale, Source,
+    Table, Value, date, number,
 };
+
+/// By value if both are figures, and otherwise as [`by_time`].
+pub fn by_meaning(one: &str, other: &str) -> Result<Option<Ordering>, String> {
+    let [one, other] = [one, other].map(str::trim);
+    let is_code =
+        |text: &str| number::is_code(text) || (number::is_identifier(text) && text.len() > 15);
+    // A table's rows are written so, whatever the file's marks were.
+    if let [Some(a), Some(b)] = [one, other].map(|it| number::plain(it, Decimal::Point)) {
+        return Ok(a
+            .value
+            .partial_cmp(&b.value)
+            .filter(|_| !is_code(one) && !is_code(other)));
+    }
+    if let Some(order) = by_time(one, other)? {
+        return Ok(Some(order));
+    }
+    let is_figure =
+        |text: &str| !is_code(text) && (number::is_scaled(text) || number::read(text).is_some());
+    if !(is_figure(one) && is_figure(other)) {
+        return Ok(None);
+    }
+    let order = match number::read(one).zip(number::read(other)) {
+        Some((a, b)) => by_value(&a, &b),
+        None => Err("K or M shortens a figure"),
+    };
+    order.map_err(|why| format!(
+        "“{one}” and “{other}” cannot be compared as they are written, since {why}. Compare numbers that you work out from them, or put a word before both for the alphabet's order"
+    ))
+}
+
+fn by_value(one: &Number, other: &Number) -> Result<Option<Ordering>, &'static str> {
+    let [a, b] = [one, other].map(|it| number::usual_unit(&it.unit));
+    // In "12 Oak" and the seat "14A", it is no unit.
+    let is_name = |it: &Number| {
+        !it.is_currency && it.unit.len() != 2 && it.unit.starts_with(char::is_uppercase)
+    };
+    let is_bare = (a.is_empty() || b.is_empty()) && a != "%" && b != "%";
+    if a != b && is_name(one) && is_name(other) {
+        return Ok(None);
+    } else if (a != b && !is_bare) || one.is_credit != other.is_credit {
+        return Err("their units differ");
+    }
+    // Few prices have three places, so the comma in $1,200 marks thousands.
+    let is_grouped = |it: &Number| {
+        let digits = it.digits(Decimal::Point);
+        it.is_currency
+            && digits.is_some_and(|it| !it.contains('.'))
+            && it.digits(Decimal::Comma).is_some_and(|it| it.contains('.'))
+    };
+    let order = |mark| {
+        let is_ruled_out = mark == Decimal::Comma && (is_grouped(one) || is_grouped(other));
+        let (a, b) = (one.value(mark)?, other.value(mark)?);
+        a.partial_cmp(&b).filter(|_| !is_ruled_out)
+    };
+    match [Decimal::Point, Decimal::Comma].map(order) {
+        [Some(point), Some(comma)] if point == comma => Ok(Some(point)),
+        [Some(only), None] | [None, Some(only)] => Ok(Some(only)),
+        _ => Err("it is not known which mark is the decimal one"),
+    }
+}
 
 /// By time, if both are times, dates or periods. Nothing if their order is the alphabet's.
 /// It fails if they have an order of their own that cannot be told.

@@ -63,7 +63,7 @@ pub(crate) fn for_a_console(code: &str) -> String {
     format!("$script: {{ {}void 0; {text}\n}}", kept.collect::<String>())
 }
 
-/// With `a < b` as `$left(a) < $right(b)`, so that the prelude can compare times.
+/// With `a < b` as `$left(a) < $right(b)`, so that the prelude can compare times and figures.
 pub(crate) fn with_comparisons(code: &str) -> String {
     let Some(tree) = parse(code).filter(|tree| !tree.root_node().has_error()) else {
         return code.to_owned();
@@ -77,12 +77,10 @@ pub(crate) fn with_comparisons(code: &str) -> String {
             continue;
         };
         // Most are of a loop's counter, which must stay quick.
-        let is_number = |side: Node<'_>| {
-            side.kind() == "number" || code[side.byte_range()].ends_with(".length")
-        };
+        let is_length = |side: Node<'_>| code[side.byte_range()].ends_with(".length");
         let counts = node.parent().is_some_and(|it| it.kind() == "for_statement");
         if matches!(sign.kind(), "<" | ">" | "<=" | ">=")
-            && !(counts || is_number(left) || is_number(right))
+            && !(counts || is_length(left) || is_length(right))
         {
             for (side, call) in [(left, " $left("), (right, " $right(")] {
                 edits.extend([

@@ -32,7 +32,7 @@ use crate::{
 /// Some tools run this very program as a child. If this process is one, it does that work and ends.
 pub fn intercept() {
     deskhand_tools_system::intercept();
-    deskhand_script::intercept(deskhand_table::by_time);
+    deskhand_script::intercept(deskhand_table::by_meaning);
     deskhand_tools_web::intercept();
     deskhand_tools_data::intercept();
 }
