@@ -148,7 +148,7 @@ impl Column {
                     Order::By(scale) => column.scale = Some(scale),
                     Order::Unknown(text) => {
                         column.unranked = Some(format!(
-                            "Column \"{0}\" holds dates, times or figures such as \"{text}\" whose order is not certain, and they would be ranked as text. Rank by an expression that says what they mean, as with CASE or substr(), or by rowid for the file's order. For the alphabet's, give `options`: {{\"text_columns\": [\"{0}\"]}}.",
+                            "Column \"{0}\" holds dates, times or figures such as \"{text}\" whose value is not certain, so they cannot be computed with or ranked. Use an expression that says what each means, in one unit, as with CASE or substr(). For the file's order, rank by rowid. For the alphabet's, give `options`: {{\"text_columns\": [\"{0}\"]}}.",
                             column.name
                         ))
                     }

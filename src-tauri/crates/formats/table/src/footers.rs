@@ -24,6 +24,8 @@ pub(crate) struct Footer {
     rows: usize,
     /// Of those, the ones that start with a date.
     dated: usize,
+    /// The fewest other cells that one of the first of those has.
+    fewest: Option<usize>,
 }
 
 struct Row {
@@ -51,10 +53,22 @@ pub(crate) struct Signs {
 impl Footer {
     #[inline]
     pub fn meet(&mut self, record: &Record, seen: &[Seen], above: &[Running], signs: Signs) {
-        let ends_dates = self.dated == self.rows && seen[0] == Seen::Nothing;
+        let filled = || seen[1..].iter().filter(|it| **it != Seen::Nothing).count();
+        if self.rows < SHORT_LIST && seen[0] == Seen::Date {
+            self.fewest = Some(filled().min(self.fewest.unwrap_or(usize::MAX)));
+        }
+        let lacks_date = self.dated == self.rows && seen[0] == Seen::Nothing;
+        // A footer has a label and its figures. With a payee and a category, it is a pending booking.
+        let is_entry = lacks_date
+            && !signs.is_apart
+            && self
+                .fewest
+                .is_some_and(|fewest| fewest > 2 && filled() >= fewest)
+            && seen.iter().filter(|it| **it == Seen::Text(None)).count() > 1;
+        let ends_dates = lacks_date && !is_entry;
         let may_start = self.rows >= LIST && !signs.follows_total;
         self.rows += 1;
-        self.dated += usize::from(seen[0] == Seen::Date);
+        self.dated += usize::from(seen[0] == Seen::Date || is_entry);
         let stands_out =
             |is_apart, ends_dates, label| is_apart || ends_dates || label == Some(Label::Average);
         let is_watched = self.rows <= SHORT_LIST

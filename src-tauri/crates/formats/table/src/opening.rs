@@ -190,7 +190,7 @@ impl Table {
                 lines: Vec::new(),
                 columns: vec![at],
                 message: format!(
-                    "Column \"{}\" seems to name each group only in its first row, and is empty in {} {line}. Give `options`: {{\"blanks\": \"fill\"}} to repeat the label above, or {{\"blanks\": \"keep\"}}.",
+                    "Column \"{}\" has empty cells, as in {} {line}. Either it names each group only in its first row, or those rows have no label. Give `options`: {{\"blanks\": \"fill\"}} to repeat the label above, or {{\"blanks\": \"keep\"}} to leave them empty.",
                     columns[at].name,
                     source.line()
                 ),
@@ -284,18 +284,27 @@ impl Table {
                 let cells = counted(column.unreadable, "cell");
                 format!("\"{name}\": {cells} cannot be read as a {kind}, first {first}.")
             }));
-            let remedy = match figures.iter().any(|it| it.starts_with("\"=")) {
-                true => {
-                    "Open and save the file in a spreadsheet program, which calculates its formulas"
-                }
-                false => "Correct them",
-            };
+            let remedy = remedy(&figures);
             column.flaw = (!is_settled && !figures.is_empty()).then(|| format!(
                 "Column \"{name}\" has cells that may hold a {kind}, but cannot be read as one: {}. {remedy}, or give `options`: {{\"unreadable\": \"skip\"}} to count them as missing, or {{\"text_columns\": [\"{name}\"]}} if it holds codes.",
                 figures.join(", ")
             ));
         }
         Ok(())
+    }
+}
+
+/// For these unreadable cells. Passing over one that has a figure would only give another wrong result.
+fn remedy(cells: &[String]) -> &'static str {
+    let has = |sign: &str| cells.iter().any(|it| it.contains(sign));
+    if cells.iter().any(|it| it.starts_with("\"=")) {
+        "Open and save the file in a spreadsheet program, which calculates its formulas"
+    } else if has("%\"") {
+        "The others lack the percent sign, so 20% may stand as 20 or as 0.2 among them. List the column's values, and bring them to one form with a CASE in sql. Or correct them in the file"
+    } else if has("^") {
+        "If the raised part is a footnote's mark, take it off in sql, as with replace(NAME, '^2', ''). Or correct them in the file"
+    } else {
+        "Correct them"
     }
 }
 

@@ -6,6 +6,8 @@ use crate::desk::{Desk, says};
 
 const SUM: &str = "SELECT round(sum(cost), 2) FROM data";
 const REPS: &str = "who,cost\nAnn,12050\nBob,9800\nCy,15420\nDi,7310\n";
+const BANK: &str =
+    "day,payee,kind,cost\n2026-03-01,A,Food,100.2\n2026-03-02,B,Rent,210\n2026-03-03,C,Food,77\n";
 const DAYS: &str = "day,item,cost\n2026-03-01,A,100.2\n2026-03-02,B,210\n2026-03-03,C,77\n";
 
 #[tokio::test]
@@ -18,6 +20,7 @@ async fn rows_that_are_about_a_list_stop_its_sum_until_they_are_named() {
         (format!("{REPS}Plan,50000\nTo go,5420"), vec!["Plan", "To go"], 44580.0),
         (format!("{DAYS}\n,per bank,390\n,diff,2.8"), vec!["per bank", "diff"], 387.2),
         (format!("{DAYS},Cash,177.2\n,Card,210"), vec!["Cash", "Card"], 387.2),
+        (format!("{BANK},Float,,50"), vec!["Float"], 387.2),
         (format!("{DAYS}{long},Float,50"), vec!["Float"], 1387.2),
         ("day,cost\nMon,8\nTue,9\nWed,8.5\nThu,8\nFri,8\nRegular,40\nOvertime,1.5".into(), vec!["Regular", "Overtime"], 41.5),
         ("area,cost\nNorth,12.3\nSouth,8.4\nEast,5.1\nWest,9.9\nGroup,35.8".into(), vec!["Group"], 35.7),
@@ -51,6 +54,7 @@ async fn the_last_entries_of_a_list_are_no_footer() {
     let desk = Desk::new();
     for (text, sum) in [
         ("size,cost\n5,4\n5.2,1\n5.4,3\n4.8,9\n".into(), 17.0),
+        (format!("{BANK},D,Fuel,31\n,E,Food,12.5"), 430.7),
         (format!("{REPS}\nEd,5100\nFay,6230"), 55910.0),
         (format!("{REPS}Target,120\nBudget,45"), 44745.0),
         (
