@@ -15,7 +15,7 @@ use super::{
     batch::{Batch, Params},
     blanks,
     comparisons::{self, Comparison, Names, Twin},
-    days,
+    days, divisions,
     functions::{self, AS_NUMBER, AS_TIME, BY_SCALE, FILLED, ON_SCALE, ONLY_NUMBER},
     nulls, offsets, repeats,
     rewriting::{CHOICES, COUNTS, EXTREMES, Rewriting, SUMS, Use},
@@ -204,11 +204,12 @@ fn guard(
         known,
     };
     let twins = [
-        repeats::counted(&mut it, known),
+        repeats::counted(&mut it, &items, known),
         comparisons::filled(&mut it, &comparisons, &names),
-        columns.and_then(|_| slips::exact_divisions(&mut it)),
+        divisions::exact(&mut it),
     ];
     guarded.twins = twins.into_iter().flatten().collect();
+    divisions::guard_write(&mut it);
     guarded.doubt = units.message.or(guarded.doubt);
     guarded.guarded = it.joined(all);
     guarded.probe = (!units.calls.is_empty()).then(|| it.probe(units.calls));

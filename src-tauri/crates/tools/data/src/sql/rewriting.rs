@@ -137,17 +137,10 @@ impl<'a> Rewriting<'a> {
         let end = open
             .and_then(|open| self.tokens[open].partner)
             .unwrap_or(self.tokens.len());
-        let before = query.start.wrapping_sub(1);
-        if !self.is(before, "as") {
-            return self.is(before, "from join ,")
+        let Some(name) = self.name_of(query.start).map(|at| self.key(at)) else {
+            return self.is(query.start.wrapping_sub(1), "from join ,")
                 && (open.unwrap_or(0)..end).contains(&query.start);
-        }
-        let last = before.saturating_sub(1);
-        let name = self.key(
-            self.tokens[last]
-                .partner
-                .map_or(last, |open| open.saturating_sub(1)),
-        );
+        };
         (open.unwrap_or(0).max(query.end)..end)
             .any(|at| self.is(at - 1, "from join ,") && self.key(at) == name)
     }

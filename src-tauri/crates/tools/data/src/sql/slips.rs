@@ -1,5 +1,5 @@
-//! What SQLite computes without a word, though nobody means it: 7/20 as 0, the month '03' as no 3,
-//! a percentage that is divided by 100 again.
+//! What SQLite computes without a word, though nobody means it: the month '03' as no 3, or a
+//! percentage that is divided by 100 again.
 
 use std::{collections::HashMap, ops::Range};
 
@@ -7,44 +7,18 @@ use deskhand_table::{Column, Kind, Scale, key};
 use deskhand_tool::ToolError;
 
 use super::{
-    comparisons::Twin,
     functions::{AS_NUMBER, ONLY_NUMBER},
     import::has_leftovers,
     nulls::operand_end,
     rewriting::Rewriting,
     sought::comparison,
-    tokens::{Clause, Sort, literal},
+    tokens::{Clause, literal},
     tracing::Item,
 };
 use crate::Result;
 
 /// The names of a time of day at which something starts.
 const STARTS: &str = "in start started begin from arrival arrived came beginn von début";
-
-/// With each division exact, but for those that are plainly meant to drop the rest.
-pub(super) fn exact_divisions(it: &mut Rewriting) -> Option<Twin> {
-    let text = |at: usize| it.tokens.get(at).map_or("", |it| it.text);
-    let all = 0..it.tokens.len();
-    let may_drop = |at: &usize| {
-        let by = text(at + 1);
-        let is_band = it.is(at + 2, "*") && text(at + 3) == by && by != "100";
-        let is_quarter = by == "3" && all.clone().any(|at| it.is(at, "'%m' month"));
-        let has_rest = all.clone().any(|at| it.is(at, "%") && text(at + 1) == by);
-        let is_exact = it.is_a(at + 1, Sort::Number) && by.contains('.');
-        it.is(*at, "/") && !(is_band || is_quarter || has_rest || is_exact)
-    };
-    let signs = Vec::from_iter(all.clone().filter(may_drop));
-    (!signs.is_empty() && !it.varies()).then_some(())?;
-    let texts = it.texts.clone();
-    (signs.iter()).for_each(|at| it.texts[*at] = " * 1.0 /".into());
-    let sql = it.joined(all);
-    it.texts = texts;
-    let doubt = "/ between two whole numbers drops the fraction, so that 7/20 is 0, and that changes this answer. Write 1.0 * a / b to keep it, or CAST(a / b AS INTEGER) to drop it".into();
-    Some(Twin {
-        sql,
-        doubt: Some(doubt),
-    })
-}
 
 /// A part of a date is text, which equals no number.
 pub(super) fn match_date_parts(it: &mut Rewriting, items: &[Item]) {

@@ -25,6 +25,14 @@ pub(super) struct Item {
     pub query: Option<Range<usize>>,
 }
 
+impl Item {
+    /// Those of the subquery in this bracket.
+    pub fn all_in(items: &[Self], open: usize) -> impl Iterator<Item = &Self> {
+        let is_its = move |item: &&Self| item.query.as_ref().is_some_and(|it| it.start == open);
+        items.iter().filter(is_its)
+    }
+}
+
 impl Rewriting<'_> {
     /// Those of a subquery come before those of the query around it.
     pub fn items(&self) -> Vec<Item> {
@@ -67,13 +75,29 @@ impl Rewriting<'_> {
         items
     }
 
-    /// The names in `WITH t(a, b) AS (`, given the last bracket.
     fn renamed(&self, open: Option<usize>) -> Vec<String> {
-        let close = open.filter(|open| {
-            self.is(open.wrapping_sub(1), "as") && self.is(open.wrapping_sub(2), ")")
-        });
-        let list = close.and_then(|open| Some(self.tokens[open - 2].partner?..open - 2));
+        let list = open.and_then(|open| self.renaming(open));
         self.keys(list.unwrap_or_default()).collect()
+    }
+
+    /// What comes before the `AS` of a `WITH`, given its subquery's bracket.
+    fn before_as(&self, open: usize) -> Option<usize> {
+        let word = (0..open).rfind(|at| !self.is(*at, "not materialized"))?;
+        word.checked_sub(1).filter(|_| self.is(word, "as"))
+    }
+
+    /// The list in `WITH t(a, b) AS (`, up to its closing bracket.
+    pub fn renaming(&self, open: usize) -> Option<Range<usize>> {
+        let close = self.before_as(open).filter(|at| self.is(*at, ")"))?;
+        Some(self.tokens[close].partner?..close)
+    }
+
+    /// Where a `WITH` names the subquery in this bracket.
+    pub fn name_of(&self, open: usize) -> Option<usize> {
+        match self.renaming(open) {
+            Some(list) => list.start.checked_sub(1),
+            None => self.before_as(open),
+        }
     }
 
     pub fn key(&self, at: usize) -> String {

@@ -32,6 +32,38 @@ async fn a_division_drops_its_fraction_only_where_that_is_meant() {
 }
 
 #[tokio::test]
+async fn a_database_drops_no_fraction_either() {
+    let desk = Desk::new();
+    let rows = "INSERT INTO t VALUES (7.00, 2, 0), (8.00, 4, 0)";
+    let table = "CREATE TABLE t (cost DECIMAL, n INT, share REAL)";
+    assert!(desk.change("a.db", &[table, rows]).await.is_ok());
+    desk.gives(
+        "a.db",
+        &[
+            ("SELECT cost / n FROM t", Err("drops the fraction")),
+            ("SELECT cost / n FROM t WHERE n = 4", Ok(2.0)),
+            ("SELECT 1.0 * cost / n FROM t", Ok(3.5)),
+            ("SELECT CAST(cost / n AS INTEGER) FROM t", Ok(3.0)),
+        ],
+    )
+    .await;
+    for (write, sum) in [
+        ("UPDATE t SET share = 1 + cost / n", None),
+        ("UPDATE t SET share = 3 * cost / -n", None),
+        ("INSERT INTO t VALUES (1, 1, 7 / 2)", None),
+        ("UPDATE t SET share = 1 + 2 * cost / n", Some(13.0)),
+        ("UPDATE t SET share = 1.0 * cost / n", Some(5.5)),
+        ("UPDATE t SET share = CAST(cost / n AS INT)", Some(5.0)),
+    ] {
+        let outcome = desk.change("a.db", &[write]).await;
+        assert_eq!(outcome.is_ok(), sum.is_some(), "{write}: {}", outcome.text);
+        assert_eq!(outcome.text.contains("drops the fraction"), sum.is_none());
+        let stored = ("SELECT sum(share) FROM t", Ok(sum.unwrap_or(0.0)));
+        desk.gives("a.db", &[stored]).await;
+    }
+}
+
+#[tokio::test]
 async fn a_row_that_a_join_repeats_is_not_summed_twice() {
     let desk = Desk::new();
     let made = desk.change(
@@ -84,6 +116,76 @@ async fn a_row_that_a_join_repeats_is_not_summed_twice() {
             ],
         )
         .await;
+        for (query, sum) in [
+            (
+                "SELECT sum(round((net - coalesce(paid, 0)) * 2, 2)) JOINED",
+                twice,
+            ),
+            ("SELECT sum(net) FROM (SELECT * JOINED)", twice),
+            ("SELECT sum(paid) FROM (SELECT * JOINED)", Ok(700.0)),
+            (
+                "SELECT sum(net) FROM (SELECT b.* JOINED) WHERE who = 'B'",
+                Ok(1000.0),
+            ),
+            ("SELECT sum(net * 1) FROM (SELECT * JOINED)", Ok(3000.0)),
+            ("SELECT sum(p) FROM (SELECT price AS p JOINED)", Ok(11.0)),
+            (
+                "SELECT sum(j.net * j.paid) FROM (SELECT * JOINED WHERE paid > 0) j",
+                Ok(650_000.0),
+            ),
+            (
+                "WITH j AS (SELECT who, net - coalesce(paid, 0) AS due JOINED) SELECT sum(due) FROM j GROUP BY who",
+                twice,
+            ),
+            (
+                "WITH j(x) AS MATERIALIZED (SELECT net JOINED), k AS (SELECT x * 2 y FROM j) SELECT avg(y) FROM k",
+                twice,
+            ),
+            (
+                "SELECT sum(x) FROM (SELECT 5 AS x UNION ALL SELECT net JOINED)",
+                twice,
+            ),
+            (
+                "SELECT sum(x) FROM (SELECT net AS x FROM BILLS UNION ALL SELECT -paid JOINED)",
+                Ok(1300.0),
+            ),
+            (
+                "SELECT sum(net) FROM (SELECT DISTINCT no, net JOINED)",
+                Ok(2000.0),
+            ),
+            (
+                "SELECT sum(net - got) FROM (SELECT net, total(paid) AS got JOINED GROUP BY no)",
+                Ok(1300.0),
+            ),
+            (
+                "SELECT sum(net) FROM (SELECT net, row_number() OVER (PARTITION BY no) AS n JOINED) WHERE n = 1",
+                Ok(2000.0),
+            ),
+            (
+                "SELECT sum(x) FROM (SELECT 1.0 * net / count(*) OVER (PARTITION BY no) AS x JOINED)",
+                Ok(2000.0),
+            ),
+            (
+                "WITH g AS (SELECT no, net * 2 AS gross FROM BILLS) SELECT sum(gross) FROM g JOIN PAYMENTS ON no = bill",
+                twice,
+            ),
+            (
+                "SELECT sum(s) FROM (SELECT no, sum(net) AS s FROM BILLS GROUP BY no) JOIN PAYMENTS ON no = bill",
+                twice,
+            ),
+            (
+                "SELECT sum(1.0 * net / s) FROM BILLS, (SELECT sum(net) AS s FROM BILLS)",
+                Ok(1.0),
+            ),
+            (
+                "SELECT round(sum(abs(net - m)) + sum(net - m)) FROM BILLS, (SELECT avg(net) AS m FROM BILLS)",
+                Ok(667.0),
+            ),
+        ] {
+            let query = query.replace("JOINED", &from).replace("BILLS", bills);
+            let query = query.replace("PAYMENTS", payments);
+            desk.gives(file, &[(&query, sum)]).await;
+        }
     }
 }
 
@@ -191,5 +293,31 @@ async fn a_cell_is_used_as_what_it_is() {
     ] {
         desk.put("a.csv", cells);
         desk.gives("a.csv", &[(SUM, Ok(sum))]).await;
+    }
+}
+
+#[tokio::test]
+async fn a_stop_names_the_real_doubt_and_a_remedy_that_works() {
+    let desk = Desk::new();
+    let percent = "SELECT sum(CASE WHEN cost IN ('20%', 20) THEN 0.2 ELSE cost END) FROM data";
+    for (cells, words, (query, sum)) in [
+        (
+            ["$25/hr", "$52000/yr", "$30/hr"],
+            "in one unit",
+            (
+                "SELECT sum(CASE WHEN cost LIKE '%/hr' THEN 2000 * trim(cost, '$/hr') ELSE trim(cost, '$/yr') END) FROM data",
+                162_000.0,
+            ),
+        ),
+        (["0.2", "20%", "20"], "as 20 or as 0.2", (percent, 0.6)),
+        (
+            ["1200", "850^2", "430"],
+            "footnote",
+            ("SELECT sum(replace(cost, '^2', '')) FROM data", 2480.0),
+        ),
+    ] {
+        desk.put("a.csv", format!("cost\n{}\n", cells.join("\n")));
+        desk.gives("a.csv", &[(SUM, Err(words)), (query, Ok(sum))])
+            .await;
     }
 }
