@@ -171,8 +171,11 @@ fn it_starts_at_login_in_the_tray_and_a_second_start_shows_the_first() {
     let window = desktop.wait_for_window("Deskhand").id.to_string();
     eventually("the entry to go", || {
         desktop.xdotool(&["windowminimize", "--sync", &window]);
+        // Until then, the window manager may still take the focus away.
+        eventually("the focus to go", || {
+            desktop.active_window().is_none().then_some(())
+        });
         tray.click();
-        desktop.wait_for_active("Deskhand");
         std::thread::sleep(std::time::Duration::from_millis(500));
         (entries().count() == 0).then_some(())
     });

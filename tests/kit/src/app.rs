@@ -66,8 +66,7 @@ impl<'a> App<'a> {
     /// Closes the window as its close button does.
     pub fn close(&self) {
         let window = self.window();
-        self.desktop.activate(&window);
-        self.desktop.keys("alt+F4");
+        self.desktop.close(&window);
         eventually("the window to close", || {
             (!self.desktop.windows().contains(&window)).then_some(())
         });

@@ -63,6 +63,11 @@ impl Desktop {
         });
     }
 
+    /// As its close button does. Alt+F4 can be lost while the window manager takes its keys anew.
+    pub fn close(&self, window: &Window) {
+        self.run("wmctrl", &["-i", "-c", &window.id.to_string()]);
+    }
+
     fn window_by_id(&self, id: &str) -> Option<Window> {
         let title = self.try_run("xdotool", &["getwindowname", id]).ok()?;
         Some(Window {
