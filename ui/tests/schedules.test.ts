@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { cronOf, pickedFrom } from '../src/routines/picker';
-import { inWords, nameFrom } from '../src/routines/words';
+import { nameFrom, withoutCode } from '../src/routines/words';
 
 test.each([
   ['0 * * * *', 'hour'],
@@ -23,11 +23,10 @@ test('any title gives a name that a file can have', () => {
   expect(nameFrom('1/2')).toBe('Routine');
 });
 
-test.each([
-  ['row.Name | filename', 'Name'],
-  ['row["Due date"]', 'Due date'],
-  ['table | total("Amount") | fixed(2)', 'total of Amount'],
-  ['table | where("State", "Open")', 'table | where("State", "Open")'],
-])('%s reads as %s', (expression, words) => {
-  expect(inWords(expression)).toBe(words);
+test('advice on the file is kept apart from the reason, unless that would leave none', () => {
+  expect(withoutCode('It has 1.5 rows. Set `overwrite`. Nothing was done.')).toEqual({
+    plain: 'It has 1.5 rows. Nothing was done.',
+    code: 'Set `overwrite`. ',
+  });
+  expect(withoutCode('`path` is empty.').plain).toBe('`path` is empty.');
 });

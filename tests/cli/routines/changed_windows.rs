@@ -189,3 +189,22 @@ fn a_menu_and_a_selection_replay_by_their_words() {
     run(&desktop, &[]).exits(1);
     assert_eq!(fs::read_to_string(&file).unwrap(), "final");
 }
+
+#[test]
+fn a_document_that_stays_unsaved_stops_the_run() {
+    let desktop = Desktop::start();
+    crate::put(&desktop, "Deskhand/log.txt", "");
+    let file = desktop.workspace().join("log.txt");
+    desktop.launch("mousepad", &[file.to_str().unwrap()]);
+    desktop.wait_for_active("log.txt");
+    let player = Player::default()
+        .call("type", json!({ "text": "Checked" }))
+        .call("key", json!({ "keys": "ctrl+s" }));
+    record(&desktop, "Add Checked, and save", player, &[]);
+    grant(&desktop);
+    run(&desktop, &[]).exits(0);
+    assert_eq!(fs::read_to_string(&file).unwrap(), "CheckedChecked");
+    write(&desktop, &text(&desktop).replace("ctrl+s", "End"));
+    impatient(&desktop);
+    run(&desktop, &[]).exits(1).saying("should be saved now");
+}

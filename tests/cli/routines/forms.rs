@@ -71,6 +71,41 @@ fn a_loop_holds_over_a_file_read_as_text_with_defaults_and_ticks_and_stops_at_a_
 }
 
 #[test]
+fn a_field_gets_its_rows_cell_and_neither_the_forms_default_nor_the_nearest_option() {
+    let (home, site) = (home(), Site::start(SHOP));
+    put(
+        &home,
+        "Deskhand/new.csv",
+        "Name,Kind,Active\nSaw,Tools,yes\nKite,Toys,no\n",
+    );
+    let add = |player: Player, (name, kind): (&str, &str)| {
+        let mut fields = vec![("Name", name.into()), ("Kind", kind.into())];
+        fields.extend((name == "Saw").then(|| ("Active", "true".into())));
+        let player = player.call("browser_fill", filling(&fields));
+        player.call("browser_click", json!({ "on": { "name": "Save" } }))
+    };
+    let job = |player: Player| {
+        let player = player.call("file_read", json!({ "path": "new.csv" }));
+        let player = player.visit(&site.server.url("/"));
+        add(add(player, ("Saw", "Tools")), ("Kite", "Toys"))
+    };
+    site.record(&home, "Add the products of new.csv", job, &[]);
+    site.take_deeds();
+    put(
+        &home,
+        "Deskhand/new.csv",
+        "Name,Kind,Active\nRice,Food,yes\n",
+    );
+    run(&home, &[]).exits(0);
+    assert_eq!(site.take_deeds(), ["?name=Rice&kind=Food&on=on"]);
+    site.show(&SHOP.replace(">Food", ">Food waste"));
+    run(&home, &[])
+        .exits(1)
+        .saying("The nearest is “Food waste”");
+    assert!(site.take_deeds().is_empty());
+}
+
+#[test]
 fn a_fill_that_failed_halfway_keeps_the_field_that_it_set() {
     let (home, site) = (home(), Site::start(SHOP));
     let job = |player: Player| {

@@ -7,6 +7,7 @@ mod changed_windows;
 mod files;
 mod forms;
 mod invoices;
+mod lengths;
 mod mending;
 mod picks;
 mod previews;

@@ -135,3 +135,17 @@ fn a_script_gets_whole_tables_and_no_figure_is_made_of_words() {
         run_unasked(&home).exits(1).saying(why);
     }
 }
+
+#[test]
+fn a_preview_stops_at_an_edit_that_does_not_fit_its_file() {
+    let home = home();
+    let sheet = r#"{ "path": "a.xlsx", "rows": [["Oak"]] }"#;
+    home.deskhand(&["call", "sheet_write", sheet, "--auto"])
+        .exits(0);
+    let edits = "[{ action = 'set', sheet = 'Gone', cell = 'A1', value = 1 }]";
+    let step = format!("tool = 'sheet_edit'\nwith = {{ path = 'a.xlsx', edits = {edits} }}");
+    write(&home, &format!("[[steps]]\n{step}"));
+    home.deskhand(&["routine", "run", "job", "--preview"])
+        .exits(1)
+        .saying("Gone");
+}

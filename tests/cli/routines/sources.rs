@@ -61,6 +61,18 @@ fn a_value_to_ask_for_becomes_a_parameter() {
 }
 
 #[test]
+fn a_date_to_ask_for_may_be_given_in_words() {
+    let home = home();
+    let [today, yesterday] = ["today", "yesterday"].map(|it| home.run("date", &["+%F", "-d", it]));
+    let player = Player::default().call("file_write", writing(today.trim(), "log"));
+    record(&home, "Start a log", player, &[]);
+    settle(&home, "--ask");
+    super::grant(&home);
+    run(&home, &["date=yesterday"]).exits(0);
+    assert!(read(&home, yesterday.trim()).is_some());
+}
+
+#[test]
 fn the_assistant_decides_from_the_file_of_the_day_with_no_tools_or_says_that_it_cannot() {
     let home = with_a_verdict();
     settle(&home, "--assistant");
@@ -118,6 +130,7 @@ fn what_the_assistant_worked_out_by_itself_is_unsettled() {
     let reading = || Player::default().call("csv_read", json!({ "path": "a.csv" }));
     let year = home().run("date", &["+%Y"]);
     let year = year.trim();
+    let names = json!({ "path": "b.csv", "headers": ["Name"], "rows": [["Maple"], ["Birch"]] });
     let renaming = json!({ "path": "a.csv", "destination": "Maple 4471.csv" });
     for (said, player, why) in [
         (
@@ -149,16 +162,37 @@ fn what_the_assistant_worked_out_by_itself_is_unsettled() {
         ),
         (
             "List the names that have a sum",
-            reading().call(
-                "csv_write",
-                json!({ "path": "b.csv", "headers": ["Name"], "rows": [["Maple"], ["Birch"]] }),
-            ),
+            reading().call("csv_write", names.clone()),
             "no step looks at that column",
         ),
         (
             "Check a.csv, and make Approved or Rejected",
             reading().call("dir_create", json!({ "path": "Approved" })),
             "looked at a.csv before it acted",
+        ),
+        (
+            "Make a ranking in b.csv",
+            reading().call("csv_write", names.clone()),
+            "“ranking in b”",
+        ),
+        (
+            "List those who have agreed",
+            reading().call("csv_write", names.clone()),
+            "“who have agreed”",
+        ),
+        (
+            "Note both totals",
+            reading()
+                .call("file_read", json!({ "path": "bank.txt" }))
+                .call("file_write", writing("n", "4511, 4511")),
+            "both “4511”",
+        ),
+        (
+            "Copy the figures",
+            Player::default()
+                .call("csv_read", json!({ "path": "equal.csv" }))
+                .call("csv_write", json!({ "path": "b.csv", "headers": ["Item", "N"], "rows": [["Ink", "10"], ["Pen", "5"]] })),
+            "“Ordered” and “Delivered” were equal",
         ),
         (
             "Start a log for today",
@@ -168,6 +202,8 @@ fn what_the_assistant_worked_out_by_itself_is_unsettled() {
     ] {
         let home = home();
         put(&home, "Deskhand/a.csv", "Name,Sum\nMaple,4471\nBirch,40\n");
+        put(&home, "Deskhand/bank.txt", "4511");
+        put(&home, "Deskhand/equal.csv", "Item,Ordered,Delivered\nInk,10,10\nPen,5,5\n");
         record(&home, said, player, &[]);
         assert!(unsettled(&home).contains(why), "{said}: {}", text(&home));
     }
@@ -197,7 +233,9 @@ fn a_row_is_taken_by_what_the_user_called_it_and_never_by_its_place() {
 
     site.take_deeds();
     site.show(&tickets(&[102, 104, 101]));
-    run(&named, &[]).exits(0);
+    run(&named, &[])
+        .exits(0)
+        .saying("Clicked button \"Close\" beside “Ticket 102");
     assert_eq!(site.take_deeds(), ["?102"]);
 }
 

@@ -136,7 +136,10 @@ fn tidying_works_on_next_months_files_and_asks_the_model_only_about_invoices() {
     assert!(read(&home, "Downloads/a.txt").is_some());
 
     let model = writer(Vec::new());
-    with(&home, &model, &["routine", "run", "job"]).exits(0);
+    with(&home, &model, &["routine", "run", "job"])
+        .exits(0)
+        .saying("2. For each of ⟨the files in Downloads⟩")
+        .saying("2.2. Move Downloads/bat.jpg to Pictures/");
     assert_eq!(model.requests().len(), 1);
     for path in [
         "Invoices/-Oak-Elm.txt",

@@ -9,6 +9,7 @@
   import { attempt } from '../state/notices.svelte';
   import { Task } from '../state/remote.svelte';
   import Picture from '../views/Picture.svelte';
+  import Reason from './Reason.svelte';
   import Result from './Result.svelte';
   import Sentence from './Sentence.svelte';
   import Status from './Status.svelte';
@@ -16,7 +17,7 @@
 
   let { run }: { run: RunInfo } = $props();
   const app = useApp();
-  const { chat, status, step, step_words, text, picture } = $derived(run);
+  const { chat, status, step, step_words, picture } = $derived(run);
   const underWay = $derived(run.ended_at === null);
   const browser = $derived(app.browsers.status(chat));
   const needsUser = $derived(underWay && browser.open && app.browsers.needsUser(chat));
@@ -52,7 +53,7 @@
       <strong>Step {step}:</strong>
       <Sentence words={step_words} />
     </p>{/if}
-  {#if saidBy(run) && !needsUser}<p class="verbatim said">{text}</p>{/if}
+  {#if saidBy(run) && !needsUser}<Reason {run} />{/if}
   {#if needsUser}
     <div class="stack live">
       {#key chat}<LiveView
@@ -87,10 +88,6 @@
     gap: 10px;
     padding: 10px 14px;
     overflow-wrap: anywhere;
-  }
-
-  .said {
-    color: var(--ink-soft);
   }
 
   .live {

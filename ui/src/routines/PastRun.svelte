@@ -3,6 +3,7 @@
   import type { RunInfo } from '../lib/protocol';
   import Chevron from '../parts/Chevron.svelte';
   import Picture from '../views/Picture.svelte';
+  import Reason from './Reason.svelte';
   import Result from './Result.svelte';
   import Sentence from './Sentence.svelte';
   import Status from './Status.svelte';
@@ -29,7 +30,7 @@
           <strong>Step {run.step}:</strong>
           <Sentence words={run.step_words} />
         </p>{/if}
-      {#if saidBy(run)}<p class="verbatim">{run.text}</p>{/if}
+      {#if saidBy(run)}<Reason {run} />{/if}
       {#if run.picture}<Picture image={run.picture} label="What showed when it stopped" />{/if}
       {#if hasEnded}<Result {run} />{/if}
     </div>

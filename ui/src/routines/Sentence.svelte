@@ -1,22 +1,20 @@
-<!-- A step's words, with each expression set apart. -->
+<!-- A step's words, with each value that a run works out set apart. -->
 <script lang="ts">
   import { visible } from '../lib/words';
-  import { inWords } from './words';
 
   let { words }: { words: string } = $props();
-  const parts = $derived(visible(words).split(/\{\{ ?(.*?) ?\}\}/));
+  const parts = $derived(words.split(/⟨(.*?)⟩/).map(visible));
 </script>
 
-{#each parts as part, at (at)}{#if at % 2}<code title={part}>
-      {inWords(part)}
-    </code>{:else}{part}{/if}{/each}
+{#each parts as part, at (at)}{#if at % 2}<var>{part}</var>{:else}{part}{/if}{/each}
 
 <style>
-  code {
+  var {
     padding: 1px 4px;
     border-radius: 4px;
     background: var(--selected);
     color: var(--ink);
-    font: var(--text-code) var(--mono);
+    font-style: normal;
+    box-decoration-break: clone;
   }
 </style>

@@ -46,16 +46,10 @@ export function nameFrom(title: string): string {
   return words?.slice(0, 4).join(' ').slice(0, 64).trim() ?? 'Routine';
 }
 
-/** What an expression stands for, as in "total of Amount" for `table | total("Amount") | fixed(2)`. */
-export function inWords(expression: string): string {
-  const [source = '', ...filters] = expression.replace(/^\.\.\./, '').split(' | ');
-  const isForm =
-    /^(url|shell|sql|code|json|filename|text|number|fixed|cents|yes|list|as_\w+|csv|markdown|trim)\b/;
-  const [, column, field] = /^\w+(?:\["([^"]+)"\]|\.(\w+))?$/.exec(source) ?? [];
-  const rest = filters.filter((filter) => !isForm.test(filter));
-  const total = /^total\("([^"]+)"\)$/.exec(rest.join())?.[1];
-  if (total) return `total of ${total}`;
-  if (rest.length || !/^[\w.]+$|^\w+\["[^"]+"\]$/.test(source)) return expression;
-  const own = source.startsWith('row') ? (column ?? field) : undefined;
-  return (own ?? source.replace('.', '’s ')).replaceAll('_', ' ');
+/** Why a step stopped, and apart from that the sentences for whoever edits the routine's file. */
+export function withoutCode(reason: string): { plain: string; code: string } {
+  const sentences = reason.split(/(?<=[.?!]\s)(?=[\p{Lu}“`])/u);
+  const part = (isCode: boolean) =>
+    sentences.filter((sentence) => sentence.includes('`') === isCode).join('');
+  return part(false) ? { plain: part(false), code: part(true) } : { plain: reason, code: '' };
 }

@@ -16,13 +16,36 @@ const NAMES: &[&str] = &[
     "siguiente",
 ];
 const ARROWS: &[&str] = &["›", "»", ">", "→"];
-/// The name of a pager that the chat never saw.
+/// The name of a pager that the chat never saw, or that had only numbers.
 const UNSEEN: &str = "Next*";
 
 pub fn turns_pages(name: &str) -> bool {
     let words = name.to_lowercase();
     NAMES.contains(&words.trim_matches(|it: char| !it.is_alphanumeric()))
         || ARROWS.contains(&name.trim())
+}
+
+/// The page that the control in this line leads to by its number.
+pub fn page_number(outline: &Outline, at: usize) -> Option<usize> {
+    let node = &outline.lines[at].node;
+    let number = node.name.to_lowercase().replace("page ", "").parse::<u16>();
+    let is_a_control = matches!(node.role.as_str(), "link" | "button");
+    let number = number.ok().filter(|_| is_a_control)?;
+    // A calendar's days are in a table.
+    (outline.surroundings(at).headers.is_empty()).then_some(number.into())
+}
+
+/// Also by its number.
+pub fn leads_to_a_page(outline: &Outline, at: usize) -> bool {
+    turns_pages(&outline.lines[at].node.name) || page_number(outline, at).is_some()
+}
+
+/// What a step's `next_page` is, if a click on `on`, in this line, led on to this `page`.
+pub fn turned_by(on: &Locator, outline: &Outline, at: usize, page: usize) -> Option<Locator> {
+    match page_number(outline, at) {
+        Some(number) => (number == page).then(unseen),
+        None => turns_pages(&on.name).then(|| on.clone()),
+    }
 }
 
 fn pagers(outline: &Outline) -> impl Iterator<Item = &Node> {
@@ -33,32 +56,34 @@ fn pagers(outline: &Outline) -> impl Iterator<Item = &Node> {
 
 /// The chat saw one page, and next time there may be more. If it left a page unturned, so does the routine.
 pub fn in_case(seen: &Outline) -> Option<Locator> {
-    let unseen = Locator {
+    (!has_more(seen)).then(unseen)
+}
+
+fn unseen() -> Locator {
+    Locator {
         role: "link".into(),
         name: UNSEEN.into(),
         ..Locator::default()
-    };
-    (!has_more(seen)).then_some(unseen)
+    }
 }
 
 /// The link to the page of this number.
 fn numbered(outline: &Outline, page: usize) -> Option<&Node> {
-    let names = [page.to_string(), format!("page {page}")];
-    let is_it = |(at, node): &(usize, &Node)| {
-        matches!(node.role.as_str(), "link" | "button")
-            && names.contains(&node.name.to_lowercase())
-            && outline.surroundings(*at).headers.is_empty()
-    };
-    outline
-        .nodes()
-        .enumerate()
-        .find(is_it)
-        .map(|(_, node)| node)
+    let at = (0..outline.lines.len()).find(|at| page_number(outline, *at) == Some(page))?;
+    Some(&outline.lines[at].node)
 }
 
 /// Whether a list there goes on, by a Next control or by numbered links.
 pub fn has_more(outline: &Outline) -> bool {
-    pagers(outline).next().or(numbered(outline, 2)).is_some()
+    !is_last(outline, 1)
+}
+
+pub fn has_page(outline: &Outline, page: usize) -> bool {
+    numbered(outline, page).is_some()
+}
+
+pub fn is_last(outline: &Outline, page: usize) -> bool {
+    (pagers(outline).next().or(numbered(outline, page + 1))).is_none()
 }
 
 pub fn is_unseen(next: &Locator) -> bool {

@@ -14,9 +14,9 @@ use serde_json::Value;
 
 use crate::{
     Halt, Progress, Routine, Step,
-    format::{number, walk},
+    format::{Phrases, number, walk},
     replay::Rehearsal,
-    template::{used_in, words},
+    template::{fill_text, used_in, words},
 };
 
 const MOST_DETAILS: usize = 200;
@@ -24,6 +24,7 @@ const UNKNOWN: &str = "It depends on a change that comes before it.";
 
 pub struct Preview {
     secrets: Vec<String>,
+    phrases: Phrases,
     state: Mutex<State>,
 }
 
@@ -44,6 +45,7 @@ impl Preview {
         let secrets = routine.params.keys().filter(|name| routine.is_secret(name));
         Self {
             secrets: secrets.cloned().collect(),
+            phrases: Phrases::of(routine),
             state: Mutex::default(),
         }
     }
@@ -68,13 +70,13 @@ impl State {
     }
 
     /// In its own words, with the steps inside it.
-    fn add_unknown(&mut self, step: &Step) {
+    fn add_unknown(&mut self, step: &Step, tell: impl Fn(&str) -> String) {
         let mut inner = Vec::new();
-        walk(&step.steps, &mut |_, step| inner.push(step.words()));
+        walk(&step.steps, &mut |_, step| inner.push(tell(&step.words())));
         let is_a_change =
             !step.only_tells() && step.answer.is_none() && !step.role().is_repeatable();
         if is_a_change || step.only_fills() {
-            self.add(step.words(), inner, false);
+            self.add(tell(&step.words()), inner, false);
         }
         self.is_unsure = true;
     }
@@ -137,7 +139,8 @@ impl StandIn for Preview {
         };
         let is_stale = effects.iter().any(touches);
         let only_reads = step.role().is_read_only()
-            || step.declared.parameter(deskhand_tool::Kind::Sql).is_some()
+            // A query, or an edit that does not fit its file and says why only once it may read that.
+            || step.declared.is_in(deskhand_tool::Group::Data)
                 && !effects.iter().any(Effect::changes_something);
         if only_reads {
             state.is_unsure |= is_stale;
@@ -184,7 +187,10 @@ impl Rehearsal for Preview {
         let filled = values
             .filter(|_| step.tool.is_some())
             .and_then(|it| step.filled(&it).ok());
-        state.add_unknown(filled.as_ref().unwrap_or(step));
+        match &filled {
+            Some(filled) => state.add_unknown(filled, str::to_owned),
+            None => state.add_unknown(step, |it| self.phrases.text(it)),
+        }
         if let Some((filled, last)) = filled.zip(state.changes.last_mut()) {
             let field = |it: &crate::format::Field| format!("{}: {}", it.on.name, words(&it.value));
             last.details.extend(filled.fields.iter().map(field));
@@ -200,6 +206,13 @@ impl Rehearsal for Preview {
         result: Result<Value, String>,
     ) -> Result<Option<Value>, String> {
         let mut state = lock(&self.state);
+        let is_its_own = |why: &String| {
+            let message = step
+                .stop
+                .as_ref()
+                .map(|it| fill_text(it, &at.values, str::to_owned));
+            message == Some(Ok(why.clone()))
+        };
         match result {
             Ok(_)
                 if state.has_planned
@@ -210,15 +223,13 @@ impl Rehearsal for Preview {
                 Ok(None)
             }
             Ok(result) => Ok(Some(result)),
-            Err(why)
-                if !state.is_unsure || step.stop.is_some() && !why.contains("has no value") =>
-            {
+            Err(why) if !state.is_unsure || is_its_own(&why) => {
                 state.is_unsure = false;
                 Err(why)
             }
             Err(_) => {
                 state.step = number(&at.path);
-                state.add_unknown(step);
+                state.add_unknown(step, |it| self.phrases.text(it));
                 Ok(None)
             }
         }

@@ -1,6 +1,6 @@
 //! Taking a value, or a loop's rows, off a page or a window.
 
-use deskhand_outline::Outline;
+use deskhand_outline::{Node, Outline};
 use deskhand_tool::counted;
 use serde_json::{Map, Value, json};
 
@@ -118,12 +118,26 @@ pub fn row_value(headers: &[String], cells: &[Value]) -> Map<String, Value> {
 pub fn row_at(outline: &Outline, at: usize) -> Map<String, Value> {
     let around = outline.surroundings(at);
     let cells: Vec<Value> = around.cells.into_iter().map(Value::from).collect();
-    let mut row = row_value(&around.headers, &cells);
+    let mut row = Map::from_iter(
+        around
+            .headers
+            .iter()
+            .map(|it| title(it).into())
+            .zip(cells.clone()),
+    );
+    row.extend(row_value(&around.headers, &cells));
     row.insert(
         "control".into(),
         outline.lines[at].node.name.as_str().into(),
     );
     row
+}
+
+/// A header without the button that sorts by it, as in "Claim Claim: Activate to sort".
+fn title(header: &str) -> &str {
+    let mut splits = header.match_indices(' ').map(|(at, _)| header.split_at(at));
+    let repeated = splits.find(|(title, rest)| rest[1..].starts_with(&format!("{title}:")));
+    repeated.map_or(header, |it| it.0)
 }
 
 /// How far the sheets or the table in a step's result reach.
@@ -220,6 +234,31 @@ pub fn is_so(state: &str, states: &[String]) -> bool {
 pub fn toggle_is(outline: &Outline, toggle: &Locator, state: &str) -> Option<bool> {
     let at = *toggle.all(outline).ok()?.first()?;
     Some(is_so(state, &outline.lines[at].node.states))
+}
+
+/// By the mark that apps put in a window's title.
+pub fn is_unsaved(title: &str) -> bool {
+    let document = title.split(" - ").next().unwrap_or(title).trim_end();
+    title.starts_with(['*', '•']) || document.ends_with('*')
+}
+
+pub fn has_unsaved_window(outline: &Outline) -> bool {
+    (outline.nodes()).any(|it| it.role == "window" && is_unsaved(&it.name))
+}
+
+/// What a list with one choice shows, if that is not the value that it was given.
+pub fn chosen_instead<'a>(list: &'a Node, given: &Value) -> Option<&'a str> {
+    let is_a_list = ["combobox", "listbox"].contains(&list.role.as_str()) && !list.has("multiple");
+    let given = match given.as_array().map(Vec::as_slice) {
+        Some([only]) => only,
+        Some(_) => return None,
+        None => given,
+    };
+    let is_another = |shown: &&str| !shown.is_empty() && !matches(&exactly(&words(given)), shown);
+    list.value
+        .as_deref()
+        .filter(is_another)
+        .filter(|_| is_a_list)
 }
 
 pub fn asks_for_password(outline: &Outline) -> bool {

@@ -7,8 +7,8 @@ use deskhand_tool::{Registry, Role, shortened};
 use serde_json::{Value, json};
 
 use crate::{
-    Param, Routine, Step,
-    format::{Expect, Lacks, Unsettled, each_step, walk},
+    Param, Routine, Step, dates,
+    format::{Expect, Lacks, Phrases, Unsettled, each_step, walk},
     record::texts::{self, Context, Needle},
     template::{expression, literal, name_from, words},
 };
@@ -55,16 +55,20 @@ impl Routine {
 
     fn settle_one(&mut self, number: &str, open: &Unsettled, how: Settlement, tools: &Registry) {
         let (job, evidence) = (literal(&self.about), self.evidence_before(number));
-        let Some(words) = self.siblings(number).map(|(steps, at)| steps[at].words()) else {
+        let step = self.siblings(number).map(|(steps, at)| &steps[at]);
+        let Some((words, is_a_loop)) = step.map(|it| (it.words(), it.is_loop())) else {
             return;
         };
+        let plain = Phrases::of(self).text(&words);
         match (how, &open.value) {
             (Settlement::Same, _) => {}
             (Settlement::Ask, Some(value)) => {
-                let name = self.replace(open, value);
-                let about = format!("In the chat it was “{}”.", shortened(value, LONGEST_LINE));
+                let date = dates::form_of(value);
+                let name = self.replace(open, value, date.map(|_| "date"));
+                let was = shortened(value, LONGEST_LINE);
                 let param = Param {
-                    about,
+                    about: format!("For the step “{plain}”. In the chat it was “{was}”."),
+                    date: date.map(str::to_owned),
                     ..Param::default()
                 };
                 self.params.insert(name, param);
@@ -83,15 +87,15 @@ impl Routine {
                     )),
                     model: Some(question),
                     answer: Some(if is_line { "text" } else { "prose" }.into()),
-                    name: Some(self.replace(open, value)),
+                    name: Some(self.replace(open, value, None)),
                     ..Step::default()
                 };
                 self.splice(number, |steps, at| steps.insert(at, asking));
             }
             (Settlement::Ask, None) => {
                 let (name, asks) = (self.free_name("go_on"), tools.with_role(Role::Asks));
-                let question = match words.contains("{{ ...") {
-                    true => format!("{} The step is: {}", literal(&open.why), literal(&words)),
+                let question = match words.contains("{{ ...") || is_a_loop {
+                    true => format!("{} The step is: {}", literal(&open.why), literal(&plain)),
                     false => format!("{} The step is: {words}", literal(&open.why)),
                 };
                 let mut asking = Step::of(asks.unwrap_or_default(), tools);
@@ -99,6 +103,7 @@ impl Routine {
                 asking.with.insert("options".into(), json!([YES, "Stop"]));
                 asking.name = Some(name.clone());
                 let stopping = Step {
+                    about: Some("you say so".into()),
                     when: Some(expression(&format!("{name}.answer != \"{YES}\""))),
                     stop: Some("You chose not to go on.".into()),
                     ..Step::default()
@@ -114,7 +119,7 @@ impl Routine {
                         literal(&words)
                     );
                     if steps[at].model.is_none() {
-                        steps[at] = by_model(task, &words);
+                        steps[at] = by_model(task, &plain);
                     }
                 });
             }
@@ -143,12 +148,11 @@ impl Routine {
     }
 
     /// Gives the new name that stands for the value, also in the steps that only read with it.
-    fn replace(&mut self, open: &Unsettled, value: &str) -> String {
-        let name = self.free_name(if open.kind == Lacks::Pick {
-            "chosen"
-        } else {
-            "value"
-        });
+    fn replace(&mut self, open: &Unsettled, value: &str, called: Option<&str>) -> String {
+        let name = self.free_name(called.unwrap_or(match open.kind {
+            Lacks::Pick => "chosen",
+            _ => "value",
+        }));
         let needle = Needle::new(value, &name);
         let mut has_begun = false;
         each_step(&mut self.steps, &mut |step| {

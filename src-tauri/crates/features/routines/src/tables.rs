@@ -384,14 +384,27 @@ pub fn table_with(tables: Vec<Grid>, headers: &[String]) -> Result<Grid, String>
     }
 }
 
+/// Also as a cell has it, as in "1,300.00" or "12 €".
+fn as_number(value: &Value) -> Result<Value, String> {
+    let text = words(value);
+    let as_a_cell = || {
+        let grid = Grid {
+            headers: vec!["Figure".into()],
+            rows: vec![vec![value.clone()]],
+            ..Grid::default()
+        };
+        grid.numbers("Figure").ok()?.pop()
+    };
+    (number(&text).or_else(as_a_cell))
+        .ok_or(format!("“{text}” is not a number, or not clearly one"))
+}
+
 pub fn add_filters(language: &mut Environment<'static>) {
     type Rows = Serde<Vec<Vec<Value>>>;
     fn given(result: Result<impl Serialize, String>) -> Result<minijinja::Value, Error> {
         let value = result.map_err(|why| Error::new(ErrorKind::InvalidOperation, why))?;
         Ok(Serde(value).into())
     }
-    let as_number =
-        |value: &Value| number(&words(value)).ok_or(format!("“{}” is not a number", words(value)));
     language.add_filter("rows", |grid: Serde<Grid>, names: Rest<String>| {
         given(grid.require_rows().and_then(|()| grid.cells(&names)))
     });
@@ -528,6 +541,19 @@ mod tests {
             of(&unsure, "total('Cost')")
                 .unwrap_err()
                 .contains("Maybe struck")
+        );
+    }
+
+    #[test]
+    fn a_cell_is_a_number_as_a_person_reads_it_unless_that_is_in_doubt() {
+        let number = |text: &str| evaluate(&format!("'{text}' | number"), &Values::new());
+        assert_eq!(number("1,300.50"), Ok(json!(1300.5)));
+        assert_eq!(number("1.300,50 €"), Ok(json!(1300.5)));
+        assert!(
+            ["", "ask Pat", "1.234 €"]
+                .map(number)
+                .iter()
+                .all(Result::is_err)
         );
     }
 

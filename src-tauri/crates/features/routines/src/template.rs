@@ -6,6 +6,7 @@ mod order;
 use std::sync::LazyLock;
 
 use deskhand_redact::in_json;
+use deskhand_tool::shortened;
 use minijinja::{Environment, Error, ErrorKind, UndefinedBehavior, value::Serde};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use regex::Regex;
@@ -13,7 +14,7 @@ use serde_json::{Map, Value};
 
 use crate::{
     Locator,
-    format::ROW,
+    format::{Phrases, ROW},
     pattern::exactly,
     positions,
     reading::row_value,
@@ -152,6 +153,16 @@ pub fn pieces(template: &str) -> Vec<Piece<'_>> {
     pieces
 }
 
+/// An expression's texts in quotes, names, parts with their dots, signs and spaces.
+pub fn tokens(expression: &str) -> impl Iterator<Item = &str> {
+    static TOKEN: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        let pattern = r#"(?s)"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\.?\w+|[<>=!]=|."#;
+        Regex::new(pattern).ok()
+    });
+    let found = TOKEN.iter().flat_map(move |it| it.find_iter(expression));
+    found.map(|it| it.as_str())
+}
+
 /// Where `}}` comes, outside quotes.
 fn closing(text: &str) -> Option<usize> {
     let (mut quote, mut escaped) = (None, false);
@@ -192,7 +203,29 @@ pub fn words(value: &Value) -> String {
 }
 
 pub fn evaluate(expression: &str, values: &Values) -> Result<Value, String> {
-    let failed = |why: &dyn std::fmt::Display| format!("`{expression}` has no value: {why}.");
+    let failed = |why: &dyn std::fmt::Display| {
+        let why = why.to_string();
+        let (first, rest) = why.split_at(why.ceil_char_boundary(1.min(why.len())));
+        format!(
+            "{}{rest}. The expression is `{expression}`.",
+            first.to_uppercase()
+        )
+    };
+    let missing = || {
+        let row = values.get(ROW).and_then(Value::as_object);
+        let row = row.filter(|_| tokens(expression).any(|it| it == ROW));
+        let parts = row
+            .into_iter()
+            .flatten()
+            .filter(|it| it.1.is_string() || it.1.is_number());
+        let parts = parts.map(|(name, it)| format!("{name} “{}”", shortened(&words(it), 40)));
+        let parts = parts.reduce(|all, it| format!("{all}, {it}"));
+        let parts = parts
+            .map(|it| format!(". The row has {it}"))
+            .unwrap_or_default();
+        let what = Phrases::default().phrase(expression);
+        failed(&format!("a value for ⟨{what}⟩ is missing this time{parts}"))
+    };
     let guarded = order::with_comparisons(&positions::guarded(expression));
     let compiled = LANGUAGE
         .compile_expression(&guarded)
@@ -205,9 +238,8 @@ pub fn evaluate(expression: &str, values: &Values) -> Result<Value, String> {
     .filter_map(|name| values.get(&name).map(|value| (name, value.clone())))
     .collect();
     match compiled.eval(Serde(used)) {
-        Ok(value) if value.is_undefined() => {
-            Err(failed(&"the earlier step gave no such part this time"))
-        }
+        Ok(value) if value.is_undefined() => Err(missing()),
+        Err(error) if error.kind() == ErrorKind::UndefinedError => Err(missing()),
         Ok(value) => serde_json::to_value(value).map_err(|error| failed(&error)),
         Err(error) => Err(failed(&why(&error))),
     }
@@ -226,9 +258,9 @@ pub fn fill_text(template: &str, values: &Values, escape: Escape) -> Result<Stri
         Piece::Text(text) => Ok(text.to_owned()),
         Piece::Expression(inside) => match evaluate(inside, values)? {
             // As the sum of no rows is.
-            Value::Null if inside.contains(".rows[") => {
-                Err(format!("`{inside}` gave nothing this time."))
-            }
+            Value::Null if inside.contains(".rows[") => Err(format!(
+                "The query gave nothing this time. The expression is `{inside}`."
+            )),
             value => Ok(escape(&words(&value))),
         },
     };
@@ -411,7 +443,7 @@ mod tests {
         assert!(
             super::evaluate("who | url", &values)
                 .unwrap_err()
-                .contains("only dots")
+                .contains("Only dots")
         );
     }
 

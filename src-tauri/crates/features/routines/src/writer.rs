@@ -13,7 +13,7 @@ use crate::{
     proof::Proof,
     record::{
         calls::Call,
-        has, rights,
+        has, outcomes, rights,
         sources::{Origin, Sources},
         targets,
     },
@@ -35,7 +35,8 @@ pub struct Writer<'a> {
 
 impl Writer<'_> {
     /// Nothing if the model finds the draft right. The error is why its last attempt would not do.
-    pub async fn write(&self, draft_is_sound: bool) -> Result<Option<Routine>, String> {
+    /// `drafts_flaw` is why the draft cannot be kept.
+    pub async fn write(&self, drafts_flaw: Option<&str>) -> Result<Option<Routine>, String> {
         if self.recording.chat.calls.len() > limits::CALLS_TO_WRITE_FROM {
             return Err(format!(
                 "The chat has more than {} calls.",
@@ -46,10 +47,10 @@ impl Writer<'_> {
         for _ in 0..limits::WRITING_ATTEMPTS {
             let reply = self.prover.oracle.consult(GUIDE, &messages).await?;
             let is_kept = reply.trim().trim_matches(['.', '*', '`']) == "KEEP";
-            flaw = match is_kept {
-                true if draft_is_sound => return Ok(None),
-                true => "The draft has values without a source, or fails the proof.".into(),
-                false => match self.accept(file_in(&reply)).await {
+            flaw = match (is_kept, drafts_flaw) {
+                (true, None) => return Ok(None),
+                (true, Some(why)) => format!("The draft cannot be kept. {why}"),
+                (false, _) => match self.accept(file_in(&reply)).await {
                     Ok(routine) => return Ok(Some(routine)),
                     Err(flaw) => flaw,
                 },
@@ -91,7 +92,16 @@ impl Writer<'_> {
         each_step(&mut routine.steps, &mut |step| {
             step.unsettled.clear();
             step.is_written = true;
+            let cell = |it: &Step| it.for_each.as_ref()?.beside.clone();
+            let drafted = draft
+                .steps
+                .iter()
+                .find(|it| cell(it).is_some() && cell(it) == cell(step));
+            if let Some(drafted) = drafted.filter(|_| step.beside_in.is_none()) {
+                step.beside_in.clone_from(&drafted.beside_in);
+            }
         });
+        outcomes::expect_exact_options(&mut routine.steps, &recording.chat.calls);
         routine.new_reading = true;
         if routine.about.is_empty() {
             routine.about.clone_from(&draft.about);
@@ -175,6 +185,13 @@ impl Writer<'_> {
             });
             (one_page, extent, names_cells)
         };
+        let saves =
+            |routine: &Routine| json!(routine.steps).to_string().contains(r#""saved":true"#);
+        if saves(&self.recording.routine) && !saves(routine) {
+            return Err(
+                "It does not check that the document is saved. Keep the draft's `saved`.".into(),
+            );
+        }
         match (facts(&self.recording.routine), facts(routine)) {
             ((true, ..), (false, ..)) => Err("It takes all rows of one page. Keep the draft's `one_page`.".into()),
             ((_, true, _), (_, false, true)) => Err("It names cells that hold only while the sheet is as long as it was. Work them out, or keep the draft's `extent`.".into()),

@@ -78,7 +78,7 @@ impl Tool for DocEdit {
     const GROUP: Group = Group::Data;
     const ROLE: Role = Role::Acts;
     const ICON: Icon = Icon::Edit;
-    const TITLES: &[&str] = &["Change {path}"];
+    const TITLES: &[&str] = &["Change {path}: {edits}", "Change {path}"];
     type Args = Args;
     type Plan = Plan<Work>;
 

@@ -117,7 +117,7 @@ impl Tool for SheetEdit {
     const GROUP: Group = Group::Data;
     const ROLE: Role = Role::Acts;
     const ICON: Icon = Icon::Table;
-    const TITLES: &[&str] = &["Change {path}"];
+    const TITLES: &[&str] = &["Change {path}: {edits}", "Change {path}"];
     type Args = Args;
     type Plan = Plan<Work>;
 

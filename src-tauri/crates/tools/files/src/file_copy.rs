@@ -21,7 +21,11 @@ impl Tool for FileCopy {
     const GROUP: Group = Group::Files;
     const ROLE: Role = Role::Acts;
     const ICON: Icon = Icon::Folder;
-    const TITLES: &[&str] = &["Copy {path} to {destination}", "Copy the files"];
+    const TITLES: &[&str] = &[
+        "Copy {path} to {destination}",
+        "Copy the files: {moves}",
+        "Copy the files",
+    ];
     type Args = Args;
     type Plan = Plan<Transfers>;
 

@@ -20,7 +20,11 @@ impl Tool for FileMove {
     const GROUP: Group = Group::Files;
     const ROLE: Role = Role::Acts;
     const ICON: Icon = Icon::Folder;
-    const TITLES: &[&str] = &["Move {path} to {destination}", "Move the files"];
+    const TITLES: &[&str] = &[
+        "Move {path} to {destination}",
+        "Move the files: {moves}",
+        "Move the files",
+    ];
     type Args = Args;
     type Plan = Plan<Transfers>;
 

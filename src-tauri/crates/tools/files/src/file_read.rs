@@ -25,7 +25,7 @@ pub(crate) struct FileRead(pub Arc<Undo>);
 
 /// Read a text file as numbered lines, or an image, a document or a notebook.
 #[derive(Deserialize, JsonSchema, Arguments)]
-#[kinds(path = Path, offset = Part, limit = Part, encoding = Setting)]
+#[kinds(path = Path, offset = Part, limit = RowLimit, encoding = Setting)]
 pub(crate) struct Args {
     path: String,
     /// The first line, from 1. Negative counts from the end.
@@ -151,7 +151,7 @@ impl Reading {
         let first = u64::try_from(self.args.offset.unwrap_or(1))
             .ok()
             .filter(|it| *it <= limits::READ_LINES);
-        let end = first.map(|first| first + self.most_lines() + 1);
+        let end = first.map(|first| first + self.most_lines(cx) + 1);
         let wanted = Wanted {
             lines: end
                 .filter(|_| deskhand_documents::is_pdf(&bytes))
@@ -227,8 +227,9 @@ impl Reading {
         Ok(output)
     }
 
-    fn most_lines(&self) -> u64 {
-        (self.args.limit.unwrap_or(u64::MAX)).min(limits::READ_LINES)
+    fn most_lines(&self, cx: &Running) -> u64 {
+        let most = limits::READ_LINES * cx.scale as u64;
+        self.args.limit.unwrap_or(most).min(most)
     }
 
     fn lines(
@@ -245,8 +246,9 @@ impl Reading {
         };
         let mut window = Window {
             first: u64::MAX,
-            lines: self.most_lines(),
+            lines: self.most_lines(cx),
             column: self.args.column.unwrap_or(1).max(1),
+            characters: limits::READ_LINE_CHARACTERS * cx.scale,
             bytes: cx.result_bytes.saturating_sub(NOTES_BYTES),
             counts_all,
         };

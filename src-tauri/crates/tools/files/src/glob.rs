@@ -108,9 +108,10 @@ impl Finding {
         let order = |a: &Item, b: &Item| {
             (Reverse(a.0), a.1.as_os_str()).cmp(&(Reverse(b.0), b.1.as_os_str()))
         };
-        if total > limits::LISTED_PATHS {
-            items.select_nth_unstable_by(limits::LISTED_PATHS, order);
-            items.truncate(limits::LISTED_PATHS);
+        let most = limits::LISTED_PATHS * cx.scale;
+        if total > most {
+            items.select_nth_unstable_by(most, order);
+            items.truncate(most);
             found.notes += &format!(
                 "\n[The first {} of {total}. Narrow the pattern.]",
                 items.len()

@@ -21,7 +21,7 @@ pub(crate) struct Grep(pub Arc<Undo>);
 
 /// Search files for lines that match a regular expression.
 #[derive(Deserialize, JsonSchema, Arguments)]
-#[kinds(pattern = Plain, path = Path, glob = Plain, max_results = Part)]
+#[kinds(pattern = Plain, path = Path, glob = Plain, max_results = RowLimit)]
 #[kinds(output_mode = Plain)]
 pub(crate) struct Args {
     pattern: String,
@@ -115,7 +115,7 @@ impl Search {
             .max_results
             .filter(|most| *most > 0)
             .unwrap_or(USUAL_RESULTS)
-            .min(limits::GREP_RESULTS);
+            .min(limits::GREP_RESULTS * cx.scale);
         let lines: usize = files.iter().map(|(_, count)| count).sum();
         let in_files = counted(files.len(), "file");
         let (total, extent) = match mode {

@@ -5,8 +5,6 @@ use std::io::{self, Read};
 use deskhand_fs::{LineEnd, disk::Stop};
 use encoding_rs::Encoding;
 
-use crate::limits::READ_LINE_CHARACTERS;
-
 const CHUNK: usize = 64 << 10;
 /// For a line's number, and the note on a line that is cut.
 const AROUND_A_LINE: usize = 90;
@@ -17,6 +15,8 @@ pub(crate) struct Window {
     pub first: u64,
     pub lines: u64,
     pub column: usize,
+    /// Of one line.
+    pub characters: usize,
     pub bytes: usize,
     /// Whether to read on after the page, for the number of lines.
     pub counts_all: bool,
@@ -142,7 +142,7 @@ impl Pager {
             self.characters += 1;
             match self.characters.checked_sub(self.window.column) {
                 None => {}
-                Some(..READ_LINE_CHARACTERS) if self.line.text.len() < room => {
+                Some(at) if at < self.window.characters && self.line.text.len() < room => {
                     self.line.text.push(character);
                 }
                 Some(_) => self.line.cut += 1,

@@ -3,7 +3,7 @@ use std::{
     sync::Arc,
 };
 
-use deskhand_tool::{counted, prelude::*, visible};
+use deskhand_tool::{Done, counted, prelude::*, visible};
 use deskhand_undo::Undo;
 
 use crate::{
@@ -81,12 +81,13 @@ fn draw(walk: &Walk, cx: &Running, clock: &Clock) -> Output {
         entries.len(),
         entries.iter().filter(|it| it.is_folder).count(),
     );
-    if total > limits::LISTED_PATHS {
+    let most = limits::LISTED_PATHS * cx.scale;
+    if total > most {
         // The upper levels say most, and an entry's folder comes before it.
         entries.sort_unstable_by(|a, b| {
             (a.depth, !a.is_folder, &a.path).cmp(&(b.depth, !b.is_folder, &b.path))
         });
-        entries.truncate(limits::LISTED_PATHS);
+        entries.truncate(most);
         notes += &format!(
             "\n[The upper {} of {total} entries. Name a folder inside for more.]",
             entries.len()
@@ -117,7 +118,8 @@ fn draw(walk: &Walk, cx: &Running, clock: &Clock) -> Output {
         .iter()
         .map(|it| json!({ "path": it.path.to_string_lossy(), "is_folder": it.is_folder }));
     Output::new(format!("Showed {name}, {counts}"), format!("{text}\n[{counts}, to depth {depth}]{notes}"))
-        .data(json!({ "path": walk.root.to_string_lossy(), "entries": listed.collect::<Vec<_>>(), "total": total }))
+        .data(json!({ "path": walk.root.to_string_lossy(), "entries": listed.collect::<Vec<_>>(), "total": total, "complete": total <= most }))
+        .done(Done::part_if(total > most))
 }
 
 impl Entry {

@@ -30,6 +30,7 @@ pub(crate) struct Running {
     pub origin: Origin,
     pub cancel: CancellationToken,
     pub result_bytes: usize,
+    pub scale: usize,
 }
 
 pub(crate) async fn planning<T: Send + 'static>(
@@ -61,6 +62,7 @@ pub(crate) async fn running<T: Send + 'static>(
         origin: cx.origin(),
         cancel: cx.cancel().clone(),
         result_bytes: cx.result_bytes(),
+        scale: cx.scale(),
     };
     blocking(move || work(&running)).await
 }

@@ -38,6 +38,7 @@ impl Tool for Speak {
     const NAME: &'static str = "speak";
     const GROUP: Group = Group::System;
     const ROLE: Role = Role::Acts;
+    const TITLES: &[&str] = &["Say “{message}” aloud"];
     const ICON: Icon = Icon::Speaker;
     const ASKS: bool = false;
     type Args = Args;

@@ -16,7 +16,7 @@ const receipts = ({ rows }) =>
   each(rows, ([id, who, amount]) => [`Receipts/${id}.txt`, `${who} was billed ${amount}.\n`]);
 const reminders = ({ rows }) =>
   each(
-    rows.filter((row) => row[3] === 'unpaid'),
+    rows.filter((row) => row[3].toLowerCase() === 'unpaid'),
     ([id, who]) => [`Reminders/${id}.txt`, `Dear ${who}, please pay ${id}.\n`],
   );
 const large = (rows) => rows.filter((row) => row[2] > 500);

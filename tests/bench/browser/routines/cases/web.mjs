@@ -226,6 +226,7 @@ export const CASES = {
         tool.browser_wait({ text: 'P-1040' }),
         tool.browser_table({}),
       ],
+      tool.browser_table({ all: true }),
       tool.csv_write({
         path: 'stock.csv',
         headers: ['Code', 'Product', 'Quantity', 'Status'],

@@ -155,6 +155,8 @@ impl Step {
             "say with `makes` which state `of` is to have."
         } else if (self.expect.gone || self.expect.row.is_some()) && self.on.is_none() {
             "`gone` and `row` are about the target, so name one with `on`."
+        } else if self.beside_in.is_some() && self.for_each.is_none() {
+            "`beside_in` goes with `for_each`."
         } else if self.read.is_some() && self.name.is_none() {
             "say with `as` what later steps call the value that it reads."
         } else if ["ref", "to_ref"].iter().any(is_a_ref) {

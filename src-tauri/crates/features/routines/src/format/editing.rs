@@ -15,6 +15,7 @@ const TEXTS: &[(&str, &str)] = &[
     ("/script", "Script"),
     ("/for_each_of", "For each of"),
     ("/for_each/beside", "Only rows that say"),
+    ("/beside_in", "In the column"),
     ("/on/name", "Name of the control"),
     ("/on/beside", "Beside"),
     ("/on/under", "Under the heading"),

@@ -3,6 +3,7 @@
 mod checks;
 mod declared;
 mod editing;
+mod phrases;
 mod splicing;
 mod unsettled;
 mod words;
@@ -16,6 +17,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
 pub(crate) use checks::ROW;
+pub(crate) use phrases::Phrases;
 pub use unsettled::{Lacks, Unsettled};
 
 use crate::{Locator, template::words};
@@ -72,6 +74,8 @@ pub struct Step {
     pub stop: Option<String>,
     /// Repeats `steps` for each row that has such a control.
     pub for_each: Option<Locator>,
+    /// The column that must have the `beside` of `for_each`. Without it, any cell will do.
+    pub beside_in: Option<String>,
     /// Repeats `steps` for each row of a table, or item of a list.
     pub for_each_of: Option<String>,
     /// What tells one row from the others.
@@ -118,6 +122,10 @@ pub struct Expect {
     pub row: Option<String>,
     /// The target is no longer there.
     pub gone: bool,
+    /// Each list that it sets shows that very value, and not the nearest option.
+    pub exact: bool,
+    /// The window's title no longer has the mark for unsaved changes.
+    pub saved: bool,
     pub download: bool,
     pub change: bool,
     /// The list has no other page, before the step acts on all of it.
@@ -160,6 +168,14 @@ impl Routine {
         let checked = routine.check();
         checked.map_err(|why| format!("{} has a mistake: {why}", file.display()))?;
         Ok(routine)
+    }
+
+    pub(crate) fn answers_a_dialog(&self) -> bool {
+        let mut answers = false;
+        walk(&self.steps, &mut |_, step| {
+            answers |= step.dialog.is_some() || step.locators().any(|it| it.dialog.is_some())
+        });
+        answers
     }
 
     pub fn needs_model(&self) -> bool {

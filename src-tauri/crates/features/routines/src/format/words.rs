@@ -4,18 +4,26 @@ use deskhand_protocol::StepInfo;
 use deskhand_tool::shortened;
 use serde_json::Value;
 
-use super::{Expect, Read, Routine, Step, walk};
-use crate::template::words;
+use super::{Expect, Phrases, Read, Routine, Step, walk};
+use crate::{
+    Locator,
+    positions::LISTINGS,
+    record::texts::{has, with_text},
+    template::{EACH, ITEM, literal, words},
+};
+
+/// Of a text between expressions.
+const LONGEST: usize = 100;
 
 impl Routine {
     /// Every step in order, those inside loops included.
     pub fn outline(&self) -> Vec<StepInfo> {
-        let mut all = Vec::new();
+        let (mut all, phrases) = (Vec::new(), Phrases::of(self));
         walk(&self.steps, &mut |number, step| {
             all.push(StepInfo {
                 number: number.into(),
-                words: step.words(),
-                check: step.expect.words(),
+                words: phrases.text(&step.words()),
+                check: step.expect.words().map(|it| phrases.text(&it)),
                 note: step.note.clone(),
                 by_model: step.uses_model(),
                 parts: step.parts(),
@@ -26,23 +34,37 @@ impl Routine {
 }
 
 impl Step {
+    /// A template, whose expressions [`Phrases`] puts into words.
     pub fn words(&self) -> String {
         let pages = self.next_page.as_ref().map_or("", |_| ", on every page");
-        let about = |otherwise: &str| shortened(self.about.as_deref().unwrap_or(otherwise), 100);
+        let about = |otherwise: &str| short(self.about.as_deref().unwrap_or(otherwise));
         let deed = if let Some(task) = &self.model {
             match self.answer {
                 Some(_) => format!("Ask the assistant: {}", about(task)),
                 None => format!("Have the assistant do this: {}", about(task)),
             }
         } else if let Some(script) = &self.script {
-            format!("Run a script: {}", about(script))
+            let code = || literal(&shortened(script, LONGEST));
+            format!("Run a script: {}", self.about.clone().unwrap_or_else(code))
         } else if let Some(message) = &self.stop {
-            format!("Stop, and say “{}”", shortened(message, 100))
-        } else if let Some(control) = &self.for_each {
-            format!("For each row with {control}{pages}")
+            format!("Stop, and say “{}”", short(message))
+        } else if let Some(each) = &self.for_each {
+            let column = self
+                .beside_in
+                .as_ref()
+                .map(|it| format!(" in the column “{it}”"));
+            format!(
+                "For each row with {}{}{pages}",
+                control(each),
+                column.unwrap_or_default()
+            )
         } else if let Some(list) = &self.for_each_of {
             match &self.about {
+                Some(it) if it.starts_with("each ") || it.starts_with("every ") => {
+                    format!("For {}", about(""))
+                }
                 Some(_) => format!("For each of these: {}", about("")),
+                None if LISTINGS.iter().any(|it| has(list, it)) => format!("For each of {list}"),
                 None => format!("For each row of {list}"),
             }
         } else if let Some(read) = &self.read {
@@ -50,8 +72,9 @@ impl Step {
                 Read::Table(headers) => format!("Read the table of {}{pages}", headers.join(", ")),
                 Read::Text(text) => format!("Read the text “{text}”"),
                 Read::After(label) => format!("Read what follows “{label}”"),
-                Read::Field(field) => format!("Read {field}"),
-                Read::Page => "Read all that shows".into(),
+                Read::Field(field) => format!("Read {}", control(field)),
+                Read::Page if self.app.is_some() => "Read the window".into(),
+                Read::Page => "Read the page".into(),
             }
         } else if self.tool.is_some() {
             self.deed()
@@ -67,12 +90,7 @@ impl Step {
             None => deed,
         };
         let place = self.app.as_ref().map(|app| format!(" in {app}"));
-        let name = self
-            .name
-            .as_ref()
-            .filter(|name| !self.is(name) && self.about.is_none());
-        let name = name.map(|name| format!(", as {name}"));
-        let all = deed + &place.unwrap_or_default() + &name.unwrap_or_default();
+        let all = deed + &place.unwrap_or_default();
         all.replace(char::is_control, " ")
     }
 
@@ -82,7 +100,7 @@ impl Step {
             let tool = self.tool.as_deref().unwrap_or_default();
             let on = self.on.as_ref().map(|on| format!(" on {on}"));
             let first = self.with.values().next();
-            let first = first.map(|value| format!(": {}", shortened(&brief(value), 100)));
+            let first = first.map(|value| format!(": {}", short(&brief(value))));
             format!(
                 "Call {tool}{}{}",
                 on.unwrap_or_default(),
@@ -99,13 +117,14 @@ impl Step {
         for part in parts {
             let (name, rest) = part.split_once('}')?;
             text += &match (name, self.with.get(name)) {
-                ("on", _) => self.on.as_ref()?.to_string(),
+                ("on", _) => control(self.on.as_ref()?),
+                ("to", _) => control(self.to.as_ref()?),
                 ("fields", _) => {
-                    let fields = self.fields.iter().map(|it| it.on.to_string());
+                    let fields = self.fields.iter().map(|it| control(&it.on));
                     fields.reduce(|all, one| format!("{all}, {one}"))?
                 }
                 (_, Some(Value::Bool(is_on))) => is_on.then(String::new)?,
-                (_, given) => shortened(&brief(given?), 100),
+                (_, given) => short(&brief(given?)),
             };
             text += rest;
         }
@@ -113,9 +132,48 @@ impl Step {
     }
 }
 
+/// With the everyday word for its role.
+fn control(on: &Locator) -> String {
+    let role = match on.role.as_str() {
+        "textbox" | "searchbox" | "spinbutton" => "field",
+        "combobox" | "listbox" => "list",
+        "gridcell" => "cell",
+        "generic" | "listitem" | "treeitem" | "menuitem" => "item",
+        role => role,
+    };
+    let name = on.column.as_ref().filter(|_| on.name == "*");
+    let plain = Locator {
+        role: role.into(),
+        name: name.unwrap_or(&on.name).trim_end_matches(':').into(),
+        ..on.clone()
+    };
+    plain.to_string()
+}
+
+/// Its expressions stay whole.
+fn short(template: &str) -> String {
+    let edge = |part: Option<&str>| part.map_or("", |_| " ");
+    with_text(template, |text, _| match text.chars().count() > LONGEST {
+        true => edge(text.strip_prefix(' ')).to_owned() + &shortened(text, LONGEST),
+        false => text.into(),
+    })
+}
+
 fn brief(value: &Value) -> String {
+    let part = |(name, value): (&String, &Value)| match (name.as_str(), value) {
+        ("action", _) => words(value).replace('_', " "),
+        ("path" | "old_string" | ITEM, _) => brief(value),
+        (EACH, _) => format!("for each of {},", brief(value)),
+        ("destination" | "new_string", _) => format!("to {}", brief(value)),
+        (_, Value::Bool(true)) => name.replace('_', " "),
+        _ => format!("{} {}", name.replace('_', " "), brief(value)),
+    };
     match value {
-        Value::Array(items) => items.iter().map(words).collect::<Vec<_>>().join(" "),
+        Value::Array(items) => {
+            let is_flat = items.iter().all(|it| !it.is_object() && !it.is_array());
+            Vec::from_iter(items.iter().map(brief)).join(if is_flat { " " } else { "; " })
+        }
+        Value::Object(parts) => Vec::from_iter(parts.iter().map(part)).join(" "),
         other => words(other),
     }
 }
@@ -136,6 +194,8 @@ impl Expect {
             (self.extent.as_ref()).map(|extent| format!("it still covers {extent}")),
             (!self.columns.is_empty())
                 .then(|| format!("its columns are {}", self.columns.join(", "))),
+            self.exact.then(|| "each list has that very option".into()),
+            self.saved.then(|| "the document is saved".into()),
             self.download.then(|| "a file is downloaded".into()),
             self.change.then(|| "something changes".into()),
         ];

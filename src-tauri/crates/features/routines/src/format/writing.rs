@@ -6,7 +6,7 @@ use deskhand_config::VERSION;
 use serde_json::{Map, Value, json};
 use toml_edit::Key;
 
-use super::{Param, Routine, Step};
+use super::{Param, Phrases, Routine, Step};
 
 /// A longer value is spread over several lines.
 const LINE: usize = 100;
@@ -45,14 +45,14 @@ impl Routine {
                     .for_each(|value| entry(&mut text, key, &json!(value)));
             }
         }
-        steps(&mut text, &self.steps, "steps");
+        steps(&mut text, &self.steps, "steps", &Phrases::of(self));
         text
     }
 }
 
-fn steps(text: &mut String, all: &[Step], section: &str) {
+fn steps(text: &mut String, all: &[Step], section: &str, phrases: &Phrases) {
     for step in all {
-        let _ = writeln!(text, "\n# {}\n[[{section}]]", step.words());
+        let _ = writeln!(text, "\n# {}\n[[{section}]]", phrases.text(&step.words()));
         let Value::Object(mut keys) = json!(step) else {
             continue;
         };
@@ -76,7 +76,7 @@ fn steps(text: &mut String, all: &[Step], section: &str) {
             entry(text, key, value);
         }
         set_entries(text, after);
-        steps(text, &step.steps, &format!("{section}.steps"));
+        steps(text, &step.steps, &format!("{section}.steps"), phrases);
     }
 }
 

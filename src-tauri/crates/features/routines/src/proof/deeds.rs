@@ -7,7 +7,7 @@ use percent_encoding::percent_decode_str;
 use regex::{Captures, Regex};
 use serde_json::{Map, Value};
 
-use crate::template::words;
+use crate::{replay::deleted_by, template::words};
 
 /// Stands for prose from the model, which is never the same twice.
 pub const ANY_TEXT: &str = "\u{fffc}";
@@ -143,7 +143,8 @@ struct Spelling<'a> {
 impl Spelling<'_> {
     fn of(&mut self, value: &Value, way: &mut Vec<String>) -> Value {
         match value {
-            Value::Array(items) => items.iter().map(|it| self.of(it, way)).collect(),
+            Value::Array(items) => deleted_by(items)
+                .unwrap_or_else(|| items.iter().map(|it| self.of(it, way)).collect()),
             Value::Object(map) => {
                 let mut all = BTreeMap::new();
                 for (name, item) in map.iter().filter(|(_, it)| !it.is_null()) {

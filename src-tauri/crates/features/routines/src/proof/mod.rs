@@ -17,7 +17,7 @@ use std::{
 };
 
 use async_trait::async_trait;
-use deskhand_protocol::{Params, RunStatus};
+use deskhand_protocol::Params;
 use deskhand_redact::Context;
 use deskhand_tool::{Registry, Role, Session, StandIn, lock};
 
@@ -166,19 +166,6 @@ impl<'a> Prover<'a> {
 
 #[async_trait]
 impl Watcher for Prover<'_> {
-    async fn step(&self, _: &str, _: &str, _: bool) -> Result<(), String> {
-        Ok(())
-    }
-
-    fn waiting(&self, _: Option<&str>) {}
-
-    async fn secret(&self, entry: &str, _: &str) -> Result<String, (RunStatus, String)> {
-        Err((
-            RunStatus::Halted,
-            format!("The chat used no secret {entry}."),
-        ))
-    }
-
     async fn consult(&self, system: &str, messages: &[String]) -> Result<String, String> {
         if let Some(answer) = lock(self.answers).get(messages) {
             return Ok(answer.clone());

@@ -11,15 +11,16 @@ use super::{
 use crate::{
     Locator, Step,
     format::Field,
-    pager::turns_pages,
+    pager::leads_to_a_page,
     reading::{is_so, open_dialog, row_says, shows, toggle_is},
     record::{
         Chat,
         calls::{Call, page_of},
-        forms::{shown, spelling},
+        forms::{is_a_box, shown, spelling},
         outcomes::expected,
     },
     replay::Sight,
+    template::yes,
 };
 
 /// How many outlines back a step may be looking.
@@ -256,7 +257,8 @@ impl Operations {
             .unwrap_or_default();
         let is_equal = wanted
             .parse::<f64>()
-            .is_ok_and(|it| chats.parse() == Ok(it));
+            .is_ok_and(|it| chats.parse() == Ok(it))
+            || is_a_box(&field.on.role) && yes(&wanted).is_some_and(|it| yes(&chats) == Some(it));
         if !fits(wanted.trim(), chats.trim()) && !is_equal {
             return Err(format!(
                 "It would set the {} to “{wanted}”, where the chat set “{chats}”.",
@@ -294,7 +296,7 @@ impl Operations {
         let own = path(step.argument(Kind::Path));
         let is_it = |made: &Made| {
             let call = made.of(chat);
-            let chats = path(call.declared.given(Kind::Path, &call.arguments).next());
+            let chats = path(call.argument(Kind::Path));
             chats.ends_with(&own)
                 || std::path::Path::new(&chats)
                     .parent()
@@ -391,6 +393,7 @@ impl Operations {
             || expect.row.is_some()
             || expect.makes.is_some()
             || expect.gone
+            || expect.saved
             || expect.download;
         let sends = [Gesture::Click, Gesture::Submit]
             .iter()
@@ -399,8 +402,9 @@ impl Operations {
         if checks || !sends || !step.is_written || !std::ptr::eq(call, &chat.calls[made.outer]) {
             return Ok(());
         }
-        match expected(&chat.calls, made.outer, None).words() {
-            Some(seen) if !expected(&chat.calls, made.outer, None).change => Err(format!(
+        let chats = expected(&chat.calls, made.outer, None);
+        match chats.words() {
+            Some(seen) if !chats.change => Err(format!(
                 "It checks no outcome. Give it an `expect`: in the chat, {seen}."
             )),
             _ => Ok(()),
@@ -425,7 +429,7 @@ impl Operations {
         };
         let call = self.call(chat, at);
         let is_it = |target: usize| {
-            turns_pages(&call.before.lines[target].node.name)
+            leads_to_a_page(&call.before, target)
                 || next
                     .all(&call.before)
                     .is_ok_and(|all| all.contains(&target))

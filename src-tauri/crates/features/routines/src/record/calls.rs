@@ -4,7 +4,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use deskhand_outline::{Outline, Trace};
 use deskhand_protocol::{Done, Entry, Event, Outcome};
-use deskhand_tool::{Declaration, Gesture, Group, Registry, Role};
+use deskhand_tool::{Declaration, Gesture, Group, Kind, Registry, Role};
 use serde_json::{Map, Value};
 
 use crate::row_options;
@@ -41,6 +41,15 @@ impl Call {
 
     pub fn is_in_browser(&self) -> bool {
         self.declared.is_in(Group::Browser)
+    }
+
+    /// Its argument of this kind.
+    pub fn argument(&self, kind: Kind) -> Option<&Value> {
+        self.declared.given(kind, &self.arguments).next()
+    }
+
+    pub fn path(&self) -> Option<String> {
+        self.argument(Kind::Path).map(crate::template::words)
     }
 
     /// The line of its `nth` target in `before`.
@@ -191,7 +200,7 @@ fn add<'a>(
             if role == Role::Scripts {
                 call.inner = inner;
             }
-            let script = call.declared.parameter(deskhand_tool::Kind::Script);
+            let script = call.declared.parameter(Kind::Script);
             if let Some(Value::String(code)) = script.and_then(|it| call.arguments.get_mut(it))
                 && let Some(named) = row_options::with_rows_named(code, &named)
             {

@@ -124,7 +124,7 @@ impl<'a> Draft<'a> {
             self.new_name(match (&origin.read, call.role()) {
                 (Some(Read::Table(_)), _) => "table",
                 (Some(Read::Page), _) => "page",
-                (None, _) if takes(Kind::RowLimit) => "table",
+                (None, _) if call.outcome.data["rows"].is_array() => "table",
                 (
                     Some(
                         Read::Text(label)

@@ -19,6 +19,7 @@ use super::{
     printed, tabular, targets,
     texts::{self, Context, Needle, has},
     tokens::{is_number, tokens},
+    twins,
 };
 use crate::{
     Step,
@@ -53,6 +54,7 @@ const ABOUT_THE_CALL: &[&str] = &[
     "first_line",
     "last_line",
     "next_offset",
+    "stated_rows",
     "unsaved",
     "rows_as_written",
     "offset_seconds",
@@ -155,6 +157,7 @@ pub fn trace(draft: &mut Draft) {
         let mut leads = known.leads(draft, &given_text(&step));
         leads.retain(|lead| {
             lead.origin.call < call
+                && !is_only_a_default(draft, lead, call)
                 && !(lead.is_printed && printed::is_a_file(&step, &lead.needle.text))
         });
         follow(draft, leads, &mut step);
@@ -162,6 +165,14 @@ pub fn trace(draft: &mut Draft) {
         draft.lines[at].step = step;
     }
     known.catch_up(draft, draft.calls.len());
+}
+
+/// What a form shows at first may well be what a row of a file says.
+fn is_only_a_default(draft: &Draft, lead: &Lead, call: usize) -> bool {
+    let shown_by = |after: usize| draft.calls.get(after.checked_sub(1)?);
+    let cell = || draft.chat.seen.datum(&lead.needle.text, call);
+    matches!(lead.origin.read, Some(Read::Field(_)))
+        && cell().is_some_and(|it| shown_by(it.call).is_none_or(|it| !it.is_in_browser()))
 }
 
 pub fn given_text(step: &Step) -> String {
@@ -188,25 +199,26 @@ fn follow(draft: &mut Draft, mut leads: Vec<Lead>, step: &mut Step) {
         given.contains(&lead.needle.text)
             || lead.needle.text.contains(|it: char| !it.is_alphanumeric())
     };
-    for Lead {
-        origin,
-        needle,
-        whole_only,
-        ..
-    } in leads.into_iter().filter(may_be_there)
-    {
+    for lead in leads.iter().filter(|it| may_be_there(it)) {
+        let Lead {
+            origin,
+            needle,
+            whole_only,
+            ..
+        } = lead;
         if draft.is_given(&needle.text) {
             continue;
         }
         let mut is_used = false;
         texts::each_value(step, |value, context, _| {
             let may = !matches!(context, Context::Pattern | Context::Setting)
-                && (!whole_only || words(value) == needle.text);
+                && (!*whole_only || words(value) == needle.text);
             is_used |= may && needle.put_into(value, context);
         });
         if is_used {
-            draft.varying.push(needle.text);
-            name_it(draft, &origin, step);
+            draft.varying.push(needle.text.clone());
+            name_it(draft, origin, step);
+            (step.unsettled).extend(twins::among_leads(lead, &leads, draft.calls));
         }
     }
 }

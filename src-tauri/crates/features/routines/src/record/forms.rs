@@ -92,12 +92,6 @@ pub fn mark_the_void(calls: &mut [Call]) {
             next = next.filter(|_| call.is_in_browser() || call.app().is_some());
             continue;
         }
-        let path = |call: &Call| {
-            call.declared
-                .given(Kind::Path, &call.arguments)
-                .next()
-                .cloned()
-        };
         if count > 0 {
             let took = |nth: usize| call.outcome.is_ok() || has_changed(call, nth, later);
             let is_kept =
@@ -122,7 +116,7 @@ pub fn mark_the_void(calls: &mut [Call]) {
         {
             calls[at].is_void = true;
         } else {
-            let writes_again = |it: &Call| it.role() == Role::Writes && path(it) == path(call);
+            let writes_again = |it: &Call| it.role() == Role::Writes && it.path() == call.path();
             let is_void = call.role() == Role::Writes && later.is_some_and(writes_again);
             sent_by = call.control(0);
             set_later.clear();

@@ -16,10 +16,10 @@ use super::{
 use crate::{
     Locator, Step, dates,
     format::{Lacks, ROW, Unsettled},
-    pager::{self, turns_pages},
+    pager,
     pattern::{exactly, matches},
     reading::row_at,
-    template::{expression, literal, words},
+    template::{expression, literal, quoted, words},
 };
 
 type Row = Map<String, Value>;
@@ -86,7 +86,7 @@ fn over_the_page(
     }
     let (own, target) = (
         line.step.on.clone().filter(|_| line.step.read.is_none())?,
-        call.target(0)?,
+        (call.target(0)).filter(|at| pager::page_number(&call.before, *at).is_none())?,
     );
     every_such(&call.before, target, &own)
         .into_iter()
@@ -123,16 +123,15 @@ impl Walk {
             (line.step.tool == lines[0].step.tool && all.contains(&target))
                 .then(|| (row_at(&call.before, target), rows()))
         };
-        let turns = |line: &Line| {
-            line.step
-                .on
-                .clone()
-                .filter(|on| line.step.clicks_on_a_page() && turns_pages(&on.name))
+        let turns = |line: &Line, page: usize| {
+            let (call, on) = (&draft.calls[line.call], line.step.on.as_ref()?);
+            let at = call.target(0).filter(|_| line.step.clicks_on_a_page())?;
+            pager::turned_by(on, &call.before, at, page)
         };
         let period = 1 + lines[1..]
             .iter()
             .take(LONGEST_ROUND)
-            .position(|line| row_of(line).is_some() || turns(line).is_some())?;
+            .position(|line| row_of(line).is_some() || turns(line, 2).is_some())?;
         let mut walk = Self {
             each: each.clone(),
             taken: Vec::new(),
@@ -140,7 +139,7 @@ impl Walk {
             next_page: None,
             length: 0,
         };
-        let (mut rest, mut is_new_page) = (lines, true);
+        let (mut rest, mut is_new_page, mut page) = (lines, true, 1);
         while let Some(first) = rest.first() {
             if let Some((row, shown)) = row_of(first) {
                 let mut own = rest[..period.min(rest.len())].to_vec();
@@ -163,8 +162,12 @@ impl Walk {
                 }
                 walk.length = lines.len() - rest.len();
             } else if let Some(next) =
-                turns(first).filter(|_| rest.get(1).and_then(row_of).is_some())
+                turns(first, page + 1)
+                // A numbered page may have no row to take, but such a Next is a form's.
+                && (pager::is_unseen(&next) || rest.get(1).and_then(row_of).is_some())
             {
+                page += 1;
+                walk.length = lines.len() - rest.len() + 1;
                 (walk.next_page, is_new_page, rest) = (Some(next), true, &rest[1..]);
             } else {
                 break;
@@ -264,12 +267,62 @@ impl Walk {
             .find(|cell| self.shown.iter().all(|row| cells(row).contains(cell)))
     }
 
+    /// Other cells that the user spoke of and that each taken row had, as in "pending claims of Sales".
+    fn further_condition(
+        &self,
+        key: &str,
+        column: Option<&String>,
+        each: &Locator,
+        draft: &Draft,
+    ) -> Option<String> {
+        each.beside.as_ref()?;
+        let (first, mut known) = (&self.taken[0].0, HashSet::new());
+        let condition = |(name, cell): (&String, &Value)| {
+            let (text, part) = (cell.as_str()?.to_owned(), member(ROW, name));
+            let is_meant = !["", "control"].contains(&name.as_str())
+                && part != key
+                && column.is_some_and(|it| first[it] != *cell)
+                && text.contains(char::is_alphabetic)
+                && draft.is_named(&text)
+                && first["control"] != *cell
+                && !self.is_action(&text, draft)
+                && self
+                    .taken
+                    .iter()
+                    .all(|(row, _)| row.get(name) == Some(cell));
+            let mut params = draft.source.params.iter();
+            let given = params.find(|it| it.1.eq_ignore_ascii_case(&text));
+            let wanted = given.map_or_else(|| quoted(&exactly(&text)), |it| it.0.clone());
+            (is_meant && known.insert(text)).then(|| format!("{part} is like({wanted})"))
+        };
+        let all = first.iter().filter_map(condition);
+        Some(expression(
+            &all.reduce(|all, one| format!("{all} and {one}"))?,
+        ))
+    }
+
     fn fold(&self, draft: &mut Draft, at: usize) -> Option<Option<List>> {
         let key = self.key()?;
         let each = Locator {
             beside: self.filter(&key, draft)?,
             ..self.each.clone()
         };
+        let has_it = |(name, cell): &(&String, &Value)| {
+            let fits = |it: &String| matches(it, &words(cell));
+            *name != "control"
+                && !name.is_empty()
+                && cell.is_string()
+                && each.beside.as_ref().is_some_and(fits)
+        };
+        let is_in_all = |(name, _): &(&String, &Value)| {
+            let mut rows = self.taken.iter().map(|(row, _)| row.get_key_value(*name));
+            rows.all(|cell| cell.as_ref().is_some_and(has_it))
+        };
+        let beside_in = self.taken[0]
+            .0
+            .iter()
+            .find(is_in_all)
+            .map(|it| it.0.clone());
         let by_name = key == member(ROW, "control");
         let this_row = Locator {
             name: if by_name {
@@ -293,14 +346,20 @@ impl Walk {
         let shared = self
             .shared_word(draft)
             .filter(|_| each.beside.is_none() && !rounds[0].steps[0].expect.download);
+        let mut steps = merged(&rounds)?;
+        let when = self.further_condition(&key, beside_in.as_ref(), &each, draft);
+        steps
+            .iter_mut()
+            .for_each(|step| step.when.clone_from(&when));
         let step = Step {
             unsettled: Vec::from_iter(shared.as_deref().map(takes_every_row)),
             for_each: Some(each),
+            beside_in,
             key: Some(expression(&key)),
             next_page: self.next_page.clone(),
             app: rounds[0].steps[0].app.clone(),
             window: rounds[0].steps[0].window.clone(),
-            steps: merged(&rounds)?,
+            steps,
             ..Step::default()
         };
         Some(replace(draft, at..at + self.length, step, rounds))

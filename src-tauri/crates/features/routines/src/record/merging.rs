@@ -196,7 +196,7 @@ impl Merge<'_> {
 fn loosened(values: &[&Value], path: &[String]) -> Option<Value> {
     let path: Vec<&str> = path.iter().map(String::as_str).collect();
     match path.as_slice() {
-        ["expect", "change" | "download" | "gone"] => Some(false.into()),
+        ["expect", "change" | "download" | "gone" | "saved"] => Some(false.into()),
         ["expect", "row"] => Some(Value::Null),
         ["expect", "shows"] => Some(json!(common_pattern(values))),
         ["expect", "any_status"] => Some(true.into()),

@@ -29,6 +29,7 @@ mod tabular;
 pub(crate) mod targets;
 pub(crate) mod texts;
 pub(crate) mod tokens;
+mod twins;
 mod upgrade;
 
 use std::sync::Arc;
@@ -167,6 +168,7 @@ pub fn record(source: &Source) -> Result<Recording, String> {
     let left_out = made.saturating_sub(draft.kept_calls().len());
     routine.new_reading |= draft.has_new_reading;
     routine.steps = draft.into_steps();
+    outcomes::expect_exact_options(&mut routine.steps, &chat.calls);
     let (hidden, secret_values) = (secrets.all(), secrets.by_name());
     let secrets = secrets.finish(&mut routine)?;
     Ok(Recording {

@@ -8,11 +8,11 @@ use deskhand_tool::{Gesture, Kind};
 
 use super::{calls::Call, forms, texts::has, tokens::tokens};
 use crate::{
-    Locator, Miss,
-    format::Expect,
+    Locator, Miss, Step,
+    format::{Expect, each_step},
     pager,
     pattern::exactly,
-    reading::{row_says, texts},
+    reading::{chosen_instead, has_unsaved_window, is_unsaved, row_says, texts},
     replay::error_status,
 };
 
@@ -49,11 +49,21 @@ pub fn expected(calls: &[Call], at: usize, on: Option<&Locator>) -> Expect {
     let (makes, of) = switched(call);
     let download = call.gesture() != Some(Gesture::SaveDownload)
         && (call.outcome.downloads.iter()).any(|it| it.state != DownloadState::Running);
+    let was_unsaved = call
+        .trace
+        .window
+        .as_ref()
+        .is_some_and(|it| is_unsaved(&it.1));
     let mut expect = Expect {
         one_page: takes_all(call) && !pager::has_more(&call.before),
         any_status: error_status(&call.declared, &call.outcome).is_some()
             || call.outcome.data.get(deskhand_table::WITH_WORDS).is_some()
             || call.outcome.done == Some(Done::Refused) && call.settings().is_empty(),
+        saved: was_unsaved
+            && call
+                .after
+                .as_ref()
+                .is_some_and(|it| !has_unsaved_window(it)),
         makes,
         of,
         download,
@@ -110,8 +120,30 @@ pub fn expected(calls: &[Call], at: usize, on: Option<&Locator>) -> Expect {
         && expect.shows.is_none()
         && expect.row.is_none()
         && !expect.gone
+        && !expect.saved
         && !leads_on;
     expect
+}
+
+/// A list takes the nearest option for a model, which sees that. A run may do so only where the chat did.
+pub fn expect_exact_options(steps: &mut [Step], calls: &[Call]) {
+    let mut loose = HashSet::new();
+    for (at, call) in calls.iter().enumerate() {
+        let next = calls[at + 1..].iter().take(FORM).map(|it| &it.before);
+        for (given, reference) in call.settings().iter().zip(&call.trace.refs) {
+            let mut later = call.after.iter().chain(next.clone());
+            let list = later.find_map(|it| Some(&it.lines[it.position((*reference)?)?].node));
+            let list = list.filter(|it| chosen_instead(it, given).is_some());
+            loose.extend(list.map(|it| exactly(&it.name)));
+        }
+    }
+    each_step(steps, &mut |step| {
+        let mut lists = step.settings();
+        lists.retain(|it| ["combobox", "listbox"].contains(&it.on.role.as_str()));
+        step.expect.exact = step.is_in_browser()
+            && !lists.is_empty()
+            && lists.iter().all(|it| !loose.contains(&it.on.name));
+    });
 }
 
 fn is_read_from_pixels(call: &Call, text: &str) -> bool {

@@ -4,7 +4,7 @@
 //! fields become one step that sets them from their columns.
 
 use deskhand_outline::Outline;
-use deskhand_tool::Gesture;
+use deskhand_tool::{Gesture, Registry};
 use serde_json::Value;
 
 use super::{
@@ -23,7 +23,6 @@ use crate::{
 };
 
 const LONGEST_FORM: usize = 40;
-const FILLING: &str = "browser_fill";
 
 impl Step {
     /// The fields that it sets. Empty if it does something else.
@@ -70,7 +69,7 @@ pub fn runs(mut lines: &[Line], count: usize) -> Vec<&[Line]> {
 pub fn evened(
     forms: &[&[Line]],
     rows: &[Vec<Needle>],
-    (chat, registry): (&Chat, &deskhand_tool::Registry),
+    (chat, registry): (&Chat, &Registry),
 ) -> Option<Vec<Vec<Step>>> {
     let steps = |form: &&[Line]| Vec::from_iter(form.iter().map(|line| line.step.clone()));
     let mut rounds: Vec<Vec<Step>> = forms.iter().map(steps).collect();
@@ -98,7 +97,11 @@ pub fn evened(
             round
                 .iter()
                 .find(|it| is_same(&it.on, &on))
-                .map(|it| it.value.clone())
+                .map(|it| match yes(&spelling(&it.value)) {
+                    // Models also write a tick as "true".
+                    Some(is_ticked) if is_a_box(&on.role) => is_ticked.into(),
+                    _ => it.value.clone(),
+                })
         };
         let given: Vec<Option<Value>> = set.iter().map(given).collect();
         let is_constant = given.iter().all(|it| *it == given[0]);
@@ -131,10 +134,22 @@ pub fn evened(
         });
         steps.extend((!fields.is_empty()).then(|| Step {
             fields: fields.clone(),
-            ..Step::of(FILLING, registry)
+            ..filling(registry)
         }));
     }
     Some(rounds)
+}
+
+/// A step of the tool that sets several fields of a page at once.
+fn filling(registry: &Registry) -> Step {
+    let takes_fields =
+        |it: &Step| it.declared.info.input_schema["properties"]["fields"].is_object();
+    let mut all = registry
+        .names()
+        .into_iter()
+        .map(|it| Step::of(&it, registry));
+    all.find(|it| it.only_fills() && it.is_in_browser() && takes_fields(it))
+        .unwrap_or_default()
 }
 
 fn is_column(part: &Needle, label: &str) -> bool {

@@ -15,13 +15,15 @@ use super::{
     draft::{Draft, Line, Origin},
     sources::{self, Sources},
     tokens::tokens,
+    twins,
 };
 use crate::{
     Step,
     format::{Lacks, Read, Unsettled, each_step, walk},
+    pager,
     positions::LISTINGS,
     reading::{columns_of, extent_of},
-    template::{quoted, words},
+    template::quoted,
 };
 
 /// How many of the results before a doubt are kept, in case the assistant is to decide.
@@ -38,6 +40,14 @@ static CONDITION: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(pattern).ok()
 });
 
+/// Words by which a request narrows a list down.
+static RESTRICTION: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let pattern = r"(?xi) \b (
+        who | whose | (that|which) \s+ (are|is|were|was|have|has|had|do|does|did|need|needs|still|lack|lacks)(n['’]t)? | not\ yet
+    ) \b [^.,;!?\n]{0,60}";
+    Regex::new(pattern).ok()
+});
+
 /// A step that names cells holds only while the sheet reaches as far as it did.
 pub fn guard_extents(draft: &mut Draft) {
     let mut guarded = HashSet::new();
@@ -45,23 +55,16 @@ pub fn guard_extents(draft: &mut Draft) {
         let line = &draft.lines[draft.lines.len() - from_the_end];
         let (step, at) = (&line.step, line.call);
         let call = &draft.calls[at];
-        let path = call.declared.given(Kind::Path, &call.arguments).next();
+        let path = call.path();
         if !step.names_cells(&draft.chat.said)
             || step.role() == Role::Writes
-            || !guarded.insert((call.app(), path.map(words)))
+            || !guarded.insert((call.app(), path.clone()))
         {
             continue;
         }
         let is_of_it = |earlier: &&Call| match call.app() {
             Some(app) => earlier.app() == Some(app) && earlier.after.is_some(),
-            None => {
-                earlier.role() == Role::Reads
-                    && earlier
-                        .declared
-                        .given(Kind::Path, &earlier.arguments)
-                        .next()
-                        == path
-            }
+            None => earlier.role() == Role::Reads && earlier.path() == path,
         };
         // The cells may also be those of a table that an earlier step puts there.
         let tables = draft
@@ -104,16 +107,10 @@ pub fn guard_columns(draft: &mut Draft) {
             continue;
         }
         copies += &given;
-        let path = |call: &Call| {
-            call.declared
-                .given(Kind::Path, &call.arguments)
-                .next()
-                .cloned()
-        };
         let is_of_it = |it: &Call| {
             it.outcome.data["sheets"].is_array()
                 && it.role() == Role::Reads
-                && path(it) == path(&draft.calls[line.call])
+                && it.path() == draft.calls[line.call].path()
         };
         sheets.extend(
             draft.calls[..line.call]
@@ -176,8 +173,11 @@ pub fn mark_the_unsettled(draft: &mut Draft) {
         is_open
     };
     let has_doubts = draft.lines.iter().any(is_open);
-    let judgement = (condition(draft).or_else(|| unused_column(draft)))
-        .or_else(|| unused_result(draft).filter(|_| !has_doubts));
+    let judgement = (some_pages(draft).or_else(|| condition(draft)))
+        .or_else(|| unused_column(draft))
+        .or_else(|| unused_result(draft).filter(|_| !has_doubts))
+        .or_else(|| twins::among_columns(draft))
+        .or_else(|| restriction(draft).filter(|_| !has_doubts));
     if let Some((from, why)) = judgement {
         let mut lines = draft.lines.iter_mut();
         if let Some(line) = lines.find(|line| line.call >= from && decides(&line.step)) {
@@ -209,8 +209,44 @@ fn computes(draft: &Draft) -> bool {
     computes
 }
 
+/// The chat turned pages, and not in a way that shows that it meant all of them.
+fn some_pages(draft: &Draft) -> Judgement {
+    let turned = |at: &usize| {
+        let call = &draft.calls[*at];
+        let target = call.target(0).filter(|_| call.is_in_browser())?;
+        pager::leads_to_a_page(&call.before, target).then_some((call, target))
+    };
+    draft.lines.iter().find_map(|line| {
+        let why = if line.step.next_page.is_some() {
+            let turns = Vec::from_iter(line.others.iter().filter_map(turned));
+            let (last, page) = (turns.last()?.0.after.as_ref()?, turns.len() + 1);
+            pager::has_page(last, page + 1).then_some(())?;
+            format!("The chat stopped at page {page}, though there were more, and a run takes all.")
+        } else {
+            let (call, target) = turned(&line.call).filter(|_| line.step.clicks_a_link())?;
+            let page = pager::page_number(&call.before, target)?;
+            (!draft.chat.said.has(&page.to_string())).then_some(())?;
+            format!("The assistant went to page {page}, and next time what it did there may be on another.")
+        };
+        Some((line.call, why))
+    })
+}
+
 fn condition(draft: &Draft) -> Judgement {
-    let found = CONDITION.as_ref()?.find(&draft.chat.said.text)?;
+    let sorts = |line: &Line| {
+        json!(line.step.with)
+            .to_string()
+            .contains(r#""action":"sort""#)
+    };
+    let is_applied = |words: &str| {
+        let orders = [
+            "sort", "rank", "highest", "lowest", "largest", "smallest", "newest", "oldest",
+        ];
+        orders.iter().any(|it| words.to_lowercase().starts_with(it))
+            && draft.lines.iter().any(sorts)
+    };
+    let mut found = CONDITION.as_ref()?.find_iter(&draft.chat.said.text);
+    let found = found.find(|it| !is_applied(it.as_str()))?;
     let why = format!(
         "You said “{}”, and the assistant judged that by itself.",
         shortened(found.as_str().trim(), 80)
@@ -218,9 +254,33 @@ fn condition(draft: &Draft) -> Judgement {
     Some((draft.chat.seen.first?, why)).filter(|_| !computes(draft))
 }
 
+/// The user asked for some of a list, all of it qualified that day, and the steps take all of it.
+fn restriction(draft: &Draft) -> Judgement {
+    let found = RESTRICTION.as_ref()?.find(&draft.chat.said.text)?;
+    let takes_all = |line: &&Line| {
+        let (step, names) = (&line.step, line.step.words_in_expressions());
+        let is_narrowed = ["where", "like"].iter().any(|it| names.contains(*it))
+            || step.for_each.as_ref().is_some_and(|it| it.beside.is_some());
+        !is_narrowed && (step.is_loop() || names.contains("rows") || names.contains("total"))
+    };
+    // A query or a search may have done the narrowing.
+    let narrows = |line: &Line| {
+        line.step.name.is_some()
+            && (line.step.argument(Kind::Sql).is_some()
+                || draft.calls[line.call].outcome.data["matches"].is_array())
+    };
+    (!computes(draft) && !draft.lines.iter().any(narrows)).then_some(())?;
+    let why = format!(
+        "You said “{}”, and no step tells those from the others.",
+        shortened(found.as_str().trim(), 80)
+    );
+    Some((draft.lines.iter().find(takes_all)?.call, why))
+}
+
 /// The user spoke of a column, and no step looks at it. Every row may have passed it that day.
 fn unused_column(draft: &Draft) -> Judgement {
     let (mut used, mut takes_rows) = (HashSet::new(), None);
+    let spoken = tokens(&draft.chat.said.text);
     for line in &draft.lines {
         walk(std::slice::from_ref(&line.step), &mut |_, step| {
             let given = json!([
@@ -232,6 +292,13 @@ fn unused_column(draft: &Draft) -> Judgement {
                 step.key
             ]);
             used.extend(tokens(&given.to_string()));
+            // Rows beside "Sales" are those of "the Sales team".
+            let cell = step.for_each.as_ref().and_then(|it| it.beside.as_deref());
+            let cell = tokens(cell.unwrap_or_default());
+            let pairs = spoken
+                .windows(2)
+                .filter(|it| it.iter().any(|it| cell.contains(it)));
+            used.extend(pairs.flatten().cloned());
             let names = step.words_in_expressions();
             let goes_over_rows = step.is_loop()
                 || ["rows", "total", "numbers"]
@@ -260,12 +327,6 @@ fn unused_result(draft: &Draft) -> Judgement {
         let is_used = line.step.name.is_some() || line.step.role() != Role::Runs;
         made.extend(line.others.iter().chain(is_used.then_some(&line.call)));
     }
-    let path = |call: &Call| {
-        call.declared
-            .given(Kind::Path, &call.arguments)
-            .next()
-            .map(words)
-    };
     let moves = |call: &Call| {
         call.declared.parameter(Kind::Destination).is_some()
             || call.outcome.data["files"].is_number()
@@ -274,9 +335,9 @@ fn unused_result(draft: &Draft) -> Judgement {
     let moved: HashSet<String> = kept
         .clone()
         .filter(|it| moves(it))
-        .filter_map(path)
+        .filter_map(Call::path)
         .collect();
-    paths.extend(kept.filter(|it| !moves(it)).filter_map(path));
+    paths.extend(kept.filter(|it| !moves(it)).filter_map(Call::path));
     let said = &draft.chat.said;
     let takes_all = ["all", "every", "each", "everything"]
         .iter()
@@ -286,7 +347,7 @@ fn unused_result(draft: &Draft) -> Judgement {
         let is_a_listing = LISTINGS.iter().any(|key| call.outcome.data[key].is_array());
         let is_named = |path: &String| said.covers(path.rsplit('/').next().unwrap_or(path));
         !made.contains(at)
-            && match path(call) {
+            && match call.path() {
                 _ if is_a_query => !computes(draft),
                 Some(path)
                     if call.role() == Role::Reads && !is_a_listing && !paths.contains(&path) =>
@@ -300,7 +361,9 @@ fn unused_result(draft: &Draft) -> Judgement {
             }
     };
     let (at, call) = draft.calls.iter().enumerate().find(was_judged)?;
-    let what = path(call).map_or("the result of a query".into(), |it| shortened(&it, 80));
+    let what = call
+        .path()
+        .map_or("the result of a query".into(), |it| shortened(&it, 80));
     // A loop stands at its first round, which may be before the read.
     let in_a_loop = draft
         .lines
@@ -334,11 +397,7 @@ fn keep_evidence(draft: &mut Draft) {
         let tells = |at: &usize| {
             let call = &draft.calls[*at];
             let lists = LISTINGS.iter().any(|key| call.outcome.data[key].is_array());
-            let path = call
-                .declared
-                .given(Kind::Path, &call.arguments)
-                .next()
-                .map(words);
+            let path = call.path();
             let name = path.as_deref().and_then(|it| it.rsplit('/').next());
             // Which files to read is a part of the choice.
             let was_picked = name.is_some_and(|it| {

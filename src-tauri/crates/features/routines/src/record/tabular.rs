@@ -1,5 +1,6 @@
 //! Tables that the model copied from a page or a result: whole, by column, or as a total.
 
+use deskhand_table::Case;
 use serde_json::{Value, json};
 
 use super::{
@@ -10,6 +11,7 @@ use super::{
 use crate::{
     Step,
     format::Read,
+    pager,
     reading::grids,
     tables::{Grid, markdown_cells, markdown_tables, number, table_with},
     template::{expression, quoted, spreading, words},
@@ -99,16 +101,14 @@ pub fn add_tables(draft: &Draft, at: usize, tables: &mut Vec<Table>) {
 /// The earlier table with these rows too, if this call only turned its page.
 fn continued(draft: &Draft, earlier: &Table, at: usize, grid: &Grid) -> Option<Table> {
     let call = &draft.calls[at];
-    (crate::pager::turns_pages(&call.before.lines[call.target(0)?].node.name)).then_some(())?;
+    let target = (call.target(0)).filter(|at| pager::leads_to_a_page(&call.before, *at))?;
     let step = &draft
         .lines
         .iter()
         .find(|line| line.call == at && line.step.clicks_on_a_page())?
         .step;
-    let next = step
-        .on
-        .clone()
-        .filter(|on| crate::pager::turns_pages(&on.name))?;
+    let turns = earlier.origin.paging.as_ref().map_or(0, |it| it.1.len());
+    let next = pager::turned_by(step.on.as_ref()?, &call.before, target, turns + 2)?;
     let mut table = earlier.clone();
     table
         .origin
@@ -251,9 +251,12 @@ fn categories(table: &Table, draft: &Draft) -> Vec<Table> {
             .iter()
             .filter(|value| (2..=MOST_CATEGORIES).contains(&values.len()) && draft.is_named(value))
         {
-            let grid = table.grid.only(name, value).unwrap_or_default();
+            // The assistant chose by eye, and so whatever the case.
+            let mut grid = table.grid.clone();
+            grid.options.get_or_insert_default().case = Some(Case::Ignore);
+            let grid = grid.only(name, value).unwrap_or_default();
             let expression = format!(
-                "{} | where({}, {})",
+                r#"{} | options({{"case": "ignore"}}) | where({}, {})"#,
                 table.expression,
                 quoted(name),
                 quoted(value)

@@ -1,15 +1,18 @@
 //! A step that calls a tool.
 
+use std::time::Duration;
+
 use deskhand_outline::Node;
 use deskhand_protocol::Outcome;
-use deskhand_tool::{Gesture, Kind, Role};
+use deskhand_tool::{Gesture, Kind, Role, shortened};
 use serde_json::{Map, Value, json};
 
 use super::{Replay, Stop, Went, recipients, result_of, surface::Sight};
 use crate::{
     Locator, Step, limits, new_reading, pager,
     pattern::{exactly, matches},
-    reading::{is_so, toggle_is},
+    reading::{is_so, require_all_rows, shows, toggle_is},
+    record::forms::spelling,
     row_options,
     template::{Filled, Values, fill, fill_text, used_in, words},
 };
@@ -49,6 +52,8 @@ impl<'a> Replay<'a> {
                 }
             }
             checked.map_err(|lack| lack.reason)?;
+            let more = self.particulars(step, &outcome);
+            self.caller.tell_more(&outcome, &more);
             self.said = if step.is_in_browser() || step.app.is_some() {
                 outcome.summary.clone()
             } else {
@@ -56,6 +61,54 @@ impl<'a> Replay<'a> {
             };
             return Ok(result_of(&outcome));
         }
+    }
+
+    /// What a call's own summary leaves out: which row, which values, and what the page answered.
+    fn particulars(&self, step: &Step, outcome: &Outcome) -> String {
+        let values = &self.progress.values;
+        let text = |template: &str| self.phrases.text_with(template, values).replace(r"\*", "*");
+        let row = |on: &Locator| Some(format!(" beside “{}”", text(on.beside.as_ref()?)));
+        let mut more = step.on.as_ref().and_then(row).unwrap_or_default();
+        let open = step.fields.iter().filter(|it| !it.on.password);
+        let fields = open.filter_map(|it| {
+            // A secret is not among the values.
+            let value = match fill(&it.value, values).ok()? {
+                Value::Bool(is_on) => if is_on { "on" } else { "off" }.into(),
+                value => format!("“{}”", shortened(&spelling(&value), 60)),
+            };
+            let name = text(it.on.column.as_ref().unwrap_or(&it.on.name));
+            Some(format!(
+                "{}{} is {value}",
+                name.trim_end_matches(':'),
+                row(&it.on).unwrap_or_default()
+            ))
+        });
+        if let Some(fields) = fields.reduce(|all, one| format!("{all}, {one}")) {
+            more += &format!(": {fields}");
+        }
+        let wanted = step.expect.shows.as_ref().filter(|_| !step.clicks_a_link());
+        let wanted = wanted.and_then(|it| fill_text(it, values, exactly).ok());
+        let came = outcome.trace.iter().flat_map(|it| &it.came);
+        let mut answers =
+            came.filter(|sign| wanted.as_ref().is_some_and(|it| matches(it, &sign.text)));
+        more.extend(
+            answers
+                .next()
+                .map(|it| format!(", and it said “{}”", it.text)),
+        );
+        more
+    }
+
+    /// A large grid draws only the rows that are in view.
+    async fn scroll_to_row(&mut self, step: &Step, row: &str) -> Went<()> {
+        let is_undrawn = |sight: &Sight| {
+            require_all_rows(&sight.outline).is_err() && !shows(&sight.outline, row)
+        };
+        if self.look(step).await?.is_ok_and(|it| is_undrawn(&it)) {
+            let row = json!({ "on": { "row": row } });
+            self.caller.look("browser_scroll", row).await?;
+        }
+        Ok(())
     }
 
     /// Also gives what showed before. Nothing if the target is as the step would make it.
@@ -90,6 +143,7 @@ impl<'a> Replay<'a> {
             .into());
         }
         if has_nothing_to_do(step, &arguments) {
+            self.said = "There was nothing to change.".into();
             return Ok(None);
         }
         if step.declared.is_in(deskhand_tool::Group::Data) {
@@ -116,7 +170,12 @@ impl<'a> Replay<'a> {
         self.caller.hold_downloads(
             step.expect.download && next.is_some_and(|next| next.does(Gesture::SaveDownload)),
         );
-        let outcome = self.caller.attempt(tool, arguments.into()).await;
+        let is_used =
+            step.name.is_some() && !step.operates() && !reads_on(&self.routine.steps, step);
+        let outcome = match is_used || step.role() == Role::Scripts {
+            true => self.caller.whole(tool, arguments.into()).await,
+            false => self.caller.attempt(tool, arguments.into()).await,
+        };
         self.caller.hold_downloads(false);
         let outcome = outcome?;
         if outcome.status == deskhand_protocol::Status::Denied && step.role() != Role::Scripts {
@@ -157,7 +216,7 @@ impl<'a> Replay<'a> {
             .first()
             .and_then(|first| first.dialog.clone())
             .filter(|_| is_on_desktop));
-        let found = self.wait_for(step, |sight| {
+        let find = |sight: &Sight| {
             match (&dialog, &sight.dialog) {
                 (None, Some(open)) => return Err(format!("A dialog is in the way: “{open}”.")),
                 (Some(wanted), None) => return Err(format!("The dialog “{wanted}” is not open.")),
@@ -188,12 +247,19 @@ impl<'a> Replay<'a> {
                 }
             };
             locators.iter().map(node).collect()
-        });
-        found.await.map(Some)
+        };
+        let row = locators.iter().find_map(|it| it.beside.as_ref());
+        if let Some(row) = row.filter(|_| !is_on_desktop && self.rehearsal.is_none()) {
+            match self.watch(step, Duration::ZERO, &find).await? {
+                Ok(found) => return Ok(Some(found)),
+                Err(_) => self.scroll_to_row(step, row).await?,
+            }
+        }
+        self.wait_for(step, find).await.map(Some)
     }
 
     /// The values, with every secret blank.
-    fn without_secrets(&self) -> Values {
+    pub(super) fn without_secrets(&self) -> Values {
         let secrets = self
             .routine
             .params
@@ -313,7 +379,7 @@ fn takes_text(step: &Step, key: &str) -> bool {
 }
 
 /// Whether another step reads more of the same table, whose rows a longer `first` would hold as well.
-fn reads_on(steps: &[Step], first: &Step) -> bool {
+pub(super) fn reads_on(steps: &[Step], first: &Step) -> bool {
     steps.iter().any(|step| {
         let is_alike =
             step.tool == first.tool && step.argument(Kind::Path) == first.argument(Kind::Path);

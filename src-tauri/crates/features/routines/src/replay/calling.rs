@@ -36,7 +36,7 @@ struct RunLedger {
 }
 
 impl<'a> Caller<'a> {
-    pub fn new(registry: &'a Registry, session: &Session, prefix: String) -> Self {
+    pub fn new(registry: &'a Registry, mut session: Session, prefix: String) -> Self {
         let folder = session.places.resolve("Downloads").unwrap_or_default();
         let ledger = Arc::new(RunLedger {
             inner: session.ledger.clone(),
@@ -48,7 +48,6 @@ impl<'a> Caller<'a> {
             registry: registry.clone(),
             changes: Mutex::default(),
         });
-        let mut session = session.clone();
         // A model's step has its own limit.
         (session.ledger, session.result_bytes) = (ledger.clone(), limits::RESULT_BYTES);
         session.sight = deskhand_tool::Sight::Blind;
@@ -81,7 +80,18 @@ impl<'a> Caller<'a> {
 
     /// For the run's own look at a page or a window, whose outline comes whole in its trace.
     pub async fn look(&mut self, tool: &str, arguments: Value) -> Went<Outcome> {
-        self.session.result_bytes = limits::LEAST_RESULT_BYTES;
+        self.with_room(limits::LEAST_RESULT_BYTES, tool, arguments)
+            .await
+    }
+
+    /// For a result that later steps work with, of which a model's share would be only the start.
+    pub async fn whole(&mut self, tool: &str, arguments: Value) -> Went<Outcome> {
+        self.with_room(limits::ROUTINE_RESULT_BYTES, tool, arguments)
+            .await
+    }
+
+    async fn with_room(&mut self, bytes: usize, tool: &str, arguments: Value) -> Went<Outcome> {
+        self.session.result_bytes = bytes;
         let outcome = self.attempt(tool, arguments).await;
         self.session.result_bytes = limits::RESULT_BYTES;
         outcome
@@ -117,6 +127,14 @@ impl<'a> Caller<'a> {
 
     pub async fn pause(&self, time: Duration) -> Went<()> {
         self.unless_stopped(tokio::time::sleep(time)).await
+    }
+
+    /// Adds to what is told of this call, if it was the latest change.
+    pub fn tell_more(&self, outcome: &Outcome, more: &str) {
+        let mut changes = lock(&self.ledger.changes);
+        if let Some(last) = changes.last_mut().filter(|it| **it == outcome.summary) {
+            *last += more;
+        }
     }
 
     /// What its calls have changed, those inside scripts too.

@@ -10,15 +10,19 @@ use serde_json::{Value, json};
 
 use super::{
     Replay, Went,
+    acting::reads_on,
     loops::TROUBLE,
     patience,
-    surface::{Lack, Sight, trace_of},
+    surface::{Lack, SETTLING, Sight, trace_of},
 };
 use crate::{
     Miss, Step,
+    format::Field,
     pattern::{exactly, matches},
-    reading::{asks_for_password, is_so, row_says, shows, toggle_is},
-    record::has,
+    reading::{
+        asks_for_password, chosen_instead, has_unsaved_window, is_so, row_says, shows, toggle_is,
+    },
+    record::{forms::spelling, has},
     template::{Filled, fill_text},
 };
 
@@ -58,13 +62,13 @@ impl Replay<'_> {
         if let Some(status) = error_status(&step.declared, outcome).filter(|_| !expect.any_status) {
             return lack(format!("The site answered with the error status {status}."));
         }
-        let asks_for_a_part = step
-            .argument(Kind::Part)
-            .or(step.argument(Kind::RowLimit))
-            .is_some();
+        let has_no_limit = step.declared.parameter(Kind::RowLimit).is_none();
+        let asks_for_a_part = step.argument(Kind::RowLimit).is_some()
+            || step.argument(Kind::Part).is_some()
+                && (has_no_limit || reads_on(&self.routine.steps, step));
         if (step.name.is_some() || step.role() == Role::Writes)
-            && outcome.done == Some(Done::Part)
-            && !asks_for_a_part
+            && (outcome.done == Some(Done::Part) && !asks_for_a_part
+                || outcome.data["has_cut_lines"] == true)
             && self.rehearsal.is_none()
         {
             return Err("Its result is too long to come whole, and later steps would miss the rest. Narrow the step, or give it a limit if a part will do.".to_owned().into());
@@ -78,10 +82,15 @@ impl Replay<'_> {
             );
             return Err(why.into());
         }
+        let is_a_surprise = |sign: &&Sign| {
+            let is_a_dialog = step.app.is_some() && sign.role.ends_with("dialog");
+            sign.role == "alert" || is_a_dialog && !self.routine.answers_a_dialog()
+        };
         let alert = trace
             .came
             .iter()
-            .find(|sign| sign.role == "alert" && before.is_some());
+            .find(is_a_surprise)
+            .filter(|_| before.is_some());
         if let Some(complaint) = trace.complaints.first().filter(|_| !step.only_fills()) {
             return Err(format!("The form is not accepted: {complaint}").into());
         }
@@ -117,6 +126,28 @@ impl Replay<'_> {
             && !expect.any_status
         {
             return lack(format!("It says “{}”.", sign.text));
+        }
+        let lists = match expect.exact && self.rehearsal.is_none() {
+            true => step.filled(&self.without_secrets())?.settings(),
+            false => Vec::new(),
+        };
+        if !lists.is_empty() {
+            let watching = self.watch(step, SETTLING, |sight| {
+                let differs = |field: &Field| {
+                    let list = &sight.outline.lines[field.on.find(&sight.outline).ok()?].node;
+                    let (chosen, given) = (chosen_instead(list, &field.value)?, spelling(&field.value));
+                    Some(format!("The list “{}” has no option “{given}”. The nearest is “{chosen}”, which may be something else.", list.name))
+                };
+                lists.iter().find_map(differs).map_or(Ok(()), Err)
+            });
+            watching.await?.map_err(|lack| lack.reason)?;
+        }
+        if expect.saved {
+            let lack = "The document should be saved now, and is not. It may be read-only.".into();
+            let is_now = |now: &Outline| !has_unsaved_window(now);
+            if let Err(lack) = self.until(step, &after, is_now, lack).await? {
+                return Ok(Err(lack));
+            }
         }
         if let Some((toggle, state)) = expect.of.as_ref().zip(expect.makes.as_ref()) {
             let lack = format!("The {toggle} should be {state} now, and is not.");

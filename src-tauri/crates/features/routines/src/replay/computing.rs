@@ -4,7 +4,7 @@ use deskhand_protocol::{Done, ToolInfo};
 use deskhand_tool::{Kind, Role};
 use serde_json::{Value, json};
 
-use super::{Replay, Went};
+use super::{Replay, Stop, Went};
 use crate::{
     Step, answers, limits, new_reading, positions,
     record::has,
@@ -16,7 +16,7 @@ use crate::{
 pub fn holds(condition: &str, values: &Values) -> Result<bool, String> {
     let value = fill(&condition.into(), values)?;
     (value.as_bool()).ok_or(format!(
-        "`{condition}` gives {value}, and not true or false."
+        "Its condition gives {value}, and not true or false. It is `{condition}`."
     ))
 }
 
@@ -63,7 +63,13 @@ impl<'a> Replay<'a> {
             .registry
             .with_role(Role::Scripts)
             .unwrap_or_default();
-        let mut outcome = self.caller.make(tool, json!({ "code": code })).await?;
+        let outcome = self.caller.whole(tool, json!({ "code": code })).await?;
+        let mut outcome = Stop::unless_ok(outcome).map_err(|Stop(status, why)| {
+            match why.lines().last().filter(|it| it.starts_with("TypeError")) {
+                Some(error) => Stop(status, format!("Its script missed something in the data, as when a column has another name. The error is `{error}`.")),
+                None => Stop(status, why),
+            }
+        })?;
         if outcome.done == Some(Done::Refused) {
             return Err(outcome.text.into());
         }

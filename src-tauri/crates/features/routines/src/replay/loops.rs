@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use deskhand_outline::Outline;
+use deskhand_outline::{Outline, shape};
 use serde_json::{Value, json};
 
 use super::{
@@ -10,7 +10,7 @@ use super::{
     surface::{SETTLING, Sight},
 };
 use crate::{
-    Locator, Miss, Step,
+    Locator, Miss, Step, dates,
     format::{ROW, Read, number, walk},
     limits, pager,
     pattern::matches,
@@ -58,6 +58,9 @@ impl<'a> Replay<'a> {
             .extend(outer.map(|row| (ROW.into(), row)));
         let rounds = self.progress.rounds.remove(&own).unwrap_or_default();
         self.said = format!("Went over {}.", deskhand_tool::counted(rounds.len(), "row"));
+        if let Some(list) = step.for_each_of.as_ref().filter(|_| rounds.is_empty()) {
+            self.said += &format!(" There is nothing in {}.", self.phrases.text(list));
+        }
         Ok(rounds.into_iter().map(|(_, result)| result).collect())
     }
 
@@ -105,11 +108,15 @@ impl<'a> Replay<'a> {
     async fn over_pages(&mut self, step: &'a Step, each: &Locator, own: &str) -> Went<()> {
         let each = each.filled(&self.progress.values)?;
         let (mut pages, mut is_new_page) = (HashSet::new(), true);
+        let rows_in = |sight: &Sight| match (&step.beside_in, &each.beside) {
+            (Some(column), Some(cell)) => rows_with(sight, &each, column, cell),
+            _ => rows_in(sight, &each),
+        };
         loop {
-            let (mut sight, mut rows) = self.wait_for(step, |sight| rows_in(sight, &each)).await?;
+            let (mut sight, mut rows) = self.wait_for(step, &rows_in).await?;
             if rows.is_empty() && is_new_page {
                 let late = self.late_rows(step, &sight, |sight| {
-                    rows_in(sight, &each).ok().filter(|rows| !rows.is_empty())
+                    rows_in(sight).ok().filter(|rows| !rows.is_empty())
                 });
                 (sight, rows) = late.await?.unwrap_or((sight, rows));
             }
@@ -283,6 +290,36 @@ fn key_of(step: &Step, row: &Value, values: &Values) -> Result<String, String> {
     let mut values = used_in(&key.as_str().into(), values)?;
     values.insert(ROW.into(), row.clone());
     fill_text(key, &values, str::to_owned)
+}
+
+/// Those whose cell in this column fits.
+fn rows_with(
+    sight: &Sight,
+    each: &Locator,
+    column: &str,
+    wanted: &str,
+) -> Result<Vec<Value>, String> {
+    let any = Locator {
+        beside: None,
+        ..each.clone()
+    };
+    let is_a_month = wanted
+        .strip_suffix("-*")
+        .is_some_and(|it| dates::form_of(it).is_some());
+    let mut fitting = Vec::new();
+    for row in rows_in(sight, &any)? {
+        let cell = row[column].as_str();
+        let cell = cell.ok_or(format!("The table no longer has the column “{column}”."))?;
+        if is_a_month && !cell.is_empty() && !matches(&shape(wanted), cell) {
+            return Err(format!(
+                "The dates under “{column}” are now written as “{cell}”, so it cannot tell which are of the month."
+            ));
+        }
+        if matches(wanted, cell) {
+            fitting.push(row);
+        }
+    }
+    Ok(fitting)
 }
 
 /// No rows are an answer only on the right page, and only if no rows stand there without the control.

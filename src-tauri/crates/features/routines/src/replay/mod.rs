@@ -6,12 +6,14 @@ mod checking;
 mod computing;
 mod loops;
 mod rehearsal;
+mod shifts;
 mod signing_in;
 mod surface;
 
 use std::{
     collections::{BTreeMap, HashSet},
     pin::Pin,
+    sync::Arc,
     time::Duration,
 };
 
@@ -21,28 +23,35 @@ use deskhand_tool::{Gesture, Registry, Session};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use self::calling::Caller;
-pub(crate) use self::{checking::error_status, rehearsal::Rehearsal, surface::Sight};
-use crate::limits;
+use self::{calling::Caller, shifts::Shifts};
+pub(crate) use self::{
+    checking::error_status, rehearsal::Rehearsal, shifts::deleted_by, surface::Sight,
+};
 use crate::{
     Routine, Step,
-    format::{number, walk},
+    format::{Phrases, number, walk},
+    limits,
     new_reading::UNCONFIRMED,
     reading::{columns_of, extent_of},
     template::{Values, fill_text},
 };
 
-/// Whoever runs a routine.
+/// Whoever runs a routine. A run that only rehearses needs nothing but the model.
 #[async_trait]
 pub trait Watcher: Send + Sync {
     /// Before a step has any effect. `acts` says that doing it twice may do harm.
-    async fn step(&self, number: &str, words: &str, acts: bool) -> Result<(), String>;
+    async fn step(&self, _number: &str, _words: &str, _acts: bool) -> Result<(), String> {
+        Ok(())
+    }
 
     /// The run waits for the user, for this reason, or else goes on.
-    fn waiting(&self, why: Option<&str>);
+    fn waiting(&self, _why: Option<&str>) {}
 
     /// The value of a keychain entry, if the user lets it go to this site or app.
-    async fn secret(&self, entry: &str, place: &str) -> Result<String, (RunStatus, String)>;
+    async fn secret(&self, entry: &str, _place: &str) -> Result<String, (RunStatus, String)> {
+        let why = format!("The secret {entry} is only given to a real run.");
+        Err((RunStatus::Halted, why))
+    }
 
     /// The model's reply, with no tools. The messages are the asker's and the model's in turn.
     async fn consult(&self, system: &str, messages: &[String]) -> Result<String, String>;
@@ -122,6 +131,8 @@ pub struct Replay<'a> {
     watcher: &'a dyn Watcher,
     rehearsal: Option<&'a dyn Rehearsal>,
     caller: Caller<'a>,
+    shifts: Option<Arc<Shifts>>,
+    phrases: Phrases,
     progress: Progress,
     secrets: Params,
     /// The step under way.
@@ -153,6 +164,8 @@ impl<'a> Replay<'a> {
             .clone()
             .into_iter()
             .partition(|(name, _)| routine.is_secret(name));
+        let mut session = session.clone();
+        let shifts = Shifts::watch(routine, &mut session);
         let caller = Caller::new(registry, session, prefix);
         secrets.values().for_each(|secret| caller.hide(secret));
         Self {
@@ -160,6 +173,8 @@ impl<'a> Replay<'a> {
             watcher,
             rehearsal: None,
             caller,
+            shifts,
+            phrases: Phrases::of(routine),
             progress: Progress {
                 values: open
                     .into_iter()
@@ -203,7 +218,8 @@ impl<'a> Replay<'a> {
         let went = self.steps(&self.routine.steps, &start).await;
         self.progress.did.extend(self.caller.take_changes());
         let Err(Stop(status, reason)) = went else {
-            let (said, did) = (self.caller.redacted(&self.said), self.progress.did);
+            let (mut said, did) = (self.caller.redacted(&self.said), self.progress.did);
+            said.truncate(said.floor_char_boundary(limits::RESULT_BYTES));
             return Ok(Finished { said, did });
         };
         self.progress.values.shift_remove(UNCONFIRMED);
@@ -211,11 +227,12 @@ impl<'a> Replay<'a> {
             (RunStatus::Halted, Some(step)) if self.rehearsal.is_none() => self.picture(step).await,
             _ => None,
         };
+        let words = self.step.map(|it| self.words(it)).unwrap_or_default();
         (self.progress.values.values_mut()).for_each(|value| self.caller.redact_json(value));
         Err(Box::new(Halt {
             status,
             step: number(&self.progress.path),
-            words: self.step.map(Step::words).unwrap_or_default(),
+            words,
             reason: self.caller.redacted(&reason),
             picture,
             progress: self.progress,
@@ -235,7 +252,7 @@ impl<'a> Replay<'a> {
             let (mut is_signed_in, depth) = (false, self.progress.path.len());
             for (at, step) in steps.iter().enumerate().skip(first) {
                 self.progress.path.push(at);
-                self.announce(step, false).await?;
+                (self.step, self.progress.was_made) = (Some(step), false);
                 if step.signs_in && (at == 0 || !steps[at - 1].signs_in) {
                     is_signed_in = self.is_signed_in(step).await?;
                 }
@@ -279,6 +296,8 @@ impl<'a> Replay<'a> {
             });
             return Ok(Value::Null);
         }
+        self.announce(step, false).await?;
+        self.shifts.iter().for_each(|it| it.begin(step));
         let rehearsed = self.rehearsal.and_then(|it| it.take(&self.progress, step));
         let result = match rehearsed {
             Some(result) => result?,
@@ -331,10 +350,17 @@ impl<'a> Replay<'a> {
         }
         (self.step, self.progress.was_made) = (Some(step), false);
         self.progress.acted |= acts;
-        Ok(self
-            .watcher
-            .step(&number(&self.progress.path), &step.words(), acts)
-            .await?)
+        if self.rehearsal.is_none() {
+            let (number, words) = (number(&self.progress.path), self.words(step));
+            self.watcher.step(&number, &words, acts).await?;
+        }
+        Ok(())
+    }
+
+    /// With the row at hand.
+    fn words(&self, step: &Step) -> String {
+        let words = self.phrases.text_with(&step.words(), &self.progress.values);
+        self.caller.redacted(&words)
     }
 }
 

@@ -101,12 +101,15 @@ impl Routines {
             (Err(error), _) => Err(error.to_string()),
             (Ok(()), _) => prover.recorded(recording).await,
         };
-        let is_sound = draft.as_ref().is_ok_and(|it| it.open_points().is_empty());
+        let flaw = match &draft {
+            Ok(draft) => draft.unsettled().into_iter().next().map(|it| it.why),
+            Err(why) => Some(why.clone()),
+        };
         let mut notes = Vec::new();
         let routine = match author {
             Author::Caller(text) => writer.accept(text).await,
             Author::Recorder => draft,
-            Author::Model => match writer.write(is_sound).await {
+            Author::Model => match writer.write(flaw.as_deref()).await {
                 Ok(written) => written.map_or(draft, Ok),
                 Err(why) => {
                     notes.push(format!("The assistant did not write a routine that passed the proof, so these are the chat's own steps. {why}"));

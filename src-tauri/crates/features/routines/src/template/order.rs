@@ -1,13 +1,12 @@
 //! Sorting and comparing in an expression. Cells are text, where "9:05" would come after "10:15".
 
-use std::{cmp::Ordering, sync::LazyLock};
+use std::cmp::Ordering;
 
 use deskhand_table::{Ranking, by_time};
 use minijinja::{
     Environment, Error, ErrorKind, State, Value, context, filters,
     value::{Kwargs, ValueKind},
 };
-use regex::Regex;
 
 const COMPARED: &str = "compared";
 const ADVICE: &str = "Put its table through `as_numbers` or `as_plain` first, or give `case_sensitive=true` for the alphabet's order";
@@ -125,15 +124,9 @@ fn compare(one: &Value, other: &Value) -> Result<Ordering, Error> {
 
 /// With `a < b` as `([a, b] | compared) < 0`, since the language's signs cannot be changed.
 pub fn with_comparisons(expression: &str) -> String {
-    static TOKEN: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        let pattern = r#"(?s)"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\.?\w+|[<>=!]=|."#;
-        Regex::new(pattern).ok()
-    });
-    match &*TOKEN {
-        Some(token) if expression.contains(['<', '>']) => {
-            up_to_bracket(&mut token.find_iter(expression).map(|it| it.as_str()))
-        }
-        _ => expression.into(),
+    match expression.contains(['<', '>']) {
+        true => up_to_bracket(&mut super::tokens(expression)),
+        false => expression.into(),
     }
 }
 

@@ -49,6 +49,8 @@ pub struct Records {
     pub rows: Vec<Vec<String>>,
     pub footer: String,
     pub pages: usize,
+    /// How many rows the page says that there are.
+    pub stated: Option<usize>,
     /// Why these may not be all.
     pub doubt: Option<String>,
 }
@@ -334,6 +336,7 @@ impl Gathering<'_> {
             rows,
             footer: look.footer,
             pages,
+            stated,
             doubt,
         }
     }

@@ -27,6 +27,7 @@ targeted! {
 impl Tool for Drag {
     browser_tool!("browser_drag");
     const ROLE: Role = Role::Operates(Gesture::Drag);
+    const TITLES: &[&str] = &["Drag {on} to {to}", "Drag"];
     type Plan = Plan<(Element, Element, Vec<Modifier>)>;
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {

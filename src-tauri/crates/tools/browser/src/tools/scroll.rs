@@ -30,6 +30,7 @@ const WHEEL_TURN: u32 = 300;
 impl Tool for Scroll {
     browser_tool!("browser_scroll");
     const ROLE: Role = Role::Operates(Gesture::Scroll);
+    const TITLES: &[&str] = &["Scroll to {on}", "Scroll {direction}", "Scroll"];
     const ASKS: bool = false;
     type Plan = Plan<(Option<Element>, Args)>;
 

@@ -113,6 +113,7 @@ impl Tool for Table {
             );
         }
         output.data["complete"] = records.doubt.is_none().into();
+        output.data["stated_rows"] = records.stated.into();
         output.data["headers"] = records.headers.into();
         output.data["rows"] = records.rows.into();
         Ok(output)

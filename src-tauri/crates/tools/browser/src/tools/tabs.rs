@@ -38,6 +38,7 @@ pub enum Job {
 impl Tool for Tabs {
     browser_tool!("browser_tabs");
     const ROLE: Role = Role::Adjusts;
+    const TITLES: &[&str] = &["Open {url} in a new tab", "Tabs: {action}"];
     type Plan = Plan<Job>;
 
     fn role_of(given: &Map<String, Value>) -> Role {

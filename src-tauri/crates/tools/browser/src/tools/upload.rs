@@ -18,6 +18,7 @@ targeted! {
 impl Tool for Upload {
     browser_tool!("browser_upload");
     const ROLE: Role = Role::Acts;
+    const TITLES: &[&str] = &["Upload {paths}"];
     type Plan = Plan<(Element, Vec<PathBuf>)>;
 
     async fn plan(&self, args: Args, cx: &PlanCx) -> Result<Self::Plan, ToolError> {

@@ -28,6 +28,11 @@ pub struct Args {
 impl Tool for Wait {
     browser_tool!("browser_wait");
     const ROLE: Role = Role::Operates(Gesture::Wait);
+    const TITLES: &[&str] = &[
+        "Wait until “{text}” is gone{gone}",
+        "Wait for “{text}”",
+        "Wait for the page",
+    ];
     const ASKS: bool = false;
     type Plan = Plan<(Args, Duration)>;
 

@@ -93,6 +93,7 @@ impl Tool for DataAnalyze {
     const NAME: &'static str = "data_analyze";
     const GROUP: Group = Group::Data;
     const ROLE: Role = Role::Reads;
+    const TITLES: &[&str] = &["Analyse the table"];
     const ICON: Icon = Icon::Chart;
     type Args = Args;
     type Plan = Plan<(Input, Args)>;

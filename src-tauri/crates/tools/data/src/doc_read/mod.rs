@@ -9,7 +9,7 @@ use crate::{
     Result,
     csv_read::{self, USUAL_ROWS},
     input::{self, Input, Opened, Pick, SheetName},
-    show,
+    limits, show,
     work::{Plan, UserFile},
 };
 
@@ -112,12 +112,13 @@ impl Tool for DocRead {
         if content.is_some() {
             notes.extend(note);
         }
+        let bytes = limits::RESULT_BYTES * cx.scale();
         let mut output = match content {
             Some(Content::Pdf(pdf)) => blocking(move || of_pdf(&name, pdf)).await?,
             Some(Content::Text(text)) => of_text(&name, text),
             Some(Content::Slides(slides)) => of_slides(&name, slides),
             Some(Content::Sheets(sheets)) => {
-                blocking(move || workbook::of_sheets(&name, sheets, &pick)).await?
+                blocking(move || workbook::of_sheets(&name, sheets, &pick, bytes)).await?
             }
             None if is_table => {
                 let input = Input::file(file.clone(), Pick::default(), options);
@@ -125,7 +126,7 @@ impl Tool for DocRead {
                     file: file.clone(),
                     input,
                     offset: 0,
-                    limit: USUAL_ROWS,
+                    limit: USUAL_ROWS * cx.scale(),
                 };
                 reading.run(&self.0, cx).await?
             }

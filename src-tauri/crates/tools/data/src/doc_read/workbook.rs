@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use deskhand_documents::{Address, Cell, Sheet, Value};
 use deskhand_office::workbook::copied;
-use deskhand_tool::{Output, counted};
+use deskhand_tool::{Done, Output, counted};
 use serde_json::json;
 
 use crate::{
@@ -14,7 +14,12 @@ use crate::{
     show::{self, Grid},
 };
 
-pub(super) fn of_sheets(name: &str, mut sheets: Vec<Sheet>, pick: &Pick) -> Result<Output> {
+pub(super) fn of_sheets(
+    name: &str,
+    mut sheets: Vec<Sheet>,
+    pick: &Pick,
+    bytes: usize,
+) -> Result<Output> {
     let mut parts = Vec::new();
     if sheets.len() > 1 {
         parts.push(format!(
@@ -37,7 +42,7 @@ pub(super) fn of_sheets(name: &str, mut sheets: Vec<Sheet>, pick: &Pick) -> Resu
     // Every sheet gets its share, so that a long one hides none that follows it.
     let room = match pick.area {
         Some(_) => limits::ROW_BYTES_IN_A_RESULT,
-        None => (limits::RESULT_BYTES * 3 / 4 / sheets.len().max(1)).max(2000),
+        None => (bytes * 3 / 4 / sheets.len().max(1)).max(2000),
     };
     let (mut view, mut data) = (None, Vec::new());
     for sheet in &mut sheets {
@@ -76,8 +81,10 @@ pub(super) fn of_sheets(name: &str, mut sheets: Vec<Sheet>, pick: &Pick) -> Resu
         [only] => format!("sheet {}", only.name),
         all => counted(all.len(), "sheet"),
     };
+    let is_whole = data.iter().all(|it| it["complete"] == true);
     let mut output = Output::new(format!("Read {name}, {extent}"), parts.join("\n\n"))
-        .data(json!({ "sheets": data }));
+        .data(json!({ "sheets": data, "complete": is_whole }))
+        .done(Done::part_if(!is_whole));
     output.view = view.filter(|_| {
         sheets
             .iter()

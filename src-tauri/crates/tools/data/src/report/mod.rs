@@ -61,6 +61,7 @@ impl Tool for DataReport {
     const NAME: &'static str = "data_report";
     const GROUP: Group = Group::Data;
     const ROLE: Role = Role::Reads;
+    const TITLES: &[&str] = &["Make a report"];
     const ICON: Icon = Icon::Chart;
     type Args = Args;
     type Plan = Plan<(Input, Depth, usize)>;

@@ -14,6 +14,7 @@ pub struct HoldKey(PressKeys);
 impl Step for HoldKey {
     const NAME: &'static str = "hold_key";
     const ROLE: Role = Role::Operates(Gesture::Press);
+    const TITLES: &[&str] = &["Hold {keys} down"];
     const ICON: Icon = Icon::Keyboard;
     type Args = Args;
 

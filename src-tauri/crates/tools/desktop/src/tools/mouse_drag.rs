@@ -38,6 +38,7 @@ pub struct MouseDrag {
 impl Step for MouseDrag {
     const NAME: &'static str = "mouse_drag";
     const ROLE: Role = Role::Operates(Gesture::Drag);
+    const TITLES: &[&str] = &["Drag {on} to {to}", "Drag"];
     const ICON: Icon = Icon::Pointer;
     type Args = Args;
 

@@ -14,6 +14,7 @@ impl Tool for OwnDesk {
     const NAME: &'static str = "own_desk";
     const GROUP: Group = Group::Desktop;
     const ROLE: Role = Role::Acts;
+    const TITLES: &[&str] = &["Work on a separate desktop"];
     const ICON: Icon = Icon::Window;
     const ASKS: bool = false;
     const RETARGETS: bool = true;

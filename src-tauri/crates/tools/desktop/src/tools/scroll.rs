@@ -32,6 +32,7 @@ impl Scroll {
 impl Step for Scroll {
     const NAME: &'static str = "scroll";
     const ROLE: Role = Role::Operates(Gesture::Scroll);
+    const TITLES: &[&str] = &["Scroll {direction}", "Scroll"];
     const ICON: Icon = Icon::Pointer;
     type Args = Args;
 

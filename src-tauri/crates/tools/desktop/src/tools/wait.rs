@@ -27,6 +27,7 @@ pub struct Wait {
 impl Step for Wait {
     const NAME: &'static str = "wait";
     const ROLE: Role = Role::Operates(Gesture::Wait);
+    const TITLES: &[&str] = &["Wait for “{text}”", "Wait {duration} seconds", "Wait"];
     const ICON: Icon = Icon::Wrench;
     type Args = Args;
 

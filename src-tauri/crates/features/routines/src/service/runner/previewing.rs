@@ -59,16 +59,6 @@ impl Runner {
 
 #[async_trait]
 impl Watcher for Consulting<'_> {
-    async fn step(&self, _: &str, _: &str, _: bool) -> Result<(), String> {
-        Ok(())
-    }
-
-    fn waiting(&self, _: Option<&str>) {}
-
-    async fn secret(&self, _: &str, _: &str) -> Result<String, (RunStatus, String)> {
-        Err((RunStatus::Halted, "A preview uses no secret.".into()))
-    }
-
     async fn consult(&self, system: &str, messages: &[String]) -> Result<String, String> {
         Oracle::consult(self, system, messages).await
     }
