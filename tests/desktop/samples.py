@@ -84,6 +84,8 @@ def flat(kind, body):
 def write(folder):
     terms = ["Terms of hire 🙂 for the hall.", "The deposit is due by 1 March.", "We return the deposit within ten days."]
     (folder / "terms.fodt").write_text(flat("text", "".join(f"<text:p>{line}</text:p>" for line in terms)))
+    rules = (f"Rule {number}." + " Return the key" * (number in (1, 299, 300)) for number in range(1, 301))
+    (folder / "rules.fodt").write_text(flat("text", "".join(f"<text:p>{line}</text:p>" for line in rules)))
 
     def cell(value):
         kind = 'office:value-type="string"' if isinstance(value, str) else f'office:value-type="float" office:value="{value}"'

@@ -167,21 +167,24 @@ def file_manager_copies_a_file_by_dragging_with_ctrl(d):
 
 
 @task
-def file_manager_is_not_believed_once_it_has_sorted(d):
+def file_manager_gives_the_right_names_once_it_has_sorted(d):
     for name in "early.txt", "late.txt":
         (d.folder / name).write_text(name)
     thunar(d)
-    draft = d.ref("cell", "draft.txt")
-    # It goes on giving the names in their old order.
-    assert "old names" in d.on("Name")
-    d.fails("mouse_click", ref=draft)
-    d.on("Open Parent")
-    d.keys("alt+Left")
+    assert re.search("late.txt.*draft.txt", d.on("Name"), re.S)
     d.on("draft.txt")
     d.keys("F2")
     d.type("final\n")
     d.expect("final.txt", "words")
-    d.on("Name")  # Thunar keeps its order for the next task.
+    # The user sorts it back, and another chat has no earlier look to go by.
+    d.call("mouse_move", on="Name")
+    subprocess.run(["xdotool", "click", "1"], check=True)
+    with Deskhand(d.program, "another chat") as other:
+        assert "old names" in other.fails("mouse_click", on={"name": "early.txt"})
+        other.on("early.txt")
+        other.keys("F2")
+        other.type("last\n")
+    d.expect("last.txt", "early.txt")
 
 
 @task
@@ -312,6 +315,24 @@ def writer_makes_a_phrase_bold(d):
 
 
 @task
+def writer_does_not_count_from_the_middle_of_its_text(d):
+    file = opened(d, "LibreOffice Writer", "rules.fodt")
+    d.wait("Rule 2.")
+    d.call("select_text", text="the key", occurrence=1)
+    d.type("the card")
+    assert "scrolled" in d.keys("ctrl+End")
+    # The second in view is the third of the text.
+    refusal = d.fails("select_text", text="Return", occurrence=2)
+    d.call("select_text", text="Return", ref=re.search(r'(e\d+): after "Rule 299', refusal)[1])
+    d.type("Keep")
+    d.menu("Styles", "Heading 1")
+    d.menu("Edit", "Undo")
+    d.keys("ctrl+s")
+    rules = lambda: [words for words in map(samples.words, samples.elements(file, "text:p")) if " the " in words]
+    eventually("the new words", lambda: rules() == ["Rule 1. Return the card", "Rule 299. Keep the key", "Rule 300. Return the key"], 20)
+
+
+@task
 def writer_sets_the_spacing_and_the_page(d):
     file = opened(d, "LibreOffice Writer", "terms.fodt")
     d.wait("ten days")
@@ -375,6 +396,23 @@ def calc_takes_what_is_typed_and_cells_by_their_names(d):
     d.keys("ctrl+s")
     rows = [["Item", "Cost"], ["Tea", "3"], ["Cake", "4.5"], ["Jam", "12"], ["Ca", "1"], ["te", "0.5"], ["J", "21"], ["End", "7"]]
     eventually("the rows", lambda: samples.cells(file) == rows, 20)
+
+
+@task
+def calc_tells_of_a_figure_that_its_column_hides(d):
+    opened(d, "LibreOffice Calc", "costs.fods")
+    d.wait("Jam")
+    hidden = lambda text: re.findall(r'"(\w+)" \[e\d+\][^|\n]* shown-as-###', text)
+    d.set({"B2": "123456789", "B3": "888", "B4": "444"})
+    d.on("B2:B3")
+    d.menu("Format", "Number Format", "Currency")
+    d.menu("Format", "Columns", "Width")
+    d.keys("ctrl+a")
+    d.type("2 cm\n")
+    assert hidden(d.call("desktop_snapshot")) == ["B2"]
+    d.menu("Format", "Columns", "Optimal Width")
+    d.on("OK")
+    assert not hidden(d.call("desktop_snapshot"))
 
 
 @task
@@ -442,6 +480,16 @@ def gtk_4_editor_changes_one_of_two_words(d):
 @task
 def qt_editor_changes_one_of_two_words(d):
     changes_the_second_day(d, "featherpad", "File", "Save")
+
+
+@task
+def qt_editor_tells_its_current_tab_from_the_focus(d):
+    opened(d, "featherpad", "minutes.txt")
+    d.wait("figures")
+    d.keys("ctrl+n")
+    d.on("minutes.txt")
+    tabs = re.findall(r'tab "(.*?)" \[e\d+\] *(.*)', d.call("desktop_snapshot"))
+    assert tabs == [("minutes.txt", "selected"), ("Untitled", "")], tabs
 
 
 @task
@@ -518,7 +566,7 @@ def tk_form_is_filled_in_by_its_picture(d):
 def main(program, *wanted):
     start_desktop()
     chosen = [policy for policy in TASKS if not wanted or any(word in policy.__name__ for word in wanted)]
-    failed, questions = 0, 0
+    failed, questions, calls = 0, 0, 0
     for policy in chosen:
         started = time.monotonic()
         with Deskhand(program, policy.__name__) as deskhand:
@@ -527,11 +575,12 @@ def main(program, *wanted):
                 asked = deskhand.questions
                 assert len(asked) == deskhand.apps, f"one question for each app, but it asked for {asked}"
                 questions += len(asked)
+                calls += len(deskhand.transcript) - len(asked)
                 print(f"ok      {policy.__name__} ({time.monotonic() - started:.0f} s)")
             except (AssertionError, TypeError) as error:
                 failed += 1
                 print(f"FAILED  {policy.__name__}: {error}", *deskhand.transcript[-3:], sep="\n")
-    print(f"{len(chosen) - failed} of {len(chosen)} tasks passed, with {questions} questions: one for each app")
+    print(f"{len(chosen) - failed} of {len(chosen)} tasks passed, with {calls} calls and {questions} questions: one for each app")
     return 1 if failed or not chosen else 0
 
 

@@ -14,6 +14,7 @@ mod doctor;
 mod fate;
 mod frame;
 mod geometry;
+mod hashes;
 mod keys;
 mod launch;
 mod limits;

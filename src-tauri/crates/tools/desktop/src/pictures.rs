@@ -150,3 +150,11 @@ pub fn difference(before: &RgbaImage, after: &RgbaImage) -> Option<Rect> {
         .reduce(Rect::union)
         .filter(|changed| changed.width > 4)
 }
+
+/// Out of a picture of `area`, if all of the part is in that.
+pub fn cut(all: &RgbaImage, area: Rect, part: Rect) -> Option<RgbaImage> {
+    (part.intersection(area) == Some(part)).then_some(())?;
+    let part = part.projected(area, Rect::of(all.dimensions()));
+    let [x, y, wide, high] = [part.x, part.y, part.width, part.height].map(i32::unsigned_abs);
+    Some(image::imageops::crop_imm(all, x, y, wide, high).to_image())
+}

@@ -8,8 +8,10 @@ use deskhand_tool::{Sight, shortened};
 use crate::{
     Result,
     backend::{Control, Cursor, Kind, Window},
+    hashes,
     memory::{Known, Memory},
     ocr,
+    pictures::cut,
     stage::{Stage, not_own},
     stale::{self, Sighting},
 };
@@ -198,7 +200,7 @@ impl Stage {
         Ok(reading)
     }
 
-    /// Without the rows that the app names wrongly.
+    /// Without the rows that the app names wrongly, and with what only a sheet's pixels tell.
     fn controls_of(&self, window: &Window, open: &[Window]) -> Result<Vec<Control>> {
         let mut above = open.iter().take_while(|it| it.id != window.id);
         let is_covered =
@@ -228,7 +230,21 @@ impl Stage {
                 pixels: [before, capture()?],
             })
         });
+        let figures = hashes::figures(&mut controls);
+        let pixels = area.zip((!figures.is_empty()).then(capture).flatten());
         let mut memory = self.memory();
+        for cell in figures {
+            let is_hidden = match (&pixels, cell.bounds) {
+                (Some((area, all)), Some(at)) => {
+                    cut(all, *area, hashes::inside(at)).is_some_and(|it| hashes::are_in(&it))
+                }
+                // Behind a menu or a dialog it is as it was.
+                _ => memory
+                    .controls_in(window.id)
+                    .any(|it| it.control.key == cell.key && it.control.has(hashes::STATE)),
+            };
+            cell.states.extend(is_hidden.then_some(hashes::STATE));
+        }
         let rows = memory.rows.entry(window.id).or_default();
         rows.check(&mut controls, seen.flatten().as_ref());
         Ok(controls)

@@ -13,12 +13,13 @@ use image::RgbaImage;
 use crate::{
     backend::{Control, Window},
     geometry::Rect,
+    pictures::cut,
 };
 
 /// Scroll bars are laid over this much of a list's edge, and focus rings over this much of a row's.
 const EDGE: i32 = 16;
 const RING: i32 = 4;
-const WHY: &str = "This list's rows have moved, and the app still gives their old names, so they are left out. Work it by its picture, or have the app list it anew, as by opening another folder and going back.";
+const WHY: &str = "This list's rows have moved, and the app still gives their old names, so they are left out. Work it by its picture, or have the app list it anew, as with F5.";
 
 /// Of one window.
 #[derive(Default)]
@@ -43,15 +44,8 @@ impl Sighting<'_> {
         let at = cell.drawn_at?;
         let width = at.right().min(right - EDGE) - at.x - RING;
         let at = Rect::new(at.x + RING, at.y + RING, width, at.height - 2 * RING);
-        (at.intersection(self.area) == Some(at)).then_some(())?;
-        let [before, after] = self.pixels.each_ref().map(|all| {
-            let part = at.projected(self.area, Rect::of(all.dimensions()));
-            let [x, y, wide, high] =
-                [part.x, part.y, part.width, part.height].map(i32::unsigned_abs);
-            image::imageops::crop_imm(all, x, y, wide, high)
-                .to_image()
-                .into_raw()
-        });
+        let [before, after] = self.pixels.each_ref().map(|all| cut(all, self.area, at));
+        let (before, after) = (before?.into_raw(), after?.into_raw());
         let ground = before.get(..4).filter(|_| before == after)?;
         let setting = (
             &cell.key,

@@ -1,5 +1,6 @@
 //! The course of every action: look, act, let the app settle, look again.
 
+mod reloading;
 mod settling;
 
 use std::time::Duration;
@@ -54,7 +55,9 @@ impl<'a> Action<'a> {
             let _ = drive.focus(&now);
             drive.catch_up();
         }
-        Self::with(stage, drive, window)
+        let mut action = Self::with(stage, drive, window)?;
+        action.begin_with_true_names()?;
+        Ok(action)
     }
 
     /// Leaves the windows as they are, as a drag that is under way needs.
@@ -313,7 +316,13 @@ impl<'a> Action<'a> {
 
     /// `did` is the card's line. Also gives the window as it reads afterwards.
     pub fn finish(mut self, did: String) -> Result<(Output, Option<Reading>)> {
-        let (after, shown) = self.outcome();
+        let (mut after, mut shown) = self.outcome();
+        if let Some((front, reading)) = shown.as_ref().zip(after.reading.as_ref())
+            // The action is done, whatever keeps the key from being sent.
+            && self.reload(front, &after.windows, reading).unwrap_or(false)
+        {
+            (after, shown) = self.outcome();
+        }
         let Self {
             stage,
             drive,

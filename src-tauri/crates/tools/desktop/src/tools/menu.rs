@@ -286,8 +286,10 @@ fn bare(name: &str) -> &str {
     name.trim().trim_end_matches(['.', '…']).trim_end()
 }
 
+/// LibreOffice calls Undo by what it would undo, as in `Undo: Typing`.
 fn is_named(item: &Node, name: &str) -> bool {
-    matches(bare(name), bare(&item.name))
+    let verb = item.name.split_once(": ").map(|(verb, _)| verb);
+    matches(bare(name), bare(&item.name)) || verb.is_some_and(|it| matches(bare(name), it))
 }
 
 /// Escape is pressed only while a menu is open, as it would cancel a dialog too.

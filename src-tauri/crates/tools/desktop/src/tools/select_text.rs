@@ -1,4 +1,4 @@
-use deskhand_tool::shortened;
+use deskhand_tool::{counted, shortened};
 
 use super::prelude::*;
 use crate::{
@@ -73,7 +73,7 @@ impl Step for SelectText {
                 .and_then(Spot::known)
                 .map(|it| it.reference),
         );
-        let (mut field, mut before) = self.find(&self.fields(&action)?, stage)?;
+        let (mut field, mut before) = self.find(&action)?;
         let spot = Spot::of(&field, &action.window);
         let controls = action.reading().map_or(&[][..], |it| &it.controls).iter();
         let focused: Vec<&str> = controls
@@ -86,7 +86,7 @@ impl Step for SelectText {
             // A selection does not draw the keys into a document. A slide's text is then made anew.
             action.click(&spot, Button::Left, 1)?;
             action.look_again()?;
-            (field, before) = self.find(&self.fields(&action)?, stage)?;
+            (field, before) = self.find(&action)?;
         }
         let select = backend::Action::Select(&before, &self.text);
         action.drive.act(&field.control, select, &action.window)?;
@@ -144,9 +144,10 @@ impl SelectText {
     }
 
     /// With all of its text that comes before the words.
-    fn find(&self, fields: &[Known], stage: &Stage) -> Result<(Known, String)> {
+    fn find(&self, action: &Action) -> Result<(Known, String)> {
+        let (fields, stage) = (self.fields(action)?, action.stage);
         let mut texts = Vec::new();
-        for field in fields {
+        for field in &fields {
             texts.extend(
                 stage
                     .backend
@@ -161,12 +162,25 @@ impl SelectText {
                     .map(|(at, _)| (*field, &all[..at]))
             })
             .collect();
-        let wanted = self.occurrence.or((found.len() == 1).then_some(1));
+        let in_paragraphs = fields.iter().any(|it| it.control.role == "paragraph");
+        let named = self.spot.as_ref().and_then(Spot::known);
+        // Writer tells nothing of the text above its view, so no number could be the right one.
+        let is_uncountable = in_paragraphs
+            && named.is_none_or(|it| it.control.role != "paragraph")
+            && action.reading().is_some_and(|it| {
+                let own = it.outline_of(|window, _| window == self.window.id);
+                own.nodes()
+                    .any(|it| it.role == "document" && it.has("scrolled"))
+            });
+        let wanted = match self.occurrence {
+            Some(nth) => (!is_uncountable).then_some(nth),
+            None => (found.len() == 1).then_some(1),
+        };
         if let Some((field, before)) = wanted.and_then(|nth| found.get(nth - 1)) {
             return Ok(((*field).clone(), (*before).to_owned()));
         }
         let words = shortened(&self.text, 60);
-        let place = match fields.iter().any(|it| it.control.role == "paragraph") {
+        let place = match in_paragraphs {
             true => "the paragraphs in view",
             false => "the field",
         };
@@ -174,11 +188,16 @@ impl SelectText {
             _ if texts.is_empty() => "No field there tells its text. Name one with `ref` or `on`, or select with the keys or the mouse.".into(),
             0 => format!("{words:?} is not in {place}, so nothing was selected. Case counts."),
             count => {
-                let each = (1..).zip(found.iter().take(10)).map(|(nth, (_, before))| {
+                let each = (1..).zip(found.iter().take(10)).map(|(nth, (field, before))| {
                     let start = before.ceil_char_boundary(before.len().saturating_sub(30));
-                    format!("\n{nth}: after {:?}", &before[start..])
+                    let which = if is_uncountable { format!("e{}", field.reference) } else { nth.to_string() };
+                    format!("\n{which}: after {:?}", &before[start..])
                 });
-                format!("{words:?} comes {count} times in {place}. Say which with `occurrence`:{}", each.collect::<String>())
+                let advice = match is_uncountable {
+                    true => "The text above them cannot be counted, so name the paragraph with `ref`; `occurrence` then counts within it",
+                    false => "Say which with `occurrence`",
+                };
+                format!("{words:?} comes {} in {place}. {advice}:{}", counted(count, "time"), each.collect::<String>())
             }
         }))
     }

@@ -119,6 +119,7 @@ async fn on_gnome_apps_are_worked_once_the_user_has_agreed() {
     crate::portal::scrolls_by_notches(&bench).await;
     crate::toolkits::works_in_gtk_4(&bench).await;
     crate::toolkits::works_in_chromium(&bench).await;
+    crate::toolkits::sorts_in_thunar(&bench).await;
 
     bench
         .ok("window_focus", json!({ "window": "mousepad" }))

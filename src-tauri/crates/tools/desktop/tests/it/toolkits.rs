@@ -80,6 +80,20 @@ pub async fn works_in_chromium(bench: &Bench) {
     bench.ok("wait", json!({ "text": "Ada,Large,true" })).await;
 }
 
+/// It keeps its rows' old names when it sorts, and here no pixels could show that.
+pub async fn sorts_in_thunar(bench: &Bench) {
+    fs::create_dir(bench.file("sorted")).unwrap();
+    for name in ["sorted/early.txt", "sorted/late.txt"] {
+        fs::write(bench.file(name), "").unwrap();
+    }
+    bench.launch("thunar", &["sorted"]).await;
+    bench.keys("ctrl+2").await;
+    bench.click_on("Name").await;
+    let seen = bench.snapshot().await;
+    let place = |name| seen.find(name).expect(&seen);
+    assert!(place("late.txt") < place("early.txt"), "{seen}");
+}
+
 #[tokio::test]
 async fn gtk_4_shows_what_is_on_the_screen_and_is_worked_by_it() {
     works_in_gtk_4(&Bench::start()).await;

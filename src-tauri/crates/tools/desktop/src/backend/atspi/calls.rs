@@ -241,6 +241,7 @@ pub enum State {
     Selected = 23,
     Sensitive = 24,
     Showing = 25,
+    Vertical = 29,
     Visible = 30,
     ManagesDescendants = 31,
     Indeterminate = 32,

@@ -2,7 +2,11 @@
 
 use futures::future::join_all;
 
-use super::{collections::in_rows, walk::Walk};
+use super::{
+    calls::{ACCESSIBLE, Object, State, VALUE},
+    collections::in_rows,
+    walk::Walk,
+};
 use crate::backend::Control;
 
 const CUT: char = '…';
@@ -42,6 +46,23 @@ fn cells_of(table: &mut Control) -> Vec<Control> {
 }
 
 impl Walk<'_> {
+    /// By its scroll bar. Asking a paragraph for the one before it would tell too, but that one
+    /// would then be missing from the tree when it came into view.
+    pub async fn is_scrolled(&self, document: &Object) -> Option<bool> {
+        let pane: Object = self.calls.property(document, ACCESSIBLE, "Parent").await?;
+        for part in self.calls.children(&pane).await {
+            if self.calls.states(&part).await.has(State::Vertical)
+                && let Some(at) = self
+                    .calls
+                    .property::<f64>(&part, VALUE, "CurrentValue")
+                    .await
+            {
+                return Some(at > 0.0);
+            }
+        }
+        None
+    }
+
     /// Frozen rows and columns are tables of their own, which this joins to the rest.
     pub async fn join_panes(&self, holder: &mut Control) {
         let panes = holder.children.iter_mut().filter_map(sheet_of);

@@ -24,6 +24,7 @@ const HEADING: u32 = 83;
 const LABEL: u32 = 29;
 const TABLE: u32 = 55;
 const SPREADSHEET: u32 = 92;
+const TEXT_DOCUMENT: u32 = 94;
 const LEVELS: [&str; 6] = [
     "heading=1",
     "heading=2",
@@ -150,6 +151,8 @@ impl Walk<'_> {
                 self.join_panes(&mut control).await;
                 if role == "status" {
                     office::as_one_line(&mut control);
+                } else if number == TEXT_DOCUMENT && self.is_scrolled(&object).await == Some(true) {
+                    control.states.push("scrolled");
                 } else if number == HEADING {
                     let level = self.calls.attributes(&object).await.remove("level");
                     let level =
@@ -252,6 +255,13 @@ impl Walk<'_> {
             Shape::Button | Shape::Item | Shape::Cell | Shape::Field | Shape::Number => {
                 control.actionable = control.role != "progressbar";
                 control.states = roles::words(control.role, states);
+                // Qt calls the current tab focused, wherever the keys go.
+                if self.qt && control.role == "tab" && control.has("focused") {
+                    control
+                        .states
+                        .retain(|it| !matches!(*it, "focused" | "selected"));
+                    control.states.push("selected");
+                }
                 // A closed menu holds hundreds of items, and none of them shows.
                 let closed = control.role == "menu"
                     && within.parent.starts_with("menu")

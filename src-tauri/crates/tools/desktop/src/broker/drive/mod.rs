@@ -291,6 +291,10 @@ impl<'a> Drive<'a> {
         Ok(())
     }
 
+    pub fn holds_a_button(&self) -> bool {
+        self.hands.as_ref().is_some_and(|it| !it.buttons.is_empty())
+    }
+
     /// False if it was not down.
     pub fn button_up(&mut self, button: Button) -> Result<bool> {
         let hands = self.hands()?;
