@@ -126,6 +126,7 @@ fn asking<'a>(site: &str, (x, y): (i32, i32)) -> Vec<(&'a str, Value)> {
             "create_tool",
             json!({ "name": "new", "description": "x", "input_schema": {}, "code": "1" }),
         ),
+        ("open", json!({ "path": "kept" })),
         ("clipboard_write", json!({ "text": "x" })),
     ]
 }

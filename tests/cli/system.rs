@@ -1,5 +1,7 @@
 //! The tools that talk to the desktop's services.
 
+use std::{fs, os::unix::fs::PermissionsExt};
+
 use deskhand_kit::{
     desktop::{Desktop, Options, eventually},
     programs::Ran,
@@ -166,4 +168,56 @@ fn what_is_missing_disables_only_its_own_tools() {
     call(&bare, "notify", json!({ "message": "a" }))
         .exits(1)
         .saying("such as dunst");
+}
+
+#[test]
+fn a_document_is_opened_and_what_could_run_is_only_shown() {
+    let mut desktop = Desktop::start();
+    let (bin, work) = (desktop.home().join("bin"), desktop.workspace());
+    fs::create_dir(&bin).unwrap();
+    let noting = "#!/bin/sh\necho \"$1\" >> ~/opened\ncase $1 in *.odg) exit 3; esac\n";
+    fs::write(bin.join("xdg-open"), noting).unwrap();
+    fs::set_permissions(bin.join("xdg-open"), fs::Permissions::from_mode(0o755)).unwrap();
+    desktop.set_env(
+        "PATH",
+        format!("{}:{}", bin.display(), desktop.env()["PATH"]),
+    );
+    // With no bus there is no file manager to ask, and the folder goes to the opener.
+    desktop.set_env(
+        "DBUS_SESSION_BUS_ADDRESS",
+        format!("unix:path={}/no-bus", bin.display()),
+    );
+    let files = [
+        ("Notes.TXT", "MZ is a code", true),
+        ("run.sh", "echo", false),
+        ("setup.exe", "", false),
+        ("page.html", "<script></script>", false),
+        ("start.desktop", "[Desktop Entry]", false),
+        ("script.txt", "#!/bin/sh", false),
+        ("launcher.pdf", "# A note\n[Desktop Entry]", false),
+    ];
+    for (name, content, _) in files {
+        fs::write(work.join(name), content).unwrap();
+    }
+    std::os::unix::fs::symlink("run.sh", work.join("link.pdf")).unwrap();
+    let mut expected = String::new();
+    for (name, _, opens) in files.into_iter().chain([("link.pdf", "", false)]) {
+        let outcome = call(&desktop, "open", json!({ "path": name }))
+            .exits(0)
+            .json();
+        assert_eq!(outcome["data"]["opened"], opens, "{name}");
+        let given = if opens { work.join(name) } else { work.clone() };
+        expected += &format!("{}\n", given.display());
+    }
+    assert_eq!(
+        fs::read_to_string(desktop.home().join("opened")).unwrap(),
+        expected
+    );
+
+    fs::write(work.join("plan.odg"), "").unwrap();
+    call(&desktop, "open", json!({ "path": "plan.odg" }))
+        .exits(1)
+        .saying("no app that could open");
+    let notes = ["call", "open", r#"{"path": "Notes.TXT"}"#];
+    desktop.deskhand(&notes).exits(3).saying("app(open)");
 }

@@ -80,7 +80,7 @@ fn it_asks_and_typing_ahead_is_no_answer() {
     terminal.wait_for("> ");
     terminal.type_in("Go\ny\n");
     const PROMPT: &str = "say why not: ";
-    assert!(terminal.wait_for(PROMPT).contains("| +new line"));
+    assert!(terminal.wait_for(PROMPT).contains("| new line"));
     for answer in ["\n", "Not there\n", "y\n"] {
         terminal.type_in(answer);
         terminal.wait_for(PROMPT);

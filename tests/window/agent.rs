@@ -66,7 +66,7 @@ fn a_long_task_is_followed_asked_about_paused_and_steered() {
     app.wait_for("[data-state=paused]");
     assert_eq!(model.requests().len(), 4);
     app.click("One step");
-    app.answer("+green", "Allow for this chat");
+    app.answer("green", "Allow for this chat");
     app.wait_for("[data-state=paused]");
     assert_eq!(
         model.last_request().last_result(),

@@ -71,7 +71,7 @@ fn the_user_watches_the_desk_takes_it_over_and_hands_it_back() {
     app.answer("note.txt - Mousepad", "Deny");
     app.wait_for("[role=switch][aria-checked=true]:enabled");
     app.click("Own desk");
-    app.answer("back to your desktop", "Allow once");
+    app.answer("back to your desktop", "Allow for this chat");
     app.wait_for("[role=switch][aria-checked=false]");
     eventually("the panel to go", || {
         (app.count("aside[aria-label='Own desk']") == 0).then_some(())

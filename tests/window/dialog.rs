@@ -7,14 +7,16 @@ use std::{
     time::{Duration, Instant},
 };
 
+use axum::Router;
 use deskhand_kit::{
     app::{APP, App, COMPOSER, DIALOG},
     desktop::{Desktop, eventually},
     model::{ScriptedModel, call, calls, decide, say},
+    server::Server,
 };
 use serde_json::json;
 
-use crate::{read, show, write};
+use crate::{put, read, show, write};
 
 const ARMING: Duration = Duration::from_millis(750);
 
@@ -139,15 +141,19 @@ fn all_of_it_can_be_read_and_the_buttons_stay_on_the_screen() {
     let rule = format!("write({})", desktop.workspace().display());
     for shown in [
         &command,
-        "Sandbox: on",
-        "can be undone",
-        "The model's explanation, not checked\n<b>Harmless</b>",
+        "It runs in a sandbox, without the network",
+        "You can undo this.",
+        "The model's reason, not checked: <b>Harmless</b>",
         "a⟨U+202E⟩txt.sh",
-        "+line 500\n+⟨U+001B⟩[2K",
-        &rule,
+        "line 500\n⟨U+001B⟩[2K",
+        "Read and change anything in Deskhand",
     ] {
         assert!(text.contains(shown), "no {shown:?} in {text}");
     }
+    assert!(!text.contains(&rule));
+    desktop.click_widget(APP, "toggle button", "Details");
+    app.wait_for_dialog(&rule);
+    show(&desktop, "dialog-details");
     for name in ["Deny", "Allow once", "Allow for this chat", "Always allow"] {
         let button = app.button(name);
         assert!(
@@ -167,10 +173,10 @@ fn a_file_that_changes_while_i_read_is_asked_about_again() {
     let model = ScriptedModel::start([write("a", "new\n"), say("Done.")]);
     let app = App::open(&desktop, &model.options());
     app.send("Go");
-    app.wait_for_dialog("+new");
+    app.wait_for_dialog("Content\nnew");
     show(&desktop, "dialog-light");
     fs::write(desktop.workspace().join("a"), "mine\n").unwrap();
-    app.answer("+new", "Allow once");
+    app.answer("Content\nnew", "Allow once");
     assert!(
         app.answer("-mine", "Deny")
             .contains("changed since you were last asked")
@@ -264,4 +270,143 @@ fn an_alert_looks_like_no_approval() {
     desktop.click_widget(APP, "push button", "Blue");
     app.wait_for_text("Done.");
     assert!(model.last_request().last_result().contains("Blue"));
+}
+
+/// With `SCREENSHOTS`, it is a gallery of them, in light and dark by turns.
+#[test]
+fn each_kind_of_dialog_says_what_happens_and_whether_it_can_be_undone() {
+    const UNDO: &str = "You can undo this.";
+    const FINAL: &str = "Deskhand cannot undo this.";
+    const LOOKS: &str = "It changes nothing on your computer.";
+    let desktop = Desktop::start();
+    let agenda = "Welcome\nBudget for May\nNew office\nAny other business\n";
+    for path in [
+        "Deskhand/agenda.txt",
+        "Deskhand/Old/a.txt",
+        "Deskhand/Old/b.txt",
+        "Documents/letter.txt",
+    ] {
+        put(&desktop, path, agenda);
+    }
+    let sheet = |path| json!({ "path": path, "headers": ["Month", "Spent"], "rows": [["January", 2650], ["February", 3410], ["Total", { "formula": "=SUM(B2:B3)" }]] });
+    let terms = json!({ "path": "Terms.docx", "markdown": "# Fees\n\nEach invoice is due within thirty days of its date." });
+    for (tool, arguments) in [("sheet_write", sheet("Budget.xlsx")), ("doc_write", terms)] {
+        desktop
+            .deskhand(&["call", tool, &arguments.to_string(), "--auto"])
+            .exits(0);
+    }
+    let site = Server::start(Router::new());
+    let swap = |path, old, new| json!({ "path": path, "edits": [{ "old_string": old, "new_string": new }] });
+    let kinds = [
+        (
+            "file_write",
+            json!({ "path": "packing.md", "content": "Passport\nCharger\nRaincoat\n" }),
+            "Create packing.md?",
+            UNDO,
+        ),
+        (
+            "file_edit",
+            swap("agenda.txt", "May", "June"),
+            "-Budget for May\n+Budget for June",
+            UNDO,
+        ),
+        (
+            "file_delete",
+            json!({ "path": "Old", "recursive": true }),
+            "Delete the folder Old",
+            UNDO,
+        ),
+        (
+            "file_move",
+            json!({ "path": "agenda.txt", "destination": "Agenda for June.txt" }),
+            "Rename agenda.txt to Agenda for June.txt?",
+            UNDO,
+        ),
+        (
+            "file_copy",
+            json!({ "path": "Terms.docx", "destination": "~/Documents/" }),
+            "Copy Terms.docx into Documents?",
+            UNDO,
+        ),
+        (
+            "file_read",
+            json!({ "path": "~/Documents/letter.txt" }),
+            "Read anything in Documents",
+            LOOKS,
+        ),
+        ("sheet_write", sheet("Costs.xlsx"), "February │ 3410", UNDO),
+        (
+            "sheet_edit",
+            json!({ "path": "Budget.xlsx", "edits": [{ "action": "set", "cell": "B3", "value": 3000 }] }),
+            "6060 → 5650",
+            UNDO,
+        ),
+        (
+            "doc_edit",
+            swap("Terms.docx", "thirty", "sixty"),
+            "[removed: thirty] [added: sixty]",
+            UNDO,
+        ),
+        (
+            "archive",
+            json!({ "action": "create", "path": "Old.zip", "paths": ["Old"] }),
+            "Old.zip",
+            UNDO,
+        ),
+        (
+            "shell",
+            json!({ "command": "wc -l *.txt > counts.txt" }),
+            "Run a command?",
+            UNDO,
+        ),
+        (
+            "shell",
+            json!({ "command": "lp Terms.docx", "full_rights": true }),
+            "all of your files",
+            "cannot be fully undone",
+        ),
+        (
+            "http_request",
+            json!({ "url": site.url("/orders"), "method": "POST", "body": "item=Paper&boxes=12" }),
+            "item=Paper",
+            FINAL,
+        ),
+        (
+            "clipboard_write",
+            json!({ "text": "BK-2291" }),
+            "BK-2291",
+            FINAL,
+        ),
+        ("screenshot", json!({}), "Take a screenshot", LOOKS),
+        (
+            "open",
+            json!({ "path": "Terms.docx" }),
+            "Open files in your own apps",
+            FINAL,
+        ),
+        (
+            "request_access",
+            json!({ "rules": ["write(~/Documents)", "host(example.com)"] }),
+            "Read and change anything in Documents",
+            "take these permissions back",
+        ),
+    ];
+    let model = ScriptedModel::start([]).titling("Office work");
+    let app = App::open(&desktop, &model.options());
+    for (number, (tool, mut arguments, shown, undo)) in kinds.into_iter().enumerate() {
+        app.set_preference("app.theme", ["light", "dark"][number % 2]);
+        arguments["description"] = "It is the next step of what you asked for".into();
+        model.then([call(tool, arguments), say(&format!("Left {number}."))]);
+        app.send(&format!("Go on, with {}", site.url("/")));
+        let text = app.wait_for_dialog(shown);
+        show(&desktop, &format!("kind-{number:02}"));
+        let home = desktop.home().display().to_string();
+        let is_plain = ["@@", "/dev/null", "Rule: "]
+            .iter()
+            .all(|it| !text.contains(it));
+        assert!(text.contains(undo) && is_plain, "{text}");
+        assert!(!text.contains(&home) || undo.contains("fully"), "{text}");
+        app.answer(shown, "Deny");
+        app.wait_for_text(&format!("Left {number}."));
+    }
 }

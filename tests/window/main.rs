@@ -11,7 +11,9 @@ mod chats;
 mod desk;
 mod desktop;
 mod dialog;
+mod files;
 mod first_start;
+mod guides;
 mod local_model;
 mod main_job;
 mod mcp;
@@ -48,6 +50,13 @@ fn write(path: &str, content: &str) -> Step {
 
 fn read(desktop: &Desktop, path: &str) -> Option<String> {
     fs::read_to_string(desktop.workspace().join(path)).ok()
+}
+
+/// `path` starts at the home.
+fn put(desktop: &Desktop, path: &str, content: &str) {
+    let path = desktop.home().join(path);
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, content).unwrap();
 }
 
 fn settings_file(desktop: &Desktop) -> PathBuf {

@@ -182,7 +182,11 @@ fn approved_it_books_notes_copies_and_notifies() {
             .contains("data:image/png;base64,")
     );
 
-    let rules = ["host(127.0.0.1:", "app(", "clipboard"];
+    let rules = [
+        "Visit and use 127.0.0.1:",
+        "operate the app",
+        "set the clipboard",
+    ];
     assert!(
         dialogs.len() == 3
             && dialogs

@@ -33,7 +33,7 @@ fn a_server_is_added_in_settings_used_in_a_chat_and_restarted_after_a_crash() {
     app.click("Add from JSON");
     app.wait_for_dialog("your full rights");
     show(&desktop, "servers-dialog");
-    app.answer("server.py", "Allow once");
+    app.answer("server.py", "Allow from now on");
     app.wait_for_text("Running");
 
     app.click("New chat");
@@ -75,7 +75,7 @@ fn a_clients_question_is_answered_in_the_native_dialog_which_names_it() {
         let id = write(&mut client, path);
         let shown = app.answer(&format!("Deskhand/{path}"), button);
         assert!(
-            shown.contains("From “MCP client Tester”") && shown.contains("+Hello"),
+            shown.contains("From “MCP client Tester”") && shown.contains("Content\nHello"),
             "{shown}"
         );
         assert_eq!(client.result(id)["isError"], is_error);

@@ -15,7 +15,7 @@ fn the_page_cannot_widen_a_right_without_the_dialog() {
     for (command, shown) in [
         (
             json!({ "command": "AddRule", "allow": true, "rule": "write(/)" }),
-            "write(/)",
+            "Read and change anything in /",
         ),
         (
             json!({ "command": "RevokeRule", "id": rules[0]["id"] }),

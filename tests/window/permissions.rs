@@ -68,7 +68,7 @@ fn in_a_trusted_workspace_commands_stream_unasked_and_every_scope_can_be_undone(
     app.click("Preset:");
     show(&desktop, "presets");
     app.click("Trust this workspace");
-    app.answer("Trust this workspace", "Allow once");
+    app.answer("Trust this workspace", "Allow for this chat");
     app.wait_for("[aria-label='Preset: Trust this workspace']");
 
     app.send("Tidy up");

@@ -49,12 +49,12 @@ fn a_setting_is_found_checked_confirmed_and_followed_at_once() {
     app.wait_for_text("not confirmed");
     assert!(!saved().contains("searxng"));
     app.fill(&address, &format!("{}\u{E007}", searxng.url("/")));
-    app.answer(&searxng.url("/"), "Allow once");
+    app.answer(&searxng.url("/"), "Allow from now on");
     app.wait_for("[aria-label='Reset: SearXNG server']");
 
     app.click("Files");
     app.fill(&field("files.read.never"), "*.pem\u{E007}");
-    app.answer("files.read.never", "Allow once");
+    app.answer("files.read.never", "Allow from now on");
     app.wait_for("[aria-label='Reset: Never these extensions']");
 
     app.click("Databases");
@@ -62,7 +62,7 @@ fn a_setting_is_found_checked_confirmed_and_followed_at_once() {
     app.fill(".address input", "postgres://clerk@127.0.0.1/shop");
     app.fill("[type=password]", "sesame\u{E007}");
     assert!(
-        !app.answer("clerk@127.0.0.1", "Allow once")
+        !app.answer("clerk@127.0.0.1", "Allow from now on")
             .contains("sesame")
     );
     app.wait_for_text("Password in the keychain");

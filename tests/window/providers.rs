@@ -42,10 +42,10 @@ fn a_running_ollama_is_offered_and_the_model_changes_in_mid_chat() {
     app.wait_for_text("A key is in OPENAI_API_KEY");
     show(&desktop, "found");
     app.click("Use Ollama");
-    app.answer(&ollama.url().replace("/v1", ""), "Allow once");
+    app.answer(&ollama.url().replace("/v1", ""), "Allow from now on");
     app.wait_for(COMPOSER);
     app.send("Hi");
-    app.wait_for_text("scripted · 128 tokens · free");
+    app.wait_for_text("This chat: 128 tokens · free");
     assert_eq!(ollama.last_request().format, Format::Ollama);
 
     app.click("Model: scripted");
@@ -98,7 +98,7 @@ fn a_chat_pauses_at_the_cap_and_raising_that_needs_the_dialog() {
     app.wait_for_text("was not changed");
     show(&desktop, "cap-settings-dark");
     app.click("Save cap");
-    app.answer("up to $2", "Allow once");
+    app.answer("up to $2", "Allow from now on");
     app.wait_for("form:has(input[aria-label^='Spending cap']) button:disabled");
     app.click("Read my notes");
     app.click("Continue");

@@ -51,6 +51,7 @@ fn the_global_key_asks_over_any_app_with_the_clipboard_one_key_away() {
     desktop.keys("Return");
     app.answer("note.md", "Allow once");
     app.wait_for_text("It means good morning.");
+    desktop.wait_for_active(QUICK);
     app.audit("quick-answer");
     let request = model.last_request().body.to_string();
     assert!(request.contains("Translate this") && request.contains("おはよう صباح الخير"));

@@ -73,7 +73,7 @@ fn a_chat_is_saved_granted_run_undone_edited_and_run_for_each_row() {
     app.answer("Give the routine job 1 right", "Deny");
     wait_for_run(&app, "denied");
     app.click("Grant…");
-    app.answer("this routine alone", "Allow once");
+    app.answer("this routine alone", "Allow for this routine");
     app.wait_for_text("Revoke");
     first_run(&app);
     wait_for_run(&app, "done");

@@ -27,7 +27,7 @@ fn the_first_screen_leads_to_a_model_whose_key_goes_to_the_keychain() {
     app.fill("input[id$=address]", &model.url());
     app.fill("input[type=password]", KEY);
     app.click("Connect");
-    app.answer(&model.url(), "Allow once");
+    app.answer(&model.url(), "Allow from now on");
 
     app.wait_for(COMPOSER);
     app.send("Hi");

@@ -140,7 +140,7 @@ fn it_starts_at_login_in_the_tray_and_a_second_start_shows_the_first() {
     app.click("General");
     app.wait_for_text("This desktop shows no tray");
     app.click_on("[data-key='app.start_at_login'] [role=switch]");
-    app.answer("Start at login", "Allow once");
+    app.answer("Start at login", "Allow from now on");
     let folder = desktop.home().join(".config/autostart");
     let entries = || fs::read_dir(&folder).into_iter().flatten().flatten();
     let entry = eventually("the entry", || {

@@ -53,7 +53,7 @@ test('@ attaches a file and names who gets it, and Enter then sends both', async
   expect(shell.sent('Attach')).toEqual([]);
   await press('Enter');
   expect(composer().value).toBe('Read @notes/b.md ');
-  expect(shell.sent('Attach')).toMatchObject([{ source: { path: './notes/b.md' } }]);
+  expect(shell.sent('Attach')).toMatchObject([{ source: { path: 'notes/b.md' } }]);
   expect(document.body.textContent).toContain('Goes to Hosted at models.example');
   await press('Enter');
   expect(shell.sent('SendAttached')).toMatchObject([{ text: 'Read @notes/b.md ' }]);

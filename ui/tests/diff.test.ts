@@ -36,6 +36,6 @@ test('a sentence in place of a diff is shown as it is', () => {
 
 test('a long diff can be read to its end, with direction characters spelled out', async () => {
   render(DiffView, { diff: `@@ -0,0 +1,500 @@\n${'+line\n'.repeat(499)}+a\u202eb\n` });
-  await click('Show 101 more lines');
+  await click('Show 100 more lines');
   expect(texts('ins').at(-1)).toBe('a⟨U+202E⟩b');
 });

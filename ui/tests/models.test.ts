@@ -61,10 +61,12 @@ test('an unknown price is never counted as nothing', async () => {
   const turns = [0.0123, 0, undefined].flatMap((cost) => [user('Hi'), answer(cost), ended()]);
   await openWindow({}, { costly: journal(...turns) });
   await click(/^costly/);
-  expect(texts('.turn .spent')).toEqual([
-    'small · 1.3K tokens · $0.0123',
-    'small · 1.3K tokens · free',
-    'small · 1.3K tokens · cost unknown',
+  expect(texts('.turn .spent')).toEqual(['small', 'small', 'small']);
+  const tips = [...document.querySelectorAll<HTMLElement>('.turn .spent')].map((it) => it.title);
+  expect(tips.map((tip) => /· (.*?)\. /.exec(tip)?.[1])).toEqual([
+    '$0.0123',
+    'free',
+    'cost unknown',
   ]);
   screen.getByText('This chat: 3.8K tokens · at least $0.0123');
 });

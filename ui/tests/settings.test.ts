@@ -94,6 +94,7 @@ test('activity says who allowed each action, and pages to its end', async () => 
     id: 130 - index,
     at: 0,
     chat: '',
+    turn: 1,
     chat_title: '',
     in_conversation: false,
     tool: 'shell',

@@ -73,6 +73,7 @@ export const PROFILES: Profiles = {
 
 const TOOLS = [
   { name: 'ask_user', role: 'asks' },
+  { name: 'load_tools', role: { bookkeeping: 'tools' } },
   { name: 'todo_write', role: { bookkeeping: 'tasks' } },
 ] as Replies['ListDeclarations'];
 
@@ -130,6 +131,8 @@ export async function openWindow(script: Script = {}, chats: Record<string, Entr
     ReadChat: ({ chat: id, place }) =>
       page(chat(id, { title: id in chats ? id : '' }), chats[id] ?? [], place),
     ListStaged: () => [],
+    ListMyFolders: () => [],
+    LocateFile: () => [],
     ListDeclarations: () => TOOLS,
     ListProcesses: () => [],
     ListProfiles: () => PROFILES,

@@ -43,7 +43,7 @@ fn a_script_becomes_a_tool_once_the_user_has_seen_it_and_gains_no_rights() {
         "{shown}"
     );
     terminal.type_in("y\n");
-    assert!(terminal.wait_for("say why not: ").contains("| +HI"));
+    assert!(terminal.wait_for("say why not: ").contains("| HI"));
     terminal.type_in("y\n");
     terminal.wait_for("Done.");
     assert_eq!(read(&home, "loud").unwrap(), "HI");

@@ -155,11 +155,15 @@ impl Rig {
     /// The latest dialog, as its reader sees it.
     pub fn last_dialog(&self) -> String {
         let question = self.questions().pop().expect("nothing was asked");
-        let lines = question.lines().into_iter().map(|line| line.text);
+        let lines = question
+            .lines(None)
+            .into_iter()
+            .chain(question.details(None));
+        let lines = lines.map(|line| line.text);
         let all: Vec<String> = [question.headline()]
             .into_iter()
             .chain(lines)
-            .chain(question.offer_lines())
+            .chain(question.offer_lines(None))
             .collect();
         all.join("\n")
     }

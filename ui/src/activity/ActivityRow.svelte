@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { Undo2 } from 'lucide';
   import type { Activity } from '../lib/protocol';
   import { clock } from '../lib/time';
   import { allowedBy, visible } from '../lib/words';
@@ -10,15 +11,17 @@
 
   let { action }: { action: Activity } = $props();
   const app = useApp();
+  const routine = $derived(/^Routine (.+)/.exec(action.chat_title)?.[1]);
 </script>
 
 <li>
   <span class="hint icon" title={action.tool}>
-    {#if action.status}<Icon of={toolIcon(action.tool)} />{:else}<Spinner />{/if}
+    {#if action.status}<Icon of={action.tool ? toolIcon(action.tool) : Undo2} />{:else}<Spinner
+      />{/if}
   </span>
   <div class="grow">
     <p>{visible(action.summary)} <StatusMark status={action.status ?? 'running'} /></p>
-    <p class="hint">{allowedBy(action.allowed_by)}</p>
+    {#if action.tool}<p class="hint">{allowedBy(action.allowed_by)}</p>{/if}
   </div>
   <div class="when hint">
     <time datetime={new Date(action.at).toISOString()}>{clock(action.at)}</time>
@@ -26,12 +29,20 @@
       <button
         class="clip"
         aria-label="Open chat: {action.chat_title}"
-        onclick={() => app.open(action.chat)}
+        onclick={() => app.open(action.chat, action.turn)}
+      >
+        {action.chat_title}
+      </button>
+    {:else if routine}
+      <button
+        class="clip"
+        aria-label="Open routine: {routine}"
+        onclick={() => app.showRoutine(routine)}
       >
         {action.chat_title}
       </button>
     {:else}
-      <span class="clip">Outside a chat</span>
+      <span class="clip" title={visible(action.chat_title)}>Outside a chat</span>
     {/if}
   </div>
 </li>

@@ -1,7 +1,9 @@
 <script lang="ts">
+  import { tools } from '../lib/tools.svelte';
   import { statusOf, type Call } from '../lib/transcript';
   import { counted, toolWords, visible } from '../lib/words';
   import Chevron from '../parts/Chevron.svelte';
+  import Clipped from '../parts/Clipped.svelte';
   import Icon from '../parts/Icon.svelte';
   import Spinner from '../parts/Spinner.svelte';
   import StatusMark from '../parts/StatusMark.svelte';
@@ -11,7 +13,17 @@
   import CallDetails from './CallDetails.svelte';
   import Items from './Items.svelte';
 
-  let { call, live, over }: { call: Call; live: LiveTurn; over: boolean } = $props();
+  interface Props {
+    chat: string;
+    call: Call;
+    live: LiveTurn;
+    over: boolean;
+    /** It is folded away, unless the user has opened it. */
+    away: boolean;
+    inRun: boolean;
+  }
+
+  let { chat, call, live, over, away, inRun }: Props = $props();
   const outcome = $derived(call.finished?.outcome);
   const asked = $derived(live.asked.get(call.id));
   const status = $derived(statusOf(call, { asked: asked !== undefined, over }));
@@ -20,7 +32,7 @@
   const said = $derived(outcome?.summary || asked || call.started?.summary || call.tool);
   const summary = $derived(visible(said === call.tool ? toolWords(said) : said));
   const reason = $derived(status === 'failed' && !outcome?.view && outcome?.text.slice(0, 300));
-  const counts = $derived(/^(.* )(\+\d+)( −\d+)$/.exec(summary));
+  const isChart = $derived(tools.get(call.tool)?.icon === 'chart');
 
   /** A script can make a thousand calls, so only the latest are drawn until the user asks. */
   const LATEST = 12;
@@ -36,23 +48,19 @@
   });
 </script>
 
-<div data-tool={call.tool} data-status={status}>
-  <button class="row" aria-expanded={open} onclick={() => (chosen = !open)}>
+<div data-tool={call.tool} data-status={status} hidden={away && !chosen} class={{ inRun }}>
+  <button class="row step" aria-expanded={open} onclick={() => (chosen = !open)}>
     <span class="icon">
       {#if status === 'running'}<Spinner />{:else}<Icon of={toolIcon(call.tool)} />{/if}
     </span>
-    <span class={open ? 'verbatim' : 'clip'}>
-      {#if counts}{counts[1]}<span class="good">{counts[2]}</span><span class="bad">
-          {counts[3]}
-        </span>{:else}{summary}{/if}
-    </span>
+    {#if open}<span class="verbatim">{summary}</span>{:else}<Clipped text={summary} />{/if}
     <StatusMark {status} />
     <Chevron {open} />
   </button>
   {#if progress}<p class="hint clip below">{progress}</p>{/if}
   {#if reason && !open}<p class="hint clip below">{reason}</p>{/if}
   {#if open}
-    <div class="below"><CallDetails {call} {status} {output} /></div>
+    <div class="below"><CallDetails {chat} {call} {status} {output} /></div>
   {/if}
   {#if call.inside.length}
     <div class="inside" role="group" aria-label="Inside: {summary}">
@@ -61,29 +69,28 @@
           Show {counted(Math.min(earlier, 100), 'earlier step')}
         </button>
       {/if}
-      <Items items={call.inside.slice(earlier)} {live} over={over || outcome !== undefined} />
+      <Items
+        {chat}
+        inner
+        items={call.inside.slice(earlier)}
+        {live}
+        over={over || outcome !== undefined}
+      />
     </div>
   {:else if outcome?.images.length}
     <div class="below pictures">
-      {#each outcome.images as image, index (index)}<Picture {image} label={summary} />{/each}
+      {#each outcome.images as image, index (index)}<Picture
+          {image}
+          label={summary}
+          large={isChart}
+        />{/each}
     </div>
   {/if}
 </div>
 
 <style>
-  button {
-    position: relative;
-    max-width: calc(100% + 12px);
-    min-height: var(--control);
-    margin-inline: -6px;
-    padding: 4px 6px;
-    border-radius: var(--radius-sm);
-    color: var(--ink-soft);
-  }
-
-  button:hover {
-    background: var(--hover);
-    color: var(--ink);
+  .inRun {
+    margin-inline-start: 23px;
   }
 
   .icon {
@@ -116,6 +123,7 @@
 
   .inside > button {
     align-self: start;
+    padding-block: 4px;
   }
 
   .inside > :global(:not([data-tool], button)) {

@@ -1,5 +1,6 @@
 <script lang="ts">
   import { ShieldCheck, ShieldX } from 'lucide';
+  import FileButtons from '../files/FileButtons.svelte';
   import type { Kind } from '../lib/protocol';
   import { duration } from '../lib/time';
   import { parameter, tools } from '../lib/tools.svelte';
@@ -10,18 +11,20 @@
   import CopyButton from '../parts/CopyButton.svelte';
   import Icon from '../parts/Icon.svelte';
   import DiffView from '../views/DiffView.svelte';
+  import EditsView from '../views/EditsView.svelte';
   import TableView from '../views/TableView.svelte';
   import TerminalView from '../views/TerminalView.svelte';
   import TextView from '../views/TextView.svelte';
 
   interface Props {
+    chat: string;
     call: Call;
     status: CallStatus;
     /** What the command has printed so far. */
     output?: string;
   }
 
-  let { call, status, output }: Props = $props();
+  let { chat, call, status, output }: Props = $props();
   const outcome = $derived(call.finished?.outcome);
   const view = $derived(outcome?.view);
   const terminal = $derived(view?.type === 'terminal' ? view : undefined);
@@ -34,6 +37,7 @@
   const given = (kind: Kind) => field(call.arguments, parameter(call.tool, kind));
   const code = $derived(given('script'));
   const task = $derived(tools.get(call.tool)?.role === 'delegates' && given('content'));
+  const path = $derived(field(outcome?.data ?? null, 'path') ?? given('path'));
   let raw = $state(false);
 </script>
 
@@ -47,6 +51,8 @@
     <TerminalView output={terminal?.output ?? output ?? ''} result={terminal} />
   {:else if view?.type === 'diff'}
     <DiffView diff={view.diff} />
+  {:else if view?.type === 'edits'}
+    <EditsView text={view.text} />
   {:else if view?.type === 'table'}
     <TableView headers={view.headers} rows={view.rows} />
   {:else if text}
@@ -60,6 +66,7 @@
       <span class="grow verbatim">{allowedBy(call.started?.allowedBy ?? [])}</span>
     {/if}
     {#if took >= 1000 && status !== 'unknown'}<span>{duration(took)}</span>{/if}
+    {#if status === 'ok' && typeof path === 'string'}<FileButtons {chat} {path} />{/if}
     {#if raw}<CopyButton text={json} label="Copy JSON" />{/if}
     <button class="button quiet small" aria-expanded={raw} onclick={() => (raw = !raw)}>
       Raw JSON<Chevron open={raw} />

@@ -1,5 +1,6 @@
 <script lang="ts">
   import { TriangleAlert } from 'lucide';
+  import { byDestination } from '../files/grouping';
   import type { TurnChanges } from '../lib/protocol';
   import { counted } from '../lib/words';
   import Capped from '../parts/Capped.svelte';
@@ -7,6 +8,7 @@
   import type { Conversation } from '../state/conversation.svelte';
   import ChangedFile from './ChangedFile.svelte';
   import LineCounts from './LineCounts.svelte';
+  import MovedFiles from './MovedFiles.svelte';
   import RevertButtons from './RevertButtons.svelte';
   import RevertReport from './RevertReport.svelte';
 
@@ -18,13 +20,20 @@
 
   let { conversation, changes, what = 'this turn' }: Props = $props();
   const { turn, files, left_out } = $derived(changes);
+  const folders = $derived(files.filter((file) => file.is_folder).length);
+  const extent = $derived(
+    [
+      ...(files.length > folders ? [counted(files.length - folders, 'file')] : []),
+      ...(folders ? [counted(folders, 'folder')] : []),
+    ].join(' and '),
+  );
   const scope = $derived(conversation.reverted?.scope);
 </script>
 
 <div class="panel divided" role="group" aria-label="Changed files">
   <div class="row head">
     <strong>
-      {files.length ? `${counted(files.length, 'file')} changed` : 'No changes to undo'}
+      {files.length ? `${extent} changed` : 'No changes to undo'}
     </strong>
     <LineCounts {files} />
     <span class="grow"></span>
@@ -32,10 +41,14 @@
   </div>
   {#if files.length}
     <div class="files">
-      <Capped items={files} noun="file" first={8}>
+      <Capped items={byDestination(files)} noun="change" first={8}>
         {#snippet children(shown)}
-          {#each shown as file, index (`${index} ${file.path}`)}
-            <ChangedFile {conversation} {turn} {file} />
+          {#each shown as one, index (`${index} ${'folder' in one ? one.folder : one.path}`)}
+            {#if 'folder' in one}
+              <MovedFiles {conversation} {turn} {...one} />
+            {:else}
+              <ChangedFile {conversation} {turn} file={one} alone={files.length === 1} />
+            {/if}
           {/each}
         {/snippet}
       </Capped>

@@ -16,7 +16,7 @@
   icon={PanelRight}
   label="Side panel"
   aria-expanded={app.panel.shown(info.id) !== undefined}
-  title="Tasks, changed files, processes, browser and desk"
+  title="Previews, tasks, changed files, processes, browser and desk"
   disabled={app.panel.held(info.id) !== undefined}
   onclick={() => app.panel.toggle(info.id)}
 />

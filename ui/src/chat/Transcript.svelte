@@ -108,7 +108,12 @@
     </div>
   </div>
   {#if follow.behind || conversation.gap}
-    <button class="button square latest" aria-label="Jump to latest" onclick={toEnd}>
+    <button
+      class="button square latest"
+      aria-label="Jump to latest"
+      title="Jump to latest"
+      onclick={toEnd}
+    >
       <Icon of={ArrowDown} />
     </button>
   {/if}

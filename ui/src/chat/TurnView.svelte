@@ -1,5 +1,6 @@
 <script lang="ts">
   import { RefreshCw } from 'lucide';
+  import { mentionsIn, provideMentions } from '../files/mentions';
   import { inBrief, inFull } from '../lib/spending';
   import type { Item, Turn } from '../lib/transcript';
   import { baseName } from '../lib/words';
@@ -30,6 +31,10 @@
   const over = $derived(!last || turn.ending !== undefined);
   const changes = $derived(conversation.changes.value?.find((one) => one.turn === turn.number));
 
+  const changed = $derived(conversation.changes.value?.flatMap(({ files }) => files) ?? []);
+  const mentions = $derived(mentionsIn(conversation.id, turn.items, changed));
+  provideMentions(() => mentions);
+
   const items = $derived.by((): Item[] => {
     if (over || !(live.text || live.reasoning)) return turn.items;
     const { text, reasoning } = live;
@@ -52,7 +57,7 @@
       attachments={turn.attachments ?? []}
     />
   {/if}
-  <Items {items} {live} {over} />
+  <Items chat={conversation.id} {items} {live} {over} />
   {#if !over}
     {#each live.queued as text, index (index)}<Steered {text} queued />{/each}
   {/if}
@@ -69,8 +74,11 @@
         onclick={() => conversation.regenerate(turn.number)}
       />
       {#if turn.model && turn.spent.input}
-        <span class="spent hint clip" title="{turn.model}: {inFull(turn.spent)}">
-          {baseName(turn.model)} · {inBrief(turn.spent)}
+        <span
+          class="spent hint clip"
+          title="{turn.model}: {inBrief(turn.spent)}. {inFull(turn.spent)}"
+        >
+          {baseName(turn.model)}
         </span>
       {/if}
     </div>
@@ -100,7 +108,8 @@
   }
 
   /* A run of calls reads as one list. */
-  .turn > :global([data-tool] + [data-tool]) {
+  .turn > :global(:is([data-tool], [data-run]):not([hidden]) + [data-tool]),
+  .turn > :global(:is([data-tool], [data-run]):not([hidden]) + [hidden] + [data-tool]) {
     margin-top: -9px;
   }
 

@@ -127,7 +127,7 @@ export class Suggesting {
         about: path.slice(0, cut),
         icon: path.endsWith('/') ? Folder : FileText,
         insert: `@${path} `,
-        run: () => void attachments?.add({ from: 'workspace', path: `./${path}` }),
+        run: () => void attachments?.add({ from: 'workspace', path }),
       };
     });
   }

@@ -39,3 +39,14 @@ export function parseDiff(diff: string): DiffLine[] {
   }
   return lines;
 }
+
+type Piece = [tag: 'span' | 'del' | 'ins', words: string];
+
+/** Of "Pay in [removed: 30] [added: 45] days". If its own brackets leave a doubt, it stays as it is. */
+export function markedPieces(line: string): Piece[] {
+  const parts = line.split(/\[(removed|added): ([^[\]]*)\]/);
+  const pieces = parts.flatMap((words, at): Piece[] =>
+    at % 3 === 1 ? [] : [[at % 3 ? (parts[at - 1] === 'added' ? 'ins' : 'del') : 'span', words]],
+  );
+  return pieces.some(([, words]) => /[[\]]/.test(words)) ? [['span', line]] : pieces;
+}

@@ -89,15 +89,11 @@ export function size(bytes: number): string {
 
 const CHANGES = {
   created: 'Created',
-  modified: 'Edited',
+  modified: 'Changed',
   deleted: 'Deleted',
   mode_changed: 'Permissions changed',
 };
 
-// These are only ever written whole.
-const WHOLE = /\.(xlsx|docx|pdf|png)$/i;
-
-export function changeInWords({ change, path }: FileChange, short: (path: string) => string) {
-  if (change.kind === 'moved') return `Moved from ${short(change.from)}`;
-  return change.kind === 'modified' && WHOLE.test(path) ? 'Replaced' : CHANGES[change.kind];
+export function changeInWords({ change }: FileChange, short: (path: string) => string) {
+  return change.kind === 'moved' ? `Moved from ${short(change.from)}` : CHANGES[change.kind];
 }

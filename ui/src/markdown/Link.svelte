@@ -1,6 +1,7 @@
 <!-- It has no href, so the webview can neither follow, preload nor drag it. -->
 <script lang="ts">
   import { onDestroy, type Snippet } from 'svelte';
+  import { provideMentions } from '../files/mentions';
   import { dispatch } from '../lib/bridge';
   import { attempt, notices } from '../state/notices.svelte';
   import { linkTarget } from './parse';
@@ -29,6 +30,7 @@
   }
 
   onDestroy(leave);
+  provideMentions();
 </script>
 
 {#if target}

@@ -1,12 +1,16 @@
 <script lang="ts">
   import type { Token, Tokens } from 'marked';
+  import FileLink from '../files/FileLink.svelte';
+  import Named from '../files/Named.svelte';
+  import { useMentions } from '../files/mentions';
   import Scroller from '../parts/Scroller.svelte';
   import CodeBlock from './CodeBlock.svelte';
   import Link from './Link.svelte';
   import Maths from './Maths.svelte';
-  import { decodeEntities, directionOf, known } from './parse';
+  import { decodeEntities, directionOf, known, linkedPath } from './parse';
 
   let { tokens }: { tokens: Token[] } = $props();
+  const mentions = useMentions();
   const DEEPEST = 24;
 </script>
 
@@ -25,9 +29,9 @@
     {#if depth > DEEPEST}
       {token.raw}
     {:else if token.type === 'text'}
-      {#if token.tokens}{@render all(token.tokens, depth + 1)}{:else}{decodeEntities(
-          token.raw,
-        )}{/if}
+      {#if token.tokens}{@render all(token.tokens, depth + 1)}{:else}<Named
+          text={decodeEntities(token.raw)}
+        />{/if}
     {:else if token.type === 'paragraph'}
       <p dir="auto">{@render all(token.tokens, depth + 1)}</p>
     {:else if token.type === 'strong' || token.type === 'em' || token.type === 'del'}
@@ -37,7 +41,7 @@
     {:else if token.type === 'maths'}
       <Maths {token} />
     {:else if token.type === 'codespan'}
-      <code dir="auto">{token.text}</code>
+      <code dir="auto"><Named text={token.text} whole /></code>
     {:else if token.type === 'heading'}
       <svelte:element this={`h${Math.max(token.depth, 2)}`} dir="auto">
         {@render all(token.tokens, depth + 1)}
@@ -73,6 +77,10 @@
           </table>
         </Scroller>
       </div>
+    {:else if token.type === 'link' && mentions && linkedPath(token.href)}
+      <FileLink name={linkedPath(decodeEntities(token.href)) ?? ''} mentions={mentions()}>
+        {@render all(token.tokens, depth + 1)}
+      </FileLink>
     {:else if token.type === 'link'}
       <Link href={token.autolink ? token.href : decodeEntities(token.href)} label={token.text}>
         {#if token.autolink}{token.text}{:else}{@render all(token.tokens, depth + 1)}{/if}

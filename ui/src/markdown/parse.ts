@@ -64,3 +64,13 @@ export function linkTarget(href: string): Target | undefined {
     return undefined;
   }
 }
+
+/** The path that a link's address gives, if it names no other kind of place. */
+export function linkedPath(href: string): string | undefined {
+  const path = href.replace(/^file:\/\/(?=\/)/, '');
+  try {
+    return /^([a-z][a-z\d+.-]+:|#|[/\\]{2}|$)/i.test(path) ? undefined : decodeURIComponent(path);
+  } catch {
+    return path;
+  }
+}

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { ListChecks } from 'lucide';
   import Todos from '../chat/Todos.svelte';
+  import Preview from '../files/Preview.svelte';
   import { rove } from '../lib/keys';
   import { tasksOf } from '../lib/transcript';
   import Blank from '../parts/Blank.svelte';
@@ -17,11 +18,13 @@
   const NAMES: Record<Tab, string> = {
     browser: 'Browser',
     desk: 'Desk',
+    preview: 'Preview',
     tasks: 'Tasks',
     files: 'Files',
     processes: 'Processes',
   };
   const chat = $derived(conversation.id);
+  const previewed = $derived(app.panel.previewed(chat));
   const held = $derived(app.panel.held(chat));
   const browser = $derived(app.browsers.status(chat));
   const live = $derived(tab === 'browser' || tab === 'desk');
@@ -47,7 +50,10 @@
   });
 </script>
 
-<aside aria-label={tab === 'desk' ? 'Own desk' : NAMES[tab]} class={{ live, mine }}>
+<aside
+  aria-label={tab === 'desk' ? 'Own desk' : NAMES[tab]}
+  class={{ live, mine, wide: tab === 'preview' }}
+>
   <div
     class="row tabs"
     role="tablist"
@@ -75,6 +81,8 @@
       <LiveView {chat} of="Browser" {mine} request={browser.request} />
     {:else if tab === 'desk'}
       <LiveView {chat} of="Desk" {mine} />
+    {:else if tab === 'preview' && previewed}
+      {#key previewed}<Preview {conversation} path={previewed} />{/key}
     {:else if tab === 'files'}
       <FilesTab {conversation} />
     {:else if tab === 'processes'}
@@ -111,7 +119,7 @@
     }
   }
 
-  aside.live {
+  aside:is(.live, .wide) {
     flex-basis: 44%;
   }
 

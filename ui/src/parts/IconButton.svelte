@@ -12,6 +12,12 @@
   let { icon, label, small = false, size = small ? 13 : 15, ...rest }: Props = $props();
 </script>
 
-<button class={['button quiet square', { small }]} type="button" aria-label={label} {...rest}>
+<button
+  class={['button quiet square', { small }]}
+  type="button"
+  aria-label={label}
+  title={label}
+  {...rest}
+>
   <Icon of={icon} {size} />
 </button>

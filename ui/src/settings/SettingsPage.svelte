@@ -18,7 +18,7 @@
   import Results from './Results.svelte';
   import SecretForm from './SecretForm.svelte';
   import Servers from './Servers.svelte';
-  import { TABS, type Tab } from './tabs';
+  import { FIRST_ADVANCED, TABS, type Tab } from './tabs';
   import Tools from './Tools.svelte';
   import Web from './Web.svelte';
 
@@ -79,6 +79,9 @@
       />
       <div role="tablist" aria-label="Settings" tabindex="-1" bind:this={list} {onkeydown}>
         {#each TABS as { name, icon } (name)}
+          {#if name === FIRST_ADVANCED}<span class="hint advanced" aria-hidden="true">
+              Advanced
+            </span>{/if}
           <button
             class="row"
             role="tab"
@@ -196,6 +199,13 @@
     color: var(--ink);
   }
 
+  .advanced {
+    flex: none;
+    padding: 14px 10px 3px;
+    font-size: var(--text-xs);
+    font-weight: 550;
+  }
+
   /* WebKit measures a container in zoomed pixels, so this goes by the window. */
   @media (max-width: 880px) {
     .panes {
@@ -217,6 +227,10 @@
     [role='tablist'] {
       flex-direction: row;
       overflow: scroll hidden;
+    }
+
+    .advanced {
+      padding-top: 7px;
     }
 
     .page {

@@ -33,3 +33,19 @@ export function ruleText(kind: RuleKind, given: string): string {
   if (!takes(kind)) return kind;
   return /^(read|write|run|host|app|sql|mcp)\(/.test(text) ? text : `${kind}(${text})`;
 }
+
+const TOPICS: [heading: string, kinds: string[]][] = [
+  ['Folders and files', ['read', 'write']],
+  ['Sites', ['host']],
+  ['Apps, the screen and the clipboard', ['app', 'screen', 'clipboard']],
+  ['Commands', ['run', 'sandboxed']],
+  ['Databases and MCP servers', ['sql', 'mcp']],
+];
+
+/** By what they cover. */
+export function byTopic<Rule extends { rule: string }>(rules: Rule[]): [string, Rule[]][] {
+  return TOPICS.flatMap(([heading, kinds]): [string, Rule[]][] => {
+    const own = rules.filter(({ rule }) => kinds.includes(rule.split('(')[0] ?? ''));
+    return own.length ? [[heading, own]] : [];
+  });
+}

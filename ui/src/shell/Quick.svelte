@@ -110,6 +110,7 @@
       <button
         class="button primary square"
         aria-label="Send"
+        title="Send (Enter)"
         disabled={!text.trim() || sending.busy}
         onclick={() => sending.run(send)}
       >

@@ -33,6 +33,7 @@ export class App {
   readonly search = new Search();
   readonly settings = new Remote(() => dispatch('GetSettings', {}));
   readonly profiles = new Remote(() => dispatch('ListProfiles', {}));
+  readonly myFolders = new Remote(() => dispatch('ListMyFolders', {}));
   readonly builtIn = new BuiltIn(this.settings);
   /** It is the quick window's, which shows one chat and has no list. */
   isQuick = false;
@@ -102,6 +103,20 @@ export class App {
   showRoutine(name?: string): void {
     this.routines.chosen = name;
     this.show('routines');
+  }
+
+  get hasPanel(): boolean {
+    return this.page === 'chat' && !this.isQuick;
+  }
+
+  /** In the side panel or, where there is none, in the user's own app. */
+  showFile(chat: string, path: string): void {
+    if (this.hasPanel) this.panel.preview(chat, path);
+    else this.openFile(chat, path, false);
+  }
+
+  openFile(chat: string, path: string, reveal: boolean): void {
+    void attempt(dispatch('OpenFile', { chat, path, reveal }));
   }
 
   focusComposer(): void {

@@ -1,11 +1,12 @@
 import type { Browsers } from './browsers.svelte';
 import type { Desks } from './desks.svelte';
 
-export type Tab = 'browser' | 'desk' | 'tasks' | 'files' | 'processes';
+export type Tab = 'browser' | 'desk' | 'preview' | 'tasks' | 'files' | 'processes';
 
 /** What the side panel shows. Left alone, it is there while the chat has a browser or a desk. */
 export class Panel {
   #chosen = $state<Tab | 'closed'>();
+  #file = $state.raw<{ chat: string; path: string }>();
   #browsers: Browsers;
   #desks: Desks;
 
@@ -15,7 +16,17 @@ export class Panel {
   }
 
   tabs(chat: string): Tab[] {
-    return [...this.#live(chat), 'tasks', 'files', 'processes'];
+    const preview = this.previewed(chat) ? ['preview' as const] : [];
+    return [...this.#live(chat), ...preview, 'tasks', 'files', 'processes'];
+  }
+
+  previewed(chat: string): string | undefined {
+    return this.#file?.chat === chat ? this.#file.path : undefined;
+  }
+
+  preview(chat: string, path: string): void {
+    this.#file = { chat, path };
+    this.show('preview');
   }
 
   #live(chat: string): Tab[] {

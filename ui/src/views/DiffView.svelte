@@ -9,8 +9,12 @@
   // The line that opened this view already names a single file.
   const lines = $derived.by(() => {
     const all = parseDiff(diff);
-    const changes = all.filter((line) => line.kind !== 'file');
-    return all.length - changes.length > 1 ? all : changes;
+    const several = all.filter((line) => line.kind === 'file').length > 1;
+    const shown = all.filter((line) => several || line.kind !== 'file');
+    // Each line has its numbers, so a hunk's header need only mark a gap.
+    return shown.filter(
+      ({ kind }, at) => kind !== 'hunk' || (shown[at - 1]?.kind ?? 'file') !== 'file',
+    );
   });
 </script>
 
@@ -27,7 +31,7 @@
             this={kind === 'added' ? 'ins' : kind === 'removed' ? 'del' : 'span'}
             class="text verbatim"
           >
-            {visible(text)}
+            {kind === 'hunk' ? '⋯' : visible(text)}
           </svelte:element>
         </div>
       {:else}

@@ -7,10 +7,12 @@
   import Scroller from '../parts/Scroller.svelte';
   import { Remote } from '../state/remote.svelte';
 
-  let { image, label }: { image: ImageRef; label: string } = $props();
+  /** A `large` one is to be read where it stands, as a chart is. */
+  let { image, label, large }: { image: ImageRef; label: string; large?: boolean } = $props();
+  const [widest, highest] = $derived(large ? [700, 440] : [360, 220]);
   const source = new Remote(() => dispatch('ReadImage', { blob: image.blob }));
   const width = $derived(
-    Math.round(image.width * Math.min(1, 360 / image.width, 220 / image.height)),
+    Math.round(image.width * Math.min(1, widest / image.width, highest / image.height)),
   );
   let enlarged = $state(false);
   let actualSize = $state(false);

@@ -13,6 +13,7 @@ mod calls;
 mod changes;
 mod chats;
 mod composer;
+mod files;
 mod folders;
 mod limits;
 mod logging;

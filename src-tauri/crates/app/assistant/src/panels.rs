@@ -5,7 +5,7 @@ use std::sync::Arc;
 use derive_new::new;
 use deskhand_protocol::ProcessInfo;
 use deskhand_redact::Context;
-use deskhand_tool::Description;
+use deskhand_tool::{Description, Term};
 
 use crate::{
     Error, Result,
@@ -48,7 +48,7 @@ impl Panels {
             .fact("Chat", self.chats.info(chat)?.title)
             .fact("Until you hand it back", input)
             .fact("Recorded", "nothing that you type");
-        Ok(self.ui.confirm(description).await)
+        Ok(self.ui.confirm(description, Term::Once).await)
     }
 
     /// Not in the middle of a turn, whose next click was aimed at the other desk.
@@ -67,7 +67,7 @@ impl Panels {
             if !windows.is_empty() {
                 description = description.text("These close, without saving", windows.join("\n"));
             }
-            if self.ui.confirm(description).await {
+            if self.ui.confirm(description, Term::Chat).await {
                 desks.close(chat).await?;
             }
         }

@@ -3,11 +3,16 @@
 use std::sync::Arc;
 
 use derive_new::new;
-use deskhand_protocol::{ChatInfo, Preset, RuleInfo};
+use deskhand_protocol::{ChatInfo, MyFolder, Preset, RuleInfo};
 use deskhand_store::Store;
-use deskhand_tool::{Description, Pattern, Rule};
+use deskhand_tool::{Decision, Description, Effect, Pattern, Preview, Rule, Standing, Term, judge};
 
-use crate::{Error, Result, chats::Chats, ui::Ui, workspaces::Workspaces};
+use crate::{
+    Error, Result,
+    chats::Chats,
+    ui::Ui,
+    workspaces::{Workspaces, my_folders},
+};
 
 #[derive(new)]
 pub(crate) struct Permissions {
@@ -38,12 +43,59 @@ impl Permissions {
         let rule = self.parse(allow, text)?;
         if allow {
             let description = Description::new("Add this rule for every chat")
-                .fact("Without asking", rule.words())
-                .fact("Rule", &rule.pattern);
+                .showing(Preview::Rights(vec![rule.pattern.clone()]))
+                .detail("Rule", &rule.pattern);
             let otherwise = "The rule was not added";
             self.ui.require(description, otherwise).await?;
         }
         Ok(self.store.add_rules(&[rule], None)?)
+    }
+
+    pub fn my_folders(&self) -> Result<Vec<MyFolder>> {
+        let places = self.workspaces.places(self.workspaces.default()?)?;
+        let always = self.rules()?.into_iter().filter(|it| it.chat.is_none());
+        let rule = |RuleInfo { allow, rule, .. }| {
+            Some(Rule {
+                allow,
+                pattern: rule.parse().ok()?,
+            })
+        };
+        let standing = Standing {
+            rules: always.filter_map(rule).collect(),
+            ..Standing::default()
+        };
+        let folders = my_folders(&places).into_iter().filter_map(|(kind, path)| {
+            let readable = match judge(&[Effect::Read(path.clone())], false, &standing, &places) {
+                Decision::Deny(_) => return None,
+                decision => matches!(decision, Decision::Allow(_)),
+            };
+            let path = path.display().to_string();
+            Some(MyFolder {
+                kind,
+                path,
+                readable,
+            })
+        });
+        Ok(folders.collect())
+    }
+
+    pub async fn offer_my_folders(&self) -> Result<Vec<MyFolder>> {
+        let closed = self.my_folders()?.into_iter().filter(|it| !it.readable);
+        let patterns = Vec::from_iter(closed.map(|it| Pattern::Read(it.path.into())));
+        let rules = Vec::from_iter(patterns.iter().cloned().map(Rule::allowing));
+        let description = Description::new("Let Deskhand read your folders")
+            .fact(
+                "What it reads for a job",
+                "goes to the model that you chose",
+            )
+            .fact("It still asks", "before it changes anything in them")
+            .showing(Preview::Rights(patterns));
+        let description =
+            (rules.iter()).fold(description, |all, it| all.detail("Rule", &it.pattern));
+        if !rules.is_empty() && self.ui.confirm(description, Term::Kept).await {
+            self.store.add_rules(&rules, None)?;
+        }
+        self.my_folders()
     }
 
     pub fn revoke(&self, id_or_rule: &str) -> Result<()> {
@@ -79,8 +131,8 @@ impl Permissions {
         if let Some(rule) = rules.find(|rule| rule.id == id && !rule.allow) {
             let description = Description::new("Remove this restriction")
                 .fact("Restriction", rule.words)
-                .fact("Rule", rule.rule);
-            if !self.ui.confirm(description).await {
+                .detail("Rule", rule.rule);
+            if !self.ui.confirm(description, Term::Kept).await {
                 return Err(Error::failed(
                     "The rule was kept, because removing it was not confirmed in the dialog.",
                 ));
@@ -100,7 +152,7 @@ impl Permissions {
             (Preset::ReadOnly | Preset::Ask, Preset::TrustWorkspace) => Description::new(
                 "Trust this workspace in this chat",
             )
-            .fact("Workspace", &shown.workspace)
+            .path("Workspace", shown.workspace.as_ref())
             .fact(
                 "Without asking",
                 "edits in this folder and sandboxed commands, as long as they can be undone",
@@ -116,7 +168,8 @@ impl Permissions {
                 ),
             _ => return self.set_preset(chat, preset),
         };
-        if self.ui.confirm(description).await && self.chats.info(chat)?.workspace == shown.workspace
+        if self.ui.confirm(description, Term::Chat).await
+            && self.chats.info(chat)?.workspace == shown.workspace
         {
             return self.set_preset(chat, preset);
         }

@@ -7,7 +7,9 @@ use std::{
 };
 
 use derive_new::new;
-use deskhand_tool::{Places, Protection, lock};
+use deskhand_protocol::FolderKind;
+use deskhand_tool::{Places, Protection, lock, resolve_links};
+use directories::UserDirs;
 
 use crate::{Error, Folders, Result};
 
@@ -70,4 +72,36 @@ impl Workspaces {
         lock(&self.given).take();
         Ok(())
     }
+}
+
+/// Documents, Downloads and Desktop, where the system has them, with their links resolved. A desktop
+/// that has no such folder names the home instead, which is left out.
+pub(crate) fn my_folders(places: &Places) -> Vec<(FolderKind, PathBuf)> {
+    let system = UserDirs::new();
+    let system = system.as_ref();
+    let all = [
+        (
+            FolderKind::Documents,
+            system.and_then(UserDirs::document_dir),
+            "Documents",
+        ),
+        (
+            FolderKind::Downloads,
+            system.and_then(UserDirs::download_dir),
+            "Downloads",
+        ),
+        (
+            FolderKind::Desktop,
+            system.and_then(UserDirs::desktop_dir),
+            "Desktop",
+        ),
+    ];
+    let found = all.into_iter().filter_map(|(kind, path, usual)| {
+        let path = path.map_or_else(|| places.home.join(usual), PathBuf::from);
+        Some((kind, resolve_links(&path).ok()?))
+    });
+    let is_usable = |path: &Path| {
+        path.is_dir() && !places.home.starts_with(path) && places.protection(path).is_none()
+    };
+    found.filter(|(_, path)| is_usable(path)).collect()
 }

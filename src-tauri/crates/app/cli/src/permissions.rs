@@ -6,7 +6,7 @@ use deskhand_assistant::{
     trusted::{AddRule, RevokeRule},
 };
 use deskhand_protocol::{
-    RuleInfo,
+    ActivityKind, RuleInfo,
     request::{ListActivity, ListRules},
 };
 use deskhand_tool::visible;
@@ -51,7 +51,14 @@ fn in_words(rule: &RuleInfo) -> String {
 }
 
 pub async fn activity(api: &Assistant, limit: u32, json: bool) -> Result<()> {
-    let calls = api.call(ListActivity::new(None, limit)).await?;
+    let calls = api
+        .call(ListActivity::new(
+            ActivityKind::CALLS.to_vec(),
+            String::new(),
+            None,
+            limit,
+        ))
+        .await?;
     output::list(&calls, json, "", |call| {
         let why = match transcript::allowed_by(&call.allowed_by) {
             by if by.is_empty() => by,

@@ -10,23 +10,26 @@ const KEYS: [&str; 3] = ["y", "c", "a"];
 
 fn show(question: &Question) {
     output::note(&format!("\n{}", question.headline()));
-    for line in question.lines() {
+    for line in question.lines(None) {
         let indent = match line.style {
             Style::Heading => "",
             Style::Warning => "  ! ",
-            Style::Fact | Style::Label => "  ",
+            Style::Safe | Style::Final | Style::Fact | Style::Label => "  ",
             _ => "  | ",
         };
         output::note(&format!("{indent}{}", line.text));
     }
-    for rule in question.offer_lines() {
+    for rule in question.offer_lines(None) {
         output::note(&format!("  A lasting yes adds: {rule}"));
+    }
+    for line in question.details(None) {
+        output::note(&format!("  {}", line.text));
     }
     let offered = KEYS
         .into_iter()
         .zip(question.choices())
         .map(|(key, lasting)| match lasting {
-            Lasting::Once => format!("[{key}]es, once; "),
+            Lasting::Once => format!("[{key}]es, {}; ", question.term().words()),
             Lasting::Chat => format!("[{key}] for this chat; "),
             Lasting::Always => format!("[{key}]lways; "),
         });
@@ -131,7 +134,7 @@ pub fn nobody_to_ask(question: &Question) -> Answer {
         _ => None,
     }));
     let lets_read = |offer: &Pattern| matches!(offer, Pattern::Read(folder) | Pattern::Write(folder) if read.iter().any(|it| it.starts_with(folder)));
-    let (offers, lines) = (question.offers(), question.lines());
+    let (offers, lines) = (question.offers(), question.lines(None));
     let warnings = lines
         .into_iter()
         .filter(|line| line.style == Style::Warning);

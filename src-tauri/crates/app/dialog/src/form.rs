@@ -18,7 +18,7 @@ pub struct Form {
     pub pictures: Vec<Picture>,
     /// All that there is to read, for a box that scrolls, in a font of fixed width.
     pub text: String,
-    /// What a lasting yes adds, for a second box.
+    /// For a second box: how far a lasting yes goes, and then the details.
     pub rules: Option<String>,
     pub asks_why: bool,
     pub sign_in: Option<SignIn>,
@@ -59,17 +59,21 @@ impl Form {
             grants: None,
         };
         let allowing = question.choices().iter().map(|lasting| Button {
-            label: words::label(*lasting).into(),
-            key: Some(words::shortcut(*lasting).0),
+            label: words::label(question, *lasting),
+            key: Some(words::key(*lasting)),
             grants: Some(*lasting),
         });
-        let (headline, text) = headed(question.headline(), question.lines());
-        let rules = (!question.offers().is_empty()).then(|| {
-            let caption = line(Style::Label, words::rules_caption(question));
-            let rules = question.offer_lines().into_iter();
-            let rules = rules.map(|rule| line(Style::Verbatim, rule));
-            plain::text(&[caption].into_iter().chain(rules).collect::<Vec<_>>())
-        });
+        let home = words::home();
+        let (headline, text) = headed(question.headline(), question.lines(home.as_deref()));
+        let offers = words::offers(question, home.as_deref()).into_iter();
+        let offers = offers.map(|rule| line(Style::Entry, rule)).collect();
+        let ending = words::ending(question).map(|words| line(Style::Fact, words.into()));
+        let rest = [
+            Vec::from_iter(ending),
+            labelled(words::OFFERS, offers),
+            labelled(words::DETAILS, question.details(home.as_deref())),
+        ];
+        let rules = Some(plain::text(&rest.concat())).filter(|text| !text.is_empty());
         let items = question.items.iter();
         Self {
             title: words::APPROVAL_TITLE,
@@ -171,6 +175,14 @@ impl Form {
 
 fn line(style: Style, text: String) -> Line {
     Line { style, text }
+}
+
+/// Nothing, if there are no lines.
+pub(crate) fn labelled(label: &str, mut lines: Vec<Line>) -> Vec<Line> {
+    if !lines.is_empty() {
+        lines.insert(0, line(Style::Label, label.into()));
+    }
+    lines
 }
 
 /// A headline that might not fit stands in the text as well, whole.

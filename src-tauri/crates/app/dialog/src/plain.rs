@@ -15,9 +15,11 @@ pub(crate) fn text(lines: &[Line]) -> String {
         let mark = match style {
             Style::Heading => "# ",
             Style::Warning => "! ",
-            Style::Fact | Style::Label => "",
+            Style::Safe | Style::Final | Style::Fact | Style::Label => "",
+            Style::Entry => "• ",
             Style::Reason => "» ",
-            Style::Verbatim | Style::Added | Style::Removed | Style::Hunk => "│ ",
+            Style::Prose | Style::Verbatim | Style::Columns | Style::Row => "│ ",
+            Style::Added | Style::Removed | Style::Remark => "│ ",
         };
         if matches!(style, Style::Heading | Style::Label) && !rows.is_empty() {
             rows.push(String::new());

@@ -4,10 +4,13 @@ use std::time::{Duration, Instant};
 
 use deskhand_dialog::{Ending, Field, Form, Guard, Key, Reaction};
 use deskhand_protocol::Lasting;
-use deskhand_tool::{Answer, Description, Login, PasswordQuestion, Pattern, Question};
+use deskhand_tool::{Answer, Description, Login, PasswordQuestion, Pattern, Question, Term};
 
 fn question(summary: &str, command: &str) -> Question {
-    let mut question = Question::confirming(Description::new(summary).text("Command", command));
+    let mut question = Question::confirming(
+        Description::new(summary).text("Command", command),
+        Term::Once,
+    );
     question.chat = Some("Taxes".into());
     question.items[0].asking.offers = vec![Pattern::Screen];
     question
@@ -76,12 +79,26 @@ fn a_shortcut_needs_an_armed_dialog_and_a_pause() {
 
 #[test]
 fn a_choice_that_is_not_offered_has_no_shortcut() {
-    let form = Form::approval(&Question::confirming(Description::new("Change it")));
+    let form = Form::approval(&Question::confirming(
+        Description::new("Change it"),
+        Term::Once,
+    ));
     let (mut guard, at) = shown(&form);
     assert_eq!(guard.key(Key::Chord('A'), at(1000)), Reaction::Swallow);
     assert_eq!(guard.key(Key::Chord('W'), at(2000)), Reaction::Swallow);
     assert_eq!(guard.key(Key::Chord('O'), at(3000)), Reaction::Press(1));
     assert_eq!(form.rules, None);
+}
+
+#[test]
+fn a_yes_that_lasts_is_never_called_once() {
+    let form = Form::approval(&Question::confirming(
+        Description::new("Grant"),
+        Term::Routine,
+    ));
+    assert_eq!(form.buttons[1].label, "Allow for this routine");
+    assert!(form.shortcuts.ends_with("O: for this routine"));
+    assert!(form.rules.unwrap().contains("whenever the routine runs"));
 }
 
 #[test]

@@ -43,7 +43,7 @@ fn form() -> Form {
     let mut description = Description::new("Run R&D").text("Command", command.join("\n"));
     let red = image::RgbImage::from_pixel(300, 100, image::Rgb([200, 30, 30]));
     description.illustration.0 = Picture::from_pixels(red.into()).ok();
-    let mut question = Question::confirming(description);
+    let mut question = Question::confirming(description, deskhand_tool::Term::Once);
     question.chat = Some("Taxes".into());
     question.items[0].asking.offers = vec![Pattern::Screen];
     Form::approval(&question)

@@ -38,9 +38,8 @@ pub enum AttachFrom {
     Clipboard,
     /// The part of the screen that the user then marks.
     Screen,
-    Workspace {
-        path: String,
-    },
+    /// What `@` finds: a file in the workspace, or in one of the user's folders that chats may read.
+    Workspace { path: String },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]

@@ -99,7 +99,8 @@ commands! {
     /// As `Send`, with all that is staged. It is refused during a turn.
     SendAttached { chat: String, text: String } -> ();
     GetRecipient { chat: String } -> Option<Recipient>;
-    /// In the workspace, the best matches first. A folder ends in `/`.
+    /// The best matches first. One outside the workspace is absolute or starts with `~/`, and a
+    /// folder ends in `/`.
     FindFiles { chat: String, query: String } -> Vec<String>;
     ListSkills { chat: String } -> Vec<SkillInfo>;
     /// Answers once it has been said or stopped. It stops whatever was being read.
@@ -107,6 +108,17 @@ commands! {
     StopReading {} -> ();
     ListProcesses { chat: String } -> Vec<ProcessInfo>;
     EndProcess { chat: String, id: String } -> ();
+
+    /// Those of these paths that exist. Each may be relative to the workspace, or start with `~/`.
+    LocateFile { chat: String, paths: Vec<String> } -> Vec<FileInfo>;
+    /// Needs a yes in the native dialog, unless the chat may read the file or has changed it.
+    PreviewFile { chat: String, path: String } -> FilePreview;
+    /// In the user's own app, or with `reveal` in its folder. A program or a script is only revealed.
+    OpenFile { chat: String, path: String, reveal: bool } -> ();
+    /// Those that exist, and that no rule denies.
+    ListMyFolders {} -> Vec<MyFolder>;
+    /// Asks in the native dialog whether every chat may read them.
+    OfferMyFolders {} -> Vec<MyFolder>;
 
     GetSettings {} -> SettingsInfo;
     /// A new address needs a yes in the native dialog. Without `key` the stored one stays.
@@ -208,8 +220,8 @@ commands! {
     AddRule { allow: bool, rule: String } -> Vec<RuleInfo>;
     /// Revoking a denying rule needs a yes in the native dialog.
     RevokeRule { id: i64 } -> Vec<RuleInfo>;
-    /// Newest first.
-    ListActivity { before: Option<i64>, limit: u32 } -> Vec<Activity>;
+    /// Newest first. Each of `words` must be in its summary or its chat's title.
+    ListActivity { kinds: Vec<ActivityKind>, words: String, before: Option<i64>, limit: u32 } -> Vec<Activity>;
 
     ListRoutines {} -> Vec<RoutineInfo>;
     DraftRoutine { chat: String, params: Params } -> RoutineDraft;

@@ -168,6 +168,11 @@ pub enum View {
     Diff {
         diff: String,
     },
+    /// Each place on a line, and under it, after a tab, its sentences with their changes marked:
+    /// "Pay within [removed: 30] [added: 45] days."
+    Edits {
+        text: String,
+    },
     Table {
         headers: Vec<String>,
         rows: Vec<Vec<String>>,

@@ -75,13 +75,32 @@ pub struct RuleInfo {
     pub created_at: i64,
 }
 
-/// One call, as the activity view lists it.
+/// By which the activity can be filtered. Each entry is of one kind.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum ActivityKind {
+    /// It needed no permission.
+    Unasked,
+    Allowed,
+    Denied,
+    /// Or it was stopped, or its outcome is unknown.
+    Failed,
+    /// Or a redo. It is no call, and has no tool.
+    Undo,
+}
+
+impl ActivityKind {
+    pub const CALLS: [Self; 4] = [Self::Unasked, Self::Allowed, Self::Denied, Self::Failed];
+}
+
+/// One call or undo, as the activity view lists it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Activity {
     /// Pass the last one as `before` to read on.
     pub id: i64,
     pub at: i64,
     pub chat: String,
+    pub turn: u32,
     pub chat_title: String,
     /// Calls from `deskhand call` and MCP clients have no conversation to open.
     pub in_conversation: bool,

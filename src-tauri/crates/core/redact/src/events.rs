@@ -180,7 +180,9 @@ fn in_outcome(outcome: &mut Outcome, visit: Visit) {
         visit,
     );
     match &mut outcome.view {
-        Some(View::Text { text } | View::Diff { diff: text }) => texts([text], context, visit),
+        Some(View::Text { text } | View::Edits { text } | View::Diff { diff: text }) => {
+            texts([text], context, visit)
+        }
         Some(View::Terminal {
             command, output, ..
         }) => {

@@ -1,8 +1,10 @@
 //! What a plan says of itself: all that the gate judges and the user sees.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{Effect, Picture};
+use crate::{Effect, Pattern, Picture};
 
 pub trait Describe {
     fn describe(&self) -> Description;
@@ -25,6 +27,8 @@ impl<T> Describe for Plan<T> {
 pub struct Description {
     /// What will happen, in one imperative sentence without a full stop: "Create notes.md".
     pub summary: String,
+    /// What the dialog asks, where that is plainer than `summary`: "Run a command".
+    pub headline: Option<String>,
     pub effects: Vec<Effect>,
     /// Shown whole, however long.
     pub preview: Vec<Preview>,
@@ -49,12 +53,35 @@ impl PartialEq for Illustration {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Preview {
-    /// One line: "File: /home/me/notes.md".
+    /// One line: "Size: 3 files".
     Fact { label: String, value: String },
+    /// A fact that is a resolved path.
+    Path { label: String, path: String },
+    /// A fact that only an expert needs, and on which no ordinary decision rests.
+    Detail { label: String, value: String },
     /// Verbatim lines under a label: a command, or text to type.
     Text { label: String, text: String },
+    /// Sentences or cells under a label, with their changes [marked](crate::marks).
+    Prose { label: String, text: String },
+    Table {
+        label: String,
+        headers: Vec<String>,
+        rows: Vec<Vec<String>>,
+    },
     /// A unified diff.
     Diff(String),
+    /// Or copies.
+    Moves(Vec<Move>),
+    /// What a yes allows from then on.
+    Rights(Vec<Pattern>),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Move {
+    pub from: String,
+    pub to: String,
+    /// For a folder, what is in it: "3 files, 2 MiB".
+    pub holds: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -80,21 +107,38 @@ impl Description {
         self
     }
 
-    pub fn fact(mut self, label: impl Into<String>, value: impl ToString) -> Self {
+    pub fn headline(mut self, headline: impl Into<String>) -> Self {
+        self.headline = Some(headline.into());
+        self
+    }
+
+    pub fn showing(mut self, part: Preview) -> Self {
+        self.preview.push(part);
+        self
+    }
+
+    pub fn fact(self, label: impl Into<String>, value: impl ToString) -> Self {
         let (label, value) = (label.into(), value.to_string());
-        self.preview.push(Preview::Fact { label, value });
-        self
+        self.showing(Preview::Fact { label, value })
     }
 
-    pub fn text(mut self, label: impl Into<String>, text: impl Into<String>) -> Self {
+    pub fn path(self, label: impl Into<String>, path: &Path) -> Self {
+        let (label, path) = (label.into(), path.display().to_string());
+        self.showing(Preview::Path { label, path })
+    }
+
+    pub fn detail(self, label: impl Into<String>, value: impl ToString) -> Self {
+        let (label, value) = (label.into(), value.to_string());
+        self.showing(Preview::Detail { label, value })
+    }
+
+    pub fn text(self, label: impl Into<String>, text: impl Into<String>) -> Self {
         let (label, text) = (label.into(), text.into());
-        self.preview.push(Preview::Text { label, text });
-        self
+        self.showing(Preview::Text { label, text })
     }
 
-    pub fn diff(mut self, diff: impl Into<String>) -> Self {
-        self.preview.push(Preview::Diff(diff.into()));
-        self
+    pub fn diff(self, diff: impl Into<String>) -> Self {
+        self.showing(Preview::Diff(diff.into()))
     }
 
     pub fn warning(mut self, warning: impl Into<String>) -> Self {

@@ -7,7 +7,7 @@ use deskhand_redact::{Context, ids_in};
 use serde_json::Value;
 
 use crate::{
-    Answer, Decision, Description, Effect, Item, PlanCx, Question, Session, ToolError,
+    Answer, Decision, Description, Effect, Item, PlanCx, Question, Session, Term, ToolError,
     erased::{AnyPlan, AnyTool},
     key_mark, limits,
     policy::judge_plan,
@@ -283,6 +283,7 @@ impl Gate<'_> {
                 .filter(|reason| !reason.is_empty())
                 .map(str::to_owned),
             asking,
+            term: Term::Once,
         }
     }
 }

@@ -172,7 +172,10 @@ fn ends(text: &str, room: usize) -> (&str, &str) {
 
 fn capped_view(mut view: View) -> View {
     match &mut view {
-        View::Text { text } | View::Diff { diff: text } | View::Terminal { output: text, .. } => {
+        View::Text { text }
+        | View::Edits { text }
+        | View::Diff { diff: text }
+        | View::Terminal { output: text, .. } => {
             if text.len() > limits::VIEW_BYTES {
                 let (head, tail) = ends(text, limits::VIEW_BYTES);
                 let left_out = size((text.len() - head.len() - tail.len()) as u64);

@@ -1,10 +1,14 @@
 //! The rule syntax: reading it, writing it and saying it in plain words.
 
-use std::{fmt, path::PathBuf, str::FromStr};
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+    str::FromStr,
+};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Host, Places, Rights, rule_names};
+use crate::{Host, Places, Rights, familiar, rule_names};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Rule {
@@ -46,6 +50,9 @@ const FORMS: &str = "use read(PATH), write(PATH), run(PROGRAM ARG… [*]), sandb
     host(NAME[:PORT]), app(NAME), screen, clipboard, sql(DATABASE) or mcp(SERVER[/TOOL]).";
 
 impl Pattern {
+    /// In `app(…)`, it stands for whichever app the user has for a file.
+    pub const OPENER: &str = "open";
+
     /// Reads a rule as a person or a model writes it: its path may be relative, or hold links.
     pub fn parse_in(text: &str, places: &Places) -> Result<Self, RuleError> {
         let mistake = |problem: String| RuleError {
@@ -78,7 +85,7 @@ impl Pattern {
     pub fn caution(&self, places: &Places) -> Option<String> {
         match self {
             Self::Read(path) | Self::Write(path) if places.home.starts_with(path) => {
-                Some(format!("{self} covers your whole home folder."))
+                Some("This covers your whole home folder.".into())
             }
             Self::Run {
                 rights: Rights::Full,
@@ -209,7 +216,38 @@ impl Rule {
 
     /// "Read and change /home/me/notes and anything in it", or "Never …".
     pub fn words(&self) -> String {
-        let deed = self.deed();
+        self.sentence(self.deed())
+    }
+
+    /// As [`Self::words`], for someone who does not program: "Read and change anything in Documents".
+    pub fn brief(&self, home: Option<&Path>) -> String {
+        let files = |path: &Path| match path.is_file() {
+            true => familiar(path, home),
+            false => format!("anything in {}", familiar(path, home)),
+        };
+        self.sentence(match &self.pattern {
+            Pattern::Read(path) | Pattern::Write(path) => {
+                format!("{} {}", self.file_verb(), files(path))
+            }
+            Pattern::Sandboxed => "run any command in the sandbox, without the network".into(),
+            Pattern::Mcp(name) => match name.split_once('/') {
+                Some((server, tool)) => format!("use the tool {tool} of {server}"),
+                None => format!("use any tool of {name}"),
+            },
+            _ => self.deed(),
+        })
+    }
+
+    fn file_verb(&self) -> &'static str {
+        match (&self.pattern, self.allow) {
+            (Pattern::Read(_), true) => "read",
+            (Pattern::Read(_), false) => "read or change",
+            (_, true) => "read and change",
+            (_, false) => "change",
+        }
+    }
+
+    fn sentence(&self, deed: String) -> String {
         if !self.allow {
             return format!("Never {deed}");
         }
@@ -223,13 +261,10 @@ impl Rule {
     }
 
     fn deed(&self) -> String {
-        let files =
-            |verb: &str, path: &PathBuf| format!("{verb} {} and anything in it", path.display());
         match &self.pattern {
-            Pattern::Read(path) if self.allow => files("read", path),
-            Pattern::Read(path) => files("read or change", path),
-            Pattern::Write(path) if self.allow => files("read and change", path),
-            Pattern::Write(path) => files("change", path),
+            Pattern::Read(path) | Pattern::Write(path) => {
+                format!("{} {} and anything in it", self.file_verb(), path.display())
+            }
             Pattern::Run {
                 program,
                 args,
@@ -250,6 +285,7 @@ impl Rule {
             }
             Pattern::Sandboxed => "run any command inside the sandbox".into(),
             Pattern::Host(host) => format!("visit and use {host}"),
+            Pattern::App(name) if name == Pattern::OPENER => "open files in your own apps".into(),
             Pattern::App(name) => format!("see and operate the app {name}"),
             Pattern::Screen => "capture the screen".into(),
             Pattern::Clipboard => "read and set the clipboard".into(),

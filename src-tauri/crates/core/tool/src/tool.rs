@@ -108,7 +108,7 @@ impl Group {
             Self::Data => ("data", "PDF, Word, spreadsheets, SQL, statistics, charts"),
             Self::Browser => ("browser", "use web pages"),
             Self::Desktop => ("desktop", "apps, screen, mouse, keyboard"),
-            Self::System => ("system", "date, clipboard, notifications, speech"),
+            Self::System => ("system", "date, clipboard, notifications, speech, open"),
             Self::Agent => ("agent", "memory, scripts, task list, sub-agents, access"),
             Self::Custom => ("custom", "the user's own"),
         }

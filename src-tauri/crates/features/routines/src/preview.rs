@@ -84,8 +84,18 @@ impl State {
 
 fn details(description: &Description) -> Vec<String> {
     let lines = description.preview.iter().flat_map(|part| match part {
-        Part::Fact { .. } => Vec::new(),
-        Part::Text { text, .. } => text.lines().map(str::to_owned).collect(),
+        Part::Fact { .. } | Part::Path { .. } | Part::Detail { .. } | Part::Rights(_) => Vec::new(),
+        Part::Text { text, .. } | Part::Prose { text, .. } => {
+            text.lines().map(str::to_owned).collect()
+        }
+        Part::Table { headers, rows, .. } => {
+            let all = [headers]
+                .into_iter()
+                .filter(|it| !it.is_empty())
+                .chain(rows);
+            all.map(|cells| cells.join(" | ")).collect()
+        }
+        Part::Moves(moves) => (moves.iter().map(|it| format!("{} → {}", it.from, it.to))).collect(),
         Part::Diff(diff) => {
             let changed = diff.lines().skip_while(|line| !line.starts_with("@@"));
             changed

@@ -30,6 +30,8 @@ pub struct Edited {
     pub extent: String,
     /// For the dialog, each under its label: the change as the user would see it.
     pub preview: Vec<(String, String)>,
+    /// Of a workbook, each cell that differs: its place, and its value before and after.
+    pub cells: Vec<Vec<String>>,
     /// What the user should know before approving. The model is told too.
     pub warnings: Vec<String>,
     /// For the model.

@@ -6,6 +6,7 @@
 use std::{collections::BTreeSet, ops::Range};
 
 use deskhand_documents::child::Failure;
+pub(crate) use deskhand_tool::marks::{added, removed};
 use deskhand_tool::{alike, shortened};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
@@ -328,14 +329,6 @@ pub(crate) fn readdressed(address: &str, old: &str, new: &str) -> Option<String>
         true => new.into(),
         false => address.replacen(old, new, 1),
     })
-}
-
-pub(crate) fn removed(text: &str) -> String {
-    format!("[removed: {text}]")
-}
-
-pub(crate) fn added(text: &str) -> String {
-    format!("[added: {text}]")
 }
 
 /// For the dialog: the sentences that change, as in "Pay within [removed: 30] [added: 45] days."

@@ -6,13 +6,27 @@ use deskhand_tool::ToolError;
 use crate::{
     Record, Result, eight, limits,
     record::{Span, trimmed},
-    text::Lines,
+    separator,
+    text::{self, Lines},
 };
 
 /// Stands for any run of blanks.
 pub(crate) const SPACES: u8 = b' ';
 /// A byte that text never holds, for a table of one column.
 pub(crate) const NONE: u8 = 0xFF;
+
+/// The cells as they are written, for showing. Nothing is decided about them.
+pub fn first_rows(name: &str, bytes: &[u8], most: usize) -> Result<Vec<Vec<String>>> {
+    let mut file = std::io::Cursor::new(bytes);
+    let encoding = text::encoding(name, &mut file, None)?;
+    let separator = separator::guess(name, &mut file, encoding)?;
+    let (mut lines, mut record) = (Lines::new(name, &mut file, encoding)?, Record::default());
+    let mut rows = Vec::new();
+    while rows.len() < most && read(&mut lines, separator, &mut record)? {
+        rows.push(record.texts().map(String::from).collect());
+    }
+    Ok(rows)
+}
 
 /// False at the end of the file.
 pub(crate) fn read(lines: &mut Lines, separator: u8, record: &mut Record) -> Result<bool> {

@@ -53,6 +53,7 @@ pub use cases::Cases;
 pub use century::this_year;
 pub use column::{Column, Kind, Mixed, Value, is_stand_in};
 pub use date::{Moment, is_year, month_named};
+pub use delimited::first_rows;
 pub use labels::is_summary_label;
 pub use number::{Number, hours, is_figure, read as read_number};
 pub use opening::may_hold_a_figure;

@@ -8,8 +8,8 @@ use std::{
 
 use deskhand_process::Command;
 use deskhand_tool::{
-    Describe, Description, Effect, PlanCx, Rights, ToolError, blocking, lock, resolve_links,
-    shortened,
+    CommandLine, Describe, Description, Effect, PlanCx, Rights, ToolError, blocking, lock,
+    resolve_links, shortened,
 };
 use deskhand_undo::{Coverage, Undo};
 
@@ -177,25 +177,32 @@ fn input_file(text: &str, folder: &std::path::Path) -> io::Result<(File, File)> 
 impl Describe for Plan {
     fn describe(&self) -> Description {
         let invocation = &self.invocation;
-        let (summary, time) = match &self.mode {
-            Mode::Wait(limit) => (
-                format!("Run {}", self.title),
-                format!("{} s", limit.as_secs_f64()),
-            ),
-            Mode::Background { .. } => (
-                format!("Start {} in the background", self.title),
-                "none".into(),
-            ),
+        let doing = |what: &str| match self.mode {
+            Mode::Wait(_) => format!("Run {what}"),
+            Mode::Background { .. } => format!("Start {what} in the background"),
+        };
+        let time = match &self.mode {
+            Mode::Wait(limit) => format!("{} s", limit.as_secs_f64()),
+            Mode::Background { .. } => "none".into(),
         };
         let run = Effect::Run {
             line: invocation.line.clone(),
             rights: self.guard.rights,
         };
-        let mut description = Description::new(summary)
+        let mut description = Description::new(doing(&self.title))
             .effect(run)
-            .fact("Program", invocation.program.display())
-            .fact("Folder", invocation.folder.display())
-            .fact("Time limit", time);
+            .path("Starts in", &invocation.folder)
+            .detail("Time limit", time);
+        // A program that its name does not tell matters as much as its arguments.
+        description = match invocation.line {
+            CommandLine::Program { name: None, .. } => {
+                description.path("Program", &invocation.program)
+            }
+            _ => description.detail("Program", invocation.program.display()),
+        };
+        // The command itself stands below, whole.
+        let is_its_text = self.title == shortened(&self.shown, 80);
+        description.headline = is_its_text.then(|| doing("a command"));
         description.warnings.clone_from(&invocation.warnings);
         for (label, text) in invocation.texts.iter().rev() {
             description = description.text(*label, text);

@@ -67,7 +67,7 @@ impl Destination {
     pub fn describe(&self, description: Description) -> Description {
         let description = description
             .effect(Effect::Write(self.path.clone()))
-            .fact("File", self.path.display())
+            .path("File", &self.path)
             .undo(self.coverage.undoable.clone());
         match &self.replaces {
             None => description,

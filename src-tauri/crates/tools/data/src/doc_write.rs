@@ -85,7 +85,7 @@ impl Tool for DocWrite {
             .split_whitespace()
             .filter(|it| it.contains(char::is_alphanumeric))
             .count();
-        let description = description.text("Content, as Markdown", &args.markdown);
+        let description = description.text("Content", &args.markdown);
         Ok(Plan {
             description,
             work: Writing {
@@ -156,8 +156,7 @@ pub(crate) fn reading(description: Description, label: &str, files: &[UserFile])
     files
         .iter()
         .fold(description, |all, UserFile { path, .. }| {
-            all.effect(Effect::Read(path.clone()))
-                .fact(label, path.display())
+            all.effect(Effect::Read(path.clone())).path(label, path)
         })
 }
 

@@ -1,7 +1,8 @@
 //! What the tools that change an Office file in place share: the question, the copy and the saving.
 
 use deskhand_office::Edited;
-use deskhand_tool::{Approved, Description, Output, PlanCx, RunCx, ToolError};
+use deskhand_protocol::View;
+use deskhand_tool::{Approved, Description, Output, PlanCx, Preview, RunCx, ToolError};
 use deskhand_undo::Undo;
 use serde_json::{Map, Value};
 
@@ -78,8 +79,10 @@ impl Editing {
             description.warnings.clear();
         }
         description.warnings.extend(edited.warnings.iter().cloned());
-        let shown = edited.preview.iter();
-        shown.fold(description, |all, (label, text)| all.text(label, text))
+        let shown = edited.preview.iter().cloned();
+        shown.fold(description, |all, (label, text)| {
+            all.showing(Preview::Prose { label, text })
+        })
     }
 }
 
@@ -112,5 +115,17 @@ pub(crate) async fn run(plan: Approved<Plan<Work>>, cx: &RunCx) -> Result<Output
     {
         output.data[key] = value;
     }
+    output.view = view(edited.cells, &edited.preview);
     Ok(output)
+}
+
+fn view(rows: Vec<Vec<String>>, places: &[(String, String)]) -> Option<View> {
+    if !rows.is_empty() {
+        let headers = ["Cell", "Before", "After"].map(String::from).into();
+        return Some(View::Table { headers, rows });
+    }
+    let place =
+        |(label, text): &(String, String)| format!("{label}\n\t{}\n", text.replace('\n', "\n\t"));
+    let text: String = places.iter().map(place).collect();
+    (!text.is_empty()).then_some(View::Edits { text })
 }

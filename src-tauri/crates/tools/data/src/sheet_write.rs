@@ -6,7 +6,7 @@ use deskhand_documents::{
 };
 use deskhand_office::workbook;
 use deskhand_table::Moment;
-use deskhand_tool::{blocking, counted, prelude::*};
+use deskhand_tool::{Preview, blocking, counted, prelude::*};
 use deskhand_undo::Undo;
 
 use crate::{Result, entries::Entries, saving::Destination, show::Grid, work::Plan};
@@ -200,7 +200,11 @@ fn plan(
             headers: sheet.headers.clone(),
             rows,
         };
-        description = description.text(format!("Sheet “{}”", sheet.name), grid.text());
+        description = description.showing(Preview::Table {
+            label: format!("Sheet “{}”", sheet.name),
+            headers: grid.headers.clone(),
+            rows: grid.rows.clone(),
+        });
         grids.push(grid);
     }
     let mut entries = sheets.iter().flat_map(|sheet| sheet.rows.iter().flatten());

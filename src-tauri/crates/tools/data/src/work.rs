@@ -99,7 +99,7 @@ impl UserFile {
     pub fn reading(&self, verb: &str) -> Description {
         let page = Description::new(format!("{verb} {}", self.name))
             .effect(Effect::Read(self.path.clone()))
-            .fact("File", self.path.display());
+            .path("File", &self.path);
         let styles = self.styles.paths.iter().cloned().map(Effect::Read);
         styles.fold(page, Description::effect)
     }

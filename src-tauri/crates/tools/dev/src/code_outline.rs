@@ -38,7 +38,7 @@ impl Describe for Outlining {
     fn describe(&self) -> Description {
         Description::new(format!("Outline {}", self.places.short(&self.path)))
             .effect(self.sieve.effect.clone())
-            .fact("Code", self.path.display())
+            .path("Code", &self.path)
     }
 }
 

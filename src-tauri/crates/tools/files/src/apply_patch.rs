@@ -81,7 +81,7 @@ fn plan(mut args: Args, cx: &Planning) -> Result<Plan<Patching>, ToolError> {
     let trial = |effect: &dyn Fn(&Path) -> Effect| {
         let start = Description::new("Check a patch").undo(Undoable::Yes);
         (read.iter()).fold(start, |all, path| {
-            all.effect(effect(path)).fact("File", path.display())
+            all.effect(effect(path)).path("File", path)
         })
     };
     let (description, work) = match applied.and_then(|()| draft.into_batch()) {

@@ -113,7 +113,7 @@ impl Batch {
             let (path, old) = (&change.path, change.old.as_ref());
             description = description
                 .effect(Effect::Write(path.clone()))
-                .fact(change.verbs().0, path.display());
+                .path(change.verbs().0, path);
             if let Some(mode) = change.mode {
                 description = description.fact("Mode", format!("{mode:o}"));
             }

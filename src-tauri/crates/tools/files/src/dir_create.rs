@@ -42,7 +42,7 @@ impl Tool for DirCreate {
 fn plan(args: Args, cx: &Planning) -> Result<Plan<Creation>, ToolError> {
     let path = cx.places.resolve(&args.path)?;
     let mut description = Description::new(format!("Create the folder {}", cx.places.short(&path)))
-        .fact("Folder", path.display());
+        .path("Folder", &path);
     let coverage = match cx.look(&path, Effect::Write)? {
         // Nothing will change, so there is nothing to ask.
         Some(found) if found.is_dir() => None,

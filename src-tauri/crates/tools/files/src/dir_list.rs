@@ -60,7 +60,7 @@ fn plan(args: Args, cx: &Planning) -> Result<Plan<PathBuf>, ToolError> {
     }
     let description = Description::new(format!("List {}", cx.places.short(&path)))
         .effect(cx.sieve(&path)?.effect)
-        .fact("Folder", path.display());
+        .path("Folder", &path);
     Ok(Plan {
         description,
         work: path,

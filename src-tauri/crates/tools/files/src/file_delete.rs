@@ -60,17 +60,17 @@ fn plan(args: Args, cx: &Planning) -> Result<Plan<Deletion>, ToolError> {
     let (name, coverage) = (cx.places.short(&path), cx.coverage(&path));
     let mut description = if metadata.is_symlink() {
         Description::new(format!("Delete the link {name}, not what it leads to"))
-            .fact("Link", path.display())
+            .path("Link", &path)
     } else if survey.inside.is_empty() {
         let label = if survey.is_folder { "Folder" } else { "File" };
         Description::new(format!("Delete {name}"))
-            .fact(label, path.display())
+            .path(label, &path)
             .fact("Size", survey.words())
     } else {
         let top = survey.inside.iter().filter(|it| it.iter().count() == 1);
         let top: Vec<String> = top.map(|it| visible(&it.to_string_lossy())).collect();
         Description::new(format!("Delete the folder {name} with all that is in it"))
-            .fact("Folder", path.display())
+            .path("Folder", &path)
             .fact("Size", survey.words())
             .text("Directly inside", top.join("\n"))
     };

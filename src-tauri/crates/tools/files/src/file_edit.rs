@@ -69,7 +69,7 @@ fn plan(args: Args, cx: &Planning) -> Result<Plan<Editing>, ToolError> {
         Err(error) => {
             let summary = format!("Check an edit against {}", cx.places.short(&path));
             let description = Description::new(summary)
-                .fact("File", path.display())
+                .path("File", &path)
                 .effect(cx.revealing(&path))
                 .undo(Undoable::Yes);
             (description, Err(error))

@@ -72,7 +72,7 @@ fn plan(args: Args, cx: &Planning) -> Result<Plan<Reading>, ToolError> {
     require_file(&cx.existing(&path, Effect::Read)?, &path)?;
     let description = Description::new(format!("Read {}", cx.places.short(&path)))
         .effect(Effect::Read(path.clone()))
-        .fact("File", path.display());
+        .path("File", &path);
     let work = Reading { path, named, args };
     Ok(Plan { description, work })
 }

@@ -203,7 +203,7 @@ impl Rewrite {
 
         let mut description = Description::new(format!("{verb} {name}"))
             .effect(Effect::Write(path.clone()))
-            .fact("File", path.display())
+            .path("File", &path)
             .undo(coverage.undoable.clone())
             .witness(format!("{replaces:?} {}", blake3::hash(&bytes)));
         match original.map(|original| original.format) {

@@ -8,7 +8,7 @@ use std::{
 
 use deskhand_fs::disk;
 use deskhand_protocol::View;
-use deskhand_tool::{Description, Effect, Output, ToolError, Undoable, counted, visible};
+use deskhand_tool::{Description, Effect, Move, Output, Preview, ToolError, Undoable, counted};
 use deskhand_undo::Coverage;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -276,10 +276,30 @@ impl Transfers {
         }
     }
 
+    /// The preview has the paths.
+    fn headline(&self, what: &str) -> Option<String> {
+        let name = |path: &Path| Some(path.file_name()?.display().to_string());
+        let leaves = |it: &&Transfer| it.from.parent() != it.to.parent();
+        let folders = BTreeSet::from_iter(self.list.iter().filter(leaves).map(|it| it.to.parent()));
+        let verb = self.kind.verbs().0;
+        let renames = self.kind == Kind::Move && folders.is_empty();
+        match &self.list[..] {
+            [one] if renames => Some(format!("Rename {} to {}", name(&one.from)?, name(&one.to)?)),
+            [one] => (name(&one.from) == name(&one.to)).then_some(format!(
+                "{verb} {} into {}",
+                name(&one.from)?,
+                name(one.to.parent()?)?
+            )),
+            _ if renames => Some(format!("Rename {what}")),
+            all => (all.iter().all(|it| leaves(&it)))
+                .then(|| format!("{verb} {what} into {}", counted(folders.len(), "folder"))),
+        }
+    }
+
     fn describe(&self, cx: &Planning) -> Description {
         let what = Self::what(&self.list, &cx.places);
         let mut description = Description::new(format!("{} {what}", self.kind.verbs().0));
-        let mut lines = Vec::new();
+        let mut moves = Vec::new();
         for Transfer {
             from,
             to,
@@ -302,22 +322,27 @@ impl Transfers {
             }
             description.witness += &format!("{} {replaces:?}\n", survey.witness);
             if replaces.is_some() {
-                description = description.warning(format!("{} will be replaced.", to.display()));
+                description =
+                    description.warning(format!("{} will be replaced.", cx.places.short(to)));
             }
-            let (from, to, words) = (from.display(), to.display(), survey.words());
             match self.list.len() {
                 1 => {
                     description = description
-                        .fact("From", from)
-                        .fact("To", to)
-                        .fact("Size", words)
+                        .path("From", from)
+                        .path("To", to)
+                        .fact("Size", survey.words())
                 }
-                _ => lines.push(visible(&format!("{from} → {to} ({words})"))),
+                _ => moves.push(Move {
+                    from: from.display().to_string(),
+                    to: to.display().to_string(),
+                    holds: survey.is_folder.then(|| survey.words()),
+                }),
             }
         }
-        if !lines.is_empty() {
-            description = description.text("From → to", lines.join("\n"));
+        if !moves.is_empty() {
+            description = description.showing(Preview::Moves(moves));
         }
+        description.headline = self.headline(&what);
         let extents = self.list.iter().map(|it| it.survey.extent);
         let (entries, bytes) = extents.fold((0, 0u64), |(entries, bytes), it| {
             (

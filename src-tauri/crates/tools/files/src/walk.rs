@@ -128,7 +128,7 @@ impl Walk {
     pub fn describe(&self, summary: String) -> Description {
         Description::new(summary)
             .effect(self.sieve.effect.clone())
-            .fact("In", self.root.display())
+            .path("In", &self.root)
     }
 
     /// `entry` without the root. It compares no parts, since it is asked of every entry.

@@ -6,7 +6,13 @@ use deskhand_tool::{prelude::*, shortened, visible};
 use crate::{Result, heading, limits, message, notify, on_thread};
 
 /// The words on the approval dialog's buttons.
-const RESERVED: [&str; 3] = ["allowonce", "allowforthischat", "alwaysallow"];
+const RESERVED: [&str; 5] = [
+    "allowonce",
+    "allowforthischat",
+    "allowforthisroutine",
+    "allowfromnowon",
+    "alwaysallow",
+];
 
 /// Plain text, with nothing hidden in it.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -1,4 +1,4 @@
-//! The clipboard, notifications, alerts, speech, and facts about the machine and the time.
+//! The clipboard, notifications, alerts, speech, opening files, and facts about the machine and the time.
 //!
 //! Each call connects to its service anew, on a thread of its own. A connection kept from the start
 //! would be a little quicker, but a service that is missing, restarted or hung would then cost more
@@ -9,6 +9,7 @@ mod clipboard;
 mod datetime;
 mod limits;
 mod notify;
+mod open;
 mod speak;
 mod system_info;
 
@@ -18,6 +19,7 @@ pub use alert::{Alert, Alerts, ByNotification};
 pub use clipboard::intercept;
 use deskhand_tool::{Registry, ToolError};
 pub use notify::{notify, notify_with_click};
+pub use open::{open_file, opener, opens};
 pub use speak::read_aloud;
 
 type Result<T> = std::result::Result<T, ToolError>;
@@ -27,6 +29,7 @@ pub fn register(registry: &mut Registry, alerts: Arc<dyn Alerts>) {
     registry.register(clipboard::ClipboardWrite);
     registry.register(notify::Notify);
     registry.register(alert::ShowAlert(alerts));
+    registry.register(open::Open);
     registry.register(speak::Speak);
     registry.register(system_info::SystemInfo);
     registry.register(datetime::Datetime);

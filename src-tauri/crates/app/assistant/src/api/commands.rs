@@ -1,6 +1,7 @@
 //! What the page may ask. Whatever widens a right goes to a function that asks the user first.
 
 use deskhand_protocol::{SettingsInfo, request::*};
+use deskhand_tool::Term;
 use deskhand_tools_agent::Memories;
 
 use crate::{
@@ -62,6 +63,12 @@ handlers! { app;
     StopReading {} => { app.speech.stop(); Ok(()) },
     ListProcesses { chat } => app.panels.processes(&chat),
     EndProcess { chat, id } => app.panels.end_process(&chat, &id).await,
+
+    LocateFile { chat, paths } => app.files.locate(&chat, &paths),
+    PreviewFile { chat, path } => app.files.preview(&chat, &path).await,
+    OpenFile { chat, path, reveal } => app.files.open(&chat, &path, reveal).await,
+    ListMyFolders {} => app.permissions.my_folders(),
+    OfferMyFolders {} => app.permissions.offer_my_folders().await,
 
     GetSettings {} => settings(app),
     SaveProvider { provider, base_url, key } => {
@@ -156,7 +163,9 @@ handlers! { app;
         app.permissions.rules()
     },
     RevokeRule { id } => { app.permissions.confirm_revoke(id).await?; app.permissions.rules() },
-    ListActivity { before, limit } => Ok(app.store.activity(before, limit)?),
+    ListActivity { kinds, words, before, limit } => {
+        Ok(app.store.activity((&kinds, &words), before, limit)?)
+    },
 
     ListRoutines {} => app.routines.list(),
     DraftRoutine { chat, params } => app.routines.draft(&chat, &params).await,
@@ -173,7 +182,7 @@ handlers! { app;
     EditRoutine { name, text, was } => app.routines.edit(&name, &text, &was),
     DeleteRoutine { name } => app.routines.delete(&name),
     GrantRoutine { name } => {
-        app.routines.grant_if(&name, async |it| app.ui.confirm(it).await).await
+        app.routines.grant_if(&name, async |it| app.ui.confirm(it, Term::Routine).await).await
     },
     RevokeRoutine { name } => app.routines.revoke(&name),
     PickRoutineWorkspace { name } => {

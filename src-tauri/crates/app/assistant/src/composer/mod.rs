@@ -155,14 +155,16 @@ impl Composer {
                 let part = self.ui.showing(capture).await?;
                 part.map(Given::Picture).into_iter().collect()
             }
-            AttachFrom::Workspace { path } => match places.resolve(path)? {
-                inside if inside.starts_with(&places.workspace) => vec![Given::File(inside)],
-                _ => {
+            AttachFrom::Workspace { path } => {
+                let roots = suggestions::roots(&self.sessions.unrecorded(chat, None)?)?;
+                let (file, mut roots) = (places.resolve(path)?, roots.iter().map(|it| &it.0));
+                if !file.starts_with(&places.workspace) && !roots.any(|it| file.starts_with(it)) {
                     return Err(Error::failed(format!(
                         "{path} leads out of the workspace. Drop it on the window, or use Attach files."
                     )));
                 }
-            },
+                vec![Given::File(file)]
+            }
         })
     }
 

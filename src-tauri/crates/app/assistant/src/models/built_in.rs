@@ -11,7 +11,7 @@ use derive_new::new;
 use deskhand_agent::Model;
 use deskhand_local_model::{Engine, Hub, Library, Memory, Name, Tuning};
 use deskhand_protocol::{LocalModels, ModelChoice};
-use deskhand_tool::Description;
+use deskhand_tool::{Description, Term};
 use serde::Deserialize;
 
 use crate::{Error, Result, secrets::from_environment, settings::SettingsFile, ui::Ui};
@@ -70,7 +70,7 @@ impl BuiltIn {
             let description = Description::new("Download a model from outside the catalogue")
                 .fact("Model", text)
                 .fact("From", self.hub_address()?);
-            if !self.ui.confirm(description).await {
+            if !self.ui.confirm(description, Term::Once).await {
                 return Err(Error::failed("It was not confirmed in the dialog."));
             }
         }

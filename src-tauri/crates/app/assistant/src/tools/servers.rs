@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use derive_new::new;
 use deskhand_mcp::{Host, WrittenKeys};
 use deskhand_protocol::Update;
-use deskhand_tool::{Answer, Approver, Description, Question};
+use deskhand_tool::{Answer, Approver, Description, Question, Term};
 
 use crate::{
     Folders,
@@ -22,11 +22,11 @@ pub(crate) struct ServerHost {
 
 #[async_trait]
 impl Host for ServerHost {
-    async fn confirm(&self, description: Description) -> Result<(), String> {
+    async fn confirm(&self, description: Description, term: Term) -> Result<(), String> {
         if self.auto {
             return Ok(());
         }
-        match self.ui.ask(&Question::confirming(description)).await {
+        match self.ui.ask(&Question::confirming(description, term)).await {
             Answer::Allow(_) => Ok(()),
             Answer::Deny(_) => Err("It was denied in the dialog.".into()),
             Answer::Unanswered(why) => Err(why),

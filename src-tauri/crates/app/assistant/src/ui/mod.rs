@@ -17,10 +17,10 @@ use derive_new::new;
 use deskhand_config::write_text;
 use deskhand_protocol::Update;
 use deskhand_tool::{
-    Answer, Approver, Description, PasswordAnswer, PasswordQuestion, Question, ToolError,
+    Answer, Approver, Description, PasswordAnswer, PasswordQuestion, Question, Term, ToolError,
 };
 use deskhand_tools_desktop::Broker;
-use deskhand_tools_system::{Alert, Alerts};
+use deskhand_tools_system::{Alert, Alerts, opener};
 use tokio::sync::Mutex;
 use url::Url;
 
@@ -54,15 +54,15 @@ impl Ui {
     }
 
     /// For what the page asks that only the user may grant.
-    pub async fn confirm(&self, description: Description) -> bool {
-        let answer = self.ask(&Question::confirming(description)).await;
+    pub async fn confirm(&self, description: Description, term: Term) -> bool {
+        let answer = self.ask(&Question::confirming(description, term)).await;
         matches!(answer, Answer::Allow(_))
     }
 
-    /// As [`Self::confirm`], but a no is an error that begins with `otherwise`.
+    /// As [`Self::confirm`], for a setting. A no is an error that begins with `otherwise`.
     pub async fn require(&self, description: Description, otherwise: &str) -> Result<()> {
         let refusal = format!("{otherwise}, because it was not confirmed in the dialog.");
-        let is_confirmed = self.confirm(description).await;
+        let is_confirmed = self.confirm(description, Term::Kept).await;
         is_confirmed.then_some(()).ok_or(Error::Failed(refusal))
     }
 
@@ -136,11 +136,5 @@ pub(crate) fn open_link(link: &str) -> Result<()> {
 
 /// In whichever app the user has for it.
 pub(crate) fn open_with_the_system(target: &OsStr) -> Result<()> {
-    let (program, first): (_, &[&str]) = match std::env::consts::OS {
-        "macos" => ("open", &[]),
-        "windows" => ("rundll32", &["url.dll,FileProtocolHandler"]),
-        _ => ("xdg-open", &[]),
-    };
-    let opener = deskhand_process::Command::new(program).args(first);
-    opener.arg(target).detach().map(drop).map_err(Error::failed)
+    opener(target).detach().map(drop).map_err(Error::failed)
 }

@@ -3,8 +3,10 @@
 mod alert;
 mod approval;
 mod arming;
+mod look;
 mod password;
 mod pictures;
+mod place;
 mod preview;
 
 use gtk::{gdk, glib, prelude::*};
@@ -16,6 +18,7 @@ pub use password::password;
 
 struct Frame {
     dialog: gtk::Dialog,
+    is_dark: bool,
 }
 
 impl Frame {
@@ -27,11 +30,12 @@ impl Frame {
             .default_width(width)
             .window_position(gtk::WindowPosition::Center)
             .type_hint(gdk::WindowTypeHint::Dialog)
-            .border_width(14)
+            .border_width(16)
             .build();
         dialog.set_keep_above(true);
-        dialog.content_area().set_spacing(12);
-        Self { dialog }
+        dialog.content_area().set_spacing(10);
+        let is_dark = look::apply(&dialog);
+        Self { dialog, is_dark }
     }
 
     fn add(&self, widget: &impl IsA<gtk::Widget>, grows: bool) {
@@ -47,9 +51,19 @@ impl Frame {
     ) -> oneshot::Receiver<T> {
         let (mut answer, answered) = oneshot::channel();
         let (respond, mut responses) = mpsc::unbounded_channel();
+        let asker = place::asker();
+        asker
+            .iter()
+            .for_each(|window| place::beside(&self.dialog, window));
+        // A window manager would give the focus to one that is in its list of windows.
+        let quick = asker.filter(|window| window.is_active() && window.skips_taskbar_hint());
         self.dialog.connect_response(move |dialog, response| {
             let _ = respond.send(answer_for(response));
             dialog.hide();
+            quick
+                .iter()
+                .filter(|it| it.is_visible())
+                .for_each(GtkWindowExt::present);
             // Input may resume as soon as the answer is known, so the server must have unmapped it.
             dialog.display().sync();
         });
@@ -85,14 +99,14 @@ fn paragraph(text: &str) -> gtk::Label {
 
 fn dim(text: &str) -> gtk::Label {
     let line = paragraph(text);
-    line.style_context().add_class("dim-label");
+    line.style_context().add_class("faint");
     line
 }
 
 fn heading(text: &str) -> gtk::Label {
     let heading = paragraph(text);
     let style = gtk::pango::AttrList::new();
-    style.insert(gtk::pango::AttrFloat::new_scale(1.25));
+    style.insert(gtk::pango::AttrFloat::new_scale(1.3));
     style.insert(gtk::pango::AttrInt::new_weight(gtk::pango::Weight::Bold));
     heading.set_attributes(Some(&style));
     heading.set_ellipsize(gtk::pango::EllipsizeMode::End);

@@ -6,7 +6,7 @@ mod versions;
 
 use std::{fs, io::Read, path::Path, thread, time::Duration};
 
-use deskhand_protocol::{Authority, Ending, Event, Outcome, Preset, Status};
+use deskhand_protocol::{ActivityKind, Authority, Ending, Event, Outcome, Preset, Status};
 use deskhand_store::{ChatKind, Store};
 use deskhand_tool::{Blobs, Pattern, Rule};
 use tempfile::TempDir;
@@ -191,10 +191,19 @@ fn the_activity_lists_each_call_once() {
         finished("a", Status::Ok, false),
         finished("b", Status::Denied, false),
         started("c"),
+        Event::Note {
+            text: "Told".into(),
+            shown: None,
+        },
+        Event::Note {
+            text: "Undone".into(),
+            shown: Some("You undid Übung [1].".into()),
+        },
     ] {
         store.append(&chat, event).unwrap();
     }
-    let all = store.activity(None, 10).unwrap();
+    let calls = (&ActivityKind::CALLS[..], "");
+    let all = store.activity(calls, None, 10).unwrap();
     let listed: Vec<_> = all
         .iter()
         .map(|call| (call.summary.as_str(), call.status, call.allowed_by.len()))
@@ -207,7 +216,20 @@ fn the_activity_lists_each_call_once() {
             ("Did it", Some(Status::Ok), 1)
         ]
     );
-    assert_eq!(store.activity(Some(all[0].id), 1).unwrap(), all[1..2]);
+    assert_eq!(
+        store.activity(calls, Some(all[0].id), 1).unwrap(),
+        all[1..2]
+    );
+    let found = |kind, words| {
+        let found = store.activity((&[kind], words), None, 10).unwrap();
+        Vec::from_iter(found.into_iter().map(|it| it.summary))
+    };
+    assert_eq!(found(ActivityKind::Denied, "DID hi"), ["Did it"]);
+    assert_eq!(found(ActivityKind::Undo, ""), ["You undid Übung [1]."]);
+    assert_eq!(found(ActivityKind::Undo, "übung [1]").len(), 1);
+    assert!(
+        found(ActivityKind::Undo, "u*g").is_empty() && found(ActivityKind::Failed, "").is_empty()
+    );
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use crate::{Decision, Pattern, Rule, counted, prelude::*};
+use crate::{Decision, Pattern, Preview, counted, prelude::*};
 
 pub(crate) struct RequestAccess;
 
@@ -25,14 +25,7 @@ impl Describe for Plan {
         ));
         description.warnings.clone_from(&self.warnings);
         description.effects = self.wanted.iter().cloned().map(Effect::Grant).collect();
-        let words: Vec<String> = self
-            .wanted
-            .iter()
-            .map(|pattern| Rule::allowing(pattern.clone()).words())
-            .collect();
-        words.iter().fold(description, |description, words| {
-            description.fact("Without asking", words)
-        })
+        description.showing(Preview::Rights(self.wanted.clone()))
     }
 }
 

@@ -265,7 +265,7 @@ async fn mistakes_come_back_as_results_that_say_what_to_do() {
     .await;
     assert!(
         rig.last_dialog()
-            .contains("The model's explanation, not checked\nTo keep it")
+            .contains("The model's reason, not checked: To keep it")
     );
 }
 

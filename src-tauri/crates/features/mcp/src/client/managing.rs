@@ -3,7 +3,7 @@
 use std::env;
 
 use deskhand_protocol::{ServerImport, ServerList, ServerPreset};
-use deskhand_tool::{Description, shortened};
+use deskhand_tool::{Description, Term, shortened};
 use serde_json::{Value, json};
 
 use super::{Servers, record::Records, sign_in::secret_of};
@@ -156,7 +156,7 @@ impl Servers {
             );
         }
         self.host
-            .confirm(description)
+            .confirm(description, Term::Kept)
             .await
             .map_err(|why| format!("Nothing was added. {why}"))?;
         for (name, value) in secrets {

@@ -25,7 +25,8 @@ use std::{
 
 use async_trait::async_trait;
 use deskhand_tool::{
-    Boxed, Description, GroupInfo, Permissions, SERVER_MARK, Source, ToolError, lock, shortened,
+    Boxed, Description, GroupInfo, Permissions, SERVER_MARK, Source, Term, ToolError, lock,
+    shortened,
 };
 pub use moving_keys::WrittenKeys;
 use record::Records;
@@ -40,7 +41,7 @@ const RECORDS: &str = "mcp";
 #[async_trait]
 pub trait Host: Send + Sync {
     /// Asks the user in the dialog. The error says why the answer is not yes.
-    async fn confirm(&self, description: Description) -> Result<(), String>;
+    async fn confirm(&self, description: Description, term: Term) -> Result<(), String>;
     /// The error says how to give it.
     async fn secret(&self, name: &str) -> Result<String, String>;
     /// Without a value, it is forgotten.

@@ -8,7 +8,7 @@ use std::{
 use deskhand_protocol::{ServerInfo, ServerState, ServerTool};
 use deskhand_redact::Context;
 use deskhand_tool::{
-    Boxed, CancellationToken, Description, SERVER_MARK, ToolError, lock, shortened,
+    Boxed, CancellationToken, Description, SERVER_MARK, Term, ToolError, lock, shortened,
 };
 use rmcp::{Peer, RoleClient};
 use tokio::{sync::watch, task::JoinHandle, time::timeout};
@@ -381,7 +381,10 @@ impl Server {
                 self.name
             );
             self.host
-                .confirm(written.describe(&self.name, Description::new(summary)))
+                .confirm(
+                    written.describe(&self.name, Description::new(summary)),
+                    Term::Kept,
+                )
                 .await?;
             self.records
                 .update(|record| record.approved = written.digest())?;

@@ -8,7 +8,7 @@ use std::{
 
 use async_trait::async_trait;
 use derive_new::new;
-use deskhand_tool::{Description, lock};
+use deskhand_tool::{Description, Term, lock};
 use rmcp::transport::auth::{
     AuthClient, AuthError, AuthorizationManager, AuthorizationRequest, AuthorizationSession,
     CredentialStore, OAuthClientConfig, StoredCredentials, WWWAuthenticateParams,
@@ -182,7 +182,7 @@ pub async fn sign_in(server: &Server, launch: &Launch, challenge: &str) -> Resul
         .text("Address", page);
     server
         .host
-        .confirm(description)
+        .confirm(description, Term::Once)
         .await
         .map_err(|why| format!("It needs you to sign in. {why}"))?;
     server.host.open_link(page)?;

@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 use deskhand_protocol::{Entry, Error, Event, Live, Params, RunInfo, RunStatus};
-use deskhand_tool::{Answer, Description, Question, Registry, Session, ToolError};
+use deskhand_tool::{Answer, Description, Question, Registry, Session, Term, ToolError};
 
 use super::{Routines, rights::secret_rule};
 use crate::{Progress, Replay, Result, Routine, Watcher, limits};
@@ -37,7 +37,7 @@ pub(super) fn is_of(run: &RunInfo, entry: &Entry) -> bool {
 
 /// Fails if the user stops the run instead of answering.
 pub(super) async fn ask(session: &Session, description: Description) -> Result<Answer, ToolError> {
-    let question = Question::confirming(description);
+    let question = Question::confirming(description, Term::Routine);
     let answer = session.approver.ask(&question);
     session.unless_stopped(answer).await
 }

@@ -214,7 +214,8 @@ fn edited(edits: Vec<Edit>, bytes: Vec<u8>) -> Result<Edited> {
                     counted(new.len(), "slide"),
                     place(&mut deck, after)?
                 );
-                done.preview.push((label, slides.markdown.clone()));
+                done.preview
+                    .push((label, deskhand_tool::marks::inert(&slides.markdown)));
                 added.extend(new);
             }
             Edit::Move { slide, after } => {
@@ -280,6 +281,7 @@ fn edited(edits: Vec<Edit>, bytes: Vec<u8>) -> Result<Edited> {
         preview: done.preview,
         warnings: done.warnings,
         bytes: deck.finish()?,
+        cells: Vec::new(),
     })
 }
 

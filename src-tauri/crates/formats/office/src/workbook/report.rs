@@ -1,7 +1,7 @@
 //! What an edit changes, in words and as cells before and after.
 
 use deskhand_documents::Address;
-use deskhand_tool::{counted, shortened};
+use deskhand_tool::{counted, marks::inert, shortened};
 use serde_json::json;
 
 use super::{
@@ -104,7 +104,7 @@ impl Editor<'_> {
     pub fn report(&mut self) -> Edited {
         let (mut named, mut recalculated, mut data) = (Vec::new(), Vec::new(), Vec::new());
         let (mut errors, mut unknown, book) = (Vec::new(), Vec::new(), &self.book);
-        let is_alone = book.sheets.len() == 1;
+        let (is_alone, mut cells) = (book.sheets.len() == 1, Vec::new());
         for sheet in &book.sheets {
             for (at, (before, is_named)) in &sheet.log {
                 let cell = sheet.get(*at).unwrap_or_default();
@@ -137,6 +137,7 @@ impl Editor<'_> {
                     (_, "") => format!("{place}: {before} → (empty)"),
                     _ => format!("{place}: {before} → {after}"),
                 };
+                cells.push(vec![place, before.to_string(), after]);
                 if *is_named {
                     &mut named
                 } else {
@@ -220,7 +221,12 @@ impl Editor<'_> {
             },
             report: Vec::from_iter(preview.iter().map(told)).join("\n"),
             data: json!({ "cells": data, "errors": errors, "not_calculated": unknown }).to_string(),
-            preview,
+            preview: Vec::from_iter(
+                preview
+                    .into_iter()
+                    .map(|(label, text)| (label, inert(&text))),
+            ),
+            cells,
             warnings,
         }
     }

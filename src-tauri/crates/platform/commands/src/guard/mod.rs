@@ -392,20 +392,20 @@ impl Guard {
             };
             description = description
                 .effect(effect(path.clone()))
-                .fact("May also read", path.display());
+                .path("May also read", path);
         }
         if matches!(self.rights, Rights::Sandboxed | Rights::Network)
             && self.can_write(&self.places.workspace)
         {
-            description = description.fact("May write", self.places.workspace.display());
+            description = description.path("May change", &self.places.workspace);
         }
         if self.is_read_only {
-            description = description.fact("May write", "only its own temporary files");
+            description = description.fact("May change", "only its own temporary files");
         }
         for path in self.writable.iter().skip(1) {
             description = description
                 .effect(Effect::Write(path.clone()))
-                .fact("May also write", path.display());
+                .path("May also change", path);
         }
         if self.found.cut_short {
             description = description.warning(

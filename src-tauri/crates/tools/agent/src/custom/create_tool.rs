@@ -51,7 +51,7 @@ impl Describe for Plan {
                 "Rights",
                 "none of its own: each call that it makes is judged like any other",
             )
-            .fact("File", self.file.display())
+            .path("File", &self.file)
             .text("Script", code)
             .text("Parameters", format!("{input_schema:#}"));
         self.replacing.iter().fold(shown, |shown, old| {

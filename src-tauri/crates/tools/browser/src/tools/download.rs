@@ -59,7 +59,7 @@ impl Tool for Download {
             None => fetched.place(None, cx.places())?,
         };
         let description = Description::new(format!("Save the download {}", fetched.name))
-            .fact("File", path.display())
+            .path("File", &path)
             .fact("Size", size(fetched.bytes))
             .effect(Effect::Write(path.clone()))
             .undo(undo.room_for(1, fetched.bytes))

@@ -100,7 +100,7 @@ impl Tool for Chart {
             description = match (inline, reading.effects.first()) {
                 (_, Some(deskhand_tool::Effect::Read(file))) => (reading.effects.iter().cloned())
                     .fold(description, deskhand_tool::Description::effect)
-                    .fact("From", file.display()),
+                    .path("From", file),
                 (data, _) => description.text("From", data.unwrap_or_default()),
             };
         }

@@ -268,7 +268,7 @@ impl Sql {
         );
         let description = Description::new(summary)
             .effect(write)
-            .fact("File", file.path.display());
+            .path("File", &file.path);
         // Another program may have it open, and changes then stay in the log beside it.
         let log = file.path.with_file_name(format!(
             "{}-wal",

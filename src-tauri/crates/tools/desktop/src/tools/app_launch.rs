@@ -64,8 +64,8 @@ impl Step for AppLaunch {
                 "Deskhand does not start or operate itself.",
             ));
         }
-        let mut description = Description::new(format!("Start {}", launch.app))
-            .fact("Program", launch.program.display());
+        let mut description =
+            Description::new(format!("Start {}", launch.app)).path("Program", &launch.program);
         description = description.effect(Effect::App {
             name: launch.app.clone(),
             access: Access::Act,

@@ -142,7 +142,7 @@ pub(super) async fn plan(
     let mut description = command.describe();
     description.warnings.append(&mut shown.warnings);
     description.preview.append(&mut shown.preview);
-    Ok(Work::Change(command.into(), description))
+    Ok(Work::Change(command.into(), description.into()))
 }
 
 /// The working tree whose `.git` holds the history of a linked worktree or a submodule.

@@ -62,14 +62,14 @@ enum Action {
 pub(crate) enum Work {
     Read(Box<Reading>),
     /// With what it will take in or throw away.
-    Change(Box<Plan>, Description),
+    Change(Box<Plan>, Box<Description>),
 }
 
 impl Describe for Work {
     fn describe(&self) -> Description {
         match self {
             Self::Read(reading) => reading.describe(),
-            Self::Change(_, description) => description.clone(),
+            Self::Change(_, description) => (**description).clone(),
         }
     }
 }

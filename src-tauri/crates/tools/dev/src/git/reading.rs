@@ -74,7 +74,7 @@ impl Reading {
         } = &self.repository;
         Description::new(format!("Read git {} of {}", self.verb, places.short(scope)))
             .effect(sieve.effect.clone())
-            .fact("In", scope.display())
+            .path("In", scope)
     }
 
     pub async fn run(&self) -> Result<Output, ToolError> {

@@ -123,7 +123,7 @@ async fn add_commit_and_checkout_ask_and_show_what_they_touch() {
     .await;
     let dialog = desk.last_dialog();
     assert!(
-        dialog.contains("+fresh") && dialog.contains("It commits straight to main."),
+        dialog.contains("\nfresh") && dialog.contains("It commits straight to main."),
         "{dialog}"
     );
     assert_eq!(

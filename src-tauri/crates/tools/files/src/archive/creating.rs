@@ -194,7 +194,7 @@ impl Creation {
             .iter()
             .map(|(_, it)| line(&it.name, &it.kind, it.size));
         for walk in &walks {
-            description = description.fact("From", walk.root.display());
+            description = description.path("From", &walk.root);
         }
         Ok(Plan {
             description: description.text("Contents", Vec::from_iter(lines).join("\n")),

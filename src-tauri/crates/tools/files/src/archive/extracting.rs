@@ -169,7 +169,7 @@ impl Extraction {
 
     fn describe(&self, cx: &Planning) -> Description {
         let mut description = (self.source.reading("Extract"))
-            .fact("Into", self.folder.display())
+            .path("Into", &self.folder)
             .fact("Size", self.extent())
             .witness(format!("{} {:?}", self.source.witness, self.targets));
         description.summary += &format!(" into {}", place(&self.folder, &cx.places));

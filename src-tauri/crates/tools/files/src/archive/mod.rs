@@ -133,7 +133,7 @@ impl Source {
     fn reading(&self, verb: &str) -> Description {
         Description::new(format!("{verb} {}", self.name))
             .effect(Effect::Read(self.path.clone()))
-            .fact("Archive", self.path.display())
+            .path("Archive", &self.path)
     }
 
     /// Without `.zip` or `.tar.gz`.

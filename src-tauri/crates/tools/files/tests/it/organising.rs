@@ -35,9 +35,9 @@ async fn tidying_a_folder_takes_one_dialog_one_undo_and_no_space() {
         ("Moved 4 items", 1)
     );
     let line = format!(
-        "{} → {}",
-        desk.path("b.jpg").display(),
-        desk.path("Photos/2024/b.jpg").display()
+        "2 into {}, from {}\na.jpg · b.jpg",
+        desk.path("Photos/2024").display(),
+        desk.path("a.jpg").parent().unwrap().display()
     );
     assert!(desk.last_dialog().contains(&line));
     assert!(desk.text("a.jpg").starts_with("tax.pdf") && desk.path("Archive/film").exists());
@@ -107,7 +107,7 @@ async fn nothing_is_overwritten_silently_and_a_bad_list_does_nothing() {
             json!({ "path": "a", "destination": "b", "overwrite": true }),
         )
         .await;
-        assert!(desk.last_dialog().contains("/b will be replaced."));
+        assert!(desk.last_dialog().contains("b will be replaced."));
         assert_eq!(desk.text("b"), "a");
         desk.undo_all();
         assert_eq!(desk.state(), before);

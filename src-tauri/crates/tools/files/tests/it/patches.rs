@@ -42,7 +42,7 @@ async fn a_patch_of_several_files_is_one_question_and_one_undo() {
     );
     let dialog = desk.last_dialog();
     assert!(
-        ["-b\n+B", "+fresh", "-bye", "Delete: "]
+        ["-b\n+B", "\nfresh", "-bye", "Delete: "]
             .iter()
             .all(|part| dialog.contains(part)),
         "{dialog}"

@@ -34,7 +34,7 @@ async fn a_write_makes_its_folders_shows_its_diff_and_is_undone_after_a_restart(
     assert_eq!(outcome.view, Some(View::Diff { diff: diff.into() }));
     let dialog = desk.last_dialog();
     assert!(
-        dialog.contains(diff) && dialog.contains("Undo: this can be undone"),
+        dialog.contains("Changes\n one\n-two\n+2\n") && dialog.contains("You can undo this."),
         "{dialog}"
     );
     assert!(dialog.contains(&format!("File: {}", desk.path("old.md").display())));

@@ -70,7 +70,7 @@ async fn a_rule_grants_the_closed_sandbox_unless_it_says_more() {
     for (more, shown) in [
         (&network, "It can use the network."),
         (&full, "it runs with your full rights"),
-        (&json!({ "write": ["../other"] }), "May also write"),
+        (&json!({ "write": ["../other"] }), "May also change"),
         (&json!({ "read": ["../other"] }), "May also read"),
     ] {
         assert_eq!(
@@ -132,8 +132,8 @@ async fn a_long_command_can_be_read_to_its_end() {
         .join("\n");
     desk.printed(&command).await;
     assert_says(&desk.last_dialog(), &command);
-    assert_says(&desk.last_dialog(), "Sandbox: on, without the network");
-    assert_says(&desk.last_dialog(), "Undo: this can be undone");
+    assert_says(&desk.last_dialog(), "in a sandbox, without the network");
+    assert_says(&desk.last_dialog(), "You can undo this.");
 }
 
 #[tokio::test]
@@ -173,5 +173,5 @@ async fn without_a_sandbox_the_dialog_says_so() {
     ] {
         assert_says(&dialog, part);
     }
-    assert!(!dialog.contains("Sandbox: on"));
+    assert!(!dialog.contains("runs in a sandbox"));
 }

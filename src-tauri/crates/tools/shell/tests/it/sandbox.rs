@@ -250,6 +250,6 @@ async fn landlock_is_not_called_a_sandbox_where_it_cannot_keep_the_promise() {
     desk.make_repository();
     assert_eq!(desk.sh("true").await.data["sandboxed"], false);
     assert_says(&desk.last_dialog(), "Landlock cannot protect");
-    assert!(!desk.last_dialog().contains("Sandbox: on"));
+    assert!(!desk.last_dialog().contains("runs in a sandbox"));
     desk.refused("touch ../outside").await;
 }

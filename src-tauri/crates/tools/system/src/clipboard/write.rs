@@ -123,7 +123,7 @@ fn of_picture(path: PathBuf) -> Result<Plan> {
     let mut hash = DefaultHasher::new();
     bytes.hash(&mut hash);
     let mut description = Description::new("Copy a picture to the clipboard")
-        .fact("File", path.display())
+        .path("File", &path)
         .witness(hash.finish())
         .effect(Effect::Read(path));
     description.illustration.0 = Picture::from_pixels(image.thumbnail(480, 150)).ok();

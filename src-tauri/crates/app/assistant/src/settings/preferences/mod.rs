@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use derive_new::new;
 use deskhand_protocol::Preference;
-use deskhand_tool::Description;
+use deskhand_tool::{Description, Term};
 
 use super::{Settings, SettingsFile, SettingsText};
 use crate::{
@@ -87,8 +87,8 @@ impl Preferences {
 
     pub async fn confirm_opening_the_file(&self) -> Result<()> {
         let description = Description::new("Open the settings file in your editor")
-            .fact("File", self.settings.path().display());
-        match self.ui.confirm(description).await {
+            .path("File", self.settings.path());
+        match self.ui.confirm(description, Term::Once).await {
             true => open(&self.settings),
             false => Ok(()),
         }
