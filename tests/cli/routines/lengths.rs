@@ -115,8 +115,14 @@ fn rows_that_were_worked_out_are_deleted_from_the_bottom_up_or_not_at_all() {
         deleting("", step).exits(1).saying("row 4 after row 2");
         assert_eq!(tasks(), "abcd");
     }
+    let marking = ".slice(0, 1).concat({ action: 'set', range: 'Sheet1!$B$4', value: 'x' })";
+    deleting(marking, by_step)
+        .exits(1)
+        .saying("row 4 after row 2");
     deleting(".reverse()", by_step).exits(0);
     assert_eq!(tasks(), "bd");
+    let written_out = "[{ action = 'delete_rows', at = 2 }, { action = 'set', cell = 'A3', value = '{{ 1 + 1 }}' }]";
+    deleting("", &by_step.replace("'{{ edits }}'", written_out)).exits(0);
 }
 
 #[test]
@@ -183,6 +189,10 @@ fn pages_that_the_chat_turned_by_their_numbers_are_all_taken() {
         &[],
     );
     assert!(super::unsettled(&lone).contains("went to page 2"));
+    let job = |it| approve(second(approve(it, "C-101")), "C-104");
+    let (asking, said) = (home(), "Approve those of Sales, as Ann is pending leave");
+    site.record(&asking, said, job, &[]);
+    assert!(super::unsettled(&asking).contains("You used the word “Pending”"));
 
     site.show(&claims(&["Legal", "Sales", "Legal", "Legal", "Sales"]));
     site.take_deeds();
@@ -226,7 +236,7 @@ fn a_month_is_looked_for_in_its_own_column_and_its_own_spelling() {
     ]));
     run(&home, &["month=2031-05"]).exits(0);
     assert_eq!(site.take_deeds(), ["?1"]);
-    site.show(&bills(&[("03.05.2031", "")]));
+    site.show(&bills(&[("n/a", ""), ("03.05.2031", "")]));
     run(&home, &["month=2031-05"])
         .exits(1)
         .saying("now written as “03.05.2031”");

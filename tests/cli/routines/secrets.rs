@@ -253,3 +253,18 @@ fn a_choice_is_traced_and_a_secret_goes_only_to_the_granted_ones_of_all_addresse
     let ran = run(&home, &["to=https://other.example/x"]);
     ran.exits(3).saying("may not go to other.example");
 }
+
+#[test]
+fn a_password_in_a_rows_cell_is_not_among_its_steps_words() {
+    let home = crate::home();
+    let rows = r#"{{ [{"Name": "Ann", "Password": "plum-tree"} ] }}"#;
+    let step = "tool = 'file_read'\nwith.path = '{{ row.Name }}{{ row.Password }}{{ row.Gone }}'";
+    super::write(
+        &home,
+        &format!("[[steps]]\nfor_each_of = '{rows}'\n[[steps.steps]]\n{step}"),
+    );
+    let said = super::run_unasked(&home)
+        .exits(1)
+        .saying("Read Ann⟨its Password⟩");
+    assert!(!format!("{said:?}").contains("plum-tree"));
+}

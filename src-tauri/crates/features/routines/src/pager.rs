@@ -2,7 +2,7 @@
 
 use deskhand_outline::{Node, Outline};
 
-use crate::Locator;
+use crate::{Locator, limits::ROUTINE_PAGES, record::has};
 
 const NAMES: &[&str] = &[
     "next",
@@ -15,6 +15,8 @@ const NAMES: &[&str] = &[
     "suivant",
     "siguiente",
 ];
+/// In lines, between the numbers of two pages.
+const NEAR: usize = 4;
 const ARROWS: &[&str] = &["›", "»", ">", "→"];
 /// The name of a pager that the chat never saw, or that had only numbers.
 const UNSEEN: &str = "Next*";
@@ -25,14 +27,23 @@ pub fn turns_pages(name: &str) -> bool {
         || ARROWS.contains(&name.trim())
 }
 
-/// The page that the control in this line leads to by its number.
+fn number_of(node: &Node) -> Option<usize> {
+    let number = node.name.to_lowercase().replace("page ", "").parse();
+    (number.ok()).filter(|_| matches!(node.role.as_str(), "link" | "button"))
+}
+
+/// A calendar's days and a list's ids are.
+fn is_in_a_table(outline: &Outline, at: usize) -> bool {
+    !outline.surroundings(at).headers.is_empty()
+}
+
+/// The page that the control in this line leads to by its number, which stands among its neighbours'.
 pub fn page_number(outline: &Outline, at: usize) -> Option<usize> {
-    let node = &outline.lines[at].node;
-    let number = node.name.to_lowercase().replace("page ", "").parse::<u16>();
-    let is_a_control = matches!(node.role.as_str(), "link" | "button");
-    let number = number.ok().filter(|_| is_a_control)?;
-    // A calendar's days are in a table.
-    (outline.surroundings(at).headers.is_empty()).then_some(number.into())
+    let number =
+        number_of(&outline.lines[at].node).filter(|it| (1..=ROUTINE_PAGES).contains(it))?;
+    let mut near = outline.nodes().skip(at.saturating_sub(NEAR)).take(2 * NEAR);
+    let other = if number == 1 { 2 } else { number - 1 }.to_string();
+    (near.any(|it| has(&it.name, &other)) && !is_in_a_table(outline, at)).then_some(number)
 }
 
 /// Also by its number.
@@ -43,7 +54,10 @@ pub fn leads_to_a_page(outline: &Outline, at: usize) -> bool {
 /// What a step's `next_page` is, if a click on `on`, in this line, led on to this `page`.
 pub fn turned_by(on: &Locator, outline: &Outline, at: usize, page: usize) -> Option<Locator> {
     match page_number(outline, at) {
-        Some(number) => (number == page).then(unseen),
+        Some(number) => (number == page).then(|| Locator {
+            role: on.role.clone(),
+            ..unseen()
+        }),
         None => turns_pages(&on.name).then(|| on.clone()),
     }
 }
@@ -69,8 +83,9 @@ fn unseen() -> Locator {
 
 /// The link to the page of this number.
 fn numbered(outline: &Outline, page: usize) -> Option<&Node> {
-    let at = (0..outline.lines.len()).find(|at| page_number(outline, *at) == Some(page))?;
-    Some(&outline.lines[at].node)
+    let is_it =
+        |(at, node): &(usize, &Node)| number_of(node) == Some(page) && !is_in_a_table(outline, *at);
+    outline.nodes().enumerate().find(is_it).map(|it| it.1)
 }
 
 /// Whether a list there goes on, by a Next control or by numbered links.
@@ -107,7 +122,7 @@ pub fn find(next: &Locator, outline: &Outline, page: usize) -> Result<Option<u32
     ) {
         (Some(node), _) => Ok(node.reference),
         (None, None) => match numbered(outline, page) {
-            Some(link) if link.role == "button" => Err(format!(
+            Some(link) if link.role == "button" && next.role != "button" => Err(format!(
                 "There may be more pages, behind the button “{}”. Read the table with browser_table and `all`.",
                 link.name
             )),

@@ -214,15 +214,14 @@ pub fn evaluate(expression: &str, values: &Values) -> Result<Value, String> {
     let missing = || {
         let row = values.get(ROW).and_then(Value::as_object);
         let row = row.filter(|_| tokens(expression).any(|it| it == ROW));
-        let parts = row
+        let names = row
             .into_iter()
-            .flatten()
-            .filter(|it| it.1.is_string() || it.1.is_number());
-        let parts = parts.map(|(name, it)| format!("{name} “{}”", shortened(&words(it), 40)));
-        let parts = parts.reduce(|all, it| format!("{all}, {it}"));
-        let parts = parts
-            .map(|it| format!(". The row has {it}"))
-            .unwrap_or_default();
+            .flat_map(Map::keys)
+            .filter(|it| *it != "cells");
+        let names = Vec::from_iter(names.map(|it| format!("“{it}”"))).join(", ");
+        let key = row.and_then(|it| it.values().next()?.as_str());
+        let parts = key.map(|it| format!(". The row “{}” has {names}", shortened(it, 40)));
+        let parts = parts.unwrap_or_default();
         let what = Phrases::default().phrase(expression);
         failed(&format!("a value for ⟨{what}⟩ is missing this time{parts}"))
     };

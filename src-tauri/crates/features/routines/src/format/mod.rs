@@ -170,10 +170,15 @@ impl Routine {
         Ok(routine)
     }
 
-    pub(crate) fn answers_a_dialog(&self) -> bool {
+    /// Whether one of its steps may be in the dialog of this name.
+    pub(crate) fn answers(&self, dialog: &str) -> bool {
         let mut answers = false;
         walk(&self.steps, &mut |_, step| {
-            answers |= step.dialog.is_some() || step.locators().any(|it| it.dialog.is_some())
+            let mut named = step
+                .dialog
+                .iter()
+                .chain(step.locators().flat_map(|it| &it.dialog));
+            answers |= named.any(|it| it.contains("{{") || crate::pattern::matches(it, dialog));
         });
         answers
     }

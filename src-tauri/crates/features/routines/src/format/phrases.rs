@@ -103,6 +103,7 @@ impl Phrases {
     /// A cell of the row at hand and a parameter stand as themselves.
     pub fn text_with(&self, template: &str, values: &Values) -> String {
         let known = |inside: &str| {
+            (!deskhand_redact::names_a_password(inside)).then_some(())?;
             let names = template::names(&template::expression(inside).into()).ok()?;
             let is_given = |it: &String| !self.results.contains_key(it) && values.contains_key(it);
             let value = (names.iter().all(is_given)).then(|| template::evaluate(inside, values))?;

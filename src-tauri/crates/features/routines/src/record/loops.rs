@@ -12,6 +12,7 @@ use super::{
     lists::{self, LONGEST_ROUND, List, Lists, over_a_list, replace},
     merging::{Round, merged, needles_of},
     texts::Needle,
+    tokens::tokens,
 };
 use crate::{
     Locator, Step, dates,
@@ -86,7 +87,8 @@ fn over_the_page(
     }
     let (own, target) = (
         line.step.on.clone().filter(|_| line.step.read.is_none())?,
-        (call.target(0)).filter(|at| pager::page_number(&call.before, *at).is_none())?,
+        (call.target(0))
+            .filter(|at| pager::page_number(&call.before, *at).is_none_or(|it| it > 2))?,
     );
     every_such(&call.before, target, &own)
         .into_iter()
@@ -267,38 +269,84 @@ impl Walk {
             .find(|cell| self.shown.iter().all(|row| cells(row).contains(cell)))
     }
 
-    /// Other cells that the user spoke of and that each taken row had, as in "pending claims of Sales".
-    fn further_condition(
-        &self,
-        key: &str,
-        column: Option<&String>,
-        each: &Locator,
-        draft: &Draft,
-    ) -> Option<String> {
-        each.beside.as_ref()?;
-        let (first, mut known) = (&self.taken[0].0, HashSet::new());
-        let condition = |(name, cell): (&String, &Value)| {
-            let (text, part) = (cell.as_str()?.to_owned(), member(ROW, name));
-            let is_meant = !["", "control"].contains(&name.as_str())
-                && part != key
-                && column.is_some_and(|it| first[it] != *cell)
-                && text.contains(char::is_alphabetic)
-                && draft.is_named(&text)
-                && first["control"] != *cell
-                && !self.is_action(&text, draft)
-                && self
-                    .taken
-                    .iter()
-                    .all(|(row, _)| row.get(name) == Some(cell));
-            let mut params = draft.source.params.iter();
-            let given = params.find(|it| it.1.eq_ignore_ascii_case(&text));
-            let wanted = given.map_or_else(|| quoted(&exactly(&text)), |it| it.0.clone());
-            (is_meant && known.insert(text)).then(|| format!("{part} is like({wanted})"))
+    /// The columns in which each taken row has a cell that fits, those that the user spoke of first.
+    fn columns_with(&self, cell: &str, draft: &Draft) -> Vec<&String> {
+        let has_it = |row: &Row, name: &str| {
+            (row.get(name).and_then(Value::as_str)).is_some_and(|it| matches(cell, it))
         };
-        let all = first.iter().filter_map(condition);
-        Some(expression(
-            &all.reduce(|all, one| format!("{all} and {one}"))?,
-        ))
+        let names = self.taken[0]
+            .0
+            .keys()
+            .filter(|it| !["", "control"].contains(&it.as_str()));
+        let mut names =
+            Vec::from_iter(names.filter(|it| self.taken.iter().all(|(row, _)| has_it(row, it))));
+        // A header with its sorting button is the same column as without.
+        let all = names.clone();
+        names.retain(|name| {
+            !all.iter()
+                .any(|it| name.starts_with(&format!("{it} {it}:")))
+        });
+        names.sort_by_key(|it| !draft.chat.said.covers(it));
+        names
+    }
+
+    /// Other cells that the user spoke of and that each taken row had, as in "pending claims of
+    /// Sales": each with its column.
+    fn further_cells(&self, chosen_by: &str, draft: &Draft) -> Vec<(&String, String)> {
+        let first = &self.taken[0].0;
+        let is_meant = |cell: &String| {
+            !matches(chosen_by, cell)
+                && cell.contains(char::is_alphabetic)
+                && draft.is_named(cell)
+                && first["control"] != **cell
+                && !self.is_action(cell, draft)
+        };
+        let with_column =
+            |cell: String| Some((*self.columns_with(&exactly(&cell), draft).first()?, cell));
+        cells(first)
+            .into_iter()
+            .filter(is_meant)
+            .filter_map(with_column)
+            .collect()
+    }
+
+    /// Has the loop go by the columns of the cells that the user chose its rows by.
+    fn narrow(&self, step: &mut Step, draft: &Draft) {
+        let Some(cell) = step.for_each.as_ref().and_then(|it| it.beside.clone()) else {
+            return;
+        };
+        let (said, mut doubts) = (&draft.chat.said, Vec::new());
+        let columns = self.columns_with(&cell, draft);
+        if let [first, second, ..] = columns[..]
+            && said.covers(first) == said.covers(second)
+        {
+            doubts.push(format!("Both “{first}” and “{second}” said “{cell}” in the chat's rows. A run goes by “{first}”."));
+        }
+        step.beside_in = columns.first().map(|it| (*it).clone());
+        let (spoken, mut conditions) = (tokens(&said.text), Vec::new());
+        for (column, cell) in self.further_cells(&cell, draft) {
+            let mut params = draft.source.params.iter();
+            let given = params.find(|it| it.1.eq_ignore_ascii_case(&cell));
+            let wanted = given.map_or_else(|| quoted(&exactly(&cell)), |it| it.0.clone());
+            conditions.push(format!("{} is like({wanted})", member(ROW, column)));
+            // "Pending claims" is about the rows, and "no need to ask" is not.
+            let is_a_header = |word: &str| {
+                [word, word.trim_end_matches('s')]
+                    .iter()
+                    .any(|it| draft.chat.seen.is_a_header(it))
+            };
+            let describes =
+                |pair: &[String]| tokens(&cell).last() == Some(&pair[0]) && is_a_header(&pair[1]);
+            if given.is_none() && !said.covers(column) && !spoken.windows(2).any(describes) {
+                doubts.push(format!("You used the word “{cell}”, so a run takes only rows that have it under “{column}”. If you did not mean that, clear the condition of the steps."));
+            }
+        }
+        let when = Some(expression(&conditions.join(" and "))).filter(|_| !conditions.is_empty());
+        (step.steps.iter_mut()).for_each(|inner| inner.when.clone_from(&when));
+        let doubts = doubts
+            .into_iter()
+            .map(|why| Unsettled::about_the_step(Lacks::Choice, why));
+        step.unsettled.extend(doubts);
     }
 
     fn fold(&self, draft: &mut Draft, at: usize) -> Option<Option<List>> {
@@ -307,22 +355,6 @@ impl Walk {
             beside: self.filter(&key, draft)?,
             ..self.each.clone()
         };
-        let has_it = |(name, cell): &(&String, &Value)| {
-            let fits = |it: &String| matches(it, &words(cell));
-            *name != "control"
-                && !name.is_empty()
-                && cell.is_string()
-                && each.beside.as_ref().is_some_and(fits)
-        };
-        let is_in_all = |(name, _): &(&String, &Value)| {
-            let mut rows = self.taken.iter().map(|(row, _)| row.get_key_value(*name));
-            rows.all(|cell| cell.as_ref().is_some_and(has_it))
-        };
-        let beside_in = self.taken[0]
-            .0
-            .iter()
-            .find(is_in_all)
-            .map(|it| it.0.clone());
         let by_name = key == member(ROW, "control");
         let this_row = Locator {
             name: if by_name {
@@ -346,22 +378,17 @@ impl Walk {
         let shared = self
             .shared_word(draft)
             .filter(|_| each.beside.is_none() && !rounds[0].steps[0].expect.download);
-        let mut steps = merged(&rounds)?;
-        let when = self.further_condition(&key, beside_in.as_ref(), &each, draft);
-        steps
-            .iter_mut()
-            .for_each(|step| step.when.clone_from(&when));
-        let step = Step {
+        let mut step = Step {
             unsettled: Vec::from_iter(shared.as_deref().map(takes_every_row)),
             for_each: Some(each),
-            beside_in,
             key: Some(expression(&key)),
             next_page: self.next_page.clone(),
             app: rounds[0].steps[0].app.clone(),
             window: rounds[0].steps[0].window.clone(),
-            steps,
+            steps: merged(&rounds)?,
             ..Step::default()
         };
+        self.narrow(&mut step, draft);
         Some(replace(draft, at..at + self.length, step, rounds))
     }
 }

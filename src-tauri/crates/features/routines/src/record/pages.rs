@@ -90,7 +90,10 @@ fn only_pages(call: &Call) -> bool {
 fn with_whole_tables(mut calls: Vec<Call>) -> Vec<Call> {
     let mut at = 0;
     while at < calls.len() {
-        if let Some((count, rows)) = whole_table(&calls[at..]) {
+        let mut earlier = calls[..at].iter().rev().take_while(|it| only_pages(it));
+        let is_midway = calls[at].outcome.done == Some(Done::Part)
+            && earlier.any(|it| it.gesture() == Some(Gesture::Click));
+        if let Some((count, rows)) = (!is_midway).then(|| whole_table(&calls[at..])).flatten() {
             let mut parts = Vec::from_iter(calls.drain(at..at + count));
             let is_whole = parts[count - 1].outcome.done != Some(Done::Part);
             let mut call = parts.remove(if is_whole { count - 1 } else { 0 });
@@ -124,6 +127,8 @@ fn whole_table(calls: &[Call]) -> Option<(usize, Vec<Value>)> {
             only_pages(call).then_some(())?;
             if call.gesture() == Some(Gesture::Click) {
                 page += 1;
+                let number = pager::page_number(&call.before, call.target(0)?);
+                number.is_none_or(|it| it == page).then_some(())?;
                 is_on_the_last = (call.after.as_ref()).is_some_and(|it| pager::is_last(it, page));
             }
             continue;
@@ -132,7 +137,8 @@ fn whole_table(calls: &[Call]) -> Option<(usize, Vec<Value>)> {
         (is_of_it && first.path().is_none()).then_some(())?;
         let more = rows(&call.outcome.data, "rows");
         if call.outcome.done != Some(Done::Part) {
-            return (call.arguments.get(ALL) == Some(&true.into())).then_some((at + 1, more));
+            let is_all = call.arguments.get(ALL) == Some(&true.into());
+            return (is_all && more.starts_with(&all)).then_some((at + 1, more));
         }
         call.path().is_none().then_some(())?;
         // A scrolled grid still shows some rows from before.

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use deskhand_outline::Node;
 use deskhand_protocol::Outcome;
+use deskhand_redact::names_a_password;
 use deskhand_tool::{Gesture, Kind, Role, shortened};
 use serde_json::{Map, Value, json};
 
@@ -69,7 +70,9 @@ impl<'a> Replay<'a> {
         let text = |template: &str| self.phrases.text_with(template, values).replace(r"\*", "*");
         let row = |on: &Locator| Some(format!(" beside “{}”", text(on.beside.as_ref()?)));
         let mut more = step.on.as_ref().and_then(row).unwrap_or_default();
-        let open = step.fields.iter().filter(|it| !it.on.password);
+        let open = step.fields.iter().filter(|it| {
+            !it.on.password && !names_a_password(&format!("{} {}", it.on.name, it.value))
+        });
         let fields = open.filter_map(|it| {
             // A secret is not among the values.
             let value = match fill(&it.value, values).ok()? {
@@ -258,19 +261,16 @@ impl<'a> Replay<'a> {
         self.wait_for(step, find).await.map(Some)
     }
 
-    /// The values, with every secret blank.
-    pub(super) fn without_secrets(&self) -> Values {
+    /// The values that it uses, with every secret blank.
+    pub(super) fn without_secrets(&self, step: &Step) -> Result<Values, String> {
+        let mut values = used_in(&json!(step), &self.progress.values)?;
         let secrets = self
             .routine
             .params
             .keys()
             .filter(|name| self.routine.is_secret(name));
-        self.progress
-            .values
-            .clone()
-            .into_iter()
-            .chain(secrets.map(|name| (name.clone(), "".into())))
-            .collect()
+        values.extend(secrets.map(|name| (name.clone(), "".into())));
+        Ok(values)
     }
 
     async fn arguments(
@@ -293,7 +293,7 @@ impl<'a> Replay<'a> {
             let secret = match self.secrets.get(&name) {
                 Some(given) => given.clone(),
                 None => {
-                    let (open, tool) = (self.without_secrets(), step.tool.as_deref());
+                    let (open, tool) = (self.without_secrets(step)?, step.tool.as_deref());
                     let addresses = (step.declared.given(Kind::Url, &step.with))
                         .map(|url| Ok(words(&fill(url, &open)?)))
                         .collect::<Went<Vec<_>>>()?;

@@ -82,10 +82,12 @@ impl Replay<'_> {
             );
             return Err(why.into());
         }
-        let is_a_surprise = |sign: &&Sign| {
-            let is_a_dialog = step.app.is_some() && sign.role.ends_with("dialog");
-            sign.role == "alert" || is_a_dialog && !self.routine.answers_a_dialog()
-        };
+        let is_a_dialog = |sign: &Sign| step.app.is_some() && sign.role.ends_with("dialog");
+        // A file chooser is two dialogs, of which a step names one.
+        let is_foreseen =
+            || (trace.came.iter()).any(|it| is_a_dialog(it) && self.routine.answers(&it.text));
+        let is_a_surprise =
+            |sign: &&Sign| sign.role == "alert" || is_a_dialog(sign) && !is_foreseen();
         let alert = trace
             .came
             .iter()
@@ -128,7 +130,7 @@ impl Replay<'_> {
             return lack(format!("It says “{}”.", sign.text));
         }
         let lists = match expect.exact && self.rehearsal.is_none() {
-            true => step.filled(&self.without_secrets())?.settings(),
+            true => step.filled(&self.without_secrets(step)?)?.settings(),
             false => Vec::new(),
         };
         if !lists.is_empty() {

@@ -306,11 +306,14 @@ fn rows_with(
     let is_a_month = wanted
         .strip_suffix("-*")
         .is_some_and(|it| dates::form_of(it).is_some());
-    let mut fitting = Vec::new();
-    for row in rows_in(sight, &any)? {
-        let cell = row[column].as_str();
-        let cell = cell.ok_or(format!("The table no longer has the column “{column}”."))?;
-        if is_a_month && !cell.is_empty() && !matches(&shape(wanted), cell) {
+    let (rows, mut fitting) = (rows_in(sight, &any)?, Vec::new());
+    if !rows.is_empty() && rows.iter().all(|row| row[column].is_null()) {
+        return Err(format!("The table no longer has the column “{column}”."));
+    }
+    for row in rows {
+        let cell = row[column].as_str().unwrap_or_default();
+        let has_digits = cell.contains(|it: char| it.is_ascii_digit());
+        if is_a_month && has_digits && !matches(&shape(wanted), cell) {
             return Err(format!(
                 "The dates under “{column}” are now written as “{cell}”, so it cannot tell which are of the month."
             ));

@@ -19,7 +19,7 @@ use std::{
 
 use async_trait::async_trait;
 use deskhand_protocol::{ImageRef, Outcome, Params, RunStatus, Status};
-use deskhand_tool::{Gesture, Registry, Session};
+use deskhand_tool::{Gesture, Kind, Registry, Session};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -359,7 +359,12 @@ impl<'a> Replay<'a> {
 
     /// With the row at hand.
     fn words(&self, step: &Step) -> String {
-        let words = self.phrases.text_with(&step.words(), &self.progress.values);
+        let is_private =
+            step.locators().any(|it| it.password) || step.argument(Kind::Secret).is_some();
+        let words = match is_private {
+            true => self.phrases.text(&step.words()),
+            false => self.phrases.text_with(&step.words(), &self.progress.values),
+        };
         self.caller.redacted(&words)
     }
 }
