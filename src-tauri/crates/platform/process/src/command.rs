@@ -127,7 +127,13 @@ impl Command {
     /// Starts it under supervision.
     pub async fn spawn(self) -> Result<Child, Error> {
         let program = PathBuf::from(&self.program);
-        let starting = tokio::task::spawn_blocking(|| self.spawn_on(search_path::search_path()));
+        let starting = tokio::task::spawn_blocking(|| {
+            // Asking the login shell can take longer than reading a document does.
+            match self.program == search_path::own_program() && self.sandbox.is_none() {
+                true => self.spawn_on(&std::env::var_os("PATH").unwrap_or_default()),
+                false => self.spawn_on(search_path::search_path()),
+            }
+        });
         starting.await.map_err(|error| Error::Start {
             program,
             source: error.into(),

@@ -65,3 +65,18 @@ fn a_login_shell_that_hangs_is_given_up() {
     copy.env("SHELL", home.path().join("shell"));
     assert_passes(copy);
 }
+
+#[tokio::test]
+async fn a_child_of_this_very_program_starts_without_the_login_shell() {
+    if env::var_os(PLAYING).is_some() {
+        let listing = Command::new(deskhand_process::own_program()).arg("--list");
+        return assert!(listing.output().await.unwrap().status.success());
+    }
+    let home = tempfile::tempdir().unwrap();
+    write_program(&home.path().join("shell"), "touch \"$0.asked\"");
+    let test = "environment::a_child_of_this_very_program_starts_without_the_login_shell";
+    let mut copy = copy_running(test, home.path());
+    copy.env("SHELL", home.path().join("shell"));
+    assert_passes(copy);
+    assert!(!home.path().join("shell.asked").exists());
+}
