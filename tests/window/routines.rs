@@ -70,7 +70,7 @@ fn a_chat_is_saved_granted_run_undone_edited_and_run_for_each_row() {
     assert_eq!(read(&desktop, "Grace.txt"), None);
     app.audit("routine-preview");
     app.click("Run now");
-    app.answer("Give the routine job 1 right", "Deny");
+    app.answer("Let “job” do this whenever it runs", "Deny");
     wait_for_run(&app, "denied");
     app.click("Grant…");
     app.answer("this routine alone", "Allow for this routine");

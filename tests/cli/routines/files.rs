@@ -32,7 +32,7 @@ fn rights_are_granted_once_and_no_edit_widens_them() {
     assert!(
         terminal
             .wait_for("say why not: ")
-            .contains("Give the routine job 2 rights?")
+            .contains("Let “job” do this whenever it runs?")
     );
     terminal.type_in("y\n");
     assert!(terminal.0.wait().unwrap().success());

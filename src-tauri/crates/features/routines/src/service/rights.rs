@@ -50,14 +50,18 @@ pub(super) fn listing(summary: String, rules: &[Pattern], places: &Places) -> De
     let mut description = Description::new(summary);
     for rule in rules {
         description.warnings.extend(rule.caution(places));
-        description = description.fact("Without asking", Rule::allowing(rule.clone()).words());
+        description = description.detail("Rule", rule);
     }
-    description
+    match rules {
+        [] => description,
+        _ => description.showing(deskhand_tool::Preview::Rights(rules.into())),
+    }
 }
 
 pub(super) fn granting(name: &str, rules: &[Pattern], places: &Places) -> Description {
     let summary = format!("Give the routine {name} {}", counted(rules.len(), "right"));
-    listing(summary, rules, places).fact(
+    let headline = format!("Let “{name}” do this whenever it runs");
+    listing(summary, rules, places).headline(headline).fact(
         "For",
         "this routine alone, in every run, scheduled ones too, until you revoke them",
     )
