@@ -51,7 +51,13 @@ fn the_user_watches_the_desk_takes_it_over_and_hands_it_back() {
     app.wait_for("[data-state=acting], [data-state=thinking]");
     let (x, y) = app.centre_of("img[alt='The desk']");
     desktop.click(x, y);
+    // WebDriver's click would overtake keys that have yet to reach the page.
+    let noting = "addEventListener('keyup', (event) => (window.ups = (window.ups ?? 0) + (event.key.length == 1)), true)";
+    app.script(noting, &[]);
     desktop.type_text("By the user!");
+    eventually("the last key", || {
+        (app.script("return window.ups >= 12", &[]) == true).then_some(())
+    });
     show(&desktop, "desk-taken-over");
     assert_eq!(read(&desktop, "note.txt").unwrap(), "");
     app.click("Hand back");

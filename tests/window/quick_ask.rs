@@ -58,7 +58,9 @@ fn the_global_key_asks_over_any_app_with_the_clipboard_one_key_away() {
     assert!(app.text().contains("Clipboard"));
     assert_eq!(read(&desktop, "note.md").unwrap(), "Good morning");
 
-    app.click("Open in Deskhand");
+    // WebDriver's own click may wait for good on a window that hides under it.
+    let opening = "document.querySelector('button[title=\"Ctrl+O\"]').click()";
+    app.script(opening, &[]);
     wait_until_gone(&desktop);
     app.drive_window(false);
     app.wait_for_text("It means good morning.");

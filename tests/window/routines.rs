@@ -59,7 +59,7 @@ fn a_chat_is_saved_granted_run_undone_edited_and_run_for_each_row() {
     app.click("Another value");
     app.fill("[aria-label='Value in this chat']", "Ada");
     app.fill("dialog [placeholder=Name]", "guest");
-    app.wait_for("dialog code");
+    app.wait_for("dialog var");
     app.audit("routine-saving");
     app.click("Save routine");
     app.wait_for_text("Not granted");
