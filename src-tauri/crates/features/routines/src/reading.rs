@@ -134,7 +134,7 @@ pub fn row_at(outline: &Outline, at: usize) -> Map<String, Value> {
 }
 
 /// A header without the button that sorts by it, as in "Claim Claim: Activate to sort".
-fn title(header: &str) -> &str {
+pub fn title(header: &str) -> &str {
     let mut splits = header.match_indices(' ').map(|(at, _)| header.split_at(at));
     let repeated = splits.find(|(title, rest)| rest[1..].starts_with(&format!("{title}:")));
     repeated.map_or(header, |it| it.0)
@@ -246,19 +246,20 @@ pub fn has_unsaved_window(outline: &Outline) -> bool {
     (outline.nodes()).any(|it| it.role == "window" && is_unsaved(&it.name))
 }
 
+pub fn is_a_list(role: &str) -> bool {
+    ["combobox", "listbox"].contains(&role)
+}
+
 /// What a list with one choice shows, if that is not the value that it was given.
 pub fn chosen_instead<'a>(list: &'a Node, given: &Value) -> Option<&'a str> {
-    let is_a_list = ["combobox", "listbox"].contains(&list.role.as_str()) && !list.has("multiple");
+    let has_one = is_a_list(&list.role) && !list.has("multiple");
     let given = match given.as_array().map(Vec::as_slice) {
         Some([only]) => only,
         Some(_) => return None,
         None => given,
     };
     let is_another = |shown: &&str| !shown.is_empty() && !matches(&exactly(&words(given)), shown);
-    list.value
-        .as_deref()
-        .filter(is_another)
-        .filter(|_| is_a_list)
+    list.value.as_deref().filter(is_another).filter(|_| has_one)
 }
 
 pub fn asks_for_password(outline: &Outline) -> bool {

@@ -19,7 +19,7 @@ use crate::{
     format::{Lacks, ROW, Unsettled},
     pager,
     pattern::{exactly, matches},
-    reading::row_at,
+    reading::{row_at, title},
     template::{expression, literal, quoted, words},
 };
 
@@ -282,10 +282,7 @@ impl Walk {
             Vec::from_iter(names.filter(|it| self.taken.iter().all(|(row, _)| has_it(row, it))));
         // A header with its sorting button is the same column as without.
         let all = names.clone();
-        names.retain(|name| {
-            !all.iter()
-                .any(|it| name.starts_with(&format!("{it} {it}:")))
-        });
+        names.retain(|name| title(name) == *name || all.iter().all(|it| *it != title(name)));
         names.sort_by_key(|it| !draft.chat.said.covers(it));
         names
     }

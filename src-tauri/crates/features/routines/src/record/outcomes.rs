@@ -12,7 +12,7 @@ use crate::{
     format::{Expect, each_step},
     pager,
     pattern::exactly,
-    reading::{chosen_instead, has_unsaved_window, is_unsaved, row_says, texts},
+    reading::{chosen_instead, has_unsaved_window, is_a_list, is_unsaved, row_says, texts},
     replay::error_status,
 };
 
@@ -139,7 +139,7 @@ pub fn expect_exact_options(steps: &mut [Step], calls: &[Call]) {
     }
     each_step(steps, &mut |step| {
         let mut lists = step.settings();
-        lists.retain(|it| ["combobox", "listbox"].contains(&it.on.role.as_str()));
+        lists.retain(|it| is_a_list(&it.on.role));
         step.expect.exact = step.is_in_browser()
             && !lists.is_empty()
             && lists.iter().all(|it| !loose.contains(&it.on.name));

@@ -102,6 +102,10 @@ impl<'a> Replay<'a> {
         more
     }
 
+    pub(super) fn reads_on(&self, step: &Step) -> bool {
+        self.reads_in_parts && reads_on(&self.routine.steps, step)
+    }
+
     /// A large grid draws only the rows that are in view.
     async fn scroll_to_row(&mut self, step: &Step, row: &str) -> Went<()> {
         let is_undrawn = |sight: &Sight| {
@@ -173,8 +177,7 @@ impl<'a> Replay<'a> {
         self.caller.hold_downloads(
             step.expect.download && next.is_some_and(|next| next.does(Gesture::SaveDownload)),
         );
-        let is_used =
-            step.name.is_some() && !step.operates() && !reads_on(&self.routine.steps, step);
+        let is_used = step.name.is_some() && !step.operates() && !self.reads_on(step);
         let outcome = match is_used || step.role() == Role::Scripts {
             true => self.caller.whole(tool, arguments.into()).await,
             false => self.caller.attempt(tool, arguments.into()).await,
@@ -339,9 +342,7 @@ impl<'a> Replay<'a> {
             arguments.insert(key.clone(), value);
         }
         let limit = step.declared.parameter(Kind::RowLimit);
-        if let Some(limit) =
-            limit.filter(|_| step.name.is_some() && !reads_on(&self.routine.steps, step))
-        {
+        if let Some(limit) = limit.filter(|_| step.name.is_some() && !self.reads_on(step)) {
             arguments
                 .entry(limit)
                 .or_insert(limits::ROWS_IN_A_RESULT.into());
@@ -379,7 +380,7 @@ fn takes_text(step: &Step, key: &str) -> bool {
 }
 
 /// Whether another step reads more of the same table, whose rows a longer `first` would hold as well.
-pub(super) fn reads_on(steps: &[Step], first: &Step) -> bool {
+fn reads_on(steps: &[Step], first: &Step) -> bool {
     steps.iter().any(|step| {
         let is_alike =
             step.tool == first.tool && step.argument(Kind::Path) == first.argument(Kind::Path);

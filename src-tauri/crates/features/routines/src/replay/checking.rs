@@ -10,7 +10,6 @@ use serde_json::{Value, json};
 
 use super::{
     Replay, Went,
-    acting::reads_on,
     loops::TROUBLE,
     patience,
     surface::{Lack, SETTLING, Sight, trace_of},
@@ -64,8 +63,7 @@ impl Replay<'_> {
         }
         let has_no_limit = step.declared.parameter(Kind::RowLimit).is_none();
         let asks_for_a_part = step.argument(Kind::RowLimit).is_some()
-            || step.argument(Kind::Part).is_some()
-                && (has_no_limit || reads_on(&self.routine.steps, step));
+            || step.argument(Kind::Part).is_some() && (has_no_limit || self.reads_on(step));
         if (step.name.is_some() || step.role() == Role::Writes)
             && (outcome.done == Some(Done::Part) && !asks_for_a_part
                 || outcome.data["has_cut_lines"] == true)

@@ -133,6 +133,8 @@ pub struct Replay<'a> {
     caller: Caller<'a>,
     shifts: Option<Arc<Shifts>>,
     phrases: Phrases,
+    /// A step has an offset. Without one, no step need be compared with all others.
+    reads_in_parts: bool,
     progress: Progress,
     secrets: Params,
     /// The step under way.
@@ -164,6 +166,10 @@ impl<'a> Replay<'a> {
             .clone()
             .into_iter()
             .partition(|(name, _)| routine.is_secret(name));
+        let mut reads_in_parts = false;
+        walk(&routine.steps, &mut |_, step| {
+            reads_in_parts |= step.argument(Kind::Part).is_some()
+        });
         let mut session = session.clone();
         let shifts = Shifts::watch(routine, &mut session);
         let caller = Caller::new(registry, session, prefix);
@@ -175,6 +181,7 @@ impl<'a> Replay<'a> {
             caller,
             shifts,
             phrases: Phrases::of(routine),
+            reads_in_parts,
             progress: Progress {
                 values: open
                     .into_iter()
